@@ -1,0 +1,1 @@
+//! Turns patsel's checked rules into Rust.

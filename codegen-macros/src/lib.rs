@@ -1,0 +1,1 @@
+//! patsel's procedural macros.

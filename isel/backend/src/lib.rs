@@ -1,0 +1,1 @@
+//! patsel's back end: from the bundled IR to assembly.

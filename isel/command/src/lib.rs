@@ -1,0 +1,1 @@
+//! The patsel command as a library, for any set of targets.

@@ -1,0 +1,1 @@
+//! patsel's bundled IR, read from and printed as LLVM text.

@@ -1,0 +1,1 @@
+//! patsel's built-in rules, compiled for the bundled IR.

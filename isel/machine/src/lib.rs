@@ -1,0 +1,1 @@
+//! patsel's machine code: register allocation, frames and assembly.

@@ -1,0 +1,1 @@
+//! Combiners and instruction selectors generated from rules that are checked as they compile.

@@ -1,0 +1,110 @@
+use std::fmt;
+use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
+
+/// Promises attached to an operation. Where one is broken, the result is poison.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Flags(u16);
+
+const NAMES: [&str; 8] = ["nuw", "nsw", "exact", "disjoint", "nneg", "samesign", "zero_poison", "min_poison"];
+
+impl Flags {
+    /// No promise.
+    pub const NONE: Flags = Flags(0);
+    /// The result does not wrap as an unsigned number.
+    pub const NUW: Flags = Flags(1 << 0);
+    /// The result does not wrap as a signed number.
+    pub const NSW: Flags = Flags(1 << 1);
+    /// A division or right shift loses no set bits.
+    pub const EXACT: Flags = Flags(1 << 2);
+    /// The operands of `or` share no set bit.
+    pub const DISJOINT: Flags = Flags(1 << 3);
+    /// The operand is not negative.
+    pub const NNEG: Flags = Flags(1 << 4);
+    /// The operands of `icmp` have the same sign.
+    pub const SAMESIGN: Flags = Flags(1 << 5);
+    /// The operand of `ctlz` or `cttz` is not zero.
+    pub const ZERO_POISON: Flags = Flags(1 << 6);
+    /// The operand of `abs` is not the most negative number.
+    pub const MIN_POISON: Flags = Flags(1 << 7);
+
+    /// One of eight flags that belong to the host IR. No rule reads or sets it.
+    #[inline]
+    pub const fn host(number: u8) -> Flags {
+        debug_assert!(number < 8);
+        Flags(0x100 << number)
+    }
+
+    /// Whether every flag of `other` is set here.
+    #[inline]
+    pub const fn contains(self, other: Flags) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    /// Whether no flag is set.
+    #[inline]
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// The flag that `.pat` files call `name`.
+    pub fn named(name: &str) -> Option<Flags> {
+        NAMES.iter().position(|known| *known == name).map(|bit| Flags(1 << bit))
+    }
+
+    /// Each built-in flag that is set, with its name.
+    pub fn iter(self) -> impl Iterator<Item = (Flags, &'static str)> {
+        (0..)
+            .zip(NAMES)
+            .map(|(bit, name)| (Flags(1 << bit), name))
+            .filter(move |(flag, _)| self.contains(*flag))
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub const fn to_bits(self) -> u16 {
+        self.0
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub const fn from_bits(bits: u16) -> Flags {
+        Flags(bits)
+    }
+}
+
+impl BitOr for Flags {
+    type Output = Flags;
+    #[inline]
+    fn bitor(self, other: Flags) -> Flags {
+        Flags(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Flags {
+    #[inline]
+    fn bitor_assign(&mut self, other: Flags) {
+        self.0 |= other.0;
+    }
+}
+
+impl BitAnd for Flags {
+    type Output = Flags;
+    #[inline]
+    fn bitand(self, other: Flags) -> Flags {
+        Flags(self.0 & other.0)
+    }
+}
+
+impl Sub for Flags {
+    type Output = Flags;
+    #[inline]
+    fn sub(self, other: Flags) -> Flags {
+        Flags(self.0 & !other.0)
+    }
+}
+
+impl fmt::Debug for Flags {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.iter().map(|(_, name)| name)).finish()
+    }
+}

@@ -1,0 +1,1 @@
+//! Proves patsel rules with an SMT solver.

@@ -1,0 +1,1 @@
+//! TableGen source text to records, for patsel.

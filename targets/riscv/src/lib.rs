@@ -1,0 +1,1 @@
+//! patsel's RISC-V target.
