@@ -1,1 +1,25 @@
-//! patsel's machine code: register allocation, frames and assembly.
+//! From selected machine code to assembly text, for any target.
+//!
+//! A selector fills a [`Function`]; a [`Pipeline`] optimises it, allocates its registers, builds its
+//! frame and lays it out; [`Function::write_body`] prints it. The target is a [`Machine`]: the
+//! [`Tables`] made from its records, and its [`FrameRules`].
+
+mod code;
+mod frame;
+mod function;
+mod machine;
+mod pipeline;
+mod print;
+mod tables;
+mod target;
+
+pub use code::{Block, ClassId, Code, Inst, Marks, Opcode, Operand, PhysReg, Reg, Slot, Symbol};
+pub use frame::Frame;
+pub use function::{BlockData, FrameNeeds, Function, SlotData};
+pub use machine::Machine;
+pub use pipeline::{Error, Pipeline, Stage};
+pub use print::write_block_label;
+pub use tables::{
+    ClassInfo, CopyRule, ImmFormat, ImmInfo, InstInfo, OperandInfo, Piece, RegisterInfo, SlotRule, Tables, Traits,
+};
+pub use target::{FrameRules, JumpTableEntry, Roles, Symbols};

@@ -1,0 +1,307 @@
+//! Instructions and their operands.
+
+use crate::{InstInfo, Traits};
+use std::ops::Range;
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident($number:ty);)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub $number);
+
+        impl $name {
+            /// Its place in its table.
+            #[inline]
+            pub const fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// An instruction of the target, by its place in [`Tables::instructions`](crate::Tables), or one of the engine's.
+    Opcode(u16);
+    /// A register of the machine.
+    PhysReg(u16);
+    /// A register class.
+    ClassId(u8);
+    /// A basic block. It keeps its number through every pass.
+    Block(u32);
+    /// An object in the stack frame.
+    Slot(u32);
+}
+
+impl Opcode {
+    /// `Def, Use`. Either may be a reserved physical register, and their classes may differ.
+    pub const COPY: Opcode = Opcode(u16::MAX);
+    /// `Def`, then `Block, Use` for each predecessor. Phis come first in their block.
+    pub const PHI: Opcode = Opcode(u16::MAX - 1);
+    /// `Def`: any value will do.
+    pub const UNDEF: Opcode = Opcode(u16::MAX - 2);
+    /// `Def, Use, Use`: a pair from its low and high half.
+    pub const PAIR: Opcode = Opcode(u16::MAX - 3);
+    /// `Def, Use`: the low half of a pair.
+    pub const LOW_HALF: Opcode = Opcode(u16::MAX - 4);
+    /// `Def, Use`: the high half of a pair.
+    pub const HIGH_HALF: Opcode = Opcode(u16::MAX - 5);
+    /// A `FixedDef` for each argument in a register. It comes first in the entry block.
+    pub const ARGUMENTS: Opcode = Opcode(u16::MAX - 6);
+    /// `Def, Slot`: the address of a frame slot.
+    pub const SLOT_ADDRESS: Opcode = Opcode(u16::MAX - 7);
+    /// `Block`: the same as the target's own jump.
+    pub const JUMP: Opcode = Opcode(u16::MAX - 8);
+    /// `Def, Def, Use`: both halves of a pair.
+    pub(crate) const HALVES: Opcode = Opcode(u16::MAX - 9);
+
+    pub(crate) fn engine_info(self) -> &'static InstInfo {
+        const fn pseudo(name: &'static str, traits: Traits) -> InstInfo {
+            InstInfo { name, traits: traits.with(Traits::PSEUDO), ..InstInfo::PLAIN }
+        }
+        static ENGINE: [InstInfo; 10] = [
+            pseudo("copy", Traits::NONE),
+            pseudo("phi", Traits::NONE),
+            pseudo("undef", Traits::REMATERIALIZABLE),
+            pseudo("pair", Traits::NONE),
+            pseudo("low_half", Traits::NONE),
+            pseudo("high_half", Traits::NONE),
+            pseudo("arguments", Traits::SIDE_EFFECTS),
+            pseudo("slot_address", Traits::REMATERIALIZABLE),
+            pseudo("jump", Traits::BRANCH.with(Traits::BARRIER)),
+            pseudo("halves", Traits::NONE),
+        ];
+        &ENGINE[usize::from(u16::MAX - self.0)]
+    }
+}
+
+impl Slot {
+    /// The stack pointer on entry. Stack arguments lie above it, and the variadic save area just below.
+    pub const INCOMING: Slot = Slot(u32::MAX);
+    /// The stack pointer at a call, where its stack arguments go.
+    pub const OUTGOING: Slot = Slot(u32::MAX - 1);
+    /// The first byte above the outgoing arguments: the object that lowering the stack pointer has just made room for.
+    pub const DYNAMIC: Slot = Slot(u32::MAX - 2);
+}
+
+/// A virtual or a physical register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Reg(u32);
+
+const PHYSICAL: u32 = 1 << 31;
+
+impl Reg {
+    /// The virtual register with this number.
+    #[inline]
+    pub const fn virtual_at(index: usize) -> Reg {
+        Reg(index as u32)
+    }
+
+    /// A physical register. Before allocation, only reserved and constant ones may be named this way.
+    #[inline]
+    pub const fn physical(register: PhysReg) -> Reg {
+        Reg(PHYSICAL | register.0 as u32)
+    }
+
+    /// The physical register, if it is one.
+    #[inline]
+    pub const fn as_physical(self) -> Option<PhysReg> {
+        if self.is_virtual() { None } else { Some(PhysReg(self.0 as u16)) }
+    }
+
+    /// Whether the allocator has yet to place it.
+    #[inline]
+    pub const fn is_virtual(self) -> bool {
+        self.0 & PHYSICAL == 0
+    }
+
+    /// The number of a virtual register.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl From<PhysReg> for Reg {
+    #[inline]
+    fn from(register: PhysReg) -> Reg {
+        Reg::physical(register)
+    }
+}
+
+/// Something that has an address which the assembler or the linker works out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    /// A symbol of the module, which [`Symbols`](crate::Symbols) names.
+    Global(u32),
+    /// From [`Function::external`](crate::Function::external).
+    External(u32),
+    /// From [`Function::constant`](crate::Function::constant).
+    Constant(u32),
+    /// From [`Function::jump_table`](crate::Function::jump_table).
+    JumpTable(u32),
+    /// A block whose address is taken.
+    Block(Block),
+}
+
+/// An operand. Those that an instruction's description lists come first; any others are not printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    /// A register that is written. Each virtual register is written once.
+    Def(Reg),
+    /// A register that is read.
+    Use(Reg),
+    /// A result that arrives in the given register.
+    FixedDef(Reg, PhysReg),
+    /// A value that must be in the given register.
+    FixedUse(Reg, PhysReg),
+    /// A number.
+    Imm(i64),
+    /// An address.
+    Symbol {
+        /// What it is the address of.
+        symbol: Symbol,
+        /// The bytes added to it.
+        offset: i32,
+        /// See [`Tables::relocations`](crate::Tables).
+        relocation: u8,
+    },
+    /// Where a branch may go. An indirect branch lists all its blocks, or its jump table's symbol, after its own operands.
+    Block(Block),
+    /// The address of a frame slot plus an offset, in the place of a register that is read.
+    Slot(Slot, i32),
+}
+
+impl Operand {
+    /// A symbol with no offset and no relocation.
+    #[inline]
+    pub const fn symbol(symbol: Symbol) -> Operand {
+        Operand::Symbol { symbol, offset: 0, relocation: 0 }
+    }
+
+    /// Writes a physical register.
+    #[inline]
+    pub const fn write(register: PhysReg) -> Operand {
+        Operand::Def(Reg::physical(register))
+    }
+
+    /// Reads a physical register.
+    #[inline]
+    pub const fn read(register: PhysReg) -> Operand {
+        Operand::Use(Reg::physical(register))
+    }
+
+    /// The register that it reads.
+    #[inline]
+    pub const fn used(self) -> Option<Reg> {
+        match self {
+            Operand::Use(reg) | Operand::FixedUse(reg, _) => Some(reg),
+            _ => None,
+        }
+    }
+
+    /// The register that it writes.
+    #[inline]
+    pub const fn defined(self) -> Option<Reg> {
+        match self {
+            Operand::Def(reg) | Operand::FixedDef(reg, _) => Some(reg),
+            _ => None,
+        }
+    }
+
+    /// The register that it reads or writes.
+    #[inline]
+    pub const fn reg(self) -> Option<Reg> {
+        match self {
+            Operand::Use(reg) | Operand::FixedUse(reg, _) | Operand::Def(reg) | Operand::FixedDef(reg, _) => Some(reg),
+            _ => None,
+        }
+    }
+}
+
+/// An instruction: a handle on its operands, which may be moved about freely within its [`Code`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Inst {
+    /// What it does.
+    pub opcode: Opcode,
+    /// Marks of this one instruction.
+    pub marks: Marks,
+    start: u32,
+    end: u32,
+}
+
+impl Inst {
+    #[inline]
+    pub(crate) fn operand_range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// What holds for one instruction, but not for all of its opcode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Marks {
+    /// It must be neither removed nor moved: a volatile access.
+    pub volatile: bool,
+    /// It issues together with the next instruction. Only a target's late pass sets this.
+    pub bundled: bool,
+}
+
+/// A sequence of instructions.
+#[derive(Clone, Debug, Default)]
+pub struct Code {
+    /// The instructions.
+    pub insts: Vec<Inst>,
+    pub(crate) operands: Vec<Operand>,
+}
+
+impl Code {
+    /// Appends an instruction.
+    #[inline]
+    pub fn push(&mut self, opcode: Opcode, operands: &[Operand]) {
+        let inst = self.make(opcode, operands);
+        self.insts.push(inst);
+    }
+
+    /// Makes an instruction without placing it.
+    #[inline]
+    pub fn make(&mut self, opcode: Opcode, operands: &[Operand]) -> Inst {
+        let start = self.operands.len() as u32;
+        self.operands.extend_from_slice(operands);
+        Inst { opcode, marks: Marks::default(), start, end: self.operands.len() as u32 }
+    }
+
+    /// Makes a copy of an instruction that has operands of its own.
+    #[inline]
+    pub fn duplicate(&mut self, inst: Inst) -> Inst {
+        let start = self.operands.len() as u32;
+        self.operands.extend_from_within(inst.operand_range());
+        Inst { start, end: self.operands.len() as u32, ..inst }
+    }
+
+    /// Gives the instruction at `index` one more operand.
+    #[inline]
+    pub fn append_operand(&mut self, index: usize, operand: Operand) {
+        if self.insts[index].end as usize != self.operands.len() {
+            self.insts[index] = self.duplicate(self.insts[index]);
+        }
+        self.operands.push(operand);
+        self.insts[index].end += 1;
+    }
+
+    /// The operands of an instruction.
+    #[inline]
+    pub fn operands(&self, inst: Inst) -> &[Operand] {
+        &self.operands[inst.operand_range()]
+    }
+
+    /// The operands of an instruction, to change.
+    #[inline]
+    pub fn operands_mut(&mut self, inst: Inst) -> &mut [Operand] {
+        &mut self.operands[inst.operand_range()]
+    }
+
+    /// Empties it, keeping its memory.
+    pub fn clear(&mut self) {
+        self.insts.clear();
+        self.operands.clear();
+    }
+}

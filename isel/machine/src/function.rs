@@ -1,0 +1,153 @@
+//! A function of machine code.
+
+use crate::{Block, ClassId, Code, Inst, Reg, Slot, Symbol};
+use std::ops::Range;
+
+/// A function: in SSA form with virtual registers when selected, and final once compiled.
+///
+/// Block 0 is the entry, and nothing branches to it. To fill a block, push its instructions to
+/// [`code`](Function::code) and call [`set_block`](Function::set_block); blocks may be filled in any order.
+/// A block ends in any number of conditional branches, then a jump or another barrier. One that
+/// just stops is never left. Branches write no virtual register, and flags are not live between blocks.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    /// Tells this function's local labels from those of the others in the file.
+    pub number: u32,
+    /// The instructions of all blocks.
+    pub code: Code,
+    /// Indexed by [`Block`].
+    pub blocks: Vec<BlockData>,
+    /// The class of each virtual register. It is narrowed to what the instructions take, or a copy is made.
+    pub classes: Vec<ClassId>,
+    /// Indexed by [`Slot`].
+    pub slots: Vec<SlotData>,
+    /// The blocks of each jump table.
+    pub jump_tables: Vec<Vec<Block>>,
+    /// The bytes of each constant, and its alignment.
+    pub constants: Vec<(Vec<u8>, u32)>,
+    /// The names of the run-time library's functions that it calls.
+    pub externals: Vec<&'static str>,
+    /// What it asks of its frame.
+    pub needs: FrameNeeds,
+    /// Once compiled, the blocks that remain, in the order of their addresses.
+    pub layout: Vec<Block>,
+}
+
+/// A basic block.
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    /// Its places in [`Code::insts`].
+    pub range: Range<u32>,
+    /// How likely its conditional branch is to be taken, if more is known than the shape of the loops tells.
+    pub taken_probability: Option<f32>,
+    /// Whether it hardly ever runs.
+    pub is_cold: bool,
+    /// Whether its address is used as a value, so that its label must stay.
+    pub is_address_taken: bool,
+    /// Where control goes after the last instruction. Passes keep jumps here until the layout is known.
+    pub(crate) next: Option<Block>,
+    /// How often it runs for each call of the function.
+    pub(crate) frequency: f32,
+}
+
+/// An object in the frame.
+#[derive(Clone, Copy, Debug)]
+pub struct SlotData {
+    /// In bytes.
+    pub size: u64,
+    /// A power of two.
+    pub align: u32,
+}
+
+/// What a function's body asks of its frame.
+#[derive(Clone, Debug, Default)]
+pub struct FrameNeeds {
+    /// The most bytes of stack arguments that a call takes.
+    pub outgoing: u32,
+    /// The bytes to keep free just below [`Slot::INCOMING`], for variadic arguments that came in registers.
+    pub variadic_save: u32,
+    /// Whether the body moves the stack pointer, by copying to it.
+    pub dynamic_stack: bool,
+    /// Whether the body reads the frame pointer.
+    pub frame_pointer: bool,
+    /// Whether it calls something like `setjmp`.
+    pub returns_twice: bool,
+}
+
+impl Function {
+    /// Empties it for the next function, keeping its memory.
+    pub fn clear(&mut self) {
+        self.code.clear();
+        self.blocks.clear();
+        self.classes.clear();
+        self.slots.clear();
+        self.jump_tables.clear();
+        self.constants.clear();
+        self.externals.clear();
+        self.layout.clear();
+        self.needs = FrameNeeds::default();
+    }
+
+    /// A new, empty block.
+    pub fn new_block(&mut self) -> Block {
+        self.blocks.push(BlockData::default());
+        Block(self.blocks.len() as u32 - 1)
+    }
+
+    /// Makes the instructions from place `start` of the code to its end the body of `block`.
+    #[inline]
+    pub fn set_block(&mut self, block: Block, start: usize) {
+        self.blocks[block.index()].range = start as u32..self.code.insts.len() as u32;
+    }
+
+    /// The instructions of a block.
+    #[inline]
+    pub fn insts(&self, block: Block) -> &[Inst] {
+        &self.code.insts[self.places(block)]
+    }
+
+    /// The places of a block's instructions in [`Code::insts`].
+    #[inline]
+    pub fn places(&self, block: Block) -> Range<usize> {
+        let range = &self.blocks[block.index()].range;
+        range.start as usize..range.end as usize
+    }
+
+    /// A new virtual register.
+    #[inline]
+    pub fn new_reg(&mut self, class: ClassId) -> Reg {
+        self.classes.push(class);
+        Reg::virtual_at(self.classes.len() - 1)
+    }
+
+    /// A new object in the frame.
+    pub fn new_slot(&mut self, size: u64, align: u32) -> Slot {
+        self.slots.push(SlotData { size, align: align.max(1) });
+        Slot(self.slots.len() as u32 - 1)
+    }
+
+    /// A new jump table. Its entries are as [`Roles::jump_table_entry`](crate::Roles) says.
+    pub fn jump_table(&mut self, blocks: Vec<Block>) -> Symbol {
+        self.jump_tables.push(blocks);
+        Symbol::JumpTable(self.jump_tables.len() as u32 - 1)
+    }
+
+    /// Read-only data that is printed with the function.
+    pub fn constant(&mut self, bytes: &[u8], align: u32) -> Symbol {
+        // Looking only so far back keeps a function with very many constants linear.
+        let mut recent = self.constants.iter().enumerate().rev().take(64);
+        let known = recent.find(|(_, known)| known.0 == bytes && known.1 >= align).map(|(index, _)| index);
+        Symbol::Constant(known.unwrap_or_else(|| {
+            self.constants.push((bytes.to_vec(), align));
+            self.constants.len() - 1
+        }) as u32)
+    }
+
+    /// A symbol that the module does not declare.
+    pub fn external(&mut self, name: &'static str) -> Symbol {
+        Symbol::External(self.externals.iter().position(|known| *known == name).unwrap_or_else(|| {
+            self.externals.push(name);
+            self.externals.len() - 1
+        }) as u32)
+    }
+}

@@ -1,0 +1,242 @@
+//! A target's registers and instructions, as the macro writes them down from `.pat`.
+
+use crate::{ClassId, Code, Opcode, Operand, PhysReg, Reg};
+use patsel_core::FeatureSet;
+
+/// Everything that the records of a target say about its machine.
+#[derive(Debug)]
+pub struct Tables {
+    /// Indexed by [`PhysReg`].
+    pub registers: &'static [RegisterInfo],
+    /// Indexed by [`ClassId`].
+    pub classes: &'static [ClassInfo],
+    /// Indexed by [`Opcode`].
+    pub instructions: &'static [InstInfo],
+    /// The text before and after a symbol and its offset. Relocation `n` is entry `n - 1`; 0 is the bare symbol.
+    pub relocations: &'static [(&'static str, &'static str)],
+    /// The `Copy` rules, best first.
+    pub copies: &'static [CopyRule],
+    /// The `Spill` rules, best first.
+    pub spills: &'static [SlotRule],
+    /// The `Reload` rules, best first.
+    pub reloads: &'static [SlotRule],
+    /// The unconditional jump. Its one operand is a block.
+    pub jump: Opcode,
+    /// Emits the branch that is taken exactly when the given one is not, to the same block.
+    /// Without an `Invert` rule for it, emits nothing and answers `false`.
+    pub invert: fn(&mut Code, FeatureSet, Opcode, &[Operand]) -> bool,
+}
+
+/// A physical register.
+#[derive(Debug)]
+pub struct RegisterInfo {
+    /// Its name in assembly.
+    pub name: &'static str,
+    /// The indivisible pieces of storage that it covers, each below 512. Registers overlap when they share one.
+    pub units: &'static [u16],
+    /// The low and the high half of a pair.
+    pub halves: Option<[PhysReg; 2]>,
+    /// Whether it always reads as the same value, like a zero register.
+    pub is_constant: bool,
+}
+
+/// A set of registers that an operand may take.
+#[derive(Debug)]
+pub struct ClassInfo {
+    /// The record's name.
+    pub name: &'static str,
+    /// The members, in allocation order. Reserved ones are skipped, and callee-saved ones are tried last.
+    pub registers: &'static [PhysReg],
+    /// The size and alignment of a spill slot on a subtarget, in bytes.
+    pub spill_layout: fn(FeatureSet) -> (u32, u32),
+    /// The class of each half, if the members are pairs.
+    pub half: Option<ClassId>,
+}
+
+/// Copies between two classes. A pair without a rule is copied half by half.
+#[derive(Debug)]
+pub struct CopyRule {
+    /// The class of the destination.
+    pub to: ClassId,
+    /// The class of the source.
+    pub from: ClassId,
+    /// Whether a subtarget has the rule.
+    pub applies: fn(FeatureSet) -> bool,
+    /// Emits the copy, given the destination and the source. It must write no flags.
+    pub emit: fn(&mut Code, FeatureSet, Reg, Reg),
+}
+
+/// Stores a register to a frame slot, or loads it.
+///
+/// A class without a rule uses that of a class that contains it; failing that it goes half by half,
+/// or through a class that has a rule and that it can be copied to and from.
+#[derive(Debug)]
+pub struct SlotRule {
+    /// The class of the register.
+    pub class: ClassId,
+    /// Whether a subtarget has the rule.
+    pub applies: fn(FeatureSet) -> bool,
+    /// Emits the access, given the register and the operand to put in the base's place. It must write no flags.
+    pub emit: fn(&mut Code, FeatureSet, Reg, Operand),
+}
+
+/// An instruction.
+#[derive(Debug)]
+pub struct InstInfo {
+    /// The record's name.
+    pub name: &'static str,
+    /// Its assembly, without indentation or a final newline.
+    pub assembly: &'static [Piece],
+    /// Its `outs`, then its `ins`. Flags are not operands.
+    pub operands: &'static [OperandInfo],
+    /// The places of a base register and of the immediate byte offset that is added to it.
+    /// A frame slot may stand in any register's place, but only here does that cost no instruction.
+    pub address: Option<(u8, u8)>,
+    /// The flags that it reads, a bit for each.
+    pub flags_read: u32,
+    /// The flags that it writes.
+    pub flags_written: u32,
+    /// Registers that it reads without naming them.
+    pub implicit_uses: &'static [PhysReg],
+    /// Registers that it overwrites without naming them.
+    pub implicit_defs: &'static [PhysReg],
+    /// The most bytes that it assembles to.
+    pub size: u8,
+    /// The width of a branch's signed displacement in bytes; 0 if it reaches everywhere.
+    pub branch_bits: u8,
+    /// What else passes must know of it.
+    pub traits: Traits,
+}
+
+impl InstInfo {
+    /// An instruction with nothing to it, to fill in the rest of a description from.
+    pub const PLAIN: InstInfo = InstInfo {
+        name: "",
+        assembly: &[],
+        operands: &[],
+        address: None,
+        flags_read: 0,
+        flags_written: 0,
+        implicit_uses: &[],
+        implicit_defs: &[],
+        size: 4,
+        branch_bits: 0,
+        traits: Traits::NONE,
+    };
+
+    /// Whether it has any of `traits`.
+    #[inline]
+    pub const fn is(&self, traits: Traits) -> bool {
+        self.traits.0 & traits.0 != 0
+    }
+}
+
+/// A set of facts about an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Traits(pub u16);
+
+impl Traits {
+    /// No trait.
+    pub const NONE: Traits = Traits(0);
+    /// Reads memory that may change.
+    pub const LOAD: Traits = Traits(1 << 0);
+    /// Writes memory.
+    pub const STORE: Traits = Traits(1 << 1);
+    /// Must be neither removed nor moved.
+    pub const SIDE_EFFECTS: Traits = Traits(1 << 2);
+    /// Overwrites the flags and every register that is not callee-saved. With `RETURN`, a tail call.
+    pub const CALL: Traits = Traits(1 << 3);
+    /// May go to one of its block or jump table operands.
+    pub const BRANCH: Traits = Traits(1 << 4);
+    /// Leaves the function. The epilogue goes before it.
+    pub const RETURN: Traits = Traits(1 << 5);
+    /// Control never reaches the next instruction. A `BRANCH` without this is conditional.
+    pub const BARRIER: Traits = Traits(1 << 6);
+    /// Must be expanded before printing.
+    pub const PSEUDO: Traits = Traits(1 << 7);
+    /// Where it reads no allocated register, repeating it is no dearer than a reload.
+    pub const REMATERIALIZABLE: Traits = Traits(1 << 8);
+
+    /// The traits of both sets.
+    #[inline]
+    pub const fn with(self, other: Traits) -> Traits {
+        Traits(self.0 | other.0)
+    }
+}
+
+/// A piece of an instruction's assembly.
+#[derive(Debug)]
+pub enum Piece {
+    /// Literal text.
+    Text(&'static str),
+    /// The operand in this place.
+    Operand(u8),
+    /// The low half of the pair in this place.
+    LowHalf(u8),
+    /// The high half of the pair in this place.
+    HighHalf(u8),
+}
+
+/// What an operand's place takes.
+#[derive(Clone, Copy, Debug)]
+pub enum OperandInfo {
+    /// A register that is written after all operands are read.
+    Def(ClassId),
+    /// A register that may be written before all operands are read.
+    EarlyDef(ClassId),
+    /// A register that is read.
+    Use(ClassId),
+    /// A register that is read, and must be the same as the result in the given place.
+    TiedUse(ClassId, u8),
+    /// A number, or a symbol.
+    Imm(&'static ImmInfo),
+    /// A block or a symbol.
+    Label,
+}
+
+/// A kind of immediate.
+#[derive(Debug)]
+pub struct ImmInfo {
+    /// Whether a subtarget can encode a value.
+    pub fits: fn(i64, FeatureSet) -> bool,
+    /// How it is printed.
+    pub format: ImmFormat,
+}
+
+/// How an immediate is printed.
+#[derive(Debug)]
+pub enum ImmFormat {
+    /// In decimal, with its sign.
+    Signed,
+    /// In hexadecimal, after `0x`.
+    Hex,
+    /// As the name in that place.
+    Names(&'static [&'static str]),
+    /// As the names of its set bits, between commas: a register list.
+    Set(&'static [&'static str]),
+    /// By a function that appends the text.
+    Custom(fn(i64, FeatureSet, &mut Vec<u8>)),
+}
+
+impl Tables {
+    /// The description of an instruction, be it the target's or the engine's.
+    #[inline]
+    pub fn info(&self, opcode: Opcode) -> &'static InstInfo {
+        match self.instructions.get(opcode.index()) {
+            Some(info) => info,
+            None => opcode.engine_info(),
+        }
+    }
+
+    /// The description of a register.
+    #[inline]
+    pub fn register(&self, register: PhysReg) -> &'static RegisterInfo {
+        &self.registers[register.index()]
+    }
+
+    /// The description of a class.
+    #[inline]
+    pub fn class(&self, class: ClassId) -> &'static ClassInfo {
+        &self.classes[class.index()]
+    }
+}
