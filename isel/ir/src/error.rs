@@ -1,0 +1,83 @@
+//! Source text, and errors that point into it.
+
+use std::fmt;
+
+/// The bytes of a `.ll` file, and the name that errors give it.
+#[derive(Debug)]
+pub struct Source {
+    pub name: String,
+    pub text: Vec<u8>,
+}
+
+/// A line and a column, both counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: impl Into<Vec<u8>>) -> Source {
+        Source { name: name.into(), text: text.into() }
+    }
+
+    /// Where the byte at `offset` is. Columns count characters.
+    pub fn position(&self, offset: u32) -> Position {
+        let line = memchr::memchr_iter(b'\n', &self.text[..self.clamp(offset)]).count() + 1;
+        let column = String::from_utf8_lossy(self.line_around(offset).0).chars().count() + 1;
+        Position { line, column }
+    }
+
+    /// The line that holds `offset`: the part before it, and the rest.
+    pub fn line_around(&self, offset: u32) -> (&[u8], &[u8]) {
+        let (before, after) = self.text.split_at(self.clamp(offset));
+        let before = match memchr::memrchr(b'\n', before) {
+            Some(newline) => &before[newline + 1..],
+            None => before.strip_prefix(BYTE_ORDER_MARK).unwrap_or(before),
+        };
+        (before, &after[..memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len())])
+    }
+
+    /// `file:line:column: message`.
+    pub fn describe(&self, error: &Error) -> String {
+        let Position { line, column } = self.position(error.offset());
+        format!("{}:{line}:{column}: {error}", self.name)
+    }
+
+    fn clamp(&self, offset: u32) -> usize {
+        (offset as usize).min(self.text.len())
+    }
+}
+
+/// Something wrong or unsupported at a place in a [`Source`].
+// Boxed, so that the reader's results fit in registers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<(u32, String)>);
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    #[cold]
+    pub fn new(offset: u32, message: impl Into<String>) -> Error {
+        Error(Box::new((offset, message.into())))
+    }
+
+    /// The offset in bytes from the start of the source.
+    pub fn offset(&self) -> u32 {
+        self.0.0
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.1
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())
+    }
+}
+
+impl std::error::Error for Error {}

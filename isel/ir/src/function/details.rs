@@ -1,0 +1,334 @@
+//! What some operations carry besides their operands.
+
+use super::{Function, Value};
+use crate::{Abi, Align, Attributes, Convention, GlobalId, Intrinsic, Label, PointerType, host};
+use patsel_core::{Op, Type};
+use patsel_rewrite::Operation;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// An address that the linker knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub base: Base,
+    pub offset: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Base {
+    Global(GlobalId),
+    /// A block of one of the module's functions.
+    Label(Label),
+    /// A name that the back end brings in, such as a library routine's.
+    External(&'static str),
+}
+
+impl From<Base> for Address {
+    fn from(base: Base) -> Address {
+        Address { base, offset: 0 }
+    }
+}
+
+/// Room on the stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slot {
+    pub size: u64,
+    pub align: Align,
+}
+
+/// How an instruction touches memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Access {
+    pub align: Align,
+    pub volatile: bool,
+    /// `None` unless the operation is atomic.
+    pub ordering: Option<Ordering>,
+}
+
+impl Access {
+    /// Neither volatile nor atomic.
+    pub fn plain(align: Align) -> Access {
+        Access { align, volatile: false, ordering: None }
+    }
+}
+
+/// The ordering of an atomic operation. LLVM's `unordered` counts as relaxed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ordering {
+    Relaxed,
+    Acquire,
+    Release,
+    AcquireRelease,
+    SequentiallyConsistent,
+}
+
+const ORDERINGS: [Ordering; 5] = {
+    use Ordering::*;
+    [Relaxed, Acquire, Release, AcquireRelease, SequentiallyConsistent]
+};
+
+/// What `atomicrmw` stores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AtomicOp {
+    Exchange,
+    Nand,
+    /// The generic operation of the old value and the operand.
+    Apply(Op),
+}
+
+/// How a call is made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Call {
+    pub convention: Convention,
+    /// The call's own, and those of a callee that it names.
+    pub attributes: Attributes,
+    pub result: Abi,
+    /// How many parameters a variadic callee names; `None` if it is not variadic.
+    pub fixed_arguments: Option<u32>,
+}
+
+/// One case of a `switch`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Case {
+    /// With zeros above the type's width.
+    pub value: u128,
+    /// A place in the block's successors.
+    pub successor: u32,
+}
+
+#[derive(Clone)]
+struct CallSite {
+    call: Call,
+    intrinsic: Option<Intrinsic>,
+    abis: Range<usize>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Details {
+    constants: Vec<u128>,
+    addresses: Vec<Address>,
+    slots: Vec<Slot>,
+    calls: Vec<CallSite>,
+    abis: Vec<Abi>,
+    /// Lists, each after its length.
+    numbers: Vec<i64>,
+    switches: Vec<Range<usize>>,
+    cases: Vec<Case>,
+    interned_constants: FxHashMap<(Type, u128), Value>,
+    interned_symbols: FxHashMap<(Type, Address), Value>,
+}
+
+impl Details {
+    pub fn clear(&mut self) {
+        self.constants.clear();
+        self.addresses.clear();
+        self.slots.clear();
+        self.calls.clear();
+        self.abis.clear();
+        self.numbers.clear();
+        self.switches.clear();
+        self.cases.clear();
+        crate::recycle(&mut self.interned_constants);
+        crate::recycle(&mut self.interned_symbols);
+    }
+}
+
+/// Adds `item` and gives its place.
+fn push<T>(table: &mut Vec<T>, item: T) -> u32 {
+    table.push(item);
+    table.len() as u32 - 1
+}
+
+/// Adds `items` and gives their places.
+fn extend<T: Copy>(table: &mut Vec<T>, items: &[T]) -> Range<usize> {
+    table.extend_from_slice(items);
+    table.len() - items.len()..table.len()
+}
+
+impl Function {
+    #[inline]
+    fn detail(&self, value: Value) -> usize {
+        self.node(value).detail as usize
+    }
+
+    fn leaf(&mut self, op: Op, ty: Type, detail: u32) -> Value {
+        let value = self.create(Operation::new(op, ty), &[], 0);
+        self.node_mut(value).detail = detail;
+        value
+    }
+
+    /// Gives `to` the access, call, cases or numbers of `from`, whose operation it shares.
+    pub fn copy_details(&mut self, from: Value, to: Value) {
+        self.node_mut(to).detail = self.node(from).detail;
+    }
+
+    /// The constant, or the splat, of `bits` cut to the type's width.
+    #[inline]
+    pub fn intern_constant(&mut self, ty: Type, bits: u128) -> Value {
+        let bits = bits & self.types.layout().as_integer(ty).mask();
+        if let Some(&value) = self.details.interned_constants.get(&(ty, bits)) {
+            return value;
+        }
+        let place = push(&mut self.details.constants, bits);
+        let value = self.leaf(Op::CONSTANT, ty, place);
+        self.details.interned_constants.insert((ty, bits), value);
+        value
+    }
+
+    /// The bits of an [`Op::CONSTANT`], or of each of its lanes; `None` for any other value.
+    #[inline]
+    pub fn constant_bits(&self, value: Value) -> Option<u128> {
+        (self.op(value) == Op::CONSTANT).then(|| self.details.constants[self.detail(value)])
+    }
+
+    /// The [`Op::SYMBOL`] of `address`.
+    pub fn intern_symbol(&mut self, ty: Type, address: Address) -> Value {
+        if let Some(&value) = self.details.interned_symbols.get(&(ty, address)) {
+            return value;
+        }
+        let place = push(&mut self.details.addresses, address);
+        let value = self.leaf(Op::SYMBOL, ty, place);
+        self.details.interned_symbols.insert((ty, address), value);
+        value
+    }
+
+    /// The address of an [`Op::SYMBOL`]; `None` for any other value.
+    #[inline]
+    pub fn address(&self, value: Value) -> Option<Address> {
+        (self.op(value) == Op::SYMBOL).then(|| self.details.addresses[self.detail(value)])
+    }
+
+    /// The address of new room on the stack, an [`Op::FRAME_SLOT`].
+    pub fn add_frame_slot(&mut self, ty: Type, slot: Slot) -> Value {
+        let place = push(&mut self.details.slots, slot);
+        self.leaf(Op::FRAME_SLOT, ty, place)
+    }
+
+    /// The room of an [`Op::FRAME_SLOT`], or of one element of a [`host::ALLOCA`].
+    pub fn slot(&self, value: Value) -> Slot {
+        debug_assert!(matches!(self.op(value), Op::FRAME_SLOT | host::ALLOCA));
+        self.details.slots[self.detail(value)]
+    }
+
+    pub fn set_slot(&mut self, value: Value, slot: Slot) {
+        self.node_mut(value).detail = push(&mut self.details.slots, slot);
+    }
+
+    /// Which parameter a [`host::ARGUMENT`] is.
+    pub fn argument_index(&self, value: Value) -> usize {
+        debug_assert_eq!(self.op(value), host::ARGUMENT);
+        self.detail(value)
+    }
+
+    /// Of a load, a store or an atomic operation. A new one is plain, and aligned to a byte.
+    #[inline]
+    pub fn access(&self, value: Value) -> Access {
+        let [align, kind, ..] = self.node(value).detail.to_le_bytes();
+        let ordering = (kind >> 1).checked_sub(1).map(|ordering| ORDERINGS[ordering as usize]);
+        Access { align: Align::from_log2(align), volatile: kind & 1 != 0, ordering }
+    }
+
+    #[inline]
+    pub fn set_access(&mut self, value: Value, access: Access) {
+        let kind = access.ordering.map_or(0, |ordering| ordering as u8 + 1) << 1 | u8::from(access.volatile);
+        let detail = &mut self.node_mut(value).detail;
+        *detail = *detail & !0xffff | u32::from(u16::from_le_bytes([access.align.log2(), kind]));
+    }
+
+    /// Of a [`host::ATOMIC_RMW`].
+    pub fn atomic_op(&self, value: Value) -> AtomicOp {
+        match self.detail(value) >> 16 {
+            0 => AtomicOp::Exchange,
+            1 => AtomicOp::Nand,
+            code => AtomicOp::Apply(Op::from_index(code - 2)),
+        }
+    }
+
+    pub fn set_atomic_op(&mut self, value: Value, op: AtomicOp) {
+        let code = match op {
+            AtomicOp::Exchange => 0,
+            AtomicOp::Nand => 1,
+            AtomicOp::Apply(op) => op.index() as u32 + 2,
+        };
+        let detail = &mut self.node_mut(value).detail;
+        *detail = *detail & 0xffff | code << 16;
+    }
+
+    /// Of an [`Op::CALL`] or a [`host::INTRINSIC`].
+    pub fn call(&self, value: Value) -> Call {
+        self.details.calls[self.detail(value)].call
+    }
+
+    /// How each argument of an [`Op::CALL`] or a [`host::INTRINSIC`] is passed.
+    pub fn argument_abis(&self, value: Value) -> &[Abi] {
+        &self.details.abis[self.details.calls[self.detail(value)].abis.clone()]
+    }
+
+    /// Completes an [`Op::CALL`], with one [`Abi`] for each argument.
+    pub fn set_call(&mut self, value: Value, call: Call, abis: &[Abi]) {
+        let abis = extend(&mut self.details.abis, abis);
+        self.node_mut(value).detail = push(&mut self.details.calls, CallSite { call, intrinsic: None, abis });
+    }
+
+    /// Of a [`host::INTRINSIC`].
+    pub fn intrinsic(&self, value: Value) -> Intrinsic {
+        self.details.calls[self.detail(value)].intrinsic.expect("only an intrinsic is asked which it is")
+    }
+
+    /// Completes a [`host::INTRINSIC`], with one [`Abi`] for each operand.
+    pub fn set_intrinsic(&mut self, value: Value, intrinsic: Intrinsic, abis: &[Abi]) {
+        let abis = extend(&mut self.details.abis, abis);
+        let site = CallSite { call: Call::default(), intrinsic: Some(intrinsic), abis };
+        self.node_mut(value).detail = push(&mut self.details.calls, site);
+    }
+
+    /// The path of `extractvalue` or `insertvalue`, or the mask of `shufflevector`.
+    #[inline]
+    pub fn numbers(&self, value: Value) -> &[i64] {
+        let list = &self.details.numbers[self.detail(value)..];
+        &list[1..][..list[0] as usize]
+    }
+
+    #[inline]
+    pub fn set_numbers(&mut self, value: Value, numbers: &[i64]) {
+        self.node_mut(value).detail = push(&mut self.details.numbers, numbers.len() as i64);
+        self.details.numbers.extend_from_slice(numbers);
+    }
+
+    /// What a [`host::GEP`] adds to its base: an offset, and each sign-extended index times its stride.
+    #[inline]
+    pub fn offset_and_strides(&self, value: Value) -> (i64, &[i64]) {
+        let numbers = self.numbers(value);
+        (numbers[0], &numbers[1..])
+    }
+
+    /// The cases of a [`host::SWITCH`], by rising unsigned value.
+    pub fn cases(&self, value: Value) -> &[Case] {
+        &self.details.cases[self.details.switches[self.detail(value)].clone()]
+    }
+
+    pub fn set_cases(&mut self, value: Value, cases: &[Case]) {
+        let cases = extend(&mut self.details.cases, cases);
+        self.node_mut(value).detail = push(&mut self.details.switches, cases);
+    }
+
+    /// Gives every pointer, and every vector of them, the integer type of its width. Casts are left to the caller.
+    pub fn retype_pointers_as_integers(&mut self) {
+        for value in self.values() {
+            let ty = self.ty(value);
+            if ty.address_space().is_none() {
+                continue;
+            }
+            let integer = self.types.layout().as_integer(ty);
+            let shared = match (self.constant_bits(value), self.address(value)) {
+                (Some(bits), _) => self.intern_constant(integer, bits),
+                (_, Some(address)) => self.intern_symbol(integer, address),
+                _ => {
+                    self.set_type(value, integer);
+                    continue;
+                }
+            };
+            self.replace_uses(value, shared);
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! A function in SSA form: dense arrays of values and blocks, threaded with lists that make edits O(1).
+
+mod blocks;
+mod details;
+mod edit;
+mod rules;
+
+pub use blocks::{Block, Edge};
+pub use details::{Access, Address, AtomicOp, Base, Call, Case, Ordering, Slot};
+
+use crate::{Signature, Types, host};
+use blocks::BlockData;
+use details::Details;
+use patsel_core::{Cond, Flags, Op, Type};
+use patsel_rewrite::Operation;
+use std::fmt;
+use std::sync::Arc;
+
+/// The end of a list, or the absence of an id.
+const NONE: u32 = u32::MAX;
+
+/// An instruction, an argument or a constant. Ids count up from 0, and none is ever reused.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Value(u32);
+
+impl Value {
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    #[inline]
+    pub const fn from_index(index: usize) -> Value {
+        Value(index as u32)
+    }
+
+    #[inline]
+    fn link(id: u32) -> Option<Value> {
+        (id != NONE).then_some(Value(id))
+    }
+}
+
+impl fmt::Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "v{}", self.0)
+    }
+}
+
+/// Operand `index` of `user`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Use {
+    pub user: Value,
+    pub index: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    op: Op,
+    flags: Flags,
+    cond: Cond,
+    ty: Type,
+    /// Where its operands start in `Function::operands`.
+    start: u32,
+    arity: u32,
+    /// A small payload, or a place in one of the tables of `Details`; `op` says which.
+    detail: u32,
+    first_use: u32,
+    use_count: u32,
+    block: u32,
+    previous: u32,
+    next: u32,
+    offset: u32,
+}
+
+/// An operand's place in the list of its value's uses.
+#[derive(Clone, Copy)]
+struct Link {
+    user: Value,
+    previous: u32,
+    next: u32,
+}
+
+/// One function. Reading another into it reuses its buffers.
+///
+/// [`host`] lists the operations and their operands.
+#[derive(Clone, Default)]
+pub struct Function {
+    /// As the source has it.
+    pub signature: Signature,
+    /// The module's types, and the aggregates that only this function has.
+    pub types: Types,
+    nodes: Vec<Node>,
+    operands: Vec<Value>,
+    /// Parallel to `operands`.
+    links: Vec<Link>,
+    blocks: Vec<BlockData>,
+    arguments: Vec<Value>,
+    details: Details,
+}
+
+impl Function {
+    /// Empties the function, which now belongs to the module that has `types`.
+    pub fn reset(&mut self, types: &Arc<Types>) {
+        self.signature = Signature::default();
+        self.types.extend(types);
+        self.nodes.clear();
+        self.operands.clear();
+        self.links.clear();
+        self.blocks.clear();
+        self.arguments.clear();
+        self.details.clear();
+    }
+
+    #[inline]
+    fn node(&self, value: Value) -> &Node {
+        &self.nodes[value.index()]
+    }
+
+    #[inline]
+    fn node_mut(&mut self, value: Value) -> &mut Node {
+        &mut self.nodes[value.index()]
+    }
+
+    /// One more than the highest index of a value: the length of a side table.
+    #[inline]
+    pub fn value_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Every value ever made, the removed ones too.
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + use<> {
+        (0..self.nodes.len() as u32).map(Value)
+    }
+
+    #[inline]
+    pub fn arguments(&self) -> &[Value] {
+        &self.arguments
+    }
+
+    #[inline]
+    pub fn op(&self, value: Value) -> Op {
+        self.node(value).op
+    }
+
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self.node(value).ty
+    }
+
+    #[inline]
+    pub fn flags(&self, value: Value) -> Flags {
+        self.node(value).flags
+    }
+
+    #[inline]
+    pub fn cond(&self, value: Value) -> Cond {
+        self.node(value).cond
+    }
+
+    #[inline]
+    pub fn operation(&self, value: Value) -> Operation {
+        let node = self.node(value);
+        Operation::new(node.op, node.ty).with_flags(node.flags).with_cond(node.cond)
+    }
+
+    #[inline]
+    pub fn operands(&self, value: Value) -> &[Value] {
+        let node = self.node(value);
+        &self.operands[node.start as usize..][..node.arity as usize]
+    }
+
+    #[inline]
+    pub fn operand(&self, value: Value, index: usize) -> Value {
+        debug_assert!(index < self.node(value).arity as usize);
+        self.operands[self.node(value).start as usize + index]
+    }
+
+    /// Where in the source the instruction is, or the one that it was made from.
+    #[inline]
+    pub fn offset(&self, value: Value) -> u32 {
+        self.node(value).offset
+    }
+
+    /// An error at the source of `value`.
+    #[cold]
+    pub fn error(&self, value: Value, message: impl Into<String>) -> crate::Error {
+        crate::Error::new(self.offset(value), message)
+    }
+
+    /// How many operands are `value`.
+    #[inline]
+    pub fn use_count(&self, value: Value) -> u32 {
+        self.node(value).use_count
+    }
+
+    /// The operands that are `value`, the latest first.
+    #[inline]
+    pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> {
+        let mut slot = self.node(value).first_use;
+        std::iter::from_fn(move || {
+            let link = self.links.get(slot as usize)?;
+            let index = (slot - self.node(link.user).start) as usize;
+            slot = link.next;
+            Some(Use { user: link.user, index })
+        })
+    }
+
+    /// The user of each of [`Function::uses`].
+    #[inline]
+    pub fn users(&self, value: Value) -> impl Iterator<Item = Value> {
+        self.uses(value).map(|used| used.user)
+    }
+
+    /// The block of an instruction; `None` for an argument, a constant or a removed instruction.
+    #[inline]
+    pub fn block_of(&self, value: Value) -> Option<Block> {
+        let block = self.node(value).block;
+        (block != NONE).then_some(Block(block))
+    }
+
+    /// The instruction after `value` in its block.
+    #[inline]
+    pub fn next(&self, value: Value) -> Option<Value> {
+        Value::link(self.node(value).next)
+    }
+
+    /// The instruction before `value` in its block.
+    #[inline]
+    pub fn previous(&self, value: Value) -> Option<Value> {
+        Value::link(self.node(value).previous)
+    }
+
+    /// Whether the instruction must stay even if nothing uses it. Operations that a `.pat` file declares
+    /// must stay if they have no result.
+    #[inline]
+    pub fn has_effect(&self, value: Value) -> bool {
+        match self.op(value) {
+            Op::LOAD => self.access(value).volatile,
+            Op::CALL | host::VA_ARG | host::ATOMIC_LOAD | host::ATOMIC_RMW | host::CMPXCHG => true,
+            host::INTRINSIC => !self.intrinsic(value).is_pure(),
+            _ => self.ty(value) == Type::VOID,
+        }
+    }
+
+    /// Whether `value` is an instruction that nothing needs.
+    #[inline]
+    pub fn is_dead(&self, value: Value) -> bool {
+        self.use_count(value) == 0 && self.block_of(value).is_some() && !self.has_effect(value)
+    }
+}

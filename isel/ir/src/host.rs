@@ -1,0 +1,108 @@
+//! The operations and flags that this IR has beyond the generic ones. No rule matches them.
+//!
+//! Generic operations that have no signature in LLVM's terms take these operands:
+//!
+//! | operation | operands | more |
+//! |---|---|---|
+//! | `LOAD`, `STORE` | (address), (value, address) | [`Function::access`] |
+//! | `CALL` | (callee, arguments...) | [`Function::call`] |
+//! | `BR`, `BR_IF`, `BR_INDIRECT` | (), (condition), (address) | [`Function::successors`]; the true edge is first |
+//! | `RET` | (values...) | |
+//! | `TRAP` | () | it does not end its block |
+//! | `CONSTANT` | | [`Function::constant_bits`]; of a pointer type too; of an aggregate type it is all zeros |
+//! | `SYMBOL` | | [`Function::address`]; of a pointer type, or an integer as wide |
+//! | `FRAME_SLOT` | | [`Function::slot`] |
+
+#[cfg(doc)]
+use crate::Function;
+use patsel_core::{Flags, Op};
+
+macro_rules! host_ops {
+    ($($(#[$doc:meta])* $constant:ident $name:literal)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Number { _Opaque, $($constant),* }
+
+        $($(#[$doc])* pub const $constant: Op = Op::host(Number::$constant as u8);)*
+
+        /// The name of a generic operation, or of one of this IR's.
+        pub fn name(op: Op) -> Option<&'static str> {
+            match op {
+                $($constant => Some($name),)*
+                _ => op.name(),
+            }
+        }
+    };
+}
+
+host_ops! {
+    /// A parameter of the function, outside any block. See [`Function::argument_index`].
+    ARGUMENT "argument"
+    /// A constant vector that is no splat, outside any block. Its operands are its lanes.
+    VECTOR "vector"
+    /// A constant struct or array, outside any block. Its operands are its members.
+    AGGREGATE "aggregate"
+    /// One operand for each of its block's [predecessors](Function::predecessors), in their order.
+    PHI "phi"
+    /// (base, indices...), without the constant indices. See [`Function::offset_and_strides`].
+    GEP "getelementptr"
+    /// (count) elements of the size and alignment of [`Function::slot`].
+    ALLOCA "alloca"
+    /// (pointer), cut or zero-extended to the result's width.
+    PTR_TO_INT "ptrtoint"
+    /// (integer), cut or zero-extended to a pointer's width.
+    INT_TO_PTR "inttoptr"
+    /// (pointer).
+    ADDRESS_SPACE_CAST "addrspacecast"
+    /// (aggregate), with the path in [`Function::numbers`].
+    EXTRACT_VALUE "extractvalue"
+    /// (aggregate, member), with the path in [`Function::numbers`].
+    INSERT_VALUE "insertvalue"
+    /// (left, right), with the mask in [`Function::numbers`]; -1 is any lane.
+    SHUFFLE "shufflevector"
+    /// (arguments...). See [`Function::intrinsic`]; [`Function::argument_abis`] has the alignments.
+    INTRINSIC "intrinsic"
+    /// (list).
+    VA_ARG "va_arg"
+    /// (address), with [`Function::access`].
+    ATOMIC_LOAD "atomic_load"
+    /// (value, address), with [`Function::access`].
+    ATOMIC_STORE "atomic_store"
+    /// (address, value), with [`Function::access`] and [`Function::atomic_op`].
+    ATOMIC_RMW "atomicrmw"
+    /// (address, expected, new), giving `{old, succeeded}`. Its [`Function::access`] covers both outcomes.
+    CMPXCHG "cmpxchg"
+    /// (), with the ordering of [`Function::access`].
+    FENCE "fence"
+    /// (value), with [`Function::cases`]. Its successors are distinct, and the first is the default.
+    SWITCH "switch"
+    /// ().
+    UNREACHABLE "unreachable"
+}
+
+/// LLVM's fast-math flags.
+pub const FAST_MATH: [(Flags, &str); 7] = [
+    (Flags::host(0), "reassoc"),
+    (Flags::host(1), "nnan"),
+    (Flags::host(2), "ninf"),
+    (Flags::host(3), "nsz"),
+    (Flags::host(4), "arcp"),
+    (Flags::host(5), "contract"),
+    (Flags::host(6), "afn"),
+];
+
+/// Whether `op` ends a block.
+#[inline]
+pub fn is_terminator(op: Op) -> bool {
+    matches!(op, Op::BR | Op::BR_IF | Op::BR_INDIRECT | Op::RET | SWITCH | UNREACHABLE)
+}
+
+/// Whether `op` is a generic operation whose result follows from its operands, flags and condition alone.
+#[inline]
+pub fn is_arithmetic(op: Op) -> bool {
+    op < Op::OPAQUE
+        && !is_terminator(op)
+        && !matches!(
+            op,
+            Op::LOAD | Op::STORE | Op::CALL | Op::TRAP | Op::CONSTANT | Op::SYMBOL | Op::FRAME_SLOT
+        )
+}

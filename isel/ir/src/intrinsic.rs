@@ -1,0 +1,117 @@
+//! The intrinsics that are no generic operation.
+
+use patsel_core::Op;
+
+/// What a [`host::INTRINSIC`](crate::host::INTRINSIC) does. Its operands are LLVM's, less any metadata.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intrinsic {
+    /// (to, from, length, volatile). `inline` forbids a call.
+    Memcpy {
+        inline: bool,
+    },
+    /// (to, from, length, volatile).
+    Memmove,
+    /// (to, byte, length, volatile). `inline` forbids a call.
+    Memset {
+        inline: bool,
+    },
+    /// (list).
+    VaStart,
+    /// (list).
+    VaEnd,
+    /// (to, from).
+    VaCopy,
+    StackSave,
+    /// (pointer).
+    StackRestore,
+    /// (pointer), or (size, pointer) in older IR.
+    LifetimeStart,
+    /// As [`Intrinsic::LifetimeStart`].
+    LifetimeEnd,
+    /// Advice that needs no code: `assume`, `prefetch`, `noalias.scope.decl` and the like.
+    Hint,
+    /// Gives its first operand: `expect`, `launder.invariant.group`, annotations.
+    Identity,
+    /// (a, b), giving `{result(a, b), overflow(a, b)}`.
+    WithOverflow {
+        result: Op,
+        overflow: Op,
+    },
+    /// (a, b, c): `a * b + c`, fused or not.
+    FMulAdd,
+    /// The C library's function of this name for `double`, such as `floor`, `pow` or `lrint`.
+    Math(&'static str),
+    /// (float, i32).
+    Powi,
+    /// (float), giving `{fraction, exponent}`.
+    Frexp,
+    /// (float), giving `{fraction, whole part}`.
+    Modf,
+    /// (float), giving `{sine, cosine}`.
+    SinCos,
+    /// (a, b): IEEE 754-2019's minimum, in which a NaN wins.
+    Minimum,
+    /// As [`Intrinsic::Minimum`].
+    Maximum,
+    /// (float).
+    Canonicalize,
+    /// (float, mask).
+    IsFpClass,
+    /// (float): a conversion to an integer that saturates.
+    FloatToIntSat {
+        signed: bool,
+    },
+    /// (vector), or (start, vector) for `FADD` and `FMUL`: the lanes joined by the operation.
+    Reduce(Op),
+    /// (value). It may always give false.
+    IsConstant,
+    /// (pointer, minimum, null is unknown, dynamic). It may always give 0 if `minimum`, else -1.
+    ObjectSize,
+    /// (pointer, mask).
+    PtrMask,
+    /// (global).
+    ThreadLocalAddress,
+    ThreadPointer,
+    /// (table, offset): `table` plus the signed 32 bits at `table + offset`.
+    LoadRelative,
+    /// (depth).
+    FrameAddress,
+    /// (depth).
+    ReturnAddress,
+    DebugTrap,
+    /// Inline assembly without text. Memory accesses do not cross it; its result, if any, is operand `tied`.
+    EmptyAssembly {
+        tied: Option<u8>,
+    },
+}
+
+impl Intrinsic {
+    /// Whether it does nothing but give a result.
+    pub fn is_pure(self) -> bool {
+        use Intrinsic::*;
+        matches!(
+            self,
+            WithOverflow { .. }
+                | FMulAdd
+                | Math(_)
+                | Powi
+                | Frexp
+                | Modf
+                | SinCos
+                | Minimum
+                | Maximum
+                | Canonicalize
+                | IsFpClass
+                | FloatToIntSat { .. }
+                | Reduce(_)
+                | IsConstant
+                | ObjectSize
+                | PtrMask
+                | ThreadLocalAddress
+                | ThreadPointer
+                | LoadRelative
+                | FrameAddress
+                | ReturnAddress
+        )
+    }
+}

@@ -1,0 +1,280 @@
+//! The top level of a file: everything but the functions' bodies.
+
+use crate::{Address, Align, Source, Types};
+use patsel_core::Type;
+use std::borrow::Cow;
+use std::ops::{BitOr, Index};
+use std::sync::Arc;
+
+/// A file's globals and target. A [`BodyReader`](crate::BodyReader) reads its functions.
+#[derive(Debug)]
+pub struct Module<'s> {
+    pub source: &'s Source,
+    /// The file's own `target triple`.
+    pub triple: Option<String>,
+    /// The file's `source_filename`.
+    pub file_name: Option<String>,
+    /// The aggregates that the top level names, and the data layout.
+    pub types: Arc<Types>,
+    /// Variables, functions and aliases. Intrinsics and the `llvm.` arrays are not among them.
+    pub globals: Vec<Global<'s>>,
+    /// `llvm.global_ctors`, in the file's order.
+    pub constructors: Vec<Structor>,
+    /// `llvm.global_dtors`, in the file's order.
+    pub destructors: Vec<Structor>,
+    /// The module flags that are a number or a string, such as `PIC Level` and `target-abi`.
+    pub flags: Vec<(String, String)>,
+}
+
+impl<'s> Module<'s> {
+    /// The functions that have a body, in the file's order.
+    pub fn bodies(&self) -> impl Iterator<Item = GlobalId> {
+        self.ids().filter(|&id| self[id].header().is_some_and(|header| header.body.is_some()))
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = GlobalId> + use<> {
+        (0..self.globals.len() as u32).map(GlobalId)
+    }
+
+    /// The value of a module flag; a number is in decimal.
+    pub fn flag(&self, name: &str) -> Option<&str> {
+        self.flags.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+}
+
+impl<'s> Index<GlobalId> for Module<'s> {
+    type Output = Global<'s>;
+
+    fn index(&self, id: GlobalId) -> &Global<'s> {
+        &self.globals[id.index()]
+    }
+}
+
+/// A place in [`Module::globals`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GlobalId(pub u32);
+
+impl GlobalId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A block whose address is taken, numbered across the module. See [`Function::label`](crate::Function::label).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Label(pub u32);
+
+/// A variable, a function or an alias.
+#[derive(Clone, Debug)]
+pub struct Global<'s> {
+    /// Its name, without `@`, quotes or escapes. A numbered global's is `__unnamed_N`.
+    pub name: Cow<'s, str>,
+    /// Where the source defines or declares it.
+    pub offset: u32,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    /// Whether it is known to be in this linked image: so marked, or local, or not visible outside.
+    pub dso_local: bool,
+    /// Whether its address means nothing, so that equal constants may be merged.
+    pub unnamed_addr: bool,
+    pub thread_local: Option<ThreadLocal>,
+    pub address_space: u32,
+    pub section: Option<String>,
+    /// The group of sections that it is kept or dropped with.
+    pub comdat: Option<String>,
+    /// As written, else a variable's type's, else one.
+    pub align: Align,
+    pub definition: Definition,
+}
+
+impl Global<'_> {
+    pub fn header(&self) -> Option<&Header> {
+        if let Definition::Function(header) = &self.definition { Some(header) } else { None }
+    }
+
+    /// Whether another file defines it.
+    pub fn is_declaration(&self) -> bool {
+        self.linkage == Linkage::AvailableExternally
+            || match &self.definition {
+                Definition::Variable(variable) => variable.initializer.is_none(),
+                Definition::Function(header) => header.body.is_none(),
+                Definition::Alias(_) => false,
+            }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Definition {
+    Variable(Variable),
+    Function(Header),
+    Alias(Address),
+}
+
+/// LLVM's linkages; the `_odr` ones count as the plain ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Linkage {
+    #[default]
+    External,
+    Internal,
+    Private,
+    Weak,
+    LinkOnce,
+    Common,
+    ExternWeak,
+    AvailableExternally,
+}
+
+impl Linkage {
+    pub fn is_local(self) -> bool {
+        matches!(self, Linkage::Internal | Linkage::Private)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Hidden,
+    Protected,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ThreadLocal {
+    GeneralDynamic,
+    LocalDynamic,
+    InitialExec,
+    LocalExec,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub size: u64,
+    pub is_constant: bool,
+    /// Exactly `size` bytes. If they are all zero, there is at most one chunk.
+    pub initializer: Option<Vec<Chunk>>,
+}
+
+/// A stretch of a variable's first value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Chunk {
+    Bytes(Vec<u8>),
+    Zeros(u64),
+    /// `address`, less `relative_to` if there is one, in `size` bytes.
+    Address {
+        address: Address,
+        relative_to: Option<crate::Base>,
+        size: u8,
+    },
+}
+
+/// All of a function but its body.
+#[derive(Clone, Debug, Default)]
+pub struct Header {
+    pub signature: Signature,
+    pub attributes: Attributes,
+    /// Its `target-cpu`.
+    pub cpu: Option<Arc<str>>,
+    /// Its `target-features`.
+    pub features: Option<Arc<str>>,
+    /// Where its body is in the source, from after `{` to the `}`.
+    pub body: Option<std::ops::Range<u32>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    pub convention: Convention,
+    pub result: Parameter,
+    pub parameters: Vec<Parameter>,
+    pub is_variadic: bool,
+}
+
+impl Default for Signature {
+    fn default() -> Signature {
+        let result = Parameter { ty: Type::VOID, abi: Abi::default() };
+        Signature { convention: Convention::C, result, parameters: Vec::new(), is_variadic: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub ty: Type,
+    pub abi: Abi,
+}
+
+/// The attributes of an argument or a result that decide how it is passed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Abi {
+    pub extension: Extension,
+    /// The size of what a `byval` pointer points to.
+    pub byval: Option<u32>,
+    /// The alignment of what a pointer points to.
+    pub align: Align,
+    pub sret: bool,
+    pub inreg: bool,
+}
+
+/// What fills the bits above a narrow argument or result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Extension {
+    #[default]
+    None,
+    Zero,
+    Sign,
+}
+
+/// A calling convention.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Convention {
+    #[default]
+    C,
+    Fast,
+    Cold,
+    /// One of a target's, by LLVM's name, such as `arm_aapcs_vfpcc` or `amdgpu_kernel`.
+    Named(&'static str),
+}
+
+/// The attributes of a function or a call that a back end heeds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Attributes(u16);
+
+impl Attributes {
+    pub const NONE: Attributes = Attributes(0);
+    pub const NO_RETURN: Attributes = Attributes(1 << 0);
+    pub const COLD: Attributes = Attributes(1 << 1);
+    pub const RETURNS_TWICE: Attributes = Attributes(1 << 2);
+    /// A call that may become a jump.
+    pub const TAIL: Attributes = Attributes(1 << 3);
+    /// A call that must become a jump. It has [`Attributes::TAIL`] too.
+    pub const MUST_TAIL: Attributes = Attributes(1 << 4);
+    /// `optsize` or `minsize`.
+    pub const OPTIMIZE_SIZE: Attributes = Attributes(1 << 5);
+    /// `"frame-pointer"="all"`.
+    pub const FRAME_POINTER: Attributes = Attributes(1 << 6);
+    /// `"disable-tail-calls"="true"`.
+    pub const NO_TAIL_CALLS: Attributes = Attributes(1 << 7);
+    /// `naked` or `"interrupt"`: the usual prologue would be wrong.
+    pub const SPECIAL_FRAME: Attributes = Attributes(1 << 8);
+    /// `ssp`, `sspstrong` or `sspreq`.
+    pub const STACK_PROTECTOR: Attributes = Attributes(1 << 9);
+
+    #[inline]
+    pub fn contains(self, other: Attributes) -> bool {
+        self.0 & other.0 == other.0
+    }
+}
+
+impl BitOr for Attributes {
+    type Output = Attributes;
+
+    fn bitor(self, other: Attributes) -> Attributes {
+        Attributes(self.0 | other.0)
+    }
+}
+
+/// A function to run before or after `main`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Structor {
+    pub priority: u32,
+    pub function: GlobalId,
+}

@@ -1,0 +1,273 @@
+//! Pointers and aggregates, which rules see as opaque types.
+
+use crate::{Align, DataLayout};
+use patsel_core::Type;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+// An opaque id below this holds a pointer's lane count and address space; the rest number aggregates.
+const FIRST_AGGREGATE: u32 = 1 << 24;
+const SPACE_BITS: u32 = 8;
+
+/// What [`Type`] does not know about pointers.
+pub trait PointerType: Sized {
+    /// A pointer into address space 0.
+    const POINTER: Type = Type::opaque(0);
+    const MAX_ADDRESS_SPACE: u32 = (1 << SPACE_BITS) - 1;
+
+    fn pointer(space: u32) -> Self;
+    /// The address space of a pointer or a vector of pointers.
+    fn address_space(self) -> Option<u32>;
+    /// Whether this is a single pointer.
+    fn is_pointer(self) -> bool;
+    /// Whether this is a struct or an array.
+    fn is_aggregate(self) -> bool;
+    /// The lanes of a vector of numbers or of pointers.
+    fn vector_length(self) -> Option<u32>;
+    /// The lane of a vector of numbers or of pointers; any other type is its own.
+    fn scalar(self) -> Self;
+    /// A vector of this number or pointer.
+    fn vector_of(self, lanes: u32) -> Self;
+}
+
+impl PointerType for Type {
+    #[inline]
+    fn pointer(space: u32) -> Type {
+        debug_assert!(space <= Type::MAX_ADDRESS_SPACE);
+        Type::opaque(space)
+    }
+
+    #[inline]
+    fn address_space(self) -> Option<u32> {
+        self.opaque_id().filter(|&id| id < FIRST_AGGREGATE).map(|id| id & Type::MAX_ADDRESS_SPACE)
+    }
+
+    #[inline]
+    fn is_pointer(self) -> bool {
+        self.opaque_id().is_some_and(|id| id <= Type::MAX_ADDRESS_SPACE)
+    }
+
+    #[inline]
+    fn is_aggregate(self) -> bool {
+        self.opaque_id().is_some_and(|id| id >= FIRST_AGGREGATE)
+    }
+
+    #[inline]
+    fn vector_length(self) -> Option<u32> {
+        match self.opaque_id() {
+            Some(id) => (id > Type::MAX_ADDRESS_SPACE && id < FIRST_AGGREGATE).then_some(id >> SPACE_BITS),
+            None => self.is_vector().then(|| self.lanes()),
+        }
+    }
+
+    #[inline]
+    fn scalar(self) -> Type {
+        self.address_space().map_or(self.lane(), Type::pointer)
+    }
+
+    #[inline]
+    fn vector_of(self, lanes: u32) -> Type {
+        match self.address_space() {
+            Some(space) => Type::opaque(lanes << SPACE_BITS | space),
+            None => self.with_lanes(lanes),
+        }
+    }
+}
+
+/// A struct or an array. Structs with the same fields are the same type, whatever their names.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Aggregate {
+    Array { element: Type, length: u64 },
+    Struct { fields: Box<[Type]>, packed: bool },
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    aggregate: Aggregate,
+    size: u64,
+    align: Align,
+    depth: u32,
+    /// Of a struct's fields.
+    offsets: Box<[u64]>,
+}
+
+/// Interned aggregates, and the layout of every type.
+///
+/// A function's table extends its module's, so that bodies can be read side by side.
+#[derive(Clone, Debug, Default)]
+pub struct Types {
+    layout: Arc<DataLayout>,
+    outer: Option<Arc<Types>>,
+    /// How many entries `outer` has.
+    first: usize,
+    entries: Vec<Entry>,
+    interned: FxHashMap<Aggregate, Type>,
+}
+
+impl Types {
+    /// The most bytes in a type.
+    pub const MAX_SIZE: u64 = 1 << 60;
+
+    pub fn new(layout: DataLayout) -> Types {
+        Types { layout: Arc::new(layout), ..Types::default() }
+    }
+
+    /// Forgets everything, and becomes an extension of `outer`.
+    pub(crate) fn extend(&mut self, outer: &Arc<Types>) {
+        self.layout = outer.layout.clone();
+        self.outer = Some(outer.clone());
+        self.first = outer.first + outer.entries.len();
+        self.entries.clear();
+        self.interned.clear();
+    }
+
+    #[inline]
+    pub fn layout(&self) -> &DataLayout {
+        &self.layout
+    }
+
+    /// The type of `aggregate`, unless it would exceed [`Types::MAX_SIZE`].
+    pub fn intern(&mut self, aggregate: Aggregate) -> Option<Type> {
+        if let Some(known) = self.find(&aggregate) {
+            return Some(known);
+        }
+        let ty = Type::opaque(FIRST_AGGREGATE + (self.first + self.entries.len()) as u32);
+        self.entries.push(self.lay_out(aggregate.clone())?);
+        self.interned.insert(aggregate, ty);
+        Some(ty)
+    }
+
+    fn find(&self, aggregate: &Aggregate) -> Option<Type> {
+        let outer = self.outer.as_ref().and_then(|outer| outer.find(aggregate));
+        outer.or_else(|| self.interned.get(aggregate).copied())
+    }
+
+    fn lay_out(&self, aggregate: Aggregate) -> Option<Entry> {
+        let bounded = |size: Option<u64>| size.filter(|&size| size <= Types::MAX_SIZE);
+        let (mut size, mut align, mut depth, mut offsets) = (0, Align::ONE, 0, Vec::new());
+        match &aggregate {
+            &Aggregate::Array { element, length } => {
+                size = bounded(self.size(element).checked_mul(length))?;
+                (align, depth) = (self.align(element), self.depth(element));
+            }
+            Aggregate::Struct { fields, packed } => {
+                for &field in fields {
+                    let field_align = if *packed { Align::ONE } else { self.align(field) };
+                    let offset = field_align.round_up(size);
+                    offsets.push(offset);
+                    size = bounded(offset.checked_add(self.size(field)))?;
+                    (align, depth) = (align.max(field_align), depth.max(self.depth(field)));
+                }
+                align = if *packed { align } else { align.max(self.layout.aggregates) };
+            }
+        }
+        Some(Entry {
+            aggregate,
+            size: align.round_up(size),
+            align,
+            depth: depth + 1,
+            offsets: offsets.into(),
+        })
+    }
+
+    #[inline]
+    fn entry(&self, ty: Type) -> Option<&Entry> {
+        let index = ty.opaque_id()?.checked_sub(FIRST_AGGREGATE)? as usize;
+        match index.checked_sub(self.first) {
+            Some(own) => self.entries.get(own),
+            None => self.outer.as_ref()?.entry(ty),
+        }
+    }
+
+    pub fn aggregate(&self, ty: Type) -> Option<&Aggregate> {
+        self.entry(ty).map(|entry| &entry.aggregate)
+    }
+
+    /// The distance in bytes between neighbours in an array of `ty`.
+    pub fn size(&self, ty: Type) -> u64 {
+        match self.entry(ty) {
+            Some(entry) => entry.size,
+            None => self.layout.align(ty).round_up(self.layout.store_size(ty)),
+        }
+    }
+
+    /// The ABI alignment of `ty`.
+    pub fn align(&self, ty: Type) -> Align {
+        self.entry(ty).map_or_else(|| self.layout.align(ty), |entry| entry.align)
+    }
+
+    /// How deeply aggregates nest in `ty`. The reader bounds it, so walks over a type may recurse.
+    pub fn depth(&self, ty: Type) -> u32 {
+        self.entry(ty).map_or(0, |entry| entry.depth)
+    }
+
+    /// The number of fields or elements; 0 for a type that is no aggregate.
+    pub fn member_count(&self, ty: Type) -> u64 {
+        match self.aggregate(ty) {
+            Some(Aggregate::Array { length, .. }) => *length,
+            Some(Aggregate::Struct { fields, .. }) => fields.len() as u64,
+            None => 0,
+        }
+    }
+
+    /// The type and byte offset of a field or an element.
+    pub fn member(&self, ty: Type, index: u64) -> Option<(Type, u64)> {
+        let entry = self.entry(ty)?;
+        match &entry.aggregate {
+            &Aggregate::Array { element, length } => {
+                (index < length).then(|| (element, index * self.size(element)))
+            }
+            Aggregate::Struct { fields, .. } => {
+                let index = usize::try_from(index).ok()?;
+                Some((*fields.get(index)?, entry.offsets[index]))
+            }
+        }
+    }
+
+    /// `ty` as LLVM writes it.
+    pub fn name(&self, ty: Type) -> String {
+        let mut text = String::new();
+        self.write(ty, &mut text, usize::MAX);
+        text
+    }
+
+    /// `ty` as LLVM writes it, cut short for a message.
+    pub fn brief(&self, ty: Type) -> String {
+        let mut text = String::new();
+        self.write(ty, &mut text, 100);
+        text
+    }
+
+    fn write(&self, ty: Type, out: &mut String, limit: usize) {
+        if let Some(lanes) = ty.vector_length() {
+            *out += &format!("<{lanes} x {}>", self.name(ty.scalar()));
+            return;
+        }
+        match (self.aggregate(ty), ty.address_space(), ty) {
+            (Some(&Aggregate::Array { element, length }), ..) => {
+                *out += &format!("[{length} x ");
+                self.write(element, out, limit);
+                out.push(']');
+            }
+            (Some(Aggregate::Struct { fields, packed }), ..) => {
+                *out += if *packed { "<{" } else { "{" };
+                for (index, &field) in fields.iter().enumerate() {
+                    *out += if index == 0 { " " } else { ", " };
+                    if out.len() > limit {
+                        *out += "...";
+                        break;
+                    }
+                    self.write(field, out, limit);
+                }
+                *out += if *packed { " }>" } else { " }" };
+            }
+            (_, Some(0), _) => *out += "ptr",
+            (_, Some(space), _) => *out += &format!("ptr addrspace({space})"),
+            (.., Type::F16) => *out += "half",
+            (.., Type::F32) => *out += "float",
+            (.., Type::F64) => *out += "double",
+            (.., Type::F128) => *out += "fp128",
+            _ => *out += &ty.to_string(),
+        }
+    }
+}
