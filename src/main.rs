@@ -1,1 +1,5 @@
-fn main() {}
+//! The `patsel` command, with every bundled target.
+
+fn main() -> std::process::ExitCode {
+    patsel::command()
+}

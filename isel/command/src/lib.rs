@@ -1,1 +1,41 @@
 //! The patsel command as a library, for any set of targets.
+
+mod arguments;
+mod completions;
+mod failure;
+mod files;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use failure::Failure;
+use std::process::ExitCode;
+
+const EXAMPLES: &str = "\
+Examples:
+  patsel compile main.ll --mtriple riscv64 --mattr +m,+zbb -o main.s
+  clang -S -emit-llvm -o - main.c | patsel opt -
+  patsel check rules.pat
+  patsel prove rules.pat --strict
+
+Exit status: 0 on success, 1 after a diagnosed error, 2 on bad usage.";
+
+/// Compiles LLVM IR, and checks and proves .pat rules
+#[derive(Parser)]
+#[command(name = "patsel", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Completions(completions::Completions),
+}
+
+/// Runs the command with this process's arguments and standard streams.
+pub fn main() -> ExitCode {
+    let words = arguments::with_two_dashes(&Arguments::command(), std::env::args_os());
+    let outcome = match Arguments::parse_from(words).command {
+        Command::Completions(completions) => completions.run(),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

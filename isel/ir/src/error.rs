@@ -19,6 +19,9 @@ pub struct Position {
 pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 impl Source {
+    /// The most bytes that the reader takes.
+    pub const MAX_SIZE: usize = 1 << 30;
+
     pub fn new(name: impl Into<String>, text: impl Into<Vec<u8>>) -> Source {
         Source { name: name.into(), text: text.into() }
     }
