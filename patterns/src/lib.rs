@@ -1,1 +1,7 @@
 //! patsel's rule compiler: records to typed, checked rules and a decision tree.
+
+pub mod coverage;
+pub mod model;
+
+/// The files that `include` finds anywhere, by name.
+pub const BUILT_IN_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in_files.rs"));

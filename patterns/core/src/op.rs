@@ -41,7 +41,7 @@ built_in_ops! {
 
     SELECT_WHOLE "select_whole" PAIR "pair" LOW_HALF "low_half" HIGH_HALF "high_half"
     LOAD "load" STORE "store"
-    BR "br" BR_IF "br_if" BR_INDIRECT "br_indirect" CALL "call" RET "ret" TRAP "trap"
+    BR "br" BR_IF "br_if" BR_INDIRECT "br_indirect" CALL "call" TAIL_CALL "tail_call" RET "ret" TRAP "trap"
 
     CONSTANT "imm" SYMBOL "symbol" FRAME_SLOT "frame_slot"
 }

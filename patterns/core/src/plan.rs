@@ -1,0 +1,130 @@
+//! Finds the cheapest way to compile each operation on one subtarget.
+//!
+//! The build runs this to find holes and the legaliser runs it to choose rules, so the two agree.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::fmt;
+
+use crate::{Cond, Op, Type};
+
+/// What decides whether an operation can be selected, whatever its operands are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Shape {
+    pub op: Op,
+    /// [`Cond::FALSE`] unless it is a compare.
+    pub cond: Cond,
+    pub result: Type,
+    /// The type of the first operand; void if there is none, or if it is a block.
+    pub operand: Type,
+}
+
+impl Shape {
+    /// The shape of a constant, a symbol or a frame slot.
+    pub const fn leaf(op: Op, result: Type) -> Shape {
+        Shape { op, cond: Cond::FALSE, result, operand: Type::VOID }
+    }
+
+    /// Words for a message, such as `icmp slt of i64` or `zext from i8 to i32`.
+    pub fn describe(self, name: &str) -> impl fmt::Display {
+        fmt::from_fn(move |f| match (self.operand, self.result) {
+            (operand, _) if matches!(self.op, Op::ICMP | Op::FCMP) => {
+                write!(f, "{name} {} of {operand}", self.cond.name())
+            }
+            (Type::VOID, Type::VOID) => f.write_str(name),
+            (ty, Type::VOID) | (Type::VOID, ty) => write!(f, "{name} of {ty}"),
+            (operand, result) if operand == result || matches!(self.op, Op::LOAD | Op::SELECT) => {
+                write!(f, "{name} of {result}")
+            }
+            (operand, result) => write!(f, "{name} from {operand} to {result}"),
+        })
+    }
+}
+
+/// One way to compile a shape. Shapes are known by their places in the caller's table.
+#[derive(Clone, Copy, Debug)]
+pub struct Way<'a> {
+    pub shape: u32,
+    /// What it costs beyond its needs.
+    pub cost: u32,
+    /// The shapes that it builds, once for each time that it builds them.
+    pub needs: &'a [u32],
+}
+
+/// The best way to compile a shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Choice {
+    /// Its place among the ways given.
+    pub way: u32,
+    /// With all that it needs.
+    pub cost: u32,
+    /// When it was settled. All that it needs has a lower rank, so lowering towards lower ranks ends.
+    pub rank: u32,
+}
+
+/// The best of `ways` for each of `shape_count` shapes, or `None` for a hole.
+///
+/// A way without needs is an instruction or a call. It is taken even where a chain of rules would cost
+/// less, since the selector would take it. Of equally cheap ways, the first wins.
+pub fn cheapest(shape_count: usize, ways: &[Way<'_>]) -> Vec<Option<Choice>> {
+    let mut is_direct = vec![false; shape_count];
+    let mut waiting_on = vec![Vec::new(); shape_count];
+    let mut ready = BinaryHeap::new();
+    for (index, way) in (0u32..).zip(ways) {
+        if way.needs.is_empty() {
+            is_direct[way.shape as usize] = true;
+            ready.push(Reverse((way.cost, index)));
+        }
+        for &need in way.needs {
+            waiting_on[need as usize].push(index);
+        }
+    }
+
+    // Dijkstra's algorithm, where an edge opens once all that it needs is settled.
+    let mut progress: Vec<(usize, u32)> = ways.iter().map(|way| (way.needs.len(), way.cost)).collect();
+    let mut choices = vec![None; shape_count];
+    let mut rank = 0;
+    while let Some(Reverse((cost, way))) = ready.pop() {
+        let shape = ways[way as usize].shape as usize;
+        if choices[shape].is_some() {
+            continue;
+        }
+        choices[shape] = Some(Choice { way, cost, rank });
+        rank += 1;
+        for &waiter in &waiting_on[shape] {
+            let (missing, total) = &mut progress[waiter as usize];
+            *missing -= 1;
+            *total = total.saturating_add(cost);
+            if *missing == 0 && !is_direct[ways[waiter as usize].shape as usize] {
+                ready.push(Reverse((*total, waiter)));
+            }
+        }
+    }
+    choices
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn chosen(shape_count: usize, ways: &[(u32, u32, &[u32])]) -> Vec<Option<(u32, u32)>> {
+        let ways: Vec<Way> = ways.iter().map(|&(shape, cost, needs)| Way { shape, cost, needs }).collect();
+        cheapest(shape_count, &ways).iter().map(|choice| choice.map(|choice| (choice.way, choice.cost))).collect()
+    }
+
+    #[test]
+    fn takes_the_cheapest_chain() {
+        let ways: &[(u32, u32, &[u32])] = &[(0, 1, &[]), (1, 5, &[]), (2, 0, &[1]), (2, 0, &[0, 0, 0])];
+        assert_eq!(chosen(3, ways), [Some((0, 1)), Some((1, 5)), Some((3, 3))]);
+    }
+
+    #[test]
+    fn shapes_that_only_need_each_other_are_holes() {
+        assert_eq!(chosen(2, &[(0, 0, &[1]), (1, 0, &[0])]), [None, None]);
+    }
+
+    #[test]
+    fn an_instruction_outranks_a_cheaper_chain() {
+        assert_eq!(chosen(2, &[(0, 1, &[]), (1, 0, &[0]), (1, 4, &[])]), [Some((0, 1)), Some((2, 4))]);
+    }
+}

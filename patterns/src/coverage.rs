@@ -1,0 +1,216 @@
+//! The ways in which a target's rules can compile each shape, for [`patsel_core::plan`].
+
+use patsel_core::plan::{self, Choice, Shape};
+use patsel_core::{Cond, FeatureSet, Op, Type};
+use rustc_hash::FxHashMap;
+
+use crate::model::{Condition, Instance, ModeSet, NodeId, NodeKind, Program, Rule, RuleId, RuleKind, Slot};
+
+/// A table that is the same for all of a target's subtargets.
+#[derive(Debug, Default)]
+pub struct Coverage {
+    pub shapes: Vec<Shape>,
+    /// Rules come in the order in which they are tried.
+    pub ways: Vec<Way>,
+    index: FxHashMap<Shape, u32>,
+}
+
+#[derive(Debug)]
+pub struct Way {
+    /// A place in [`Coverage::shapes`], as each of `needs` is.
+    pub shape: u32,
+    pub means: Means,
+    pub condition: Condition,
+    pub modes: ModeSet,
+    pub cost: u32,
+    pub needs: Vec<u32>,
+    /// Whether it takes only some operations of its shape. If so, it is no part of a plan.
+    pub is_partial: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Means {
+    /// A `Pat`.
+    Select(RuleId),
+    /// A `Lower` rule at one of its instances, whose types are given the shape's lanes if it is lane-wise.
+    Lower { rule: RuleId, instance: u32 },
+    /// The operation is a `Libcall`.
+    Call,
+    /// The engine's own handling of a type that no register holds: its halves, or its bits as an integer.
+    Structure,
+}
+
+impl Coverage {
+    pub fn of(program: &Program) -> Coverage {
+        let mut coverage = Coverage::default();
+        let vectors = vector_types(program);
+        for (id, rule) in program.rules_of(RuleKind::Pat) {
+            for instance in &rule.instances {
+                coverage.add_rule(program, rule, instance, None, Means::Select(id));
+            }
+        }
+        for (id, rule) in program.rules_of(RuleKind::Lower) {
+            for (number, instance) in (0..).zip(&rule.instances) {
+                let means = Means::Lower { rule: id, instance: number };
+                coverage.add_rule(program, rule, instance, None, means);
+                for lanes in lane_counts(rule, instance, &vectors) {
+                    coverage.add_rule(program, rule, instance, Some(lanes), means);
+                }
+            }
+        }
+        for claim in program.target.iter().flat_map(|target| &target.claims) {
+            for &(shape, _) in &claim.shapes {
+                coverage.intern(shape);
+            }
+        }
+        for shape in 0..coverage.shapes.len() as u32 {
+            coverage.add_engine_way(program, shape);
+        }
+        coverage
+    }
+
+    pub fn index_of(&self, shape: Shape) -> Option<u32> {
+        self.index.get(&shape).copied()
+    }
+
+    /// The choice for each shape on one subtarget; its `way` is a place in [`Coverage::ways`].
+    pub fn plan(&self, program: &Program, features: FeatureSet) -> Vec<Option<Choice>> {
+        let mode = program.subtargets.mode_of(features);
+        let is_usable = |way: &Way| {
+            !way.is_partial && mode.is_some_and(|mode| way.modes.contains(mode)) && way.condition.holds(features)
+        };
+        let (places, usable): (Vec<u32>, Vec<plan::Way>) = (0..)
+            .zip(&self.ways)
+            .filter(|(_, way)| is_usable(way))
+            .map(|(place, way)| (place, plan::Way { shape: way.shape, cost: way.cost, needs: &way.needs }))
+            .unzip();
+        let choices = plan::cheapest(self.shapes.len(), &usable).into_iter();
+        choices.map(|choice| choice.map(|choice| Choice { way: places[choice.way as usize], ..choice })).collect()
+    }
+
+    fn intern(&mut self, shape: Shape) -> u32 {
+        *self.index.entry(shape).or_insert_with(|| {
+            self.shapes.push(shape);
+            self.shapes.len() as u32 - 1
+        })
+    }
+
+    fn add_rule(&mut self, program: &Program, rule: &Rule, instance: &Instance, lanes: Option<u32>, means: Means) {
+        let shapes = Shapes { program, rule, instance, lanes };
+        let is_partial = !takes_whole_shape(rule);
+        for root in shapes.of(rule.root, None) {
+            let (cost, needs) = if rule.kind == RuleKind::Pat {
+                (rule.cost, Vec::new())
+            } else {
+                let built = rule.right().filter(|(_, node)| matches!(node.kind, NodeKind::Op(_)));
+                let needs = built.flat_map(|(id, _)| shapes.of(id, Some(root.cond)));
+                (0, needs.map(|shape| self.intern(shape)).collect())
+            };
+            let shape = self.intern(root);
+            let condition = rule.condition.clone();
+            self.ways.push(Way { shape, means, condition, modes: instance.modes, cost, needs, is_partial });
+        }
+    }
+
+    fn add_engine_way(&mut self, program: &Program, shape: u32) {
+        let Shape { op, result, operand, .. } = self.shapes[shape as usize];
+        let call = program.operations.get(op).and_then(|operation| operation.libcall.as_ref());
+        let is_scalar_float = |ty: Type| ty.is_float() && !ty.is_vector();
+        let unheld = match op {
+            Op::PAIR => Some(result),
+            Op::LOW_HALF | Op::HIGH_HALF => Some(operand),
+            Op::BITCAST if is_scalar_float(result) && !operand.is_vector() => Some(result),
+            Op::BITCAST if is_scalar_float(operand) && !result.is_vector() => Some(operand),
+            _ => None,
+        };
+        for mode in program.subtargets.modes.ids() {
+            let (means, condition, cost) = match (call, unheld) {
+                (Some(call), _) => (Means::Call, call.condition.clone(), call.cost),
+                (None, Some(ty)) => {
+                    let classes = program.machine.classes.values().iter().filter(|class| class.holds(ty, mode));
+                    let held = classes.fold(Condition::never(), |held, class| held.or(&class.condition));
+                    (Means::Structure, held.negated(&program.subtargets.features), 0)
+                }
+                (None, None) => return,
+            };
+            if !condition.is_never() {
+                let modes = ModeSet::single(mode);
+                self.ways.push(Way { shape, means, condition, modes, cost, needs: Vec::new(), is_partial: false });
+            }
+        }
+    }
+}
+
+/// Whether the left side matches every operation of its shape.
+pub fn takes_whole_shape(rule: &Rule) -> bool {
+    let is_free = |id: &NodeId| matches!(rule.nodes[*id].kind, NodeKind::Value | NodeKind::Block);
+    let is_general = match &rule.nodes[rule.root].kind {
+        NodeKind::Op(root) => {
+            let are_distinct = (1..root.operands.len()).all(|at| !root.operands[..at].contains(&root.operands[at]));
+            root.flags.is_empty() && !root.one_use && are_distinct && root.operands.iter().all(is_free)
+        }
+        kind => matches!(kind, NodeKind::Constant | NodeKind::Symbol | NodeKind::FrameSlot),
+    };
+    is_general && rule.guards.is_empty() && rule.rust_guard.is_none()
+}
+
+/// The vector types that the target's claims speak of.
+fn vector_types(program: &Program) -> Vec<Type> {
+    let shapes = program.target.iter().flat_map(|target| &target.claims).flat_map(|claim| &claim.shapes);
+    let mut types: Vec<Type> =
+        shapes.flat_map(|(shape, _)| [shape.result, shape.operand]).filter(|ty| ty.is_vector()).collect();
+    types.sort_unstable();
+    types.dedup();
+    types
+}
+
+/// The lane counts at which the left side of a lane-wise rule has only types among `vectors`.
+fn lane_counts(rule: &Rule, instance: &Instance, vectors: &[Type]) -> Vec<u32> {
+    if !rule.is_lane_wise {
+        return Vec::new();
+    }
+    let values = rule.left().filter(|(_, node)| !matches!(node.kind, NodeKind::AnyCond | NodeKind::Cond(_)));
+    let lanes = values.map(|(id, _)| rule.type_of(id, instance)).filter(|lane| *lane != Type::I1);
+    let root = rule.type_of(rule.root, instance);
+    let first = lanes.clone().next().unwrap_or(root);
+    let counts = vectors.iter().filter(|vector| vector.lane() == first).map(|vector| vector.lanes());
+    counts.filter(|count| lanes.clone().all(|lane| vectors.contains(&lane.with_lanes(*count)))).collect()
+}
+
+struct Shapes<'a> {
+    program: &'a Program,
+    rule: &'a Rule,
+    instance: &'a Instance,
+    lanes: Option<u32>,
+}
+
+impl Shapes<'_> {
+    /// The shapes that a node may have, given the root's condition once that is chosen.
+    fn of(&self, id: NodeId, root_cond: Option<Cond>) -> Vec<Shape> {
+        let result = self.type_of(id);
+        let node = match &self.rule.nodes[id].kind {
+            NodeKind::Op(node) => node,
+            NodeKind::Symbol => return vec![Shape::leaf(Op::SYMBOL, result)],
+            NodeKind::FrameSlot => return vec![Shape::leaf(Op::FRAME_SLOT, result)],
+            _ => return vec![Shape::leaf(Op::CONSTANT, result)],
+        };
+        let operation = self.program.operation(node.op);
+        let operand = match operation.signature.operands.first() {
+            None | Some((_, Slot::Block)) => Type::VOID,
+            Some(_) => self.type_of(node.operands[0]),
+        };
+        let roots = self.rule.nodes[self.rule.root].kind.as_op().and_then(|root| root.cond);
+        let conds = match (node.cond.map(|cond| &self.rule.nodes[cond].kind), root_cond) {
+            (None, _) => vec![Cond::FALSE],
+            (Some(NodeKind::Cond(cond)), _) => vec![*cond],
+            (Some(_), Some(cond)) if node.cond == roots => vec![cond],
+            (Some(_), _) => operation.conditions().to_vec(),
+        };
+        conds.into_iter().map(|cond| Shape { op: node.op, cond, result, operand }).collect()
+    }
+
+    fn type_of(&self, id: NodeId) -> Type {
+        let ty = self.rule.type_of(id, self.instance);
+        self.lanes.map_or(ty, |lanes| ty.with_lanes(lanes))
+    }
+}

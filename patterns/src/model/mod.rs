@@ -1,0 +1,57 @@
+//! What a `.pat` file says, resolved and typed. Elaboration builds it; all later phases only read it.
+
+mod ids;
+mod operation;
+mod rule;
+mod subtarget;
+mod target;
+
+use patsel_core::Op;
+use patsel_tablegen::Span;
+
+pub use ids::*;
+pub use operation::*;
+pub use rule::*;
+pub use subtarget::*;
+pub use target::*;
+
+/// Everything that one `.pat` file declares, with what it includes.
+#[derive(Debug)]
+pub struct Program {
+    pub operations: Operations,
+    /// By kind, and within a kind in the order in which they are tried.
+    pub rules: Table<RuleId, Rule>,
+    pub subtargets: Subtargets,
+    /// Empty where the file describes no machine.
+    pub machine: Machine,
+    pub target: Option<Target>,
+}
+
+impl Program {
+    pub fn operation(&self, op: Op) -> &Operation {
+        &self.operations[op]
+    }
+
+    /// The rules of one kind, in the order in which they are tried.
+    pub fn rules_of(&self, kind: RuleKind) -> impl Iterator<Item = (RuleId, &Rule)> {
+        self.rules.iter().filter(move |(_, rule)| rule.kind == kind)
+    }
+
+    /// The class in which a value of type `ty` lives.
+    pub fn home_class(&self, ty: patsel_core::Type, features: patsel_core::FeatureSet) -> Option<ClassId> {
+        let mode = self.subtargets.mode_of(features)?;
+        let holds = |class: &RegisterClass| class.condition.holds(features) && class.holds(ty, mode);
+        self.machine.classes.iter().find(|(_, class)| holds(class)).map(|(id, _)| id)
+    }
+}
+
+/// Where a record comes from.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// The `def`.
+    pub span: Span,
+    /// The `defm`s, `foreach`s and classes that made it, each with words to show beside it.
+    pub steps: Vec<(Span, String)>,
+    /// Whether all of those are in built-in files.
+    pub is_built_in: bool,
+}

@@ -1,0 +1,114 @@
+//! Generic operations and their meanings.
+
+use std::collections::BTreeMap;
+
+use patsel_core::{Cond, Flags, Op, Type};
+use patsel_meaning::Expr;
+use patsel_tablegen::Span;
+
+use super::{ByMode, Condition};
+
+pub type Operations = OperationTable<Operation>;
+
+/// Something for each operation that a file declares.
+#[derive(Debug)]
+pub struct OperationTable<T>(pub(crate) BTreeMap<Op, T>);
+
+impl<T> OperationTable<T> {
+    pub fn get(&self, op: Op) -> Option<&T> {
+        self.0.get(&op)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Op, &T)> {
+        self.0.iter().map(|(op, item)| (*op, item))
+    }
+}
+
+impl<T> std::ops::Index<Op> for OperationTable<T> {
+    type Output = T;
+
+    fn index(&self, op: Op) -> &T {
+        &self.0[&op]
+    }
+}
+
+/// A record of class `Op`.
+///
+/// In its expressions the bindings are: the operands in order, then the result, then the condition.
+#[derive(Debug)]
+pub struct Operation {
+    pub name: String,
+    pub span: Span,
+    pub signature: Signature,
+    pub semantics: Expr,
+    pub poison: Expr,
+    pub undefined: Expr,
+    /// Each flag that it takes, and what the flag promises.
+    pub promises: Vec<(Flags, Expr)>,
+    pub propagates_poison: bool,
+    pub is_commutable: bool,
+    pub is_lane_wise: bool,
+    pub libcall: Option<Libcall>,
+}
+
+impl Operation {
+    pub fn result_binding(&self) -> u32 {
+        self.signature.operands.len() as u32
+    }
+
+    pub fn condition_binding(&self) -> u32 {
+        self.result_binding() + 1
+    }
+
+    /// The conditions that it takes; none unless it is a compare.
+    pub fn conditions(&self) -> &'static [Cond] {
+        self.signature.conditions
+    }
+}
+
+#[derive(Debug)]
+pub struct Signature {
+    pub result: Slot,
+    pub conditions: &'static [Cond],
+    /// Names and types, the condition left out.
+    pub operands: Vec<(String, Slot)>,
+    /// What each [`Slot::Variable`] may be.
+    pub variables: Vec<TypeKind>,
+    /// Between two of `variables`.
+    pub relations: Vec<(Relation, usize, usize)>,
+}
+
+/// The type of a result or operand, as a signature gives it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Variable(usize),
+    /// In a lane-wise operation, a scalar type here is that of a lane.
+    Fixed(ByMode<Type>),
+    Block,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TypeKind {
+    Int,
+    Float,
+    Any,
+    Pointer,
+}
+
+/// How the first type stands to the second.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    WiderThan,
+    HalfOf,
+    SameSizeAs,
+    LaneOf,
+    FillsLaneOf,
+}
+
+/// What makes an operation a call to the run-time library.
+#[derive(Debug)]
+pub struct Libcall {
+    pub symbol: String,
+    pub condition: Condition,
+    pub cost: u32,
+}

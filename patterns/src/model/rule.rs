@@ -1,0 +1,181 @@
+//! Rules: one graph of nodes for both sides, and the types at which it applies.
+
+use patsel_core::{Cond, Flags, Op, Type};
+use patsel_meaning::Expr;
+use patsel_tablegen::Span;
+
+use super::{ClassId, Condition, InstructionId, ModeSet, NodeId, Origin, RegisterId, RelocationId, Table, TypeVar};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum RuleKind {
+    Combine,
+    KnownBits,
+    SignBits,
+    DemandedBits,
+    Widen,
+    Lower,
+    Pat,
+    Expand,
+    Invert,
+    Copy,
+    Spill,
+    Reload,
+}
+
+impl RuleKind {
+    /// Whether the right side is instructions.
+    pub fn emits_instructions(self) -> bool {
+        self >= RuleKind::Pat
+    }
+}
+
+/// A record that uses `PatFrags` or a `ComplexPattern` gives one of these for each choice of their forms.
+/// Commutation is left to the matcher.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// The record's name; for an anonymous one, its file's name and line, and what made it.
+    pub name: String,
+    /// Which choice of forms this is, from 0.
+    pub form: u32,
+    pub origin: Origin,
+    pub kind: RuleKind,
+    /// Operands come before their users, and the left side, which ends with `root`, before the right.
+    /// The right side refers to the left's nodes, and its instructions are in the order in which they run.
+    pub nodes: Table<NodeId, Node>,
+    pub root: NodeId,
+    pub outcome: Outcome,
+    /// All must hold. Guards on widths alone are not here: they have chosen the instances.
+    pub guards: Vec<Expr>,
+    pub rust_guard: Option<String>,
+    /// Never empty.
+    pub instances: Vec<Instance>,
+    /// If so, the instances are scalar, and the rule also holds on vectors with those lanes.
+    pub is_lane_wise: bool,
+    /// Its own predicates and those of all that it emits. Modes are apart, in the instances.
+    pub condition: Condition,
+    /// Of the right side: instructions' costs, or the number of operations.
+    pub cost: u32,
+    pub specificity: i64,
+    pub group: Option<String>,
+    /// For `Copy` and `Reload` the destination's class; for `Spill` the source's.
+    pub class: Option<ClassId>,
+    /// Values for some leaves, meant to satisfy the guards.
+    pub examples: Vec<Vec<(NodeId, i64)>>,
+}
+
+impl Rule {
+    pub fn is_left(&self, node: NodeId) -> bool {
+        node <= self.root
+    }
+
+    pub fn left(&self) -> impl DoubleEndedIterator<Item = (NodeId, &Node)> + Clone {
+        (0..=self.root.0).map(|index| (NodeId(index), &self.nodes[NodeId(index)]))
+    }
+
+    pub fn right(&self) -> impl Iterator<Item = (NodeId, &Node)> {
+        self.nodes.iter().skip(self.root.0 as usize + 1)
+    }
+
+    pub fn type_of(&self, node: NodeId, instance: &Instance) -> Type {
+        instance.types[self.nodes[node].ty]
+    }
+}
+
+/// What a rule says of a value that matches.
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    /// It is replaced by this node, which may be one of the left side's.
+    Replace(NodeId),
+    KnownBits { zeros: Expr, ones: Expr },
+    SignBits(Expr),
+    /// Masks for some of the root's operands, and the root's flags that survive a change in the other bits.
+    DemandedBits { masks: Vec<(NodeId, Expr)>, keeps: Flags },
+}
+
+/// One well-typed choice of a rule's types.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Instance {
+    /// In all of these the rule means the same, so checking the first checks all.
+    pub modes: ModeSet,
+    pub types: Table<TypeVar, Type>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub kind: NodeKind,
+    /// For IR, its type. For a machine value, the type that fills its register or flags; for an immediate, an
+    /// integer of the operand's width; for a condition, `i8`; for a block, the pointer type.
+    pub ty: TypeVar,
+    /// The class of a machine value, and of a leaf that was written with one.
+    pub class: Option<ClassId>,
+    pub name: Option<String>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum NodeKind {
+    /// On the left, any value; as an instruction's operand there, any register or flags.
+    Value,
+    /// On the left, any constant or constant splat; as an instruction's operand there, any immediate.
+    Constant,
+    /// On the left, the address of a global.
+    Symbol,
+    /// On the left, the address of a stack object.
+    FrameSlot,
+    /// On the left, a branch target.
+    Block,
+    /// On the left, any condition.
+    AnyCond,
+    Cond(Cond),
+    /// An IR constant, cut to its type.
+    Literal(i128),
+    /// A generic operation. In a rule that emits instructions, the right side has only `pair`, `low_half` and
+    /// `high_half`: of machine values if the node has a class, else of IR values.
+    Op(OpNode),
+    /// On the right, an IR constant, cut to its type.
+    Computed(Expr),
+    /// On the right, a condition, which must be one that its compare takes.
+    ComputedCond(Expr),
+    /// On the right, the number in an immediate's place, which must be valid there.
+    Immediate(Expr),
+    /// On the right, in an immediate's place. A `Symbol` may also stand there bare.
+    Relocated { relocation: RelocationId, symbol: NodeId },
+    /// On the right, a hard-wired register.
+    Register(RegisterId),
+    /// An instruction with a node for each input. Its value is its first output.
+    Instruction { instruction: InstructionId, inputs: Vec<NodeId> },
+    /// On the right, a later output of an instruction.
+    Output { of: NodeId, index: usize },
+    /// The whole right side of an `Expand`: a value for each of the pseudo's outputs.
+    Outputs(Vec<NodeId>),
+    /// On the right: each in turn. Its value is the last one's.
+    Sequence(Vec<NodeId>),
+}
+
+impl NodeKind {
+    /// The nodes that this one uses, a compare's condition aside.
+    pub fn operands(&self) -> &[NodeId] {
+        match self {
+            NodeKind::Op(node) => &node.operands,
+            NodeKind::Instruction { inputs: nodes, .. } | NodeKind::Outputs(nodes) | NodeKind::Sequence(nodes) => nodes,
+            NodeKind::Relocated { symbol: node, .. } | NodeKind::Output { of: node, .. } => std::slice::from_ref(node),
+            _ => &[],
+        }
+    }
+
+    pub fn as_op(&self) -> Option<&OpNode> {
+        if let NodeKind::Op(node) = self { Some(node) } else { None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct OpNode {
+    pub op: Op,
+    pub cond: Option<NodeId>,
+    pub operands: Vec<NodeId>,
+    /// On the left they are demanded, and others may be present too; on the right they are set.
+    pub flags: Flags,
+    /// On the right, flags that are set where the expression holds.
+    pub flags_if: Vec<(Flags, Expr)>,
+    pub one_use: bool,
+}

@@ -1,0 +1,201 @@
+//! Registers and instructions.
+
+use patsel_core::{Type, plan::Shape};
+use patsel_meaning::Expr;
+use patsel_tablegen::Span;
+
+use super::{
+    ByMode, ClassId, Condition, FlagsId, ImmediateId, InstructionId, ModeId, ModeSet, Origin, RegisterId,
+    RelocationId, Table,
+};
+
+/// The record of class `Target`.
+#[derive(Debug)]
+pub struct Target {
+    /// The record's name.
+    pub record: String,
+    pub name: String,
+    pub span: Span,
+    pub pointer: ByMode<Type>,
+    /// The names of [`Instruction::fields`].
+    pub instruction_fields: Vec<String>,
+    pub claims: Vec<Claim>,
+}
+
+/// A record of class `Supports`.
+#[derive(Debug)]
+pub struct Claim {
+    pub span: Span,
+    pub condition: Condition,
+    pub shapes: Vec<(Shape, ModeSet)>,
+}
+
+#[derive(Debug, Default)]
+pub struct Machine {
+    pub registers: Table<RegisterId, Register>,
+    pub classes: Table<ClassId, RegisterClass>,
+    pub flags: Table<FlagsId, FlagsClass>,
+    pub immediates: Table<ImmediateId, Immediate>,
+    pub relocations: Table<RelocationId, Relocation>,
+    pub instructions: Table<InstructionId, Instruction>,
+}
+
+#[derive(Debug)]
+pub struct Register {
+    pub name: String,
+    pub asm_name: String,
+    /// Low, then high; both come earlier in the table.
+    pub halves: Option<[RegisterId; 2]>,
+    pub constant: Option<i64>,
+}
+
+#[derive(Debug)]
+pub struct RegisterClass {
+    pub name: String,
+    pub span: Span,
+    /// What it holds, and what lies above each. The first is as large as the register.
+    pub types: ByMode<Vec<(Type, Extension)>>,
+    /// In the order of allocation.
+    pub members: Vec<RegisterId>,
+    pub condition: Condition,
+    pub halves: Option<ClassId>,
+    pub spills_through: Option<ClassId>,
+    /// Of a spill slot, in bytes.
+    pub alignment: ByMode<u32>,
+}
+
+impl RegisterClass {
+    /// The type that fills a register.
+    pub fn full_type(&self, mode: ModeId) -> Type {
+        self.types[mode][0].0
+    }
+
+    pub fn holds(&self, ty: Type, mode: ModeId) -> bool {
+        self.extension(ty, mode).is_some()
+    }
+
+    /// What lies above a value of type `ty`, if this class holds it.
+    pub fn extension(&self, ty: Type, mode: ModeId) -> Option<Extension> {
+        self.types[mode].iter().find(|(held, _)| *held == ty).map(|(_, extension)| *extension)
+    }
+}
+
+/// The bits of a register above a narrow value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Extension {
+    Unknown,
+    Zero,
+    Sign,
+}
+
+#[derive(Debug)]
+pub struct FlagsClass {
+    pub name: String,
+    pub width: u32,
+}
+
+#[derive(Debug)]
+pub struct Immediate {
+    pub name: String,
+    pub span: Span,
+    pub width: u32,
+    pub is_signed: bool,
+    /// A further test. Binding 0 is the number's `width` bits.
+    pub valid: Option<Expr>,
+    pub is_hex: bool,
+    pub names: Vec<String>,
+}
+
+impl Immediate {
+    pub fn range(&self) -> std::ops::RangeInclusive<i128> {
+        let count = 1i128 << self.width;
+        if self.is_signed { -count / 2..=count / 2 - 1 } else { 0..=count - 1 }
+    }
+}
+
+/// In its expressions, binding 0 is the symbol's address.
+#[derive(Debug)]
+pub struct Relocation {
+    pub name: String,
+    /// The text before and after the symbol.
+    pub syntax: (String, String),
+    pub value: Expr,
+    pub assumes: Expr,
+}
+
+/// Its operands are numbered with the outputs first; the numbers are also the bindings of its meaning.
+#[derive(Debug)]
+pub struct Instruction {
+    pub name: String,
+    pub origin: Origin,
+    pub operands: Vec<Operand>,
+    pub output_count: usize,
+    pub asm: Vec<AsmPiece>,
+    /// One value, or a tuple with one for each output. Only an instruction that no rule emits may lack it.
+    pub semantics: Option<Expr>,
+    pub effects: Effects,
+    pub condition: Condition,
+    /// An output and the input that shares its register.
+    pub tied: Vec<(usize, usize)>,
+    pub early_clobbers: Vec<usize>,
+    pub base_offset: Option<(usize, usize)>,
+    pub uses: Vec<RegisterId>,
+    pub defs: Vec<RegisterId>,
+    pub clobbers: Vec<FlagsId>,
+    pub size: u32,
+    pub cost: u32,
+    pub reach: Option<u32>,
+    pub has_side_effects: bool,
+    pub is_call: bool,
+    pub is_return: bool,
+    pub is_pseudo: bool,
+    pub has_post_isel_hook: bool,
+    pub hook: Option<String>,
+    /// The values of [`Target::instruction_fields`]; 0 where the record lacks one.
+    pub fields: Vec<i64>,
+}
+
+impl Instruction {
+    pub fn outputs(&self) -> &[Operand] {
+        &self.operands[..self.output_count]
+    }
+
+    pub fn inputs(&self) -> &[Operand] {
+        &self.operands[self.output_count..]
+    }
+
+    /// Whether it leaves `flags` changed, with a meaning or without.
+    pub fn writes(&self, flags: FlagsId) -> bool {
+        self.clobbers.contains(&flags) || self.outputs().iter().any(|out| out.kind == OperandKind::Flags(flags))
+    }
+}
+
+/// What an instruction's meaning may do besides giving its outputs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effects {
+    pub loads: bool,
+    pub stores: bool,
+    pub jumps: bool,
+}
+
+#[derive(Debug)]
+pub struct Operand {
+    pub name: String,
+    pub kind: OperandKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum OperandKind {
+    Register(ClassId),
+    Flags(FlagsId),
+    Immediate(ImmediateId),
+    /// An address that the linker fills in.
+    Symbol,
+    Block,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum AsmPiece {
+    Text(String),
+    Operand(usize),
+}
