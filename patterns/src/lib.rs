@@ -1,6 +1,8 @@
 //! patsel's rule compiler: records to typed, checked rules and a decision tree.
 
+pub mod checks;
 pub mod coverage;
+pub mod lock;
 pub mod model;
 
 /// The files that `include` finds anywhere, by name.
