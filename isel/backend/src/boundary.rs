@@ -1,0 +1,97 @@
+//! Where a function meets the machine: fixed registers, fixed parts of the frame, and data that goes with it.
+//!
+//! The IR has no words for these, so they are kept beside it, for the selector.
+
+use patsel_core::{Op, Type};
+use patsel_ir::{Address, Align, Base, Function, GlobalId, Label, Value};
+use patsel_machine::{self as machine, PhysReg, Slot, Symbol};
+use rustc_hash::FxHashMap;
+
+/// (call): what a call leaves in one register. The call itself has no result.
+pub const RESULT: Op = Op::host(128);
+/// (): the present value of a reserved register.
+pub const READ_REGISTER: Op = Op::host(129);
+/// (value): sets a reserved register.
+pub const WRITE_REGISTER: Op = Op::host(130);
+/// (): no code, but memory may change here.
+pub const BARRIER: Op = Op::host(131);
+
+/// The first of the global ids that stand for a function's own jump tables and constants.
+const FIRST_LOCAL: u32 = 1 << 31;
+
+/// The facts about one function that only the selector reads.
+#[derive(Default)]
+pub struct Boundary {
+    /// By value: where its registers start and end in `registers`.
+    ranges: Vec<(u32, u32)>,
+    registers: Vec<PhysReg>,
+    fixed_slots: Vec<(Value, Slot)>,
+    locals: Vec<Symbol>,
+    labels: FxHashMap<Label, machine::Block>,
+}
+
+impl Boundary {
+    /// The registers of:
+    /// - an `ARGUMENT`, a [`RESULT`], a [`READ_REGISTER`] or a [`WRITE_REGISTER`]: one;
+    /// - a `CALL` or a `TAIL_CALL`: one for each operand after the callee;
+    /// - a `RET`: one for each operand.
+    #[inline]
+    pub fn registers(&self, value: Value) -> &[PhysReg] {
+        let (start, end) = self.ranges.get(value.index()).copied().unwrap_or_default();
+        &self.registers[start as usize..end as usize]
+    }
+
+    /// What a `FRAME_SLOT` stands for, if it is no object of its own.
+    #[inline]
+    pub fn fixed_slot(&self, value: Value) -> Option<Slot> {
+        self.fixed_slots.iter().find(|(known, _)| *known == value).map(|&(_, slot)| slot)
+    }
+
+    /// The machine's symbol for the base of a `SYMBOL`. Its offset fits in 32 bits.
+    pub fn symbol(&self, base: Base, code: &mut machine::Function) -> Symbol {
+        match base {
+            Base::Global(GlobalId(id)) if id < FIRST_LOCAL => Symbol::Global(id),
+            Base::Global(GlobalId(id)) => self.locals[(id - FIRST_LOCAL) as usize],
+            Base::Label(label) => Symbol::Block(self.labels[&label]),
+            Base::External(name) => code.external(name),
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.ranges.clear();
+        self.registers.clear();
+        self.fixed_slots.clear();
+        self.locals.clear();
+        self.labels.clear();
+    }
+
+    pub(crate) fn set_registers(&mut self, value: Value, registers: &[PhysReg]) {
+        if self.ranges.len() <= value.index() {
+            self.ranges.resize(value.index() + 1, (0, 0));
+        }
+        let start = self.registers.len() as u32;
+        self.registers.extend_from_slice(registers);
+        self.ranges[value.index()] = (start, self.registers.len() as u32);
+    }
+
+    /// The `FRAME_SLOT` for one of [`Slot`]'s constants.
+    pub(crate) fn slot_address(&mut self, function: &mut Function, ty: Type, slot: Slot) -> Value {
+        if let Some(&(value, _)) = self.fixed_slots.iter().find(|(_, known)| *known == slot) {
+            return value;
+        }
+        let value = function.add_frame_slot(ty, patsel_ir::Slot { size: 0, align: Align::ONE });
+        self.fixed_slots.push((value, slot));
+        value
+    }
+
+    /// The `SYMBOL` for a jump table or a constant.
+    pub(crate) fn local_address(&mut self, function: &mut Function, ty: Type, symbol: Symbol) -> Value {
+        self.locals.push(symbol);
+        let id = GlobalId(FIRST_LOCAL + self.locals.len() as u32 - 1);
+        function.intern_symbol(ty, Address::from(Base::Global(id)))
+    }
+
+    pub(crate) fn set_label(&mut self, label: Label, block: machine::Block) {
+        self.labels.insert(label, block);
+    }
+}

@@ -1,0 +1,163 @@
+//! Calling conventions: a target says where each value goes, and the engine moves it there.
+
+use patsel_core::Type;
+use patsel_ir::{Abi, Align, Convention};
+use patsel_machine::{PhysReg, Tables};
+
+/// Where the arguments and results of a subtarget's functions go.
+///
+/// Both methods are called for each value in turn. They give it one place, or several of one type, low
+/// bits first. A place may have the value's type, another type of its size, or a wider integer type, to
+/// which it is extended as its attributes ask.
+pub trait CallingConvention: Send + Sync {
+    /// Places an argument.
+    fn argument(&self, argument: &Argument, places: &mut Assigner<'_>);
+
+    /// Places a result. If any goes on the stack or is indirect, all are returned through a hidden
+    /// first argument instead.
+    fn result(&self, result: &Argument, places: &mut Assigner<'_>);
+
+    /// The registers in which unnamed arguments may arrive. Those that the named ones leave free are
+    /// stored just below the stack arguments, so that a `va_list` is a pointer into both.
+    fn variadic_registers(&self) -> &[PhysReg] {
+        &[]
+    }
+
+    /// Whether it knows a convention other than C's, such as `amdgpu_kernel`.
+    fn knows(&self, _convention: &str) -> bool {
+        false
+    }
+
+    /// Whether functions can call others.
+    fn has_calls(&self) -> bool {
+        true
+    }
+}
+
+/// A value that is passed or returned. Aggregates, and vectors that no register holds, come member by member.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Argument {
+    /// A number or a vector. A pointer is an integer, and an integer's width is 1 or a power of two from 8.
+    pub ty: Type,
+    /// Its attributes. A `byval` argument is either [indirect](Assigner::indirect), or its bytes are
+    /// placed: some words in registers, then the rest as one place on the stack.
+    pub abi: Abi,
+    /// The alignment of its type; of the whole aggregate, for the first member of one.
+    pub align: Align,
+    /// Whether it stands in the `...` of a variadic call.
+    pub is_unnamed: bool,
+    /// Its place in its aggregate; 0 if it is in none.
+    pub member: u32,
+    /// How many members that aggregate has; 1 if it is in none.
+    pub members: u32,
+    /// Whether the members of its aggregate all have one type.
+    pub is_homogeneous: bool,
+}
+
+/// Where one piece of a value is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Location {
+    Register(PhysReg),
+    Stack(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub ty: Type,
+    pub location: Location,
+}
+
+/// Hands out the registers and the stack of one call.
+pub struct Assigner<'a> {
+    /// The convention that the function or the call names.
+    pub convention: Convention,
+    /// Whether the function takes `...`.
+    pub is_variadic: bool,
+    tables: &'a Tables,
+    /// A bit for each register unit.
+    taken: [u64; 8],
+    pub(crate) stack_size: u32,
+    pub(crate) stack_base: Option<PhysReg>,
+    pub(crate) is_indirect: bool,
+    pub(crate) places: &'a mut Vec<Place>,
+}
+
+impl<'a> Assigner<'a> {
+    pub(crate) fn new(
+        tables: &'a Tables,
+        convention: Convention,
+        is_variadic: bool,
+        places: &'a mut Vec<Place>,
+    ) -> Assigner<'a> {
+        let (taken, stack_size, stack_base, is_indirect) = Default::default();
+        Assigner { convention, is_variadic, tables, taken, stack_size, stack_base, is_indirect, places }
+    }
+
+    /// Whether neither `register` nor any that overlaps it has been given out or skipped.
+    pub fn is_free(&self, register: PhysReg) -> bool {
+        let mut units = self.tables.register(register).units.iter();
+        units.all(|&unit| self.taken[usize::from(unit) / 64] >> (unit % 64) & 1 == 0)
+    }
+
+    /// Where in `registers` the first run of `count` free ones starts.
+    pub fn find(&self, registers: &[PhysReg], count: usize) -> Option<usize> {
+        registers.windows(count.max(1)).position(|run| run.iter().all(|&register| self.is_free(register)))
+    }
+
+    /// Leaves `registers` unused from now on.
+    pub fn skip(&mut self, registers: &[PhysReg]) {
+        for &unit in registers.iter().flat_map(|&register| self.tables.register(register).units) {
+            self.taken[usize::from(unit) / 64] |= 1 << (unit % 64);
+        }
+    }
+
+    /// Skips registers until the first free one is at a multiple of `count` in `registers`.
+    pub fn align(&mut self, registers: &[PhysReg], count: usize) {
+        if let Some(first) = self.find(registers, 1) {
+            self.skip(&registers[first..first.next_multiple_of(count.max(1)).min(registers.len())]);
+        }
+    }
+
+    /// Puts a piece of type `ty` in the first free one of `registers`, or answers `false`.
+    pub fn register(&mut self, ty: Type, registers: &[PhysReg]) -> bool {
+        let Some(first) = self.find(registers, 1) else { return false };
+        self.skip(&registers[first..=first]);
+        self.places.push(Place { ty, location: Location::Register(registers[first]) });
+        true
+    }
+
+    /// Puts a piece of type `ty` on the stack, in `size` bytes at the next multiple of `align`.
+    pub fn stack(&mut self, ty: Type, size: u32, align: u32) {
+        let offset = self.stack_size.checked_next_multiple_of(align.max(1)).unwrap_or(u32::MAX);
+        self.stack_size = offset.saturating_add(size);
+        self.places.push(Place { ty, location: Location::Stack(offset) });
+    }
+
+    /// Puts a value of type `ty` in as many pieces of type `word` as it needs: in `registers` while they
+    /// last, then on the stack. If all of it goes there, it is aligned to `align` bytes.
+    pub fn words(&mut self, ty: Type, word: Type, registers: &[PhysReg], align: u32) {
+        let size = word.size() / 8;
+        for index in 0..ty.size().div_ceil(word.size()) {
+            if !self.register(word, registers) {
+                self.stack(word, size, if index == 0 { align.max(size) } else { size });
+            }
+        }
+    }
+
+    /// Passes the address of a copy of the value. The next place is that address's.
+    pub fn indirect(&mut self) {
+        self.is_indirect = true;
+    }
+
+    /// The bytes of stack given out so far.
+    pub fn stack_size(&self) -> u32 {
+        self.stack_size
+    }
+
+    /// Makes stack places relative to the address that arrives in `base`, as a kernel's arguments are.
+    pub fn set_stack_base(&mut self, base: PhysReg) {
+        self.skip(&[base]);
+        self.stack_base = Some(base);
+    }
+}

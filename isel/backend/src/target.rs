@@ -1,0 +1,132 @@
+//! What a target's Rust supplies, beside what the macro makes of its `.pat` files.
+
+use crate::CallingConvention;
+use patsel_core::FeatureSet;
+use patsel_machine::{FrameRules, Function, PhysReg};
+
+/// A family of processors.
+///
+/// If its rules declare a feature named `pic`, the engine sets it for position-independent code.
+pub trait Target: Sync {
+    /// The triples that it compiles for.
+    fn architectures(&self) -> &[Architecture];
+
+    /// Where arguments and results go. The error says why the configuration cannot be used.
+    fn convention(&self, configuration: &Configuration) -> Result<Box<dyn CallingConvention>, String>;
+
+    /// The roles of registers, and the code that makes a frame.
+    fn frame(&self, configuration: &Configuration) -> Box<dyn FrameRules>;
+
+    /// What the processor allows and prefers.
+    fn tuning(&self, _configuration: &Configuration) -> Tuning {
+        Tuning::default()
+    }
+
+    /// How its assembler differs from others.
+    fn syntax(&self) -> Syntax {
+        Syntax::default()
+    }
+
+    /// Directives for the top of a file. The configuration has every feature that some function has.
+    fn file_start(&self, _configuration: &Configuration) -> String {
+        String::new()
+    }
+
+    /// Directives to follow the function whose label is `name`.
+    fn function_end(&self, _configuration: &Configuration, _name: &str, _code: &Function) -> String {
+        String::new()
+    }
+}
+
+/// The first part of a triple, and what follows from it.
+#[derive(Clone, Copy, Debug)]
+pub struct Architecture {
+    /// Its spellings, the usual one first. A final `*` stands for any ending.
+    pub names: &'static [&'static str],
+    /// The data layout of a module that has none, in LLVM's notation.
+    pub data_layout: &'static str,
+    /// The processor when none is named.
+    pub cpu: &'static str,
+    /// Features that are set last, whatever else is asked for, as `--mattr` takes them.
+    pub features: &'static str,
+}
+
+/// One subtarget, as the flags and a function's attributes describe it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Configuration {
+    /// The whole triple.
+    pub triple: String,
+    /// The processor's name.
+    pub cpu: String,
+    /// Its features, with all that they imply.
+    pub features: FeatureSet,
+    /// The ABI that `--target-abi` or the module names.
+    pub abi: Option<String>,
+    /// Whether the code may be loaded anywhere.
+    pub relocation_model: RelocationModel,
+}
+
+/// How code finds the addresses of symbols.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RelocationModel {
+    /// The linker knows them all.
+    #[default]
+    Static,
+    /// By their distance from the code, or from the global offset table.
+    Pic,
+}
+
+/// What a processor allows and prefers. Start from the default, which suits a small RISC machine.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tuning {
+    /// The widest integer, in bits, that may be loaded and stored at any address.
+    pub unaligned_integers: u32,
+    /// Whether a vector that a register holds may be loaded and stored at any address.
+    pub unaligned_vectors: bool,
+    /// The alignment, in bytes, that is enough for a scalar of any size.
+    pub enough_alignment: u32,
+    /// The most stores that replace a call of `memcpy` or `memset`.
+    pub inline_stores: u32,
+    /// The fewest cases of a switch that are worth a jump table.
+    pub jump_table_cases: u32,
+    /// Whether a call in tail position may become a jump.
+    pub tail_calls: bool,
+    /// The bits in the signed offset of a load or a store.
+    pub offset_bits: u32,
+    /// The register that points to the thread's variables, if there is one.
+    pub thread_pointer: Option<PhysReg>,
+}
+
+impl Default for Tuning {
+    fn default() -> Tuning {
+        Tuning {
+            unaligned_integers: 8,
+            unaligned_vectors: false,
+            enough_alignment: 8,
+            inline_stores: 8,
+            jump_table_cases: 5,
+            tail_calls: true,
+            offset_bits: 12,
+            thread_pointer: None,
+        }
+    }
+}
+
+/// How an ELF assembler differs from others. Start from the default.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Syntax {
+    /// What stands before `function` in `.type`, and before `progbits`.
+    pub type_prefix: char,
+    /// The least alignment of a function, in bytes.
+    pub function_align: u32,
+}
+
+impl Default for Syntax {
+    fn default() -> Syntax {
+        Syntax { type_prefix: '@', function_align: 4 }
+    }
+}
