@@ -70,7 +70,11 @@ const BUILTINS: &[(&str, &[&str], Builtin)] = &[
 ];
 
 pub fn names() -> Vec<String> {
-    BUILTINS.iter().map(|(name, ..)| name.to_string()).chain(Fact::all().map(|fact| fact.to_string())).collect()
+    BUILTINS
+        .iter()
+        .map(|(name, ..)| name.to_string())
+        .chain(Fact::all().map(|fact| fact.to_string()))
+        .collect()
 }
 
 fn input(input: Input) -> Node {
@@ -80,10 +84,13 @@ fn input(input: Input) -> Node {
 impl<S: Scope> Resolver<'_, S> {
     /// Resolves a call, if `name` is built in.
     pub fn builtin(&mut self, name: &str, arguments: &[Syntax], at: Extent) -> Option<Checked<Typed>> {
-        let (builtin, parameters) = find(name).or_else(|| Some((Builtin::Fact(Fact::named(name)?), &["x"][..])))?;
+        let (builtin, parameters) =
+            find(name).or_else(|| Some((Builtin::Fact(Fact::named(name)?), &["x"][..])))?;
         let gives_width = matches!(builtin, Builtin::Sized(_)) && arguments.len() == 2;
         if arguments.len() != parameters.len() && !gives_width {
-            return Some(Err(self.error(at, format!("`{name}` is called as `{name}({})`", parameters.join(", ")))));
+            return Some(Err(
+                self.error(at, format!("`{name}` is called as `{name}({})`", parameters.join(", ")))
+            ));
         }
         Some(match builtin {
             Builtin::Width | Builtin::Ones => self.width_or_ones(builtin, &arguments[0]),
@@ -111,8 +118,7 @@ impl<S: Scope> Resolver<'_, S> {
             Type::Int(Some(width)) => Ok(width.clone()),
             _ => Err(self
                 .error(at, "this value has no width")
-                .help("a binding, a lane and a load have one; `wrap(value, width)` gives one")
-                .into()),
+                .help("a binding, a lane and a load have one; `wrap(value, width)` gives one")),
         }
     }
 
@@ -132,7 +138,9 @@ impl<S: Scope> Resolver<'_, S> {
         let fact = |fact| input(Input::Fact(fact, binding));
         Ok(match builtin {
             Builtin::Fact(which) if which.is_bool() => Typed::bool(fact(which)),
-            Builtin::Fact(which) if which.is_mask() => Typed::sized(fact(which), input(Input::Width(binding))),
+            Builtin::Fact(which) if which.is_mask() => {
+                Typed::sized(fact(which), input(Input::Width(binding)))
+            }
             Builtin::Fact(which) => Typed::int(fact(which)),
             Builtin::KnownZero => {
                 let unknown = Node::unary(Unary::Complement, fact(Fact::KnownZeros));
@@ -204,7 +212,9 @@ impl<S: Scope> Resolver<'_, S> {
             let next = self.closure(&arguments[2], &[ty.clone(), Type::Int(None)])?;
             match ty.join(&next.ty) {
                 Some(joined) if joined != ty => ty = joined,
-                Some(_) => return Ok(Typed::new(Node::new(Kind::Fold, vec![count, first.node, next.node]), ty)),
+                Some(_) => {
+                    return Ok(Typed::new(Node::new(Kind::Fold, vec![count, first.node, next.node]), ty));
+                }
                 None => {
                     let message = format!("expected `{}`, found `{}`", ty.public(), next.ty.public());
                     return Err(self.error(arguments[2].at, message));
@@ -242,7 +252,8 @@ fn on_ints(builtin: Builtin, operands: Vec<Node>) -> Typed {
     match builtin {
         Builtin::Binary(op) => Typed::int(Node::new(Kind::Binary(op), operands)),
         Builtin::Bit => {
-            let bit = Node::binary(Binary::Wrap, Node::new(Kind::Binary(Binary::Shr), operands), Node::int(1));
+            let bit =
+                Node::binary(Binary::Wrap, Node::new(Kind::Binary(Binary::Shr), operands), Node::int(1));
             Typed::bool(Node::binary(Binary::Equal, bit, Node::int(1)))
         }
         Builtin::Lane => sized(Kind::Lane, operands),

@@ -106,11 +106,13 @@ pub enum Fact {
     IsLocal,
     /// Whether all threads of a wave have the same value.
     IsUniform,
+    /// Whether the value is poison. Only the meaning of an operation can tell.
+    IsPoison,
     /// Whether the defining operation has this flag.
     Has(Flags),
 }
 
-const NAMED_FACTS: [(&str, Fact); 7] = [
+const NAMED_FACTS: [(&str, Fact); 8] = [
     ("known_zeros", Fact::KnownZeros),
     ("known_ones", Fact::KnownOnes),
     ("sign_bits", Fact::SignBits),
@@ -118,6 +120,7 @@ const NAMED_FACTS: [(&str, Fact); 7] = [
     ("alignment", Fact::Alignment),
     ("is_local", Fact::IsLocal),
     ("is_uniform", Fact::IsUniform),
+    ("is_poison", Fact::IsPoison),
 ];
 
 impl Fact {
@@ -136,7 +139,7 @@ impl Fact {
 
     /// Whether the fact is true or false, and not a number.
     pub fn is_bool(self) -> bool {
-        matches!(self, Fact::IsLocal | Fact::IsUniform | Fact::Has(_))
+        matches!(self, Fact::IsLocal | Fact::IsUniform | Fact::IsPoison | Fact::Has(_))
     }
 
     /// Whether the fact has a bit for each bit of the binding.
@@ -185,6 +188,21 @@ impl Expr {
         }
         let operands = vec![self.root().clone(), other.root().clone(), Node::leaf(Kind::Bool(false))];
         Expr::new(Node::new(Kind::If, operands), ExprType::Bool)
+    }
+
+    /// The conditions that `&&` joins at the top, from left to right.
+    pub fn conjuncts(&self) -> Vec<Expr> {
+        let (mut waiting, mut found) = (vec![self.root()], Vec::new());
+        while let Some(node) = waiting.pop() {
+            match (node.kind, &node.operands[..]) {
+                (Kind::If, [first, second, Node { kind: Kind::Bool(false), .. }]) => {
+                    waiting.extend([second, first])
+                }
+                (Kind::Bool(true), _) => {}
+                _ => found.push(Expr::new(node.clone(), ExprType::Bool)),
+            }
+        }
+        found
     }
 
     /// `self == other`, of two integers or two conditions.
@@ -366,7 +384,10 @@ impl fmt::Display for Fact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Fact::Has(flags) => flags.iter().try_for_each(|(_, name)| write!(f, "has_{name}")),
-            _ => NAMED_FACTS.iter().filter(|(_, fact)| fact == self).try_for_each(|(name, _)| f.write_str(name)),
+            _ => NAMED_FACTS
+                .iter()
+                .filter(|(_, fact)| fact == self)
+                .try_for_each(|(name, _)| f.write_str(name)),
         }
     }
 }

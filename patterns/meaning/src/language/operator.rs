@@ -116,7 +116,9 @@ impl Binary {
         match self {
             Shr => Some((I256::ZERO, I256::MAX)),
             Shl | Wrap => Some((I256::ZERO, MAX_SHIFT.into())),
-            Signed | TrailingZeros | LeadingZeros | ReverseBits | SwapBytes => Some((I256::ONE, MAX_SHIFT.into())),
+            Signed | TrailingZeros | LeadingZeros | ReverseBits | SwapBytes => {
+                Some((I256::ONE, MAX_SHIFT.into()))
+            }
             _ => None,
         }
     }
@@ -148,7 +150,9 @@ impl Binary {
             Binary::TrailingZeros => Some(cut().trailing_zeros().min(n).into()),
             Binary::LeadingZeros => Some((cut().leading_zeros() - (128 - n)).into()),
             Binary::ReverseBits => Some((cut().reverse_bits() >> (128 - n)).into()),
-            Binary::SwapBytes => require(n.is_multiple_of(8)).map(|()| Some((cut().swap_bytes() >> (128 - n)).into()))?,
+            Binary::SwapBytes => {
+                require(n.is_multiple_of(8)).map(|()| Some((cut().swap_bytes() >> (128 - n)).into()))?
+            }
         };
         result.ok_or(Failure::Unknown)
     }

@@ -15,16 +15,21 @@ const MAX_NODES: usize = 50_000;
 
 impl Expr {
     /// Reads `text`, which stands at `span`, and looks its names up at `place` in `scope`.
-    pub fn parse<S: Scope>(text: &str, span: Span, place: S::Place, scope: &mut S) -> Result<Expr, Diagnostic> {
+    pub fn parse<S: Scope>(
+        text: &str,
+        span: Span,
+        place: S::Place,
+        scope: &mut S,
+    ) -> Result<Expr, Diagnostic> {
         let code = Code { text: Arc::from(text), span, place };
         let mut resolver =
             Resolver { scope, code, callers: Vec::new(), names: Vec::new(), locals: 0, depth: 0, nodes: 0 };
-        let typed = resolver.syntax().and_then(|syntax| resolver.value(&syntax)).map_err(|error| *error)?;
+        let typed = resolver.syntax().and_then(|syntax| resolver.value(&syntax))?;
         Ok(Expr::new(typed.node, typed.ty.public()))
     }
 }
 
-pub type Checked<T> = Result<T, Box<Diagnostic>>;
+pub type Checked<T> = Result<T, Diagnostic>;
 
 #[derive(Clone, PartialEq)]
 pub enum Type {
@@ -61,7 +66,9 @@ impl Type {
     pub fn keep_within(&mut self, locals: u32) {
         match self {
             Type::Int(width) => {
-                width.take_if(|width| width.any(&mut |kind| matches!(kind, Kind::Local(slot) if *slot >= locals)));
+                width.take_if(|width| {
+                    width.any(&mut |kind| matches!(kind, Kind::Local(slot) if *slot >= locals))
+                });
             }
             Type::Bool => {}
             Type::Tuple(elements) => elements.iter_mut().for_each(|element| element.keep_within(locals)),
@@ -112,7 +119,10 @@ fn is_small(node: &Node, allows: fn(&Kind) -> bool) -> bool {
             }
             _ => false,
         };
-        is_total && *budget > 0 && allows(&node.kind) && node.operands.iter().all(|part| walk(part, allows, budget))
+        is_total
+            && *budget > 0
+            && allows(&node.kind)
+            && node.operands.iter().all(|part| walk(part, allows, budget))
     }
     walk(node, allows, &mut 12)
 }
@@ -131,13 +141,8 @@ pub struct Resolver<'a, S: Scope> {
 }
 
 impl<S: Scope> Resolver<'_, S> {
-    pub fn error(&self, (start, end): Extent, message: impl Into<String>) -> Box<Diagnostic> {
-        let Code { text, span, .. } = &self.code;
-        let mut span = *span;
-        if (span.end - span.start) as usize == text.len() {
-            (span.start, span.end) = (span.start + start as u32, span.start + end as u32);
-        }
-        Box::new(Diagnostic::error(span, message))
+    pub fn error(&self, (start, end): Extent, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.code.span.slice(start..end), "")
     }
 
     fn syntax(&self) -> Checked<Rc<Syntax>> {
@@ -153,7 +158,7 @@ impl<S: Scope> Resolver<'_, S> {
     fn readable(&self, typed: Typed, at: Extent) -> Checked<Typed> {
         let Some(name) = &typed.run_time else { return Ok(typed) };
         let error = self.error(at, format!("`{name}` is not a constant, so its value cannot be read here"));
-        Err(error.help(format!("bind it as `imm:${name}`, or ask for a fact such as `known_zeros({name})`")).into())
+        Err(error.help(format!("bind it as `imm:${name}`, or ask for a fact such as `known_zeros({name})`")))
     }
 
     pub fn int(&mut self, syntax: &Syntax) -> Checked<Node> {
@@ -173,8 +178,8 @@ impl<S: Scope> Resolver<'_, S> {
         }
         let error = self.error(at, format!("expected `{wanted}`, found `{found}`"));
         Err(match (wanted, found) {
-            (ExprType::Int, ExprType::Bool) => error.help("`int(...)` gives 0 or 1").into(),
-            (ExprType::Bool, ExprType::Int) => error.help("compare it: `... != 0`").into(),
+            (ExprType::Int, ExprType::Bool) => error.help("`int(...)` gives 0 or 1"),
+            (ExprType::Bool, ExprType::Int) => error.help("compare it: `... != 0`"),
             _ => error,
         })
     }
@@ -208,7 +213,8 @@ impl<S: Scope> Resolver<'_, S> {
             return Ok(typed.clone());
         }
         let input = |input| Node::leaf(Kind::Input(input));
-        let binding = |index| Typed::new(input(Input::Value(index)), Type::Int(Some(input(Input::Width(index)))));
+        let binding =
+            |index| Typed::new(input(Input::Value(index)), Type::Int(Some(input(Input::Width(index)))));
         match self.scope.lookup(&self.code.place, name) {
             Some(Name::Binding(index)) => Ok(binding(index)),
             Some(Name::RunTime(index)) => Ok(Typed { run_time: Some(name.into()), ..binding(index) }),
@@ -224,14 +230,9 @@ impl<S: Scope> Resolver<'_, S> {
         }
     }
 
-    fn unknown(&self, what: &str, name: &str, mut known: Vec<String>, at: Extent) -> Box<Diagnostic> {
+    fn unknown(&self, what: &str, name: &str, mut known: Vec<String>, at: Extent) -> Diagnostic {
         known.extend(self.scope.names(&self.code.place));
-        let error = self.error(at, format!("unknown {what} `{name}`"));
-        let distances = known.iter().map(|known| (strsim::damerau_levenshtein(name, known), known));
-        match distances.filter(|(distance, _)| (1..=name.len().div_ceil(3)).contains(distance)).min() {
-            Some((_, near)) => error.help(format!("did you mean `{near}`?")).into(),
-            None => error,
-        }
+        self.error(at, format!("unknown {what} `{name}`")).suggest(name, known.iter().map(String::as_str))
     }
 
     fn call(&mut self, name: &str, arguments: &[Syntax], at: Extent) -> Checked<Typed> {
@@ -257,9 +258,17 @@ impl<S: Scope> Resolver<'_, S> {
         Ok(self.close(statements, result))
     }
 
-    fn inline(&mut self, name: &str, code: Code<S::Place>, names: Vec<(String, Typed)>, at: Extent) -> Checked<Typed> {
-        let mut active = self.callers.iter().chain([&self.code]);
-        if active.any(|caller| caller.span == code.span && caller.text == code.text && caller.place == code.place) {
+    fn inline(
+        &mut self,
+        name: &str,
+        code: Code<S::Place>,
+        names: Vec<(String, Typed)>,
+        at: Extent,
+    ) -> Checked<Typed> {
+        let mut active = self.callers.iter().chain(std::iter::once(&self.code));
+        if active
+            .any(|caller| caller.span == code.span && caller.text == code.text && caller.place == code.place)
+        {
             return Err(self.error(at, format!("`{name}` is recursive: it is defined in terms of itself")));
         }
         let outer_names = mem::replace(&mut self.names, names);
@@ -272,7 +281,8 @@ impl<S: Scope> Resolver<'_, S> {
 
     /// Makes `typed` cheap to mention many times, as a new local if it is not so already.
     pub fn share(&mut self, typed: Typed, statements: &mut Vec<Node>) -> Typed {
-        let is_fixed = |kind: &Kind| !matches!(kind, Kind::Local(_) | Kind::Input(Input::Value(_) | Input::Fact(..)));
+        let is_fixed =
+            |kind: &Kind| !matches!(kind, Kind::Local(_) | Kind::Input(Input::Value(_) | Input::Fact(..)));
         if typed.node.operands.is_empty() || is_small(&typed.node, is_fixed) {
             return typed;
         }
@@ -304,7 +314,9 @@ impl<S: Scope> Resolver<'_, S> {
                 }
             }
             (Pattern::Tuple(_, at), ty) => {
-                return Err(self.error(*at, format!("this pattern does not fit a value of type `{}`", ty.public())));
+                return Err(
+                    self.error(*at, format!("this pattern does not fit a value of type `{}`", ty.public()))
+                );
             }
         }
         Ok(())
@@ -326,7 +338,9 @@ impl<S: Scope> Resolver<'_, S> {
         let (condition, then, otherwise) = (self.bool(condition)?, self.value(then)?, self.value(otherwise)?);
         let Some(ty) = then.ty.join(&otherwise.ty) else {
             let (then, otherwise) = (then.ty.public(), otherwise.ty.public());
-            return Err(self.error(at, format!("this `if` gives `{then}` if true, but `{otherwise}` if false")));
+            return Err(
+                self.error(at, format!("this `if` gives `{then}` if true, but `{otherwise}` if false"))
+            );
         };
         Ok(match condition.kind {
             Kind::Bool(true) => then,

@@ -46,7 +46,7 @@ pub enum Name<Place> {
 pub struct Code<Place> {
     /// What stands between `[{` and `}]`.
     pub text: Arc<str>,
-    /// Where exactly that text is. If the lengths differ, errors point at the whole span.
+    /// Where exactly that text is.
     pub span: Span,
     /// Where its names are looked up.
     pub place: Place,

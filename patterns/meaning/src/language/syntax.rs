@@ -76,8 +76,8 @@ enum Token<'a> {
 }
 
 const SYMBOLS: [&str; 27] = [
-    "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "(", ")", ",", ";", "{", "}", "+", "-", "*", "/", "%", "&",
-    "|", "^", "!", "<", ">", "=", ".",
+    "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "(", ")", ",", ";", "{", "}", "+", "-", "*", "/", "%",
+    "&", "|", "^", "!", "<", ">", "=", ".",
 ];
 const KEYWORDS: [&str; 5] = ["let", "if", "else", "true", "false"];
 const COMPARISON: u8 = 3;
@@ -124,7 +124,8 @@ impl<'a> Parser<'a> {
             rest = rest.split_once('\n').map_or("", |(_, after)| after.trim_start());
         }
         let start = self.text.len() - rest.len();
-        let word = &rest[..rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count()];
+        let word =
+            &rest[..rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count()];
         self.at = (start, start + word.len());
         self.token = match rest.chars().next() {
             None => Token::End,
@@ -193,7 +194,9 @@ impl<'a> Parser<'a> {
             Form::Infix(_, parts) => deepest(&parts[..]),
             Form::If(parts) => deepest(&parts[..]),
             Form::Call(_, parts) | Form::Tuple(parts) => deepest(parts),
-            Form::Block(lets, result) => lets.iter().map(|(_, part)| part.depth).fold(result.depth, usize::max),
+            Form::Block(lets, result) => {
+                lets.iter().map(|(_, part)| part.depth).fold(result.depth, usize::max)
+            }
         };
         if depth > MAX_DEPTH {
             return self.too_deep();
@@ -217,7 +220,8 @@ impl<'a> Parser<'a> {
             }
             // An `if` without a final `else` yields nothing, so no operator can follow it and it needs no `;`.
             let start = self.at.0;
-            let first = if self.token == Token::Word("if") { Some(self.nested(Self::conditional)?) } else { None };
+            let first =
+                if self.token == Token::Word("if") { Some(self.nested(Self::conditional)?) } else { None };
             let (statement, is_complete) = match first {
                 Some(first) if first.lacks_else() => (first, true),
                 Some(first) => (self.operators(start, first, 0)?, false),
@@ -231,7 +235,11 @@ impl<'a> Parser<'a> {
             }
             statements.push((Pattern::Name("_".into()), statement));
         };
-        if statements.is_empty() { Ok(result) } else { self.finish(start, Form::Block(statements, result.into())) }
+        if statements.is_empty() {
+            Ok(result)
+        } else {
+            self.finish(start, Form::Block(statements, result.into()))
+        }
     }
 
     fn block(&mut self) -> Parsed<Syntax> {
@@ -278,7 +286,9 @@ impl<'a> Parser<'a> {
             });
         }
         match self.token {
-            Token::Word(name) if !KEYWORDS.contains(&name) => self.advance().map(|()| Pattern::Name(name.into())),
+            Token::Word(name) if !KEYWORDS.contains(&name) => {
+                self.advance().map(|()| Pattern::Name(name.into()))
+            }
             _ => self.expected("a name"),
         }
     }
@@ -296,7 +306,9 @@ impl<'a> Parser<'a> {
         let mut compared = false;
         while let Token::Symbol(symbol) = self.token {
             let form = if self.eat(".")? {
-                let Token::Int(index) = self.token else { return self.expected("the number of a tuple's element") };
+                let Token::Int(index) = self.token else {
+                    return self.expected("the number of a tuple's element");
+                };
                 self.advance()?;
                 Form::Element(left.into(), u32::try_from(index).unwrap_or(u32::MAX))
             } else {
@@ -325,7 +337,9 @@ impl<'a> Parser<'a> {
         let form = match token {
             Token::Int(value) => Form::Int(value),
             Token::Word(word @ ("true" | "false")) => Form::Bool(word == "true"),
-            Token::Word(name) if self.eat("(")? => Form::Call(name.into(), self.list(")", |p| p.expression(0))?.0),
+            Token::Word(name) if self.eat("(")? => {
+                Form::Call(name.into(), self.list(")", |p| p.expression(0))?.0)
+            }
             Token::Word(name) => Form::Name(name.into()),
             Token::Symbol("(") => match self.list(")", |parser| parser.expression(0))? {
                 (mut elements, true) => return Ok(elements.remove(0)),
