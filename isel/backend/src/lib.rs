@@ -6,3 +6,5 @@ mod target;
 
 pub use convention::{Argument, Assigner, CallingConvention};
 pub use target::{Architecture, Configuration, RelocationModel, Syntax, Target, Tuning};
+
+pub mod select;

@@ -4,6 +4,7 @@ mod cond;
 mod features;
 mod flags;
 mod op;
+pub mod packed;
 pub mod plan;
 mod types;
 

@@ -1,0 +1,23 @@
+//! Instruction selection: from legal IR to machine code in SSA form, by a target's generated rules.
+//!
+//! A [`Description`] is what the macro writes, and a [`Subtarget`] is that with its features chosen.
+//! [`Selection::run`] selects a function, and [`expand_pseudos`] then replaces its pseudos.
+
+mod description;
+mod emit;
+mod expand;
+mod host;
+mod operands;
+mod selector;
+mod subtarget;
+mod transfer;
+mod walk;
+
+pub use description::{
+    DeclaredOp, Description, Feature, Generated, Home, Lowerer, Matcher, Mode, Processor, UpperBits,
+};
+pub use emit::Emitter;
+pub use expand::expand_pseudos;
+pub use host::Host;
+pub use selector::{Selection, Selector};
+pub use subtarget::{Coverage, Means, Parts, Subtarget, Way};

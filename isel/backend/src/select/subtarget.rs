@@ -1,0 +1,171 @@
+//! What a target's description comes to for one set of features.
+
+use super::description::{Description, Home};
+use patsel_core::packed::Reader;
+use patsel_core::plan::{self, Choice, Shape};
+use patsel_core::{Cond, FeatureSet, Op, Type};
+use patsel_machine::{ClassId, PhysReg};
+use patsel_rewrite::RuleId;
+use std::ops::Range;
+
+/// A target with its features chosen. Make it once, and share it between threads.
+pub struct Subtarget {
+    pub description: &'static Description,
+    pub features: FeatureSet,
+    /// The integer type of an address.
+    pub pointer: Type,
+    mode: usize,
+    homes: Vec<Home>,
+}
+
+/// How a value lies in registers: `count` of them, lowest first, each holding a `part`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parts {
+    pub class: ClassId,
+    pub part: Type,
+    pub count: u32,
+}
+
+/// The ways in which one subtarget can compile each shape.
+#[derive(Debug, Default)]
+pub struct Coverage {
+    pub shapes: Vec<Shape>,
+    /// Rules come in the order in which they are tried.
+    pub ways: Vec<Way>,
+    needs: Vec<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Way {
+    /// A place in [`Coverage::shapes`], as each of its [needs](Coverage::needs) is.
+    pub shape: u32,
+    pub means: Means,
+    pub cost: u32,
+    /// Whether it takes only some operations of its shape. If so, it is no part of a plan.
+    pub is_partial: bool,
+    needs: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Means {
+    /// A `Pat`.
+    Select(RuleId),
+    /// A `Lower` rule, at one of its instances.
+    Lower { rule: RuleId, instance: u32 },
+    /// The operation is a `Libcall`.
+    Call,
+    /// The engine's own handling of a type that no register holds.
+    Structure,
+}
+
+impl Subtarget {
+    /// `None` if no mode holds with `features`, which must include all that they imply.
+    pub fn new(description: &'static Description, features: FeatureSet) -> Option<Subtarget> {
+        let generated = &description.generated;
+        let (mode, chosen) = generated.modes.iter().enumerate().find(|(_, mode)| (mode.holds)(features))?;
+        let homes = chosen.homes.iter().filter(|home| generated.has_class[home.class.index()](features));
+        Some(Subtarget {
+            description,
+            features,
+            pointer: chosen.pointer,
+            mode,
+            homes: homes.copied().collect(),
+        })
+    }
+
+    /// Where a value of type `ty` lives, if one register holds it.
+    #[inline]
+    pub fn home(&self, ty: Type) -> Option<Home> {
+        self.homes.iter().find(|home| home.ty == ty).copied()
+    }
+
+    /// How a value of type `ty` lies in registers: whole, as the bits of a soft float, or split in halves.
+    #[inline]
+    pub fn parts(&self, ty: Type) -> Option<Parts> {
+        let (mut part, mut count) = (ty, 1);
+        loop {
+            if let Some(home) = self.home(part) {
+                return Some(Parts { class: home.class, part, count });
+            } else if part.is_float() && !part.is_vector() {
+                part = Type::int(part.width());
+            } else {
+                (part, count) = (part.half()?, count * 2);
+            }
+        }
+    }
+
+    /// A hard-wired register of `class` that reads as the constant, however a narrow one is extended.
+    pub(super) fn constant_register(&self, class: ClassId, ty: Type, bits: u128) -> Option<PhysReg> {
+        if bits != 0 && (ty.is_vector() || bits > ty.mask() >> 1) {
+            return None;
+        }
+        let members = self.description.tables.class(class).registers;
+        let mut constants = self.description.generated.constant_registers.iter();
+        let found = constants
+            .find(|(register, value)| Ok(bits) == u128::try_from(*value) && members.contains(register));
+        found.map(|(register, _)| *register)
+    }
+
+    /// Unpacks the ways that hold here. The macro packs a count of shapes, the shapes, and then the ways.
+    pub fn coverage(&self) -> Coverage {
+        let generated = &self.description.generated;
+        let holds: Vec<bool> = generated.conditions.iter().map(|holds| holds(self.features)).collect();
+        let mut numbers = Reader::new(generated.coverage);
+        let mut coverage = Coverage::default();
+        for _ in 0..numbers.number() {
+            let [op, cond, result, operand] = numbers.numbers();
+            let (op, cond) = (Op::from_index(op as usize), Cond::from_bits(cond as u8));
+            coverage.shapes.push(Shape {
+                op,
+                cond,
+                result: Type::from_bits(result),
+                operand: Type::from_bits(operand),
+            });
+        }
+        while !numbers.is_empty() {
+            let [shape, means, rule, instance, condition, modes, cost, is_partial, needs] = numbers.numbers();
+            let start = coverage.needs.len();
+            coverage.needs.extend((0..needs).map(|_| numbers.number()));
+            if !holds[condition as usize] || modes >> self.mode & 1 == 0 {
+                coverage.needs.truncate(start);
+                continue;
+            }
+            let rule = RuleId(rule);
+            let means = [Means::Select(rule), Means::Lower { rule, instance }, Means::Call, Means::Structure]
+                [means as usize];
+            let needs = start..coverage.needs.len();
+            coverage.ways.push(Way { shape, means, cost, is_partial: is_partial != 0, needs });
+        }
+        coverage
+    }
+}
+
+impl Means {
+    pub fn rule(self) -> Option<RuleId> {
+        match self {
+            Means::Select(rule) | Means::Lower { rule, .. } => Some(rule),
+            Means::Call | Means::Structure => None,
+        }
+    }
+}
+
+impl Coverage {
+    /// The shapes that `way` builds, once for each time that it builds them.
+    pub fn needs(&self, way: &Way) -> &[u32] {
+        &self.needs[way.needs.clone()]
+    }
+
+    /// The choice for each shape, among the rules that are switched on. Its `way` is a place in [`Coverage::ways`].
+    pub fn plan(&self, is_enabled: impl Fn(RuleId) -> bool) -> Vec<Option<Choice>> {
+        let (places, usable): (Vec<u32>, Vec<plan::Way>) = (0..)
+            .zip(&self.ways)
+            .filter(|(_, way)| !way.is_partial && way.means.rule().is_none_or(&is_enabled))
+            .map(|(place, way)| {
+                (place, plan::Way { shape: way.shape, cost: way.cost, needs: self.needs(way) })
+            })
+            .unzip();
+        let mut choices = plan::cheapest(self.shapes.len(), &usable);
+        choices.iter_mut().flatten().for_each(|choice| choice.way = places[choice.way as usize]);
+        choices
+    }
+}

@@ -1,0 +1,66 @@
+//! Finds the types of a rule's instance in the table that the macro wrote.
+//!
+//! A row has the types of the left side, then those that only the right side has, each as
+//! [`Type::to_bits`] gives it. The last column is the set of modes in which the row holds.
+
+use patsel_core::Type;
+
+/// The types of the first row that starts with `key` and holds in `mode`. The rows are sorted by their keys.
+#[inline]
+pub fn find<const KEY: usize, const ROW: usize>(
+    rows: &[[u32; ROW]],
+    mode: u32,
+    key: [Type; KEY],
+) -> Option<[Type; ROW]> {
+    let key = key.map(Type::to_bits);
+    let first = rows.partition_point(|row| row[..KEY] < key[..]);
+    let mut matching = rows[first..].iter().take_while(|row| row[..KEY] == key);
+    matching.find(|row| row[ROW - 1] >> mode & 1 != 0).map(|row| row.map(Type::from_bits))
+}
+
+/// As [`find`], for a lane-wise rule: `key` may be vectors of one length, and then so are the types found.
+#[inline]
+pub fn find_lanes<const KEY: usize, const ROW: usize>(
+    rows: &[[u32; ROW]],
+    mode: u32,
+    key: [Type; KEY],
+) -> Option<[Type; ROW]> {
+    let mut types = find(rows, mode, key.map(Type::lane))?;
+    if key.iter().any(|ty| ty.is_vector()) {
+        types[..ROW - 1].iter_mut().for_each(|ty| *ty = key[0].with_lane(*ty));
+    }
+    (types[..KEY] == key).then_some(types)
+}
+
+/// The one row of instance `number`, as a table.
+#[inline]
+pub fn only<const ROW: usize>(rows: &[[u32; ROW]], number: u32) -> &[[u32; ROW]] {
+    rows.get(number as usize).map_or(&[], std::slice::from_ref)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ROWS: [[u32; 4]; 3] = [
+        [Type::I8.to_bits(), Type::I1.to_bits(), Type::I32.to_bits(), 0b01],
+        [Type::I8.to_bits(), Type::I1.to_bits(), Type::I64.to_bits(), 0b10],
+        [Type::I16.to_bits(), Type::I1.to_bits(), Type::I32.to_bits(), 0b01],
+    ];
+
+    #[test]
+    fn the_mode_chooses_among_equal_keys() {
+        let third = |mode, ty| find(&ROWS, mode, [ty, Type::I1]).map(|types| types[2]);
+        assert_eq!([third(0, Type::I8), third(1, Type::I8)], [Some(Type::I32), Some(Type::I64)]);
+        assert_eq!([third(1, Type::I16), third(0, Type::I32)], [None, None]);
+    }
+
+    #[test]
+    fn vectors_need_equal_lengths() {
+        let third = |key| find_lanes(&ROWS, 0, key).map(|types| types[2]);
+        let [bytes, bits] = [Type::I8, Type::I1].map(|lane| lane.with_lanes(4));
+        assert_eq!(third([bytes, bits]), Some(Type::I32.with_lanes(4)));
+        assert_eq!([third([bytes, Type::I1]), third([Type::I8, bits])], [None, None]);
+        assert_eq!(find(&ROWS, 0, [bytes, bits]), None);
+    }
+}

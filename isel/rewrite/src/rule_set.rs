@@ -1,0 +1,197 @@
+//! What the rules of a `.pat` file offer once they are Rust, and what they ask of their caller.
+
+use crate::{Ir, Operation};
+use patsel_core::{FeatureSet, Flags, Op, Type};
+use std::fmt;
+
+/// The rules of one `.pat` file, over the IR `I`. The `rules!` macro implements it.
+///
+/// Each function tries the rules of one kind in order, and answers for the first that matches.
+pub trait RuleSet<I: Ir> {
+    /// Every rule of the file, indexed by [`RuleId`].
+    const RULES: &'static [RuleInfo];
+
+    /// Builds what a `Combine` rule gives for `value`. The caller puts it in the value's place.
+    fn combine<C: Context<I> + ?Sized>(cx: &mut C, value: I::Value) -> Option<Rewrite<I::Value>>;
+
+    /// Builds what a `Widen` rule gives for `value`.
+    #[doc(hidden)]
+    fn widen<C: Context<I> + ?Sized>(cx: &mut C, value: I::Value) -> Option<Rewrite<I::Value>>;
+
+    /// What a `KnownBits` rule says of `value`, cut to its width.
+    fn known_bits<C: Context<I> + ?Sized>(cx: &mut C, value: I::Value) -> Option<KnownBits>;
+
+    /// What a `SignBits` rule says of `value`: from 1 to its width.
+    fn sign_bits<C: Context<I> + ?Sized>(cx: &mut C, value: I::Value) -> Option<u32>;
+
+    /// What a `DemandedBits` rule says of the operands of `value`, given [`Context::demanded`] of `value`.
+    fn demanded_bits<C: Context<I> + ?Sized>(cx: &mut C, value: I::Value) -> Option<Demands>;
+
+    /// The result of `operation` on constants or splats, each given with its type.
+    ///
+    /// There is none where running it is undefined behaviour, or where its meaning needs floating-point
+    /// arithmetic, memory or single lanes. Poison folds to some value.
+    fn fold(operation: Operation, operands: &[(Type, u128)]) -> Option<u128>;
+
+    /// Whether the first two operands of `op` may be exchanged.
+    fn is_commutable(op: Op) -> bool;
+
+    /// Whether the file declares `op`, and its result follows from its operands, flags and condition alone.
+    fn is_pure(op: Op) -> bool;
+}
+
+/// What rules ask of their caller. The default answers claim nothing, so they are always right.
+///
+/// A rule builds only after all its questions are answered, and once it builds it fires.
+pub trait Context<I: Ir> {
+    /// The function that is matched.
+    fn ir(&self) -> &I;
+
+    /// As [`Build::build_constant`](crate::Build::build_constant).
+    fn build_constant(&mut self, ty: Type, bits: u128) -> I::Value;
+
+    /// As [`Build::build`](crate::Build::build). A branch's block is not among `operands`.
+    fn build(&mut self, root: I::Value, operation: Operation, operands: &[I::Value]) -> I::Value;
+
+    /// The bits of `value`, or of all its lanes, that are known.
+    fn known_bits(&mut self, _value: I::Value) -> KnownBits {
+        KnownBits::UNKNOWN
+    }
+
+    /// How many top bits of `value` are equal: from 1 to its width.
+    fn sign_bits(&mut self, _value: I::Value) -> u32 {
+        1
+    }
+
+    /// The bits of `value` that anything depends on, with zeros above its width.
+    fn demanded(&mut self, value: I::Value) -> u128 {
+        self.ir().ty(value).mask()
+    }
+
+    /// A power of two that divides the address which `value` is, or at which it loads or stores.
+    fn alignment(&mut self, _value: I::Value) -> u64 {
+        1
+    }
+
+    /// Whether `value` is a symbol that this module defines for good.
+    fn is_local(&mut self, _value: I::Value) -> bool {
+        false
+    }
+
+    /// Whether all threads of a wave have the same `value`.
+    fn is_uniform(&mut self, _value: I::Value) -> bool {
+        false
+    }
+
+    /// The subtarget's features, with all that they imply.
+    fn features(&self) -> FeatureSet {
+        FeatureSet::EMPTY
+    }
+
+    /// Whether `rule` is switched on. It is asked where the rule's pattern matches, before its guards.
+    fn is_enabled(&mut self, _rule: RuleId) -> bool {
+        true
+    }
+}
+
+/// A rule's place in [`RuleSet::RULES`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RuleId(pub u32);
+
+impl RuleId {
+    /// The place, for indexing.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A rule's name and origin. A record with several forms has an entry for each, all alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RuleInfo {
+    /// The record's name.
+    pub name: &'static str,
+    /// The class that makes it a rule: `Combine`, `Pat`, `Lower` and so on.
+    pub kind: &'static str,
+    /// The group that it is switched with; empty if it has none.
+    pub group: &'static str,
+    /// Where its `def` is, as `file:line:column`.
+    pub position: &'static str,
+    /// Whether it asks for [`Context::demanded`], and so may change the other bits of its result.
+    pub reads_demanded: bool,
+}
+
+impl RuleInfo {
+    #[doc(hidden)]
+    pub const fn new(
+        name: &'static str,
+        kind: &'static str,
+        group: &'static str,
+        position: &'static str,
+        reads_demanded: bool,
+    ) -> RuleInfo {
+        RuleInfo { name, kind, group, position, reads_demanded }
+    }
+}
+
+impl fmt::Display for RuleInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.name, self.position)
+    }
+}
+
+/// A rule that fired, and what it gave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rewrite<V> {
+    /// The rule.
+    pub rule: RuleId,
+    /// The replacement: a new value, or one that the rule matched.
+    pub value: V,
+}
+
+/// The bits of a value that are certain, unless it is poison. Both masks have zeros above its width.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct KnownBits {
+    /// The bits that are clear.
+    pub zeros: u128,
+    /// The bits that are set.
+    pub ones: u128,
+}
+
+impl KnownBits {
+    /// Nothing is known.
+    pub const UNKNOWN: KnownBits = KnownBits { zeros: 0, ones: 0 };
+}
+
+/// What an operation needs of its operands to get its own demanded bits right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Demands {
+    masks: [u128; Demands::TRACKED],
+    /// The flags that still hold when other bits of the operands change.
+    pub keeps: Flags,
+}
+
+impl Demands {
+    /// Later operands are demanded whole.
+    const TRACKED: usize = 3;
+
+    /// The demanded bits of an operand. Those above its width mean nothing.
+    #[inline]
+    pub fn of_operand(&self, index: usize) -> u128 {
+        self.masks.get(index).copied().unwrap_or(u128::MAX)
+    }
+
+    /// From a mask for each operand of `root`, in the order of a rule that may have matched them exchanged.
+    #[doc(hidden)]
+    #[inline]
+    pub fn new<I: Ir>(ir: &I, root: I::Value, demanded: &[(I::Value, u128)], keeps: Flags) -> Demands {
+        let mut masks = [u128::MAX; Demands::TRACKED];
+        for (index, mask) in masks.iter_mut().enumerate().take(demanded.len()) {
+            let operand = ir.operand(root, index);
+            *mask =
+                demanded.iter().filter(|(value, _)| *value == operand).fold(0, |all, (_, mask)| all | mask);
+        }
+        Demands { masks, keeps }
+    }
+}
