@@ -110,6 +110,7 @@ class FlagPromise<OpFlag flag, code holds> {
 class Op<dag signature, code semantics> {
   dag Signature = signature;
   list<TypeRelation> Relations = [];
+  code Accepts = [{ true }];       // a further test of the widths
   code Semantics = semantics;      // the result, which is cut to its type
   code Poison = [{ false }];       // when the result is poison
   code Undefined = [{ false }];    // when running it is undefined behaviour
@@ -192,7 +193,7 @@ let Flags = [FlagPromise<zero_poison, [{ a != 0 }]>] in {
   def cttz : UnaryOp<[{ trailing_zeros(a) }]>;
 }
 def ctpop : UnaryOp<[{ popcount(a) }]>;
-def bswap : UnaryOp<[{ swap_bytes(a) }]>;
+def bswap : UnaryOp<[{ swap_bytes(a) }]> { let Accepts = [{ width(a) % 16 == 0 }]; }
 def bitreverse : UnaryOp<[{ reverse_bits(a) }]>;
 
 // The flag of llvm.uadd.with.overflow and its kin; their value is a plain add, sub or mul.
@@ -214,8 +215,10 @@ def icmp : Op<(i1 cond:$p, AnyInt:$a, AnyInt:$b), [{
 }]> {
   let Flags = [FlagPromise<samesign, [{ (signed(a) < 0) == (signed(b) < 0) }]>];
 }
-def ucmp : Op<(OtherInt AnyInt:$a, AnyInt:$b), [{ int(a > b) - int(a < b) }]>;
-def scmp : Op<(OtherInt AnyInt:$a, AnyInt:$b), [{ int(signed(a) > signed(b)) - int(signed(a) < signed(b)) }]>;
+let Accepts = [{ width(result) > 1 }] in {
+  def ucmp : Op<(OtherInt AnyInt:$a, AnyInt:$b), [{ int(a > b) - int(a < b) }]>;
+  def scmp : Op<(OtherInt AnyInt:$a, AnyInt:$b), [{ int(signed(a) > signed(b)) - int(signed(a) < signed(b)) }]>;
+}
 
 let propagatesPoison = false in {
   def select : Op<(AnyType i1:$c, AnyType:$a, AnyType:$b), [{ if c == 1 { a } else { b } }]> {

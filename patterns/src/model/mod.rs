@@ -16,7 +16,7 @@ pub use subtarget::*;
 pub use target::*;
 
 /// Everything that one `.pat` file declares, with what it includes.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Program {
     pub operations: Operations,
     /// By kind, and within a kind in the order in which they are tried.

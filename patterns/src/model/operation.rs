@@ -14,6 +14,12 @@ pub type Operations = OperationTable<Operation>;
 #[derive(Debug)]
 pub struct OperationTable<T>(pub(crate) BTreeMap<Op, T>);
 
+impl<T> Default for OperationTable<T> {
+    fn default() -> Self {
+        OperationTable(BTreeMap::new())
+    }
+}
+
 impl<T> OperationTable<T> {
     pub fn get(&self, op: Op) -> Option<&T> {
         self.0.get(&op)
@@ -40,6 +46,8 @@ pub struct Operation {
     pub name: String,
     pub span: Span,
     pub signature: Signature,
+    /// A test of the widths, beyond the signature.
+    pub accepts: Expr,
     pub semantics: Expr,
     pub poison: Expr,
     pub undefined: Expr,
@@ -58,6 +66,10 @@ impl Operation {
 
     pub fn condition_binding(&self) -> u32 {
         self.result_binding() + 1
+    }
+
+    pub fn is_void(&self) -> bool {
+        matches!(&self.signature.result, Slot::Fixed(ty) if ty.values()[0] == Type::VOID)
     }
 
     /// The conditions that it takes; none unless it is a compare.

@@ -33,7 +33,7 @@ impl RuleKind {
 /// Commutation is left to the matcher.
 #[derive(Clone, Debug)]
 pub struct Rule {
-    /// The record's name; for an anonymous one, its file's name and line, and what made it.
+    /// The record's name; for an anonymous one, the roots of its sides, as in `add.SH2ADD` or `add.ADDI.2`.
     pub name: String,
     /// Which choice of forms this is, from 0.
     pub form: u32,

@@ -144,6 +144,11 @@ impl Condition {
         &self.cases
     }
 
+    /// Each case as a condition of its own.
+    pub fn each_case(&self) -> impl Iterator<Item = Condition> {
+        self.cases.iter().map(|case| Condition { cases: vec![*case] })
+    }
+
     pub fn is_always(&self) -> bool {
         self.cases == [Case::default()]
     }

@@ -1,0 +1,79 @@
+//! Records of class `Supports`, as the shapes that they claim.
+
+use patsel_core::plan::Shape;
+use patsel_core::{Cond, Op, Type};
+use patsel_meaning::Input;
+use patsel_tablegen::{Record, Span};
+
+use super::fields::{Fields, error};
+use super::typing::{Open, Typing};
+use super::vocabulary::{Entity, Keyword};
+use super::{Context, Result};
+use crate::model::{Claim, ModeId, ModeSet, Slot};
+
+pub(super) fn declare(cx: &mut Context) {
+    cx.visit_each("Supports", |cx, record| {
+        let claim = claim(cx, record)?;
+        let target = cx.program.target.as_mut();
+        target.ok_or_else(|| error(record.span(), "a claim needs a `Target` record", ""))?.claims.push(claim);
+        Ok(())
+    });
+}
+
+fn claim(cx: &Context, record: &Record) -> Result<Claim> {
+    let listed = cx.types_in(record, "Types")?;
+    let mut shapes = Vec::new();
+    for mode in cx.program.subtargets.modes.ids() {
+        let types: Vec<Type> = listed.iter().map(|ty| ty[mode]).collect();
+        let pointer = cx.program.target.as_ref().map(|target| target.pointer[mode]);
+        for argument in &record.dag("Operations")?.args {
+            let found = match cx.entity(&argument.value) {
+                Some(Entity::Op(op)) => shapes_of(cx, *op, &types, mode, argument.span)?,
+                Some(Entity::Keyword(Keyword::Imm)) => types.iter().map(|ty| Shape::leaf(Op::CONSTANT, *ty)).collect(),
+                Some(Entity::Keyword(Keyword::Symbol)) => Vec::from_iter(pointer.map(|ty| Shape::leaf(Op::SYMBOL, ty))),
+                Some(Entity::Keyword(Keyword::FrameSlot)) => {
+                    Vec::from_iter(pointer.map(|ty| Shape::leaf(Op::FRAME_SLOT, ty)))
+                }
+                _ => return Err(error(argument.span, "expected an operation, `imm`, `symbol` or `frame_slot`", "")),
+            };
+            shapes.extend(found.into_iter().map(|shape| (shape, ModeSet::single(mode))));
+        }
+    }
+    shapes.sort_unstable();
+    shapes.dedup_by(|later, earlier| {
+        let is_same = later.0 == earlier.0;
+        earlier.1.0 |= if is_same { later.1.0 } else { 0 };
+        is_same
+    });
+    Ok(Claim { span: record.span(), condition: cx.predicates(record)?, shapes })
+}
+
+fn shapes_of(cx: &Context, op: Op, types: &[Type], mode: ModeId, span: Span) -> Result<Vec<Shape>> {
+    let operation = cx.program.operation(op);
+    let mut typing = Typing::new(&cx.program);
+    let mut variables: Vec<_> = operation.signature.operands.iter().map(|_| typing.variable()).collect();
+    let result = typing.variable();
+    typing.apply(op, result, &variables, span);
+    let first = match operation.signature.operands.first() {
+        None | Some((_, Slot::Block)) => None,
+        Some(_) => Some(variables[0]),
+    };
+    variables.push(result);
+
+    let mut solver = typing.solver(&variables, variables.len());
+    let mut shapes = Vec::new();
+    for choice in solver.solve(Open::Only(types), mode, span)? {
+        let ty = |variable| choice[solver.place(variable)];
+        let accepted = operation.accepts.evaluate(|input| match input {
+            Input::Width(binding) => Some(ty(variables[binding as usize]).width().into()),
+            Input::Lanes(binding) => Some(ty(variables[binding as usize]).lanes().into()),
+            _ => None,
+        });
+        if accepted.is_ok_and(|accepted| accepted != 0) {
+            let conds = if operation.conditions().is_empty() { &[Cond::FALSE] } else { operation.conditions() };
+            let operand = first.map_or(Type::VOID, ty);
+            shapes.extend(conds.iter().map(|&cond| Shape { op, cond, result: ty(result), operand }));
+        }
+    }
+    Ok(shapes)
+}

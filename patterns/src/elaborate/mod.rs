@@ -1,0 +1,85 @@
+//! Records to a [`Program`]: names resolved, expressions checked, fragments expanded, types inferred.
+
+mod claims;
+mod fields;
+mod instructions;
+mod machine;
+mod operations;
+mod rules;
+mod scope;
+mod subtargets;
+mod typing;
+mod vocabulary;
+
+use patsel_tablegen::{Diagnostic, Diagnostics, Record, Records, Sources, Value};
+
+use crate::model::{Origin, Program};
+use vocabulary::Entity;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// Gives the records their meaning in patsel.
+pub fn elaborate(records: &Records, sources: &Sources) -> std::result::Result<Program, Diagnostics> {
+    let mut cx = Context {
+        records,
+        sources,
+        entities: vec![None; records.id_bound()],
+        program: Program::default(),
+        errors: Diagnostics::default(),
+    };
+    // A step builds on those before it, so their errors would only echo in it.
+    let steps = [
+        subtargets::declare,
+        vocabulary::declare,
+        operations::declare,
+        machine::declare,
+        instructions::declare,
+        claims::declare,
+        rules::declare,
+    ];
+    for step in steps {
+        step(&mut cx);
+        if !cx.errors.is_empty() {
+            return Err(cx.errors);
+        }
+    }
+    Ok(cx.program)
+}
+
+struct Context<'a> {
+    records: &'a Records,
+    sources: &'a Sources,
+    /// What each record has been declared as.
+    entities: Vec<Option<Entity>>,
+    program: Program,
+    errors: Diagnostics,
+}
+
+impl<'a> Context<'a> {
+    /// Declares each record of a class, and goes on after an error.
+    fn declare_each(&mut self, class: &str, mut declare: impl FnMut(&mut Self, &'a Record) -> Result<Entity>) {
+        self.visit_each(class, |cx, record| {
+            cx.entities[record.id().index()] = Some(declare(cx, record)?);
+            Ok(())
+        });
+    }
+
+    fn visit_each(&mut self, class: &str, mut visit: impl FnMut(&mut Self, &'a Record) -> Result<()>) {
+        for record in self.records.derived_from(class) {
+            if let Err(error) = visit(self, record) {
+                self.errors.push(error.labels(record.chain(self.records)));
+            }
+        }
+    }
+
+    fn entity(&self, value: &Value) -> Option<&Entity> {
+        self.entities[value.as_record()?.index()].as_ref()
+    }
+
+    fn origin(&self, record: &Record) -> Origin {
+        let steps: Vec<_> = record.chain(self.records).into_iter().map(|label| (label.span, label.text)).collect();
+        let mut spans = steps.iter().map(|(span, _)| *span).chain([record.span()]);
+        let is_built_in = spans.all(|span| self.sources.is_built_in(span));
+        Origin { span: record.span(), steps, is_built_in }
+    }
+}

@@ -1,0 +1,77 @@
+//! Records of class `Rule`. Each choice of a rule's forms is read into a [`Draft`], left side then right,
+//! which is then typed and finished.
+
+mod draft;
+mod emitted;
+mod finish;
+mod flags;
+mod left;
+mod numbering;
+mod order;
+mod right;
+
+use patsel_tablegen::Record;
+
+use super::fields::error;
+use super::{Context, Result};
+use crate::model::{Rule, RuleKind};
+use draft::{Choices, Draft};
+use finish::Finished;
+
+/// How many rules one record may stand for.
+const MAX_FORMS: u32 = 1024;
+
+const KINDS: [(&str, RuleKind); 12] = [
+    ("Pat", RuleKind::Pat),
+    ("Combine", RuleKind::Combine),
+    ("Lower", RuleKind::Lower),
+    ("KnownBits", RuleKind::KnownBits),
+    ("SignBits", RuleKind::SignBits),
+    ("DemandedBits", RuleKind::DemandedBits),
+    ("Widen", RuleKind::Widen),
+    ("Expand", RuleKind::Expand),
+    ("Invert", RuleKind::Invert),
+    ("Copy", RuleKind::Copy),
+    ("Spill", RuleKind::Spill),
+    ("Reload", RuleKind::Reload),
+];
+
+pub(super) fn declare(cx: &mut Context) {
+    let mut rules = Vec::new();
+    let mut names = order::Names::default();
+    cx.visit_each("Rule", |cx, record| {
+        let mut forms = forms(cx, record)?;
+        names.give(cx, record, &mut forms);
+        rules.append(&mut forms);
+        Ok(())
+    });
+    order::sort(&mut rules);
+    cx.program.rules = rules.into();
+}
+
+/// A rule for each choice of forms that can apply. It is an error if none can.
+fn forms(cx: &Context, record: &Record) -> Result<Vec<Rule>> {
+    let Some(&(_, kind)) = KINDS.iter().find(|(class, _)| record.is_a(class)) else {
+        let message = format!("`{}` is a rule of no kind", record.name());
+        return Err(error(record.span(), message, "").help("derive it from `Combine`, `Lower`, `Pat` or their kin"));
+    };
+    let mut rules = Vec::new();
+    let mut excuse = None;
+    let mut choices = Choices::default();
+    for form in 0..MAX_FORMS {
+        let mut draft = Draft::new(cx, record, kind, &mut choices)?;
+        let root = draft.left_side()?;
+        let replacement = draft.right_side(root)?;
+        match draft.finish(root, replacement)? {
+            Finished::Rule(rule) => rules.push(Rule { form, ..*rule }),
+            Finished::Inapplicable(reason) => excuse = excuse.or(Some(reason)),
+        }
+        if !choices.advance() {
+            return match excuse {
+                Some(reason) if rules.is_empty() => Err(reason),
+                _ => Ok(rules),
+            };
+        }
+    }
+    Err(error(record.span(), format!("this rule's fragments have more than {MAX_FORMS} combinations"), ""))
+}
