@@ -98,7 +98,14 @@ impl Coverage {
     fn add_rule(&mut self, program: &Program, rule: &Rule, instance: &Instance, lanes: Option<u32>, means: Means) {
         let shapes = Shapes { program, rule, instance, lanes };
         let is_partial = !takes_whole_shape(rule);
-        for root in shapes.of(rule.root, None) {
+        let mut roots = shapes.of(rule.root, None);
+        // The matcher also takes a compare with its operands exchanged.
+        if let [root] = roots[..]
+            && root.cond.swapped() != root.cond
+        {
+            roots.push(Shape { cond: root.cond.swapped(), ..root });
+        }
+        for root in roots {
             let (cost, needs) = if rule.kind == RuleKind::Pat {
                 (rule.cost, Vec::new())
             } else {
@@ -203,7 +210,7 @@ impl Shapes<'_> {
         let conds = match (node.cond.map(|cond| &self.rule.nodes[cond].kind), root_cond) {
             (None, _) => vec![Cond::FALSE],
             (Some(NodeKind::Cond(cond)), _) => vec![*cond],
-            (Some(_), Some(cond)) if node.cond == roots => vec![cond],
+            (Some(NodeKind::AnyCond), Some(cond)) if node.cond == roots => vec![cond],
             (Some(_), _) => operation.conditions().to_vec(),
         };
         conds.into_iter().map(|cond| Shape { op: node.op, cond, result, operand }).collect()

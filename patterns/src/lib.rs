@@ -2,8 +2,19 @@
 
 pub mod checks;
 pub mod coverage;
+mod elaborate;
 pub mod lock;
 pub mod model;
 
+use patsel_tablegen::{Diagnostics, FileId, Sources};
+
+use model::Program;
+
 /// The files that `include` finds anywhere, by name.
 pub const BUILT_IN_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in_files.rs"));
+
+/// Reads `root` and all that it includes as typed rules. [`checks::run`] then says whether they are right.
+pub fn load(sources: &mut Sources, root: FileId) -> Result<Program, Diagnostics> {
+    let records = patsel_tablegen::evaluate(sources, root)?;
+    elaborate::elaborate(&records, sources)
+}

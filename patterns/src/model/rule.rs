@@ -163,6 +163,34 @@ impl NodeKind {
         }
     }
 
+    /// The nodes that this one uses, a compare's condition too.
+    pub fn parts_mut(&mut self) -> Vec<&mut NodeId> {
+        match self {
+            NodeKind::Op(node) => node.cond.iter_mut().chain(&mut node.operands).collect(),
+            NodeKind::Instruction { inputs: nodes, .. } | NodeKind::Outputs(nodes) | NodeKind::Sequence(nodes) => {
+                nodes.iter_mut().collect()
+            }
+            NodeKind::Relocated { symbol: node, .. } | NodeKind::Output { of: node, .. } => vec![node],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match self {
+            NodeKind::Op(node) => node.flags_if.iter().map(|(_, test)| test).collect(),
+            NodeKind::Computed(expr) | NodeKind::ComputedCond(expr) | NodeKind::Immediate(expr) => vec![expr],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn expressions_mut(&mut self) -> Vec<&mut Expr> {
+        match self {
+            NodeKind::Op(node) => node.flags_if.iter_mut().map(|(_, test)| test).collect(),
+            NodeKind::Computed(expr) | NodeKind::ComputedCond(expr) | NodeKind::Immediate(expr) => vec![expr],
+            _ => Vec::new(),
+        }
+    }
+
     pub fn as_op(&self) -> Option<&OpNode> {
         if let NodeKind::Op(node) = self { Some(node) } else { None }
     }

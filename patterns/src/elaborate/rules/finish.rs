@@ -37,8 +37,7 @@ impl Draft<'_> {
         let instances = self.instances(&mut solver, &width_guards, &guards)?;
         if instances.is_empty() {
             let refused = || error(self.record.span(), "this rule applies at none of its types", "");
-            let complaint = if solver.has_found() { None } else { solver.complaint() };
-            return Ok(Finished::Inapplicable(complaint.unwrap_or_else(refused)));
+            return Ok(Finished::Inapplicable(solver.complaint().unwrap_or_else(refused)));
         }
 
         let numbering = Numbering::of(&self, root, replacement, &solver, &instances)?;

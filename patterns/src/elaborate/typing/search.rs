@@ -39,6 +39,7 @@ pub(in crate::elaborate) struct Solver<'a> {
     constraints: Vec<Constraint>,
     /// The failure that came nearest to a whole choice, and how many types were known then.
     nearest: Option<(usize, Failure)>,
+    has_found: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -65,7 +66,7 @@ impl<'a> Solver<'a> {
         left_count: usize,
         constraints: Vec<Constraint>,
     ) -> Self {
-        Solver { program, places, count, left_count, constraints, nearest: None }
+        Solver { program, places, count, left_count, constraints, nearest: None, has_found: false }
     }
 
     /// Where a choice has the type of `variable`.
@@ -81,12 +82,13 @@ impl<'a> Solver<'a> {
     pub fn solve(&mut self, open: Open, mode: ModeId, span: Span) -> Result<Vec<Vec<Type>>> {
         let mut search = Search { open, mode, span, steps: 0, found: Vec::new() };
         self.extend(vec![None; self.count], 0, &mut search)?;
+        self.has_found |= !search.found.is_empty();
         Ok(search.found)
     }
 
-    /// Why no choice was found.
+    /// Why no choice was found, if none was.
     pub fn complaint(&self) -> Option<Diagnostic> {
-        let (_, Failure { constraint, subject, other, mode }) = self.nearest?;
+        let (_, Failure { constraint, subject, other, mode }) = self.nearest.filter(|_| !self.has_found)?;
         let constraint = &self.constraints[constraint];
         let complaint = constraint.complaint(subject, other, self.program, mode);
         let is_cause = |cause: &&Constraint| {
