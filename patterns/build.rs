@@ -24,7 +24,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut table = String::from("&[\n");
     for file in &files {
         let name = file.strip_prefix("std")?.to_string_lossy().replace('\\', "/");
-        table += &format!("({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/std/\", {name:?}))),\n");
+        table += &format!(
+            "({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/std/\", {name:?}))),\n"
+        );
     }
     fs::write(Path::new(&env::var("OUT_DIR")?).join("built_in_files.rs"), table + "]")?;
     Ok(())

@@ -77,7 +77,9 @@ impl Coverage {
     pub fn plan(&self, program: &Program, features: FeatureSet) -> Vec<Option<Choice>> {
         let mode = program.subtargets.mode_of(features);
         let is_usable = |way: &Way| {
-            !way.is_partial && mode.is_some_and(|mode| way.modes.contains(mode)) && way.condition.holds(features)
+            !way.is_partial
+                && mode.is_some_and(|mode| way.modes.contains(mode))
+                && way.condition.holds(features)
         };
         let (places, usable): (Vec<u32>, Vec<plan::Way>) = (0..)
             .zip(&self.ways)
@@ -85,7 +87,9 @@ impl Coverage {
             .map(|(place, way)| (place, plan::Way { shape: way.shape, cost: way.cost, needs: &way.needs }))
             .unzip();
         let choices = plan::cheapest(self.shapes.len(), &usable).into_iter();
-        choices.map(|choice| choice.map(|choice| Choice { way: places[choice.way as usize], ..choice })).collect()
+        choices
+            .map(|choice| choice.map(|choice| Choice { way: places[choice.way as usize], ..choice }))
+            .collect()
     }
 
     fn intern(&mut self, shape: Shape) -> u32 {
@@ -95,7 +99,14 @@ impl Coverage {
         })
     }
 
-    fn add_rule(&mut self, program: &Program, rule: &Rule, instance: &Instance, lanes: Option<u32>, means: Means) {
+    fn add_rule(
+        &mut self,
+        program: &Program,
+        rule: &Rule,
+        instance: &Instance,
+        lanes: Option<u32>,
+        means: Means,
+    ) {
         let shapes = Shapes { program, rule, instance, lanes };
         let is_partial = !takes_whole_shape(rule);
         let mut roots = shapes.of(rule.root, None);
@@ -134,7 +145,8 @@ impl Coverage {
             let (means, condition, cost) = match (call, unheld) {
                 (Some(call), _) => (Means::Call, call.condition.clone(), call.cost),
                 (None, Some(ty)) => {
-                    let classes = program.machine.classes.values().iter().filter(|class| class.holds(ty, mode));
+                    let classes =
+                        program.machine.classes.values().iter().filter(|class| class.holds(ty, mode));
                     let held = classes.fold(Condition::never(), |held, class| held.or(&class.condition));
                     (Means::Structure, held.negated(&program.subtargets.features), 0)
                 }
@@ -142,7 +154,15 @@ impl Coverage {
             };
             if !condition.is_never() {
                 let modes = ModeSet::single(mode);
-                self.ways.push(Way { shape, means, condition, modes, cost, needs: Vec::new(), is_partial: false });
+                self.ways.push(Way {
+                    shape,
+                    means,
+                    condition,
+                    modes,
+                    cost,
+                    needs: Vec::new(),
+                    is_partial: false,
+                });
             }
         }
     }
@@ -153,7 +173,8 @@ pub fn takes_whole_shape(rule: &Rule) -> bool {
     let is_free = |id: &NodeId| matches!(rule.nodes[*id].kind, NodeKind::Value | NodeKind::Block);
     let is_general = match &rule.nodes[rule.root].kind {
         NodeKind::Op(root) => {
-            let are_distinct = (1..root.operands.len()).all(|at| !root.operands[..at].contains(&root.operands[at]));
+            let are_distinct =
+                (1..root.operands.len()).all(|at| !root.operands[..at].contains(&root.operands[at]));
             root.flags.is_empty() && !root.one_use && are_distinct && root.operands.iter().all(is_free)
         }
         kind => matches!(kind, NodeKind::Constant | NodeKind::Symbol | NodeKind::FrameSlot),

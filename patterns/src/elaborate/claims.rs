@@ -29,12 +29,22 @@ fn claim(cx: &Context, record: &Record) -> Result<Claim> {
         for argument in &record.dag("Operations")?.args {
             let found = match cx.entity(&argument.value) {
                 Some(Entity::Op(op)) => shapes_of(cx, *op, &types, mode, argument.span)?,
-                Some(Entity::Keyword(Keyword::Imm)) => types.iter().map(|ty| Shape::leaf(Op::CONSTANT, *ty)).collect(),
-                Some(Entity::Keyword(Keyword::Symbol)) => Vec::from_iter(pointer.map(|ty| Shape::leaf(Op::SYMBOL, ty))),
+                Some(Entity::Keyword(Keyword::Imm)) => {
+                    types.iter().map(|ty| Shape::leaf(Op::CONSTANT, *ty)).collect()
+                }
+                Some(Entity::Keyword(Keyword::Symbol)) => {
+                    Vec::from_iter(pointer.map(|ty| Shape::leaf(Op::SYMBOL, ty)))
+                }
                 Some(Entity::Keyword(Keyword::FrameSlot)) => {
                     Vec::from_iter(pointer.map(|ty| Shape::leaf(Op::FRAME_SLOT, ty)))
                 }
-                _ => return Err(error(argument.span, "expected an operation, `imm`, `symbol` or `frame_slot`", "")),
+                _ => {
+                    return Err(error(
+                        argument.span,
+                        "expected an operation, `imm`, `symbol` or `frame_slot`",
+                        "",
+                    ));
+                }
             };
             shapes.extend(found.into_iter().map(|shape| (shape, ModeSet::single(mode))));
         }
@@ -70,7 +80,8 @@ fn shapes_of(cx: &Context, op: Op, types: &[Type], mode: ModeId, span: Span) -> 
             _ => None,
         });
         if accepted.is_ok_and(|accepted| accepted != 0) {
-            let conds = if operation.conditions().is_empty() { &[Cond::FALSE] } else { operation.conditions() };
+            let conds =
+                if operation.conditions().is_empty() { &[Cond::FALSE] } else { operation.conditions() };
             let operand = first.map_or(Type::VOID, ty);
             shapes.extend(conds.iter().map(|&cond| Shape { op, cond, result: ty(result), operand }));
         }

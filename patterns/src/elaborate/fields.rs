@@ -20,7 +20,12 @@ pub(super) trait Fields {
         self.required(name).is_ok_and(|field| !field.value.is_unset())
     }
 
-    fn read<'a, T>(&'a self, name: &str, wanted: &str, get: impl FnOnce(&'a Value) -> Option<T>) -> Result<T> {
+    fn read<'a, T>(
+        &'a self,
+        name: &str,
+        wanted: &str,
+        get: impl FnOnce(&'a Value) -> Option<T>,
+    ) -> Result<T> {
         let field = self.required(name)?;
         get(&field.value).ok_or_else(|| {
             error(field.span, format!("`{name}` must be {wanted}"), format!("this is {}", field.value.kind()))
@@ -71,10 +76,19 @@ pub(super) trait Fields {
         self.read(name, "a dag", |value| value.as_dag().map(|dag| &**dag))
     }
 
-    fn list<'a, T>(&'a self, name: &str, wanted: &str, get: impl Fn(&'a Value) -> Option<T>) -> Result<Vec<T>> {
+    fn list<'a, T>(
+        &'a self,
+        name: &str,
+        wanted: &str,
+        get: impl Fn(&'a Value) -> Option<T>,
+    ) -> Result<Vec<T>> {
         let items = self.read(name, "a list", Value::as_list)?.iter().enumerate();
         let wrong = |at: usize| {
-            error(self.span_of(name), format!("`{name}` must be a list of {wanted}"), format!("item {at} is not one"))
+            error(
+                self.span_of(name),
+                format!("`{name}` must be a list of {wanted}"),
+                format!("item {at} is not one"),
+            )
         };
         items.map(|(at, item)| get(item).ok_or_else(|| wrong(at))).collect()
     }
@@ -87,8 +101,9 @@ pub(super) trait Fields {
 impl Fields for Record {
     fn required(&self, name: &str) -> Result<&Field> {
         self.field(name).ok_or_else(|| {
-            error(self.span(), format!("`{}` has no field `{name}`", self.name()), "")
-                .help("its class has the name of one of patsel's own; include \"std.pat\", or rename the class")
+            error(self.span(), format!("`{}` has no field `{name}`", self.name()), "").help(
+                "its class has the name of one of patsel's own; include \"std.pat\", or rename the class",
+            )
         })
     }
 
@@ -130,7 +145,9 @@ impl<'a> Context<'a> {
     pub(super) fn type_of(&self, entity: &Entity) -> Option<ByMode<Type>> {
         match entity {
             Entity::Type(ty) => Some(ty.clone()),
-            Entity::OpenType(crate::model::TypeKind::Pointer) => Some(self.program.target.as_ref()?.pointer.clone()),
+            Entity::OpenType(crate::model::TypeKind::Pointer) => {
+                Some(self.program.target.as_ref()?.pointer.clone())
+            }
             _ => None,
         }
     }

@@ -56,7 +56,9 @@ fn instruction(cx: &Context, record: &Record) -> Result<Instruction> {
     constrain(&mut instruction, record, &operands)?;
     if instruction.is_pseudo && !instruction.has_post_isel_hook {
         let message = format!("the pseudo `{}` would reach the printer", instruction.name);
-        return Err(error(record.span(), message, "").help("set `hasPostISelHook`, and give it an `Expand` rule"));
+        return Err(
+            error(record.span(), message, "").help("set `hasPostISelHook`, and give it an `Expand` rule")
+        );
     }
     Ok(Instruction { operands: operands.all, ..instruction })
 }
@@ -111,10 +113,15 @@ fn semantics(cx: &Context, record: &Record, operands: &Operands) -> Result<Optio
         return Ok(None);
     }
     let named = operands.all.iter().enumerate();
-    let bindings: Vec<_> = named.map(|(at, operand)| (operand.name.as_str(), at >= operands.outputs)).collect();
+    let bindings: Vec<_> =
+        named.map(|(at, operand)| (operand.name.as_str(), at >= operands.outputs)).collect();
     let code = code_in(record, "Semantics", 0, record)?;
     let expr = cx.expression(&code, &bindings)?;
-    let wanted = if operands.outputs == 1 { ExprType::Int } else { ExprType::Tuple(vec![ExprType::Int; operands.outputs]) };
+    let wanted = if operands.outputs == 1 {
+        ExprType::Int
+    } else {
+        ExprType::Tuple(vec![ExprType::Int; operands.outputs])
+    };
     if *expr.ty() != wanted {
         let message = format!("`{}` has {}", record.name(), count(operands.outputs, "output"));
         return Err(error(code.span, message, format!("expected {wanted}, found {}", expr.ty())));
@@ -127,7 +134,8 @@ fn asm(record: &Record, operands: &Operands) -> Result<Vec<AsmPiece>> {
     let mut pieces = Vec::new();
     let mut rest = record.text("AsmString")?;
     while let Some((text, after)) = rest.split_once('$') {
-        let end = after.find(|next: char| !next.is_ascii_alphanumeric() && next != '_').unwrap_or(after.len());
+        let end =
+            after.find(|next: char| !next.is_ascii_alphanumeric() && next != '_').unwrap_or(after.len());
         let braced = after.strip_prefix('{').and_then(|inside| inside.split_once('}'));
         let (name, after) = braced.unwrap_or(after.split_at(end));
         if !text.is_empty() {
@@ -151,7 +159,8 @@ fn base_offset(record: &Record, operands: &Operands) -> Result<Option<(usize, us
         return Ok(None);
     }
     let dag = record.dag("BaseOffset")?;
-    let named = dag.args.iter().map(|argument| operands.named(argument.name.as_deref().unwrap_or(""), argument.span));
+    let named =
+        dag.args.iter().map(|argument| operands.named(argument.name.as_deref().unwrap_or(""), argument.span));
     let is_immediate = |at: usize| matches!(operands.all[at].kind, OperandKind::Immediate(_));
     match named.collect::<Result<Vec<_>>>()?[..] {
         [base, offset] if base >= operands.outputs && operands.is_register(base) && is_immediate(offset) => {

@@ -9,7 +9,8 @@ use super::scope::code_in;
 use super::vocabulary::Entity;
 use super::{Context, Result};
 use crate::model::{
-    ByMode, ClassId, Extension, FlagsClass, Immediate, ModeId, Register, RegisterClass, RegisterId, Relocation,
+    ByMode, ClassId, Extension, FlagsClass, Immediate, ModeId, Register, RegisterClass, RegisterId,
+    Relocation,
 };
 
 pub(super) fn declare(cx: &mut Context) {
@@ -123,7 +124,8 @@ fn immediate(cx: &mut Context, record: &Record) -> Result<Entity> {
     // As a leaf it takes a constant of any width, so the constant is first cut to the operand's.
     let (range, width) = (immediate.range(), immediate.width);
     let number = if immediate.is_signed { "signed(imm)" } else { "imm" };
-    let mut guard = cx.about_constant(&format!("{number} >= {} && {number} <= {}", range.start(), range.end()), record)?;
+    let mut guard =
+        cx.about_constant(&format!("{number} >= {} && {number} <= {}", range.start(), range.end()), record)?;
     if let Some(valid) = &immediate.valid {
         let bits = cx.about_constant(&format!("wrap({number}, {width})"), record)?;
         guard = guard.and(&valid.substitute(|input| match input {

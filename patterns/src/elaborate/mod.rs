@@ -57,7 +57,11 @@ struct Context<'a> {
 
 impl<'a> Context<'a> {
     /// Declares each record of a class, and goes on after an error.
-    fn declare_each(&mut self, class: &str, mut declare: impl FnMut(&mut Self, &'a Record) -> Result<Entity>) {
+    fn declare_each(
+        &mut self,
+        class: &str,
+        mut declare: impl FnMut(&mut Self, &'a Record) -> Result<Entity>,
+    ) {
         self.visit_each(class, |cx, record| {
             cx.entities[record.id().index()] = Some(declare(cx, record)?);
             Ok(())
@@ -77,7 +81,8 @@ impl<'a> Context<'a> {
     }
 
     fn origin(&self, record: &Record) -> Origin {
-        let steps: Vec<_> = record.chain(self.records).into_iter().map(|label| (label.span, label.text)).collect();
+        let steps: Vec<_> =
+            record.chain(self.records).into_iter().map(|label| (label.span, label.text)).collect();
         let mut spans = steps.iter().map(|(span, _)| *span).chain([record.span()]);
         let is_built_in = spans.all(|span| self.sources.is_built_in(span));
         Origin { span: record.span(), steps, is_built_in }

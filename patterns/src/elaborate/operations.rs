@@ -19,7 +19,11 @@ pub(super) fn declare(cx: &mut Context) {
         let op = match Op::named(record.name()) {
             Some(op) if cx.sources.is_built_in(record.span()) || !record.is_a("Libcall") => op,
             _ if declared == MAX_DECLARED => {
-                return Err(error(record.span(), format!("a file declares at most {MAX_DECLARED} operations"), ""));
+                return Err(error(
+                    record.span(),
+                    format!("a file declares at most {MAX_DECLARED} operations"),
+                    "",
+                ));
             }
             _ => {
                 declared += 1;
@@ -37,7 +41,8 @@ fn operation(cx: &Context, record: &Record) -> Result<Operation> {
     let mut bindings: Vec<_> = signature.operands.iter().map(|(name, _)| (name.as_str(), true)).collect();
     bindings.push(("result", false));
     bindings.extend(condition.map(|name| (name, true)));
-    let test = |holder: &Record, field| cx.typed(&code_in(holder, field, 0, record)?, &bindings, ExprType::Bool);
+    let test =
+        |holder: &Record, field| cx.typed(&code_in(holder, field, 0, record)?, &bindings, ExprType::Bool);
 
     let accepts = test(record, "Accepts")?;
     if !accepts.inputs().iter().all(|input| matches!(input, Input::Width(_) | Input::Lanes(_))) {
@@ -102,7 +107,11 @@ fn signature<'a>(cx: &Context, record: &'a Record) -> Result<(Signature, Option<
     for (at, argument) in dag.args.iter().enumerate() {
         let is_new = |name: &&str| *name != "result" && operands.iter().all(|(known, _)| known != name);
         let Some(name) = argument.name.as_deref().filter(is_new) else {
-            return Err(error(argument.span, "each operand needs a name of its own, other than `result`", ""));
+            return Err(error(
+                argument.span,
+                "each operand needs a name of its own, other than `result`",
+                "",
+            ));
         };
         match cx.entity(&argument.value) {
             Some(Entity::Keyword(Keyword::Cond)) if at == 0 => condition = Some(name),

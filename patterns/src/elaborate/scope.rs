@@ -46,7 +46,12 @@ impl Bindings for Vec<(&str, bool)> {
 }
 
 /// `value`, if it is text, as code that sees the name space `names` and the fields of `record`.
-pub(super) fn code_of(value: &Value, span: Span, names: Option<usize>, record: RecordId) -> Option<Code<Place>> {
+pub(super) fn code_of(
+    value: &Value,
+    span: Span,
+    names: Option<usize>,
+    record: RecordId,
+) -> Option<Code<Place>> {
     let (text, span, code) = match value {
         Value::Code(code) => (code.text.clone(), code.span, Some(code.clone())),
         Value::String(text) => (text.clone(), span, None),
@@ -70,7 +75,12 @@ impl Context<'_> {
         }
     }
 
-    pub(super) fn typed(&self, code: &Code<Place>, bindings: &dyn Bindings, wanted: ExprType) -> Result<Expr> {
+    pub(super) fn typed(
+        &self,
+        code: &Code<Place>,
+        bindings: &dyn Bindings,
+        wanted: ExprType,
+    ) -> Result<Expr> {
         let expr = self.expression(code, bindings)?;
         if *expr.ty() != wanted {
             return Err(error(code.span, format!("expected {wanted}, found {}", expr.ty()), ""));
@@ -79,7 +89,12 @@ impl Context<'_> {
     }
 
     /// An expression that is also compiled to Rust.
-    pub(super) fn computable(&self, code: &Code<Place>, bindings: &dyn Bindings, wanted: ExprType) -> Result<Expr> {
+    pub(super) fn computable(
+        &self,
+        code: &Code<Place>,
+        bindings: &dyn Bindings,
+        wanted: ExprType,
+    ) -> Result<Expr> {
         let expr = self.typed(code, bindings, wanted)?;
         if expr.is_meaning_only() {
             return Err(error(code.span, "only a meaning may use lanes, floats, memory or jumps", ""));
@@ -103,7 +118,9 @@ impl Context<'_> {
     pub(super) fn name_of(&self, value: &Value, span: Span, place: &Place) -> Option<Name<Place>> {
         match value {
             Value::Bit(bit) => Some(Name::Bool(*bit)),
-            Value::String(_) | Value::Code(_) => code_of(value, span, place.names, place.record).map(Name::Code),
+            Value::String(_) | Value::Code(_) => {
+                code_of(value, span, place.names, place.record).map(Name::Code)
+            }
             Value::Record(id) => match self.entity(value)? {
                 Entity::Cond(cond) => Some(Name::Int(cond.to_bits().into())),
                 Entity::Parameter(parameter) => Some(Name::Parameter(parameter.0)),

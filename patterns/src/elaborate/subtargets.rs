@@ -23,7 +23,11 @@ pub(super) fn declare(cx: &mut Context) {
             return Ok(Entity::Predicate(condition));
         }
         if cx.program.subtargets.modes.len() == ModeSet::CAPACITY {
-            return Err(error(record.span(), format!("a target has at most {} modes", ModeSet::CAPACITY), ""));
+            return Err(error(
+                record.span(),
+                format!("a target has at most {} modes", ModeSet::CAPACITY),
+                "",
+            ));
         }
         Ok(Entity::Mode(cx.program.subtargets.modes.push(Mode { name: record.name().to_owned(), condition })))
     });
@@ -36,7 +40,11 @@ pub(super) fn declare(cx: &mut Context) {
 fn feature(cx: &mut Context, record: &Record) -> Result<Entity> {
     let features = &cx.program.subtargets.features;
     if features.len() == FeatureSet::CAPACITY {
-        return Err(error(record.span(), format!("a target has at most {} features", FeatureSet::CAPACITY), ""));
+        return Err(error(
+            record.span(),
+            format!("a target has at most {} features", FeatureSet::CAPACITY),
+            "",
+        ));
     }
     let attribute = record.text("Name")?.to_owned();
     if let Some(other) = features.values().iter().find(|other| other.attribute == attribute) {
@@ -85,7 +93,9 @@ impl Context<'_> {
     pub(super) fn predicates(&self, record: &Record) -> Result<Condition> {
         let span = record.span_of("Predicates");
         let predicates = record.read("Predicates", "a list", Value::as_list)?;
-        predicates.iter().try_fold(Condition::always(), |all, item| bounded(all.and(&self.condition(item, span)?), span))
+        predicates
+            .iter()
+            .try_fold(Condition::always(), |all, item| bounded(all.and(&self.condition(item, span)?), span))
     }
 
     fn condition(&self, value: &Value, span: Span) -> Result<Condition> {
@@ -95,13 +105,22 @@ impl Context<'_> {
                 Some(Entity::Feature(id)) => Ok(Condition::having(&subtargets.features[*id])),
                 Some(Entity::Mode(id)) => Ok(subtargets.modes[*id].condition.clone()),
                 Some(Entity::Predicate(condition)) => Ok(condition.clone()),
-                _ => Err(error(span, format!("`{}` is not a feature or predicate", self.records.show(value)), "")),
+                _ => Err(error(
+                    span,
+                    format!("`{}` is not a feature or predicate", self.records.show(value)),
+                    "",
+                )),
             };
         };
-        let parts = dag.args.iter().map(|part| self.condition(&part.value, part.span)).collect::<Result<Vec<_>>>()?;
+        let parts =
+            dag.args.iter().map(|part| self.condition(&part.value, part.span)).collect::<Result<Vec<_>>>()?;
         match (dag.operator.value.as_record().map(|id| self.records[id].name()), &parts[..]) {
-            (Some("and"), _) => parts.iter().try_fold(Condition::always(), |all, part| bounded(all.and(part), span)),
-            (Some("or"), _) => parts.iter().try_fold(Condition::never(), |any, part| bounded(any.or(part), span)),
+            (Some("and"), _) => {
+                parts.iter().try_fold(Condition::always(), |all, part| bounded(all.and(part), span))
+            }
+            (Some("or"), _) => {
+                parts.iter().try_fold(Condition::never(), |any, part| bounded(any.or(part), span))
+            }
             (Some("not"), [part]) => part.each_case().try_fold(Condition::always(), |none, case| {
                 bounded(none.and(&case.negated(&subtargets.features)), span)
             }),

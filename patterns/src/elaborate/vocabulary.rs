@@ -7,8 +7,8 @@ use patsel_tablegen::Record;
 use super::fields::{Fields, error};
 use super::{Context, Result};
 use crate::model::{
-    ByMode, ClassId, Condition, FeatureId, FlagsId, ImmediateId, InstructionId, ModeId, Parameter, ParameterId,
-    RegisterId, RelocationId, Target, TypeKind,
+    ByMode, ClassId, Condition, FeatureId, FlagsId, ImmediateId, InstructionId, ModeId, Parameter,
+    ParameterId, RegisterId, RelocationId, Target, TypeKind,
 };
 
 /// What a record stands for.
@@ -58,7 +58,9 @@ pub(super) fn declare(cx: &mut Context) {
     cx.declare_each("ValueType", |cx, record| Ok(Entity::Type(cx.in_every_mode(value_type(record)?))));
     cx.declare_each("TypeVar", |_, record| Ok(Entity::OpenType(type_kind(record)?)));
     cx.declare_each("Keyword", |_, record| Ok(Entity::Keyword(keyword(record)?)));
-    cx.declare_each("OpFlag", |_, record| Flags::named(record.name()).map(Entity::Flag).ok_or_else(|| fixed(record)));
+    cx.declare_each("OpFlag", |_, record| {
+        Flags::named(record.name()).map(Entity::Flag).ok_or_else(|| fixed(record))
+    });
     cx.declare_each("CondCode", |_, record| {
         let cond = Cond::from_bits(record.int_in("Outcomes", 0..=31)? as u8);
         let is_known = Cond::INTEGER.contains(&cond) || Cond::FLOAT.contains(&cond);
@@ -76,12 +78,18 @@ pub(super) fn declare(cx: &mut Context) {
         let parameter = Parameter { name: record.name().to_owned(), values };
         Ok(Entity::Parameter(cx.program.subtargets.parameters.push(parameter)))
     });
-    cx.declare_each("ImmLeaf", |cx, record| Ok(Entity::ImmLeaf(cx.test_in(record, "Predicate", &["imm"])?)));
+    cx.declare_each("ImmLeaf", |cx, record| {
+        Ok(Entity::ImmLeaf(cx.test_in(record, "Predicate", &["imm"])?))
+    });
     cx.visit_each("Target", target);
 }
 
 fn fixed(record: &Record) -> patsel_tablegen::Diagnostic {
-    error(record.span(), format!("`{}` cannot be declared: its class has a fixed set of records", record.name()), "")
+    error(
+        record.span(),
+        format!("`{}` cannot be declared: its class has a fixed set of records", record.name()),
+        "",
+    )
 }
 
 fn value_type(record: &Record) -> Result<Type> {
@@ -133,7 +141,13 @@ fn parameters(record: &Record) -> Result<Vec<String>> {
             Some(name) if parameter.value.is_unset() && !names.iter().any(|known| known == name) => {
                 names.push(name.to_owned());
             }
-            _ => return Err(error(parameter.span, "each parameter is a name of its own", "expected a new `$name`")),
+            _ => {
+                return Err(error(
+                    parameter.span,
+                    "each parameter is a name of its own",
+                    "expected a new `$name`",
+                ));
+            }
         }
     }
     Ok(names)
@@ -157,9 +171,12 @@ fn by_mode<T: Copy>(cx: &Context, record: &Record, choices: Vec<T>) -> Result<By
 
 fn target(cx: &mut Context, record: &Record) -> Result<()> {
     if let Some(first) = &cx.program.target {
-        return Err(error(record.span(), "a file describes one target", "a second").label(first.span, "the first"));
+        return Err(
+            error(record.span(), "a file describes one target", "a second").label(first.span, "the first")
+        );
     }
-    let is_address = |ty: &ByMode<Type>| ty.values().iter().all(|ty| [Type::I16, Type::I32, Type::I64].contains(ty));
+    let is_address =
+        |ty: &ByMode<Type>| ty.values().iter().all(|ty| [Type::I16, Type::I32, Type::I64].contains(ty));
     let pointer = |entity: &Entity| cx.type_of(entity).filter(is_address);
     cx.program.target = Some(Target {
         record: record.name().to_owned(),

@@ -4,7 +4,9 @@ use patsel_core::{Cond, Flags, Op, Type};
 use patsel_meaning::Expr;
 use patsel_tablegen::Span;
 
-use super::{ClassId, Condition, InstructionId, ModeSet, NodeId, Origin, RegisterId, RelocationId, Table, TypeVar};
+use super::{
+    ClassId, Condition, InstructionId, ModeSet, NodeId, Origin, RegisterId, RelocationId, Table, TypeVar,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum RuleKind {
@@ -86,10 +88,16 @@ impl Rule {
 pub enum Outcome {
     /// It is replaced by this node, which may be one of the left side's.
     Replace(NodeId),
-    KnownBits { zeros: Expr, ones: Expr },
+    KnownBits {
+        zeros: Expr,
+        ones: Expr,
+    },
     SignBits(Expr),
     /// Masks for some of the root's operands, and the root's flags that survive a change in the other bits.
-    DemandedBits { masks: Vec<(NodeId, Expr)>, keeps: Flags },
+    DemandedBits {
+        masks: Vec<(NodeId, Expr)>,
+        keeps: Flags,
+    },
 }
 
 /// One well-typed choice of a rule's types.
@@ -139,13 +147,22 @@ pub enum NodeKind {
     /// On the right, the number in an immediate's place, which must be valid there.
     Immediate(Expr),
     /// On the right, in an immediate's place. A `Symbol` may also stand there bare.
-    Relocated { relocation: RelocationId, symbol: NodeId },
+    Relocated {
+        relocation: RelocationId,
+        symbol: NodeId,
+    },
     /// On the right, a hard-wired register.
     Register(RegisterId),
     /// An instruction with a node for each input. Its value is its first output.
-    Instruction { instruction: InstructionId, inputs: Vec<NodeId> },
+    Instruction {
+        instruction: InstructionId,
+        inputs: Vec<NodeId>,
+    },
     /// On the right, a later output of an instruction.
-    Output { of: NodeId, index: usize },
+    Output {
+        of: NodeId,
+        index: usize,
+    },
     /// The whole right side of an `Expand`: a value for each of the pseudo's outputs.
     Outputs(Vec<NodeId>),
     /// On the right: each in turn. Its value is the last one's.
@@ -157,8 +174,12 @@ impl NodeKind {
     pub fn operands(&self) -> &[NodeId] {
         match self {
             NodeKind::Op(node) => &node.operands,
-            NodeKind::Instruction { inputs: nodes, .. } | NodeKind::Outputs(nodes) | NodeKind::Sequence(nodes) => nodes,
-            NodeKind::Relocated { symbol: node, .. } | NodeKind::Output { of: node, .. } => std::slice::from_ref(node),
+            NodeKind::Instruction { inputs: nodes, .. }
+            | NodeKind::Outputs(nodes)
+            | NodeKind::Sequence(nodes) => nodes,
+            NodeKind::Relocated { symbol: node, .. } | NodeKind::Output { of: node, .. } => {
+                std::slice::from_ref(node)
+            }
             _ => &[],
         }
     }
@@ -167,9 +188,9 @@ impl NodeKind {
     pub fn parts_mut(&mut self) -> Vec<&mut NodeId> {
         match self {
             NodeKind::Op(node) => node.cond.iter_mut().chain(&mut node.operands).collect(),
-            NodeKind::Instruction { inputs: nodes, .. } | NodeKind::Outputs(nodes) | NodeKind::Sequence(nodes) => {
-                nodes.iter_mut().collect()
-            }
+            NodeKind::Instruction { inputs: nodes, .. }
+            | NodeKind::Outputs(nodes)
+            | NodeKind::Sequence(nodes) => nodes.iter_mut().collect(),
             NodeKind::Relocated { symbol: node, .. } | NodeKind::Output { of: node, .. } => vec![node],
             _ => Vec::new(),
         }

@@ -166,7 +166,9 @@ impl Condition {
             return self.clone();
         }
         let both = |a: &Case, b: &Case| Case { present: a.present | b.present, absent: a.absent | b.absent };
-        Condition::any_of(self.cases.iter().flat_map(|a| other.cases.iter().map(move |b| both(a, b))).collect())
+        Condition::any_of(
+            self.cases.iter().flat_map(|a| other.cases.iter().map(move |b| both(a, b))).collect(),
+        )
     }
 
     pub fn or(&self, other: &Condition) -> Condition {
@@ -183,7 +185,8 @@ impl Condition {
             };
             let lacks = |index| Case { present: FeatureSet::EMPTY, absent: FeatureSet::single(index) };
             let has = |index| Case { present: implied(index), absent: FeatureSet::EMPTY };
-            let ways = case.present.indices().filter(is_outermost).map(lacks).chain(case.absent.indices().map(has));
+            let ways =
+                case.present.indices().filter(is_outermost).map(lacks).chain(case.absent.indices().map(has));
             all.and(&Condition::any_of(ways.collect()))
         })
     }

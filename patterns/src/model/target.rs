@@ -166,7 +166,8 @@ impl Instruction {
 
     /// Whether it leaves `flags` changed, with a meaning or without.
     pub fn writes(&self, flags: FlagsId) -> bool {
-        self.clobbers.contains(&flags) || self.outputs().iter().any(|out| out.kind == OperandKind::Flags(flags))
+        self.clobbers.contains(&flags)
+            || self.outputs().iter().any(|out| out.kind == OperandKind::Flags(flags))
     }
 }
 

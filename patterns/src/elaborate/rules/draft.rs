@@ -81,7 +81,12 @@ pub(super) struct Piece<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(cx: &'a Context<'a>, record: &'a Record, kind: RuleKind, choices: &'a mut Choices) -> Result<Self> {
+    pub fn new(
+        cx: &'a Context<'a>,
+        record: &'a Record,
+        kind: RuleKind,
+        choices: &'a mut Choices,
+    ) -> Result<Self> {
         Ok(Draft {
             cx,
             record,
@@ -103,7 +108,15 @@ impl<'a> Draft<'a> {
 
     pub fn add(&mut self, kind: NodeKind, span: Span) -> NodeId {
         let ty = self.typing.variable();
-        self.nodes.push(DraftNode { kind, ty, class: None, is_machine: false, name: None, span, same_as: None })
+        self.nodes.push(DraftNode {
+            kind,
+            ty,
+            class: None,
+            is_machine: false,
+            name: None,
+            span,
+            same_as: None,
+        })
     }
 
     pub fn ty(&self, node: NodeId) -> Variable {
@@ -145,7 +158,9 @@ impl<'a> Draft<'a> {
         self.visits += 1;
         if self.depth == MAX_DEPTH || self.visits > MAX_NODES {
             let message = format!("a rule has at most {MAX_NODES} parts, nested at most {MAX_DEPTH} deep");
-            return Err(error(span, message, "").help("name a part that is used again, as in `(add $a, $b):$sum`"));
+            return Err(
+                error(span, message, "").help("name a part that is used again, as in `(add $a, $b):$sum`")
+            );
         }
         self.depth += 1;
         let result = walk(self);
@@ -157,7 +172,9 @@ impl<'a> Draft<'a> {
     pub fn operator(&self, dag: &Dag) -> Result<(&'a Record, &'a Entity)> {
         let value = &dag.operator.value;
         let record = value.as_record().map(|id| &self.cx.records[id]);
-        record.zip(self.cx.entity(value)).ok_or_else(|| self.misplaced(value, dag.operator.span, "an operation"))
+        record
+            .zip(self.cx.entity(value))
+            .ok_or_else(|| self.misplaced(value, dag.operator.span, "an operation"))
     }
 
     pub fn misplaced(&self, value: &Value, span: Span, wanted: &str) -> Diagnostic {
@@ -197,7 +214,8 @@ impl Bindings for Draft<'_> {
             match argument.name.as_deref().and_then(|name| self.bound(space, name)) {
                 Some(next) => bound = hops.next().map(|_| next)?,
                 None => {
-                    let place = Place { names: Some(space), record: self.spaces[space].record.id(), code: None };
+                    let place =
+                        Place { names: Some(space), record: self.spaces[space].record.id(), code: None };
                     return self.cx.name_of(&argument.value, argument.span, &place);
                 }
             }

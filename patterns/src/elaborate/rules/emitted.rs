@@ -11,7 +11,8 @@ use crate::elaborate::fields::{count, error};
 use crate::elaborate::typing::{Demand, Variable};
 use crate::elaborate::vocabulary::{Entity, Keyword};
 use crate::model::{
-    ClassId, FlagsId, ImmediateId, Instruction, NodeId, NodeKind, OpNode, OperandKind, RegisterId, Relation, RuleKind,
+    ClassId, FlagsId, ImmediateId, Instruction, NodeId, NodeKind, OpNode, OperandKind, RegisterId, Relation,
+    RuleKind,
 };
 
 impl<'a> Draft<'a> {
@@ -45,7 +46,8 @@ impl<'a> Draft<'a> {
             (outputs, Entity::Keyword(Keyword::Outs)) => {
                 expect_operands(to, "outs", outputs.len())?;
                 let values = to.args.iter().zip(outputs);
-                let values = values.map(|(value, output)| self.built(value, RULE_SPACE, Role::Input(output.kind)));
+                let values =
+                    values.map(|(value, output)| self.built(value, RULE_SPACE, Role::Input(output.kind)));
                 let values = values.collect::<Result<_>>()?;
                 let node = self.add(NodeKind::Outputs(values), to.span);
                 self.typing.fix(self.ty(node), Type::VOID, to.span);
@@ -67,7 +69,8 @@ impl<'a> Draft<'a> {
                 let inputs = self.cx.program.machine.instructions[*id].inputs();
                 expect_operands(dag, record.name(), inputs.len())?;
                 let inputs = dag.args.iter().zip(inputs);
-                let inputs = inputs.map(|(argument, input)| self.built(argument, space, Role::Input(input.kind)));
+                let inputs =
+                    inputs.map(|(argument, input)| self.built(argument, space, Role::Input(input.kind)));
                 let inputs = inputs.collect::<Result<_>>()?;
                 self.instruction(*id, inputs, dag.span)?
             }
@@ -77,7 +80,13 @@ impl<'a> Draft<'a> {
                 let outputs = self.instruction_at(of).map_or(0, |instruction| instruction.output_count);
                 match dag.args[0].value.as_int().and_then(|index| usize::try_from(index).ok()) {
                     Some(index) if index < outputs => self.output(of, index),
-                    _ => return Err(error(dag.span, format!("this has {}, from 0", count(outputs, "output")), "")),
+                    _ => {
+                        return Err(error(
+                            dag.span,
+                            format!("this has {}, from 0", count(outputs, "output")),
+                            "",
+                        ));
+                    }
                 }
             }
             Entity::Relocation(relocation) => {
@@ -111,13 +120,15 @@ impl<'a> Draft<'a> {
             return self.operation(op, None, vec![whole], dag.span);
         }
         let halves = self.nodes[whole].class.and_then(|class| self.cx.program.machine.classes[class].halves);
-        let halves = halves.ok_or_else(|| error(dag.args[0].span, "this is not in a register with halves", ""))?;
+        let halves =
+            halves.ok_or_else(|| error(dag.args[0].span, "this is not in a register with halves", ""))?;
         Ok(self.sub_registers(op, vec![whole], halves, dag.span))
     }
 
     fn pair(&mut self, dag: &'a Dag, space: usize, role: Role) -> Result<NodeId> {
         expect_operands(dag, "pair", 2)?;
-        let both = |draft: &mut Self, role| dag.args.iter().map(|half| draft.built(half, space, role)).collect();
+        let both =
+            |draft: &mut Self, role| dag.args.iter().map(|half| draft.built(half, space, role)).collect();
         match role {
             Role::Selected(whole) => {
                 let half = self.typing.variable();
@@ -130,7 +141,8 @@ impl<'a> Draft<'a> {
             }
             Role::Input(OperandKind::Register(class)) => {
                 let halves = self.cx.program.machine.classes[class].halves;
-                let halves = halves.ok_or_else(|| error(dag.span, "the register in this place has no halves", ""))?;
+                let halves =
+                    halves.ok_or_else(|| error(dag.span, "the register in this place has no halves", ""))?;
                 let halves: Result<_> = both(self, Role::Input(OperandKind::Register(halves)));
                 Ok(self.sub_registers(Op::PAIR, halves?, class, dag.span))
             }
@@ -148,7 +160,8 @@ impl<'a> Draft<'a> {
         let machine = &self.cx.program.machine;
         let register = &machine.registers[id];
         if !self.kind.emits_instructions() || register.constant.is_none() {
-            let message = format!("`{}` is no operand: a rule may name only a hard-wired register", register.name);
+            let message =
+                format!("`{}` is no operand: a rule may name only a hard-wired register", register.name);
             return Err(error(span, message, ""));
         }
         // Such a register is seldom allocated, so it need not be a member of the class.
@@ -188,7 +201,7 @@ impl<'a> Draft<'a> {
             let message = format!("{number} is out of range for `{}`", immediate.name);
             Err(error(span, message, label).label(immediate.span, "the operand is declared here"))
         };
-        if !range.contains(&number.into()) {
+        if !range.contains(&i128::from(number)) {
             return refuse(format!("it takes {} to {}", range.start(), range.end()));
         }
         // A test that depends on the mode is left to the checks.
@@ -229,7 +242,10 @@ impl<'a> Draft<'a> {
             }
             (Role::Input(OperandKind::Flags(flags)), _) => match self.flags_of(node, flags) {
                 Some(node) => Ok(node),
-                None => wrong(&format!("an instruction that sets `{}`", self.cx.program.machine.flags[flags].name)),
+                None => wrong(&format!(
+                    "an instruction that sets `{}`",
+                    self.cx.program.machine.flags[flags].name
+                )),
             },
             (_, NodeKind::Block | NodeKind::AnyCond | NodeKind::Cond(_)) => wrong("a value"),
             (Role::Input(OperandKind::Register(class)), _) => self.in_register(node, class, span),
@@ -249,7 +265,13 @@ impl<'a> Draft<'a> {
     }
 
     /// A node for the number in `constant`, which is signed if the immediate `like` is.
-    fn number_of(&mut self, constant: NodeId, like: ImmediateId, kind: fn(Expr) -> NodeKind, span: Span) -> Result<NodeId> {
+    fn number_of(
+        &mut self,
+        constant: NodeId,
+        like: ImmediateId,
+        kind: fn(Expr) -> NodeKind,
+        span: Span,
+    ) -> Result<NodeId> {
         let number = match self.cx.program.machine.immediates[like].is_signed {
             true => self.cx.about_constant("signed(imm)", self.record)?.renumber(|_| constant.0),
             false => Expr::input(Input::Value(constant.0)),
@@ -262,9 +284,12 @@ impl<'a> Draft<'a> {
         let wanted = OperandKind::Flags(flags);
         match self.nodes[node].kind {
             NodeKind::Value => (self.matched_operand(node)? == wanted).then_some(node),
-            NodeKind::Output { of, index } => (self.instruction_at(of)?.operands[index].kind == wanted).then_some(node),
+            NodeKind::Output { of, index } => {
+                (self.instruction_at(of)?.operands[index].kind == wanted).then_some(node)
+            }
             _ => {
-                let index = self.instruction_at(node)?.outputs().iter().position(|output| output.kind == wanted)?;
+                let index =
+                    self.instruction_at(node)?.outputs().iter().position(|output| output.kind == wanted)?;
                 Some(self.output(node, index))
             }
         }
@@ -276,7 +301,11 @@ impl<'a> Draft<'a> {
         }
         if !self.nodes[node].is_machine {
             let is_new = !self.is_left(node) && self.nodes[node].kind.as_op().is_none();
-            self.typing.demand(self.ty(node), if is_new { Demand::Fills(class) } else { Demand::HeldBy(class) }, span);
+            self.typing.demand(
+                self.ty(node),
+                if is_new { Demand::Fills(class) } else { Demand::HeldBy(class) },
+                span,
+            );
             return Ok(node);
         }
         let classes = &self.cx.program.machine.classes;
@@ -304,7 +333,9 @@ impl<'a> Draft<'a> {
             (true, _) if is_for_effect => {}
             (false, _) if is_for_effect => return Err(error(span, "expected an instruction here", "")),
             (true, Some(class)) => self.typing.demand(ty, Demand::HeldBy(class), span),
-            (true, None) => return Err(error(span, "the left side has a value, but this gives no register", "")),
+            (true, None) => {
+                return Err(error(span, "the left side has a value, but this gives no register", ""));
+            }
             // A value that is already in a register may be read there as another type.
             (false, _) if self.is_left(node) || found.kind.as_op().is_some() => {
                 self.typing.relate(found.ty, Demand::SharesClass, ty, span);
@@ -316,5 +347,12 @@ impl<'a> Draft<'a> {
 }
 
 fn structural(op: Op, operands: Vec<NodeId>) -> NodeKind {
-    NodeKind::Op(OpNode { op, cond: None, operands, flags: Flags::NONE, flags_if: Vec::new(), one_use: false })
+    NodeKind::Op(OpNode {
+        op,
+        cond: None,
+        operands,
+        flags: Flags::NONE,
+        flags_if: Vec::new(),
+        one_use: false,
+    })
 }

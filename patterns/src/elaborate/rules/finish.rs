@@ -27,7 +27,8 @@ impl Draft<'_> {
         self.read_postponed()?;
         let outcome = replacement.map_or_else(|| self.facts(root), |node| Ok(Outcome::Replace(node)))?;
         if self.condition.is_never() {
-            let message = "no subtarget has this rule's predicates and the features of its instructions together";
+            let message =
+                "no subtarget has this rule's predicates and the features of its instructions together";
             return Ok(Finished::Inapplicable(error(self.record.span(), message, "")));
         }
 
@@ -73,7 +74,10 @@ impl Draft<'_> {
                 Use::Guard => self.guards.push(expr),
                 Use::Node(node) | Use::Flag(node, _) => match (&mut self.nodes[node].kind, purpose) {
                     (NodeKind::Op(operation), Use::Flag(_, at)) => operation.flags_if[at].1 = expr,
-                    (NodeKind::Computed(slot) | NodeKind::ComputedCond(slot) | NodeKind::Immediate(slot), _) => {
+                    (
+                        NodeKind::Computed(slot) | NodeKind::ComputedCond(slot) | NodeKind::Immediate(slot),
+                        _,
+                    ) => {
                         *slot = expr;
                     }
                     _ => unreachable!("code is postponed only for nodes that hold it"),
@@ -91,7 +95,11 @@ impl Draft<'_> {
                 return Err(error(code.span, "only a meaning may ask whether a value is poison", ""));
             }
             if !self.is_left(NodeId(binding)) {
-                return Err(error(code.span, format!("`{fact}` is known only of what the left side matched"), ""));
+                return Err(error(
+                    code.span,
+                    format!("`{fact}` is known only of what the left side matched"),
+                    "",
+                ));
             }
         }
         Ok(expr)
@@ -99,17 +107,23 @@ impl Draft<'_> {
 
     /// What a transfer function states.
     fn facts(&self, root: NodeId) -> Result<Outcome> {
-        let number = |field| self.rule_expression(&code_in(self.record, field, RULE_SPACE, self.record)?, ExprType::Int);
+        let number = |field| {
+            self.rule_expression(&code_in(self.record, field, RULE_SPACE, self.record)?, ExprType::Int)
+        };
         match self.kind {
-            RuleKind::KnownBits => return Ok(Outcome::KnownBits { zeros: number("Zeros")?, ones: number("Ones")? }),
+            RuleKind::KnownBits => {
+                return Ok(Outcome::KnownBits { zeros: number("Zeros")?, ones: number("Ones")? });
+            }
             RuleKind::SignBits => return Ok(Outcome::SignBits(number("Count")?)),
             _ => {}
         }
-        let is_operand = |node: &NodeId| self.nodes[root].kind.operands().iter().any(|of| self.resolve(*of) == *node);
+        let is_operand =
+            |node: &NodeId| self.nodes[root].kind.operands().iter().any(|of| self.resolve(*of) == *node);
         let mut masks = Vec::new();
         for demand in &self.record.dag("Demands")?.args {
             let node = self.node_named(demand.name.as_deref()).filter(is_operand);
-            let node = node.ok_or_else(|| error(demand.span, "expected `[{ mask }]:$operand`, of the root", ""))?;
+            let node =
+                node.ok_or_else(|| error(demand.span, "expected `[{ mask }]:$operand`, of the root", ""))?;
             let code = code_of(&demand.value, demand.span, Some(RULE_SPACE), self.record.id());
             masks.push(match (code, demand.value.as_int()) {
                 (Some(code), _) => (node, self.rule_expression(&code, ExprType::Int)?),
@@ -119,7 +133,10 @@ impl Draft<'_> {
         }
         let flag = |entity: &Entity| if let Entity::Flag(flag) = entity { Some(*flag) } else { None };
         let keeps = self.cx.entities_in(self.record, "Keeps", "flags", flag)?;
-        Ok(Outcome::DemandedBits { masks, keeps: keeps.into_iter().fold(Flags::NONE, |all, flag| all | flag) })
+        Ok(Outcome::DemandedBits {
+            masks,
+            keeps: keeps.into_iter().fold(Flags::NONE, |all, flag| all | flag),
+        })
     }
 
     fn node_named(&self, name: Option<&str>) -> Option<NodeId> {
@@ -145,7 +162,10 @@ impl Draft<'_> {
     /// Every type variable, the root's first, and how many belong to the left side.
     fn variables(&self, root: NodeId) -> (Vec<crate::elaborate::typing::Variable>, usize) {
         let nodes = self.nodes.values().iter().map(|node| node.ty);
-        ([self.ty(root)].into_iter().chain(nodes).chain(self.halves.iter().copied()).collect(), self.left_len + 1)
+        (
+            [self.ty(root)].into_iter().chain(nodes).chain(self.halves.iter().copied()).collect(),
+            self.left_len + 1,
+        )
     }
 
     /// The guards that the types decide, and the others.
@@ -156,20 +176,33 @@ impl Draft<'_> {
                 guards.push(guard);
             }
         }
-        let is_static = |input: &Input| matches!(input, Input::Width(_) | Input::Lanes(_) | Input::Parameter(_));
+        let is_static =
+            |input: &Input| matches!(input, Input::Width(_) | Input::Lanes(_) | Input::Parameter(_));
         guards.into_iter().partition(|guard| guard.inputs().iter().all(is_static))
     }
 
-    fn instances(&self, solver: &mut Solver, width_guards: &[Expr], guards: &[Expr]) -> Result<Vec<Instance>> {
+    fn instances(
+        &self,
+        solver: &mut Solver,
+        width_guards: &[Expr],
+        guards: &[Expr],
+    ) -> Result<Vec<Instance>> {
         let subtargets = &self.cx.program.subtargets;
         let listed = self.cx.types_in(self.record, "Types")?;
         let may_share = subtargets.modes.len() > 1 && !self.depends_on_mode(guards);
         let mut instances: Vec<Instance> = Vec::new();
-        for (mode, _) in subtargets.modes.iter().filter(|(_, mode)| !mode.condition.and(&self.condition).is_never()) {
+        for (mode, _) in
+            subtargets.modes.iter().filter(|(_, mode)| !mode.condition.and(&self.condition).is_never())
+        {
             let types: Vec<Type> = listed.iter().map(|ty| ty[mode]).collect();
-            let open = if self.kind == RuleKind::Widen && types.is_empty() { Open::OddWidths } else { Open::Listed(&types) };
+            let open = if self.kind == RuleKind::Widen && types.is_empty() {
+                Open::OddWidths
+            } else {
+                Open::Listed(&types)
+            };
             let mut choices = solver.solve(open, mode, self.record.span())?;
-            choices.retain(|choice| width_guards.iter().all(|guard| self.holds_at(guard, choice, solver, mode)));
+            choices
+                .retain(|choice| width_guards.iter().all(|guard| self.holds_at(guard, choice, solver, mode)));
             self.refuse_ambiguity(&choices, solver)?;
 
             // Modes mostly find the same choices in the same order, so the search starts after the last match.
@@ -192,7 +225,9 @@ impl Draft<'_> {
         let verdict = guard.evaluate(|input| match input {
             Input::Width(binding) => Some(ty(binding).width().into()),
             Input::Lanes(binding) => Some(ty(binding).lanes().into()),
-            Input::Parameter(id) => Some(self.cx.program.subtargets.parameters[ParameterId(id)].values[mode].into()),
+            Input::Parameter(id) => {
+                Some(self.cx.program.subtargets.parameters[ParameterId(id)].values[mode].into())
+            }
             _ => None,
         });
         verdict.is_ok_and(|verdict| verdict != 0)
@@ -201,15 +236,22 @@ impl Draft<'_> {
     /// Only a `Lower` rule may leave a choice on its right side: the planner makes it.
     fn refuse_ambiguity(&self, choices: &[Vec<Type>], solver: &Solver) -> Result<()> {
         let left = solver.left_count();
-        let twins = choices.windows(2).find(|pair| self.kind != RuleKind::Lower && pair[0][..left] == pair[1][..left]);
+        let twins = choices
+            .windows(2)
+            .find(|pair| self.kind != RuleKind::Lower && pair[0][..left] == pair[1][..left]);
         let Some([first, second]) = twins else { return Ok(()) };
         let differing = self.nodes.values().iter().rev().find_map(|node| {
             let place = solver.place(node.ty);
             (first[place] != second[place]).then(|| (node.span, first[place], second[place]))
         });
-        let (span, first, second): (Span, _, _) = differing.unwrap_or((self.record.span(), first[0], second[0]));
-        Err(error(span, "the left side does not decide this type", format!("it could be {first} or {second}"))
-            .help(format!("write it, as in `({first} ...)`")))
+        let (span, first, second): (Span, _, _) =
+            differing.unwrap_or((self.record.span(), first[0], second[0]));
+        Err(error(
+            span,
+            "the left side does not decide this type",
+            format!("it could be {first} or {second}"),
+        )
+        .help(format!("write it, as in `({first} ...)`")))
     }
 
     fn expressions<'e>(&'e self, guards: &'e [Expr]) -> impl Iterator<Item = &'e Expr> {
@@ -220,7 +262,8 @@ impl Draft<'_> {
     fn depends_on_mode(&self, guards: &[Expr]) -> bool {
         let program = &self.cx.program;
         let reads_mode = |expr: &Expr| expr.inputs().iter().any(|input| matches!(input, Input::Parameter(_)));
-        let varies = |class| program.machine.classes[class].types.values().windows(2).any(|pair| pair[0] != pair[1]);
+        let varies =
+            |class| program.machine.classes[class].types.values().windows(2).any(|pair| pair[0] != pair[1]);
         let operand_varies = |kind: OperandKind| match kind {
             OperandKind::Register(class) => varies(class),
             OperandKind::Immediate(id) => program.machine.immediates[id].valid.iter().any(reads_mode),

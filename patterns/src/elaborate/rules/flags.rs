@@ -9,12 +9,14 @@ pub(super) fn check(rule: &Rule, machine: &Machine) -> Result<()> {
         let NodeKind::Instruction { instruction, inputs } = &node.kind else { continue };
         for (operand, input) in machine.instructions[*instruction].inputs().iter().zip(inputs) {
             let OperandKind::Flags(flags) = operand.kind else { continue };
-            let producer = if let NodeKind::Output { of, .. } = rule.nodes[*input].kind { of } else { *input };
+            let producer =
+                if let NodeKind::Output { of, .. } = rule.nodes[*input].kind { of } else { *input };
             for between in (producer.max(rule.root).0 + 1..consumer.0).map(|id| &rule.nodes[NodeId(id)]) {
                 let NodeKind::Instruction { instruction, .. } = between.kind else { continue };
                 let writer = &machine.instructions[instruction];
                 if writer.writes(flags) {
-                    let message = format!("`{}` changes `{}` too early", writer.name, machine.flags[flags].name);
+                    let message =
+                        format!("`{}` changes `{}` too early", writer.name, machine.flags[flags].name);
                     return Err(error(between.span, message, "this runs between the two")
                         .label(rule.nodes[producer].span, "they are set here")
                         .label(node.span, "and read here"));

@@ -63,7 +63,11 @@ impl<'a> Draft<'a> {
             Some(Bound::Node(first)) if first == node => return Ok(node),
             Some(Bound::Node(first)) => first,
             Some(Bound::Piece(..)) => {
-                return Err(error(argument.span, format!("`${name}` is computed, so it cannot be matched"), ""));
+                return Err(error(
+                    argument.span,
+                    format!("`${name}` is computed, so it cannot be matched"),
+                    "",
+                ));
             }
         };
         let (kept, merged) = match (&self.nodes[first].kind, &self.nodes[node].kind) {
@@ -72,7 +76,9 @@ impl<'a> Draft<'a> {
             (a, b) if a == b && a.operands().is_empty() => (first, node),
             _ => {
                 let message = format!("`${name}` names two different patterns");
-                return Err(error(argument.span, message, "the second").label(self.nodes[first].span, "the first"));
+                return Err(
+                    error(argument.span, message, "the second").label(self.nodes[first].span, "the first")
+                );
             }
         };
         if self.contains(kept, merged) {
@@ -107,7 +113,9 @@ impl<'a> Draft<'a> {
         let kind = match entity {
             None if value.is_unset() => NodeKind::Value,
             Some(Entity::Type(_) | Entity::OpenType(_) | Entity::Class(_)) => NodeKind::Value,
-            Some(Entity::Keyword(Keyword::Imm) | Entity::ImmLeaf(_) | Entity::Immediate(..)) => NodeKind::Constant,
+            Some(Entity::Keyword(Keyword::Imm) | Entity::ImmLeaf(_) | Entity::Immediate(..)) => {
+                NodeKind::Constant
+            }
             Some(Entity::Keyword(Keyword::Symbol)) => NodeKind::Symbol,
             Some(Entity::Keyword(Keyword::FrameSlot)) => NodeKind::FrameSlot,
             Some(Entity::Keyword(Keyword::Block)) => NodeKind::Block,
@@ -149,7 +157,9 @@ impl<'a> Draft<'a> {
                 self.nodes[node].class = Some(*class);
                 self.typing.demand(ty, Demand::HeldBy(*class), span);
             }
-            Entity::ImmLeaf(guard) | Entity::Immediate(_, guard) => self.guards.push(guard.renumber(|_| node.0)),
+            Entity::ImmLeaf(guard) | Entity::Immediate(_, guard) => {
+                self.guards.push(guard.renumber(|_| node.0))
+            }
             _ => {}
         }
     }
@@ -187,7 +197,13 @@ impl<'a> Draft<'a> {
     }
 
     /// The operation that `flag` was put around, which must be one that takes it.
-    pub fn flagged(&mut self, node: NodeId, flag: Flags, wrapper: &Record, span: Span) -> Result<&mut OpNode> {
+    pub fn flagged(
+        &mut self,
+        node: NodeId,
+        flag: Flags,
+        wrapper: &Record,
+        span: Span,
+    ) -> Result<&mut OpNode> {
         let program = &self.cx.program;
         let node = self.wrapped(node, wrapper, span)?;
         let operation = program.operation(node.op);
@@ -200,10 +216,12 @@ impl<'a> Draft<'a> {
     fn matched_op(&mut self, op: Op, dag: &'a Dag, space: usize) -> Result<NodeId> {
         let (cond, arguments) = self.split_arguments(op, dag)?;
         let cond = cond.map(|cond| self.matched(cond, space)).transpose()?;
-        let operands = arguments.iter().map(|operand| self.matched(operand, space)).collect::<Result<Vec<_>>>()?;
+        let operands =
+            arguments.iter().map(|operand| self.matched(operand, space)).collect::<Result<Vec<_>>>()?;
         // A bare name in the place of a condition or a block is one.
         let slots = self.cx.program.operation(op).signature.operands.iter().zip(&operands);
-        let blocks = slots.filter(|((_, slot), _)| *slot == Slot::Block).map(|(_, node)| (*node, NodeKind::Block));
+        let blocks =
+            slots.filter(|((_, slot), _)| *slot == Slot::Block).map(|(_, node)| (*node, NodeKind::Block));
         for (node, kind) in cond.map(|cond| (cond, NodeKind::AnyCond)).into_iter().chain(blocks) {
             if self.nodes[node].kind == NodeKind::Value {
                 self.nodes[node].kind = kind;
@@ -221,7 +239,13 @@ impl<'a> Draft<'a> {
     }
 
     /// A node for an operation, on either side.
-    pub fn operation(&mut self, op: Op, cond: Option<NodeId>, operands: Vec<NodeId>, span: Span) -> Result<NodeId> {
+    pub fn operation(
+        &mut self,
+        op: Op,
+        cond: Option<NodeId>,
+        operands: Vec<NodeId>,
+        span: Span,
+    ) -> Result<NodeId> {
         let operation = self.cx.program.operation(op);
         if let Some(cond) = cond.map(|cond| self.resolve(cond)) {
             let is_taken = match self.nodes[cond].kind {
@@ -230,7 +254,11 @@ impl<'a> Draft<'a> {
                 _ => false,
             };
             if !is_taken {
-                return Err(error(self.nodes[cond].span, format!("this is no condition of `{}`", operation.name), ""));
+                return Err(error(
+                    self.nodes[cond].span,
+                    format!("this is no condition of `{}`", operation.name),
+                    "",
+                ));
             }
             self.typing.fix(self.ty(cond), Type::I8, span);
         }
@@ -255,7 +283,13 @@ impl<'a> Draft<'a> {
         Ok(node)
     }
 
-    fn matched_fragment(&mut self, record: &'a Record, names: &'a [String], dag: &'a Dag, space: usize) -> Result<NodeId> {
+    fn matched_fragment(
+        &mut self,
+        record: &'a Record,
+        names: &'a [String],
+        dag: &'a Dag,
+        space: usize,
+    ) -> Result<NodeId> {
         expect_operands(dag, record.name(), names.len())?;
         let mut arguments = Vec::new();
         for (name, argument) in names.iter().zip(&dag.args) {
@@ -276,7 +310,8 @@ impl<'a> Draft<'a> {
         for (argument, output) in dag.args.iter().zip(outputs) {
             let is_new = |name: &&str| argument.value.is_unset() && self.bound(space, name).is_none();
             let Some(name) = argument.name.as_deref().filter(is_new) else {
-                let message = format!("each operand of `{}` is a new name for one of its outputs", record.name());
+                let message =
+                    format!("each operand of `{}` is a new name for one of its outputs", record.name());
                 return Err(error(argument.span, message, ""));
             };
             self.spaces[space].names.push((name, Bound::Piece(output, inner)));

@@ -53,7 +53,9 @@ pub(super) fn declare(cx: &mut Context) {
 fn forms(cx: &Context, record: &Record) -> Result<Vec<Rule>> {
     let Some(&(_, kind)) = KINDS.iter().find(|(class, _)| record.is_a(class)) else {
         let message = format!("`{}` is a rule of no kind", record.name());
-        return Err(error(record.span(), message, "").help("derive it from `Combine`, `Lower`, `Pat` or their kin"));
+        return Err(
+            error(record.span(), message, "").help("derive it from `Combine`, `Lower`, `Pat` or their kin")
+        );
     };
     let mut rules = Vec::new();
     let mut excuse = None;

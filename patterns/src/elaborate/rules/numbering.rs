@@ -82,12 +82,19 @@ impl<'d> Numbering<'d> {
         let is_twin = |other: &Node| {
             other.kind == kind
                 && other.class == draft.class
-                && (other.ty == ty || instances.iter().all(|instance| instance.types[other.ty] == instance.types[ty]))
+                && (other.ty == ty
+                    || instances.iter().all(|instance| instance.types[other.ty] == instance.types[ty]))
         };
         if let Some((twin, _)) = self.nodes.iter().skip(self.right).find(|(_, other)| is_twin(other)) {
             return Ok(twin);
         }
-        Ok(self.nodes.push(Node { kind, ty, class: draft.class, name: draft.name.map(str::to_owned), span: draft.span }))
+        Ok(self.nodes.push(Node {
+            kind,
+            ty,
+            class: draft.class,
+            name: draft.name.map(str::to_owned),
+            span: draft.span,
+        }))
     }
 
     pub fn id(&self, old: NodeId) -> Result<NodeId> {
@@ -100,7 +107,8 @@ impl<'d> Numbering<'d> {
 
     pub fn expression(&self, expr: &Expr) -> Result<Expr> {
         let mut failure = None;
-        let expr = expr.renumber(|old| self.id(NodeId(old)).map_err(|error| failure = Some(error)).map_or(0, |id| id.0));
+        let expr = expr
+            .renumber(|old| self.id(NodeId(old)).map_err(|error| failure = Some(error)).map_or(0, |id| id.0));
         failure.map_or(Ok(expr), Err)
     }
 

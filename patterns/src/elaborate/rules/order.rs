@@ -39,8 +39,9 @@ pub(super) fn measure(rule: &mut Rule, machine: &Machine) {
         NodeKind::Instruction { instruction, inputs } => {
             let instruction = &machine.instructions[*instruction];
             let operands = instruction.inputs().iter().zip(inputs);
-            let materialised =
-                operands.filter(|(operand, input)| matches!(operand.kind, OperandKind::Register(_)) && is_constant(input));
+            let materialised = operands.filter(|(operand, input)| {
+                matches!(operand.kind, OperandKind::Register(_)) && is_constant(input)
+            });
             instruction.cost + materialised.count() as u32
         }
         NodeKind::Op(_) => u32::from(!rule.kind.emits_instructions()),
@@ -62,7 +63,8 @@ pub(super) struct Names {
 impl Names {
     pub fn give(&mut self, cx: &Context, record: &Record, forms: &mut [Rule]) {
         let mut name = record.name().to_owned();
-        if let Some(rule) = forms.first().filter(|_| record.is_anonymous() || name.starts_with("anonymous_")) {
+        if let Some(rule) = forms.first().filter(|_| record.is_anonymous() || name.starts_with("anonymous_"))
+        {
             let right = match rule.outcome {
                 Outcome::Replace(node) => word(&cx.program, rule, node),
                 Outcome::KnownBits { .. } => "known_bits",
@@ -82,10 +84,14 @@ impl Names {
 
 fn word<'a>(program: &'a Program, rule: &Rule, node: NodeId) -> &'a str {
     match &rule.nodes[node].kind {
-        NodeKind::Op(operation) if node == rule.root || !rule.is_left(node) => &program.operation(operation.op).name,
+        NodeKind::Op(operation) if node == rule.root || !rule.is_left(node) => {
+            &program.operation(operation.op).name
+        }
         NodeKind::Instruction { instruction, .. } => &program.machine.instructions[*instruction].name,
         NodeKind::Output { of: node, .. } => word(program, rule, *node),
-        NodeKind::Sequence(steps) | NodeKind::Outputs(steps) if !steps.is_empty() => word(program, rule, steps[0]),
+        NodeKind::Sequence(steps) | NodeKind::Outputs(steps) if !steps.is_empty() => {
+            word(program, rule, steps[0])
+        }
         NodeKind::Constant | NodeKind::Literal(_) | NodeKind::Computed(_) => "imm",
         NodeKind::Symbol => "symbol",
         NodeKind::FrameSlot => "frame_slot",

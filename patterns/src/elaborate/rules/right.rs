@@ -63,7 +63,9 @@ impl<'a> Draft<'a> {
             None => self.bind(space, name, node),
             // A `defvar` that holds a name may be used twice.
             Some(Bound::Node(first)) if self.nodes[first].span == self.nodes[node].span => return Ok(first),
-            Some(_) => return Err(error(argument.span, format!("`${name}` already names something else"), "")),
+            Some(_) => {
+                return Err(error(argument.span, format!("`${name}` already names something else"), ""));
+            }
         }
         Ok(node)
     }
@@ -151,7 +153,13 @@ impl<'a> Draft<'a> {
         self.name_built(node, &dag.operator, space)
     }
 
-    fn built_with_flag(&mut self, record: &Record, flag: patsel_core::Flags, dag: &'a Dag, space: usize) -> Result<NodeId> {
+    fn built_with_flag(
+        &mut self,
+        record: &Record,
+        flag: patsel_core::Flags,
+        dag: &'a Dag,
+        space: usize,
+    ) -> Result<NodeId> {
         let (test, operand) = match &dag.args[..] {
             [test, operand] => (Some(test), operand),
             _ => expect_operands(dag, record.name(), 1).map(|()| (None, &dag.args[0]))?,
@@ -197,12 +205,14 @@ impl<'a> Draft<'a> {
             return Err(error(dag.span, "`seq` takes at least 1 operand", ""));
         };
         let effect_role = if self.kind.emits_instructions() { Role::Machine } else { Role::Ir };
-        let mut steps = effects.iter().map(|step| self.built(step, space, effect_role)).collect::<Result<Vec<_>>>()?;
+        let mut steps =
+            effects.iter().map(|step| self.built(step, space, effect_role)).collect::<Result<Vec<_>>>()?;
         let last = self.built(last, space, role)?;
         steps.push(last);
         let node = self.add(NodeKind::Sequence(steps), dag.span);
         self.typing.unify(self.ty(node), self.ty(last));
-        (self.nodes[node].class, self.nodes[node].is_machine) = (self.nodes[last].class, self.nodes[last].is_machine);
+        (self.nodes[node].class, self.nodes[node].is_machine) =
+            (self.nodes[last].class, self.nodes[last].is_machine);
         Ok(node)
     }
 

@@ -57,8 +57,12 @@ impl Constraint {
                 let width = subject.width();
                 width > 64 || (width > 0 && (-(1 << (width - 1))..1 << width).contains(number))
             }
-            Demand::HeldBy(class) | Demand::Fills(class) => program.machine.classes[*class].holds(subject, mode),
-            Demand::SameLanes(_) => subject.is_vector() == other.is_vector() && subject.lanes() == other.lanes(),
+            Demand::HeldBy(class) | Demand::Fills(class) => {
+                program.machine.classes[*class].holds(subject, mode)
+            }
+            Demand::SameLanes(_) => {
+                subject.is_vector() == other.is_vector() && subject.lanes() == other.lanes()
+            }
             Demand::Related(relation, _) => match relation {
                 Relation::WiderThan => subject.width() > other.width(),
                 Relation::HalfOf => other.half() == Some(subject),
@@ -71,7 +75,8 @@ impl Constraint {
             },
             Demand::SharesClass => {
                 let mut classes = program.machine.classes.values().iter();
-                subject == other || classes.any(|class| class.holds(subject, mode) && class.holds(other, mode))
+                subject == other
+                    || classes.any(|class| class.holds(subject, mode) && class.holds(other, mode))
             }
         }
     }
@@ -81,7 +86,9 @@ impl Constraint {
         let name = |op: &Op| &program.operation(*op).name;
         let message = match &self.demand {
             Demand::Is(ty) => format!("type clash: this is {}, but must be {subject}", ty[mode]),
-            Demand::LaneIs(lane, op) => format!("type clash: `{}` needs {}, not {subject}", name(op), lane[mode]),
+            Demand::LaneIs(lane, op) => {
+                format!("type clash: `{}` needs {}, not {subject}", name(op), lane[mode])
+            }
             Demand::Kind(kind, op) => {
                 let wanted = match kind {
                     TypeKind::Int => "an integer",
@@ -94,7 +101,10 @@ impl Constraint {
             }
             Demand::Fits(number) => format!("{number} does not fit in {}", subject.lane()),
             Demand::HeldBy(class) | Demand::Fills(class) => {
-                format!("type clash: a register of `{}` does not hold {subject}", program.machine.classes[*class].name)
+                format!(
+                    "type clash: a register of `{}` does not hold {subject}",
+                    program.machine.classes[*class].name
+                )
             }
             Demand::SameLanes(op) => format!("type clash: `{}` mixes {subject} and {other}", name(op)),
             Demand::Related(relation, op) => {

@@ -92,10 +92,13 @@ impl<'a> Solver<'a> {
         let constraint = &self.constraints[constraint];
         let complaint = constraint.complaint(subject, other, self.program, mode);
         let is_cause = |cause: &&Constraint| {
-            cause.subject == constraint.subject && matches!(&cause.demand, Demand::Is(ty) if ty[mode] == subject)
+            cause.subject == constraint.subject
+                && matches!(&cause.demand, Demand::Is(ty) if ty[mode] == subject)
         };
         Some(match self.constraints.iter().find(is_cause) {
-            Some(cause) if cause.span != constraint.span => complaint.label(cause.span, format!("this is {subject}")),
+            Some(cause) if cause.span != constraint.span => {
+                complaint.label(cause.span, format!("this is {subject}"))
+            }
             _ => complaint,
         })
     }
@@ -134,7 +137,9 @@ impl<'a> Solver<'a> {
             }
         }
         for (index, constraint) in self.constraints.iter().enumerate() {
-            let (Some(subject), Some(other)) = (types[constraint.subject], types[constraint.other]) else { continue };
+            let (Some(subject), Some(other)) = (types[constraint.subject], types[constraint.other]) else {
+                continue;
+            };
             if !constraint.holds(subject, other, self.program, mode) {
                 let progress = types.iter().flatten().count() * self.constraints.len() + index;
                 if self.nearest.is_none_or(|(best, _)| progress >= best) {
@@ -150,12 +155,20 @@ impl<'a> Solver<'a> {
     fn derive(&self, constraint: &Constraint, types: &Partial, mode: ModeId) -> Option<(usize, Type)> {
         let Constraint { subject, other, .. } = *constraint;
         match (&constraint.demand, types[subject], types[other]) {
-            (Demand::Related(Relation::HalfOf, _), Some(half), None) => Some((other, half.double().unwrap_or(half))),
+            (Demand::Related(Relation::HalfOf, _), Some(half), None) => {
+                Some((other, half.double().unwrap_or(half)))
+            }
             (_, Some(_), _) => None,
             (Demand::Is(ty), ..) => Some((subject, ty[mode])),
-            (Demand::Kind(TypeKind::Pointer, _), ..) => Some((subject, self.program.target.as_ref()?.pointer[mode])),
-            (Demand::LaneIs(lane, _), ..) => Some((subject, self.lanes_like(subject, types)?.with_lane(lane[mode]))),
-            (Demand::Related(Relation::HalfOf, _), _, Some(whole)) => Some((subject, whole.half().unwrap_or(whole))),
+            (Demand::Kind(TypeKind::Pointer, _), ..) => {
+                Some((subject, self.program.target.as_ref()?.pointer[mode]))
+            }
+            (Demand::LaneIs(lane, _), ..) => {
+                Some((subject, self.lanes_like(subject, types)?.with_lane(lane[mode])))
+            }
+            (Demand::Related(Relation::HalfOf, _), _, Some(whole)) => {
+                Some((subject, whole.half().unwrap_or(whole)))
+            }
             (Demand::Related(Relation::LaneOf, _), _, Some(vector)) => Some((subject, vector.lane())),
             _ => None,
         }
@@ -171,13 +184,18 @@ impl<'a> Solver<'a> {
     }
 
     fn demands(&self, place: usize) -> impl Iterator<Item = &Demand> + Clone {
-        self.constraints.iter().filter(move |constraint| constraint.subject == place).map(|found| &found.demand)
+        self.constraints
+            .iter()
+            .filter(move |constraint| constraint.subject == place)
+            .map(|found| &found.demand)
     }
 
     /// The next type to choose, and what it may be.
     fn next_choice(&self, types: &Partial, search: &Search) -> Option<(usize, Vec<Type>)> {
         let unknown = (0..self.count).filter(|place| types[*place].is_none());
-        if let Some(choice) = unknown.clone().find_map(|place| Some((place, self.preferred(place, types, search)?))) {
+        if let Some(choice) =
+            unknown.clone().find_map(|place| Some((place, self.preferred(place, types, search)?)))
+        {
             return Some((choice.0, vec![choice.1]));
         }
         let follows_another = |place: &usize| {
@@ -193,16 +211,24 @@ impl<'a> Solver<'a> {
     /// The type that is meant where none is written, though others would meet the constraints.
     fn preferred(&self, place: usize, types: &Partial, search: &Search) -> Option<Type> {
         self.constraints.iter().find_map(|constraint| {
-            let partner = types[if constraint.subject == place { constraint.other } else { constraint.subject }];
+            let partner =
+                types[if constraint.subject == place { constraint.other } else { constraint.subject }];
             match constraint.demand {
                 Demand::Fills(class) if constraint.subject == place => {
                     Some(self.program.machine.classes[class].full_type(search.mode))
                 }
-                Demand::Related(Relation::FillsLaneOf, _) if constraint.subject == place => Some(partner?.lane()),
-                Demand::Related(Relation::SameSizeAs, _) if constraint.subject == place || constraint.other == place => {
-                    let partner = partner.filter(|ty| !ty.is_vector() && !matches!(search.open, Open::Only(_)))?;
-                    let is_int = self.demands(place).any(|demand| matches!(demand, Demand::Kind(TypeKind::Int, _)));
-                    (partner.is_float() && (is_int || place >= self.left_count)).then(|| Type::int(partner.width()))
+                Demand::Related(Relation::FillsLaneOf, _) if constraint.subject == place => {
+                    Some(partner?.lane())
+                }
+                Demand::Related(Relation::SameSizeAs, _)
+                    if constraint.subject == place || constraint.other == place =>
+                {
+                    let partner =
+                        partner.filter(|ty| !ty.is_vector() && !matches!(search.open, Open::Only(_)))?;
+                    let is_int =
+                        self.demands(place).any(|demand| matches!(demand, Demand::Kind(TypeKind::Int, _)));
+                    (partner.is_float() && (is_int || place >= self.left_count))
+                        .then(|| Type::int(partner.width()))
                 }
                 _ => None,
             }
@@ -211,10 +237,14 @@ impl<'a> Solver<'a> {
 
     fn candidates(&self, place: usize, types: &Partial, search: &Search) -> Vec<Type> {
         let demands = self.demands(place);
-        let has_kind = |kind| demands.clone().any(|demand| matches!(demand, Demand::Kind(has, _) if *has == kind));
+        let has_kind =
+            |kind| demands.clone().any(|demand| matches!(demand, Demand::Kind(has, _) if *has == kind));
         let (is_int, is_float) = (has_kind(TypeKind::Int), has_kind(TypeKind::Float));
         let of_kind = |all: &[Type]| -> Vec<Type> {
-            all.iter().copied().filter(|ty| (!is_int || ty.is_int()) && (!is_float || ty.is_float())).collect()
+            all.iter()
+                .copied()
+                .filter(|ty| (!is_int || ty.is_int()) && (!is_float || ty.is_float()))
+                .collect()
         };
         let decided = demands.clone().find_map(|demand| match demand {
             Demand::LaneIs(lane, _) => Some(vec![lane[search.mode]]),
@@ -238,7 +268,8 @@ impl<'a> Solver<'a> {
             }
         };
         let candidates = [Some(listed), held].into_iter().flatten().find(|types| !types.is_empty());
-        let candidates = candidates.unwrap_or_else(|| if is_float { FLOATS.to_vec() } else { INTEGERS.to_vec() });
+        let candidates =
+            candidates.unwrap_or_else(|| if is_float { FLOATS.to_vec() } else { INTEGERS.to_vec() });
 
         let must_be_vector = self.constraints.iter().any(|constraint| {
             constraint.other == place
