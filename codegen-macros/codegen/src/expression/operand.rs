@@ -1,0 +1,164 @@
+//! Pieces of generated code, with their machine types and ranges.
+
+use patsel_meaning::{I256, Range};
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+
+/// Rust code for an input or a part of an expression. The code can stand before a `.` or any operator.
+#[derive(Clone)]
+pub struct Operand {
+    pub(super) tokens: TokenStream,
+    pub(super) shape: Shape,
+    /// The value of an integer that is known now, and so can be written at any type.
+    pub(super) literal: Option<I256>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Shape {
+    Int(Machine, Range),
+    Bool,
+    Tuple(Vec<Shape>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Machine {
+    I64,
+    U64,
+    I128,
+    U128,
+    I256,
+}
+
+pub(super) fn runtime() -> TokenStream {
+    quote!(::patsel::__private::arithmetic)
+}
+
+impl Machine {
+    pub(super) fn holding(range: &Range) -> Machine {
+        let narrow = [Machine::I64, Machine::U64, Machine::I128, Machine::U128];
+        narrow.into_iter().find(|machine| machine.range().contains(range)).unwrap_or(Machine::I256)
+    }
+
+    pub(super) fn describe(self) -> (&'static str, u32) {
+        match self {
+            Machine::I64 => ("i64", 64),
+            Machine::U64 => ("u64", 64),
+            Machine::I128 => ("i128", 128),
+            Machine::U128 => ("u128", 128),
+            Machine::I256 => ("I256", 256),
+        }
+    }
+
+    pub(super) fn range(self) -> Range {
+        let width = self.describe().1;
+        if matches!(self, Machine::U64 | Machine::U128) { Range::unsigned(width) } else { Range::signed(width) }
+    }
+
+    pub(super) fn literal(self, value: I256) -> TokenStream {
+        let (runtime, (high, low)) = (runtime(), value.into_words());
+        let (literal, is_negative) = match self {
+            Machine::I64 => (Literal::i64_suffixed(low as i64), (low as i64) < 0),
+            Machine::U64 => (Literal::u64_suffixed(low as u64), false),
+            Machine::I128 => (Literal::i128_suffixed(low), low < 0),
+            Machine::U128 => (Literal::u128_suffixed(low as u128), false),
+            Machine::I256 => return quote!(#runtime::I256::from_words(#high, #low)),
+        };
+        if is_negative { quote!((#literal)) } else { quote!(#literal) }
+    }
+}
+
+impl Operand {
+    /// Code of any primitive integer type, whose value is from `low` to `high`.
+    pub fn int(tokens: TokenStream, low: I256, high: I256) -> Operand {
+        if low == high { Operand::literal(low) } else { Operand::primitive(quote!((#tokens)), Range::new(low, high)) }
+    }
+
+    /// Code of type `bool`.
+    pub fn bool(tokens: TokenStream) -> Operand {
+        Operand::new(quote!((#tokens)), Shape::Bool)
+    }
+
+    pub(super) fn new(tokens: TokenStream, shape: Shape) -> Operand {
+        Operand { tokens, shape, literal: None }
+    }
+
+    pub(super) fn literal(value: I256) -> Operand {
+        let range = Range::point(value);
+        let machine = Machine::holding(&range);
+        Operand { tokens: machine.literal(value), shape: Shape::Int(machine, range), literal: Some(value) }
+    }
+
+    pub(super) fn primitive(tokens: TokenStream, range: Range) -> Operand {
+        let machine = Machine::holding(&range);
+        Operand::new(cast_primitive(tokens, machine), Shape::Int(machine, range))
+    }
+
+    pub(super) fn integer(&self) -> (Machine, Range) {
+        let Shape::Int(machine, range) = self.shape else { unreachable!("types were checked") };
+        (machine, range)
+    }
+
+    pub(super) fn range(&self) -> Range {
+        self.integer().1
+    }
+
+    /// The value as `to`; or its low bits, if it does not fit.
+    pub(super) fn cast(&self, to: Machine) -> TokenStream {
+        let tokens = &self.tokens;
+        match (self.literal, self.integer().0) {
+            (Some(value), _) => to.literal(value),
+            (_, from) if from == to => tokens.clone(),
+            (_, Machine::I256) => {
+                let method = format_ident!("as_{}", to.describe().0);
+                quote!(#tokens.#method())
+            }
+            _ => cast_primitive(tokens.clone(), to),
+        }
+    }
+
+    pub(super) fn element(&self, index: usize) -> Operand {
+        let Shape::Tuple(shapes) = &self.shape else { unreachable!("types were checked") };
+        let (tuple, field) = (&self.tokens, Literal::usize_unsuffixed(index));
+        Operand::new(quote!((#tuple.#field)), shapes[index].clone())
+    }
+
+    /// Applies `convert` to each element of a tuple.
+    pub(super) fn map_elements(&self, convert: impl Fn(usize, Operand) -> TokenStream) -> TokenStream {
+        let Shape::Tuple(shapes) = &self.shape else { unreachable!("types were checked") };
+        let (tuple, it) = (&self.tokens, Operand::new(quote!(it), self.shape.clone()));
+        let elements = (0..shapes.len()).map(|index| convert(index, it.element(index)));
+        quote!(({ let it = #tuple; (#(#elements,)*) }))
+    }
+
+    pub(super) fn reshape(&self, shape: &Shape) -> TokenStream {
+        match shape {
+            Shape::Int(machine, _) => self.cast(*machine),
+            Shape::Tuple(shapes) if *shape != self.shape => self.map_elements(|index, element| element.reshape(&shapes[index])),
+            _ => self.tokens.clone(),
+        }
+    }
+
+    pub(super) fn to_u128(&self) -> TokenStream {
+        if self.shape == Shape::Bool { cast_primitive(self.tokens.clone(), Machine::U128) } else { self.cast(Machine::U128) }
+    }
+}
+
+fn cast_primitive(tokens: TokenStream, to: Machine) -> TokenStream {
+    let (runtime, name) = (runtime(), format_ident!("{}", to.describe().0));
+    if to == Machine::I256 { quote!(#runtime::I256::from(#tokens)) } else { quote!((#tokens as #name)) }
+}
+
+impl Shape {
+    pub(super) fn holding(range: Range) -> Shape {
+        Shape::Int(Machine::holding(&range), range)
+    }
+
+    pub(super) fn join(&self, other: &Shape) -> Shape {
+        match (self, other) {
+            (Shape::Int(_, a), Shape::Int(_, b)) => Shape::holding(a.union(b)),
+            (Shape::Tuple(a), Shape::Tuple(b)) => Shape::Tuple(a.iter().zip(b).map(|(a, b)| a.join(b)).collect()),
+            _ => Shape::Bool,
+        }
+    }
+}
+
