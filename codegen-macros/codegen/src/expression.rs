@@ -52,7 +52,9 @@ impl<'a> Compiler<'a> {
 
     fn root(&mut self, expr: &Expr, used: u32, finish: fn(Operand) -> TokenStream) -> TokenStream {
         if expr.is_meaning_only() {
-            return quote!(::core::compile_error!("vectors, memory, jumps and floats may be used only in meanings"));
+            return quote!(::core::compile_error!(
+                "vectors, memory, jumps and floats may be used only in meanings"
+            ));
         }
         finish(self.value(expr.root(), used))
     }
@@ -115,7 +117,9 @@ impl<'a> Compiler<'a> {
     /// Compiles each operand for the bits of it that the result needs.
     fn operands(&mut self, op: Binary, a: &Node, b: &Node, used: u32) -> (Operand, Operand) {
         match op {
-            Binary::Add | Binary::Sub | Binary::Mul | Binary::Or | Binary::Xor => (self.value(a, used), self.value(b, used)),
+            Binary::Add | Binary::Sub | Binary::Mul | Binary::Or | Binary::Xor => {
+                (self.value(a, used), self.value(b, used))
+            }
             Binary::And => {
                 let a = self.value(a, used);
                 let kept = match a.shape {
@@ -199,7 +203,9 @@ impl<'a> Compiler<'a> {
             let (a, symbol, b) = (a.tokens, symbol(op), b.tokens);
             return Operand::new(quote!((#a #symbol #b)), Shape::Bool);
         }
-        if let Some(Ok(value)) = a.literal.zip(b.literal).filter(|_| !op.is_test()).map(|(a, b)| op.apply(a, b)) {
+        if let Some(Ok(value)) =
+            a.literal.zip(b.literal).filter(|_| !op.is_test()).map(|(a, b)| op.apply(a, b))
+        {
             return Operand::literal(value);
         }
         let b = match op.limits() {
@@ -225,13 +231,22 @@ impl<'a> Compiler<'a> {
                 Operand::new(self.or_exit(quote!(#a.#method(#b))), Shape::Int(machine, clip(range)))
             }
             Binary::Shr => {
-                let amount = if Range::unsigned(8).contains(&b.range()) { b } else { self.binary(Binary::Min, b, Operand::literal(I256::new(255)), ALL) };
+                let amount = if Range::unsigned(8).contains(&b.range()) {
+                    b
+                } else {
+                    self.binary(Binary::Min, b, Operand::literal(I256::new(255)), ALL)
+                };
                 let (tokens, machine, amount) = (&a.tokens, a.integer().0, small(&amount));
-                let shifted = if machine == Machine::I256 { quote!((#tokens >> #amount)) } else { quote!(#tokens.unbounded_shr(#amount)) };
+                let shifted = if machine == Machine::I256 {
+                    quote!((#tokens >> #amount))
+                } else {
+                    quote!(#tokens.unbounded_shr(#amount))
+                };
                 Operand::new(shifted, Shape::Int(machine, range))
             }
             _ if takes_width(op) => {
-                let (runtime, function, a, width) = (runtime(), method("", op), a.cast(Machine::U128), small(&b));
+                let (runtime, function, a, width) =
+                    (runtime(), method("", op), a.cast(Machine::U128), small(&b));
                 let call = quote!(#runtime::#function(#a, #width));
                 Operand::primitive(if op == Binary::SwapBytes { self.or_exit(call) } else { call }, range)
             }
@@ -280,7 +295,11 @@ fn small(value: &Operand) -> TokenStream {
     match value.literal.map(I256::as_u32) {
         Some(literal) => quote!(#literal),
         None => {
-            let tokens = if value.integer().0 == Machine::I256 { value.cast(Machine::I64) } else { value.tokens.clone() };
+            let tokens = if value.integer().0 == Machine::I256 {
+                value.cast(Machine::I64)
+            } else {
+                value.tokens.clone()
+            };
             quote!((#tokens as u32))
         }
     }

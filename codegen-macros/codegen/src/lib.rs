@@ -1,1 +1,3 @@
 //! Turns patsel's checked rules into Rust.
+
+pub mod expression;

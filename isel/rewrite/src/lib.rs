@@ -1,6 +1,8 @@
 //! The trait through which patsel's generated code reaches any IR, and the combiner.
 
 #[doc(hidden)]
+pub mod arithmetic;
+#[doc(hidden)]
 pub mod instances;
 mod ir;
 mod rule_set;

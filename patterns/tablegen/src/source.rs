@@ -165,6 +165,12 @@ impl Sources {
         Span { start, end: start }
     }
 
+    /// The span of all of a file.
+    pub fn whole(&self, file: FileId) -> Span {
+        let File { start, text, .. } = self.file(file);
+        Span { start: *start, end: start + text.len() as u32 }
+    }
+
     /// The text that a span covers.
     pub fn text(&self, span: Span) -> &str {
         self.file_at(span).map_or("", |file| &file.text[file.range(span)])

@@ -51,7 +51,11 @@ impl Machine {
 
     pub(super) fn range(self) -> Range {
         let width = self.describe().1;
-        if matches!(self, Machine::U64 | Machine::U128) { Range::unsigned(width) } else { Range::signed(width) }
+        if matches!(self, Machine::U64 | Machine::U128) {
+            Range::unsigned(width)
+        } else {
+            Range::signed(width)
+        }
     }
 
     pub(super) fn literal(self, value: I256) -> TokenStream {
@@ -70,7 +74,11 @@ impl Machine {
 impl Operand {
     /// Code of any primitive integer type, whose value is from `low` to `high`.
     pub fn int(tokens: TokenStream, low: I256, high: I256) -> Operand {
-        if low == high { Operand::literal(low) } else { Operand::primitive(quote!((#tokens)), Range::new(low, high)) }
+        if low == high {
+            Operand::literal(low)
+        } else {
+            Operand::primitive(quote!((#tokens)), Range::new(low, high))
+        }
     }
 
     /// Code of type `bool`.
@@ -133,13 +141,19 @@ impl Operand {
     pub(super) fn reshape(&self, shape: &Shape) -> TokenStream {
         match shape {
             Shape::Int(machine, _) => self.cast(*machine),
-            Shape::Tuple(shapes) if *shape != self.shape => self.map_elements(|index, element| element.reshape(&shapes[index])),
+            Shape::Tuple(shapes) if *shape != self.shape => {
+                self.map_elements(|index, element| element.reshape(&shapes[index]))
+            }
             _ => self.tokens.clone(),
         }
     }
 
     pub(super) fn to_u128(&self) -> TokenStream {
-        if self.shape == Shape::Bool { cast_primitive(self.tokens.clone(), Machine::U128) } else { self.cast(Machine::U128) }
+        if self.shape == Shape::Bool {
+            cast_primitive(self.tokens.clone(), Machine::U128)
+        } else {
+            self.cast(Machine::U128)
+        }
     }
 }
 
@@ -156,9 +170,10 @@ impl Shape {
     pub(super) fn join(&self, other: &Shape) -> Shape {
         match (self, other) {
             (Shape::Int(_, a), Shape::Int(_, b)) => Shape::holding(a.union(b)),
-            (Shape::Tuple(a), Shape::Tuple(b)) => Shape::Tuple(a.iter().zip(b).map(|(a, b)| a.join(b)).collect()),
+            (Shape::Tuple(a), Shape::Tuple(b)) => {
+                Shape::Tuple(a.iter().zip(b).map(|(a, b)| a.join(b)).collect())
+            }
             _ => Shape::Bool,
         }
     }
 }
-

@@ -67,7 +67,14 @@ impl Terms {
 
     /// `a + b`
     pub fn add(&mut self, a: Term, b: Term) -> Term {
-        let (a, b, _) = self.ordered(a, b);
+        let (mut a, mut b, width) = self.ordered(a, b);
+        if let Definition { op: Op::Concat, operands: [high, low, _], .. } = *self.get(a)
+            && self.is_constant(low)
+            && self.is_constant(b)
+        {
+            let (zeros, offset) = (self.zero(self.width(low)), self.zext(low, width));
+            (a, b) = (self.concat(high, zeros), self.binary(Op::Add, offset, b));
+        }
         self.side_by_side(a, b).unwrap_or_else(|| self.associative(Op::Add, a, b, Terms::add))
     }
 
