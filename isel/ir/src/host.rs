@@ -106,3 +106,9 @@ pub fn is_arithmetic(op: Op) -> bool {
             Op::LOAD | Op::STORE | Op::CALL | Op::TRAP | Op::CONSTANT | Op::SYMBOL | Op::FRAME_SLOT
         )
 }
+
+/// Whether a value of `op` is outside any block, and so is defined everywhere.
+#[inline]
+pub fn is_leaf(op: Op) -> bool {
+    matches!(op, Op::CONSTANT | Op::SYMBOL | Op::FRAME_SLOT | ARGUMENT | VECTOR | AGGREGATE)
+}

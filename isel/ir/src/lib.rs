@@ -10,7 +10,10 @@ pub mod host;
 mod intrinsic;
 mod layout;
 mod module;
+mod print;
+mod read;
 mod types;
+mod verify;
 
 pub use error::{Error, Position, Result, Source};
 pub use function::{
@@ -22,7 +25,14 @@ pub use module::{
     Abi, Attributes, Chunk, Convention, Definition, Extension, Global, GlobalId, Header, Label, Linkage,
     Module, Parameter, Signature, Structor, ThreadLocal, Variable, Visibility,
 };
+pub use read::{BodyReader, Options};
 pub use types::{Aggregate, PointerType, Types};
+pub use verify::Verifier;
+
+#[inline]
+fn sign_extend(bits: u128, width: u32) -> i128 {
+    (bits << (128 - width)) as i128 >> (128 - width)
+}
 
 /// Empties a map for the next function. Clearing costs a map's capacity, so one that a huge function grew is let go.
 fn recycle<K, V>(map: &mut rustc_hash::FxHashMap<K, V>) {

@@ -1,13 +1,13 @@
 //! The top level of a file: everything but the functions' bodies.
 
+use crate::read::Names;
 use crate::{Address, Align, Source, Types};
-use patsel_core::Type;
+use patsel_core::{Op, Type};
 use std::borrow::Cow;
 use std::ops::{BitOr, Index};
 use std::sync::Arc;
 
 /// A file's globals and target. A [`BodyReader`](crate::BodyReader) reads its functions.
-#[derive(Debug)]
 pub struct Module<'s> {
     pub source: &'s Source,
     /// The file's own `target triple`.
@@ -24,6 +24,8 @@ pub struct Module<'s> {
     pub destructors: Vec<Structor>,
     /// The module flags that are a number or a string, such as `PIC Level` and `target-abi`.
     pub flags: Vec<(String, String)>,
+    pub(crate) names: Names<'s>,
+    pub(crate) intrinsic: &'s (dyn Fn(&str) -> Option<Op> + Sync),
 }
 
 impl<'s> Module<'s> {

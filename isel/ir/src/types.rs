@@ -87,6 +87,7 @@ struct Entry {
     size: u64,
     align: Align,
     depth: u32,
+    all_members: u64,
     /// Of a struct's fields.
     offsets: Box<[u64]>,
 }
@@ -161,7 +162,15 @@ impl Types {
                 align = if *packed { align } else { align.max(self.layout.aggregates) };
             }
         }
+        let with_members = |member| self.all_members(member).saturating_add(1);
+        let all_members = match &aggregate {
+            &Aggregate::Array { element, length } => with_members(element).saturating_mul(length.max(1)),
+            Aggregate::Struct { fields, .. } => {
+                fields.iter().copied().map(with_members).fold(0, u64::saturating_add)
+            }
+        };
         Some(Entry {
+            all_members,
             aggregate,
             size: align.round_up(size),
             align,
@@ -199,6 +208,11 @@ impl Types {
     /// How deeply aggregates nest in `ty`. The reader bounds it, so walks over a type may recurse.
     pub fn depth(&self, ty: Type) -> u32 {
         self.entry(ty).map_or(0, |entry| entry.depth)
+    }
+
+    /// The number of members at all depths. The reader bounds it for the type of a value.
+    pub(crate) fn all_members(&self, ty: Type) -> u64 {
+        self.entry(ty).map_or(0, |entry| entry.all_members)
     }
 
     /// The number of fields or elements; 0 for a type that is no aggregate.

@@ -312,8 +312,15 @@ impl Function {
         self.node_mut(value).detail = push(&mut self.details.switches, cases);
     }
 
+    /// Whether [`Function::retype_pointers_as_integers`] has run.
+    #[inline]
+    pub fn has_integer_addresses(&self) -> bool {
+        self.has_integer_addresses
+    }
+
     /// Gives every pointer, and every vector of them, the integer type of its width. Casts are left to the caller.
     pub fn retype_pointers_as_integers(&mut self) {
+        self.has_integer_addresses = true;
         for value in self.values() {
             let ty = self.ty(value);
             if ty.address_space().is_none() {

@@ -45,8 +45,7 @@ impl Function {
     /// A new instruction just after `root`, whose source offset it takes.
     pub fn insert_after(&mut self, root: Value, operation: Operation, operands: &[Value]) -> Value {
         let value = self.create(operation, operands, self.offset(root));
-        let Node { block, next, .. } = *self.node(root);
-        self.attach(value, Block(block), root.0, next);
+        self.move_after(value, root);
         value
     }
 
@@ -77,6 +76,13 @@ impl Function {
         self.detach(value);
         let Node { block, previous, .. } = *self.node(place);
         self.attach(value, Block(block), previous, place.0);
+    }
+
+    /// Puts `value`, placed or not, just after the instruction `place`.
+    pub fn move_after(&mut self, value: Value, place: Value) {
+        self.detach(value);
+        let Node { block, next, .. } = *self.node(place);
+        self.attach(value, Block(block), place.0, next);
     }
 
     /// Puts `value`, placed or not, at the start of `block`.

@@ -96,6 +96,7 @@ pub struct Function {
     blocks: Vec<BlockData>,
     arguments: Vec<Value>,
     details: Details,
+    has_integer_addresses: bool,
 }
 
 impl Function {
@@ -109,6 +110,7 @@ impl Function {
         self.blocks.clear();
         self.arguments.clear();
         self.details.clear();
+        self.has_integer_addresses = false;
     }
 
     #[inline]

@@ -1,0 +1,360 @@
+//! Tokens, read straight from the bytes. Each method leaves the parser at the start of the next one.
+
+use super::Parser;
+use crate::{Align, Error, Result};
+use std::borrow::Cow;
+use std::fmt;
+
+/// What follows `%`, `@` or `$`, or comes before a label's colon.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Name<'s> {
+    Number(u32),
+    /// Without quotes, but with its escapes.
+    Text(&'s [u8]),
+}
+
+/// The name as the source may spell it.
+impl fmt::Display for Name<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = match *self {
+            Name::Number(number) => return number.fmt(f),
+            Name::Text(text) => text,
+        };
+        if text.iter().all(|&byte| is_in_name(byte)) && !text.first().is_none_or(u8::is_ascii_digit) {
+            return f.write_str(&String::from_utf8_lossy(text));
+        }
+        f.write_str("\"")?;
+        for &byte in text {
+            if matches!(byte, b' '..=b'~') {
+                write!(f, "{}", byte as char)
+            } else {
+                write!(f, "\\{byte:02X}")
+            }?;
+        }
+        f.write_str("\"")
+    }
+}
+
+const IN_NAME: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < 128u8 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+        byte += 1;
+    }
+    table
+};
+
+#[inline]
+pub(super) fn is_in_name(byte: u8) -> bool {
+    IN_NAME[byte as usize]
+}
+
+/// Source text, fit for a message.
+pub(super) fn shown(text: &[u8]) -> String {
+    const LONGEST: usize = 100;
+    let start =
+        String::from_utf8_lossy(&text[..text.len().min(LONGEST)]).replace(char::is_control, "\u{fffd}");
+    format!("`{start}{}`", if text.len() > LONGEST { "..." } else { "" })
+}
+
+/// The bytes that the inside of a string stands for.
+pub(super) fn unescape(text: &[u8]) -> Cow<'_, [u8]> {
+    if !text.contains(&b'\\') {
+        return Cow::Borrowed(text);
+    }
+    let digit = |byte: u8| (byte as char).to_digit(16).unwrap_or(0) as u8;
+    let (mut bytes, mut rest) = (Vec::with_capacity(text.len()), text);
+    loop {
+        let (byte, length) = match *rest {
+            [] => return Cow::Owned(bytes),
+            [b'\\', b'\\', ..] => (b'\\', 2),
+            [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
+                (digit(high) << 4 | digit(low), 3)
+            }
+            [byte, ..] => (byte, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+}
+
+impl<'s> Parser<'_, 's> {
+    /// The byte at `place`; 0 past the end.
+    #[inline]
+    pub(super) fn byte(&self, place: usize) -> u8 {
+        self.text.get(place).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(super) fn peek(&self) -> u8 {
+        self.byte(self.at)
+    }
+
+    #[inline]
+    pub(super) fn offset(&self) -> u32 {
+        self.at as u32
+    }
+
+    pub(super) fn is_at_end(&self) -> bool {
+        self.at >= self.text.len()
+    }
+
+    /// The text from `start` to the end of the last token.
+    pub(super) fn since(&self, start: u32) -> &'s [u8] {
+        &self.text[start as usize..self.end.max(start as usize)]
+    }
+
+    /// Ends a token at `end`, and passes the blanks and comments after it.
+    #[inline]
+    pub(super) fn advance_to(&mut self, end: usize) {
+        self.end = end;
+        self.at = end + usize::from(self.byte(end) == b' ');
+        let next = self.peek();
+        if next <= b' ' || next == b';' {
+            self.pass_blanks();
+        }
+    }
+
+    fn pass_blanks(&mut self) {
+        let mut at = self.at;
+        loop {
+            match self.byte(at) {
+                b' ' | b'\n' | b'\t' | b'\r' => at += 1,
+                b';' => at = self.end_of_line(at),
+                _ => break self.at = at,
+            }
+        }
+    }
+
+    fn end_of_line(&self, from: usize) -> usize {
+        memchr::memchr2(b'\n', b'\r', &self.text[from..]).map_or(self.text.len(), |length| from + length)
+    }
+
+    #[inline]
+    pub(super) fn eat(&mut self, punctuation: u8) -> bool {
+        let found = self.peek() == punctuation;
+        if found {
+            self.advance_to(self.at + 1);
+        }
+        found
+    }
+
+    #[inline]
+    pub(super) fn expect(&mut self, punctuation: u8) -> Result<()> {
+        if self.eat(punctuation) {
+            Ok(())
+        } else {
+            Err(self.expected(format_args!("`{}`", punctuation as char)))
+        }
+    }
+
+    /// Reads `item, item, ...` and then `close`. The list may be empty.
+    #[inline]
+    pub(super) fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        let mut first = true;
+        while self.list_continues(close, &mut first)? {
+            item(self)?;
+        }
+        Ok(())
+    }
+
+    /// Passes the comma before an item of a list, or `close` after the last.
+    #[inline]
+    pub(super) fn list_continues(&mut self, close: u8, first: &mut bool) -> Result<bool> {
+        if self.eat(close) {
+            Ok(false)
+        } else if std::mem::take(first) || self.eat(b',') {
+            Ok(true)
+        } else {
+            Err(self.expected(format_args!("`,` or `{}`", close as char)))
+        }
+    }
+
+    #[inline]
+    pub(super) fn word_at(&self, start: usize) -> &'s [u8] {
+        let rest = self.text.get(start..).unwrap_or_default();
+        &rest[..rest.iter().position(|&byte| !is_in_name(byte)).unwrap_or(rest.len())]
+    }
+
+    /// The keyword or number that comes next; empty if none does.
+    #[inline]
+    pub(super) fn peek_word(&self) -> &'s [u8] {
+        self.word_at(self.at)
+    }
+
+    /// Passes `word`, which [`Parser::peek_word`] gave.
+    #[inline]
+    pub(super) fn pass(&mut self, word: &[u8]) {
+        self.advance_to(self.at + word.len());
+    }
+
+    #[inline]
+    pub(super) fn word(&mut self) -> &'s [u8] {
+        let word = self.peek_word();
+        self.pass(word);
+        word
+    }
+
+    /// Passes the next word if `meaning` knows it.
+    #[inline]
+    pub(super) fn keyword<T>(&mut self, meaning: impl FnOnce(&'s [u8]) -> Option<T>) -> Option<T> {
+        let word = self.peek_word();
+        meaning(word).inspect(|_| self.pass(word))
+    }
+
+    #[inline]
+    pub(super) fn eat_word(&mut self, word: &str) -> bool {
+        let end = self.at + word.len();
+        let found = self.text.get(self.at..end) == Some(word.as_bytes()) && !is_in_name(self.byte(end));
+        if found {
+            self.advance_to(end);
+        }
+        found
+    }
+
+    #[inline]
+    pub(super) fn expect_word(&mut self, word: &str) -> Result<()> {
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected(format_args!("`{word}`"))) }
+    }
+
+    /// The decimal number of at most 19 digits at `start`, and its end.
+    #[inline]
+    pub(super) fn digits_at(&self, start: usize) -> Option<(u64, usize)> {
+        let (mut number, mut end) = (0u64, start);
+        while let digit @ b'0'..=b'9' = self.byte(end) {
+            number = number.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
+            end += 1;
+        }
+        (matches!(end - start, 1..=19) && !is_in_name(self.byte(end))).then_some((number, end))
+    }
+
+    #[inline]
+    pub(super) fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        let (number, end) = self.digits_at(self.at).ok_or_else(|| self.expected("a number"))?;
+        let number = T::try_from(number).map_err(|_| self.error(format!("{number} is too large")))?;
+        self.advance_to(end);
+        Ok(number)
+    }
+
+    /// The number after `align`.
+    #[inline]
+    pub(super) fn alignment(&mut self) -> Result<Align> {
+        let offset = self.offset();
+        let bytes = self.number()?;
+        Align::new(bytes)
+            .ok_or_else(|| Error::new(offset, format!("alignment {bytes} is no power of two up to 2^32")))
+    }
+
+    /// The inside of a string, with its escapes.
+    pub(super) fn string(&mut self) -> Result<&'s [u8]> {
+        if self.peek() != b'"' {
+            return Err(self.expected("a string"));
+        }
+        let end = self.end_of_string(self.at)?;
+        let inside = &self.text[self.at + 1..end - 1];
+        self.advance_to(end);
+        Ok(inside)
+    }
+
+    /// A string that is text, such as a section's name.
+    pub(super) fn text_string(&mut self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&unescape(self.string()?)).into_owned())
+    }
+
+    fn end_of_string(&self, quote: usize) -> Result<usize> {
+        match memchr::memchr2(b'"', b'\n', &self.text[quote + 1..]) {
+            Some(length) if self.text[quote + 1 + length] == b'"' => Ok(quote + length + 2),
+            _ => Err(Error::new(quote as u32, "this string does not end on its line")),
+        }
+    }
+
+    /// A name that starts with `sigil`.
+    #[inline]
+    pub(super) fn name(&mut self, sigil: u8) -> Result<Name<'s>> {
+        if self.peek() != sigil {
+            return Err(self.expected(format_args!("a name that starts with `{}`", sigil as char)));
+        }
+        self.at += 1;
+        self.bare_name()
+    }
+
+    #[inline]
+    pub(super) fn bare_name(&mut self) -> Result<Name<'s>> {
+        if let Some((number, end)) = self.digits_at(self.at)
+            && let Ok(number) = u32::try_from(number)
+        {
+            self.advance_to(end);
+            return Ok(Name::Number(number));
+        }
+        let offset = self.offset();
+        match if self.peek() == b'"' { self.string()? } else { self.word() } {
+            [] => Err(Error::new(offset, "expected a name")),
+            text => Ok(Name::Text(text)),
+        }
+    }
+
+    /// Passes from an opening bracket to its partner, without reading what is between.
+    pub(super) fn skip_group(&mut self) -> Result<()> {
+        let (open, close) = match self.peek() {
+            b'(' => (b'(', b')'),
+            b'[' => (b'[', b']'),
+            b'{' => (b'{', b'}'),
+            _ => return Err(self.expected("a bracket")),
+        };
+        // `plain` is a place outside strings and comments. Only a bracket's own line can hide it.
+        let (mut plain, mut depth) = (self.at, 0u32);
+        'brackets: while let Some(distance) = memchr::memchr2(open, close, &self.text[plain..]) {
+            let bracket = plain + distance;
+            plain += memchr::memrchr(b'\n', &self.text[plain..bracket]).unwrap_or(0);
+            while let Some(distance) = memchr::memchr2(b'"', b';', &self.text[plain..bracket]) {
+                let hider = plain + distance;
+                plain = if self.text[hider] == b'"' {
+                    self.end_of_string(hider)?
+                } else {
+                    self.end_of_line(hider)
+                };
+                if plain > bracket {
+                    continue 'brackets;
+                }
+            }
+            plain = bracket + 1;
+            depth = if self.text[bracket] == open { depth + 1 } else { depth - 1 };
+            if depth == 0 {
+                self.advance_to(plain);
+                return Ok(());
+            }
+        }
+        Err(self.error(format!("this `{}` is never closed", open as char)))
+    }
+
+    /// Passes a token, or a whole group in brackets.
+    pub(super) fn skip_token(&mut self) -> Result<()> {
+        match self.peek() {
+            b'(' | b'[' | b'{' => return self.skip_group(),
+            b'"' => return self.string().map(drop),
+            b'%' | b'@' | b'!' | b'#' => self.advance_to(self.at + 1 + self.word_at(self.at + 1).len()),
+            _ => self.advance_to((self.at + self.peek_word().len().max(1)).min(self.text.len())),
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub(super) fn error(&self, message: impl Into<String>) -> Error {
+        Error::new(self.offset(), message)
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn expected(&self, what: impl fmt::Display) -> Error {
+        let rest = self.source.get(self.at..).unwrap_or_default();
+        let found = match rest {
+            [] => "the end of the file".to_owned(),
+            [first, ..] if !first.is_ascii_graphic() => format!("the byte {first:#04x}"),
+            [first, tail @ ..] => {
+                let starts_word = is_in_name(*first) || b"%@!#".contains(first);
+                shown(&rest[..1 + tail.iter().take_while(|&&byte| starts_word && is_in_name(byte)).count()])
+            }
+        };
+        self.error(format!("expected {what}, found {found}"))
+    }
+}

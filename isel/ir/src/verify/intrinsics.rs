@@ -1,0 +1,65 @@
+//! The operands and results of intrinsics.
+
+use super::types::{is_scalar_int, is_truth_of, same_shape};
+use crate::{Aggregate, Function, Intrinsic, PointerType, Value};
+use patsel_core::{Op, Type};
+
+pub(super) fn fits(function: &Function, value: Value, operands: &[Type]) -> bool {
+    use Intrinsic::*;
+    let ty = function.ty(value);
+    let is_void = ty == Type::VOID;
+    let is_constant = |index| function.constant_bits(function.operand(value, index)).is_some();
+    let floats =
+        |count| ty.is_float() && operands.len() == count && operands.iter().all(|&operand| operand == ty);
+    let pair = match function.types.aggregate(ty) {
+        Some(Aggregate::Struct { fields, .. }) => <[Type; 2]>::try_from(&fields[..]).ok(),
+        _ => None,
+    };
+    match (function.intrinsic(value), operands) {
+        (Memcpy { .. } | Memmove, &[to, from, length, Type::I1]) => {
+            is_void && to.is_pointer() && from.is_pointer() && is_scalar_int(length) && is_constant(3)
+        }
+        (Memset { .. }, &[to, Type::I8, length, Type::I1]) => {
+            is_void && to.is_pointer() && is_scalar_int(length) && is_constant(3)
+        }
+        (VaStart | VaEnd | StackRestore, &[pointer])
+        | (LifetimeStart | LifetimeEnd, &([pointer] | [_, pointer])) => is_void && pointer.is_pointer(),
+        (VaCopy, &[to, from]) => is_void && to.is_pointer() && from.is_pointer(),
+        (StackSave | ThreadPointer, []) => ty.is_pointer(),
+        (Hint, _) | (DebugTrap, []) | (EmptyAssembly { tied: None }, _) => is_void,
+        (Identity, &[first, ..]) => first == ty,
+        (EmptyAssembly { tied: Some(index) }, _) => operands.get(usize::from(index)) == Some(&ty),
+        (WithOverflow { .. }, &[a, b]) => {
+            a == b && a.is_int() && pair.is_some_and(|[result, bit]| result == a && is_truth_of(bit, a))
+        }
+        (FMulAdd, _) => floats(3),
+        (Math("pow" | "atan2") | Minimum | Maximum, _) => floats(2),
+        (Math("ldexp") | Powi, &[base, power]) => ty.is_float() && base == ty && power.is_int(),
+        (Math("lround" | "llround" | "lrint" | "llrint") | FloatToIntSat { .. }, &[from]) => {
+            from.is_float() && ty.is_int() && same_shape(from, ty)
+        }
+        (Math(name), _) => floats(1) && name != "ldexp",
+        (Canonicalize, _) => floats(1),
+        (Frexp, &[from]) => {
+            from.is_float() && pair.is_some_and(|[part, power]| part == from && power.is_int())
+        }
+        (Modf | SinCos, &[from]) => from.is_float() && pair == Some([from, from]),
+        (IsFpClass, &[from, Type::I32]) => from.is_float() && is_truth_of(ty, from) && is_constant(1),
+        (Reduce(Op::FADD | Op::FMUL), _) => {
+            matches!(*operands, [start, vector] if ty.is_float() && start == ty && vector.is_vector() && vector.lane() == ty)
+        }
+        (Reduce(op), &[vector]) => {
+            vector.is_vector()
+                && vector.lane() == ty
+                && ty.is_float() == matches!(op, Op::MINNUM | Op::MAXNUM)
+        }
+        (IsConstant, [_]) => ty == Type::I1,
+        (ObjectSize, &[pointer, Type::I1, ..]) => pointer.is_pointer() && is_scalar_int(ty) && is_constant(1),
+        (PtrMask | LoadRelative, &[pointer, integer]) => {
+            pointer.is_pointer() && pointer == ty && is_scalar_int(integer)
+        }
+        (ThreadLocalAddress, &[pointer]) => pointer.is_pointer() && pointer == ty,
+        (FrameAddress | ReturnAddress, [Type::I32]) => ty.is_pointer() && is_constant(0),
+        _ => false,
+    }
+}
