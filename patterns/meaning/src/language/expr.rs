@@ -102,7 +102,7 @@ pub enum Fact {
     Demanded,
     /// A power of two that divides an address.
     Alignment,
-    /// Whether a symbol is defined in this module for good.
+    /// Whether a symbol is sure to resolve within this module.
     IsLocal,
     /// Whether all threads of a wave have the same value.
     IsUniform,

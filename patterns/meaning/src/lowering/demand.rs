@@ -6,6 +6,7 @@ use crate::{Binary, FloatOp, MAX_WIDTH, Term, Terms, Unsupported};
 const MAX_DEPTH: u32 = 200;
 
 type Built = Result<Term, Unsupported>;
+type Build = fn(&mut Terms, Term, Term) -> Term;
 
 impl Lowering {
     /// The `width` bits of `number` from bit `low` up, in two's complement.
@@ -84,7 +85,7 @@ impl Lowering {
 
     fn binary_bits(&mut self, op: Binary, a: Number, b: Number, low: u32, width: u32) -> Built {
         // Logic needs the same bits of its operands, and arithmetic those below as well.
-        let (build, from): (fn(&mut Terms, Term, Term) -> Term, u32) = match op {
+        let (build, from): (Build, u32) = match op {
             Binary::And => (Terms::and, low),
             Binary::Or => (Terms::or, low),
             Binary::Xor => (Terms::xor, low),

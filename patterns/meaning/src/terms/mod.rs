@@ -1,10 +1,11 @@
 //! Bit-vector terms. Each is simplified as it is built, and equal terms are one term.
 //!
-//! `build` and `slice` hold the constructors, `compute` says what each operation gives, `program` runs
-//! terms on samples, and `smt` prints them.
+//! `build` and `slice` hold the constructors, `compute` says what each operation gives, `cone`
+//! inspects terms, `program` runs them on samples, and `smt` prints them.
 
 mod build;
 mod compute;
+mod cone;
 mod program;
 mod slice;
 mod smt;
@@ -15,6 +16,7 @@ use ethnum::U256;
 use rustc_hash::FxHashMap;
 
 pub use compute::{FloatOp, mask};
+pub use cone::{Isolated, Uninterpreted};
 pub use program::Program;
 
 /// The widest term.
@@ -91,15 +93,6 @@ struct Definition {
     signed_bits: u32,
 }
 
-/// What a solver is told nothing about, so that a model of it may be no real counterexample.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Uninterpreted {
-    /// Floating-point arithmetic.
-    pub floats: bool,
-    /// The contents of memory.
-    pub memory: bool,
-}
-
 /// An arena of terms, in which operands come before their users.
 #[derive(Clone, Debug, Default)]
 pub struct Terms {
@@ -169,28 +162,6 @@ impl Terms {
         if let Op::Constant(index) = self.get(term).op { Some(self.values[index as usize]) } else { None }
     }
 
-    /// The unknowns that `roots` depend on, oldest first.
-    pub fn variables(&self, roots: &[Term]) -> Vec<Term> {
-        self.cone(roots).into_iter().filter(|term| self.get(*term).op == Op::Variable).collect()
-    }
-
-    /// Which uninterpreted functions `roots` depend on.
-    pub fn uninterpreted(&self, roots: &[Term]) -> Uninterpreted {
-        let cone = self.cone(roots);
-        Uninterpreted {
-            floats: cone.iter().any(|term| matches!(self.get(*term).op, Op::Float(_))),
-            memory: cone.iter().any(|term| self.get(*term).op == Op::Byte),
-        }
-    }
-
-    /// Whether `roots` multiply or divide by an unknown, which is hard for a solver.
-    pub fn is_nonlinear(&self, roots: &[Term]) -> bool {
-        self.cone(roots).into_iter().map(|term| self.get(term)).any(|Definition { op, operands, .. }| {
-            matches!(op, Op::Mul | Op::UDiv | Op::URem | Op::SDiv | Op::SRem)
-                && self.as_constant(operands[1]).is_none()
-        })
-    }
-
     pub(crate) fn unsigned_bits(&self, term: Term) -> u32 {
         self.get(term).unsigned_bits
     }
@@ -201,26 +172,6 @@ impl Terms {
 
     fn get(&self, term: Term) -> &Definition {
         &self.definitions.as_slice()[term.0 as usize]
-    }
-
-    /// All that `roots` depend on, operands first.
-    fn cone(&self, roots: &[Term]) -> Vec<Term> {
-        let mut needed = vec![false; roots.iter().max().map_or(0, |last| last.0 as usize + 1)];
-        let (needed, mut cone) = (needed.as_mut_slice(), Vec::new());
-        roots.iter().for_each(|root| needed[root.0 as usize] = true);
-        let mut index = needed.len();
-        while index > 0 {
-            index -= 1;
-            if needed[index] {
-                cone.push(Term(index as u32));
-                let Definition { op, operands: [a, b, c], .. } = *self.get(Term(index as u32));
-                if op.arity() > 0 {
-                    (needed[a.0 as usize], needed[b.0 as usize], needed[c.0 as usize]) = (true, true, true);
-                }
-            }
-        }
-        cone.reverse();
-        cone
     }
 
     fn push(

@@ -1,6 +1,6 @@
 //! What only meanings use: vectors, memory, jumps and floats. And the terms that expressions become.
 
-use patsel_meaning::{Input, Lowering, U256};
+use patsel_meaning::{Input, Lowering, Terms, U256};
 
 use crate::agreement::Case;
 use crate::support::parse;
@@ -103,4 +103,50 @@ fn endless_work_is_refused() {
     ] {
         assert!(Case::new(text, [64; 3], 0, 64).is_none(), "{text}");
     }
+}
+
+#[test]
+fn lanes_of_one_shape_print_the_same() {
+    let mut terms = Terms::new();
+    let (variables, ten) = ([8; 4].map(|width| terms.variable(width)), terms.constant(8, 10u8));
+    let [first, second] = [0, 1].map(|lane| {
+        let difference = terms.sub(variables[2 + lane], variables[lane]);
+        let root = terms.ult(difference, ten);
+        assert_eq!(terms.comparisons(&[root]), [(difference, ten)]);
+        assert_eq!(terms.constants(&[root]), [10]);
+        terms.isolate(&[root])
+    });
+    assert_eq!(first.terms.smt(&first.roots), second.terms.smt(&second.roots));
+    assert_eq!(
+        second.variables.iter().map(|(old, _)| *old).collect::<Vec<_>>(),
+        [variables[3], variables[1]]
+    );
+}
+
+#[test]
+fn the_widest_arithmetic_fits() {
+    let (most, least) = (u128::MAX, 1 << 127);
+    for (text, values, expected) in [
+        ("a * b >> 128", [most, most, 0], most - 1),
+        ("int(a * b >= 0 && a * b < 1 << 128)", [most, 2, 0], 0),
+        ("min(signed(a) * signed(b), top(a) - 1)", [least, least, 0], least - 1),
+        ("signed(a) * signed(b) >> 128", [least, least, 0], least >> 1),
+        ("clamp(a << min(b, 127), 128)", [most, most, 0], most),
+        ("(a << 128 | b) << c % 128 >> 128", [1, least, 129], 3),
+        ("signed(a) / signed(b) >> 127", [least, most, 0], 1),
+    ] {
+        assert_eq!(value(text, 128, values), Some(expected), "{text}");
+    }
+}
+
+#[test]
+fn the_deepest_expressions_fit_the_stack() {
+    let nested = |open: &str, close: &str, depth| format!("{}a{}", open.repeat(depth), close.repeat(depth));
+    assert_eq!(value(&nested("min(b, ", ")", 98), 8, [3, 7, 0]), Some(3));
+    assert_eq!(value(&nested("if b > c { ", " } else { c }", 97), 8, [3, 7, 0]), Some(3));
+    assert_eq!(value(&nested("vector(4, 8, |i| ", ")", 48), 8, [3, 7, 0]), Some(0x0303_0303));
+    assert_eq!(
+        value("fold(500, a, |v, _| vector(4, 8, |i| lane(v, 8, i) + 1))", 8, [3, 7, 0]),
+        Some(0xf4f4_f4f7)
+    );
 }
