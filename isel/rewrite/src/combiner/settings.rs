@@ -1,0 +1,67 @@
+//! What the caller may decide about a run.
+
+use crate::{Context, FeatureSet, Ir, Op, Operation, Rewrite, RuleInfo, RuleSet, Type};
+
+/// Steers and watches one run of the [`Combiner`](super::Combiner). `()` has all the defaults.
+pub trait Settings<I: Ir> {
+    /// Whether `rule` may fire.
+    fn is_enabled(&self, _rule: &RuleInfo) -> bool {
+        true
+    }
+
+    /// Hears that `rule` is about to replace `old` by `new`.
+    fn fired(&mut self, _ir: &I, _rule: &RuleInfo, _old: I::Value, _new: I::Value) {}
+
+    /// Whether every path to the block `inner` passes another block, `outer`. Only then do the two share values.
+    fn dominates(&mut self, _ir: &I, _outer: usize, _inner: usize) -> bool {
+        false
+    }
+
+    /// What `operation` costs on a first operand of type `operand`, or `None` if it must not be built.
+    ///
+    /// A rule fires only if what it builds costs no more than what then dies in the same block.
+    fn cost(&self, _operation: Operation, _operand: Type) -> Option<u32> {
+        Some(0)
+    }
+
+    /// Whether an earlier run left `value` as it is now. It is then visited only if something near it changes.
+    fn is_settled(&self, _ir: &I, _value: I::Value) -> bool {
+        false
+    }
+
+    /// The features that rules' predicates test.
+    fn features(&self) -> FeatureSet {
+        FeatureSet::EMPTY
+    }
+
+    /// Rules to try first. They may build what is dearer.
+    fn extra_rules(&self) -> Option<ExtraRules<I>> {
+        None
+    }
+}
+
+impl<I: Ir> Settings<I> for () {}
+
+type Combine<I> = fn(&mut dyn Context<I>, <I as Ir>::Value) -> Option<Rewrite<<I as Ir>::Value>>;
+
+/// The `Combine` rules of a second file, such as a target's. Neither file is compiled again for the other.
+pub struct ExtraRules<I: Ir> {
+    pub(super) rules: &'static [RuleInfo],
+    pub(super) combine: Combine<I>,
+    pub(super) is_pure: fn(Op) -> bool,
+}
+
+impl<I: Ir> ExtraRules<I> {
+    /// Those of `R`.
+    pub const fn of<R: RuleSet<I>>() -> Self {
+        ExtraRules { rules: R::RULES, combine: |cx, value| R::combine(cx, value), is_pure: R::is_pure }
+    }
+}
+
+impl<I: Ir> Clone for ExtraRules<I> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<I: Ir> Copy for ExtraRules<I> {}
