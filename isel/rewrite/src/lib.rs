@@ -2,11 +2,15 @@
 
 #[doc(hidden)]
 pub mod arithmetic;
+mod combiner;
+mod edit;
 #[doc(hidden)]
 pub mod instances;
 mod ir;
 mod rule_set;
 
+pub use combiner::{Combiner, ExtraRules, Runaway, Settings};
+pub use edit::Edit;
 pub use ir::{Build, Ir, Operation};
 pub use patsel_core::{Cond, FeatureSet, Flags, Op, Type};
 pub use rule_set::{Context, Demands, KnownBits, Rewrite, RuleId, RuleInfo, RuleSet};

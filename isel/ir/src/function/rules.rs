@@ -1,8 +1,9 @@
 //! How generated matchers and rewriters see a function.
 
 use super::{Function, Value};
+use crate::host;
 use patsel_core::{Cond, Flags, Op, Type};
-use patsel_rewrite::{Build, Ir, Operation};
+use patsel_rewrite::{Build, Edit, Ir, Operation};
 
 impl Ir for Function {
     type Value = Value;
@@ -52,5 +53,52 @@ impl Build for Function {
     #[inline]
     fn build(&mut self, root: Value, operation: Operation, operands: &[Value]) -> Value {
         self.insert_before(root, operation, operands)
+    }
+}
+
+impl Edit for Function {
+    #[inline]
+    fn index(&self, value: Value) -> usize {
+        value.index()
+    }
+
+    #[inline]
+    fn operand_count(&self, value: Value) -> usize {
+        self.node(value).arity as usize
+    }
+
+    #[inline]
+    fn users(&self, value: Value) -> impl Iterator<Item = Value> {
+        Function::users(self, value)
+    }
+
+    #[inline]
+    fn replace_uses(&mut self, old: Value, new: Value) {
+        Function::replace_uses(self, old, new);
+    }
+
+    #[inline]
+    fn remove(&mut self, value: Value) {
+        Function::remove(self, value);
+    }
+
+    #[inline]
+    fn set_flags(&mut self, value: Value, flags: Flags) {
+        Function::set_flags(self, value, flags);
+    }
+
+    #[inline]
+    fn block(&self, value: Value) -> usize {
+        self.node(value).block as usize
+    }
+
+    #[inline]
+    fn is_phi(&self, value: Value) -> bool {
+        self.op(value) == host::PHI
+    }
+
+    #[inline]
+    fn is_removable(&self, value: Value) -> bool {
+        !self.has_effect(value)
     }
 }

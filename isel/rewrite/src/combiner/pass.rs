@@ -82,6 +82,8 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
             self.improve(value)
         } else if self.ir.is_phi(value) {
             self.only_input(value)
+        } else if self.extra.is_some() && self.ir.op(value) >= Op::declared(0) && self.ir.is_removable(value) {
+            self.assuming(value, self.ir.ty(value).mask(), |pass| pass.try_rules(value, pass.extra)).0
         } else {
             None
         };
@@ -199,8 +201,7 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
 
     #[inline]
     pub fn is_pure(&self, value: I::Value) -> bool {
-        let op = self.ir.op(value);
-        R::is_pure(op) || op > Op::host(u8::MAX) && self.extra.is_some_and(|extra| (extra.is_pure)(op))
+        R::is_pure(self.ir.op(value))
     }
 
     pub fn operation(&self, value: I::Value) -> Operation {

@@ -1,6 +1,6 @@
 //! What the caller may decide about a run.
 
-use crate::{Context, FeatureSet, Ir, Op, Operation, Rewrite, RuleInfo, RuleSet, Type};
+use crate::{Context, FeatureSet, Ir, Operation, Rewrite, RuleInfo, RuleSet, Type};
 
 /// Steers and watches one run of the [`Combiner`](super::Combiner). `()` has all the defaults.
 pub trait Settings<I: Ir> {
@@ -48,13 +48,17 @@ type Combine<I> = fn(&mut dyn Context<I>, <I as Ir>::Value) -> Option<Rewrite<<I
 pub struct ExtraRules<I: Ir> {
     pub(super) rules: &'static [RuleInfo],
     pub(super) combine: Combine<I>,
-    pub(super) is_pure: fn(Op) -> bool,
 }
 
 impl<I: Ir> ExtraRules<I> {
     /// Those of `R`.
     pub const fn of<R: RuleSet<I>>() -> Self {
-        ExtraRules { rules: R::RULES, combine: |cx, value| R::combine(cx, value), is_pure: R::is_pure }
+        ExtraRules::new(R::RULES, |cx, value| R::combine(cx, value))
+    }
+
+    #[doc(hidden)]
+    pub const fn new(rules: &'static [RuleInfo], combine: Combine<I>) -> Self {
+        ExtraRules { rules, combine }
     }
 }
 

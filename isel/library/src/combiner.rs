@@ -1,0 +1,126 @@
+use crate::{Rules, Stage};
+use patsel_core::plan::Shape;
+use patsel_core::{FeatureSet, Type};
+use patsel_ir::analysis::{Dominators, Order};
+use patsel_ir::{Block, Function, Value};
+use patsel_rewrite::{ExtraRules, Operation, RuleInfo, RuleSet, Settings};
+
+/// Runs the built-in combines. It keeps its buffers from one function to the next.
+#[derive(Default)]
+pub struct Combiner {
+    engine: patsel_rewrite::Combiner<Value>,
+    operations: Vec<Value>,
+    choices: Choices,
+    order: Order,
+    dominators: Dominators,
+}
+
+#[derive(Default)]
+struct Choices {
+    switched_off: Vec<String>,
+    target_rules: Option<ExtraRules<Function>>,
+    features: FeatureSet,
+    trace: Option<Vec<Firing>>,
+}
+
+/// A rule that fired.
+#[derive(Clone, Copy, Debug)]
+pub struct Firing {
+    pub rule: RuleInfo,
+    /// Where in the source the instruction that it replaced came from.
+    pub offset: u32,
+}
+
+impl Combiner {
+    /// Every built-in rule.
+    pub const RULES: &'static [RuleInfo] = <Rules as RuleSet<Function>>::RULES;
+
+    /// Stops the rule or group called `name`, built in or the target's, from firing. Says whether it is built in.
+    pub fn switch_off(&mut self, name: &str) -> bool {
+        self.choices.switched_off.push(name.to_owned());
+        Self::RULES.iter().any(|rule| is_called(rule, name))
+    }
+
+    /// Sets the rules to try before the built-in ones, and the features that their predicates see.
+    pub fn set_target(&mut self, rules: Option<ExtraRules<Function>>, features: FeatureSet) {
+        (self.choices.target_rules, self.choices.features) = (rules, features);
+    }
+
+    /// From now on, records each rule that fires.
+    pub fn start_tracing(&mut self) {
+        self.choices.trace.get_or_insert_default();
+    }
+
+    /// What was recorded since the last call.
+    pub fn take_trace(&mut self) -> Vec<Firing> {
+        self.choices.trace.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Rewrites `function` until no rule applies. It fails only if rules undo each other.
+    pub fn run(&mut self, function: &mut Function, stage: Stage<'_>) -> patsel_ir::Result<()> {
+        match stage {
+            Stage::Optimize => function.remove_dead_code(),
+            Stage::AfterLegalization { first_new, .. } if first_new == function.value_count() => return Ok(()),
+            _ => {}
+        }
+        let Combiner { engine, operations, choices, order, dominators } = self;
+        order.compute(function);
+        operations.clear();
+        operations.extend(order.blocks().iter().flat_map(|&block| function.instructions(block)));
+
+        let start = operations.first().map_or(0, |&first| function.offset(first));
+        let mut run = Run { stage, choices, order, dominators, has_dominators: false };
+        let outcome = engine.run_with::<Rules, _>(function, operations, &mut run);
+        outcome.map_err(|runaway| patsel_ir::Error::new(start, runaway.to_string()))
+    }
+}
+
+fn is_called(rule: &RuleInfo, name: &str) -> bool {
+    rule.name == name || !name.is_empty() && rule.group == name
+}
+
+struct Run<'a> {
+    stage: Stage<'a>,
+    choices: &'a mut Choices,
+    order: &'a Order,
+    /// Most functions have no equal values in different blocks, so these are found when first needed.
+    dominators: &'a mut Dominators,
+    has_dominators: bool,
+}
+
+impl Settings<Function> for Run<'_> {
+    fn is_enabled(&self, rule: &RuleInfo) -> bool {
+        self.stage.takes(rule.group) && !self.choices.switched_off.iter().any(|name| is_called(rule, name))
+    }
+
+    fn fired(&mut self, function: &Function, rule: &RuleInfo, old: Value, _new: Value) {
+        if let Some(trace) = &mut self.choices.trace {
+            trace.push(Firing { rule: *rule, offset: function.offset(old) });
+        }
+    }
+
+    fn dominates(&mut self, function: &Function, outer: usize, inner: usize) -> bool {
+        if !std::mem::replace(&mut self.has_dominators, true) {
+            self.dominators.compute(function, self.order);
+        }
+        self.dominators.dominates(Block::from_index(outer), Block::from_index(inner))
+    }
+
+    fn cost(&self, operation: Operation, operand: Type) -> Option<u32> {
+        self.stage.cost(Shape { op: operation.op, cond: operation.cond, result: operation.ty, operand })
+    }
+
+    #[inline]
+    fn is_settled(&self, function: &Function, value: Value) -> bool {
+        let Stage::AfterLegalization { first_new, .. } = self.stage else { return false };
+        value.index() < first_new && function.operands(value).iter().all(|operand| operand.index() < first_new)
+    }
+
+    fn features(&self) -> FeatureSet {
+        self.choices.features
+    }
+
+    fn extra_rules(&self) -> Option<ExtraRules<Function>> {
+        self.choices.target_rules
+    }
+}
