@@ -60,7 +60,9 @@ impl Combiner {
     pub fn run(&mut self, function: &mut Function, stage: Stage<'_>) -> patsel_ir::Result<()> {
         match stage {
             Stage::Optimize => function.remove_dead_code(),
-            Stage::AfterLegalization { first_new, .. } if first_new == function.value_count() => return Ok(()),
+            Stage::AfterLegalization { first_new, .. } if first_new == function.value_count() => {
+                return Ok(());
+            }
             _ => {}
         }
         let Combiner { engine, operations, choices, order, dominators } = self;
@@ -113,7 +115,8 @@ impl Settings<Function> for Run<'_> {
     #[inline]
     fn is_settled(&self, function: &Function, value: Value) -> bool {
         let Stage::AfterLegalization { first_new, .. } = self.stage else { return false };
-        value.index() < first_new && function.operands(value).iter().all(|operand| operand.index() < first_new)
+        value.index() < first_new
+            && function.operands(value).iter().all(|operand| operand.index() < first_new)
     }
 
     fn features(&self) -> FeatureSet {

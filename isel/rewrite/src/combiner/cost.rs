@@ -11,7 +11,9 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
     pub fn may_keep_built(&self, root: I::Value, may_be_dearer: bool) -> bool {
         let built = &self.tables.built;
         // The users of one freeze all see the same value; those of two copies need not.
-        if built.iter().any(|&value| self.ir.op(value) == Op::FREEZE) && self.leaves_freeze(root, true, MAX_DEPTH) {
+        if built.iter().any(|&value| self.ir.op(value) == Op::FREEZE)
+            && self.leaves_freeze(root, true, MAX_DEPTH)
+        {
             return false;
         }
         let cost = built.iter().try_fold(0u32, |sum, &value| Some(sum.saturating_add(self.cost(value)?)));
@@ -33,12 +35,15 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
         };
         // What may not be built, yet is there, is some special case that one instruction takes.
         let own = self.cost(value).unwrap_or(1);
-        self.operands(value).filter(dies).fold(own, |sum, operand| sum.saturating_add(self.saving(operand, depth - 1)))
+        self.operands(value)
+            .filter(dies)
+            .fold(own, |sum, operand| sum.saturating_add(self.saving(operand, depth - 1)))
     }
 
     /// Whether a freeze that a pattern could have matched, at `value` or below, outlives the rewrite.
     fn leaves_freeze(&self, value: I::Value, dies: bool, depth: u32) -> bool {
         let below = |operand| self.leaves_freeze(operand, dies && self.ir.has_one_use(operand), depth - 1);
-        !dies && self.ir.op(value) == Op::FREEZE || depth > 0 && self.is_pure(value) && self.operands(value).any(below)
+        !dies && self.ir.op(value) == Op::FREEZE
+            || depth > 0 && self.is_pure(value) && self.operands(value).any(below)
     }
 }

@@ -12,7 +12,12 @@ const FUEL: usize = 16;
 impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
     /// Runs rules that are told of `demanded` bits of `value`, and says whether any asked.
     #[inline]
-    pub fn assuming<T>(&mut self, value: I::Value, demanded: u128, rules: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+    pub fn assuming<T>(
+        &mut self,
+        value: I::Value,
+        demanded: u128,
+        rules: impl FnOnce(&mut Self) -> T,
+    ) -> (T, bool) {
         (self.assumed_demand, self.was_demand_read) = (Some((value, demanded)), false);
         (rules(self), self.was_demand_read)
     }

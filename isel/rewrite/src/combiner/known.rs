@@ -65,7 +65,8 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
         let known = self.find_known_bits(value);
         if self.slot(value).sign_bits == 0 {
             let unused = u128::BITS - self.ir.ty(value).width().max(1);
-            let shown = (known.zeros << unused).leading_ones().max((known.ones << unused).leading_ones()).max(1);
+            let shown =
+                (known.zeros << unused).leading_ones().max((known.ones << unused).leading_ones()).max(1);
             self.slot_mut(value).sign_bits = shown as u8;
             let derived = self.deeper(|pass| pass.derive_sign_bits(value));
             self.slot_mut(value).sign_bits = shown.max(derived.unwrap_or(1)) as u8;

@@ -57,7 +57,11 @@ impl<V: Copy + Eq> Combiner<V> {
     ///
     /// List each operation after all that dominate it, and so after its operands unless it is a phi.
     /// Leave out arguments, constants and code that cannot be reached.
-    pub fn run<R: RuleSet<I>, I: Edit<Value = V>>(&mut self, ir: &mut I, operations: &[V]) -> Result<(), Runaway> {
+    pub fn run<R: RuleSet<I>, I: Edit<Value = V>>(
+        &mut self,
+        ir: &mut I,
+        operations: &[V],
+    ) -> Result<(), Runaway> {
         self.run_with::<R, I>(ir, operations, &mut ())
     }
 

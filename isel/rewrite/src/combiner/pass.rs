@@ -82,7 +82,8 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
             self.improve(value)
         } else if self.ir.is_phi(value) {
             self.only_input(value)
-        } else if self.extra.is_some() && self.ir.op(value) >= Op::declared(0) && self.ir.is_removable(value) {
+        } else if self.extra.is_some() && self.ir.op(value) >= Op::declared(0) && self.ir.is_removable(value)
+        {
             self.assuming(value, self.ir.ty(value).mask(), |pass| pass.try_rules(value, pass.extra)).0
         } else {
             None
@@ -268,6 +269,7 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Context<I> for Pass<'_, I, R, S> {
     /// Transfer functions are always on: they run within searches, where `trying` may be another set's table.
     #[inline]
     fn is_enabled(&mut self, rule: RuleId) -> bool {
-        self.depth > 0 || !self.refused.contains(&rule) && self.settings.is_enabled(&self.trying[rule.index()])
+        self.depth > 0
+            || !self.refused.contains(&rule) && self.settings.is_enabled(&self.trying[rule.index()])
     }
 }
