@@ -4,6 +4,7 @@ mod arguments;
 mod completions;
 mod failure;
 mod files;
+mod opt;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::Failure;
@@ -28,6 +29,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Opt(opt::Opt),
     Completions(completions::Completions),
 }
 
@@ -35,6 +37,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let words = arguments::with_two_dashes(&Arguments::command(), std::env::args_os());
     let outcome = match Arguments::parse_from(words).command {
+        Command::Opt(opt) => opt.run(),
         Command::Completions(completions) => completions.run(),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -1,6 +1,8 @@
 //! IR to text.
 
 mod dump;
+mod llvm;
+mod spell;
 
 use crate::host;
 use patsel_core::{Flags, Type};

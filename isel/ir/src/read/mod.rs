@@ -60,7 +60,7 @@ impl<'s> Module<'s> {
 pub(crate) struct Names<'s> {
     globals: FxHashMap<Name<'s>, GlobalId>,
     /// By global.
-    pub spellings: Vec<Name<'s>>,
+    spellings: Vec<Name<'s>>,
     /// By global: the name, if any, and the offset of each parameter of a definition.
     parameters: Vec<Vec<(Option<Name<'s>>, u32)>>,
     /// The declared intrinsics and the `llvm.` arrays.
@@ -73,7 +73,7 @@ pub(crate) struct Names<'s> {
     /// The function and the block of each `blockaddress`.
     labels: FxHashMap<(GlobalId, Name<'s>), Label>,
     /// By label: the text of the first `blockaddress` that names it.
-    pub label_texts: Vec<Range<u32>>,
+    label_texts: Vec<Range<u32>>,
     /// By global: the blocks that have a label.
     labelled_blocks: FxHashMap<GlobalId, Vec<(Name<'s>, Label)>>,
 }

@@ -129,7 +129,7 @@ impl Body<'_, '_> {
     fn assembly(&mut self, ty: Type, offset: u32) -> Result<Intrinsic> {
         while ["sideeffect", "alignstack", "inteldialect"].iter().any(|word| self.parser.eat_word(word)) {}
         if !self.parser.string()?.trim_ascii().is_empty() {
-            return Err(unsupported(offset, "inline assembly (`asm`) that is not empty"));
+            return Err(unsupported(offset, "non-empty inline assembly (`asm`)"));
         }
         self.parser.expect(b',')?;
         let constraints = self.parser.string()?.split(|&byte| byte == b',');

@@ -189,6 +189,9 @@ impl<'s> Body<'_, 's> {
         graph.cases.clear();
         for exit in exits {
             let to = locals.block(exit.to.0, exit.to.1)?;
+            if let Some(transcript) = &mut self.transcript {
+                transcript.table_edges.push((from, to));
+            }
             let mark = &mut graph.marks[to.index()];
             if mark.owner.replace(terminator) != Some(terminator) {
                 mark.index = graph.successors.len() as u32;

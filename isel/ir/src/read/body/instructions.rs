@@ -87,9 +87,7 @@ impl Body<'_, '_> {
     pub(super) fn instruction(&mut self) -> Result<Read> {
         let (offset, word) = (self.parser.offset(), self.parser.peek_word());
         if word.is_empty() || self.parser.byte(self.parser.at + word.len()) == b':' {
-            return Err(self
-                .parser
-                .expected("an instruction: a block ends only with a terminator such as `br` or `ret`"));
+            return Err(self.parser.expected("an instruction, or a terminator such as `br` or `ret`"));
         }
         self.parser.pass(word);
         let value = match word {

@@ -91,7 +91,8 @@ impl<'s> Body<'_, 's> {
             && let (Some(address), None) = (read.address(), read.minus)
             && (ty.is_pointer() || ty.width() == self.parser.types.layout().pointer_width(0))
         {
-            return Ok(self.function.intern_symbol(ty, address));
+            let symbol = self.function.intern_symbol(ty, address);
+            return Ok(self.note_spelling(symbol, place.0 as u32));
         }
         (self.parser.at, self.parser.end) = place;
         let is_expression = starts_expression(self.parser.peek_word());
@@ -144,10 +145,7 @@ impl<'s> Body<'_, 's> {
         }
         let Some(lanes) = ty.vector_length() else {
             let value = self.create(Operation::new(host::AGGREGATE, ty), &members);
-            if let Some(transcript) = &mut self.transcript {
-                transcript.aggregates.insert(value, offset..self.parser.end as u32);
-            }
-            return Ok(value);
+            return Ok(self.note_spelling(value, offset));
         };
         match self.function.constant_bits(members[0]) {
             Some(bits) if members.iter().all(|&lane| lane == members[0]) => {

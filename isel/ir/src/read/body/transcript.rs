@@ -18,8 +18,10 @@ pub(crate) struct Transcript<'s> {
     pub instructions: Vec<Written>,
     /// The text of operands.
     pub spans: Vec<Range<u32>>,
-    /// The text of each constant aggregate, whose types may have names that the IR does not keep.
-    pub aggregates: FxHashMap<Value, Range<u32>>,
+    /// The text of each symbol and constant aggregate, whose types have names that the IR does not keep.
+    pub spellings: FxHashMap<Value, Range<u32>>,
+    /// One for each label of each `switch` and `indirectbr`.
+    pub table_edges: Vec<(Block, Block)>,
     pub records: Vec<DebugRecord>,
 }
 
@@ -82,6 +84,14 @@ impl Body<'_, '_> {
             let (end, spans) = (self.parser.end as u32, first_span..transcript.spans.len());
             transcript.instructions.push(Written { value, text, end, spans });
         }
+    }
+
+    /// Notes the constant that was just read, from `start` on.
+    pub(super) fn note_spelling(&mut self, constant: Value, start: u32) -> Value {
+        if let Some(transcript) = &mut self.transcript {
+            transcript.spellings.entry(constant).or_insert(start..self.parser.end as u32);
+        }
+        constant
     }
 
     /// Notes the debug record that was just read.
