@@ -87,7 +87,11 @@ impl Diagnostic {
 
     /// Adds further labels, such as a [`Record::chain`](crate::Record::chain).
     pub fn labels(mut self, labels: impl IntoIterator<Item = Label>) -> Self {
-        self.0.labels.extend(labels);
+        for label in labels {
+            if !self.0.labels.contains(&label) {
+                self.0.labels.push(label);
+            }
+        }
         self
     }
 
@@ -124,6 +128,10 @@ impl Diagnostic {
     /// Whether it makes the run fail.
     pub fn is_error(&self) -> bool {
         self.0.severity == Severity::Error
+    }
+
+    pub(crate) fn has_labels(&self) -> bool {
+        !self.0.labels.is_empty()
     }
 
     /// The whole message with its source lines, without a final newline.

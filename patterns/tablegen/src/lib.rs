@@ -1,8 +1,30 @@
-//! TableGen source text to records, for patsel.
+//! TableGen source text to records, with the meaning that `llvm-tblgen` 22 gives it.
+//!
+//! ```
+//! use patsel_tablegen::{Sources, Value, evaluate};
+//!
+//! let mut sources = Sources::new(&[("register.td", "class Register<int n> { int Number = n; }")]);
+//! let text = r#"include "register.td"  foreach n = 0...31 in def X#n : Register<n>;"#;
+//! let root = sources.add_text("example.td", text);
+//! let records = evaluate(&mut sources, root).unwrap();
+//! assert_eq!(records.derived_from("Register").count(), 32);
+//! assert_eq!(records.get("X5").unwrap().value("Number"), Some(&Value::Int(5)));
+//! ```
+//!
+//! `syntax` turns the files into one tree. `bind` resolves the names and types of a statement, which gives
+//! a piece of `program`, and `run` runs that before the next statement is bound. Nothing is substituted into
+//! anything: an expression is bound once, and evaluated on demand for each record that needs it.
 
+mod bind;
 mod diagnostic;
+mod limits;
+mod names;
+mod program;
 mod record;
+mod run;
 mod source;
+mod syntax;
+mod types;
 mod value;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Label, nearest_name};
@@ -12,5 +34,20 @@ pub use value::{Argument, Bit, Code, Dag, List, Value};
 
 /// Reads `root` and all that it includes, and gives the records that they define.
 pub fn evaluate(sources: &mut Sources, root: FileId) -> Result<Records, Diagnostics> {
-    Err(Diagnostic::error("the evaluator has not landed").at(sources.start_of(root), "").into())
+    // The limits bound all recursion, but not to fit whatever stack the caller has left.
+    std::thread::scope(|scope| {
+        let worker = std::thread::Builder::new()
+            .stack_size(limits::STACK_BYTES)
+            .spawn_scoped(scope, || evaluate_on_this_thread(sources, root))
+            .map_err(|cause| Diagnostic::error(format!("cannot start a thread to read TableGen: {cause}")))?;
+        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn evaluate_on_this_thread(sources: &mut Sources, root: FileId) -> Result<Records, Diagnostics> {
+    let mut names = names::Names::default();
+    let (tree, slips) = syntax::parse(sources, root, &mut names)?;
+    let mut machine = run::Machine::new(names, slips, tree.token_count());
+    bind::file(&mut machine, tree.root());
+    machine.finish()
 }

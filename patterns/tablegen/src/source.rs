@@ -4,11 +4,12 @@ use std::fmt;
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
-use crate::Diagnostic;
+use crate::{Diagnostic, limits};
 
 const BUILT_IN_FOLDER: &str = "<built-in>";
-const MAX_FILE_BYTES: u64 = 16 << 20;
+const MAX_FILE_BYTES: u64 = limits::SOURCE_BYTES.most as u64;
 
 /// A stretch of one file. Only the [`Sources`] that it came from can tell which.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -68,10 +69,10 @@ enum Origin {
 pub(crate) struct File {
     path: PathBuf,
     origin: Origin,
-    pub(crate) text: String,
+    pub(crate) text: Arc<str>,
     /// Where `text` starts among all the files.
     pub(crate) start: u32,
-    line_starts: std::sync::OnceLock<Vec<usize>>,
+    line_starts: OnceLock<Vec<usize>>,
 }
 
 impl File {
@@ -147,6 +148,13 @@ impl Sources {
     /// Adds a root file from memory. Its includes are looked for beside `path`.
     pub fn add_text(&mut self, path: impl Into<PathBuf>, text: impl Into<String>) -> FileId {
         self.add(path.into(), Origin::Memory, text.into())
+    }
+
+    /// Adds a root file from a stream such as standard input.
+    pub fn add_stream(&mut self, name: &str, stream: impl Read) -> Result<FileId, Diagnostic> {
+        let text =
+            read_text(stream).map_err(|cause| Diagnostic::error(format!("cannot read {name}: {cause}")))?;
+        Ok(self.add_text(name, text))
     }
 
     /// The files that were read from the disk, in the order of reading.
@@ -247,12 +255,7 @@ impl Sources {
             let (path, text) = file.ok_or(std::io::ErrorKind::NotFound)?.clone();
             return Ok(self.add(path, Origin::Memory, text));
         }
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(std::io::Error::other(format!("it is over the limit of {MAX_FILE_BYTES} bytes")));
-        }
-        Ok(self.add(path.to_owned(), Origin::Disk, String::from_utf8_lossy(&bytes).into_owned()))
+        Ok(self.add(path.to_owned(), Origin::Disk, read_text(std::fs::File::open(path)?)?))
     }
 
     fn add(&mut self, path: PathBuf, origin: Origin, mut text: String) -> FileId {
@@ -261,7 +264,7 @@ impl Sources {
         }
         // The gap gives the end of each file an offset of its own.
         let start = self.files.last().map_or(0, |last| last.start + last.text.len() as u32 + 1);
-        self.files.push(File { path, origin, text, start, line_starts: Default::default() });
+        self.files.push(File { path, origin, text: text.into(), start, line_starts: Default::default() });
         FileId(self.files.len() - 1)
     }
 
@@ -269,6 +272,15 @@ impl Sources {
         let relative = self.base.as_ref().and_then(|base| path.strip_prefix(base).ok());
         relative.unwrap_or(path).display().to_string()
     }
+}
+
+fn read_text(reader: impl Read) -> std::io::Result<String> {
+    let mut bytes = Vec::new();
+    reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(std::io::Error::other(format!("it is over the limit of {MAX_FILE_BYTES} bytes")));
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// The path without `.`, and with each `..` cancelled where that needs no look at the disk.
