@@ -59,11 +59,11 @@ class Libcall<string name, dag signature, code semantics> : Op<signature, semant
 }
 
 // One form of a ComplexPattern: what it matches, and what the outputs then stand for on the right side.
-class Form<dag from, dag outputs> {
+class Form<dag from, dag outputs, code when = [{ true }], list<Predicate> predicates = []> {
   dag From = from;
   dag Outputs = outputs;
-  code When = [{ true }];
-  list<Predicate> Predicates = [];
+  code When = when;
+  list<Predicate> Predicates = predicates;
 }
 
 // Matches any of its forms and computes operands from it: an addressing mode, a shifted register.
@@ -80,8 +80,8 @@ class Lower<dag from, dag to> : Rule<from> {
   dag To = to;
 }
 
-// Does an operation in the next larger integer type that registers can hold. The left side's open type ranges
-// over every width to 128 but 1, 8, 16, 32, 64 and 128; the right side's is the next of those.
+// Does an operation in the next larger integer type that registers can hold. The narrowest open type ranges
+// over every width to 128 but 1, 8, 16, 32, 64 and 128; any other is the next of those.
 class Widen<dag from, dag to> : Rule<from> {
   dag To = to;
 }

@@ -25,7 +25,7 @@ pub(in crate::elaborate) enum Open<'a> {
     Listed(&'a [Type]),
     /// These and no others.
     Only(&'a [Type]),
-    /// On the left the odd widths; on the right, the width that holds the odd one.
+    /// For the narrowest type the odd widths; for the others, the width that holds it.
     OddWidths,
 }
 
@@ -200,8 +200,9 @@ impl<'a> Solver<'a> {
         }
         let follows_another = |place: &usize| {
             self.demands(*place).any(|demand| {
-                use Relation::{FillsLaneOf, LaneOf};
+                use Relation::{FillsLaneOf, LaneOf, WiderThan};
                 matches!(demand, Demand::LaneIs(..) | Demand::Related(LaneOf | FillsLaneOf, _))
+                    || matches!((demand, search.open), (Demand::Related(WiderThan, _), Open::OddWidths))
             })
         };
         let place = unknown.clone().find(|place| !follows_another(place)).or(unknown.clone().next())?;
@@ -261,11 +262,10 @@ impl<'a> Solver<'a> {
             (_, Open::Only(listed)) => return of_kind(listed),
             (_, Open::Listed(listed)) => of_kind(listed),
             (_, Open::OddWidths) if is_float => Vec::new(),
-            (_, Open::OddWidths) if place < self.left_count => odd_widths().collect(),
-            (_, Open::OddWidths) => {
-                let odd = types.iter().flatten().find(|ty| odd_widths().any(|odd| odd == **ty));
-                Vec::from_iter(odd.map(|odd| Type::int(odd.width().next_power_of_two().max(8))))
-            }
+            (_, Open::OddWidths) => match types.iter().flatten().find(|ty| ty.is_int() && is_odd(ty.width())) {
+                Some(odd) => vec![Type::int(odd.width().next_power_of_two().max(8))],
+                None => (1..Type::MAX_WIDTH).filter(|width| is_odd(*width)).map(Type::int).collect(),
+            },
         };
         let candidates = [Some(listed), held].into_iter().flatten().find(|types| !types.is_empty());
         let candidates =
@@ -286,6 +286,6 @@ impl<'a> Solver<'a> {
     }
 }
 
-fn odd_widths() -> impl Iterator<Item = Type> {
-    (2..Type::MAX_WIDTH).filter(|width| *width < 8 || !width.is_power_of_two()).map(Type::int)
+fn is_odd(width: u32) -> bool {
+    width != 1 && (width < 8 || !width.is_power_of_two())
 }

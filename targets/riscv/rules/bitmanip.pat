@@ -1,0 +1,141 @@
+//===----------------------------------------------------------------------===//
+// Zba: address arithmetic
+//===----------------------------------------------------------------------===//
+
+class ShiftAdd<int n> : RegReg<"sh" # n # "add", [{ (rs1 << n) + rs2 }]>;
+class ShiftAddWord<int n> : RegReg<"sh" # n # "add.uw", [{ (wrap(rs1, 32) << n) + rs2 }]>;
+
+let Predicates = [HasZba] in
+foreach n = 1...3 in def SH#n#ADD : ShiftAdd<n>;
+
+let Predicates = [HasZba, RV64] in {
+  def ADD_UW : RegReg<"add.uw", [{ wrap(rs1, 32) + rs2 }]>;
+  def SLLI_UW : RegImm<"slli.uw", shamt, [{ wrap(rs1, 32) << imm }]>;
+  foreach n = 1...3 in def SH#n#ADD_UW : ShiftAddWord<n>;
+}
+
+def : Pat<(add (shl XLenVT:$a, 1), $b), (SH1ADD $a, $b)>;
+def : Pat<(add (shl XLenVT:$a, 2), $b), (SH2ADD $a, $b)>;
+def : Pat<(add (shl XLenVT:$a, 3), $b), (SH3ADD $a, $b)>;
+
+// The low 32 bits of a register, as an unsigned i64.
+def UnsignedWord : ComplexPattern<[
+  Form<(zext (i32 (Low32 $v))), (ops $v)>,
+  Form<(and $v, 0xffffffff), (ops $v)>,
+]>;
+let AddedComplexity = 2 in {
+  def : Pat<(i64 (UnsignedWord $a)), (ADD_UW $a, X0)>;
+  def : Pat<(i64 (add (UnsignedWord $a), $b)), (ADD_UW $a, $b)>;
+  def : Pat<(i64 (shl (UnsignedWord $a), shamt:$n)), (SLLI_UW $a, $n)>;
+}
+
+foreach n = 1...3 in {
+  def : Pat<(i64 (add (shl (UnsignedWord $a), n), $b)), (!cast<Instruction>("SH" # n # "ADD_UW") $a, $b)>;
+  def : Pat<(mul XLenVT:$a, !add(!shl(1, n), 1)), (!cast<Instruction>("SH" # n # "ADD") $a, $a)>;
+}
+
+//===----------------------------------------------------------------------===//
+// Zbb: basic bit manipulation
+//===----------------------------------------------------------------------===//
+
+def rotate_right : Fn<(ops $x, $n), [{ x >> n % width(x) | x << 1 << width(x) - 1 - n % width(x) }]>;
+def rotate_left : Fn<(ops $x, $n), [{ x << n % width(x) | x >> 1 >> width(x) - 1 - n % width(x) }]>;
+
+let Predicates = [HasZbb] in {
+  def ANDN : RegReg<"andn", [{ rs1 & !rs2 }]>;
+  def ORN : RegReg<"orn", [{ rs1 | !rs2 }]>;
+  def XNOR : RegReg<"xnor", [{ !(rs1 ^ rs2) }]>;
+  def MIN : RegReg<"min", [{ min(signed(rs1), signed(rs2)) }]>;
+  def MAX : RegReg<"max", [{ max(signed(rs1), signed(rs2)) }]>;
+  def MINU : RegReg<"minu", [{ min(rs1, rs2) }]>;
+  def MAXU : RegReg<"maxu", [{ max(rs1, rs2) }]>;
+  def ROL : RegReg<"rol", [{ rotate_left(rs1, rs2) }]>;
+  def ROR : RegReg<"ror", [{ rotate_right(rs1, rs2) }]>;
+  def RORI : RegImm<"rori", shamt, [{ rotate_right(rs1, imm) }]>;
+  def CLZ : OneReg<"clz", [{ leading_zeros(rs1) }]>;
+  def CTZ : OneReg<"ctz", [{ trailing_zeros(rs1) }]>;
+  def CPOP : OneReg<"cpop", [{ popcount(rs1) }]>;
+  def REV8 : OneReg<"rev8", [{ swap_bytes(rs1) }]>;
+  def SEXT_B : OneReg<"sext.b", [{ signed(rs1, 8) }]>;
+  def SEXT_H : OneReg<"sext.h", [{ signed(rs1, 16) }]>;
+  def ZEXT_H : OneReg<"zext.h", [{ wrap(rs1, 16) }]>;
+}
+let Predicates = [HasZbb, RV64] in {
+  def ROLW : RegReg<"rolw", [{ word(rotate_left(wrap(rs1, 32), rs2)) }]>;
+  def RORW : RegReg<"rorw", [{ word(rotate_right(wrap(rs1, 32), rs2)) }]>;
+  def RORIW : RegImm<"roriw", uimm5, [{ word(rotate_right(wrap(rs1, 32), imm)) }]>;
+  def CLZW : OneReg<"clzw", [{ leading_zeros(rs1, 32) }]>;
+  def CTZW : OneReg<"ctzw", [{ trailing_zeros(rs1, 32) }]>;
+  def CPOPW : OneReg<"cpopw", [{ popcount(wrap(rs1, 32)) }]>;
+}
+
+let Types = [XLenVT, i8, i16, i32] in {
+  def : Pat<(and $a, (not $b)), (ANDN $a, $b)>;
+  def : Pat<(or $a, (not $b)), (ORN $a, $b)>;
+  def : Pat<(not (one_use (xor $a, $b))), (XNOR $a, $b)>;
+}
+let Types = Comparable in {
+  def : Pat<(smin $a, $b), (MIN $a, $b)>;
+  def : Pat<(smax $a, $b), (MAX $a, $b)>;
+  def : Pat<(umin $a, $b), (MINU $a, $b)>;
+  def : Pat<(umax $a, $b), (MAXU $a, $b)>;
+  def : Pat<(and $a, 0xffff), (ZEXT_H $a)>;
+}
+
+multiclass Counts<TypeSpec ty, Instruction leading, Instruction trailing, Instruction all> {
+  def : Pat<(ctlz ty:$a), (leading $a)>;
+  def : Pat<(cttz ty:$a), (trailing $a)>;
+  def : Pat<(ctpop ty:$a), (all $a)>;
+}
+defm : Counts<XLenVT, CLZ, CTZ, CPOP>;
+defm : Counts<i32, CLZW, CTZW, CPOPW>;
+
+multiclass Rotates<TypeSpec ty, Instruction left, Instruction right, Instruction right_by_constant> {
+  def : Pat<(fshl ty:$a, $a, $n), (left $a, $n)>;
+  def : Pat<(fshr ty:$a, $a, $n), (right $a, $n)>;
+  def : Pat<(fshl ty:$a, $a, imm:$n), (right_by_constant $a, [{ -n & width(a) - 1 }])>;
+  def : Pat<(fshr ty:$a, $a, imm:$n), (right_by_constant $a, [{ n % width(a) }])>;
+}
+defm : Rotates<XLenVT, ROL, ROR, RORI>;
+defm : Rotates<i32, ROLW, RORW, RORIW>;
+
+def : Pat<(bswap XLenVT:$a), (REV8 $a)>;
+def : Pat<(bswap $a), (SRAI (REV8 $a), Above)> { let When = [{ width(a) < XLEN }]; }
+
+def : Pat<(sext i8:$a), (SEXT_B $a)>;
+def : Pat<(sext i16:$a), (SEXT_H $a)>;
+def : Pat<(zext i16:$a), (ZEXT_H $a)>;
+
+//===----------------------------------------------------------------------===//
+// Zbs: single bits
+//===----------------------------------------------------------------------===//
+
+// `semantics` finds the bit's number in `n`.
+multiclass SingleBit<string mnemonic, code semantics> {
+  let Predicates = [HasZbs] in {
+    def "" : RegReg<mnemonic, semantics> { code n = [{ rs2 % XLEN }]; }
+    def I : RegImm<mnemonic # "i", shamt, semantics> { code n = [{ imm }]; }
+  }
+}
+defm BSET : SingleBit<"bset", [{ rs1 | 1 << n }]>;
+defm BCLR : SingleBit<"bclr", [{ rs1 & !(1 << n) }]>;
+defm BINV : SingleBit<"binv", [{ rs1 ^ 1 << n }]>;
+defm BEXT : SingleBit<"bext", [{ rs1 >> n & 1 }]>;
+
+// A bit beyond the reach of a 12-bit immediate.
+def high_bit : ImmLeaf<[{ is_power_of_two(imm) && imm >= 2048 }]>;
+def all_but_high_bit : ImmLeaf<[{ is_power_of_two(imm ^ ones(imm)) && imm ^ ones(imm) >= 2048 }]>;
+
+let Types = [XLenVT] in {
+  def : Pat<(shl 1, $n), (BSET X0, $n)>;
+  def : Pat<(or $a, (shl 1, $n)), (BSET $a, $n)>;
+  def : Pat<(xor $a, (shl 1, $n)), (BINV $a, $n)>;
+  def : Pat<(and $a, (not (shl 1, $n))), (BCLR $a, $n)>;
+  def : Pat<(and (lshr $a, $n), 1), (BEXT $a, $n)>;
+
+  def : Pat<(value high_bit:$c), (BSETI X0, [{ log2(c) }])>;
+  def : Pat<(or $a, high_bit:$c), (BSETI $a, [{ log2(c) }])>;
+  def : Pat<(xor $a, high_bit:$c), (BINVI $a, [{ log2(c) }])>;
+  def : Pat<(and $a, all_but_high_bit:$c), (BCLRI $a, [{ log2(c ^ ones(c)) }])>;
+}
+let Types = Comparable in def : Pat<(and (lshr $a, shamt:$n), 1), (BEXTI $a, $n)>;

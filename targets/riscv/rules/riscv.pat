@@ -1,0 +1,22 @@
+// RISC-V: RV32 and RV64, with the M, A, F, D, Zba, Zbb and Zbs extensions.
+
+include "target.pat"
+include "lowerings.pat"
+
+include "subtargets.pat"
+include "operands.pat"
+include "base.pat"
+include "constants.pat"
+include "memory.pat"
+include "control.pat"
+include "multiply.pat"
+include "bitmanip.pat"
+include "float.pat"
+
+def RISCV : Target<"riscv", XLenVT>;
+
+def : Supports<IntegerOps, [i1, i8, i16, i32, i64, i128]>;
+def : Supports<FloatOps, [f32, f64, f128, i1, i8, i16, i32, i64, i128]>;
+def : Supports<ControlOps, [i1]>;
+def : Supports<(ops imm, freeze), [i1, i8, i16, i32, XLenVT]>;
+def : Supports<(ops load, store), [i8, i16, i32, XLenVT]>;
