@@ -212,7 +212,9 @@ impl Operand {
     #[inline]
     pub const fn reg(self) -> Option<Reg> {
         match self {
-            Operand::Use(reg) | Operand::FixedUse(reg, _) | Operand::Def(reg) | Operand::FixedDef(reg, _) => Some(reg),
+            Operand::Use(reg) | Operand::FixedUse(reg, _) | Operand::Def(reg) | Operand::FixedDef(reg, _) => {
+                Some(reg)
+            }
             _ => None,
         }
     }

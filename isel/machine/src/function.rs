@@ -1,6 +1,6 @@
 //! A function of machine code.
 
-use crate::{Block, ClassId, Code, Inst, Reg, Slot, Symbol};
+use crate::{Block, ClassId, Code, Inst, Machine, Reg, Slot, Symbol};
 use std::ops::Range;
 
 /// A function: in SSA form with virtual registers when selected, and final once compiled.
@@ -86,6 +86,23 @@ impl Function {
         self.externals.clear();
         self.layout.clear();
         self.needs = FrameNeeds::default();
+    }
+
+    /// Makes it like `other`, but without code or constants.
+    pub(crate) fn start_from(&mut self, other: &Function) {
+        self.clear();
+        self.number = other.number;
+        self.blocks.clone_from(&other.blocks);
+        self.slots.clone_from(&other.slots);
+        self.jump_tables.clone_from(&other.jump_tables);
+        self.externals.clone_from(&other.externals);
+        self.needs = other.needs.clone();
+    }
+
+    /// A slot for a value of `class`.
+    pub(crate) fn new_spill_slot(&mut self, machine: &Machine, class: ClassId) -> Slot {
+        let class = machine.class(machine.memory_class(class).unwrap_or(class));
+        self.new_slot(class.size.into(), class.align)
     }
 
     /// A new, empty block.

@@ -4,10 +4,15 @@
 //! frame and lays it out; [`Function::write_body`] prints it. The target is a [`Machine`]: the
 //! [`Tables`] made from its records, and its [`FrameRules`].
 
+mod allocate;
 mod code;
+mod flow;
 mod frame;
 mod function;
+mod layout;
+mod lists;
 mod machine;
+mod optimize;
 mod pipeline;
 mod print;
 mod tables;
@@ -20,6 +25,7 @@ pub use machine::Machine;
 pub use pipeline::{Error, Pipeline, Stage};
 pub use print::write_block_label;
 pub use tables::{
-    ClassInfo, CopyRule, ImmFormat, ImmInfo, InstInfo, OperandInfo, Piece, RegisterInfo, SlotRule, Tables, Traits,
+    ClassInfo, CopyRule, ImmFormat, ImmInfo, InstInfo, OperandInfo, Piece, RegisterInfo, SlotRule, Tables,
+    Traits,
 };
 pub use target::{FrameRules, JumpTableEntry, Roles, Symbols};

@@ -1,26 +1,269 @@
 //! Assembly text.
 
-use crate::{Block, Function, Machine, Symbols};
+use crate::{
+    Block, Function, ImmFormat, Inst, InstInfo, JumpTableEntry, Machine, Operand, OperandInfo, Piece, Reg,
+    Slot, Symbol, Symbols, Traits,
+};
+use std::io::Write;
 
 /// Appends the local label of a block of the function with the given number.
 pub fn write_block_label(function: u32, block: Block, out: &mut Vec<u8>) {
-    out.extend_from_slice(b".LBB");
-    write_number(function, out);
-    out.push(b'_');
-    write_number(block.0, out);
+    write_label(b".LBB", function, block.0, out);
 }
 
+fn write_label(prefix: &[u8], function: u32, number: u32, out: &mut Vec<u8>) {
+    out.extend_from_slice(prefix);
+    write_number(function, out);
+    out.push(b'_');
+    write_number(number, out);
+}
+
+#[inline]
 fn write_number(number: impl itoa::Integer, out: &mut Vec<u8>) {
     out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
 
 impl Function {
     /// Appends the final instructions and their labels: what goes between the function's label and its `.size`.
-    pub fn write_body(&self, _machine: &Machine, _symbols: &dyn Symbols, _out: &mut Vec<u8>) {}
+    pub fn write_body(&self, machine: &Machine, symbols: &dyn Symbols, out: &mut Vec<u8>) {
+        let mut has_label: Vec<bool> = self.blocks.iter().map(|data| data.is_address_taken).collect();
+        for &block in &self.layout {
+            let branches =
+                self.insts(block).iter().filter(|inst| machine.tables.info(inst.opcode).is(Traits::BRANCH));
+            for target in branches.filter_map(|&branch| self.branch_target(branch)) {
+                has_label[target.index()] = true;
+            }
+        }
+        for target in self.jump_tables.iter().flatten() {
+            has_label[target.index()] = true;
+        }
+
+        let mut printer = Printer { function: self, machine, symbols, out };
+        let (open, close) = machine.roles.bundle_brackets;
+        for &block in &self.layout {
+            if has_label[block.index()] {
+                write_block_label(self.number, block, printer.out);
+                printer.text(":\n");
+            }
+            let mut in_bundle = false;
+            for &inst in self.insts(block) {
+                printer.out.push(b'\t');
+                if inst.marks.bundled && !in_bundle {
+                    printer.text(open);
+                }
+                printer.assembly(inst);
+                if in_bundle && !inst.marks.bundled {
+                    printer.text(close);
+                }
+                in_bundle = inst.marks.bundled;
+                printer.out.push(b'\n');
+            }
+        }
+    }
 
     /// Appends the jump tables and constants, if any, after a directive that changes to the read-only section.
-    pub fn write_data(&self, _machine: &Machine, _out: &mut Vec<u8>) {}
+    pub fn write_data(&self, machine: &Machine, out: &mut Vec<u8>) {
+        if self.jump_tables.is_empty() && self.constants.is_empty() {
+            return;
+        }
+        out.extend_from_slice(b"\t.section\t.rodata\n");
+        let start = |prefix: &[u8], number, align: u32, out: &mut Vec<u8>| {
+            out.extend_from_slice(b"\t.p2align\t");
+            write_number(align.max(1).ilog2(), out);
+            out.push(b'\n');
+            write_label(prefix, self.number, number, out);
+            out.extend_from_slice(b":\n");
+        };
+        let entry = machine.roles.jump_table_entry;
+        let is_wide = entry == JumpTableEntry::Absolute64;
+        for (number, table) in (0..).zip(&self.jump_tables) {
+            start(b".LJTI", number, if is_wide { 8 } else { 4 }, out);
+            for &block in table {
+                out.extend_from_slice(if is_wide { b"\t.quad\t" } else { b"\t.long\t" });
+                write_block_label(self.number, block, out);
+                if entry == JumpTableEntry::Relative32 {
+                    write_label(b"-.LJTI", self.number, number, out);
+                }
+                out.push(b'\n');
+            }
+        }
+        for (number, (bytes, align)) in (0..).zip(&self.constants) {
+            start(b".LCPI", number, *align, out);
+            for line in bytes.chunks(16) {
+                for (place, &byte) in line.iter().enumerate() {
+                    out.extend_from_slice(if place == 0 { b"\t.byte\t" } else { b"," });
+                    write_number(byte, out);
+                }
+                out.push(b'\n');
+            }
+        }
+    }
 
     /// Appends the code as it stands at any stage, for people to read.
-    pub fn dump(&self, _machine: &Machine, _symbols: &dyn Symbols, _out: &mut Vec<u8>) {}
+    pub fn dump(&self, machine: &Machine, symbols: &dyn Symbols, out: &mut Vec<u8>) {
+        let mut printer = Printer { function: self, machine, symbols, out };
+        let all: Vec<Block> = (0..self.blocks.len() as u32).map(Block).collect();
+        for &block in if self.layout.is_empty() { &all } else { &self.layout } {
+            let data = &self.blocks[block.index()];
+            write_block_label(self.number, block, printer.out);
+            printer.text(":");
+            if data.frequency > 0.0 {
+                printer.format(format_args!("  ; runs {:.3}", data.frequency));
+            }
+            for &inst in self.insts(block) {
+                printer.text("\n  ");
+                printer.record(inst);
+            }
+            if let Some(next) = data.next {
+                printer.text("\n  jump ");
+                write_block_label(self.number, next, printer.out);
+            }
+            printer.text("\n");
+        }
+    }
+}
+
+struct Printer<'a> {
+    function: &'a Function,
+    machine: &'a Machine,
+    symbols: &'a dyn Symbols,
+    out: &'a mut Vec<u8>,
+}
+
+impl Printer<'_> {
+    #[inline]
+    fn text(&mut self, text: &str) {
+        self.out.extend_from_slice(text.as_bytes());
+    }
+
+    fn format(&mut self, text: std::fmt::Arguments) {
+        self.out.write_fmt(text).expect("a vector takes any text");
+    }
+
+    fn assembly(&mut self, inst: Inst) {
+        let tables = self.machine.tables;
+        let (info, operands) = (tables.info(inst.opcode), self.function.code.operands(inst));
+        for piece in info.assembly {
+            match *piece {
+                Piece::Text(text) => self.text(text),
+                Piece::Operand(place) => self.operand(info, place.into(), operands[usize::from(place)]),
+                Piece::LowHalf(place) | Piece::HighHalf(place) => {
+                    let pair = operands[usize::from(place)].reg().and_then(Reg::as_physical);
+                    let halves =
+                        pair.and_then(|pair| tables.register(pair).halves).expect("the operand is a pair");
+                    self.register(halves[usize::from(matches!(piece, Piece::HighHalf(_)))].into());
+                }
+            }
+        }
+    }
+
+    /// An instruction by the name of its record, with all its operands.
+    fn record(&mut self, inst: Inst) {
+        let (info, operands) = (self.machine.tables.info(inst.opcode), self.function.code.operands(inst));
+        let list = |printer: &mut Self, results: bool, mut separator| {
+            let chosen =
+                operands.iter().enumerate().filter(|(_, operand)| operand.defined().is_some() == results);
+            for (place, &operand) in chosen {
+                printer.text(std::mem::replace(&mut separator, ", "));
+                printer.operand(info, place, operand);
+                if let Some(reg) = operand.defined().filter(|reg| reg.is_virtual()) {
+                    let class = printer.machine.tables.class(printer.function.classes[reg.index()]);
+                    printer.format(format_args!(":{}", class.name));
+                }
+                if let Operand::FixedDef(reg, fixed) | Operand::FixedUse(reg, fixed) = operand
+                    && reg != fixed.into()
+                {
+                    printer.text(" in ");
+                    printer.register(fixed.into());
+                }
+            }
+        };
+        list(self, true, "");
+        if operands.iter().any(|operand| operand.defined().is_some()) {
+            self.text(" = ");
+        }
+        self.text(info.name);
+        list(self, false, " ");
+    }
+
+    #[inline]
+    fn register(&mut self, reg: Reg) {
+        match reg.as_physical() {
+            Some(register) => self.text(self.machine.tables.register(register).name),
+            None => self.format(format_args!("%{}", reg.index())),
+        }
+    }
+
+    #[inline]
+    fn operand(&mut self, info: &InstInfo, place: usize, operand: Operand) {
+        match operand {
+            Operand::Def(reg) | Operand::Use(reg) | Operand::FixedDef(reg, _) | Operand::FixedUse(reg, _) => {
+                self.register(reg);
+            }
+            Operand::Imm(value) => match info.operands.get(place) {
+                Some(OperandInfo::Imm(kind)) => self.immediate(&kind.format, value),
+                _ => write_number(value, self.out),
+            },
+            Operand::Block(block) => write_block_label(self.function.number, block, self.out),
+            Operand::Symbol { symbol, offset, relocation } => {
+                let syntax = relocation
+                    .checked_sub(1)
+                    .map(|index| self.machine.tables.relocations[usize::from(index)]);
+                let (before, after) = syntax.unwrap_or_default();
+                self.text(before);
+                self.symbol(symbol);
+                self.offset(offset);
+                self.text(after);
+            }
+            Operand::Slot(slot, offset) => {
+                match slot {
+                    Slot::INCOMING => self.text("incoming"),
+                    Slot::OUTGOING => self.text("outgoing"),
+                    Slot::DYNAMIC => self.text("dynamic"),
+                    Slot(number) => self.format(format_args!("slot{number}")),
+                }
+                self.offset(offset);
+            }
+        }
+    }
+
+    fn offset(&mut self, offset: i32) {
+        if offset > 0 {
+            self.out.push(b'+');
+        }
+        if offset != 0 {
+            write_number(offset, self.out);
+        }
+    }
+
+    fn immediate(&mut self, format: &ImmFormat, value: i64) {
+        match format {
+            ImmFormat::Signed => write_number(value, self.out),
+            ImmFormat::Hex if value < 0 => self.format(format_args!("-{:#x}", value.unsigned_abs())),
+            ImmFormat::Hex => self.format(format_args!("{value:#x}")),
+            ImmFormat::Names(names) => match names.get(value as usize) {
+                Some(name) => self.text(name),
+                None => write_number(value, self.out),
+            },
+            ImmFormat::Set(names) => {
+                let mut separator = "";
+                for (_, name) in (0..64).zip(*names).filter(|(bit, _)| value >> bit & 1 != 0) {
+                    self.text(std::mem::replace(&mut separator, ", "));
+                    self.text(name);
+                }
+            }
+            ImmFormat::Custom(write) => write(value, self.machine.features, self.out),
+        }
+    }
+
+    fn symbol(&mut self, symbol: Symbol) {
+        let function = self.function.number;
+        match symbol {
+            Symbol::Global(number) => self.symbols.write_name(number, self.out),
+            Symbol::External(number) => self.text(self.function.externals[number as usize]),
+            Symbol::Constant(number) => write_label(b".LCPI", function, number, self.out),
+            Symbol::JumpTable(number) => write_label(b".LJTI", function, number, self.out),
+            Symbol::Block(block) => write_block_label(function, block, self.out),
+        }
+    }
 }

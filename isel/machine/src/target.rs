@@ -9,12 +9,12 @@ pub trait FrameRules: Send + Sync {
 
     /// Emits code that lowers the stack pointer by `frame.size`, stores `frame.saved`, and then, as the
     /// frame asks, sets the frame pointer, realigns the stack pointer and copies it to the base pointer.
-    /// It may overwrite the scratch register if `frame.has_scratch`. It is not called for an empty frame.
+    /// It may overwrite the scratch register if `frame.has_scratch`, but no other. It is not called for an empty frame.
     ///
     /// [`Frame::emit_prologue`] does all but the realigning with plain stores.
     fn prologue(&self, machine: &Machine, frame: &Frame, out: &mut Code);
 
-    /// Emits code that undoes the prologue. The last instruction of `out` is the return or tail call
+    /// Emits code that undoes the prologue. The last instruction of `out` is the return, tail call or jump
     /// that follows; it is there to be merged with the epilogue, or else popped and pushed again.
     fn epilogue(&self, machine: &Machine, frame: &Frame, out: &mut Code) {
         let exit = out.insts.pop();

@@ -1,0 +1,457 @@
+//! Gives registers to pieces of webs. A piece takes a free register, evicts lighter pieces, or is split.
+//! Wherever no piece with a register covers a live value, that value is in memory.
+
+use super::Input;
+use super::lives::{Hint, Lives, Segment, Use, UseKind};
+use super::occupancy::{CHUNK, Occupancy, chunks};
+use super::region::Regions;
+use super::webs::Webs;
+use crate::lists::{Lists, NONE, refill};
+use crate::machine::{Class, Units};
+use crate::{Error, PhysReg};
+use smallvec::SmallVec;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+/// The weight of a piece that cannot be split any further.
+const ESSENTIAL: f32 = 1e30;
+/// What saving and restoring a register costs in each call of the function.
+pub(super) const SAVE_COST: f32 = 2.0;
+
+/// A part of a web that has one register, or none.
+#[derive(Clone)]
+pub(super) struct Piece {
+    pub web: u32,
+    pub segments: Range<u32>,
+    pub uses: Range<u32>,
+    pub register: Option<PhysReg>,
+    pub stage: Stage,
+    /// What it would cost to keep in memory.
+    pub cost: f32,
+    /// That cost for each point that it covers.
+    weight: f32,
+    size: u32,
+    /// The last search for something to evict that met it.
+    met_by: u32,
+}
+
+/// How a piece may still be split. Its parts are always further on, or have fewer uses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    /// Into a region and the rest, so many more times; then perhaps by loops; then by blocks.
+    Global { regions: u8, loops: bool },
+    /// It runs from a use to a use in one block.
+    Local,
+}
+
+#[derive(Default)]
+pub(super) struct Pieces {
+    pub list: Vec<Piece>,
+    /// The first so many pieces are whole webs.
+    pub whole: usize,
+    pub segments: Vec<Segment>,
+    pub uses: Vec<Use>,
+    pub occupancy: Occupancy,
+    /// The reserved units, and those that the function would have to start saving.
+    pub unopened: Units,
+    /// For each web, the register last given to a piece of it.
+    latest: Vec<Option<PhysReg>>,
+    /// For each chunk of points, a chain through `owners` of the pieces that have had a register there.
+    first_owner: Vec<u32>,
+    owners: Vec<(u32, u32)>,
+    /// Longest first.
+    queue: BinaryHeap<(u32, Reverse<u32>)>,
+    /// Pieces to split once the queue is empty, when it is clear what they must fit around.
+    deferred: BinaryHeap<(u32, Reverse<u32>)>,
+    searches: u32,
+    pub regions: Regions,
+}
+
+pub(super) struct Assigner<'a> {
+    pub input: Input<'a>,
+    pub lives: &'a Lives,
+    pub webs: &'a Webs,
+    pub pieces: &'a mut Pieces,
+}
+
+impl Pieces {
+    pub fn assign(&mut self, input: Input, lives: &Lives, webs: &Webs) -> Result<(), Error> {
+        self.list.clear();
+        self.segments.clear();
+        self.uses.clear();
+        self.owners.clear();
+        self.queue.clear();
+        self.deferred.clear();
+        self.searches = 0;
+        self.regions.reset(lives);
+        self.occupancy.copy(&lives.fixed);
+        refill(&mut self.latest, lives.values.len(), None);
+        refill(&mut self.first_owner, lives.points.count() as usize / CHUNK + 1, NONE);
+        let machine = input.machine;
+        let saved_anyway = machine.units_of(machine.roles.return_address.filter(|_| !lives.calls.is_empty()));
+        self.unopened = machine.preserved.without(&saved_anyway).union(input.reserved);
+        Assigner { input, lives, webs, pieces: self }.run()
+    }
+
+    #[inline]
+    pub fn segments_of(&self, piece: usize) -> &[Segment] {
+        let range = &self.list[piece].segments;
+        &self.segments[range.start as usize..range.end as usize]
+    }
+
+    #[inline]
+    pub fn uses_of(&self, piece: usize) -> &[Use] {
+        let range = &self.list[piece].uses;
+        &self.uses[range.start as usize..range.end as usize]
+    }
+}
+
+impl<'a> Assigner<'a> {
+    fn run(&mut self) -> Result<(), Error> {
+        self.make_whole_pieces();
+        for piece in self.initial_order() {
+            self.place(piece as usize)?;
+        }
+        loop {
+            if let Some((_, Reverse(piece))) = self.pieces.queue.pop() {
+                self.place(piece as usize)?;
+            } else if let Some((_, Reverse(piece))) = self.pieces.deferred.pop() {
+                self.split(piece as usize);
+            } else {
+                self.mend_hints();
+                return Ok(());
+            }
+        }
+    }
+
+    fn make_whole_pieces(&mut self) {
+        let (lives, webs) = (self.lives, self.webs);
+        let joined = (0..).zip(&webs.web_of).filter(|&(_, &web)| webs.is_joined(web as usize));
+        let members = Lists::of(
+            &joined.map(|(value, &web)| (web, value)).collect::<Vec<(u32, usize)>>(),
+            webs.web_of.len(),
+        );
+        for web in 0..webs.web_of.len() {
+            let segments = webs.segments(lives, web);
+            if webs.web_of[web] as usize != web || segments.is_empty() {
+                continue;
+            }
+            let starts = (self.pieces.segments.len(), self.pieces.uses.len());
+            self.pieces.segments.extend_from_slice(segments);
+            if webs.is_joined(web) {
+                let is_inner = |used: &Use| {
+                    used.kind == UseKind::Edge
+                        && matches!(used.hint, Hint::Same(other) if webs.web_of[other as usize] as usize == web)
+                };
+                let uses = members[web].iter().flat_map(|&value| &lives.uses[value]);
+                self.pieces.uses.extend(uses.filter(|used| !is_inner(used)));
+                self.pieces.uses[starts.1..].sort_by_key(|used| used.start);
+            } else {
+                self.pieces.uses.extend_from_slice(&lives.uses[web]);
+            }
+            let (start, end) = (segments[0].start, segments[segments.len() - 1].end);
+            let block = lives.points.block_at(start);
+            let is_local = start > lives.points.start(block) && end < lives.points.end(block);
+            self.new_piece(
+                web as u32,
+                starts,
+                if is_local { Stage::Local } else { Stage::Global { regions: 3, loops: true } },
+            );
+        }
+        self.pieces.whole = self.pieces.list.len();
+    }
+
+    /// Makes a piece of the segments and uses from these places to the ends of their lists.
+    pub fn new_piece(&mut self, web: u32, starts: (usize, usize), stage: Stage) -> usize {
+        let (segments, uses) = (&self.pieces.segments[starts.0..], &self.pieces.uses[starts.1..]);
+        let size: u32 = segments.iter().map(|segment| segment.end - segment.start).sum();
+        let remade_by = self.remade_by(web);
+        let cost_of = |used: &Use| match (remade_by, used.kind) {
+            (0, _) => used.weight,
+            (_, UseKind::Write) => 0.0,
+            _ => used.weight * f32::from(remade_by) * 0.75,
+        };
+        let cost: f32 = uses.iter().map(cost_of).sum();
+        let is_essential = stage == Stage::Local
+            && uses
+                .iter()
+                .all(|used| matches!(used.kind, UseKind::Read | UseKind::Write) && used.start < uses[0].end);
+        let weight = if is_essential {
+            // Among such pieces, the one with fewer registers to choose from goes first.
+            ESSENTIAL
+                * (1.0
+                    + 1.0
+                        / (1 + self.input.machine.class(self.webs.classes[web as usize]).order.len()) as f32)
+        } else {
+            cost / (size + 75) as f32
+        };
+        let segments = starts.0 as u32..self.pieces.segments.len() as u32;
+        let uses = starts.1 as u32..self.pieces.uses.len() as u32;
+        self.pieces.list.push(Piece {
+            web,
+            segments,
+            uses,
+            register: None,
+            stage,
+            cost,
+            weight,
+            size,
+            met_by: 0,
+        });
+        self.pieces.list.len() - 1
+    }
+
+    #[inline]
+    pub fn remade_by(&self, web: u32) -> u8 {
+        if self.webs.is_joined(web as usize) { 0 } else { self.lives.values[web as usize].remade_by }
+    }
+
+    #[inline]
+    pub fn class(&self, piece: usize) -> &'a Class {
+        self.input.machine.class(self.webs.classes[self.pieces.list[piece].web as usize])
+    }
+
+    /// Lets pieces that want a fixed register take it. Of the rest, long ones go first, being the
+    /// hardest to fit, and then local ones in the order of the code, which colours a block best.
+    fn initial_order(&mut self) -> impl Iterator<Item = u32> + use<> {
+        let mut keys = Vec::with_capacity(self.pieces.whole);
+        for piece in 0..self.pieces.whole {
+            let fixed = self.pieces.uses_of(piece).iter().filter(|used| matches!(used.hint, Hint::Fixed(_)));
+            if let Some(weight) = fixed.map(|used| used.weight).reduce(f32::max) {
+                keys.push(u64::from(!weight.to_bits()) << 32 | piece as u64);
+            }
+        }
+        keys.sort_unstable();
+        for piece in keys.drain(..).map(|key| key as u32 as usize) {
+            let busy = self.busy(piece, &self.pieces.occupancy).union(&self.pieces.unopened);
+            if let Some(register) = self.hinted(piece, &busy) {
+                self.give(piece, register);
+            }
+        }
+
+        for (index, piece) in
+            self.pieces.list.iter().enumerate().filter(|(_, piece)| piece.register.is_none())
+        {
+            let is_pair =
+                self.input.machine.tables.class(self.webs.classes[piece.web as usize]).half.is_some();
+            let key = match piece.stage {
+                Stage::Local => (2 + u32::from(!is_pair)) << 30 | self.pieces.segments_of(index)[0].start,
+                Stage::Global { .. } => !piece.size & ((1 << 30) - 1),
+            };
+            keys.push(u64::from(key) << 32 | index as u64);
+        }
+        keys.sort_unstable();
+        keys.into_iter().map(|key| key as u32)
+    }
+
+    pub fn enqueue(&mut self, piece: usize) {
+        self.pieces.queue.push((self.pieces.list[piece].size, Reverse(piece as u32)));
+    }
+
+    #[inline]
+    fn busy(&self, piece: usize, occupancy: &Occupancy) -> Units {
+        let mut busy = *self.input.reserved;
+        occupancy.add_busy(self.class(piece), self.pieces.segments_of(piece), &mut busy);
+        busy
+    }
+
+    #[inline]
+    pub fn first_free(&self, class: &Class, busy: &Units) -> Option<PhysReg> {
+        if class.words.iter().all(|&(word, units)| units & !busy.0[word] == 0) {
+            return None;
+        }
+        class.order.iter().copied().find(|&register| !busy.overlaps(self.input.machine.footprint(register)))
+    }
+
+    fn place(&mut self, piece: usize) -> Result<(), Error> {
+        let class = self.class(piece);
+        let busy = self.busy(piece, &self.pieces.occupancy);
+        let costly = busy.union(&self.pieces.unopened);
+        let register = match self.hinted(piece, &costly).or_else(|| self.first_free(class, &costly)) {
+            None => match self.first_free(class, &busy) {
+                Some(unopened) => self.is_worth_saving_for(piece).then_some(unopened),
+                None => self.evict_for(piece),
+            },
+            free => free,
+        };
+        let Piece { weight, size, web, .. } = self.pieces.list[piece];
+        match register {
+            Some(register) => self.give(piece, register),
+            None if weight < ESSENTIAL => self.pieces.deferred.push((size, Reverse(piece as u32))),
+            None => return Err(Error::no_registers(self.input.machine, self.webs.classes[web as usize])),
+        }
+        Ok(())
+    }
+
+    /// Whether saving one more register is cheaper than spilling a piece everywhere, or around its calls.
+    fn is_worth_saving_for(&self, piece: usize) -> bool {
+        let Piece { cost, weight, stage, .. } = self.pieces.list[piece];
+        let calls = &self.lives.calls;
+        let before =
+            |point| calls[..calls.partition_point(|call| call.0 < point)].last().map_or(0.0, |call| call.1);
+        let crossed = || {
+            self.pieces
+                .segments_of(piece)
+                .iter()
+                .map(|part| before(part.end) - before(part.start))
+                .sum::<f64>()
+        };
+        let can_step_aside =
+            matches!(stage, Stage::Global { regions: 1.., .. }) && !self.lives.has_rigid_edges;
+        weight >= ESSENTIAL
+            || cost > SAVE_COST * 0.7 && !(can_step_aside && (f64::MIN_POSITIVE..0.3).contains(&crossed()))
+    }
+
+    #[inline]
+    fn resolve(&self, hint: Hint) -> Option<PhysReg> {
+        let register_of = |value: u32| self.pieces.latest[self.webs.web_of[value as usize] as usize];
+        match hint {
+            Hint::None => None,
+            Hint::Fixed(register) => Some(register),
+            Hint::Same(value) => register_of(value),
+            Hint::HalfOf(pair, side) => {
+                Some(self.input.machine.tables.register(register_of(pair)?).halves?[usize::from(side)])
+            }
+            Hint::PairOf(half, side) => self.input.machine.pair_of(register_of(half)?, side.into()),
+        }
+    }
+
+    /// The free register that saves the most moves.
+    #[inline]
+    fn hinted(&self, piece: usize, busy: &Units) -> Option<PhysReg> {
+        let (machine, web) = (self.input.machine, self.pieces.list[piece].web as usize);
+        let is_free = |&register: &PhysReg| {
+            machine.contains(self.webs.classes[web], register) && !busy.overlaps(machine.footprint(register))
+        };
+        let mut votes = SmallVec::<[(PhysReg, f32); 8]>::new();
+        for used in self.pieces.uses_of(piece) {
+            let Some(register) = self.resolve(used.hint).filter(is_free) else { continue };
+            match votes.iter_mut().find(|vote| vote.0 == register) {
+                Some(vote) => vote.1 += used.weight,
+                None => votes.push((register, used.weight)),
+            }
+        }
+        let best = votes.iter().max_by(|a, b| a.1.total_cmp(&b.1));
+        best.map(|vote| vote.0).or_else(|| self.pieces.latest[web].filter(is_free))
+    }
+
+    #[inline]
+    pub fn give(&mut self, piece: usize, register: PhysReg) {
+        let (pieces, footprint) = (&mut *self.pieces, self.input.machine.footprint(register));
+        pieces.list[piece].register = Some(register);
+        pieces.latest[pieces.list[piece].web as usize] = Some(register);
+        for (word, bits) in footprint.parts() {
+            pieces.unopened.0[word] &= !bits;
+        }
+        let mut last_chunk = usize::MAX;
+        for index in pieces.list[piece].segments.clone() {
+            let Segment { start, end, .. } = pieces.segments[index as usize];
+            pieces.occupancy.take(footprint.parts(), start, end);
+            for (chunk, _) in chunks(start, end) {
+                if std::mem::replace(&mut last_chunk, chunk) != chunk {
+                    let next = std::mem::replace(&mut pieces.first_owner[chunk], pieces.owners.len() as u32);
+                    pieces.owners.push((piece as u32, next));
+                }
+            }
+        }
+    }
+
+    fn take_back(&mut self, piece: usize) {
+        let pieces = &mut *self.pieces;
+        let Some(register) = pieces.list[piece].register.take() else { return };
+        for index in pieces.list[piece].segments.clone() {
+            let Segment { start, end, .. } = pieces.segments[index as usize];
+            pieces.occupancy.release(self.input.machine.footprint(register).parts(), start, end);
+        }
+    }
+
+    /// Frees the register whose holders are lightest, if they are all lighter than `piece`.
+    fn evict_for(&mut self, piece: usize) -> Option<PhysReg> {
+        let (machine, class) = (self.input.machine, self.class(piece));
+        let mut barred = self.busy(piece, &self.lives.fixed);
+        self.first_free(class, &barred)?;
+        let mut lighter = SmallVec::<[(u32, PhysReg); 32]>::new();
+        let Piece { weight, cost, .. } = self.pieces.list[piece];
+        self.pieces.searches += 1;
+        for index in self.pieces.list[piece].segments.clone() {
+            let Segment { start, end, .. } = self.pieces.segments[index as usize];
+            for (chunk, _) in chunks(start, end) {
+                let mut link = self.pieces.first_owner[chunk];
+                while let Some(&(owner, next)) = self.pieces.owners.get(link as usize) {
+                    link = next;
+                    let other = &self.pieces.list[owner as usize];
+                    let Some(register) = other.register.filter(|_| other.met_by != self.pieces.searches)
+                    else {
+                        continue;
+                    };
+                    let footprint = machine.footprint(register);
+                    if footprint.parts().all(|(word, bits)| bits & !barred.0[word] == 0) {
+                        continue;
+                    }
+                    let theirs = self.pieces.segments_of(owner as usize);
+                    if theirs
+                        .get(theirs.partition_point(|part| part.end <= start))
+                        .is_none_or(|part| part.start >= end)
+                    {
+                        continue;
+                    }
+                    if other.weight < weight {
+                        lighter.push((owner, register));
+                    } else {
+                        barred.insert(footprint);
+                    }
+                    self.pieces.list[owner as usize].met_by = self.pieces.searches;
+                }
+                self.first_free(class, &barred)?;
+            }
+        }
+
+        // For each unit, the weight of its heaviest holder.
+        let mut heaviest = SmallVec::<[f32; 128]>::from_elem(0.0, machine.words * 64);
+        for &(owner, register) in &lighter {
+            for &unit in machine.tables.register(register).units {
+                let known = &mut heaviest[usize::from(unit)];
+                *known = known.max(self.pieces.list[owner as usize].weight);
+            }
+        }
+        let price = |register: PhysReg| -> f32 {
+            machine.tables.register(register).units.iter().map(|&unit| heaviest[usize::from(unit)]).sum()
+        };
+        let is_affordable = |register| {
+            weight >= ESSENTIAL
+                || cost > SAVE_COST
+                || !self.pieces.unopened.overlaps(machine.footprint(register))
+        };
+        let open = class
+            .order
+            .iter()
+            .copied()
+            .filter(|&register| !barred.overlaps(machine.footprint(register)) && is_affordable(register));
+        let best = open.min_by_key(|&register| price(register).to_bits())?;
+        for (owner, _) in lighter.into_iter().filter(|&(_, register)| machine.overlap(register, best)) {
+            self.take_back(owner as usize);
+            self.enqueue(owner as usize);
+        }
+        Some(best)
+    }
+
+    /// Moves pieces to registers that they could not know they wanted, or that have since come free.
+    fn mend_hints(&mut self) {
+        for piece in 0..self.pieces.list.len() {
+            let Some(held) = self.pieces.list[piece].register else { continue };
+            let hints = || self.pieces.uses_of(piece).iter().filter_map(|used| self.resolve(used.hint));
+            if hints().all(|wanted| wanted == held) {
+                continue;
+            }
+            let mut busy = self.busy(piece, &self.pieces.occupancy).union(&self.pieces.unopened);
+            for (word, bits) in self.input.machine.footprint(held).parts() {
+                busy.0[word] &= !bits;
+            }
+            if let Some(better) = self.hinted(piece, &busy).filter(|&better| better != held) {
+                self.take_back(piece);
+                self.give(piece, better);
+            }
+        }
+    }
+}

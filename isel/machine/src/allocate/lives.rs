@@ -1,0 +1,412 @@
+//! Where each virtual register is live, and what each instruction asks of it.
+
+use super::Input;
+use super::occupancy::Occupancy;
+use super::points::{Point, Points, STEP};
+use crate::lists::{Lists, NONE, refill};
+use crate::optimize::{Effect, effect};
+use crate::{Error, Inst, InstInfo, Opcode, Operand, OperandInfo, PhysReg, Reg, Traits};
+
+/// Points at which a value is live.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Segment {
+    pub start: Point,
+    pub end: Point,
+    pub value: u32,
+}
+
+/// Points at which a value is wanted in a register.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Use {
+    pub start: Point,
+    pub end: Point,
+    /// What it costs if the value is in memory around it.
+    pub weight: f32,
+    pub kind: UseKind,
+    pub hint: Hint,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum UseKind {
+    Read,
+    Write,
+    /// A move takes it from wherever it is, just before an instruction.
+    MoveFrom,
+    /// A move puts it wherever it goes, just after an instruction.
+    MoveTo,
+    /// Either end of a phi's move.
+    Edge,
+}
+
+/// The register that would save a move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Hint {
+    None,
+    Fixed(PhysReg),
+    Same(u32),
+    /// This side of that value's register.
+    HalfOf(u32, u8),
+    /// The pair that has that value's register on this side.
+    PairOf(u32, u8),
+}
+
+/// One input of a phi.
+#[derive(Clone, Copy)]
+pub(super) struct PhiInput {
+    /// The rank of the phi's block.
+    pub target: u32,
+    pub result: Reg,
+    pub value: Reg,
+    pub frequency: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Value {
+    /// The first point of its life.
+    pub born: Point,
+    /// The place of its instruction.
+    pub place: u32,
+    /// How many instructions make it from nothing, or 0 if it has to be kept.
+    pub remade_by: u8,
+}
+
+/// What a move is thought to cost against a load or a store, which it would otherwise be.
+const MOVE_WEIGHT: f32 = 0.75;
+
+#[derive(Default)]
+pub(super) struct Lives {
+    pub points: Points,
+    pub values: Vec<Value>,
+    pub segments: Lists<Segment>,
+    pub uses: Lists<Use>,
+    /// By the rank of the block that they come from, in the order of their targets.
+    pub phi_inputs: Lists<PhiInput>,
+    /// The units that instructions take for themselves.
+    pub fixed: Occupancy,
+    /// Where each call overwrites registers, and how often it and those before it run.
+    pub calls: Vec<(Point, f64)>,
+    /// Whether values must not change places on edges: some edge cannot hold moves, or liveness is only a bound.
+    pub has_rigid_edges: bool,
+    found_uses: Vec<(u32, Use)>,
+    found_segments: Vec<(u32, Segment)>,
+    /// For each block, the value last found live in it, and up to where.
+    reach: Vec<(u32, Point)>,
+}
+
+/// The operand of `inst` whose register the one in `place` is moved to beforehand, and to which half of it.
+#[inline]
+pub(super) fn moved_into(
+    info: &InstInfo,
+    inst: Inst,
+    operands: &[Operand],
+    place: usize,
+) -> Option<(usize, Option<u8>)> {
+    match info.operands.get(place) {
+        Some(&OperandInfo::TiedUse(_, result)) => Some((result.into(), None)),
+        None if inst.opcode == Opcode::PAIR => Some((0, Some(place as u8 - 1))),
+        None if inst.opcode == Opcode::COPY && operands[0].defined().is_some_and(Reg::is_virtual) => {
+            Some((0, None))
+        }
+        _ => None,
+    }
+}
+
+impl Lives {
+    pub fn analyze(&mut self, input: Input) -> Result<(), Error> {
+        let Input { machine, function, flow, .. } = input;
+        let graph = &flow.graph;
+        self.points.number(input);
+        self.fixed.reset(machine.words, self.points.count());
+        refill(&mut self.values, function.classes.len(), Value { born: NONE, place: NONE, remade_by: 0 });
+        self.calls.clear();
+        self.found_uses.clear();
+        self.has_rigid_edges = (0..graph.len()).any(|rank| {
+            function.jumps_to_address(machine.tables, graph.order[rank])
+                && graph.successors[rank].iter().any(|&target| graph.predecessors[target as usize].len() > 1)
+        });
+        self.collect_phi_inputs(input);
+        for rank in 0..graph.len() {
+            self.visit_block(input, rank);
+        }
+        self.uses.group(self.values.len(), &self.found_uses);
+        self.find_segments(input)
+    }
+
+    /// Whether a move can as well make the value as fetch it, so that it need not be live there.
+    #[inline]
+    pub fn is_trivial(&self, value: Reg) -> bool {
+        self.values[value.index()].remade_by == 1
+    }
+
+    pub fn is_live(&self, value: usize, point: Point) -> bool {
+        let segments = &self.segments[value];
+        segments
+            .get(segments.partition_point(|segment| segment.end <= point))
+            .is_some_and(|found| found.start <= point)
+    }
+
+    fn collect_phi_inputs(&mut self, Input { function, flow, .. }: Input) {
+        let graph = &flow.graph;
+        let mut inputs = Vec::new();
+        // The phi last seen to name each block: a switch may be named once for each of its cases.
+        refill(&mut self.reach, graph.len(), (NONE, 0));
+        for (target, &block) in graph.order.iter().enumerate() {
+            for (phi, result) in function.phis(block) {
+                for (source, value) in function.phi_inputs(phi) {
+                    let Some(rank) = graph.predecessor(source, target) else { continue };
+                    if std::mem::replace(&mut self.reach[rank].0, result.index() as u32)
+                        != result.index() as u32
+                    {
+                        let frequency = function.edge_frequency(source, graph.successors[rank].len(), block);
+                        inputs.push((
+                            rank as u32,
+                            PhiInput { target: target as u32, result, value, frequency },
+                        ));
+                    }
+                }
+            }
+        }
+        self.phi_inputs.group(graph.len(), &inputs);
+    }
+
+    #[inline]
+    fn add_use(&mut self, reg: Reg, (start, end): (Point, Point), weight: f32, kind: UseKind, hint: Hint) {
+        self.found_uses.push((reg.index() as u32, Use { start, end, weight, kind, hint }));
+    }
+
+    fn visit_block(&mut self, input: Input, rank: usize) {
+        let (function, frequency) = (input.function, input.flow.frequency[rank]);
+        let (mut point, exit) = (self.points.start(rank), self.points.exit(rank));
+        for place in function.places(input.flow.graph.order[rank]) {
+            let inst = function.code.insts[place];
+            if inst.opcode == Opcode::PHI {
+                let result = function.code.operands(inst)[0].defined().expect("a phi has a result");
+                self.values[result.index()] = Value { born: point, place: place as u32, remade_by: 0 };
+            } else {
+                point = exit.min(point + STEP);
+                self.visit(input, place, point, frequency);
+            }
+        }
+        for index in self.phi_inputs.range(rank) {
+            let PhiInput { target, result, value, frequency } = self.phi_inputs.items()[index];
+            let (weight, entry) = (frequency * MOVE_WEIGHT, self.points.start(target as usize));
+            let mut hint = Hint::None;
+            if value.is_virtual() && !self.is_trivial(value) {
+                self.add_use(
+                    value,
+                    (exit, exit + STEP),
+                    weight,
+                    UseKind::Edge,
+                    Hint::Same(result.index() as u32),
+                );
+                hint = Hint::Same(value.index() as u32);
+            }
+            self.add_use(result, (entry, entry + STEP), weight, UseKind::Edge, hint);
+        }
+    }
+
+    fn visit(&mut self, input: Input, place: usize, point: Point, frequency: f32) {
+        let Input { machine, function, .. } = input;
+        let inst = function.code.insts[place];
+        let (info, operands) = (machine.tables.info(inst.opcode), function.code.operands(inst));
+        let (before, reading, writing) = ((point - 1, point), (point, point + 1), (point + 1, point + 2));
+        let side_of = |index: usize| match inst.opcode {
+            Opcode::LOW_HALF | Opcode::HIGH_HALF | Opcode::HALVES => {
+                Some(u8::from(index == 1 || inst.opcode == Opcode::HIGH_HALF))
+            }
+            _ => None,
+        };
+        let number =
+            |operand: Operand| operand.reg().filter(|reg| reg.is_virtual()).map(|reg| reg.index() as u32);
+        let moving = frequency * MOVE_WEIGHT;
+        // A bit for each result that is in its register before the instruction starts.
+        let mut filled = 0u64;
+        // Results come first among the operands, and are born last.
+        for (index, &operand) in operands.iter().enumerate().rev() {
+            match operand {
+                Operand::Use(reg) => match moved_into(info, inst, operands, index) {
+                    Some((result, side)) => {
+                        filled |= 1 << result;
+                        if let (Some(value), Some(to)) = (number(operand), number(operands[result]))
+                            && !self.is_trivial(reg)
+                        {
+                            let (from_hint, to_hint) = side
+                                .map_or((Hint::Same(to), Hint::Same(value)), |side| {
+                                    (Hint::HalfOf(to, side), Hint::PairOf(value, side))
+                                });
+                            self.add_use(reg, before, moving, UseKind::MoveFrom, from_hint);
+                            let to = Reg::virtual_at(to as usize);
+                            self.add_use(to, (point, point + 2), moving / 8.0, UseKind::Write, to_hint);
+                        }
+                    }
+                    None if reg.is_virtual() => {
+                        let hint = side_of(0)
+                            .zip(number(operands[0]))
+                            .map_or(Hint::None, |(side, half)| Hint::PairOf(half, side));
+                        self.add_use(reg, reading, frequency, UseKind::Read, hint);
+                    }
+                    None => {}
+                },
+                Operand::Def(reg) if reg.is_virtual() => {
+                    let is_early = filled >> (index % 64) & 1 != 0
+                        || matches!(info.operands.get(index), Some(OperandInfo::EarlyDef(_)));
+                    let span = if is_early { (point, point + 2) } else { writing };
+                    let remade_by = if index == 0 { self.remake_cost(input, info, inst) } else { 0 };
+                    self.values[reg.index()] = Value { born: span.0, place: place as u32, remade_by };
+                    let pair =
+                        side_of(index).and_then(|side| Some(Hint::HalfOf(number(*operands.last()?)?, side)));
+                    self.add_use(reg, span, frequency, UseKind::Write, pair.unwrap_or(Hint::None));
+                }
+                Operand::FixedUse(reg, fixed) => {
+                    self.fixed.take(machine.footprint(fixed).parts(), reading.0, reading.1);
+                    if reg.is_virtual() && !self.is_trivial(reg) {
+                        self.add_use(reg, before, moving, UseKind::MoveFrom, Hint::Fixed(fixed));
+                    }
+                }
+                Operand::FixedDef(reg, fixed) => {
+                    self.fixed.take(machine.footprint(fixed).parts(), writing.0, writing.1);
+                    if reg.is_virtual() {
+                        self.values[reg.index()] =
+                            Value { born: point + 2, place: place as u32, remade_by: 0 };
+                        self.add_use(
+                            reg,
+                            (point + 2, point + STEP),
+                            moving,
+                            UseKind::MoveTo,
+                            Hint::Fixed(fixed),
+                        );
+                    }
+                }
+                _ => {}
+            }
+        }
+
+        for &register in info.implicit_defs {
+            self.fixed.take(machine.footprint(register).parts(), writing.0, writing.1);
+        }
+        if info.is(Traits::RETURN) {
+            // The epilogue runs before the operands are read.
+            let restored = machine.preserved.union(&machine.units_of(machine.roles.scratch));
+            self.fixed.take(restored.parts(), reading.0, reading.1);
+        } else if info.is(Traits::CALL) {
+            self.fixed.take(machine.call_clobbers.parts(), writing.0, writing.1);
+            self.calls.push((writing.0, self.calls.last().map_or(0.0, |call| call.1) + f64::from(frequency)));
+        }
+    }
+
+    /// How many instructions, all working in one register, make the only result of `inst` again: 0 if more than two.
+    #[inline]
+    fn remake_cost(&self, Input { machine, function, .. }: Input, info: &InstInfo, inst: Inst) -> u8 {
+        let operands = function.code.operands(inst);
+        let class = |reg: Reg| function.classes[reg.index()];
+        let mut cost = 1;
+        for operand in &operands[1..] {
+            match *operand {
+                Operand::Use(reg) if !reg.is_virtual() => {}
+                Operand::Use(reg)
+                    if self.is_trivial(reg) && operands[0].defined().map(class) == Some(class(reg)) =>
+                {
+                    cost += 1
+                }
+                _ if operand.reg().is_some() => return 0,
+                _ => {}
+            }
+        }
+        let is_simple = match inst.opcode {
+            Opcode::UNDEF | Opcode::COPY | Opcode::SLOT_ADDRESS => cost == 1,
+            _ if info.is(Traits::PSEUDO) => false,
+            _ => cost == 1 || cost == 2 && matches!(info.operands.first(), Some(OperandInfo::Def(_))),
+        };
+        if is_simple && effect(machine.tables, info, inst, operands) == Effect::Pure { cost } else { 0 }
+    }
+
+    fn find_segments(&mut self, input: Input) -> Result<(), Error> {
+        refill(&mut self.reach, input.flow.graph.len(), (NONE, 0));
+        self.found_segments.clear();
+        let mut blocks = Vec::new();
+        // Exact liveness takes blocks times values. Past this, a value is taken to live to the function's end.
+        let mut budget = 64 * self.points.count() as usize + (1 << 20);
+        for value in 0..self.values.len() {
+            let (uses, born) = (self.uses.list_mut(value), self.values[value].born);
+            if !uses.is_sorted_by_key(|used| used.start) {
+                uses.sort_by_key(|used| used.start);
+            }
+            let Some(first) = uses.first() else { continue };
+            if first.start < born {
+                return Err(Error::internal(format!("%{value} is read before it is written")));
+            }
+            let last = uses[uses.len() - 1];
+            let is_unread = matches!(last.kind, UseKind::Write | UseKind::MoveTo);
+            if is_unread && (self.values[value].remade_by != 0 || last.kind == UseKind::MoveTo) {
+                continue;
+            }
+            if self.values[value].remade_by == 2
+                && uses.iter().map(|used| used.weight).sum::<f32>() > 5.0 * uses[0].weight
+            {
+                // It was taken out of a loop, where one reload beats two instructions.
+                self.values[value].remade_by = 0;
+            }
+            let value = value as u32;
+            if last.start < self.points.end(self.points.block_at(born)) {
+                let end = uses.iter().fold(0, |end, used| used.end.max(end));
+                self.found_segments.push((value, Segment { start: born, end, value }));
+            } else if budget == 0 {
+                self.has_rigid_edges = true;
+                self.found_segments.push((value, Segment { start: born, end: self.points.count(), value }));
+            } else {
+                budget = budget.saturating_sub(self.trace_back(input, value, &mut blocks)?);
+            }
+        }
+        self.segments.group(self.values.len(), &self.found_segments);
+        Ok(())
+    }
+
+    /// Walks from a value's reads back to its definition. Answers how many edges that took.
+    fn trace_back(&mut self, input: Input, value: u32, blocks: &mut Vec<u32>) -> Result<usize, Error> {
+        let born = self.values[value as usize].born;
+        let home = self.points.block_at(born);
+        let reach = &mut self.reach;
+        let mut extend = |blocks: &mut Vec<u32>, block: usize, end: Point| {
+            if reach[block].0 == value {
+                reach[block].1 = reach[block].1.max(end);
+            } else {
+                reach[block] = (value, end);
+                blocks.push(block as u32);
+            }
+        };
+        blocks.clear();
+        extend(blocks, home, born + 1);
+        for used in &self.uses[value as usize] {
+            extend(blocks, self.points.block_at(used.start), used.end);
+        }
+        let (mut next, mut edges, mut last) = (1, 0, home);
+        while let Some(&block) = blocks.get(next) {
+            if (block as usize) < home {
+                return Err(Error::internal(format!("%{value} may be read before it is written")));
+            }
+            for &source in &input.flow.graph.predecessors[block as usize] {
+                extend(blocks, source as usize, self.points.end(source as usize));
+                edges += 1;
+            }
+            (next, last) = (next + 1, last.max(block as usize));
+        }
+
+        if blocks.len() * 8 > last - home {
+            blocks.clear();
+            blocks.extend((home as u32..=last as u32).filter(|&block| self.reach[block as usize].0 == value));
+        } else {
+            blocks.sort_unstable();
+        }
+        let mut open = Segment { start: born, end: self.reach[home].1, value };
+        for &block in &blocks[1..] {
+            let start = self.points.start(block as usize);
+            if start != open.end {
+                self.found_segments.push((value, open));
+                open.start = start;
+            }
+            open.end = self.reach[block as usize].1;
+        }
+        self.found_segments.push((value, open));
+        Ok(edges)
+    }
+}

@@ -1,0 +1,49 @@
+//! The register allocator. `docs/allocation.md` tells how it works.
+
+mod assign;
+mod check;
+mod lives;
+mod moves;
+mod occupancy;
+mod placement;
+mod points;
+mod region;
+mod rewrite;
+mod split;
+mod webs;
+
+use crate::flow::Flow;
+use crate::machine::Units;
+use crate::{Error, Function, Machine};
+
+/// What every phase reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Input<'a> {
+    pub machine: &'a Machine,
+    pub function: &'a Function,
+    pub flow: &'a Flow,
+    /// The machine's reserved units, and those that this function's frame takes.
+    pub reserved: &'a Units,
+}
+
+#[derive(Default)]
+pub(crate) struct Allocator {
+    lives: lives::Lives,
+    webs: webs::Webs,
+    pieces: assign::Pieces,
+    placement: placement::Placement,
+}
+
+impl Allocator {
+    /// Makes `out` the same function with physical registers. The input stays, to be checked against or allocated again.
+    pub fn run(&mut self, input: Input, check: bool, out: &mut Function) -> Result<(), Error> {
+        let Allocator { lives, webs, pieces, placement } = self;
+        out.start_from(input.function);
+        lives.analyze(input)?;
+        webs.coalesce(input, lives);
+        pieces.assign(input, lives, webs)?;
+        placement.decide(input, lives, webs, pieces, out);
+        let trace = rewrite::run(input, lives, pieces, placement, check, out)?;
+        trace.map_or(Ok(()), |trace| check::run(input, lives, &trace, out))
+    }
+}

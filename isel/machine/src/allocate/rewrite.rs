@@ -1,0 +1,347 @@
+//! Writes the function out with physical registers and the moves between them.
+
+use super::Input;
+use super::assign::Pieces;
+use super::check::{Step, Trace};
+use super::lives::{Lives, moved_into};
+use super::moves::{Move, Mover, Place};
+use super::placement::{Placement, Site};
+use super::points::{Point, STEP};
+use crate::lists::NONE;
+use crate::machine::Units;
+use crate::{Block, Error, Function, Inst, Opcode, Operand, PhysReg, Reg};
+use smallvec::SmallVec;
+
+struct Rewriter<'a> {
+    input: Input<'a>,
+    lives: &'a Lives,
+    pieces: &'a Pieces,
+    placement: &'a Placement,
+    mover: Mover<'a>,
+    /// The placement's moves that have not been reached.
+    ahead: &'a [(Site, Move)],
+    batch: Vec<Move>,
+    /// Remade values whose own instruction can go although they have a register: so did their one reader.
+    is_orphan: Vec<bool>,
+    trace: Trace,
+}
+
+/// Answers what was done, if it is to be checked.
+pub(super) fn run(
+    input: Input,
+    lives: &Lives,
+    pieces: &Pieces,
+    placement: &Placement,
+    check: bool,
+    out: &mut Function,
+) -> Result<Option<Trace>, Error> {
+    let mover = Mover::new(input, lives, out, check);
+    let (batch, is_orphan, trace) = Default::default();
+    let mut rewriter =
+        Rewriter { input, lives, pieces, placement, mover, ahead: &placement.moves, batch, is_orphan, trace };
+    rewriter.find_orphans();
+    for rank in 0..input.flow.graph.len() {
+        rewriter.write_block(rank)?;
+    }
+    Ok(rewriter.mover.steps.map(|steps| Trace { steps, ..rewriter.trace }))
+}
+
+impl<'a> Rewriter<'a> {
+    fn find_orphans(&mut self) {
+        let (lives, code) = (self.lives, &self.input.function.code);
+        self.is_orphan = vec![false; lives.values.len()];
+        for (value, made) in lives.values.iter().enumerate().filter(|(_, made)| made.remade_by == 2) {
+            if self.register(Reg::virtual_at(value), made.born).is_none() {
+                let parts = code
+                    .operands(code.insts[made.place as usize])
+                    .iter()
+                    .filter_map(|operand| operand.used());
+                for part in parts.filter(|part| part.is_virtual()) {
+                    let uses = &lives.uses[part.index()];
+                    let is_read_once = uses.len() == 2 && uses[1].start / STEP == made.born / STEP;
+                    self.is_orphan[part.index()] |= is_read_once;
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn register(&self, value: Reg, point: Point) -> Option<PhysReg> {
+        match self.placement.place(value, point) {
+            Some(Place::Register(register)) => Some(register),
+            _ => None,
+        }
+    }
+
+    /// A move of `value` into a register, just before the instruction at `point`.
+    fn add_fetch(&mut self, value: Reg, point: Point, to: Place) {
+        let is_orphan = value.is_virtual() && self.is_orphan[value.index()];
+        let step = self.placement.fetch(self.input, self.lives, value, point - 1, to);
+        if step.from != to || is_orphan {
+            self.batch.push(if is_orphan { Move { from: Place::Remade(value), ..step } } else { step });
+        }
+    }
+
+    #[inline]
+    fn take_moves(&mut self, point: Point) -> &'a [(Site, Move)] {
+        let count = self.ahead.iter().take_while(|entry| entry.0.point == point).count();
+        self.ahead.split_off(..count).unwrap_or_default()
+    }
+
+    /// Emits the batch, and the placement's moves, between `point` and the one before.
+    #[inline]
+    fn flush(&mut self, point: Point) -> Result<(), Error> {
+        let moves = self.take_moves(point);
+        if moves.is_empty() && self.batch.is_empty() {
+            return Ok(());
+        }
+        self.batch.extend(moves.iter().map(|entry| entry.1));
+        self.emit_between(point - 1, point, &Units::default())
+    }
+
+    fn emit_between(&mut self, from: Point, to: Point, also_busy: &Units) -> Result<(), Error> {
+        let Pieces { occupancy, unopened, .. } = self.pieces;
+        self.mover.emit(&mut self.batch, || {
+            occupancy.at(from).union(&occupancy.at(to)).union(unopened).union(also_busy)
+        })
+    }
+
+    fn steps(&self) -> usize {
+        self.mover.steps.as_ref().map_or(0, Vec::len)
+    }
+
+    fn write_block(&mut self, rank: usize) -> Result<(), Error> {
+        let Input { machine, function, flow, .. } = self.input;
+        let (graph, points, block) = (&flow.graph, &self.lives.points, flow.graph.order[rank]);
+        let start = self.mover.out.code.insts.len();
+        if let [source] = graph.predecessors[rank]
+            && !self.falls_through(source as usize)
+        {
+            let site = Site { point: points.end(source as usize) - 1, target: rank as u32 };
+            let moves = &self.placement.moves[self.placement.moves.partition_point(|entry| entry.0 < site)..];
+            self.write_edge(
+                source as usize,
+                &moves[..moves.iter().take_while(|entry| entry.0 == site).count()],
+            )?;
+        }
+
+        let first_step = self.steps();
+        let (body, terminators) = function.split_terminators(machine.tables, block);
+        let mut point = points.start(rank) + STEP;
+        for &inst in body.iter().filter(|inst| inst.opcode != Opcode::PHI) {
+            self.write_inst(inst, point)?;
+            point += STEP;
+        }
+        let terminators: SmallVec<[_; 2]> = terminators
+            .iter()
+            .map(|&inst| Ok((inst, self.assign(inst, point)?)))
+            .collect::<Result<_, _>>()?;
+        self.flush(point)?;
+
+        let mut apart = SmallVec::<[_; 4]>::new();
+        let mut claimed = Units::default();
+        let falls_through = self.falls_through(rank);
+        let edges = self.take_moves(point + 2);
+        for moves in edges.chunk_by(|a, b| a.0 == b.0).filter(|_| !falls_through) {
+            let target = moves[0].0.target as usize;
+            if graph.predecessors[target].len() > 1 && !self.write_edge_early(rank, moves, &mut claimed)? {
+                apart.push(moves);
+            }
+        }
+        for (inst, assigned) in terminators {
+            self.place(inst, assigned)?;
+        }
+        if self.mover.steps.is_some() {
+            self.trace.blocks.push(first_step..self.steps());
+        }
+        if falls_through {
+            self.write_edge(rank, edges)?;
+        }
+        self.mover.out.set_block(block, start);
+        self.write_edges_apart(rank, &apart)
+    }
+
+    fn falls_through(&self, rank: usize) -> bool {
+        self.input
+            .function
+            .split_terminators(self.input.machine.tables, self.input.flow.graph.order[rank])
+            .1
+            .is_empty()
+    }
+
+    fn write_edge(&mut self, source: usize, moves: &[(Site, Move)]) -> Result<(), Error> {
+        let Some(&(Site { target, .. }, _)) = moves.first() else { return Ok(()) };
+        let first_step = self.steps();
+        self.batch.extend(moves.iter().map(|entry| entry.1));
+        let points = &self.lives.points;
+        self.emit_between(points.exit(source), points.start(target as usize), &Units::default())?;
+        if self.mover.steps.is_some() {
+            self.trace.edges.insert((source as u32, target), first_step..self.steps());
+        }
+        Ok(())
+    }
+
+    fn edge_frequency(&self, source: usize, target: usize) -> f32 {
+        let graph = &self.input.flow.graph;
+        self.input.function.edge_frequency(
+            graph.order[source],
+            graph.successors[source].len(),
+            graph.order[target],
+        )
+    }
+
+    /// Puts an edge's moves before the branch, if they disturb nothing and cost the other edges less than a jump costs this one.
+    fn write_edge_early(
+        &mut self,
+        source: usize,
+        moves: &[(Site, Move)],
+        claimed: &mut Units,
+    ) -> Result<bool, Error> {
+        let (machine, exit) = (self.input.machine, self.lives.points.exit(source));
+        let taken = self.edge_frequency(source, moves[0].0.target as usize);
+        if moves.len() as f32 * (self.input.flow.frequency[source] - taken) > taken * 1.01 {
+            return Ok(false);
+        }
+        let busy = self.pieces.occupancy.at(exit).union(claimed);
+        let mut written = Units::default();
+        for (_, step) in moves {
+            match step.to {
+                Place::Register(register) if !busy.overlaps(machine.footprint(register)) => {
+                    written.insert(machine.footprint(register))
+                }
+                _ => return Ok(false),
+            }
+        }
+        self.batch.extend(moves.iter().map(|entry| entry.1));
+        self.emit_between(exit, exit, claimed)?;
+        *claimed = claimed.union(&written);
+        Ok(true)
+    }
+
+    /// Gives each of these edges a block of its own.
+    fn write_edges_apart(&mut self, source: usize, edges: &[&[(Site, Move)]]) -> Result<(), Error> {
+        let (tables, order) = (self.input.machine.tables, &self.input.flow.graph.order);
+        let mut detours = SmallVec::<[(Block, Block); 4]>::new();
+        for moves in edges {
+            let (target, start) = (moves[0].0.target as usize, self.mover.out.code.insts.len());
+            self.write_edge(source, moves)?;
+            let frequency = self.edge_frequency(source, target);
+            detours.push((order[target], self.mover.out.new_block_before(order[target], start, frequency)));
+        }
+        if detours.is_empty() {
+            return Ok(());
+        }
+        if self.input.function.jumps_to_address(tables, order[source]) {
+            return Err(Error::internal("an indirect branch needs moves".into()));
+        }
+        detours.sort_unstable();
+        self.mover.out.redirect(tables, order[source], |target| {
+            detours.binary_search_by_key(&target, |detour| detour.0).map_or(target, |found| detours[found].1)
+        });
+        Ok(())
+    }
+
+    #[inline]
+    fn write_inst(&mut self, inst: Inst, point: Point) -> Result<(), Error> {
+        let operands = self.input.function.code.operands(inst);
+        if let Some(&Operand::Def(result)) = operands.first()
+            && result.is_virtual()
+            && let made = self.lives.values[result.index()]
+            && made.remade_by != 0
+            && (self.is_orphan[result.index()] || self.register(result, made.born).is_none())
+        {
+            self.flush(point)?;
+            return self.flush(point + 2);
+        }
+        let assigned = self.assign(inst, point)?;
+        self.flush(point)?;
+        self.place(inst, assigned)?;
+        for operand in operands {
+            if let Operand::FixedDef(result, fixed) = *operand
+                && result.is_virtual()
+                && let Some(to) = self.placement.place(result, point + 2)
+            {
+                let class = Some(self.input.function.classes[result.index()]);
+                self.batch.extend(
+                    Some(Move { to, from: Place::Register(fixed), class }).filter(|step| step.from != to),
+                );
+            }
+        }
+        self.flush(point + 2)
+    }
+
+    /// Makes the instruction with physical registers, and adds to the batch the moves that fill them.
+    #[inline]
+    fn assign(&mut self, inst: Inst, point: Point) -> Result<Inst, Error> {
+        let tables = self.input.machine.tables;
+        let (info, operands) = (tables.info(inst.opcode), self.input.function.code.operands(inst));
+        let mut assigned = self.mover.out.code.make(inst.opcode, operands);
+        assigned.marks = inst.marks;
+        for (index, (at, &operand)) in assigned.operand_range().zip(operands).enumerate() {
+            let register = |rewriter: &Self, reg: Reg, point| {
+                rewriter.register(reg, point).ok_or_else(|| {
+                    Error::internal(format!("{} has no register for %{}", info.name, reg.index()))
+                })
+            };
+            self.mover.out.code.operands[at] = match operand {
+                Operand::Def(reg) => Operand::write(register(self, reg, point + 1)?),
+                Operand::Use(reg) => Operand::read(match moved_into(info, inst, operands, index) {
+                    None => register(self, reg, point)?,
+                    Some((result, side)) => {
+                        let whole =
+                            register(self, operands[result].defined().expect("it is a result"), point + 1)?;
+                        let to = side
+                            .zip(tables.register(whole).halves)
+                            .map_or(whole, |(side, halves)| halves[usize::from(side)]);
+                        self.add_fetch(reg, point, Place::Register(to));
+                        to
+                    }
+                }),
+                Operand::FixedUse(reg, fixed) => {
+                    self.add_fetch(reg, point, Place::Register(fixed));
+                    Operand::FixedUse(fixed.into(), fixed)
+                }
+                Operand::FixedDef(_, fixed) => Operand::FixedDef(fixed.into(), fixed),
+                _ => continue,
+            };
+        }
+        Ok(assigned)
+    }
+
+    /// Appends an instruction, or what is left to do for a pseudo of the engine's.
+    #[inline]
+    fn place(&mut self, original: Inst, inst: Inst) -> Result<(), Error> {
+        self.mover.steps.iter_mut().for_each(|steps| steps.push(Step::Inst(original, inst)));
+        let register = |index: usize| {
+            self.mover.out.code.operands(inst)[index]
+                .reg()
+                .and_then(Reg::as_physical)
+                .expect("it is assigned")
+        };
+        match inst.opcode {
+            Opcode::UNDEF | Opcode::PAIR | Opcode::ARGUMENTS => {}
+            Opcode::COPY => self.mover.copy(None, register(0), register(1))?,
+            Opcode::LOW_HALF | Opcode::HIGH_HALF | Opcode::HALVES => {
+                let results = inst.operand_range().len() - 1;
+                let halves = self.input.machine.tables.register(register(results)).halves;
+                let halves = halves
+                    .ok_or_else(|| Error::internal("a half is taken of a register that has none".into()))?;
+                let sources = &halves[usize::from(inst.opcode == Opcode::HIGH_HALF)..][..results];
+                let moves = (0..).zip(sources).map(|(index, &from)| Move {
+                    to: Place::Register(register(index)),
+                    from: Place::Register(from),
+                    class: None,
+                });
+                self.batch.extend(moves);
+                let born = self.input.function.code.operands(original)[0]
+                    .defined()
+                    .map_or(NONE, |reg| self.lives.values[reg.index()].born);
+                let steps = self.mover.steps.take();
+                self.emit_between(born - 1, born, &Units::default())?;
+                self.mover.steps = steps;
+            }
+            _ => self.mover.out.code.insts.push(inst),
+        }
+        Ok(())
+    }
+}

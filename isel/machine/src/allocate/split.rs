@@ -1,0 +1,166 @@
+//! Cuts a piece that found no register: by region, by loop, by block, and at last between uses.
+
+use super::assign::{Assigner, Stage};
+use super::lives::{Segment, Use, UseKind};
+use super::points::Point;
+use std::ops::Range;
+
+impl Assigner<'_> {
+    pub(super) fn split(&mut self, piece: usize) {
+        let Stage::Global { regions, loops } = self.pieces.list[piece].stage else {
+            return self.split_between_uses(piece);
+        };
+        if !self.lives.has_rigid_edges && (regions > 0 || loops) && self.survey(piece) {
+            if regions > 0 && self.split_region(piece, Stage::Global { regions: regions - 1, loops }) {
+                return;
+            }
+            if loops && self.split_loops(piece) {
+                return;
+            }
+        }
+        self.split_blocks(piece);
+    }
+
+    /// Makes a piece of what `piece` has in the given rising ranges, unless it has no use for a register there.
+    pub(super) fn extract(&mut self, piece: usize, ranges: &[(Point, Point)], stage: Stage) -> Option<usize> {
+        let pieces = &mut *self.pieces;
+        let starts = (pieces.segments.len(), pieces.uses.len());
+        let whole = pieces.list[piece].clone();
+        let (mut segment, mut used) = (whole.segments.start as usize, whole.uses.start as usize);
+        for &(start, end) in ranges.iter().filter(|range| range.0 < range.1) {
+            segment += pieces.segments[segment..whole.segments.end as usize]
+                .partition_point(|part| part.end <= start);
+            for index in segment..whole.segments.end as usize {
+                let part = pieces.segments[index];
+                if part.start >= end {
+                    break;
+                }
+                pieces.segments.push(Segment {
+                    start: part.start.max(start),
+                    end: part.end.min(end),
+                    ..part
+                });
+            }
+            used += pieces.uses[used..whole.uses.end as usize].partition_point(|used| used.start < start);
+            while used < whole.uses.end as usize && pieces.uses[used].start < end {
+                if pieces.uses[used].end <= end {
+                    pieces.uses.push(pieces.uses[used]);
+                }
+                used += 1;
+            }
+        }
+        let is_remade = self.remade_by(whole.web) != 0;
+        if self.pieces.uses[starts.1..].iter().all(|used| is_remade && used.kind == UseKind::Write) {
+            self.pieces.segments.truncate(starts.0);
+            self.pieces.uses.truncate(starts.1);
+            return None;
+        }
+        Some(self.new_piece(whole.web, starts, stage))
+    }
+
+    /// Queues what `piece` has outside the given rising ranges.
+    pub(super) fn enqueue_rest(&mut self, piece: usize, ranges: &[(Point, Point)], stage: Stage) {
+        let ends = std::iter::once(0).chain(ranges.iter().map(|range| range.1));
+        let starts = ranges.iter().map(|range| range.0).chain([self.lives.points.count()]);
+        if let Some(rest) = self.extract(piece, &ends.zip(starts).collect::<Vec<_>>(), stage) {
+            self.enqueue(rest);
+        }
+    }
+
+    /// Gives each loop that keeps using the value a piece of its own, heavy enough to evict what idles there.
+    fn split_loops(&mut self, piece: usize) -> bool {
+        let (flow, points) = (self.input.flow, &self.lives.points);
+        let mut used_in: Vec<(usize, f32)> = (self.pieces.uses_of(piece).iter())
+            .filter_map(|used| Some((flow.loops.innermost(points.block_at(used.start))?, used.weight)))
+            .collect();
+        used_in.sort_by_key(|used| used.0);
+        let pays = |uses: &&[(usize, f32)]| {
+            let header = uses[0].0;
+            let entries =
+                flow.graph.predecessors[header].iter().filter(|&&source| (source as usize) < header);
+            let entered: f32 = entries.map(|&source| flow.frequency[source as usize]).sum();
+            uses.iter().map(|used| used.1).sum::<f32>() > 2.0 * entered
+        };
+        let chosen: Vec<usize> =
+            used_in.chunk_by(|a, b| a.0 == b.0).filter(pays).map(|uses| uses[0].0).collect();
+        let loop_of = |block| flow.loops.around(block).find(|header| chosen.binary_search(header).is_ok());
+        let mut blocks: Vec<_> = self.pieces.regions.blocks().map(|block| (loop_of(block), block)).collect();
+        blocks.sort_unstable();
+        if blocks[0].0 == blocks[blocks.len() - 1].0 {
+            return false;
+        }
+        for group in blocks.chunk_by(|a, b| a.0 == b.0) {
+            let runs = group.chunk_by(|a, b| a.1 + 1 == b.1);
+            let ranges: Vec<_> =
+                runs.map(|run| (points.start(run[0].1), points.end(run[run.len() - 1].1))).collect();
+            let stage = Stage::Global { regions: 1 + u8::from(group[0].0.is_some()), loops: false };
+            if let Some(part) = self.extract(piece, &ranges, stage) {
+                self.enqueue(part);
+            }
+        }
+        true
+    }
+
+    fn split_blocks(&mut self, piece: usize) {
+        let Range { mut start, end } = self.pieces.list[piece].uses;
+        while start < end {
+            let uses = &self.pieces.uses[start as usize..end as usize];
+            let limit = self.lives.points.end(self.lives.points.block_at(uses[0].start));
+            let next = start + uses.iter().take_while(|used| used.start < limit).count() as u32;
+            self.enqueue_local(piece, start..next);
+            start = next;
+        }
+    }
+
+    /// Cuts a local piece into the longest runs of uses for which some register is free.
+    fn split_between_uses(&mut self, piece: usize) {
+        let class = self.class(piece);
+        let all = self.pieces.list[piece].uses.clone();
+        let uses = self.pieces.uses_of(piece);
+        let (mut cuts, mut possible) = (Vec::new(), Vec::new());
+        let (mut busy, mut reached) = (self.pieces.unopened, uses[0].start);
+        for (index, used) in all.clone().zip(uses) {
+            let can_cut = index != all.start && used.start >= reached;
+            let stretch = |start: Point| [Segment { start: start.min(used.end), end: used.end, value: 0 }];
+            self.pieces.occupancy.add_busy(class, &stretch(reached), &mut busy);
+            if can_cut {
+                possible.push(index);
+                if self.first_free(class, &busy).is_none() {
+                    cuts.push(index);
+                    busy = self.pieces.unopened;
+                    self.pieces.occupancy.add_busy(class, &stretch(used.start), &mut busy);
+                }
+            }
+            reached = reached.max(used.end);
+        }
+        if cuts.is_empty() {
+            // A register has come free since the piece was put aside.
+            match self.first_free(class, &busy) {
+                Some(register) => return self.give(piece, register),
+                None => cuts = possible,
+            }
+        }
+        let mut start = all.start;
+        for end in cuts.into_iter().chain([all.end]) {
+            self.enqueue_local(piece, start..end);
+            start = end;
+        }
+    }
+
+    /// Queues a piece that spans some uses in one block, less those at its ends that memory serves as well.
+    fn enqueue_local(&mut self, piece: usize, uses: Range<u32>) {
+        let is_remade = self.remade_by(self.pieces.list[piece].web) != 0;
+        let uses = &self.pieces.uses[uses.start as usize..uses.end as usize];
+        let opens = |used: &&Use| !matches!(used.kind, UseKind::MoveFrom | UseKind::Edge);
+        let closes = |used: &&Use| match used.kind {
+            UseKind::MoveTo | UseKind::Edge => false,
+            UseKind::Write => !is_remade,
+            UseKind::Read | UseKind::MoveFrom => true,
+        };
+        let start = uses.iter().find(opens).map(|used| used.start);
+        let end = uses.iter().filter(closes).map(|used| used.end).max();
+        if let Some(part) = start.zip(end).and_then(|range| self.extract(piece, &[range], Stage::Local)) {
+            self.enqueue(part);
+        }
+    }
+}

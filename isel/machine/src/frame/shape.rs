@@ -1,0 +1,168 @@
+//! What goes where in the frame.
+
+use super::Reservation;
+use crate::machine::Units;
+use crate::{Error, Function, Machine, Operand, PhysReg, Reg, Slot, Traits};
+
+/// The shape of a function's frame. From the incoming stack pointer down: the variadic save area, the
+/// linkage, saved registers, local objects and spill slots, outgoing arguments.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    /// How far the prologue lowers the stack pointer, before any realigning.
+    pub size: u64,
+    /// The bytes of the variadic save area, rounded up to the stack's alignment.
+    pub variadic_save: u32,
+    /// The registers to save, each with its offset from the incoming stack pointer, highest first.
+    pub saved: Vec<(PhysReg, i32)>,
+    /// The bytes from the incoming stack pointer down to the last saved register, rounded up to the stack's alignment.
+    pub saved_size: u32,
+    /// If the frame pointer is in use, its offset from the incoming stack pointer.
+    pub frame_pointer: Option<i32>,
+    /// The alignment to round the stack pointer down to, if more than it has.
+    pub realign: Option<u32>,
+    /// Whether the base pointer must hold the stack pointer as the prologue leaves it.
+    pub has_base_pointer: bool,
+    /// Whether the epilogue must recover the stack pointer from the frame pointer.
+    pub stack_pointer_moves: bool,
+    /// Whether the scratch register may be overwritten.
+    pub has_scratch: bool,
+}
+
+pub(super) struct Shape {
+    pub frame: Frame,
+    /// Whether any instruction names a slot.
+    pub is_referred_to: bool,
+    /// Each slot's distance above the stack pointer as the prologue leaves it.
+    offsets: Vec<u64>,
+    /// The size of the outgoing arguments, rounded up.
+    outgoing: u64,
+    is_dynamic: bool,
+}
+
+/// No address space has room for more, and below this no sum of offsets overflows.
+const LARGEST: u64 = 1 << 48;
+
+impl Shape {
+    pub fn new(machine: &Machine, function: &Function, reservation: &Reservation) -> Result<Shape, Error> {
+        let (roles, needs) = (&machine.roles, &function.needs);
+        let mut written = Units::default();
+        let mut is_used = vec![false; function.slots.len()];
+        let (mut has_calls, mut is_referred_to) = (false, false);
+        for &inst in &function.code.insts {
+            let info = machine.tables.info(inst.opcode);
+            has_calls |= info.is(Traits::CALL) && !info.is(Traits::RETURN);
+            info.implicit_defs.iter().for_each(|&register| written.insert(machine.footprint(register)));
+            for &operand in function.code.operands(inst) {
+                if let Some(register) = operand.defined().and_then(Reg::as_physical) {
+                    written.insert(machine.footprint(register));
+                } else if let Operand::Slot(slot, _) = operand {
+                    is_referred_to = true;
+                    is_used.get_mut(slot.index()).into_iter().for_each(|is_used| *is_used = true);
+                }
+            }
+        }
+        if is_referred_to && roles.stack_pointer.is_none() {
+            return Err(Error("it needs a stack, which the target does not have".into()));
+        }
+
+        // Small objects go nearest the stack pointer, where most of them are within reach.
+        let stack_align = u64::from(roles.stack_align.max(1));
+        let mut order: Vec<usize> = (0..is_used.len()).filter(|&slot| is_used[slot]).collect();
+        order.sort_by_key(|&slot| function.slots[slot].size);
+        let outgoing = u64::from(needs.outgoing).next_multiple_of(stack_align);
+        let (mut offsets, mut top, mut align) = (vec![0; is_used.len()], outgoing, 1);
+        for slot in order {
+            let data = function.slots[slot];
+            offsets[slot] = top.next_multiple_of(data.align.into());
+            (top, align) = (offsets[slot].saturating_add(data.size), align.max(data.align));
+            if top > LARGEST {
+                return Err(Error("its stack frame is too large".into()));
+            }
+        }
+
+        let realign = Some(align).filter(|&align| u64::from(align) > stack_align);
+        let stack_pointer_moves = needs.dynamic_stack || realign.is_some();
+        let has_base_pointer = reservation.base_pointer && realign.is_some();
+        let has_frame_pointer = reservation.frame_pointer && (stack_pointer_moves || needs.frame_pointer);
+        if has_frame_pointer && roles.frame_pointer.is_none()
+            || has_base_pointer && roles.base_pointer.is_none()
+        {
+            return Err(Error(
+                "its stack frame needs a frame or base pointer, which the target does not have".into(),
+            ));
+        }
+        let also_written = [
+            roles.return_address.filter(|_| has_calls || needs.frame_pointer),
+            roles.frame_pointer.filter(|_| has_frame_pointer),
+            roles.base_pointer.filter(|_| has_base_pointer),
+        ];
+        written = written.union(&machine.units_of(also_written.into_iter().flatten()));
+        let preserved = roles
+            .return_address
+            .iter()
+            .chain(roles.callee_saved.iter().filter(|&&saved| Some(saved) != roles.return_address));
+        let mut saved: Vec<PhysReg> =
+            preserved.copied().filter(|&register| written.overlaps(machine.footprint(register))).collect();
+        let variadic_save = u64::from(needs.variadic_save).next_multiple_of(stack_align) as u32;
+        let has_frame =
+            !saved.is_empty() || top != 0 || variadic_save != 0 || has_calls && roles.linkage != 0;
+        if roles.linkage != 0 {
+            saved.retain(|&register| ![roles.return_address, roles.frame_pointer].contains(&Some(register)));
+        }
+        let mut frame = Frame {
+            variadic_save,
+            realign,
+            has_base_pointer,
+            stack_pointer_moves,
+            has_scratch: roles
+                .scratch
+                .is_some_and(|scratch| reservation.scratch || !written.overlaps(machine.footprint(scratch))),
+            ..Frame::default()
+        };
+        if has_frame {
+            machine.rules.adjust_saved(&mut saved);
+            let mut depth = variadic_save + roles.linkage;
+            frame.frame_pointer = (has_frame_pointer || roles.linkage != 0).then_some(-(depth as i32));
+            for register in saved {
+                let class = machine.widest_class(register).filter(|&class| machine.reaches_memory(class));
+                let name = machine.tables.register(register).name;
+                let class = machine.class(
+                    class.ok_or_else(|| Error(format!("the target has no Spill rule that saves {name}")))?,
+                );
+                depth = (depth + class.size).next_multiple_of(class.align.clamp(1, stack_align as u32));
+                frame.saved.push((register, -(depth as i32)));
+            }
+            frame.saved_size = depth.next_multiple_of(stack_align as u32);
+            // Objects may use the padding below the saved registers, unless the stack pointer is set in two steps.
+            let packed = (top + u64::from(depth)).next_multiple_of(stack_align);
+            frame.size = if packed <= roles.small_frame.into() {
+                packed
+            } else {
+                top.next_multiple_of(stack_align) + u64::from(frame.saved_size)
+            };
+        }
+        Ok(Shape { frame, is_referred_to, offsets, outgoing, is_dynamic: needs.dynamic_stack })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.frame.size == 0
+    }
+
+    /// The register that a slot is reached from, and its offset.
+    #[inline]
+    pub fn locate(&self, machine: &Machine, slot: Slot) -> (PhysReg, i64) {
+        let (frame, roles) = (&self.frame, &machine.roles);
+        let below_frame_pointer =
+            |depth: i64| (roles.frame_pointer, -depth - i64::from(frame.frame_pointer.unwrap_or(0)));
+        let (base, offset) = match slot {
+            Slot::OUTGOING => (roles.stack_pointer, 0),
+            Slot::DYNAMIC => (roles.stack_pointer, self.outgoing as i64),
+            Slot::INCOMING if frame.stack_pointer_moves => below_frame_pointer(0),
+            Slot::INCOMING => (roles.stack_pointer, frame.size as i64),
+            _ if frame.has_base_pointer => (roles.base_pointer, self.offsets[slot.index()] as i64),
+            _ if self.is_dynamic => below_frame_pointer((frame.size - self.offsets[slot.index()]) as i64),
+            _ => (roles.stack_pointer, self.offsets[slot.index()] as i64),
+        };
+        (base.expect("the shape was refused if the target lacks this register"), offset)
+    }
+}

@@ -1,0 +1,23 @@
+//! Puts the blocks in order, and makes their branches final.
+
+mod chains;
+mod jumps;
+mod relax;
+
+use crate::flow::Graph;
+use crate::pipeline::Stop;
+use crate::{Function, Machine};
+
+pub(crate) fn run(
+    machine: &Machine,
+    function: &mut Function,
+    graph: &mut Graph,
+    has_scratch: bool,
+) -> Result<(), Stop> {
+    jumps::thread(machine, function);
+    graph.build(machine.tables, function);
+    chains::order(machine, function, graph);
+    jumps::finish(machine, function);
+    machine.rules.late_pass(machine, function);
+    relax::run(machine, function, has_scratch)
+}

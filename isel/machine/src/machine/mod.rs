@@ -1,0 +1,183 @@
+//! A subtarget, with all that can be worked out once for every function.
+
+mod transfer;
+mod units;
+
+pub(crate) use units::{Footprint, Units};
+
+use crate::{ClassId, FrameRules, PhysReg, Roles, SlotRule, Tables};
+use patsel_core::FeatureSet;
+
+/// One subtarget's machine. Make it once, and share it between threads.
+pub struct Machine {
+    /// The target's records.
+    pub tables: &'static Tables,
+    /// The subtarget's features.
+    pub features: FeatureSet,
+    /// What the calling convention does with each register.
+    pub roles: Roles,
+    /// The target's Rust.
+    pub rules: Box<dyn FrameRules>,
+    footprints: Vec<Footprint>,
+    classes: Vec<Class>,
+    /// For each register, the pairs that it is the low and the high half of.
+    pairs: Vec<[Option<PhysReg>; 2]>,
+    /// What no function allocates.
+    pub(crate) reserved: Units,
+    /// What a function must save before it overwrites it.
+    pub(crate) preserved: Units,
+    pub(crate) call_clobbers: Units,
+    /// How many words of a [`Units`] the target uses.
+    pub(crate) words: usize,
+}
+
+/// A register class on one subtarget.
+pub(crate) struct Class {
+    /// The members that may be allocated, cheapest first.
+    pub order: Vec<PhysReg>,
+    /// The words in which they have units, with those units.
+    pub words: Vec<(usize, u64)>,
+    pub size: u32,
+    pub align: u32,
+    is_member: Vec<bool>,
+    /// For each class, whether it has every register of `order`.
+    is_within: Vec<bool>,
+    spill: Option<&'static SlotRule>,
+    reload: Option<&'static SlotRule>,
+}
+
+impl Machine {
+    /// The machine of the subtarget with these features.
+    pub fn new(tables: &'static Tables, features: FeatureSet, rules: Box<dyn FrameRules>) -> Machine {
+        let mut machine = Machine {
+            tables,
+            features,
+            roles: rules.roles(),
+            rules,
+            footprints: tables.registers.iter().map(|register| Footprint::new(register.units)).collect(),
+            classes: Vec::new(),
+            pairs: vec![[None; 2]; tables.registers.len()],
+            reserved: Units::default(),
+            preserved: Units::default(),
+            call_clobbers: Units::default(),
+            words: 0,
+        };
+        machine.assign_roles();
+        machine.classes = machine.class_ids().map(|class| machine.describe(class)).collect();
+        for class in machine.class_ids() {
+            let order = &machine.class(class).order;
+            let within = |other: &Class| order.iter().all(|register| other.is_member[register.index()]);
+            machine.classes[class.index()].is_within = machine.classes.iter().map(within).collect();
+        }
+        for class in machine.class_ids() {
+            machine.classes[class.index()].spill = machine.slot_rule(tables.spills, class);
+            machine.classes[class.index()].reload = machine.slot_rule(tables.reloads, class);
+        }
+        machine
+    }
+
+    fn assign_roles(&mut self) {
+        let (tables, roles) = (self.tables, &self.roles);
+        let all = || (0..tables.registers.len() as u16).map(PhysReg);
+        let constants = all().filter(|&register| tables.register(register).is_constant);
+        let linked = roles.frame_pointer.filter(|_| roles.linkage != 0);
+        let reserved = roles.reserved.iter().copied().chain(roles.stack_pointer).chain(linked);
+        self.reserved = self.units_of(reserved.chain(constants));
+        let callee_saved = self.units_of(roles.callee_saved.iter().copied());
+        self.preserved = callee_saved.union(&self.units_of(roles.return_address));
+        let everything = self.units_of(all());
+        self.call_clobbers = everything.without(&callee_saved).without(&self.reserved);
+        self.words = everything.parts().last().map_or(0, |(word, _)| word + 1);
+        for pair in all() {
+            for (side, half) in tables.register(pair).halves.into_iter().flatten().enumerate() {
+                self.pairs[half.index()][side].get_or_insert(pair);
+            }
+        }
+    }
+
+    fn describe(&self, class: ClassId) -> Class {
+        let info = self.tables.class(class);
+        let mut order = info.registers.to_vec();
+        order.retain(|&register| !self.reserved.overlaps(self.footprint(register)));
+        // While the scratch register stays untouched, a large frame needs no second allocation.
+        let scratch = self.units_of(self.roles.scratch);
+        order.sort_by_key(|&register| {
+            let footprint = self.footprint(register);
+            (
+                self.preserved.overlaps(footprint),
+                !self.call_clobbers.overlaps(footprint),
+                scratch.overlaps(footprint),
+            )
+        });
+        let mut is_member = vec![false; self.footprints.len()];
+        for register in info.registers {
+            is_member[register.index()] = true;
+        }
+        let (size, align) = (info.spill_layout)(self.features);
+        let words = self.units_of(order.iter().copied()).parts().collect();
+        Class { order, words, size, align, is_member, is_within: Vec::new(), spill: None, reload: None }
+    }
+
+    fn slot_rule(&self, rules: &'static [SlotRule], class: ClassId) -> Option<&'static SlotRule> {
+        let usable = || rules.iter().filter(|rule| (rule.applies)(self.features));
+        let covers = |other| self.is_within(class, other) && self.class(other).size == self.class(class).size;
+        usable().find(|rule| rule.class == class).or_else(|| usable().find(|rule| covers(rule.class)))
+    }
+
+    pub(crate) fn class_ids(&self) -> impl Iterator<Item = ClassId> + use<> {
+        (0..self.tables.classes.len()).map(|index| ClassId(index as u8))
+    }
+
+    #[inline]
+    pub(crate) fn class(&self, class: ClassId) -> &Class {
+        &self.classes[class.index()]
+    }
+
+    #[inline]
+    pub(crate) fn footprint(&self, register: PhysReg) -> Footprint {
+        self.footprints[register.index()]
+    }
+
+    pub(crate) fn units_of(&self, registers: impl IntoIterator<Item = PhysReg>) -> Units {
+        let mut units = Units::default();
+        for register in registers {
+            units.insert(self.footprint(register));
+        }
+        units
+    }
+
+    /// Whether two registers share storage.
+    #[inline]
+    pub fn overlap(&self, a: PhysReg, b: PhysReg) -> bool {
+        self.footprint(a).overlaps(self.footprint(b))
+    }
+
+    /// Whether a register belongs to a class.
+    #[inline]
+    pub fn contains(&self, class: ClassId, register: PhysReg) -> bool {
+        self.class(class).is_member[register.index()]
+    }
+
+    /// Whether whatever is allocated from `inner` belongs to `outer`.
+    #[inline]
+    pub(crate) fn is_within(&self, inner: ClassId, outer: ClassId) -> bool {
+        self.class(inner).is_within[outer.index()]
+    }
+
+    /// The smaller of two classes, if one can stand for the other.
+    #[inline]
+    pub(crate) fn narrower(&self, a: ClassId, b: ClassId) -> Option<ClassId> {
+        if self.class(a).size != self.class(b).size {
+            None
+        } else if self.is_within(a, b) {
+            Some(a)
+        } else {
+            self.is_within(b, a).then_some(b)
+        }
+    }
+
+    /// The pair whose low (0) or high (1) half a register is.
+    pub(crate) fn pair_of(&self, half: PhysReg, side: usize) -> Option<PhysReg> {
+        self.pairs[half.index()][side]
+    }
+}

@@ -1,0 +1,29 @@
+//! What is done to selected code before its registers are allocated.
+
+mod edges;
+mod effects;
+mod prune;
+mod simplify;
+
+pub(crate) use effects::{Effect, effect};
+
+use crate::flow::Flow;
+use crate::{Error, Function, Machine};
+
+#[derive(Default)]
+pub(crate) struct Optimizer {
+    simplifier: simplify::Buffers,
+    pruner: prune::Pruner,
+}
+
+impl Optimizer {
+    /// Leaves `flow` describing the function, and every operand in a class that its instruction takes.
+    pub fn run(&mut self, machine: &Machine, function: &mut Function, flow: &mut Flow) -> Result<(), Error> {
+        edges::detach_jumps(machine.tables, function);
+        edges::isolate_indirect_targets(machine, function, &mut flow.graph)?;
+        flow.analyze(machine.tables, function);
+        let hoisted = simplify::run(machine, function, flow, &mut self.simplifier);
+        self.pruner.run(machine, function, flow, hoisted);
+        Ok(())
+    }
+}

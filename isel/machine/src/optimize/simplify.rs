@@ -1,0 +1,450 @@
+//! One forward walk that propagates copies, fits operands to their classes, shares equal
+//! instructions and takes invariant ones out of loops.
+
+use super::{Effect, effect};
+use crate::flow::Flow;
+use crate::lists::{Lists, NONE, refill};
+use crate::{
+    ClassId, Function, Inst, InstInfo, Machine, Opcode, Operand, OperandInfo, Reg, Slot, Symbol, Traits,
+};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::{BuildHasher, Hash, Hasher};
+
+/// How many instructions back a result is still worth reusing, rather than keeping its register for so long.
+const SHARING_DISTANCE: usize = 200;
+
+#[derive(Default)]
+pub(super) struct Buffers {
+    values: Vec<Value>,
+    /// The latest pure instruction with each hash.
+    seen: FxHashMap<u64, Seen>,
+    /// For each block, the stretch of code without calls or joins that it ends in.
+    last_stretch: Vec<u32>,
+    /// For each loop, how many registers hoisting has taken from it.
+    taken: Vec<u32>,
+    out: Vec<Inst>,
+    hoisted: Vec<(u32, Inst)>,
+    hoisted_by_block: Lists<Inst>,
+}
+
+#[derive(Clone, Copy)]
+struct Value {
+    /// The register to use instead.
+    alias: Reg,
+    /// The rank of the block that defines it.
+    block: u32,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy)]
+enum Origin {
+    Other,
+    /// A copy of a constant register.
+    Constant(Reg),
+    /// The address of one of the function's constants.
+    Pool,
+    Pair([Reg; 2]),
+    Half(Reg, usize),
+}
+
+#[derive(Clone, Copy)]
+struct Seen {
+    inst: Inst,
+    block: u32,
+    stretch: u32,
+    place: u32,
+}
+
+struct Simplifier<'a> {
+    machine: &'a Machine,
+    function: &'a mut Function,
+    flow: &'a Flow,
+    buffers: &'a mut Buffers,
+    block: usize,
+    stretch: u32,
+    stretches: u32,
+    /// The instruction whose flags are still in place, if it can be repeated.
+    flags_from: Option<Inst>,
+}
+
+/// Answers the instructions to add before each block's terminators, by rank.
+pub(super) fn run<'a>(
+    machine: &Machine,
+    function: &mut Function,
+    flow: &Flow,
+    buffers: &'a mut Buffers,
+) -> &'a Lists<Inst> {
+    buffers.values.clear();
+    buffers.values.extend((0..function.classes.len()).map(|index| Value::new(Reg::virtual_at(index), 0)));
+    // Clearing costs as much as the table is large, which one huge function must not make the rest pay.
+    buffers.seen.clear();
+    buffers.seen.shrink_to(function.code.insts.len().max(1024));
+    buffers.out.clear();
+    buffers.hoisted.clear();
+    refill(&mut buffers.last_stretch, flow.graph.len(), NONE);
+    refill(&mut buffers.taken, flow.graph.len(), 0);
+    let mut simplifier =
+        Simplifier { machine, function, flow, buffers, block: 0, stretch: 0, stretches: 0, flags_from: None };
+    for rank in 0..flow.graph.len() {
+        simplifier.visit_block(rank);
+    }
+
+    std::mem::swap(&mut function.code.insts, &mut buffers.out);
+    for (data, &rank) in function.blocks.iter_mut().zip(&flow.graph.rank) {
+        if rank == NONE {
+            (data.range, data.next) = (0..0, None);
+        }
+    }
+    for &block in &flow.graph.order {
+        for place in function.places(block) {
+            let inst = function.code.insts[place];
+            if inst.opcode != Opcode::PHI {
+                break;
+            }
+            for operand in function.code.operands_mut(inst) {
+                if let Operand::Use(reg) = operand
+                    && reg.is_virtual()
+                {
+                    *reg = buffers.values[reg.index()].alias;
+                }
+            }
+        }
+    }
+    buffers.hoisted_by_block.group(flow.graph.len(), &buffers.hoisted);
+    &buffers.hoisted_by_block
+}
+
+impl Value {
+    fn new(reg: Reg, block: usize) -> Value {
+        Value { alias: reg, block: block as u32, origin: Origin::Other }
+    }
+}
+
+impl Simplifier<'_> {
+    fn visit_block(&mut self, rank: usize) {
+        (self.block, self.flags_from) = (rank, None);
+        match self.flow.graph.predecessors[rank] {
+            [only] => self.stretch = self.buffers.last_stretch[only as usize],
+            _ => self.start_stretch(),
+        }
+        let block = self.flow.graph.order[rank];
+        let start = self.buffers.out.len() as u32;
+        for place in self.function.places(block) {
+            self.visit(self.function.code.insts[place]);
+        }
+        self.function.blocks[block.index()].range = start..self.buffers.out.len() as u32;
+        self.buffers.last_stretch[rank] = self.stretch;
+    }
+
+    fn start_stretch(&mut self) {
+        self.stretches += 1;
+        self.stretch = self.stretches;
+    }
+
+    fn visit(&mut self, inst: Inst) {
+        let info = self.machine.tables.info(inst.opcode);
+        if inst.opcode == Opcode::PHI {
+            return self.keep(inst, self.block);
+        }
+        self.fit_uses(inst, info);
+        if info.is(Traits::PSEUDO) && self.fold_pseudo(inst) {
+            return;
+        }
+        let copies = self.fit_results(inst, info);
+        let effect = effect(self.machine.tables, info, inst, self.function.code.operands(inst));
+        if effect == Effect::Pure || effect == Effect::Removable && self.loads_constant(inst, info) {
+            self.place_pure(inst);
+        } else if !self.repeats_flags(inst, info, effect) {
+            if info.is(Traits::CALL) {
+                self.start_stretch();
+            }
+            self.keep(inst, self.block);
+        }
+        for copy in copies {
+            self.keep(copy, self.block);
+        }
+    }
+
+    fn keep(&mut self, inst: Inst, block: usize) {
+        let results = self.function.code.operands(inst).iter().filter_map(|operand| operand.defined());
+        for reg in results.filter(|reg| reg.is_virtual()) {
+            self.buffers.values[reg.index()].block = block as u32;
+        }
+        if block == self.block {
+            self.buffers.out.push(inst);
+        } else {
+            self.buffers.hoisted.push((block as u32, inst));
+        }
+    }
+
+    fn new_reg(&mut self, class: ClassId) -> Reg {
+        let reg = self.function.new_reg(class);
+        self.buffers.values.push(Value::new(reg, self.block));
+        reg
+    }
+
+    fn origin(&self, reg: Reg) -> Origin {
+        if reg.is_virtual() { self.buffers.values[reg.index()].origin } else { Origin::Other }
+    }
+
+    fn fit_uses(&mut self, inst: Inst, info: &InstInfo) {
+        for (place, index) in inst.operand_range().enumerate() {
+            let wanted = || match info.operands.get(place) {
+                Some(&OperandInfo::Use(class)) => Some((class, false)),
+                Some(&OperandInfo::TiedUse(class, _)) => Some((class, true)),
+                _ => None,
+            };
+            self.function.code.operands[index] = match self.function.code.operands[index] {
+                Operand::Use(reg) => {
+                    let reg = if reg.is_virtual() { self.buffers.values[reg.index()].alias } else { reg };
+                    Operand::Use(wanted().map_or(reg, |(class, is_tied)| self.fit(reg, class, is_tied)))
+                }
+                Operand::FixedUse(reg, fixed) if reg.is_virtual() => {
+                    Operand::FixedUse(self.buffers.values[reg.index()].alias, fixed)
+                }
+                slot @ Operand::Slot(..)
+                    if info.address.is_none_or(|(base, _)| usize::from(base) != place) =>
+                {
+                    let Some((class, _)) = wanted() else { continue };
+                    let address = self.new_reg(class);
+                    let inst = self.function.code.make(Opcode::SLOT_ADDRESS, &[Operand::Def(address), slot]);
+                    if matches!(slot, Operand::Slot(Slot::OUTGOING | Slot::DYNAMIC, _)) {
+                        self.keep(inst, self.block);
+                    } else {
+                        self.place_pure(inst);
+                    }
+                    Operand::Use(self.buffers.values[address.index()].alias)
+                }
+                _ => continue,
+            };
+        }
+    }
+
+    /// A register of `class` that holds the value of `reg`.
+    #[inline]
+    fn fit(&mut self, reg: Reg, class: ClassId, is_tied: bool) -> Reg {
+        let machine = self.machine;
+        let direct = if let Origin::Constant(constant) = self.origin(reg) { constant } else { reg };
+        if !is_tied && direct.as_physical().is_some_and(|physical| machine.contains(class, physical)) {
+            return direct;
+        }
+        if reg.is_virtual() {
+            let held = self.function.classes[reg.index()];
+            if machine.is_within(held, class) {
+                return reg;
+            }
+            let is_roomy = machine.class(class).order.len() * 4 >= machine.class(held).order.len() * 3;
+            if is_roomy && machine.narrower(held, class).is_some() {
+                self.function.classes[reg.index()] = class;
+                return reg;
+            }
+        }
+        let copy = self.new_reg(class);
+        let inst = self.function.code.make(Opcode::COPY, &[Operand::Def(copy), Operand::Use(reg)]);
+        self.keep(inst, self.block);
+        copy
+    }
+
+    /// Narrows each result to the class that the instruction writes. Answers the copies that must follow where it cannot.
+    fn fit_results(&mut self, inst: Inst, info: &InstInfo) -> Vec<Inst> {
+        let mut copies = Vec::new();
+        for (index, wanted) in inst.operand_range().zip(info.operands) {
+            let (OperandInfo::Def(class) | OperandInfo::EarlyDef(class)) = *wanted else { break };
+            let Operand::Def(reg) = self.function.code.operands[index] else { continue };
+            if !reg.is_virtual() || self.machine.is_within(self.function.classes[reg.index()], class) {
+                continue;
+            }
+            if self.machine.narrower(self.function.classes[reg.index()], class).is_some() {
+                self.function.classes[reg.index()] = class;
+            } else {
+                let written = self.new_reg(class);
+                self.function.code.operands[index] = Operand::Def(written);
+                copies
+                    .push(self.function.code.make(Opcode::COPY, &[Operand::Def(reg), Operand::Use(written)]));
+            }
+        }
+        copies
+    }
+
+    /// Makes `source` stand for `result`, if their classes allow it.
+    fn replace(&mut self, result: Reg, source: Reg) -> bool {
+        let classes = &self.function.classes;
+        let fits = source.is_virtual()
+            && self.machine.narrower(classes[result.index()], classes[source.index()]).is_some();
+        if fits {
+            self.buffers.values[result.index()].alias = source;
+        }
+        fits
+    }
+
+    /// Answers whether a copy, a pair or a half needs no instruction of its own.
+    fn fold_pseudo(&mut self, inst: Inst) -> bool {
+        let (result, first, second) = match *self.function.code.operands(inst) {
+            [Operand::Def(result), Operand::Use(only)] if result.is_virtual() => (result, only, only),
+            [Operand::Def(result), Operand::Use(low), Operand::Use(high)] if result.is_virtual() => {
+                (result, low, high)
+            }
+            _ => return false,
+        };
+        let side = usize::from(inst.opcode == Opcode::HIGH_HALF);
+        let (same, origin) = match (inst.opcode, self.origin(first), self.origin(second)) {
+            (Opcode::COPY, ..) => match first.as_physical() {
+                Some(register) if self.machine.tables.register(register).is_constant => {
+                    (None, Origin::Constant(first))
+                }
+                _ => (Some(first), Origin::Other),
+            },
+            (Opcode::PAIR, Origin::Half(a, 0), Origin::Half(b, 1)) if a == b => {
+                (Some(a), Origin::Pair([first, second]))
+            }
+            (Opcode::PAIR, ..) => (None, Origin::Pair([first, second])),
+            (Opcode::LOW_HALF | Opcode::HIGH_HALF, Origin::Pair(halves), _) => {
+                (Some(halves[side]), Origin::Other)
+            }
+            (Opcode::LOW_HALF | Opcode::HIGH_HALF, ..) => (None, Origin::Half(first, side)),
+            _ => return false,
+        };
+        self.buffers.values[result.index()].origin = origin;
+        same.is_some_and(|same| self.replace(result, same))
+            || matches!(origin, Origin::Half(..)) && self.join_halves(result, first, side)
+    }
+
+    /// Takes both halves of a pair at once, so that the pair can end where they begin.
+    fn join_halves(&mut self, result: Reg, pair: Reg, side: usize) -> bool {
+        let code = &mut self.function.code;
+        let opposite = [Opcode::HIGH_HALF, Opcode::LOW_HALF][side];
+        let mut recent = self.buffers.out.iter_mut().rev().take(32);
+        let found =
+            recent.find(|other| other.opcode == opposite && code.operands(**other)[1] == Operand::Use(pair));
+        let Some(other) = found else { return false };
+        let mut operands = [code.operands(*other)[0], code.operands(*other)[0], Operand::Use(pair)];
+        let is_here =
+            |reg: Reg| reg.is_virtual() && self.buffers.values[reg.index()].block as usize == self.block;
+        if !operands[0].defined().is_some_and(is_here) {
+            return false;
+        }
+        operands[side] = Operand::Def(result);
+        *other = code.make(Opcode::HALVES, &operands);
+        self.buffers.values[result.index()].block = self.block as u32;
+        true
+    }
+
+    fn loads_constant(&self, inst: Inst, info: &InstInfo) -> bool {
+        let base =
+            info.address.and_then(|(base, _)| self.function.code.operands(inst)[usize::from(base)].used());
+        info.flags_read | info.flags_written == 0
+            && base.is_some_and(|base| matches!(self.origin(base), Origin::Pool))
+    }
+
+    /// Answers whether an instruction would only set the flags to what they are, and so has been dropped.
+    fn repeats_flags(&mut self, inst: Inst, info: &InstInfo, effect: Effect) -> bool {
+        if info.flags_written == 0 && !info.is(Traits::CALL) {
+            return false;
+        }
+        let is_physical = |operand: &Operand| operand.used().is_some_and(|reg| !reg.is_virtual());
+        let can_repeat = effect == Effect::Removable
+            && info.flags_read == 0
+            && !info.is(Traits::LOAD)
+            && info.implicit_uses.is_empty()
+            && !self.function.code.operands(inst).iter().any(is_physical);
+        if can_repeat && self.flags_from.is_some_and(|earlier| self.reuse(earlier, inst)) {
+            return true;
+        }
+        self.flags_from = can_repeat.then_some(inst);
+        false
+    }
+
+    /// If two instructions are equal, makes the results of the earlier stand for those of the later.
+    fn reuse(&mut self, earlier: Inst, inst: Inst) -> bool {
+        let (code, classes) = (&self.function.code, &self.function.classes);
+        let pairs = || code.operands(earlier).iter().zip(code.operands(inst));
+        let is_equal = earlier.opcode == inst.opcode
+            && earlier.operand_range().len() == inst.operand_range().len()
+            && pairs().all(|pair| match pair {
+                (Operand::Def(a), Operand::Def(b)) => {
+                    self.machine.narrower(classes[a.index()], classes[b.index()]).is_some()
+                }
+                (a, b) => a == b,
+            });
+        if is_equal {
+            for pair in pairs() {
+                if let (Operand::Def(kept), Operand::Def(dropped)) = pair {
+                    self.buffers.values[dropped.index()].alias = *kept;
+                }
+            }
+        }
+        is_equal
+    }
+
+    fn place_pure(&mut self, inst: Inst) {
+        let mut hasher = FxBuildHasher.build_hasher();
+        inst.opcode.hash(&mut hasher);
+        // The blocks of its operands all dominate it, so the latest is dominated by the rest.
+        let (mut ready_in, mut result, mut names_pool) = (None, None, false);
+        for operand in self.function.code.operands(inst) {
+            match *operand {
+                Operand::Def(reg) => {
+                    result = Some(reg);
+                    continue;
+                }
+                Operand::Use(reg) if reg.is_virtual() => {
+                    ready_in = ready_in.max(Some(self.buffers.values[reg.index()].block as usize));
+                }
+                Operand::Symbol { symbol: Symbol::Constant(_), .. } => names_pool = true,
+                _ => {}
+            }
+            operand.hash(&mut hasher);
+        }
+        let (hash, result) = (hasher.finish(), result.expect("a pure instruction has a result"));
+        if names_pool && !self.machine.tables.info(inst.opcode).is(Traits::LOAD) {
+            self.buffers.values[result.index()].origin = Origin::Pool;
+        }
+
+        let class = self.function.classes[result.index()];
+        let left = self.loop_to_leave(ready_in.unwrap_or(0)).filter(|_| inst.opcode != Opcode::UNDEF);
+        if let Some(&seen) = self.buffers.seen.get(&hash) {
+            let is_near = self.buffers.out.len() - (seen.place as usize) < SHARING_DISTANCE;
+            let pays = match left {
+                Some(header) if seen.block as usize == self.flow.dominators.parent(header) => true,
+                Some(header) if seen.block as usize >= header => false,
+                // A constant is cheaper to make again than to keep across a call.
+                _ => is_near && (ready_in.is_some() || seen.stretch == self.stretch),
+            };
+            if pays
+                && self.flow.dominators.dominates(seen.block as usize, self.block)
+                && self.reuse(seen.inst, inst)
+            {
+                return;
+            }
+        }
+        let room = 2 * self.machine.class(class).order.len() as u32;
+        let (block, stretch) = match left.filter(|&header| self.buffers.taken[header] < room) {
+            Some(header) => {
+                self.buffers.taken[header] += 1;
+                let before = self.flow.dominators.parent(header);
+                (before, self.buffers.last_stretch[before])
+            }
+            None => (self.block, self.stretch),
+        };
+        let place = self.buffers.out.len() as u32;
+        self.buffers.seen.insert(hash, Seen { inst, block: block as u32, stretch, place });
+        self.keep(inst, block);
+    }
+
+    /// The loop before which an instruction runs least often, given the block where its operands are ready.
+    fn loop_to_leave(&self, ready_in: usize) -> Option<usize> {
+        let Flow { dominators, frequency, loops, .. } = self.flow;
+        let mut best = (None, frequency[self.block]);
+        for header in loops.around(self.block) {
+            let before = dominators.parent(header);
+            // What a loop seldom runs does not earn a register through all of it.
+            if !dominators.dominates(ready_in, before) || best.1 * 32.0 < frequency[header] {
+                break;
+            }
+            if frequency[before] * 1.5 < best.1 {
+                best = (Some(header), frequency[before]);
+            }
+        }
+        best.0
+    }
+}
