@@ -66,10 +66,7 @@ impl Webs {
         webs.sort_by_key(|&web| self.segments(lives, web).len());
         let [small, large] = webs;
         let Some(class) = machine.narrower(self.classes[small], self.classes[large]) else { return };
-        let is_cramped = |web: &usize| {
-            machine.class(class).order.len() * 4 < machine.class(self.classes[*web]).order.len() * 3
-        };
-        if small == large || webs.iter().any(is_cramped) {
+        if small == large {
             return;
         }
         let (few, many) = (self.segments(lives, small), self.segments(lives, large));

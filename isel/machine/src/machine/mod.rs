@@ -164,16 +164,16 @@ impl Machine {
         self.class(inner).is_within[outer.index()]
     }
 
-    /// The smaller of two classes, if one can stand for the other.
+    /// The smaller of two classes, if it can stand for the other without cramping a value's whole life.
     #[inline]
     pub(crate) fn narrower(&self, a: ClassId, b: ClassId) -> Option<ClassId> {
-        if self.class(a).size != self.class(b).size {
-            None
-        } else if self.is_within(a, b) {
-            Some(a)
-        } else {
-            self.is_within(b, a).then_some(b)
-        }
+        let serves = |inner, outer| {
+            let (small, large) = (self.class(inner), self.class(outer));
+            self.is_within(inner, outer)
+                && small.size == large.size
+                && small.order.len() * 4 >= large.order.len() * 3
+        };
+        if a == b || serves(a, b) { Some(a) } else { serves(b, a).then_some(b) }
     }
 
     /// The pair whose low (0) or high (1) half a register is.

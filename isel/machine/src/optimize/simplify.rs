@@ -233,8 +233,7 @@ impl Simplifier<'_> {
             if machine.is_within(held, class) {
                 return reg;
             }
-            let is_roomy = machine.class(class).order.len() * 4 >= machine.class(held).order.len() * 3;
-            if is_roomy && machine.narrower(held, class).is_some() {
+            if machine.narrower(held, class).is_some() {
                 self.function.classes[reg.index()] = class;
                 return reg;
             }
