@@ -4,6 +4,7 @@ pub mod checks;
 pub mod coverage;
 mod elaborate;
 pub mod lock;
+pub mod matcher;
 pub mod model;
 
 use patsel_tablegen::{Diagnostics, FileId, Sources};

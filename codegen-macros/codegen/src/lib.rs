@@ -1,3 +1,98 @@
 //! Turns patsel's checked rules into Rust.
+//!
+//! [`expand`] is the whole of the `rules!` macro. [`generate`] is its last step.
 
+#[doc(hidden)]
 pub mod expression;
+mod file;
+mod fold;
+mod generator;
+mod hooks;
+mod names;
+mod rewrite;
+mod scope;
+mod target;
+mod tree;
+
+use std::path::{Path, PathBuf};
+
+use patsel_patterns::lock::Lock;
+use patsel_patterns::model::Program;
+use patsel_patterns::{BUILT_IN_FILES, checks};
+use patsel_tablegen::{Diagnostic, Diagnostics, Sources};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+/// What one call of the macro asks for.
+pub struct Request {
+    /// The folder that the paths here start from, and that messages show paths from.
+    pub base: PathBuf,
+    pub root: Root,
+    /// Further folders to look for included files in.
+    pub include_dirs: Vec<PathBuf>,
+    /// A file of proofs, in which every rule must be.
+    pub lock: Option<PathBuf>,
+    /// The path of the crate that the code runs on.
+    pub runtime: TokenStream,
+}
+
+/// The `.pat` file to start from.
+pub enum Root {
+    File(PathBuf),
+    /// By the name that `include` takes. The built-in rules are then checked too.
+    BuiltIn(String),
+}
+
+/// The code for a `.pat` file, or a `compile_error!` for each thing that is wrong with it.
+pub fn expand(request: &Request) -> TokenStream {
+    let include_dirs = request.include_dirs.iter().map(|folder| request.base.join(folder));
+    let mut sources = Sources::new(BUILT_IN_FILES).with_base(&request.base).with_include_dirs(include_dirs);
+    let program = load(request, &mut sources);
+    match program.and_then(|program| generate(&program, &sources, &request.base, &request.runtime)) {
+        Ok(code) => {
+            // Naming each file that was read is what makes cargo build again when one changes.
+            let lock = request.lock.as_ref().map(|lock| request.base.join(lock));
+            let read = sources.disk_files().chain(lock.as_deref()).map(Path::to_string_lossy);
+            quote!(#code #(const _: &[u8] = ::core::include_bytes!(#read);)*)
+        }
+        Err(diagnostics) => diagnostics.iter().map(|diagnostic| compile_error(diagnostic, &sources)).collect(),
+    }
+}
+
+fn load(request: &Request, sources: &mut Sources) -> Result<Program, Diagnostics> {
+    let root = match &request.root {
+        Root::File(path) => sources.open(request.base.join(path))?,
+        Root::BuiltIn(name) => sources.add_text("<macro>", format!("include {name:?}\n")),
+    };
+    let program = patsel_patterns::load(sources, root)?;
+    let lock = request.lock.as_ref().map(|lock| read_lock(&request.base, lock)).transpose()?;
+    checks::run(&program, &checks::Options { built_in: matches!(request.root, Root::BuiltIn(_)), lock })?;
+    Ok(program)
+}
+
+fn read_lock(base: &Path, path: &Path) -> Result<Lock, Diagnostic> {
+    let text = std::fs::read_to_string(base.join(path)).map_err(|cause| cause.to_string());
+    text.and_then(|text| Lock::parse(&text)).map_err(|cause| {
+        let help = format!("`patsel prove --lock {}` writes it", path.display());
+        Diagnostic::error(format!("cannot read the lock file {}: {cause}", path.display())).help(help)
+    })
+}
+
+/// A span cannot point into another file, so the message carries the rendered lines.
+fn compile_error(diagnostic: &Diagnostic, sources: &Sources) -> TokenStream {
+    if !diagnostic.is_error() {
+        return TokenStream::new();
+    }
+    let rendered = diagnostic.render(sources, false);
+    let message = rendered.strip_prefix("error: ").unwrap_or(&rendered).trim_end();
+    quote!(::core::compile_error!(#message);)
+}
+
+/// The items for a checked `program`, which name only the crate `runtime`.
+pub fn generate(program: &Program, sources: &Sources, base: &Path, runtime: &TokenStream) -> Result<TokenStream, Diagnostics> {
+    let shown = |path: &Path| path.strip_prefix(base).unwrap_or(path).to_string_lossy().into_owned();
+    let files: Vec<(String, PathBuf)> = sources.disk_files().map(|path| (shown(path), path.to_owned())).collect();
+    let generator = generator::Generator::new(program, sources);
+    let code = file::items(&generator, runtime, &files);
+    generator.into_result(code)
+}

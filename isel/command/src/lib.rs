@@ -2,6 +2,7 @@
 
 mod arguments;
 mod completions;
+mod expand;
 mod failure;
 mod files;
 mod opt;
@@ -30,6 +31,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Opt(opt::Opt),
+    Expand(expand::Expand),
     Completions(completions::Completions),
 }
 
@@ -38,6 +40,7 @@ pub fn main() -> ExitCode {
     let words = arguments::with_two_dashes(&Arguments::command(), std::env::args_os());
     let outcome = match Arguments::parse_from(words).command {
         Command::Opt(opt) => opt.run(),
+        Command::Expand(expand) => expand.run(),
         Command::Completions(completions) => completions.run(),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -5,6 +5,9 @@ pub mod arithmetic;
 mod combiner;
 mod edit;
 #[doc(hidden)]
+#[path = "generated.rs"]
+pub mod __private;
+#[doc(hidden)]
 pub mod instances;
 mod ir;
 mod rule_set;

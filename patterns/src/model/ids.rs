@@ -44,6 +44,8 @@ ids! {
     ImmediateId,
     RelocationId,
     InstructionId,
+    /// A value or a condition that a matcher reaches from its root.
+    BindingId,
 }
 
 /// A vector that only its own kind of id can index.

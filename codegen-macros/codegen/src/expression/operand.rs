@@ -30,7 +30,7 @@ pub(super) enum Machine {
 }
 
 pub(super) fn runtime() -> TokenStream {
-    quote!(::patsel::__private::arithmetic)
+    quote!(arithmetic)
 }
 
 impl Machine {

@@ -58,10 +58,8 @@ fn generated_rust_agrees_with_direct_evaluation() {
     let runtime = concat!(env!("CARGO_MANIFEST_DIR"), "/../../isel/rewrite/src/arithmetic.rs");
     let program = quote! {
         #![allow(unused, unused_comparisons)]
-        extern crate self as patsel;
         #[path = #runtime]
         pub mod arithmetic;
-        mod __private { pub use crate::arithmetic; }
 
         type Row = ([u128; 3], [u32; 3], Option<u128>);
         fn check(text: &str, used: u32, code: fn([u128; 3], [u32; 3]) -> Option<u128>, rows: &[Row]) {

@@ -6,6 +6,8 @@
 mod description;
 mod emit;
 mod expand;
+#[doc(hidden)]
+pub mod generated;
 mod host;
 mod operands;
 mod selector;

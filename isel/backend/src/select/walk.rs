@@ -147,11 +147,12 @@ impl Walk<'_, '_> {
         match selector.function.op(value) {
             host::UNREACHABLE | boundary::BARRIER | boundary::RESULT => {}
             boundary::READ_REGISTER | boundary::WRITE_REGISTER => selector.copy_reserved(value),
+            Op::FREEZE => return Ok(selector.finish_as(selector.function.operand(value, 0))),
             Op::BR => selector.jump(0),
             Op::BR_IF => return Ok(selector.branch(value)),
             Op::CALL | Op::TAIL_CALL | Op::RET | Op::BR_INDIRECT => selector.transfer(value)?,
             _ if !selector.try_rules(value) => return Ok(false),
-            Op::LOAD | Op::STORE if selector.function.access(value).volatile => {
+            op if !host::is_arithmetic(op) && selector.function.access(value).volatile => {
                 let Emitter { function, tables, .. } = &mut selector.emitter;
                 for inst in &mut function.code.insts[start..] {
                     inst.marks.volatile = tables.info(inst.opcode).is(Traits::LOAD.with(Traits::STORE));

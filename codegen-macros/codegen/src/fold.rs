@@ -1,0 +1,91 @@
+//! Constant folding, from the operations' meanings.
+
+use patsel_core::{Op, Type};
+use patsel_meaning::{Fact, I256, Input};
+use patsel_patterns::model::{Operation, Slot};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use crate::expression::{Compiler, Operand};
+use crate::generator::{self, Generator};
+use crate::scope::largest;
+
+/// Whether the result follows from the operands, flags and condition alone.
+pub fn is_pure(operation: &Operation) -> bool {
+    let meaning = &operation.semantics;
+    let is_void = matches!(&operation.signature.result, Slot::Fixed(types) if types.values().contains(&Type::VOID));
+    !(is_void || meaning.loads() || meaning.stores() || meaning.jumps())
+}
+
+/// The function `fold`, and one for each operation that it can fold.
+pub fn functions(generator: &Generator) -> TokenStream {
+    let foldable = generator.program.operations.iter().filter(|(_, operation)| is_foldable(operation));
+    let (arms, functions): (Vec<_>, Vec<_>) = foldable.map(|(op, operation)| function(generator, op, operation)).unzip();
+    quote! {
+        fn fold(operation: Operation, operands: &[(Type, u128)]) -> Option<u128> {
+            let is_number = |ty: Type| ty.width() != 0;
+            if !is_number(operation.ty) || !operands.iter().all(|operand| is_number(operand.0)) {
+                return None;
+            }
+            let is_scalar = !operation.ty.is_vector() && !operands.iter().any(|operand| operand.0.is_vector());
+            let bits = match operation.op { #(#arms,)* _ => None }?;
+            Some(bits & operation.ty.mask())
+        }
+        #(#functions)*
+    }
+}
+
+fn is_foldable(operation: &Operation) -> bool {
+    let is_known = |input: &Input| match input {
+        Input::Fact(fact, _) => matches!(fact, Fact::IsPoison | Fact::Has(_)),
+        Input::Parameter(_) => false,
+        _ => true,
+    };
+    let has_code = |expr: &&patsel_meaning::Expr| !expr.is_meaning_only() && expr.inputs().iter().all(is_known);
+    is_pure(operation) && operation.libcall.is_none() && [&operation.semantics, &operation.undefined].iter().all(has_code)
+}
+
+fn function(generator: &Generator, op: Op, operation: &Operation) -> (TokenStream, TokenStream) {
+    let mut input = |input| operand(operation, input);
+    let mut compiler = Compiler::new(&mut input, quote!(return None));
+    let (undefined, bits) = (compiler.condition(&operation.undefined), compiler.bits(&operation.semantics, Type::MAX_WIDTH));
+
+    let (name, op) = (format_ident!("fold_{}", op.index()), generator.op(op));
+    let places = 0..operation.signature.operands.len();
+    let (types, constants) = (places.clone().map(|place| format_ident!("t{place}")), places.map(|place| format_ident!("c{place}")));
+    let guard = (!operation.is_lane_wise).then(|| quote!(if is_scalar));
+    let doc = format!(" `{}`, at {}", operation.name, generator.position(operation.span));
+    let function = quote! {
+        #[doc = #doc]
+        fn #name(operation: Operation, operands: &[(Type, u128)]) -> Option<u128> {
+            let &[#((#types, #constants)),*] = operands else { return None };
+            if #undefined { None } else { Some(#bits) }
+        }
+    };
+    (quote!(#op #guard => #name(operation, operands)), function)
+}
+
+fn operand(operation: &Operation, input: Input) -> Operand {
+    match input {
+        Input::Value(binding) if binding == operation.condition_binding() => {
+            Operand::int(quote!(operation.cond.to_bits()), I256::ZERO, 31.into())
+        }
+        Input::Value(binding) => {
+            let name = format_ident!("c{binding}");
+            Operand::int(quote!(#name), I256::ZERO, largest(Type::MAX_WIDTH))
+        }
+        Input::Width(binding) if binding == operation.condition_binding() => Operand::int(quote!(8), 8.into(), 8.into()),
+        Input::Width(binding) => {
+            let name = format_ident!("t{binding}");
+            let ty = if binding == operation.result_binding() { quote!(operation.ty) } else { quote!(#name) };
+            Operand::int(quote!(#ty.width()), I256::ONE, Type::MAX_WIDTH.into())
+        }
+        Input::Fact(Fact::Has(flags), binding) if binding == operation.result_binding() => {
+            let flags = generator::flags(flags);
+            Operand::bool(quote!(operation.flags.contains(#flags)))
+        }
+        // A constant is not poison and has no flags.
+        Input::Fact(..) => Operand::bool(quote!(false)),
+        Input::Lanes(_) | Input::Parameter(_) => Operand::int(quote!(1), I256::ONE, I256::ONE),
+    }
+}

@@ -1,0 +1,83 @@
+//! Rust's names for records.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use patsel_core::Op;
+use patsel_patterns::model::{ClassId, FeatureId, Id, InstructionId, Program, RegisterId, RuleId, Table};
+use proc_macro2::{Ident, Span};
+
+const KEYWORDS: &str = "_ Self abstract as async await become box break const continue crate do dyn else enum \
+    extern false final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self \
+    static struct super trait true try type typeof unsafe unsized use virtual where while yield";
+
+/// Each table is a module of its own, in which no name comes twice.
+pub struct Names {
+    /// Those that are not built in.
+    pub operations: BTreeMap<Op, Ident>,
+    pub instructions: Table<InstructionId, Ident>,
+    pub registers: Table<RegisterId, Ident>,
+    pub classes: Table<ClassId, Ident>,
+    pub features: Table<FeatureId, Ident>,
+    /// Whether any rule names a `RustGuard`.
+    pub has_guards: bool,
+}
+
+impl Names {
+    pub fn of(program: &Program) -> Names {
+        let declared = || program.operations.iter().filter(|(op, _)| op.name().is_none());
+        let operations: Vec<Ident> = distinct(declared().map(|(_, operation)| &operation.name)).collect();
+        let machine = &program.machine;
+        Names {
+            has_guards: program.rules.values().iter().any(|rule| rule.rust_guard.is_some()),
+            operations: declared().map(|(op, _)| op).zip(operations).collect(),
+            instructions: distinct(machine.instructions.values().iter().map(|record| &record.name)).collect(),
+            registers: distinct(machine.registers.values().iter().map(|record| &record.name)).collect(),
+            classes: distinct(machine.classes.values().iter().map(|record| &record.name)).collect(),
+            features: distinct(program.subtargets.features.values().iter().map(|record| &record.name)).collect(),
+        }
+    }
+}
+
+/// The function of a rule. Wherever it is called, its name says which rule is tried.
+pub fn rule_function(program: &Program, rule: RuleId) -> Ident {
+    identifier(&format!("rule{}_{}", rule.index(), program.rules[rule].name))
+}
+
+/// `name`, with `_` for what an identifier cannot hold, and after a keyword.
+pub fn identifier(name: &str) -> Ident {
+    Ident::new(&spelling(name), Span::call_site())
+}
+
+fn spelling(name: &str) -> String {
+    let mut text: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+    if text.chars().next().is_none_or(|first| first.is_ascii_digit()) {
+        text.insert(0, '_');
+    }
+    if text.len() <= 8 && KEYWORDS.contains(&text) && KEYWORDS.split(' ').any(|keyword| keyword == text) {
+        text.push('_');
+    }
+    text
+}
+
+fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> impl Iterator<Item = Ident> {
+    let mut taken = BTreeSet::new();
+    names.map(move |name| {
+        let mut text = spelling(name);
+        while !taken.insert(text.clone()) {
+            text.push('_');
+        }
+        Ident::new(&text, Span::call_site())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_record_name_becomes_an_identifier_of_its_own() {
+        let names = ["ADD", "fadd.s", "fadd_s", "2x", "loop", "", "é"].map(String::from);
+        let identifiers: Vec<String> = distinct(names.iter()).map(|name| name.to_string()).collect();
+        assert_eq!(identifiers, ["ADD", "fadd_s", "fadd_s_", "_2x", "loop_", "__", "___"]);
+    }
+}

@@ -1,0 +1,119 @@
+//! The rules whose right sides are IR, or facts about it.
+
+use patsel_core::Cond;
+use patsel_patterns::model::{NodeId, NodeKind, OpNode, Outcome, RuleId, RuleKind};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use crate::generator::{self, Generator};
+use crate::scope::{Scope, number_name, value_name};
+use crate::tree::Family;
+
+/// The function `name`, which tries the rules of `kind`.
+pub fn functions(generator: &Generator, kind: RuleKind, name: &str) -> TokenStream {
+    let rules: Vec<RuleId> = generator.program.rules_of(kind).map(|(id, _)| id).collect();
+    family(generator, kind).functions(&format_ident!("{name}"), &rules)
+}
+
+pub fn family<'a>(generator: &'a Generator<'a>, kind: RuleKind) -> Family<'a> {
+    let answer = match kind {
+        RuleKind::KnownBits => quote!(KnownBits),
+        RuleKind::SignBits => quote!(u32),
+        RuleKind::DemandedBits => quote!(Demands),
+        RuleKind::Lower => quote!(Value),
+        _ if generator.program.target.is_some() => quote!(Rewrite<Value>),
+        _ => quote!(Rewrite<I::Value>),
+    };
+    Family { generator, kind, answer: Some(answer), body }
+}
+
+fn body(scope: &mut Scope) -> TokenStream {
+    let root = scope.rule.root;
+    match &scope.rule.outcome {
+        Outcome::Replace(result) => replacement(scope, *result),
+        Outcome::KnownBits { zeros, ones } => {
+            let (zeros, ones) = (scope.bits(zeros, root), scope.bits(ones, root));
+            quote!(Some(KnownBits { zeros: #zeros, ones: #ones }))
+        }
+        Outcome::SignBits(count) => {
+            let (count, ty) = (scope.signed(count), scope.ty(root));
+            quote!(Some(sign_bit_count(#count, #ty)))
+        }
+        Outcome::DemandedBits { masks, keeps } => {
+            let operands = scope.rule.nodes[root].kind.operands();
+            let demands = values_among(scope, operands).into_iter().map(|operand| {
+                let mask = masks.iter().find(|(masked, _)| *masked == operand);
+                let mask = mask.map_or(quote!(u128::MAX), |(_, mask)| scope.bits(mask, operand));
+                let value = scope.value(operand);
+                quote!((#value, #mask))
+            });
+            let (demands, keeps): (Vec<_>, _) = (demands.collect(), generator::flags(*keeps));
+            let root = scope.value(root);
+            quote! {
+                let demanded = [#(#demands),*];
+                Some(Demands::new(cx.ir(), #root, &demanded, #keeps))
+            }
+        }
+    }
+}
+
+/// A branch's block belongs to the host, and is no operand.
+fn values_among(scope: &Scope, operands: &[NodeId]) -> Vec<NodeId> {
+    operands.iter().copied().filter(|&operand| scope.rule.nodes[operand].kind != NodeKind::Block).collect()
+}
+
+/// Works out all that can fail, and only then builds.
+fn replacement(scope: &mut Scope, result: NodeId) -> TokenStream {
+    let (mut computed, mut built) = (TokenStream::new(), TokenStream::new());
+    for (id, node) in scope.rule.right() {
+        let name = value_name(id);
+        match &node.kind {
+            NodeKind::Literal(_) | NodeKind::Computed(_) => {
+                computed.extend(scope.define_constant(id));
+                let (ty, bits) = (scope.ty(id), number_name(id));
+                built.extend(quote!(let #name = cx.build_constant(#ty, #bits);));
+            }
+            NodeKind::ComputedCond(expr) => {
+                let (number, known, exit) = (scope.signed(expr), conditions_for(scope, id), &scope.exit);
+                computed.extend(quote!(let Some(#name) = cond_among(&#known, #number) else { #exit };));
+            }
+            NodeKind::Op(node) => {
+                let (operation, root) = (operation(scope, id, node, &mut computed), scope.value(scope.rule.root));
+                let operands = values_among(scope, &node.operands).into_iter().map(|operand| scope.value(operand));
+                built.extend(quote!(let #name = cx.build(#root, #operation, &[#(#operands),*]);));
+            }
+            NodeKind::Sequence(steps) => {
+                let last = steps.last().map(|&last| scope.value(last));
+                built.extend(quote!(let #name = #last;));
+            }
+            NodeKind::Cond(_) => {}
+            _ => built.extend(scope.generator.refuse(node.span, "this is not IR, which the rule must build")),
+        }
+    }
+    let (rule, value) = (generator::rule_id(scope.id), scope.value(result));
+    let answer = if scope.rule.kind == RuleKind::Lower { value } else { quote!(Rewrite { rule: #rule, value: #value }) };
+    quote!(#computed #built Some(#answer))
+}
+
+/// The conditions that the compare which uses `cond` takes.
+fn conditions_for(scope: &Scope, cond: NodeId) -> TokenStream {
+    let compare = scope.rule.right().filter_map(|(_, node)| node.kind.as_op()).find(|node| node.cond == Some(cond));
+    let is_float = compare.is_some_and(|node| scope.generator.program.operation(node.op).conditions() == Cond::FLOAT);
+    if is_float { quote!(Cond::FLOAT) } else { quote!(Cond::INTEGER) }
+}
+
+fn operation(scope: &mut Scope, id: NodeId, node: &OpNode, computed: &mut TokenStream) -> TokenStream {
+    let (op, ty) = (scope.generator.op(node.op), scope.ty(id));
+    let mut flags: Vec<TokenStream> = Vec::new();
+    if !node.flags.is_empty() {
+        flags.push(generator::flags(node.flags));
+    }
+    for (place, (flag, when)) in node.flags_if.iter().enumerate() {
+        let (name, flag, when) = (format_ident!("flags{}_{place}", id.0), generator::flags(*flag), scope.condition(when));
+        computed.extend(quote!(let #name = if #when { #flag } else { Flags::NONE };));
+        flags.push(quote!(#name));
+    }
+    let flags = (!flags.is_empty()).then(|| quote!(.with_flags(#(#flags)|*)));
+    let cond = node.cond.map(|cond| scope.value(cond)).map(|cond| quote!(.with_cond(#cond)));
+    quote!(Operation::new(#op, #ty) #flags #cond)
+}

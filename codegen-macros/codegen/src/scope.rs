@@ -1,0 +1,290 @@
+//! The variables of one rule's function: the values that matched, their types, and what expressions read.
+//!
+//! A body is written first, and asks for what it needs. The parameters and the opening lines follow from that.
+
+use std::collections::BTreeSet;
+
+use patsel_core::Type;
+use patsel_meaning::{Expr, Fact, I256, Input};
+use patsel_patterns::matcher::TypeKey;
+use patsel_patterns::model::{Id, NodeId, NodeKind, ParameterId, Rule, RuleId, RuleKind, TypeVar};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use crate::expression::{Compiler, Operand};
+use crate::generator::{self, Generator, number};
+use crate::names;
+
+pub struct Scope<'a> {
+    pub generator: &'a Generator<'a>,
+    pub id: RuleId,
+    pub rule: &'a Rule,
+    /// Leaves the function when the rule does not apply.
+    pub exit: TokenStream,
+    features: TokenStream,
+    keys: Vec<TypeKey>,
+    /// The nodes of the left side whose values are used, and those whose numbers are.
+    values: BTreeSet<NodeId>,
+    numbers: BTreeSet<NodeId>,
+    /// The types that are used and are not the same in every instance.
+    types: BTreeSet<TypeVar>,
+}
+
+/// The largest number of `width` bits. No constant has more than 128.
+pub fn largest(width: u32) -> I256 {
+    (I256::ONE << width.min(Type::MAX_WIDTH)) - 1
+}
+
+/// The value or condition of a node.
+pub fn value_name(node: NodeId) -> Ident {
+    format_ident!("v{}", node.0)
+}
+
+/// The bits of a constant or an immediate, as a `u128`.
+pub fn number_name(node: NodeId) -> Ident {
+    format_ident!("c{}", node.0)
+}
+
+/// The code for a `ModeValue`.
+pub fn parameter(generator: &Generator, features: &TokenStream, parameter: u32) -> Operand {
+    let values = generator.program.subtargets.parameters[ParameterId(parameter)].values.values();
+    let literals: Vec<_> = values.iter().map(|&value| Literal::i64_suffixed(value)).map(|value| quote!(#value)).collect();
+    let bound = |value: Option<&i64>| I256::from(value.copied().unwrap_or_default());
+    Operand::int(generator.by_mode(features, &literals), bound(values.iter().min()), bound(values.iter().max()))
+}
+
+impl<'a> Scope<'a> {
+    /// The function's context is `cx`, unless it runs after allocation and has only `features`.
+    pub fn new(generator: &'a Generator<'a>, id: RuleId, exit: TokenStream) -> Scope<'a> {
+        let rule = &generator.program.rules[id];
+        let keys = if rule.kind <= RuleKind::Pat { TypeKey::of(generator.program, rule) } else { Vec::new() };
+        let features = if rule.kind <= RuleKind::Expand { quote!(cx.features()) } else { quote!(features) };
+        let (values, numbers, types) = Default::default();
+        Scope { generator, id, rule, exit, features, keys, values, numbers, types }
+    }
+
+    pub fn value(&mut self, node: NodeId) -> TokenStream {
+        if let NodeKind::Cond(cond) = self.rule.nodes[node].kind {
+            return generator::cond(cond);
+        }
+        if self.rule.is_left(node) {
+            self.values.insert(node);
+        }
+        let name = value_name(node);
+        quote!(#name)
+    }
+
+    pub fn ty(&mut self, node: NodeId) -> TokenStream {
+        let (rule, variable) = (self.rule, self.rule.nodes[node].ty);
+        let first = rule.type_of(node, &rule.instances[0]);
+        let varies = rule.is_lane_wise && first != Type::VOID;
+        if !varies && rule.instances.iter().all(|instance| instance.types[variable] == first) {
+            return self.generator.ty(first);
+        }
+        self.types.insert(variable);
+        let name = format_ident!("t{}", variable.0);
+        quote!(#name)
+    }
+
+    /// The least and the greatest that `measure` gives for the node's type.
+    fn span_of(&self, node: NodeId, measure: fn(Type) -> u32) -> (u32, u32) {
+        let measures = self.rule.instances.iter().map(|instance| measure(self.rule.type_of(node, instance)));
+        measures.fold((u32::MAX, 0), |(least, most), measure| (least.min(measure), most.max(measure)))
+    }
+
+    pub fn widest(&self, node: NodeId) -> u32 {
+        self.span_of(node, Type::width).1
+    }
+
+    pub fn condition(&mut self, expr: &Expr) -> TokenStream {
+        self.compile(|compiler| compiler.condition(expr))
+    }
+
+    /// A `u128`, cut to the type of `node`.
+    pub fn bits(&mut self, expr: &Expr, node: NodeId) -> TokenStream {
+        let width = self.widest(node);
+        let (bits, ty) = (self.compile(|compiler| compiler.bits(expr, width)), self.ty(node));
+        quote!(#bits & #ty.mask())
+    }
+
+    pub fn signed(&mut self, expr: &Expr) -> TokenStream {
+        self.compile(|compiler| compiler.signed(expr))
+    }
+
+    /// Defines the number of a `Literal` or `Computed` node of the right side.
+    pub fn define_constant(&mut self, node: NodeId) -> TokenStream {
+        let bits = match &self.rule.nodes[node].kind {
+            NodeKind::Computed(expr) => self.bits(expr, node),
+            &NodeKind::Literal(literal) => self.bits(&Expr::int(literal), node),
+            _ => return TokenStream::new(),
+        };
+        let name = number_name(node);
+        quote!(let #name: u128 = #bits;)
+    }
+
+    fn compile(&mut self, run: impl FnOnce(&mut Compiler) -> TokenStream) -> TokenStream {
+        let exit = self.exit.clone();
+        run(&mut Compiler::new(&mut |input| self.input(input), exit))
+    }
+
+    fn input(&mut self, input: Input) -> Operand {
+        match input {
+            Input::Value(node) => self.number(NodeId(node)),
+            Input::Width(node) => self.measure(NodeId(node), Type::width, quote!(width)),
+            // The rule was checked on one lane.
+            Input::Lanes(_) if self.rule.is_lane_wise => Operand::int(quote!(1), I256::ONE, I256::ONE),
+            Input::Lanes(node) => self.measure(NodeId(node), Type::lanes, quote!(lanes)),
+            Input::Fact(fact, node) => self.fact(fact, NodeId(node)),
+            Input::Parameter(number) => parameter(self.generator, &self.features, number),
+        }
+    }
+
+    fn measure(&mut self, node: NodeId, measure: fn(Type) -> u32, method: TokenStream) -> Operand {
+        let (least, most) = self.span_of(node, measure);
+        let ty = if least == most { TokenStream::new() } else { self.ty(node) };
+        Operand::int(quote!(#ty.#method()), least.into(), most.into())
+    }
+
+    fn number(&mut self, node: NodeId) -> Operand {
+        match self.rule.nodes[node].kind {
+            NodeKind::Cond(cond) => Operand::int(TokenStream::new(), cond.to_bits().into(), cond.to_bits().into()),
+            NodeKind::AnyCond | NodeKind::ComputedCond(_) => {
+                let cond = self.value(node);
+                Operand::int(quote!(#cond.to_bits()), I256::ZERO, 31.into())
+            }
+            _ => {
+                if self.rule.is_left(node) {
+                    self.value(node);
+                    self.numbers.insert(node);
+                }
+                let name = number_name(node);
+                Operand::int(quote!(#name), I256::ZERO, largest(self.widest(node)))
+            }
+        }
+    }
+
+    fn fact(&mut self, fact: Fact, node: NodeId) -> Operand {
+        if self.rule.kind > RuleKind::Pat || !self.rule.is_left(node) || fact == Fact::IsPoison {
+            let message = format!("`{fact}` of this is not known when the rule runs");
+            let nothing = self.generator.refuse(self.rule.nodes[node].span, message);
+            return if fact.is_bool() { Operand::bool(nothing) } else { Operand::int(nothing, I256::ONE, I256::ONE) };
+        }
+        let (value, width) = (self.value(node), self.widest(node));
+        let mask = |code| Operand::int(code, I256::ZERO, largest(width));
+        match fact {
+            Fact::KnownZeros => mask(quote!(cx.known_bits(#value).zeros)),
+            Fact::KnownOnes => mask(quote!(cx.known_bits(#value).ones)),
+            Fact::Demanded => mask(quote!(cx.demanded(#value))),
+            Fact::SignBits => Operand::int(quote!(cx.sign_bits(#value)), I256::ONE, width.into()),
+            Fact::Alignment => Operand::int(quote!(cx.alignment(#value)), I256::ONE, I256::ONE << 63),
+            Fact::IsLocal => Operand::bool(quote!(cx.is_local(#value))),
+            Fact::IsUniform => Operand::bool(quote!(cx.is_uniform(#value))),
+            Fact::IsPoison => Operand::bool(quote!(false)),
+            Fact::Has(flags) => {
+                let flags = generator::flags(flags);
+                Operand::bool(quote!(cx.ir().flags(#value).contains(#flags)))
+            }
+        }
+    }
+
+    /// Leaves the function unless the guards hold.
+    pub fn guards(&mut self) -> TokenStream {
+        let mut tests: Vec<TokenStream> = self.rule.guards.iter().map(|guard| self.condition(guard)).collect();
+        if let Some(name) = &self.rule.rust_guard {
+            let (name, root) = (names::identifier(name), self.value(self.rule.root));
+            tests.push(match self.rule.kind {
+                RuleKind::Pat => quote!(<Rules as Hooks>::#name(cx.function, #root)),
+                kind if kind > RuleKind::Pat => self.generator.refuse(self.rule.origin.span, "only a rule that matches IR may have a `RustGuard`"),
+                _ if self.generator.program.target.is_some() => quote!(<Rules as Hooks>::#name(cx.ir(), #root)),
+                _ => quote!(<Rules as Hooks<I>>::#name(cx.ir(), #root)),
+            });
+        }
+        let exit = &self.exit;
+        quote!(#(if !#tests { #exit; })*)
+    }
+
+    /// The nodes of the left side whose numbers the body reads.
+    pub fn numbers_read(&self) -> &BTreeSet<NodeId> {
+        &self.numbers
+    }
+
+    /// The nodes of the left side that the body and [`Scope::instance`] use.
+    pub fn values_used(&self) -> Vec<NodeId> {
+        self.values.iter().copied().collect()
+    }
+
+    /// Defines the types that the body uses, and leaves the function unless they are those of an instance.
+    pub fn instance(&mut self) -> TokenStream {
+        let keys = std::mem::take(&mut self.keys);
+        let mut columns: Vec<TypeVar> = keys.iter().map(|key| self.rule.nodes[key.node].ty).collect();
+        let on_the_right: Vec<TypeVar> = self.types.iter().copied().filter(|variable| !columns.contains(variable)).collect();
+        let needs_table = self.rule.kind == RuleKind::Lower || !on_the_right.is_empty() || !self.tree_decides(&keys, &columns);
+        columns.extend(on_the_right);
+
+        let mut unnamed = std::mem::take(&mut self.types);
+        let names: Vec<Option<Ident>> =
+            columns.iter().map(|variable| unnamed.remove(variable).then(|| format_ident!("t{}", variable.0))).collect();
+        let mut type_of = |key: &TypeKey| {
+            let value = self.value(key.node);
+            quote!(cx.ir().ty(#value))
+        };
+        if !needs_table {
+            let named = names.iter().zip(&keys).filter_map(|(name, key)| Some((name.as_ref()?, type_of(key))));
+            return named.map(|(name, ty)| quote!(let #name = #ty;)).collect();
+        }
+        let key: Vec<TokenStream> = keys.iter().map(type_of).collect();
+        let names = names.iter().map(|name| name.as_ref().map_or(quote!(_), |name| quote!(#name)));
+        let find = if self.rule.is_lane_wise && !keys.is_empty() { quote!(find_lanes) } else { quote!(find) };
+        let (rows, mode, exit) = (self.rows(&columns, keys.len()), self.generator.mode(&self.features), &self.exit);
+        quote!(let Some([#(#names,)* _]) = instances::#find(#rows, #mode, [#(#key),*]) else { #exit };)
+    }
+
+    /// Whether the instances are just all choices from the types that the tree lets through, in every mode.
+    fn tree_decides(&self, keys: &[TypeKey], columns: &[TypeVar]) -> bool {
+        // The tree does not compare the lengths of vectors.
+        if !keys.iter().all(TypeKey::is_tested) || self.rule.is_lane_wise && keys.len() > 1 {
+            return false;
+        }
+        let mut modes = std::collections::BTreeMap::<Vec<Type>, u32>::new();
+        for instance in &self.rule.instances {
+            *modes.entry(columns.iter().map(|&variable| instance.types[variable]).collect()).or_default() |= instance.modes.0;
+        }
+        let choices = keys.iter().fold(1usize, |product, key| product.saturating_mul(key.types.len()));
+        modes.len() == choices && modes.values().all(|&modes| modes == self.generator.all_modes().0)
+    }
+
+    fn rows(&self, columns: &[TypeVar], key_length: usize) -> TokenStream {
+        let instances = self.rule.instances.iter();
+        let cells = instances.flat_map(|instance| {
+            columns.iter().map(|&variable| instance.types[variable].to_bits()).chain([instance.modes.0])
+        });
+        let (mut cells, length): (Vec<u32>, _) = (cells.collect(), columns.len() + 1);
+        // The planner has chosen a lowering's instance, and gives its number.
+        if self.rule.kind == RuleKind::Lower {
+            let table = self.generator.instance_table(length, cells);
+            return quote!(instances::only(&#table, instance));
+        }
+        let mut rows: Vec<&[u32]> = cells.chunks(length).collect();
+        rows.sort_by_key(|row| &row[..key_length]);
+        cells = rows.concat();
+        let table = self.generator.instance_table(length, cells);
+        quote!(&#table)
+    }
+
+    /// The comment above the rule's function.
+    pub fn doc(&self) -> TokenStream {
+        let doc = format!(" `{}`, at {}", self.rule.name, self.generator.position(self.rule.origin.span));
+        quote!(#[doc = #doc])
+    }
+
+    /// A hard-wired register, as an operand.
+    pub fn register(&self, register: patsel_patterns::model::RegisterId) -> TokenStream {
+        let name = &self.generator.names.registers[register];
+        quote!(Operand::read(reg::#name))
+    }
+
+    /// The number that a machine operand gives for a relocation.
+    pub fn relocation(relocation: patsel_patterns::model::RelocationId) -> Literal {
+        number(relocation.index() + 1)
+    }
+}

@@ -1,0 +1,176 @@
+//! Right sides that are instructions.
+//!
+//! The code has three parts: all that can fail; then the operands that are not the rule's own instructions,
+//! so that no constant is materialised between a producer of flags and its consumer; then the instructions.
+
+use std::collections::BTreeSet;
+
+use patsel_core::Op;
+use patsel_patterns::model::{ClassId, Instruction, InstructionId, NodeId, NodeKind, OperandKind, Outcome, Rule};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use crate::generator::number;
+use crate::scope::Scope;
+
+/// The machine operand of a node.
+pub fn operand_name(node: NodeId) -> Ident {
+    format_ident!("r{}", node.0)
+}
+
+/// The place of an operand among those that the machine code has, which flags are not.
+pub fn machine_place(instruction: &Instruction, operand: usize) -> usize {
+    instruction.operands[..operand].iter().filter(|operand| !matches!(operand.kind, OperandKind::Flags(_))).count()
+}
+
+/// The node that takes the place of the left side.
+pub fn result_of(rule: &Rule) -> NodeId {
+    let mut result = if let Outcome::Replace(result) = rule.outcome { result } else { rule.root };
+    while let NodeKind::Sequence(steps) = &rule.nodes[result].kind
+        && let Some(&last) = steps.last()
+    {
+        result = last;
+    }
+    result
+}
+
+/// What differs between the times at which instructions are emitted.
+pub trait Stage {
+    /// An operand for a node of the left side, or for one of the right that depends only on those.
+    /// `kind` is what its place takes, if that is known.
+    fn leaf(&self, scope: &mut Scope, node: NodeId, kind: Option<OperandKind>) -> TokenStream;
+
+    /// Emits `node`, and gives its first output.
+    fn instruction(&self, scope: &mut Scope, node: NodeId, instruction: InstructionId, inputs: &[TokenStream]) -> TokenStream;
+
+    /// The `Emitter`, while registers are virtual.
+    fn emitter(&self) -> Option<TokenStream>;
+}
+
+pub struct RightSide<'a, 'b> {
+    pub scope: &'a mut Scope<'b>,
+    stage: &'a dyn Stage,
+    named: BTreeSet<NodeId>,
+    pub computed: TokenStream,
+    leaves: TokenStream,
+    instructions: TokenStream,
+}
+
+impl<'a, 'b> RightSide<'a, 'b> {
+    pub fn new(scope: &'a mut Scope<'b>, stage: &'a dyn Stage) -> RightSide<'a, 'b> {
+        let (named, computed, leaves, instructions) = Default::default();
+        let mut side = RightSide { scope, stage, named, computed, leaves, instructions };
+        for (id, node) in side.scope.rule.right() {
+            match &node.kind {
+                NodeKind::Instruction { instruction, inputs } => side.instruction(id, *instruction, inputs),
+                NodeKind::Computed(_) => side.computed.extend(side.scope.define_constant(id)),
+                _ => {}
+            }
+        }
+        side
+    }
+
+    /// The code that emits. It comes after [`RightSide::computed`].
+    pub fn emitted(&self) -> TokenStream {
+        let (leaves, instructions) = (&self.leaves, &self.instructions);
+        quote!(#leaves #instructions)
+    }
+
+    fn instruction(&mut self, id: NodeId, instruction: InstructionId, inputs: &[NodeId]) {
+        let places = self.scope.generator.program.machine.instructions[instruction].inputs().iter().zip(inputs);
+        let places = places.filter(|(place, _)| !matches!(place.kind, OperandKind::Flags(_)));
+        let inputs: Vec<TokenStream> = places.map(|(place, &input)| self.operand(input, Some(place.kind))).collect();
+        let (name, emit) = (operand_name(id), self.stage.instruction(self.scope, id, instruction, &inputs));
+        self.instructions.extend(quote!(let #name = #emit;));
+        self.named.insert(id);
+    }
+
+    /// The operand for `node`, in a place that takes `kind`.
+    pub fn operand(&mut self, id: NodeId, kind: Option<OperandKind>) -> TokenStream {
+        let (rule, name) = (self.scope.rule, operand_name(id));
+        let (node, is_right) = (&rule.nodes[id], !rule.is_left(id));
+        let is_register = matches!(kind, None | Some(OperandKind::Register(_)));
+        if is_register && self.named.contains(&id) {
+            return quote!(#name);
+        }
+        let (code, is_leaf) = match &node.kind {
+            NodeKind::Register(register) => return self.scope.register(*register),
+            &NodeKind::Literal(literal) if is_right && !is_register => {
+                let literal = Literal::i64_unsuffixed(literal as i64);
+                return quote!(Operand::Imm(#literal));
+            }
+            NodeKind::Immediate(expr) => {
+                let (name, value) = (format_ident!("i{}_", id.0), self.scope.signed(expr));
+                self.computed.extend(quote!(let #name = Operand::Imm(#value);));
+                return quote!(#name);
+            }
+            NodeKind::Sequence(steps) if let Some(&last) = steps.last() => return self.operand(last, kind),
+            &NodeKind::Output { of, index } => (self.output(of, index), false),
+            NodeKind::Op(op) if is_right && op.op == Op::PAIR => (self.pair(id, &op.operands, kind), false),
+            NodeKind::Op(op) if is_right && self.is_machine_value(op.operands[0]) && self.stage.emitter().is_some() => {
+                (self.half(id, op.operands[0], op.op == Op::HIGH_HALF), false)
+            }
+            _ if is_register => (self.stage.leaf(self.scope, id, kind), true),
+            _ => {
+                let (name, code) = (format_ident!("i{}_", id.0), self.stage.leaf(self.scope, id, kind));
+                self.leaves.extend(quote!(let #name = #code;));
+                return quote!(#name);
+            }
+        };
+        if is_leaf { &mut self.leaves } else { &mut self.instructions }.extend(quote!(let #name = #code;));
+        self.named.insert(id);
+        quote!(#name)
+    }
+
+    /// Whether the node is a register already, and not IR that is still to be given one.
+    pub fn is_machine_value(&self, mut id: NodeId) -> bool {
+        let rule = self.scope.rule;
+        loop {
+            match &rule.nodes[id].kind {
+                _ if rule.is_left(id) => return rule.kind != patsel_patterns::model::RuleKind::Pat,
+                NodeKind::Op(node) if node.op != Op::PAIR => id = node.operands[0],
+                kind => return !matches!(kind, NodeKind::Literal(_) | NodeKind::Computed(_)),
+            }
+        }
+    }
+
+    fn output(&mut self, of: NodeId, index: usize) -> TokenStream {
+        let (generator, node) = (self.scope.generator, &self.scope.rule.nodes[of]);
+        let (Some(emitter), &NodeKind::Instruction { instruction, .. }) = (self.stage.emitter(), &node.kind) else {
+            return generator.refuse(node.span, "after allocation there is no register for a second output");
+        };
+        let (first, place) = (operand_name(of), number(machine_place(&generator.program.machine.instructions[instruction], index)));
+        quote!(#emitter.output(#first, #place))
+    }
+
+    fn pair(&mut self, id: NodeId, halves: &[NodeId], kind: Option<OperandKind>) -> TokenStream {
+        let taken = if let Some(OperandKind::Register(class)) = kind { Some(class) } else { None };
+        let node = &self.scope.rule.nodes[id];
+        let (Some(emitter), Some(class)) = (self.stage.emitter(), node.class.or(taken)) else {
+            return self.scope.generator.refuse(node.span, "there is no register for this pair");
+        };
+        let (class, halves) = (self.class(class), halves.iter().map(|&half| self.operand(half, None)));
+        let halves: Vec<TokenStream> = halves.collect();
+        quote!(#emitter.pair(#class, #(#halves),*))
+    }
+
+    fn half(&mut self, id: NodeId, whole: NodeId, is_high: bool) -> TokenStream {
+        let (nodes, classes) = (&self.scope.rule.nodes, &self.scope.generator.program.machine.classes);
+        let Some(class) = nodes[id].class.or_else(|| classes[nodes[whole].class?].halves) else {
+            return self.scope.generator.refuse(nodes[id].span, "the class of this register has no `Halves`");
+        };
+        let (emitter, class, whole) = (self.stage.emitter(), self.class(class), self.operand(whole, None));
+        quote!(#emitter.half(#class, #whole, #is_high))
+    }
+
+    fn class(&self, class: ClassId) -> TokenStream {
+        let name = &self.scope.generator.names.classes[class];
+        quote!(class::#name)
+    }
+}
+
+/// Emits an instruction with new virtual registers for its outputs.
+pub fn emit_virtual(scope: &Scope, emitter: Option<TokenStream>, instruction: InstructionId, inputs: &[TokenStream]) -> TokenStream {
+    let opcode = &scope.generator.names.instructions[instruction];
+    quote!(#emitter.emit(opcode::#opcode, &[#(#inputs),*]))
+}

@@ -1,0 +1,154 @@
+//! Rules whose left side is one instruction, and `Expand` among them.
+
+use std::collections::BTreeMap;
+
+use patsel_patterns::model::{InstructionId, NodeId, NodeKind, OperandKind, RuleId, RuleKind};
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use super::emit::{RightSide, Stage, emit_virtual, machine_place, result_of};
+use crate::generator::{Generator, number, rule_id};
+use crate::names;
+use crate::scope::{Scope, number_name, value_name};
+
+/// The function `expand`.
+pub fn functions(generator: &Generator) -> TokenStream {
+    let mut arms = attempts(generator, RuleKind::Expand, &quote!(cx), &quote!(cx.features()));
+    for (id, pseudo) in generator.program.machine.instructions.iter() {
+        if let Some(hook) = pseudo.hook.as_deref().map(names::identifier) {
+            arms.entry(id).or_default().extend(quote!(<Rules as Hooks>::#hook(cx, opcode, operands); return true;));
+        }
+    }
+    let dispatch = dispatch(generator, &arms);
+    let rules = generator.program.rules_of(RuleKind::Expand).map(|(id, _)| rule_function(generator, id));
+    quote! {
+        fn expand(cx: &mut Emitter<'_>, opcode: Opcode, operands: &[Operand]) -> bool { #dispatch }
+        #(#rules)*
+    }
+}
+
+/// For each instruction, code that calls the functions of its rules until one applies.
+pub fn attempts(
+    generator: &Generator,
+    kind: RuleKind,
+    context: &TokenStream,
+    features: &TokenStream,
+) -> BTreeMap<InstructionId, TokenStream> {
+    let mut arms = BTreeMap::<InstructionId, TokenStream>::new();
+    for (id, rule) in generator.program.rules_of(kind) {
+        if let NodeKind::Instruction { instruction, .. } = rule.nodes[rule.root].kind {
+            let (holds, name) = (generator.condition(&rule.condition), names::rule_function(generator.program, id));
+            arms.entry(instruction).or_default().extend(quote!(if #holds(#features) && #name(#context, operands) { return true; }));
+        }
+    }
+    arms
+}
+
+pub fn dispatch(generator: &Generator, arms: &BTreeMap<InstructionId, TokenStream>) -> TokenStream {
+    let (opcodes, arms) = (arms.keys().map(|&id| &generator.names.instructions[id]), arms.values());
+    quote! {
+        match opcode { #(opcode::#opcodes => { #arms })* _ => {} }
+        false
+    }
+}
+
+/// Matches the left side against `operands`. It is written after the rest of the body, which says what it needs.
+pub fn left_side(scope: &mut Scope) -> TokenStream {
+    let (rule, generator) = (scope.rule, scope.generator);
+    let NodeKind::Instruction { instruction, inputs } = &rule.nodes[rule.root].kind else {
+        return generator.refuse(rule.nodes[rule.root].span, "the left side must be an instruction");
+    };
+    let instruction = &generator.program.machine.instructions[*instruction];
+    let (mut code, exit) = (scope.instance(), &scope.exit);
+    for (input, (&id, described)) in inputs.iter().zip(instruction.inputs()).enumerate() {
+        let (name, place) = (value_name(id), number(machine_place(instruction, instruction.output_count + input)));
+        let mask = match described.kind {
+            OperandKind::Flags(_) => continue,
+            OperandKind::Immediate(immediate) => (1u128 << generator.program.machine.immediates[immediate].width.min(64)) - 1,
+            _ => 0,
+        };
+        let required = match rule.nodes[id].kind {
+            _ if inputs[..input].contains(&id) => Some(quote!(#name)),
+            NodeKind::Literal(literal) if mask != 0 => {
+                let literal = Literal::i64_unsuffixed(literal as i64);
+                Some(quote!(Operand::Imm(#literal)))
+            }
+            NodeKind::Register(register) => Some(scope.register(register)),
+            NodeKind::Value | NodeKind::Constant | NodeKind::Symbol | NodeKind::Block => None,
+            _ => Some(generator.refuse(rule.nodes[id].span, "the operands of an instruction on the left must be names or numbers")),
+        };
+        code.extend(required.map(|required| quote!(if operands[#place] != #required { #exit; })));
+        code.extend(quote!(let #name = operands[#place];));
+        if scope.numbers_read().contains(&id) {
+            let (bits, mask) = (number_name(id), number(mask));
+            code.extend(quote!(let Operand::Imm(#bits) = #name else { #exit }; let #bits = #bits as u128 & #mask;));
+        }
+    }
+    code
+}
+
+/// An operand of the instruction that matched.
+pub fn matched_operand(scope: &mut Scope, node: NodeId) -> TokenStream {
+    match scope.rule.nodes[node].kind {
+        NodeKind::Relocated { relocation, symbol } => {
+            let (symbol, relocation) = (scope.value(symbol), Scope::relocation(relocation));
+            quote!(relocated(#symbol, #relocation))
+        }
+        _ if scope.rule.is_left(node) => scope.value(node),
+        _ => {
+            let message = "selection is over when this rule runs: write the instruction that makes this value";
+            scope.generator.refuse(scope.rule.nodes[node].span, message)
+        }
+    }
+}
+
+fn rule_function(generator: &Generator, id: RuleId) -> TokenStream {
+    let mut scope = Scope::new(generator, id, quote!(return false));
+    let (rule, guards) = (scope.rule, scope.guards());
+    let result = result_of(rule);
+    let results = if let NodeKind::Outputs(results) = &rule.nodes[result].kind { &results[..] } else { &[result] };
+    let outputs = match rule.nodes[rule.root].kind {
+        NodeKind::Instruction { instruction, .. } => generator.program.machine.instructions[instruction].outputs(),
+        _ => &[],
+    };
+    let mut side = RightSide::new(&mut scope, &Expansion);
+    let registers = outputs.iter().zip(results).filter(|(output, _)| !matches!(output.kind, OperandKind::Flags(_)));
+    let results: Vec<TokenStream> = registers.map(|(output, &result)| side.operand(result, Some(output.kind))).collect();
+    let places = (0..results.len()).map(number);
+    let define = if results.len() == 1 { quote!(define) } else { quote!(copy) };
+    let (computed, emitted) = (side.computed.clone(), side.emitted());
+
+    let (left, doc, name, id) = (left_side(&mut scope), scope.doc(), names::rule_function(generator.program, id), rule_id(id));
+    quote! {
+        #doc
+        fn #name(cx: &mut Emitter<'_>, operands: &[Operand]) -> bool {
+            #left
+            #guards
+            #computed
+            if !cx.fires(#id) { return false; }
+            #emitted
+            #(cx.#define(operands[#places], #results);)*
+            true
+        }
+    }
+}
+
+struct Expansion;
+
+impl Stage for Expansion {
+    fn leaf(&self, scope: &mut Scope, node: NodeId, kind: Option<OperandKind>) -> TokenStream {
+        let (record, is_register) = (&scope.rule.nodes[node], matches!(kind, None | Some(OperandKind::Register(_))));
+        if is_register && matches!(record.kind, NodeKind::Constant | NodeKind::Literal(_) | NodeKind::Symbol) {
+            return scope.generator.refuse(record.span, "selection is over when this rule runs: write the instruction that puts this in a register");
+        }
+        matched_operand(scope, node)
+    }
+
+    fn instruction(&self, scope: &mut Scope, _: NodeId, instruction: InstructionId, inputs: &[TokenStream]) -> TokenStream {
+        emit_virtual(scope, self.emitter(), instruction, inputs)
+    }
+
+    fn emitter(&self) -> Option<TokenStream> {
+        Some(quote!(cx))
+    }
+}

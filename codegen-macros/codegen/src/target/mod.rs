@@ -1,0 +1,155 @@
+//! The code for a file with a `Target` record.
+
+mod coverage;
+mod emit;
+mod expand;
+mod physical;
+mod select;
+mod tables;
+
+use std::path::PathBuf;
+
+use patsel_core::FeatureSet;
+use patsel_patterns::coverage::Coverage;
+use patsel_patterns::model::{Extension, Id, ModeId, RuleKind, Table, Target};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::quote;
+
+use crate::generator::{Generator, feature_set, number};
+use crate::{fold, names};
+
+pub fn items(generator: &Generator, target: &Target, files: &[(String, PathBuf)]) -> TokenStream {
+    let coverage = Coverage::of(generator.program);
+    let ways = coverage::usable_ways(&coverage);
+    let parts = [
+        constants(generator, target),
+        description(generator, target, files, &coverage::pack(generator, &coverage, &ways)),
+        tables::items(generator, target),
+        select::functions(generator),
+        coverage::lowerings(generator, &ways),
+        expand::functions(generator),
+    ];
+    quote!(#(#parts)*)
+}
+
+fn constants(generator: &Generator, target: &Target) -> TokenStream {
+    fn module<I: Id>(names: &Table<I, Ident>, ty: TokenStream, value: impl Fn(usize) -> TokenStream) -> TokenStream {
+        let constants = names.values().iter().enumerate().map(|(index, name)| {
+            let value = value(index);
+            quote!(pub const #name: super::#ty = super::#value;)
+        });
+        constants.collect()
+    }
+    let numbered = |ty: TokenStream| {
+        move |index| {
+            let index = number(index);
+            quote!(#ty(#index))
+        }
+    };
+    let names = &generator.names;
+    let opcodes = module(&names.instructions, quote!(Opcode), numbered(quote!(Opcode)));
+    let registers = module(&names.registers, quote!(PhysReg), numbered(quote!(PhysReg)));
+    let classes = module(&names.classes, quote!(ClassId), numbered(quote!(ClassId)));
+    let features = module(&names.features, quote!(FeatureSet), |index| feature_set(FeatureSet::single(index)));
+    let instructions = generator.program.machine.instructions.values();
+    let fields = target.instruction_fields.iter().enumerate().map(|(field, name)| {
+        let values = instructions.iter().map(|instruction| Literal::i64_unsuffixed(instruction.fields[field]));
+        let name = names::identifier(name);
+        quote!(pub static #name: &[i64] = &[#(#values),*];)
+    });
+    quote! {
+        /// The instructions.
+        #[allow(missing_docs)]
+        pub mod opcode { #opcodes }
+
+        /// The registers.
+        #[allow(missing_docs)]
+        pub mod reg { #registers }
+
+        /// The register classes.
+        #[allow(missing_docs)]
+        pub mod class { #classes }
+
+        /// The subtarget features, each without those that it implies.
+        #[allow(missing_docs)]
+        pub mod feature { #features }
+
+        /// The target's `InstructionFields`, each indexed by opcode.
+        #[allow(missing_docs)]
+        pub mod field { #(#fields)* }
+    }
+}
+
+fn description(generator: &Generator, target: &Target, files: &[(String, PathBuf)], coverage: &[u8]) -> TokenStream {
+    let program = generator.program;
+    let features = program.subtargets.features.values().iter().map(|feature| {
+        let (name, implied) = (&feature.attribute, feature_set(feature.implied));
+        quote!(Feature { name: #name, implied: #implied })
+    });
+    let processors = program.subtargets.processors.iter().map(|processor| {
+        let (name, features) = (&processor.name, feature_set(processor.features));
+        quote!(Processor { name: #name, features: #features })
+    });
+    let sources = files.iter().map(|(name, path)| {
+        let path = path.to_string_lossy();
+        quote!((#name, ::core::include_bytes!(#path)))
+    });
+    let conditions = generator.conditions();
+    let modes = program.subtargets.modes.ids().map(|id| mode(generator, target, id));
+    let has_class = program.machine.classes.values().iter().map(|class| generator.condition(&class.condition));
+    let constant_registers = program.machine.registers.iter().filter_map(|(id, register)| {
+        let (name, value) = (&generator.names.registers[id], Literal::i64_unsuffixed(register.constant?));
+        Some(quote!((reg::#name, #value)))
+    });
+    let operations = generator.names.operations.keys().map(|&op| {
+        let operation = program.operation(op);
+        let (op, name, is_pure) = (generator.op(op), &operation.name, fold::is_pure(operation));
+        let symbol = tables::optional(operation.libcall.as_ref().map(|call| &call.symbol));
+        quote!(DeclaredOp { op: #op, name: #name, symbol: #symbol, is_pure: #is_pure })
+    });
+    let combine = tables::optional(program.rules_of(RuleKind::Combine).next().map(|_| quote!(combine)));
+    let (name, coverage) = (&target.name, Literal::byte_string(coverage));
+    quote! {
+        /// All that the `.pat` file says of the target.
+        pub static DESCRIPTION: Description = Description {
+            name: #name,
+            features: &[#(#features),*],
+            processors: &[#(#processors),*],
+            tables: &TABLES,
+            rules: RULES,
+            sources: &[#(#sources),*],
+            generated: Generated {
+                modes: &[#(#modes),*],
+                has_class: &[#(#has_class),*],
+                constant_registers: &[#(#constant_registers),*],
+                operations: &[#(#operations),*],
+                conditions: &[#(#conditions),*],
+                coverage: #coverage,
+                combine: #combine,
+                known_bits,
+                sign_bits,
+                demanded_bits,
+                lower,
+                select,
+                expand,
+            },
+        };
+    }
+}
+
+fn mode(generator: &Generator, target: &Target, id: ModeId) -> TokenStream {
+    let mode = &generator.program.subtargets.modes[id];
+    let homes = generator.program.machine.classes.iter().flat_map(|(class, record)| {
+        record.types[id].iter().map(move |&(ty, extension)| {
+            let (ty, class) = (generator.ty(ty), &generator.names.classes[class]);
+            let upper_bits = match extension {
+                Extension::Unknown => quote!(Unknown),
+                Extension::Zero => quote!(Zero),
+                Extension::Sign => quote!(Sign),
+            };
+            quote!(Home { ty: #ty, class: class::#class, upper_bits: UpperBits::#upper_bits })
+        })
+    });
+    let (name, holds, pointer) = (&mode.name, generator.condition(&mode.condition), generator.ty(target.pointer[id]));
+    quote!(Mode { name: #name, holds: #holds, pointer: #pointer, homes: &[#(#homes),*] })
+}

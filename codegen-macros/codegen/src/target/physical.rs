@@ -1,0 +1,130 @@
+//! The rules that run once registers are allocated: `Copy`, `Spill`, `Reload` and `Invert`.
+//!
+//! They can have no registers of their own. Every instruction with a result writes the destination.
+
+use patsel_core::Op;
+use patsel_patterns::model::{Condition, InstructionId, NodeId, NodeKind, OperandKind, Rule, RuleId, RuleKind};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::emit::{RightSide, Stage, machine_place, result_of};
+use super::expand;
+use crate::generator::Generator;
+use crate::names;
+use crate::scope::{Scope, value_name};
+
+/// The table of the rules of `kind`, and their functions.
+pub fn moves(generator: &Generator, kind: RuleKind) -> (TokenStream, TokenStream) {
+    let program = generator.program;
+    let class = |class: Option<_>| class.map(|class| &generator.names.classes[class]);
+    let entries = program.rules_of(kind).map(|(id, rule)| {
+        let (applies, emit) = (generator.condition(&where_it_applies(generator, rule)), names::rule_function(program, id));
+        let (own, source) = (class(rule.class), class(rule.nodes[rule.root].class));
+        match kind {
+            RuleKind::Copy => quote!(CopyRule { to: class::#own, from: class::#source, applies: #applies, emit: #emit }),
+            _ => quote!(SlotRule { class: class::#own, applies: #applies, emit: #emit }),
+        }
+    });
+    (quote!(&[#(#entries),*]), program.rules_of(kind).map(|(id, _)| move_function(generator, id)).collect())
+}
+
+fn where_it_applies(generator: &Generator, rule: &Rule) -> Condition {
+    let modes = generator.program.subtargets.modes.iter();
+    let held = modes.filter(|(mode, _)| rule.instances.iter().any(|instance| instance.modes.contains(*mode)));
+    rule.condition.and(&held.fold(Condition::never(), |any, (_, mode)| any.or(&mode.condition)))
+}
+
+fn move_function(generator: &Generator, id: RuleId) -> TokenStream {
+    let mut scope = Scope::new(generator, id, quote!(return));
+    let rule = scope.rule;
+    if !rule.guards.is_empty() || rule.rust_guard.is_some() {
+        generator.refuse(rule.origin.span, "this rule must apply to every register of its class, so it can have no guard");
+    }
+    if rule.kind != RuleKind::Spill && !matches!(rule.nodes[result_of(rule)].kind, NodeKind::Instruction { .. }) {
+        let message = "an instruction must write the destination; without a rule, a pair is moved half by half";
+        generator.refuse(rule.nodes[result_of(rule)].span, message);
+    }
+    let parameters = match rule.kind {
+        RuleKind::Copy => quote!(destination: Reg, source: Reg),
+        RuleKind::Spill => quote!(source: Reg, slot: Operand),
+        _ => quote!(destination: Reg, slot: Operand),
+    };
+    let leaves = rule.left().filter_map(|(id, node)| match (value_name(id), &node.kind) {
+        (name, NodeKind::Value) => Some(quote!(let #name = Operand::Use(source);)),
+        (name, NodeKind::FrameSlot) => Some(quote!(let #name = slot;)),
+        _ => None,
+    });
+    let side = RightSide::new(&mut scope, &Physical);
+    let (computed, emitted) = (side.computed.clone(), side.emitted());
+    let (instance, doc, name) = (scope.instance(), scope.doc(), names::rule_function(generator.program, id));
+    quote! {
+        #doc
+        fn #name(code: &mut Code, features: FeatureSet, #parameters) { #instance #(#leaves)* #computed #emitted }
+    }
+}
+
+/// The function `invert`.
+pub fn inversions(generator: &Generator) -> TokenStream {
+    let arms = expand::attempts(generator, RuleKind::Invert, &quote!(code, features), &quote!(features));
+    let dispatch = expand::dispatch(generator, &arms);
+    let rules = generator.program.rules_of(RuleKind::Invert).map(|(id, _)| {
+        let mut scope = Scope::new(generator, id, quote!(return false));
+        let guards = scope.guards();
+        let side = RightSide::new(&mut scope, &Physical);
+        let (computed, emitted) = (side.computed.clone(), side.emitted());
+        let (left, doc, name) = (expand::left_side(&mut scope), scope.doc(), names::rule_function(generator.program, id));
+        quote! {
+            #doc
+            fn #name(code: &mut Code, features: FeatureSet, operands: &[Operand]) -> bool { #left #guards #computed #emitted true }
+        }
+    });
+    quote! {
+        fn invert(code: &mut Code, features: FeatureSet, opcode: Opcode, operands: &[Operand]) -> bool { #dispatch }
+        #(#rules)*
+    }
+}
+
+struct Physical;
+
+impl Physical {
+    /// Whether `node` may write the destination: the rule has one of that class, and nothing later reads what it held.
+    fn may_write(scope: &Scope, node: NodeId, output: OperandKind) -> bool {
+        let rule = scope.rule;
+        let is_overwritten = |input: &NodeId| *input < node && matches!(rule.nodes[*input].kind, NodeKind::Instruction { .. });
+        let mut later = rule.right().filter(|(id, later)| *id > node && matches!(later.kind, NodeKind::Instruction { .. }));
+        let is_result = node == result_of(rule);
+        matches!(rule.kind, RuleKind::Copy | RuleKind::Reload)
+            && (is_result || rule.class.map(OperandKind::Register) == Some(output))
+            && !later.any(|(_, later)| later.kind.operands().iter().any(is_overwritten))
+    }
+}
+
+impl Stage for Physical {
+    fn leaf(&self, scope: &mut Scope, node: NodeId, kind: Option<OperandKind>) -> TokenStream {
+        match scope.rule.nodes[node].kind.as_op() {
+            Some(half) if matches!(half.op, Op::LOW_HALF | Op::HIGH_HALF) => {
+                let (whole, is_high) = (self.leaf(scope, half.operands[0], kind), half.op == Op::HIGH_HALF);
+                quote!(physical_half(&TABLES, #whole, #is_high))
+            }
+            _ => expand::matched_operand(scope, node),
+        }
+    }
+
+    fn instruction(&self, scope: &mut Scope, node: NodeId, id: InstructionId, inputs: &[TokenStream]) -> TokenStream {
+        let generator = scope.generator;
+        let (instruction, opcode) = (&generator.program.machine.instructions[id], &generator.names.instructions[id]);
+        let output = instruction.outputs().iter().find(|output| !matches!(output.kind, OperandKind::Flags(_)));
+        match (output, machine_place(instruction, instruction.output_count)) {
+            (None, _) => quote!(code.push(opcode::#opcode, &[#(#inputs),*])),
+            (Some(output), 1) if Physical::may_write(scope, node, output.kind) => quote!({
+                code.push(opcode::#opcode, &[Operand::Def(destination), #(#inputs),*]);
+                Operand::Use(destination)
+            }),
+            _ => generator.refuse(scope.rule.nodes[node].span, "this rule runs after allocation, when there is no register for this result"),
+        }
+    }
+
+    fn emitter(&self) -> Option<TokenStream> {
+        None
+    }
+}

@@ -1,0 +1,117 @@
+//! `Pat` rules: from IR to instructions.
+
+use patsel_core::{Op, Type};
+use patsel_meaning::{Expr, Input};
+use patsel_patterns::model::{InstructionId, NodeId, NodeKind, OperandKind, Rule, RuleId, RuleKind};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::emit::{RightSide, Stage, emit_virtual, result_of};
+use crate::generator::{Generator, rule_id};
+use crate::scope::{Scope, number_name};
+use crate::tree::Family;
+
+/// The function `select`.
+pub fn functions(generator: &Generator) -> TokenStream {
+    let rules: Vec<RuleId> = generator.program.rules_of(RuleKind::Pat).map(|(id, _)| id).collect();
+    Family { generator, kind: RuleKind::Pat, answer: None, body }.functions(&format_ident!("select"), &rules)
+}
+
+fn body(scope: &mut Scope) -> TokenStream {
+    let (rule, id, root) = (scope.rule, rule_id(scope.id), scope.value(scope.rule.root));
+    let result = result_of(rule);
+    let mut side = RightSide::new(scope, &Selection);
+    let finish = if rule.type_of(rule.root, &rule.instances[0]) == Type::VOID {
+        quote!(true)
+    } else if rule.is_left(result) || matches!(rule.nodes[result].kind, NodeKind::Literal(_) | NodeKind::Computed(_)) {
+        let value = ir_value(side.scope, result);
+        quote!(let result = #value; cx.finish_as(result))
+    } else if let parts @ [_, _, ..] = &parts_of(rule, result)[..] {
+        let parts: Vec<TokenStream> = parts.iter().map(|&part| side.operand(part, None)).collect();
+        quote!(cx.finish_pair(#root, &[#(#parts),*]))
+    } else {
+        let result = side.operand(result, None);
+        quote!(cx.finish(#result))
+    };
+    let (computed, emitted) = (&side.computed, side.emitted());
+    quote! {
+        #computed
+        if !cx.fires(#id, #root) { return true; }
+        #emitted
+        #finish
+    }
+}
+
+/// The registers of a result, lowest first: more than one if it is a `pair` that no class holds.
+fn parts_of(rule: &Rule, result: NodeId) -> Vec<NodeId> {
+    let (mut parts, mut pending) = (Vec::new(), vec![result]);
+    while let Some(id) = pending.pop() {
+        match (&rule.nodes[id].kind, rule.nodes[id].class) {
+            (NodeKind::Op(node), None) if node.op == Op::PAIR && !rule.is_left(id) => pending.extend(node.operands.iter().rev()),
+            _ => parts.push(id),
+        }
+    }
+    parts
+}
+
+/// A value that matched, or a constant of the right side.
+fn ir_value(scope: &mut Scope, node: NodeId) -> TokenStream {
+    let bits = match scope.rule.nodes[node].kind {
+        _ if scope.rule.is_left(node) => return scope.value(node),
+        NodeKind::Literal(literal) => scope.bits(&Expr::int(literal), node),
+        _ => {
+            let name = number_name(node);
+            quote!(#name)
+        }
+    };
+    let ty = scope.ty(node);
+    quote!(cx.build_constant(#ty, #bits))
+}
+
+struct Selection;
+
+impl Stage for Selection {
+    fn leaf(&self, scope: &mut Scope, id: NodeId, kind: Option<OperandKind>) -> TokenStream {
+        let rule = scope.rule;
+        match (&rule.nodes[id].kind, kind) {
+            (NodeKind::Block, _) => quote!(cx.target()),
+            (&NodeKind::Relocated { relocation, symbol }, _) => {
+                let (symbol, relocation) = (scope.value(symbol), Scope::relocation(relocation));
+                quote!(cx.symbol(#symbol, #relocation))
+            }
+            (NodeKind::Symbol, Some(OperandKind::Immediate(_) | OperandKind::Symbol | OperandKind::Block)) => {
+                let symbol = scope.value(id);
+                quote!(cx.symbol(#symbol, 0))
+            }
+            (_, Some(OperandKind::Immediate(immediate))) => {
+                let (bits, width) = (Expr::input(Input::Value(id.0)), Expr::input(Input::Width(id.0)));
+                let is_signed = scope.generator.program.machine.immediates[immediate].is_signed;
+                let (bits, width) = (scope.signed(&bits), scope.signed(&width));
+                if is_signed { quote!(Operand::Imm(sign_extended(#bits, #width))) } else { quote!(Operand::Imm(#bits)) }
+            }
+            _ => {
+                let (mut whole, mut path) = (id, Vec::new());
+                while let Some(half) = rule.nodes[whole].kind.as_op().filter(|_| !rule.is_left(whole)) {
+                    path.insert(0, half.op == Op::HIGH_HALF);
+                    whole = half.operands[0];
+                }
+                let value = ir_value(scope, whole);
+                let read = |value| if path.is_empty() { quote!(cx.read(#value)) } else { quote!(cx.read_half(#value, &[#(#path),*])) };
+                if rule.is_left(whole) {
+                    read(value)
+                } else {
+                    let read = read(quote!(constant));
+                    quote!({ let constant = #value; #read })
+                }
+            }
+        }
+    }
+
+    fn instruction(&self, scope: &mut Scope, _: NodeId, instruction: InstructionId, inputs: &[TokenStream]) -> TokenStream {
+        emit_virtual(scope, self.emitter(), instruction, inputs)
+    }
+
+    fn emitter(&self) -> Option<TokenStream> {
+        Some(quote!(cx.emitter))
+    }
+}

@@ -1,0 +1,243 @@
+//! The tables of registers and instructions that the passes over machine code read.
+
+use patsel_core::Op;
+use patsel_meaning::{I256, Input, Kind, Node};
+use patsel_patterns::model::{AsmPiece, Id, Immediate, Instruction, NodeKind, OperandKind, RegisterClass, RegisterId, RuleKind, Target};
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+
+use super::emit::{machine_place, result_of};
+use super::physical;
+use crate::expression::{Compiler, Operand};
+use crate::generator::{Generator, number};
+use crate::scope::{largest, parameter};
+
+pub fn optional(value: Option<impl ToTokens>) -> TokenStream {
+    value.map_or(quote!(None), |value| quote!(Some(#value)))
+}
+
+/// The static `TABLES`, and all that it refers to.
+pub fn items(generator: &Generator, target: &Target) -> TokenStream {
+    let machine = &generator.program.machine;
+    let registers = registers(generator);
+    check_limits(generator, target);
+    let classes = machine.classes.values().iter().map(|record| class(generator, record));
+    let instructions = machine.instructions.values().iter().map(|record| instruction(generator, record));
+    let immediates = machine.immediates.iter().map(|(id, record)| immediate(generator, id.index(), record));
+    let (before, after): (Vec<_>, Vec<_>) = machine.relocations.values().iter().map(|record| record.syntax.clone()).unzip();
+    let [(copies, copy), (spills, spill), (reloads, reload)] =
+        [RuleKind::Copy, RuleKind::Spill, RuleKind::Reload].map(|kind| physical::moves(generator, kind));
+    let (jump, invert) = (jump(generator, target), physical::inversions(generator));
+    quote! {
+        /// The target's registers and instructions.
+        pub static TABLES: Tables = Tables {
+            registers: &[#(#registers),*],
+            classes: &[#(#classes),*],
+            instructions: &[#(#instructions),*],
+            relocations: &[#((#before, #after)),*],
+            copies: #copies,
+            spills: #spills,
+            reloads: #reloads,
+            jump: #jump,
+            invert,
+        };
+        #(#immediates)*
+        #copy #spill #reload #invert
+    }
+}
+
+/// The machine code's numbers are narrow.
+fn check_limits(generator: &Generator, target: &Target) {
+    let machine = &generator.program.machine;
+    let units = machine.registers.values().iter().filter(|register| register.halves.is_none()).count();
+    let operands = machine.instructions.values().iter().map(|instruction| instruction.operands.len()).max();
+    let limits = [
+        (units, 512, "registers without halves"),
+        (machine.registers.len(), 4096, "registers"),
+        (machine.classes.len(), 255, "register classes"),
+        (machine.flags.len(), 32, "classes of flags"),
+        (machine.relocations.len(), 255, "relocations"),
+        (machine.instructions.len(), 65_000, "instructions"),
+        (operands.unwrap_or(0), 255, "operands of one instruction"),
+    ];
+    for (count, limit, what) in limits.into_iter().filter(|(count, limit, _)| count > limit) {
+        generator.refuse(target.span, format!("the target has {count} {what}, and the limit is {limit}"));
+    }
+}
+
+fn register_list(generator: &Generator, registers: &[RegisterId]) -> TokenStream {
+    let names = registers.iter().map(|&register| &generator.names.registers[register]);
+    quote!([#(reg::#names),*])
+}
+
+fn registers(generator: &Generator) -> Vec<TokenStream> {
+    let (mut units, mut next_unit) = (Vec::<Vec<usize>>::new(), 0..);
+    let registers = generator.program.machine.registers.values().iter().map(|register| {
+        let own: Vec<usize> = match register.halves {
+            Some(halves) => halves.iter().flat_map(|half| units[half.index()].clone()).collect(),
+            None => next_unit.next().into_iter().collect(),
+        };
+        let (name, numbers, is_constant) = (&register.asm_name, own.iter().copied().map(number), register.constant.is_some());
+        let halves = optional(register.halves.map(|halves| register_list(generator, &halves)));
+        let info = quote!(RegisterInfo { name: #name, units: &[#(#numbers),*], halves: #halves, is_constant: #is_constant });
+        units.push(own);
+        info
+    });
+    registers.collect()
+}
+
+fn class(generator: &Generator, class: &RegisterClass) -> TokenStream {
+    let layouts = generator.program.subtargets.modes.ids().map(|mode| {
+        let size = class.types[mode].first().map_or(0, |(ty, _)| ty.size().div_ceil(8));
+        let (size, alignment) = (number(size), number(class.alignment[mode]));
+        quote!((#size, #alignment))
+    });
+    let layout = generator.by_mode(&quote!(features), &layouts.collect::<Vec<_>>());
+    let (name, members) = (&class.name, register_list(generator, &class.members));
+    let half = optional(class.halves.map(|half| &generator.names.classes[half]).map(|half| quote!(class::#half)));
+    quote!(ClassInfo { name: #name, registers: &#members, spill_layout: |features| #layout, half: #half })
+}
+
+fn immediate(generator: &Generator, index: usize, immediate: &Immediate) -> TokenStream {
+    let (range, width) = (immediate.range(), immediate.width);
+    let mut tests = Vec::new();
+    if width < 64 {
+        let [least, most] = [range.start(), range.end()].map(|bound| Literal::i64_unsuffixed(*bound as i64));
+        tests.push(quote!(#least <= value && value <= #most));
+    }
+    let mask = Literal::u64_suffixed(largest(width.min(64)).as_u64());
+    let mut input = |input| match input {
+        Input::Value(_) => Operand::int(quote!(value as u64 & #mask), I256::ZERO, largest(width.min(64))),
+        Input::Width(_) => Operand::int(TokenStream::new(), width.into(), width.into()),
+        Input::Parameter(number) => parameter(generator, &quote!(features), number),
+        Input::Fact(fact, _) if fact.is_bool() => Operand::bool(quote!(false)),
+        Input::Lanes(_) | Input::Fact(..) => Operand::int(TokenStream::new(), I256::ONE, I256::ONE),
+    };
+    tests.extend(immediate.valid.iter().map(|valid| Compiler::new(&mut input, quote!(return false)).condition(valid)));
+    let format = match &immediate.names[..] {
+        [] if immediate.is_hex => quote!(Hex),
+        [] => quote!(Signed),
+        names => quote!(Names(&[#(#names),*])),
+    };
+    let (name, doc) = (format_ident!("IMMEDIATE_{index}"), format!(" `{}`", immediate.name));
+    quote! {
+        #[doc = #doc]
+        static #name: ImmInfo = ImmInfo { fits: |value, features| true #(&& #tests)*, format: ImmFormat::#format };
+    }
+}
+
+fn instruction(generator: &Generator, instruction: &Instruction) -> TokenStream {
+    let place = |operand| number(machine_place(instruction, operand));
+    let assembly = instruction.asm.iter().filter_map(|piece| match *piece {
+        AsmPiece::Text(ref text) => Some(quote!(Piece::Text(#text))),
+        AsmPiece::Operand(operand) if matches!(instruction.operands[operand].kind, OperandKind::Flags(_)) => None,
+        AsmPiece::Operand(operand) => Some(place(operand)).map(|place| quote!(Piece::Operand(#place))),
+    });
+    let operands = (0..instruction.operands.len()).filter_map(|index| operand(generator, instruction, index));
+
+    // Only what differs from a plain instruction is written.
+    let mut fields = Vec::new();
+    if let Some((base, offset)) = instruction.base_offset.map(|(base, offset)| (place(base), place(offset))) {
+        fields.push(quote!(address: Some((#base, #offset))));
+    }
+    let flags = generator.program.machine.flags.ids().take(32);
+    let reads = |flags: &_| instruction.inputs().iter().any(|input| input.kind == OperandKind::Flags(*flags));
+    let read: u32 = flags.clone().filter(reads).map(|flags| 1 << flags.0).sum();
+    let written: u32 = flags.filter(|&flags| instruction.writes(flags)).map(|flags| 1 << flags.0).sum();
+    if (read, written) != (0, 0) {
+        fields.push(quote!(flags_read: #read, flags_written: #written));
+    }
+    if !instruction.uses.is_empty() || !instruction.defs.is_empty() {
+        let (uses, defs) = (register_list(generator, &instruction.uses), register_list(generator, &instruction.defs));
+        fields.push(quote!(implicit_uses: &#uses, implicit_defs: &#defs));
+    }
+    fields.extend(instruction.reach.and_then(u32::checked_ilog2).map(|log| number(log + 1)).map(|bits| quote!(branch_bits: #bits)));
+    if instruction.size > u8::MAX.into() {
+        generator.refuse(instruction.origin.span, format!("the `Size` of an instruction is at most {}", u8::MAX));
+    }
+    let (name, size, traits) = (&instruction.name, number(instruction.size), traits(instruction, (read, written) != (0, 0)));
+    quote! {
+        InstInfo {
+            name: #name,
+            assembly: &[#(#assembly),*],
+            operands: &[#(#operands),*],
+            size: #size,
+            traits: #traits,
+            #(#fields,)*
+            ..InstInfo::PLAIN
+        }
+    }
+}
+
+fn operand(generator: &Generator, instruction: &Instruction, index: usize) -> Option<TokenStream> {
+    Some(match instruction.operands[index].kind {
+        OperandKind::Flags(_) => return None,
+        OperandKind::Symbol | OperandKind::Block => quote!(OperandInfo::Label),
+        OperandKind::Immediate(immediate) => {
+            let name = format_ident!("IMMEDIATE_{}", immediate.0);
+            quote!(OperandInfo::Imm(&#name))
+        }
+        OperandKind::Register(class) => {
+            let class = &generator.names.classes[class];
+            let tied = instruction.tied.iter().find(|(_, input)| *input == index);
+            match tied.map(|&(output, _)| number(machine_place(instruction, output))) {
+                Some(output) => quote!(OperandInfo::TiedUse(class::#class, #output)),
+                None if index >= instruction.output_count => quote!(OperandInfo::Use(class::#class)),
+                None if instruction.early_clobbers.contains(&index) => quote!(OperandInfo::EarlyDef(class::#class)),
+                None => quote!(OperandInfo::Def(class::#class)),
+            }
+        }
+    })
+}
+
+fn traits(instruction: &Instruction, touches_flags: bool) -> TokenStream {
+    /// About what a reload costs.
+    const CHEAP: u32 = 2;
+    let Instruction { effects, is_call, is_return, .. } = *instruction;
+    let is_branch = effects.jumps && !is_call && !is_return;
+    let always_jumps = instruction.semantics.as_ref().is_some_and(|meaning| always_jumps(meaning.root()));
+    let traits = [
+        (effects.loads, "LOAD"),
+        (effects.stores, "STORE"),
+        (instruction.has_side_effects, "SIDE_EFFECTS"),
+        (is_call, "CALL"),
+        (is_branch, "BRANCH"),
+        (is_return, "RETURN"),
+        (is_return || is_branch && always_jumps, "BARRIER"),
+        (instruction.is_pseudo || instruction.has_post_isel_hook, "PSEUDO"),
+    ];
+    let mut names: Vec<&str> = traits.into_iter().filter_map(|(has, name)| has.then_some(name)).collect();
+    let is_alone = !touches_flags && instruction.uses.is_empty() && instruction.defs.is_empty() && instruction.tied.is_empty();
+    if names.is_empty() && is_alone && instruction.output_count == 1 && instruction.cost <= CHEAP {
+        names.push("REMATERIALIZABLE");
+    }
+    let mut names = names.into_iter().map(|name| format_ident!("{name}"));
+    let first = names.next().unwrap_or_else(|| format_ident!("NONE"));
+    quote!(Traits::#first #(.with(Traits::#names))*)
+}
+
+fn always_jumps(node: &Node) -> bool {
+    match node.kind {
+        Kind::Jump => true,
+        Kind::If => node.operands[1..].iter().all(always_jumps),
+        _ => node.operands.iter().any(always_jumps),
+    }
+}
+
+/// The instruction of the rule for `br`.
+fn jump(generator: &Generator, target: &Target) -> TokenStream {
+    let program = generator.program;
+    let mut jumps = program.rules_of(RuleKind::Pat).filter_map(|(_, rule)| {
+        match (&rule.nodes[rule.root].kind, &rule.nodes[result_of(rule)].kind) {
+            (NodeKind::Op(root), NodeKind::Instruction { instruction, .. }) if root.op == Op::BR => Some(*instruction),
+            _ => None,
+        }
+    });
+    match jumps.find(|&jump| program.machine.instructions[jump].operands.len() == 1) {
+        Some(jump) => {
+            let name = &generator.names.instructions[jump];
+            quote!(opcode::#name)
+        }
+        None => generator.refuse(target.span, "the target needs a `Pat` from `br` to an instruction whose one operand is the block"),
+    }
+}

@@ -1,0 +1,283 @@
+//! A decision tree as nested `match` and `if`, with a function for each root operation and for each rule.
+
+use std::collections::BTreeMap;
+
+use patsel_patterns::matcher::{Binding, Key, Matcher, Order, Step, Test};
+use patsel_patterns::model::{BindingId, Id, NodeId, NodeKind, RuleId, RuleKind};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use crate::generator::{self, Generator, number};
+use crate::names;
+use crate::scope::{Scope, number_name, value_name};
+
+/// What all the functions for one kind of rule have in common.
+pub struct Family<'a> {
+    pub generator: &'a Generator<'a>,
+    pub kind: RuleKind,
+    /// What a rule gives when it applies; nothing for one that only says so.
+    pub answer: Option<TokenStream>,
+    /// Writes what a rule does once its guards hold.
+    pub body: fn(&mut Scope) -> TokenStream,
+}
+
+impl Family<'_> {
+    /// The function `name`, which tries `rules` in order on a value, and the functions that it calls.
+    pub fn functions(&self, name: &Ident, rules: &[RuleId]) -> TokenStream {
+        let mut writer = Writer {
+            family: self,
+            name,
+            matcher: &Matcher::build(self.generator.program, rules.iter().copied()),
+            parameters: BTreeMap::new(),
+            in_scope: vec![Matcher::ROOT],
+            outlined: 0,
+            items: TokenStream::new(),
+        };
+        let rules: TokenStream = rules.iter().map(|&rule| writer.rule_function(rule)).collect();
+        let steps = writer.steps(&writer.matcher.steps, self.kind != RuleKind::Lower);
+        let (entry, items) = (self.on_root(name, steps), writer.items);
+        quote!(#entry #items #rules)
+    }
+
+    fn is_generic(&self) -> bool {
+        self.generator.program.target.is_none()
+    }
+
+    fn value_type(&self) -> TokenStream {
+        if self.is_generic() { quote!(I::Value) } else { quote!(Value) }
+    }
+
+    fn no_match(&self) -> TokenStream {
+        if self.answer.is_some() { quote!(None) } else { quote!(false) }
+    }
+
+    fn function(&self, name: &Ident, parameters: TokenStream, body: TokenStream) -> TokenStream {
+        let result = self.answer.as_ref().map_or(quote!(bool), |answer| quote!(Option<#answer>));
+        let instance = (self.kind == RuleKind::Lower).then(|| quote!(instance: u32,));
+        let head = match self.kind {
+            RuleKind::Pat => quote!((cx: &mut Selector<'_>, #parameters) -> #result),
+            _ if !self.is_generic() => quote!((cx: &mut dyn Context<Function>, #instance #parameters) -> #result),
+            _ => {
+                let hooks = crate::hooks::bound(self.generator);
+                quote!(<I: Ir, C: Context<I> + ?Sized>(cx: &mut C, #parameters) -> #result #hooks)
+            }
+        };
+        quote!(fn #name #head { #body })
+    }
+
+    fn on_root(&self, name: &Ident, steps: TokenStream) -> TokenStream {
+        let (root, value, no_match) = (variable(Matcher::ROOT), self.value_type(), self.no_match());
+        self.function(name, quote!(#root: #value), quote!(#steps #no_match))
+    }
+
+    /// Calls a function of the family, and returns its answer if it has one.
+    fn attempt(&self, name: &Ident, arguments: &[Ident]) -> TokenStream {
+        let types = self.is_generic().then(|| quote!(::<I, C>));
+        let instance = (self.kind == RuleKind::Lower).then(|| quote!(instance,));
+        let call = quote!(#name #types(cx, #instance #(#arguments),*));
+        if self.answer.is_some() {
+            quote!(if let answer @ Some(_) = #call { return answer; })
+        } else {
+            quote!(if #call { return true; })
+        }
+    }
+}
+
+fn variable(binding: BindingId) -> Ident {
+    format_ident!("b{}", binding.0)
+}
+
+fn exchange_variable(binding: BindingId) -> Ident {
+    format_ident!("exchange{}", binding.0)
+}
+
+struct Writer<'a> {
+    family: &'a Family<'a>,
+    name: &'a Ident,
+    matcher: &'a Matcher,
+    /// The function of each rule, and the nodes that it takes.
+    parameters: BTreeMap<RuleId, (Ident, Vec<NodeId>)>,
+    /// The bindings that have a variable at this point.
+    in_scope: Vec<BindingId>,
+    outlined: usize,
+    items: TokenStream,
+}
+
+impl<'a> Writer<'a> {
+    fn rule_function(&mut self, id: RuleId) -> TokenStream {
+        let (family, no_match) = (self.family, self.family.no_match());
+        let mut scope = Scope::new(family.generator, id, quote!(return #no_match));
+        let (guards, body) = (scope.guards(), (family.body)(&mut scope));
+        let instance = scope.instance();
+        let numbers = scope.numbers_read().iter().map(|&node| number_name(node));
+        let constants = scope.numbers_read().iter().map(|&node| value_name(node));
+        let rule = generator::rule_id(id);
+        let body = quote! {
+            #instance
+            if !cx.is_enabled(#rule) { return #no_match; }
+            #(let #numbers = cx.ir().constant(#constants);)*
+            #guards
+            #body
+        };
+
+        let nodes = scope.values_used();
+        let parameters = nodes.iter().map(|&node| {
+            let ty = if scope.rule.nodes[node].kind == NodeKind::AnyCond { quote!(Cond) } else { family.value_type() };
+            let name = value_name(node);
+            quote!(#name: #ty)
+        });
+        let name = names::rule_function(family.generator.program, id);
+        let (doc, function) = (scope.doc(), family.function(&name, quote!(#(#parameters),*), body));
+        self.parameters.insert(id, (name, nodes));
+        quote!(#doc #function)
+    }
+
+    /// With `outline`, each arm of a switch on an operation is a function: rustc is slow on a giant one.
+    fn steps(&mut self, steps: &'a [Step], outline: bool) -> TokenStream {
+        let outer = self.in_scope.len();
+        let mut code = TokenStream::new();
+        for step in steps {
+            self.step(step, outline, &mut code);
+        }
+        self.in_scope.truncate(outer);
+        code
+    }
+
+    fn step(&mut self, step: &'a Step, outline: bool, code: &mut TokenStream) {
+        for binding in self.bindings_of(step) {
+            self.declare(binding, code);
+        }
+        code.extend(match step {
+            Step::Switch { on, arms } if arms.len() > 1 || outline => {
+                let subject = subject(*on, arms[0].0);
+                let keys: Vec<TokenStream> = arms.iter().map(|(key, _)| self.key(*key)).collect();
+                let arms = arms.iter().map(|(key, steps)| match key {
+                    Key::Op(op) if outline => self.outline(op.name().unwrap_or("declared"), steps),
+                    _ => self.steps(steps, false),
+                });
+                quote!(match #subject { #(#keys => { #arms })* _ => {} })
+            }
+            Step::Switch { .. } | Step::If { .. } => self.conjunction(step),
+            Step::BothOrders { of, then } => {
+                let (exchange, then) = (exchange_variable(*of), self.steps(then, false));
+                quote!(for #exchange in 0..2usize { #then })
+            }
+            Step::Try { rule, .. } => {
+                let arguments: Vec<Ident> = self.bindings_of(step).into_iter().map(variable).collect();
+                self.family.attempt(&self.parameters[rule].0, &arguments)
+            }
+        });
+    }
+
+    fn outline(&mut self, operation: &str, steps: &'a [Step]) -> TokenStream {
+        self.outlined += 1;
+        let name = format_ident!("{}{}_{operation}", self.name, self.outlined);
+        let outer = std::mem::replace(&mut self.in_scope, vec![Matcher::ROOT]);
+        let steps = self.steps(steps, false);
+        self.in_scope = outer;
+        self.items.extend(self.family.on_root(&name, steps));
+        self.family.attempt(&name, &[variable(Matcher::ROOT)])
+    }
+
+    /// One `if` for a test, and for all the single tests inside it that need no new variable.
+    fn conjunction(&mut self, first: &'a Step) -> TokenStream {
+        let (mut tests, mut inside) = (Vec::new(), std::slice::from_ref(first));
+        while let [step] = inside
+            && self.bindings_of(step).iter().all(|binding| self.in_scope.contains(binding))
+        {
+            match step {
+                Step::If { test, then } => {
+                    tests.push(self.test(test));
+                    inside = then;
+                }
+                Step::Switch { on, arms } if let [(key, then)] = &arms[..] => {
+                    let (subject, key) = (subject(*on, *key), self.key(*key));
+                    tests.push(quote!(#subject == #key));
+                    inside = then;
+                }
+                _ => break,
+            }
+        }
+        let then = self.steps(inside, false);
+        quote!(if #(#tests)&&* { #then })
+    }
+
+    fn bindings_of(&self, step: &Step) -> Vec<BindingId> {
+        match step {
+            Step::Switch { on: binding, .. } | Step::BothOrders { of: binding, .. } => vec![*binding],
+            Step::If { test, .. } => test.bindings().collect(),
+            Step::Try { rule, nodes } => self.parameters[rule].1.iter().filter_map(|node| nodes[node.index()]).collect(),
+        }
+    }
+
+    fn declare(&mut self, id: BindingId, code: &mut TokenStream) {
+        let binding = self.matcher.bindings[id];
+        let Some(of) = binding.parent().filter(|_| !self.in_scope.contains(&id)) else { return };
+        self.declare(of, code);
+        self.in_scope.push(id);
+        let (name, parent, exchange) = (variable(id), variable(of), exchange_variable(of));
+        let value = match binding {
+            Binding::Root => quote!(#parent),
+            Binding::Operand { index, .. } | Binding::EitherOperand { index, .. } => {
+                let exchange = matches!(binding, Binding::EitherOperand { .. }).then(|| quote!(^ #exchange));
+                let index = number(index);
+                quote!(cx.ir().operand(#parent, #index #exchange))
+            }
+            Binding::Cond { order: Order::Straight, .. } => quote!(cx.ir().cond(#parent)),
+            Binding::Cond { order: Order::Exchanged, .. } => quote!(cx.ir().cond(#parent).swapped()),
+            Binding::Cond { order: Order::Either, .. } => {
+                quote!(if #exchange == 0 { cx.ir().cond(#parent) } else { cx.ir().cond(#parent).swapped() })
+            }
+        };
+        code.extend(quote!(let #name = #value;));
+    }
+
+    fn key(&self, key: Key) -> TokenStream {
+        match key {
+            Key::Op(op) => self.family.generator.op(op),
+            Key::Cond(cond) => generator::cond(cond),
+            Key::Type(ty) => self.family.generator.ty(ty),
+            Key::Bits(bits) => {
+                let bits = number(bits);
+                quote!(#bits)
+            }
+        }
+    }
+
+    fn test(&self, test: &Test) -> TokenStream {
+        let generator = self.family.generator;
+        let mut variables = test.bindings().map(variable);
+        let (first, second) = (variables.next(), variables.next());
+        match test {
+            Test::TypeAmong { types, by_lane, .. } => {
+                let (types, lane) = (types.iter().map(|&ty| generator.ty(ty)), by_lane.then(|| quote!(.lane())));
+                quote!(matches!(cx.ir().ty(#first) #lane, #(#types)|*))
+            }
+            Test::Negative(_, value) => {
+                let value = Literal::i128_unsuffixed(*value);
+                quote!(is_negative_literal(cx.ir(), #first, #value))
+            }
+            Test::Equal(..) => quote!(#first == #second),
+            Test::Flags(_, flags) => {
+                let flags = generator::flags(*flags);
+                quote!(cx.ir().flags(#first).contains(#flags))
+            }
+            Test::OneUse(_) => quote!(cx.ir().has_one_use(#first)),
+            Test::Subtarget(condition) => {
+                let holds = generator.condition(condition);
+                quote!(#holds(cx.features()))
+            }
+        }
+    }
+}
+
+/// What a binding has of the kind of `key`.
+fn subject(binding: BindingId, key: Key) -> TokenStream {
+    let value = variable(binding);
+    match key {
+        Key::Op(_) => quote!(cx.ir().op(#value)),
+        Key::Cond(_) => quote!(#value),
+        Key::Type(_) => quote!(cx.ir().ty(#value)),
+        Key::Bits(_) => quote!(cx.ir().constant(#value)),
+    }
+}

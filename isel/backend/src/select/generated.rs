@@ -1,0 +1,29 @@
+//! The names that the code for a target uses, beyond those of any rule set.
+
+pub use super::{DeclaredOp, Description, Emitter, Feature, Generated, Home, Mode, Processor, Selector, UpperBits};
+pub use patsel_ir::{Function, Value};
+pub use patsel_machine::{
+    ClassId, ClassInfo, Code, CopyRule, ImmFormat, ImmInfo, InstInfo, Opcode, Operand, OperandInfo, PhysReg, Piece, Reg,
+    RegisterInfo, SlotRule, Tables, Traits,
+};
+
+/// The low `width` bits of `bits`, read as signed.
+#[inline]
+pub fn sign_extended(bits: i64, width: i64) -> i64 {
+    let above = 64 - width.clamp(1, 64);
+    bits << above >> above
+}
+
+/// The symbol `operand` under another relocation.
+pub fn relocated(operand: Operand, relocation: u8) -> Operand {
+    match operand {
+        Operand::Symbol { symbol, offset, .. } => Operand::Symbol { symbol, offset, relocation },
+        _ => operand,
+    }
+}
+
+/// A half of the allocated register that `whole` reads.
+pub fn physical_half(tables: &Tables, whole: Operand, is_high: bool) -> Operand {
+    let halves = whole.used().and_then(Reg::as_physical).and_then(|whole| tables.register(whole).halves);
+    Operand::read(halves.expect("the members of a class with `Halves` have halves")[usize::from(is_high)])
+}

@@ -1,0 +1,22 @@
+//! Every name that the code for a rule set uses.
+
+pub use crate::{Context, Demands, Ir, KnownBits, Operation, Rewrite, RuleId, RuleInfo, RuleSet, arithmetic, instances};
+pub use patsel_core::{Cond, FeatureSet, Flags, Op, Type};
+
+/// Whether `constant` is `number`, cut to its type.
+#[inline]
+pub fn is_negative_literal<I: Ir>(ir: &I, constant: I::Value, number: i128) -> bool {
+    ir.constant(constant) == number as u128 & ir.ty(constant).mask()
+}
+
+/// The one of `conditions` that expressions know as `number`.
+#[inline]
+pub fn cond_among(conditions: &[Cond], number: i64) -> Option<Cond> {
+    conditions.iter().copied().find(|cond| i64::from(cond.to_bits()) == number)
+}
+
+/// What a `SignBits` rule computed, brought into the range that a value of type `ty` allows.
+#[inline]
+pub fn sign_bit_count(count: i64, ty: Type) -> u32 {
+    count.min(ty.width().into()).max(1) as u32
+}
