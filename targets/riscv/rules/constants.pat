@@ -3,6 +3,10 @@
 def LI : Instruction<(outs GPR:$rd), (ins simm12:$imm), "li $rd, $imm", [{ signed(imm) }]>;
 def LUI : Instruction<(outs GPR:$rd), (ins uimm20:$imm), "lui $rd, $imm", [{ word(imm << 12) }]>;
 
+// For offsets in large frames; the assembler works out the steps.
+def simm_xlen : SImm<64> { let Valid = [{ fits_signed(signed(imm), XLEN) }]; }
+let Size = 32 in def LongLI : Instruction<(outs GPR:$rd), (ins simm_xlen:$imm), "li $rd, $imm", [{ imm }]>;
+
 // The lower part is signed, so the upper part is rounded to make up for it.
 def upper20 : Fn<(ops $v), [{ wrap(v + 0x800 >> 12, 20) }]>;
 def lower12 : Fn<(ops $v), [{ signed(v, 12) }]>;
@@ -27,7 +31,7 @@ let When = [{ c != 0 && is_power_of_two(c + 1) }] in
 def : Pat<(i64 imm:$c), (SRLI (LI -1), [{ leading_zeros(c) }])>;
 
 let Predicates = [RV64], Size = 8, Cost = 3 in
-def LoadLiteral : Instruction<(outs GPR:$rd), (ins SImm<64>:$imm),
+def LoadLiteral : Instruction<(outs GPR:$rd), (ins simm_xlen:$imm),
     ".pushsection .rodata.cst8,\"aM\",@progbits,8\n\t.p2align 3\n2:\n\t.quad $imm\n\t.popsection\n\tld $rd, 2b", [{ imm }]>;
 def : Pat<(i64 imm:$c), (LoadLiteral $c)>;
 

@@ -262,7 +262,8 @@ impl<'a> Solver<'a> {
             (_, Open::Only(listed)) => return of_kind(listed),
             (_, Open::Listed(listed)) => of_kind(listed),
             (_, Open::OddWidths) if is_float => Vec::new(),
-            (_, Open::OddWidths) => match types.iter().flatten().find(|ty| ty.is_int() && is_odd(ty.width())) {
+            (_, Open::OddWidths) => match types.iter().flatten().find(|ty| ty.is_int() && is_odd(ty.width()))
+            {
                 Some(odd) => vec![Type::int(odd.width().next_power_of_two().max(8))],
                 None => (1..Type::MAX_WIDTH).filter(|width| is_odd(*width)).map(Type::int).collect(),
             },
