@@ -146,7 +146,7 @@ pub(crate) const GENERIC: [(Op, &str); 26] = [
     (Op::MAXNUM, "maxnum"),
 ];
 
-/// The names that [`Intrinsic::Math`] may have.
+/// The intrinsics that have the name of the C library's function.
 pub(crate) const MATH: [&str; 29] = [
     "floor",
     "ceil",

@@ -177,9 +177,15 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) fn call_attributes(&mut self) -> Result<Attributes> {
         let mut all = FunctionAttributes::default();
-        // What is on the next line is the next instruction, and not worth a search.
-        while !matches!(self.byte(self.end), b'\n' | b',') && self.function_attribute(&mut all)? {}
-        Ok(all.flags)
+        loop {
+            match (self.byte(self.end), self.peek()) {
+                (_, b'#') if self.byte(self.at + 1).is_ascii_digit() => all.flags = all.flags | self.attribute_group()?.flags,
+                // What is on the next line is the next instruction, and not worth a search.
+                (b'\n', _) | (_, b',') => return Ok(all.flags),
+                _ if self.function_attribute(&mut all)? => {}
+                _ => return Ok(all.flags),
+            }
+        }
     }
 
     fn attribute_group(&mut self) -> Result<&FunctionAttributes> {

@@ -51,9 +51,10 @@ impl From<i128> for Scalar {
 
 /// Whether `word` starts a constant expression, in any version of LLVM.
 pub(super) fn starts_expression(word: &[u8]) -> bool {
-    const WORDS: &str = "getelementptr bitcast ptrtoint ptrtoaddr inttoptr addrspacecast trunc zext sext add sub mul \
-        and or xor shl lshr ashr icmp select";
-    WORDS.split(' ').any(|known| known.as_bytes() == word)
+    matches!(word, b"getelementptr" | b"icmp" | b"select")
+        || matches!(word, b"bitcast" | b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" | b"addrspacecast")
+        || matches!(word, b"trunc" | b"zext" | b"sext" | b"add" | b"sub" | b"mul")
+        || matches!(word, b"and" | b"or" | b"xor" | b"shl" | b"lshr" | b"ashr")
 }
 
 /// One index of a `getelementptr`.

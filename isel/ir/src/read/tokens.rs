@@ -269,7 +269,7 @@ impl<'s> Parser<'_, 's> {
     }
 
     /// A name that starts with `sigil`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn name(&mut self, sigil: u8) -> Result<Name<'s>> {
         if self.peek() != sigil {
             return Err(self.expected(format_args!("a name that starts with `{}`", sigil as char)));
@@ -278,7 +278,7 @@ impl<'s> Parser<'_, 's> {
         self.bare_name()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn bare_name(&mut self) -> Result<Name<'s>> {
         if let Some((number, end)) = self.digits_at(self.at)
             && let Ok(number) = u32::try_from(number)
@@ -286,6 +286,10 @@ impl<'s> Parser<'_, 's> {
             self.advance_to(end);
             return Ok(Name::Number(number));
         }
+        self.text_name()
+    }
+
+    fn text_name(&mut self) -> Result<Name<'s>> {
         let offset = self.offset();
         match if self.peek() == b'"' { self.string()? } else { self.word() } {
             [] => Err(Error::new(offset, "expected a name")),

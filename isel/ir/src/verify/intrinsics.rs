@@ -33,7 +33,7 @@ pub(super) fn fits(function: &Function, value: Value, operands: &[Type]) -> bool
             a == b && a.is_int() && pair.is_some_and(|[result, bit]| result == a && is_truth_of(bit, a))
         }
         (FMulAdd, _) => floats(3),
-        (Math("pow" | "atan2") | Minimum | Maximum, _) => floats(2),
+        (Math("pow" | "atan2" | "fminimum_num" | "fmaximum_num") | Minimum | Maximum, _) => floats(2),
         (Math("ldexp") | Powi, &[base, power]) => ty.is_float() && base == ty && power.is_int(),
         (Math("lround" | "llround" | "lrint" | "llrint") | FloatToIntSat { .. }, &[from]) => {
             from.is_float() && ty.is_int() && same_shape(from, ty)

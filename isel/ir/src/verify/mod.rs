@@ -5,7 +5,7 @@ mod types;
 
 use crate::analysis::{Dominators, Order};
 use crate::{Block, Function, Result, Value, host};
-use patsel_core::Op;
+use patsel_core::{Op, Type};
 
 /// Checks terminators, phis, types and dominance, with buffers that it keeps.
 ///
@@ -16,6 +16,7 @@ pub struct Verifier {
     dominators: Dominators,
     /// By value: whether the walk has passed it.
     passed: Vec<bool>,
+    operand_types: Vec<Type>,
 }
 
 type Namer<'a> = &'a dyn Fn(Value) -> String;
@@ -54,7 +55,7 @@ impl Verifier {
             if host::is_terminator(op) != (value == last) {
                 return Err(function.error(value, "a block must have one terminator, at its end"));
             }
-            types::check(function, value)?;
+            types::check(function, value, &mut self.operand_types)?;
             if op == host::PHI {
                 if !is_among_phis {
                     return Err(function

@@ -2,14 +2,14 @@
 
 use crate::{AtomicOp, Error, Function, PointerType, Result, Value, host};
 use patsel_core::{Flags, Op, Type};
-use smallvec::SmallVec;
 
+/// `operands` is a buffer.
 #[inline]
-pub(super) fn check(function: &Function, value: Value) -> Result<()> {
-    let operands: SmallVec<[Type; 8]> =
-        function.operands(value).iter().map(|&operand| function.ty(operand)).collect();
-    if !is_well_typed(function, value, &operands) {
-        return Err(ill_typed(function, value, &operands));
+pub(super) fn check(function: &Function, value: Value, operands: &mut Vec<Type>) -> Result<()> {
+    operands.clear();
+    operands.extend(function.operands(value).iter().map(|&operand| function.ty(operand)));
+    if !is_well_typed(function, value, operands) {
+        return Err(ill_typed(function, value, operands));
     }
     let flags = function.flags(value);
     if !flags.is_empty() {

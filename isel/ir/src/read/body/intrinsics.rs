@@ -76,6 +76,8 @@ fn intrinsic(stem: &str) -> Option<Intrinsic> {
         "sincos" => SinCos,
         "minimum" => Minimum,
         "maximum" => Maximum,
+        "minimumnum" => Math("fminimum_num"),
+        "maximumnum" => Math("fmaximum_num"),
         "canonicalize" => Canonicalize,
         "is.fpclass" => IsFpClass,
         "fptosi.sat" | "fptoui.sat" => FloatToIntSat { signed: stem == "fptosi.sat" },

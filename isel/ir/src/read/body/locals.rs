@@ -77,12 +77,12 @@ impl<'s> Locals<'s> {
     }
 
     /// Defines `name`, and gives the value that stood in for it.
-    #[inline]
+    #[inline(always)]
     pub fn define(&mut self, name: Name<'s>, local: Local, offset: u32) -> Result<Option<Value>> {
         match std::mem::replace(self.entry(name), local) {
             Local::Unknown => Ok(None),
             Local::Awaited(stand_in) => Ok(Some(stand_in)),
-            _ => Err(Error::new(offset, format!("`%{name}` is defined twice"))),
+            _ => Err(defined_twice(name, offset)),
         }
     }
 
@@ -118,4 +118,9 @@ impl<'s> Locals<'s> {
     pub fn describe(&self, value: Value) -> String {
         self.name_of(Local::Value(value))
     }
+}
+
+#[cold]
+fn defined_twice(name: Name, offset: u32) -> Error {
+    Error::new(offset, format!("`%{name}` is defined twice"))
 }

@@ -76,6 +76,10 @@ impl<'s> Body<'_, 's> {
     }
 
     fn constant(&mut self, ty: Type) -> Result<Value> {
+        if ty.is_int() && !ty.is_vector() && matches!(self.parser.peek(), b'0'..=b'9' | b'-') {
+            let bits = self.parser.literal(ty)?;
+            return Ok(self.function.intern_constant(ty, bits));
+        }
         let place = (self.parser.at, self.parser.end);
         let is_scalar = !ty.is_aggregate() && ty.vector_length().is_none();
         let mut scalar = None;
