@@ -46,7 +46,7 @@ impl Failure {
             let [before, after] = [before, &after[..after.len().min(SHOWN)]].map(String::from_utf8_lossy);
             let word = after.find([' ', '\t', ',', '(', ')']).unwrap_or(after.len());
             let place = AnnotationKind::Primary.span(before.len()..before.len() + word);
-            let line = Snippet::source(format!("{before}{after} ")).line_start(position.line);
+            let line = Snippet::source(format!("{before}{after}\n")).line_start(position.line);
             title.element(line.path(&source.name).annotation(place))
         };
         Failure { text: renderer().render(&[report]), status: 1 }

@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Outcome};
 use crate::files;
-use patsel_ir::{Module, Options};
+use patsel_ir::{Module, Options, host};
 use patsel_library::{Combiner, Stage};
 use std::path::PathBuf;
 
@@ -28,7 +28,8 @@ impl Opt {
     pub fn run(self) -> Outcome {
         let source = files::read(&self.input)?;
         let mut combiner = Combiner::default();
-        let text = Module::read(&source, &Options::default()).and_then(|module| {
+        let options = Options { intrinsic: &|_| Some(host::FOREIGN_CALL), ..Options::default() };
+        let text = Module::read(&source, &options).and_then(|module| {
             module.print_edited(|function| {
                 function.clear_unreachable_blocks();
                 combiner.run(function, Stage::Optimize)

@@ -61,6 +61,8 @@ host_ops! {
     SHUFFLE "shufflevector"
     /// (arguments...). See [`Function::intrinsic`]; [`Function::argument_abis`] has the alignments.
     INTRINSIC "intrinsic"
+    /// (arguments...): a declared intrinsic that may do anything. See [`Options::intrinsic`](crate::Options::intrinsic).
+    FOREIGN_CALL "foreign_call"
     /// (list).
     VA_ARG "va_arg"
     /// (address), with [`Function::access`].

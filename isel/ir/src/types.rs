@@ -10,7 +10,7 @@ const FIRST_AGGREGATE: u32 = 1 << 24;
 const SPACE_BITS: u32 = 8;
 
 /// What [`Type`] does not know about pointers.
-pub trait PointerType: Sized {
+pub trait PointerType: Copy {
     /// A pointer into address space 0.
     const POINTER: Type = Type::opaque(0);
     const MAX_ADDRESS_SPACE: u32 = (1 << SPACE_BITS) - 1;

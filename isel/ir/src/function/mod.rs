@@ -238,7 +238,12 @@ impl Function {
     pub fn has_effect(&self, value: Value) -> bool {
         match self.op(value) {
             Op::LOAD => self.access(value).volatile,
-            Op::CALL | host::VA_ARG | host::ATOMIC_LOAD | host::ATOMIC_RMW | host::CMPXCHG => true,
+            Op::CALL
+            | host::FOREIGN_CALL
+            | host::VA_ARG
+            | host::ATOMIC_LOAD
+            | host::ATOMIC_RMW
+            | host::CMPXCHG => true,
             host::INTRINSIC => !self.intrinsic(value).is_pure(),
             _ => self.ty(value) == Type::VOID,
         }

@@ -25,7 +25,7 @@ const OTHER_FUNCTION_ATTRIBUTES: &str = "alignstack allockind allocsize alwaysin
     skipprofile speculatable strictfp uwtable vscale_range willreturn writeonly";
 
 fn listed(list: &'static str, word: &[u8]) -> Option<&'static str> {
-    list.split(' ').find(|known| known.as_bytes() == word)
+    list.split_ascii_whitespace().find(|known| known.as_bytes() == word)
 }
 
 fn heeded(word: &[u8]) -> Option<Attributes> {
@@ -154,6 +154,7 @@ impl Parser<'_, '_> {
                 all.cpu = group.cpu.clone().or(all.cpu.take());
                 all.features = group.features.clone().or(all.features.take());
             }
+            0 => return Ok(false),
             b'"' => match self.string_attribute()? {
                 (b"target-cpu", value) => all.cpu = Some(String::from_utf8_lossy(value).into()),
                 (b"target-features", value) => all.features = Some(String::from_utf8_lossy(value).into()),
@@ -179,7 +180,9 @@ impl Parser<'_, '_> {
         let mut all = FunctionAttributes::default();
         loop {
             match (self.byte(self.end), self.peek()) {
-                (_, b'#') if self.byte(self.at + 1).is_ascii_digit() => all.flags = all.flags | self.attribute_group()?.flags,
+                (_, b'#') if self.byte(self.at + 1).is_ascii_digit() => {
+                    all.flags = all.flags | self.attribute_group()?.flags
+                }
                 // What is on the next line is the next instruction, and not worth a search.
                 (b'\n', _) | (_, b',') => return Ok(all.flags),
                 _ if self.function_attribute(&mut all)? => {}

@@ -32,6 +32,7 @@ pub struct Options<'a, 's> {
     /// The data layout of a file that states none, given the file's triple. `None` leaves LLVM's defaults.
     pub data_layout: &'a dyn Fn(Option<&str>) -> Option<&'static str>,
     /// The operation of a target's own intrinsic, given its whole name. Its operands are the call's arguments.
+    /// A caller that only prints the IR again can answer [`host::FOREIGN_CALL`](crate::host::FOREIGN_CALL).
     pub intrinsic: &'s (dyn Fn(&str) -> Option<Op> + Sync),
 }
 

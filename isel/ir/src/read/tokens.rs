@@ -49,6 +49,28 @@ pub(super) fn is_in_name(byte: u8) -> bool {
     IN_NAME[byte as usize]
 }
 
+/// One in each byte.
+const ONES: u64 = u64::MAX / 255;
+
+/// How many of the first bytes of `chunk` lie in `low..=high`, both ASCII. Where a short token ends is what a
+/// processor mispredicts most in a reader, so this finds it without a branch.
+#[inline]
+fn run_length(chunk: u64, low: u8, high: u8) -> usize {
+    let ascii = chunk & (0x7f * ONES);
+    let (too_high, high_enough) =
+        (ascii + u64::from(0x7f - high) * ONES, ascii + u64::from(0x80 - low) * ONES);
+    ((chunk | too_high | !high_enough) & (0x80 * ONES)).trailing_zeros() as usize / 8
+}
+
+/// The number in the first `length` bytes of `chunk`, which are 1 to 8 digits.
+#[inline]
+fn decimal(chunk: u64, length: usize) -> u64 {
+    let digits = (chunk << (64 - 8 * length)) & (0x0f * ONES);
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff
+}
+
 /// Source text, fit for a message.
 pub(super) fn shown(text: &[u8]) -> String {
     const LONGEST: usize = 100;
@@ -170,10 +192,19 @@ impl<'s> Parser<'_, 's> {
         }
     }
 
+    /// The eight bytes at `start`, the first lowest; 0 if there are fewer.
+    #[inline]
+    fn chunk(&self, start: usize) -> u64 {
+        self.text.get(start..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u64::from_le_bytes(*bytes))
+    }
+
     #[inline]
     pub(super) fn word_at(&self, start: usize) -> &'s [u8] {
-        let rest = self.text.get(start..).unwrap_or_default();
-        &rest[..rest.iter().position(|&byte| !is_in_name(byte)).unwrap_or(rest.len())]
+        let mut end = start + run_length(self.chunk(start), b'a', b'z');
+        while is_in_name(self.byte(end)) {
+            end += 1 + run_length(self.chunk(end + 1), b'a', b'z');
+        }
+        self.text.get(start..end).unwrap_or_default()
     }
 
     /// The keyword or number that comes next; empty if none does.
@@ -220,7 +251,9 @@ impl<'s> Parser<'_, 's> {
     /// The decimal number of at most 19 digits at `start`, and its end.
     #[inline]
     pub(super) fn digits_at(&self, start: usize) -> Option<(u64, usize)> {
-        let (mut number, mut end) = (0u64, start);
+        let chunk = self.chunk(start);
+        let length = run_length(chunk, b'0', b'9');
+        let (mut number, mut end) = (if length == 0 { 0 } else { decimal(chunk, length) }, start + length);
         while let digit @ b'0'..=b'9' = self.byte(end) {
             number = number.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
             end += 1;
@@ -337,7 +370,8 @@ impl<'s> Parser<'_, 's> {
             b'(' | b'[' | b'{' => return self.skip_group(),
             b'"' => return self.string().map(drop),
             b'%' | b'@' | b'!' | b'#' => self.advance_to(self.at + 1 + self.word_at(self.at + 1).len()),
-            _ => self.advance_to((self.at + self.peek_word().len().max(1)).min(self.text.len())),
+            b'!'..=b'~' => self.advance_to(self.at + self.peek_word().len().max(1)),
+            _ => return Err(self.expected("ASCII text")),
         }
         Ok(())
     }

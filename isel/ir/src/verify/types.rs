@@ -199,7 +199,9 @@ fn is_well_typed(function: &Function, value: Value, operands: &[Type]) -> bool {
             function.has_integer_addresses() || super::intrinsics::fits(function, value, operands)
         }
         (Op::CALL, &[callee, ..]) => is_address(callee),
-        (Op::RET, _) | (Op::BR_IF, [Type::I1]) | (Op::BR | host::UNREACHABLE | host::FENCE, []) => true,
+        (Op::RET | host::FOREIGN_CALL, _)
+        | (Op::BR_IF, [Type::I1])
+        | (Op::BR | host::UNREACHABLE | host::FENCE, []) => true,
         (Op::TRAP, []) => ty == Type::VOID,
         // The operations that others add are theirs to check.
         _ => host::name(op).is_none(),

@@ -99,6 +99,17 @@ fn initializers_are_flat() {
 }
 
 #[test]
+fn numbers_of_every_length() {
+    for number in
+        (0..38).flat_map(|power| [10i128.pow(power) - 1, 10i128.pow(power) * 9 / 7, -(10i128.pow(power))])
+    {
+        let expected =
+            if number == 0 { Chunk::Zeros(16) } else { Chunk::Bytes(number.to_le_bytes().to_vec()) };
+        assert_eq!(initializer("e", &format!("i128 {number}, align 16")), [expected]);
+    }
+}
+
+#[test]
 fn initializers_hold_addresses() {
     let address = |offset| Address { base: Base::Global(GlobalId(1)), offset };
     assert_eq!(

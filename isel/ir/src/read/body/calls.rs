@@ -5,7 +5,7 @@ use super::{Body, Read};
 use crate::read::outline::reserved;
 use crate::read::tokens::shown;
 use crate::read::types::{FUNCTION, FunctionType, METADATA};
-use crate::read::unsupported;
+use crate::read::{Name, unsupported};
 use crate::{
     Abi, Attributes, Base, Call, Error, Extension, Header, Intrinsic, PointerType, Result, Value, host,
 };
@@ -122,7 +122,10 @@ impl Body<'_, '_> {
             return Ok(None);
         };
         let text = std::str::from_utf8(name).unwrap_or_default();
-        let meaning = intrinsics::meaning(text).or_else(|| (self.module.intrinsic)(text).map(Meaning::Op));
+        let is_known =
+            |op: &Op| *op != host::FOREIGN_CALL || self.module.names.reserved.contains(&Name::Text(name));
+        let own = || (self.module.intrinsic)(text).filter(is_known).map(Meaning::Op);
+        let meaning = intrinsics::meaning(text).or_else(own);
         meaning.map(Some).ok_or_else(|| unsupported(offset, format_args!("the intrinsic {}", shown(name))))
     }
 
@@ -159,6 +162,7 @@ impl Body<'_, '_> {
         }
         let operation = match meaning {
             Meaning::DebugRecord => return Ok(Read::DebugRecord),
+            Meaning::Op(op) if op >= Op::OPAQUE => Operation::new(op, ty),
             Meaning::Op(op) => Operation::new(op, ty).with_flags(flags),
             Meaning::Flagged(op, flag) => {
                 let is_set = self.scratch.operands.pop().and_then(|last| self.truth(last));
