@@ -74,6 +74,13 @@ pub struct FrameNeeds {
     pub returns_twice: bool,
 }
 
+impl FrameNeeds {
+    /// Whether the prologue may be put off to the paths that need it.
+    pub(crate) fn allows_late_frame(&self) -> bool {
+        !self.dynamic_stack && !self.returns_twice && !self.frame_pointer && self.variadic_save == 0
+    }
+}
+
 impl Function {
     /// Empties it for the next function, keeping its memory.
     pub fn clear(&mut self) {

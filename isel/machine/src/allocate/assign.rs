@@ -286,7 +286,9 @@ impl<'a> Assigner<'a> {
 
     /// Whether saving one more register is cheaper than spilling a piece everywhere, or around its calls.
     fn is_worth_saving_for(&self, piece: usize) -> bool {
-        let Piece { cost, weight, stage, .. } = self.pieces.list[piece];
+        let Piece { cost, weight, stage, web, .. } = self.pieces.list[piece];
+        // A saved register may serve other values too, so a near tie goes to it, unless the value can be made again.
+        let least = if self.remade_by(web) == 0 { SAVE_COST * 0.7 } else { SAVE_COST };
         let calls = &self.lives.calls;
         let before =
             |point| calls[..calls.partition_point(|call| call.0 < point)].last().map_or(0.0, |call| call.1);
@@ -300,7 +302,7 @@ impl<'a> Assigner<'a> {
         let can_step_aside =
             matches!(stage, Stage::Global { regions: 1.., .. }) && !self.lives.has_rigid_edges;
         weight >= ESSENTIAL
-            || cost > SAVE_COST * 0.7 && !(can_step_aside && (f64::MIN_POSITIVE..0.3).contains(&crossed()))
+            || cost > least && !(can_step_aside && (f64::MIN_POSITIVE..0.3).contains(&crossed()))
     }
 
     #[inline]

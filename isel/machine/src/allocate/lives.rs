@@ -112,7 +112,8 @@ pub(super) fn moved_into(
 }
 
 impl Lives {
-    pub fn analyze(&mut self, input: Input) -> Result<(), Error> {
+    /// No callee-saved register is offered in the blocks of `fast_path`.
+    pub fn analyze(&mut self, input: Input, fast_path: &[usize]) -> Result<(), Error> {
         let Input { machine, function, flow, .. } = input;
         let graph = &flow.graph;
         self.points.number(input);
@@ -127,6 +128,9 @@ impl Lives {
         self.collect_phi_inputs(input);
         for rank in 0..graph.len() {
             self.visit_block(input, rank);
+        }
+        for &rank in fast_path {
+            self.fixed.take(machine.preserved.parts(), self.points.start(rank), self.points.end(rank));
         }
         self.uses.group(self.values.len(), &self.found_uses);
         self.find_segments(input)
@@ -325,7 +329,7 @@ impl Lives {
         self.found_segments.clear();
         let mut blocks = Vec::new();
         // Exact liveness takes blocks times values. Past this, a value is taken to live to the function's end.
-        let mut budget = 64 * self.points.count() as usize + (1 << 20);
+        let mut budget = 16 * self.points.count() as usize + (1 << 17);
         for value in 0..self.values.len() {
             let (uses, born) = (self.uses.list_mut(value), self.values[value].born);
             if !uses.is_sorted_by_key(|used| used.start) {

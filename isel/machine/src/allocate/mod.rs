@@ -2,6 +2,7 @@
 
 mod assign;
 mod check;
+mod fast_path;
 mod lives;
 mod moves;
 mod occupancy;
@@ -39,9 +40,14 @@ impl Allocator {
     pub fn run(&mut self, input: Input, check: bool, out: &mut Function) -> Result<(), Error> {
         let Allocator { lives, webs, pieces, placement } = self;
         out.start_from(input.function);
-        lives.analyze(input)?;
-        webs.coalesce(input, lives);
-        pieces.assign(input, lives, webs)?;
+        let mut assign = |fast_path: &[usize]| {
+            lives.analyze(input, fast_path)?;
+            webs.coalesce(input, lives);
+            pieces.assign(input, lives, webs)
+        };
+        // An instruction on the fast path may need more registers than that leaves it.
+        let fast_path = fast_path::find(input);
+        assign(&fast_path).or_else(|error| if fast_path.is_empty() { Err(error) } else { assign(&[]) })?;
         placement.decide(input, lives, webs, pieces, out);
         let trace = rewrite::run(input, lives, pieces, placement, check, out)?;
         trace.map_or(Ok(()), |trace| check::run(input, lives, &trace, out))

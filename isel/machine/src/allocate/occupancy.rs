@@ -8,6 +8,9 @@ use crate::machine::{Class, Units};
 /// The points that share a summary.
 pub(super) const CHUNK: usize = 32;
 
+/// The chunks that share a coarser one.
+const GROUP: usize = 64;
+
 #[derive(Default)]
 pub(super) struct Occupancy {
     planes: Vec<Plane>,
@@ -19,6 +22,8 @@ pub(super) struct Plane {
     points: Vec<u64>,
     /// For each chunk, what is taken at some of its `points`, and what is taken throughout without being marked there.
     chunks: Vec<(u64, u64)>,
+    /// For each group of chunks, what is taken anywhere in it.
+    groups: Vec<u64>,
 }
 
 impl Occupancy {
@@ -28,6 +33,7 @@ impl Occupancy {
         for plane in &mut self.planes {
             refill(&mut plane.points, chunks * CHUNK, 0);
             refill(&mut plane.chunks, chunks, (0, 0));
+            refill(&mut plane.groups, chunks / GROUP + 1, 0);
         }
     }
 
@@ -36,6 +42,7 @@ impl Occupancy {
         for (plane, other) in self.planes.iter_mut().zip(&other.planes) {
             plane.points.clone_from(&other.points);
             plane.chunks.clone_from(&other.chunks);
+            plane.groups.clone_from(&other.groups);
         }
     }
 
@@ -49,6 +56,7 @@ impl Occupancy {
         for (word, bits) in units {
             let plane = &mut self.planes[word];
             for (chunk, points) in chunks(start, end) {
+                plane.groups[chunk / GROUP] |= bits;
                 if points.len() == CHUNK {
                     plane.chunks[chunk].1 |= bits;
                 } else {
@@ -71,6 +79,10 @@ impl Occupancy {
                     plane.chunks[chunk].0 =
                         plane.points[chunk * CHUNK..][..CHUNK].iter().fold(0, |all, point| all | point);
                 }
+            }
+            for group in start as usize / (CHUNK * GROUP)..(end as usize).div_ceil(CHUNK * GROUP) {
+                let chunks = plane.chunks[group * GROUP..].iter().take(GROUP);
+                plane.groups[group] = chunks.fold(0, |all, chunk| all | chunk.0 | chunk.1);
             }
         }
     }
@@ -102,17 +114,22 @@ impl Plane {
     /// `busy`, and what is taken from `start` up to `end`.
     #[inline]
     pub fn add_busy(&self, start: Point, end: Point, mut busy: u64) -> u64 {
-        for (chunk, points) in chunks(start, end) {
-            let (somewhere, throughout) = self.chunks[chunk];
+        let (mut start, end) = (start as usize, end as usize);
+        while start < end && busy != u64::MAX {
+            if start.is_multiple_of(CHUNK * GROUP) && start + CHUNK * GROUP <= end {
+                busy |= self.groups[start / (CHUNK * GROUP)];
+                start += CHUNK * GROUP;
+                continue;
+            }
+            let (somewhere, throughout) = self.chunks[start / CHUNK];
+            let stop = end.min((start / CHUNK + 1) * CHUNK);
             busy |= throughout;
-            if points.len() == CHUNK {
+            if stop - start == CHUNK {
                 busy |= somewhere;
             } else if somewhere & !busy != 0 {
-                busy = self.points[points].iter().fold(busy, |all, point| all | point);
+                busy = self.points[start..stop].iter().fold(busy, |all, point| all | point);
             }
-            if busy == u64::MAX {
-                break;
-            }
+            start = stop;
         }
         busy
     }

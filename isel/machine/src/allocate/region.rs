@@ -66,7 +66,7 @@ struct Link {
 impl Regions {
     pub fn reset(&mut self, lives: &Lives) {
         self.junction_of.clear();
-        self.budget = 8 * lives.points.count() as usize + (1 << 16);
+        self.budget = 4 * lives.points.count() as usize + (1 << 13);
     }
 
     /// The blocks of the piece last surveyed.
@@ -227,18 +227,18 @@ impl Assigner<'_> {
             0 => (0.2, 1.0),
             _ => (0.01, 0.5),
         };
-        let mut best: Option<(f32, PhysReg, Vec<(Point, Point)>)> = None;
+        let (mut best, mut most) = (None, 0.0);
         for &(word, _) in &self.class(piece).words {
             for (register, units) in self.candidates(piece, word) {
                 let opening =
                     if self.pieces.unopened.overlaps(machine.footprint(register)) { SAVE_COST } else { 0.0 };
                 let saving = self.pieces.regions.solve(units, frequency, store_cost, write_cost) - opening;
-                if saving > best.as_ref().map_or(0.0, |best| best.0) {
-                    best = Some((saving, register, self.ranges(word, units)));
+                if saving > most {
+                    (best, most) = (Some((register, self.ranges(word, units))), saving);
                 }
             }
         }
-        let Some((_, register, ranges)) = best else { return false };
+        let Some((register, ranges)) = best else { return false };
         let Some(region) = self.extract(piece, &ranges, stage) else { return false };
         self.give(region, register);
         self.enqueue_rest(piece, &ranges, stage);

@@ -12,25 +12,36 @@ pub(crate) struct Dominators {
 
 impl Dominators {
     pub fn build(&mut self, graph: &Graph) {
-        let count = graph.len();
-        refill(&mut self.parent, count, NONE);
+        refill(&mut self.parent, graph.len(), NONE);
         self.parent[0] = 0;
-        loop {
-            let mut changed = false;
-            for block in 1..count {
-                // Latest first: a long chain of blocks that all branch here is then climbed once.
-                let known = graph.predecessors[block]
-                    .iter()
-                    .rev()
-                    .filter(|&&from| self.parent[from as usize] != NONE);
-                let parent = known.copied().reduce(|a, b| self.climb(a, b)).unwrap_or(0);
-                changed |= std::mem::replace(&mut self.parent[block], parent) != parent;
-            }
-            if !changed {
-                break;
-            }
+        self.improve(graph);
+        self.number();
+        // One pass is enough unless some loop has a second way in.
+        let is_reducible = (0..graph.len()).all(|block| {
+            let sources = graph.predecessors[block].iter().map(|&source| source as usize);
+            sources.filter(|&source| source > block).all(|source| self.dominates(block, source))
+        });
+        if !is_reducible {
+            while self.improve(graph) {}
+            self.number();
         }
+    }
 
+    /// Answers whether any block's parent changed.
+    fn improve(&mut self, graph: &Graph) -> bool {
+        let mut changed = false;
+        for block in 1..graph.len() {
+            // Latest first: a long chain of blocks that all branch here is then climbed once.
+            let sources = graph.predecessors[block].iter().rev().copied();
+            let known = sources.filter(|&source| self.parent[source as usize] != NONE);
+            let parent = known.reduce(|a, b| self.climb(a, b)).unwrap_or(0);
+            changed |= std::mem::replace(&mut self.parent[block], parent) != parent;
+        }
+        changed
+    }
+
+    fn number(&mut self) {
+        let count = self.parent.len();
         refill(&mut self.subtree, count, (0, 1));
         for block in (1..count).rev() {
             let parent = self.parent(block);

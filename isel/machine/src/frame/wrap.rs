@@ -90,7 +90,7 @@ fn framed_blocks(
                 })
         })
     };
-    if needs.dynamic_stack || needs.returns_twice || needs.variadic_save != 0 || needs_frame(Block(0)) {
+    if !needs.allows_late_frame() || needs_frame(Block(0)) {
         return None;
     }
     graph.build(tables, function);
