@@ -6,6 +6,7 @@ mod expand;
 mod failure;
 mod files;
 mod opt;
+mod records;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::Failure;
@@ -32,6 +33,7 @@ struct Arguments {
 enum Command {
     Opt(opt::Opt),
     Expand(expand::Expand),
+    Records(records::PrintRecords),
     Completions(completions::Completions),
 }
 
@@ -41,6 +43,7 @@ pub fn main() -> ExitCode {
     let outcome = match Arguments::parse_from(words).command {
         Command::Opt(opt) => opt.run(),
         Command::Expand(expand) => expand.run(),
+        Command::Records(records) => records.run(),
         Command::Completions(completions) => completions.run(),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -130,8 +130,12 @@ impl Diagnostic {
         self.0.severity == Severity::Error
     }
 
-    pub(crate) fn has_labels(&self) -> bool {
-        !self.0.labels.is_empty()
+    pub(crate) fn label_count(&self) -> usize {
+        self.0.labels.len()
+    }
+
+    pub(crate) fn marks(&self, span: Span) -> bool {
+        self.0.labels.iter().any(|label| label.span == span)
     }
 
     /// The whole message with its source lines, without a final newline.

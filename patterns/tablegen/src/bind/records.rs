@@ -77,7 +77,9 @@ impl Binder<'_> {
         if let Some(first) = self.multiclasses.get(&name.symbol()) {
             return self.redefined("multiclass", name, first.span);
         }
-        let (span, first_variable) = (name.head(), self.fresh_variable());
+        if parents.children().is_empty() && children.clone().all(|block| block.children().is_empty()) {
+self.error(name.head(), "a multiclass must define something"); }
+let (span, first_variable) = (name.head(), self.fresh_variable());
         self.variable_count += written_parameters.children().count() as u32;
         let mut parameters: Rc<[Parameter]> = Rc::new([]);
         let body = self.postpone(|binder| {

@@ -21,7 +21,9 @@ impl Binder<'_> {
 
     fn statement(&mut self, node: Node) {
         match node.rule() {
-            Rule::class | Rule::multiclass | Rule::defset | Rule::deftype if self.postponed.is_some() => {
+            Rule::defset | Rule::deftype if self.own_name.is_some() => {
+self.error(node.head(), format!("`{}` is not allowed in a multiclass", self.text(node.symbol()))); }
+Rule::class | Rule::multiclass if self.postponed.is_some() => {
                 let keyword = self.text(node.symbol());
                 self.error(
                     node.head(),

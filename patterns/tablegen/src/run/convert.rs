@@ -67,7 +67,7 @@ impl Machine {
                 ))
             }
             (Value::Int(number), Type::Bit | Type::Bits(_)) => {
-                Err(Stop::error(span, format!("{number} does not fit in `{}`", self.classes.show(ty))))
+                Err(Stop::unresolved(span, format!("{number} does not fit in `{}`", self.classes.show(ty))))
             }
             (Value::List(items), Type::List(item)) => {
                 self.charge(items.len(), span)?;

@@ -8,7 +8,7 @@ use crate::names::Symbol;
 use crate::program::{Arguments, Environment, Expr, ExprKind, Slot, Template};
 use crate::record::{Cause, Expansion};
 use crate::types::{ClassId, Type};
-use crate::{Bit, Diagnostic, Field, Record, RecordId, Span, Value, limits};
+use crate::{Bit, Field, Record, RecordId, Span, Value, limits};
 
 #[derive(Clone)]
 enum Cell {
@@ -137,7 +137,11 @@ impl Machine {
                     (Value::Unset, bits[0] == Bit::Unresolved)
                 }
                 Ok(value) => (value, false),
-                Err(Stop::Unresolved(_)) if may_be_unresolved || !is_def => (Value::Unset, true),
+                Err(Stop::Unresolved(cause)) if may_be_unresolved || !is_def => {
+                    self.charge(16, definition.value.span)?;
+                    self.unresolved.insert((id, index), cause);
+                    (Value::Unset, true)
+                }
                 Err(stop) => {
                     let unresolved = format!("so the field `{}` cannot be resolved", definition.name);
                     let is_unresolved = matches!(stop, Stop::Unresolved(_));
@@ -186,9 +190,11 @@ impl Machine {
 
     /// Says which record an error belongs to, and reports it or passes it on.
     fn fail(&mut self, id: RecordId, stop: Stop, is_def: bool) -> Outcome<()> {
+        const MAX_LABELS: usize = 3;
         let record = &self.records[id];
         let stop = stop.map(|error| {
-            if error.has_labels() {
+            // The chain of an instance has its owners already.
+            if error.marks(record.span) || error.label_count() > MAX_LABELS {
                 return error;
             }
             let which = if record.is_anonymous { "this record".into() } else { format!("`{}`", record.name) };
@@ -255,7 +261,7 @@ impl Machine {
         match &cells[cell] {
             Cell::Done(value) => return Ok(value.clone()),
             Cell::Busy => {
-                return Err(Stop::Unresolved(Diagnostic::error("this value depends on itself").at(span, "")));
+                return Err(Stop::unresolved(span, "this value depends on itself"));
             }
             Cell::Waiting => cells[cell] = Cell::Busy,
         }
@@ -302,7 +308,7 @@ impl Machine {
             Value::Unset if matches!(definition.ty, Type::Bit) => Value::Bits(Arc::new([of(None)])),
             Value::Unset => {
                 let message = format!("the field `{}` is used, but is not set", definition.name);
-                return Err(Stop::Unresolved(Diagnostic::error(message).at(span, "")));
+                return Err(Stop::unresolved(span, message));
             }
             Value::Bits(bits) => {
                 self.charge(bits.len(), span)?;
@@ -328,12 +334,11 @@ impl Machine {
         self.steps += index / 16;
         match self.records[id].fields.get(index) {
             Some(field) if !field.is_unresolved => Ok(field.value.clone()),
-            Some(_) if !self.errors.is_empty() => Err(Stop::Reported),
-            Some(field) => {
-                let message =
-                    format!("the field `{}` of `{}` is unresolved", field.name, self.records[id].name);
-                Err(Stop::Unresolved(Diagnostic::error(message).at(span, "")))
-            }
+            Some(_) => Err(match self.unresolved.get(&(id, index)) {
+                Some(cause) if cause.label_count() > 0 => Stop::Unresolved(cause.clone()),
+                Some(cause) => Stop::Unresolved(cause.clone().label(span, "needed here")),
+                None => Stop::Reported,
+            }),
             None => match self.building.iter().rposition(|instance| instance.id == id) {
                 Some(instance) => self.field(instance, &self.templates[id.index()].clone(), index),
                 None => Err(Stop::error(span, format!("`{}` could not be built", self.records[id].name))),

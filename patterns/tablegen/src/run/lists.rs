@@ -74,7 +74,9 @@ impl Machine {
     fn item(&self, list: &Value, index: &Value, span: Span) -> Outcome {
         let (items, index) = (self.items(list, span)?, self.integer(index, span)?);
         let item = usize::try_from(index).ok().and_then(|index| items.get(index)).cloned();
-        item.ok_or_else(|| Stop::error(span, format!("a list of {} items has no item {index}", items.len())))
+        item.ok_or_else(|| {
+            Stop::unresolved(span, format!("a list of {} items has no item {index}", items.len()))
+        })
     }
 
     fn range(&mut self, values: &[Value], span: Span) -> Outcome<Vec<Value>> {

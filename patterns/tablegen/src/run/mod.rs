@@ -30,7 +30,8 @@ pub enum Stop {
     Error(Diagnostic),
     /// It names a record that may yet be defined.
     Undefined(Diagnostic),
-    /// It computes with `?`, which a field declared with `field` may do.
+    /// TableGen would leave it as an expression, for instance because it computes with `?`. That is no
+    /// error in a field that is declared with `field` or belongs to a class instance, until it is used.
     Unresolved(Diagnostic),
     /// Nothing more is to be evaluated.
     Limit(Diagnostic),
@@ -41,6 +42,10 @@ pub type Outcome<T = Value> = Result<T, Stop>;
 impl Stop {
     fn error(span: Span, message: impl Into<String>) -> Stop {
         Stop::Error(Diagnostic::error(message).at(span, ""))
+    }
+
+    fn unresolved(span: Span, message: impl Into<String>) -> Stop {
+        Stop::Unresolved(Diagnostic::error(message).at(span, ""))
     }
 
     fn map(self, change: impl FnOnce(Diagnostic) -> Diagnostic) -> Stop {
@@ -85,6 +90,8 @@ pub struct Machine {
     /// The records being built, outermost first.
     building: Vec<Instance>,
     instances: FxHashMap<(ClassId, Vec<Option<Value>>), RecordId>,
+    /// Why each field that was left unresolved is so, by record and index.
+    unresolved: FxHashMap<(RecordId, usize), Diagnostic>,
     /// Global variables, which share a namespace with records.
     pub globals: FxHashMap<Arc<str>, Rc<Expr>>,
     pub defsets: Vec<Defset>,
@@ -113,6 +120,7 @@ impl Machine {
             templates: Vec::new(),
             building: Vec::new(),
             instances: FxHashMap::default(),
+            unresolved: FxHashMap::default(),
             globals: FxHashMap::default(),
             defsets: Vec::new(),
             regexes: FxHashMap::default(),
@@ -195,7 +203,13 @@ impl Machine {
         }
     }
 
-    /// What a variable outside all loops and records stands for.
+    /// Replaces such an expression by the value that it has now.
+pub fn snapshot(&mut self, expr: Rc<Expr>) -> Rc<Expr> {
+match self.evaluate(&expr, Context::outside_records(&None)) {
+Ok(value) => Expr::constant(value, expr.ty.clone(), expr.span),
+Err(stop) => self.give_up(stop, expr.span), } }
+
+/// What a variable outside all loops and records stands for.
     pub fn settle(&mut self, expr: Rc<Expr>) -> Rc<Expr> {
         let kind = match self.settled_value(&expr) {
             Ok(Some(value)) => ExprKind::Constant(value),

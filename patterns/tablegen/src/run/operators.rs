@@ -1,5 +1,6 @@
 //! Applying operators: the dispatch, and those that take values of several kinds or look at the records.
 
+use std::cmp::Ordering;
 use std::fmt::Write;
 use std::rc::Rc;
 
@@ -121,7 +122,7 @@ impl Machine {
             }
         }
         self.charge(16 * found.len(), span)?;
-        found.sort();
+        found.sort_by(|a, b| by_letters_and_numbers(a.0.as_bytes(), b.0.as_bytes()));
         Ok(Value::list(found.into_iter().map(|(_, id)| Value::Record(id)).collect()))
     }
 
@@ -167,4 +168,13 @@ impl Machine {
             _ => value.extent().size,
         }
     }
+}
+
+/// The order of names in which `X2` comes before `X10`.
+fn by_letters_and_numbers(a: &[u8], b: &[u8]) -> Ordering {
+    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let digits = |name: &[u8]| name[shared..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let is_in_number = shared > 0 && a[shared - 1].is_ascii_digit() || digits(a) > 0 && digits(b) > 0;
+    let by_length = if is_in_number { digits(a).cmp(&digits(b)) } else { Ordering::Equal };
+    by_length.then_with(|| a.cmp(b))
 }

@@ -118,7 +118,7 @@ impl Machine {
         while is_anonymous && self.records.by_name.contains_key(&name) {
             name = self.anonymous_name();
         }
-        self.check_name_is_free(&name, span)?;
+        if self.records.by_name.contains_key(&name) { self.check_name_is_free(&name, span)?; }
         let template = self.amended(template, frame, span)?;
         let (expansion, environment) = (frame.expansion.clone(), frame.environment.clone());
         let id = self.define(Blueprint { name, is_anonymous, span, expansion, template, environment })?;
