@@ -12,7 +12,7 @@ use std::path::PathBuf;
 pub struct PrintRecords {
     /// The file to read, or - for standard input
     file: PathBuf,
-    /// A folder to search for included files
+    /// Also look for included files in DIR
     #[arg(short = 'I', value_name = "DIR")]
     include: Vec<PathBuf>,
 }
@@ -67,9 +67,10 @@ fn object(record: &Record, records: &Records, sources: &Sources) -> Json {
     object.insert("!superclasses".into(), record.superclasses().collect());
     for Field { name, value, is_unresolved, span, .. } in record.fields() {
         let json = match is_unresolved.then(|| sources.text(*span)) {
-None => translate(value, records),
-Some(text) if record.field(text).is_some() => variable(text),
-Some(text) => complex(text), };
+            None => translate(value, records),
+            Some(text) if record.field(text).is_some() => variable(text),
+            Some(text) => complex(text),
+        };
         object.insert(name.to_string(), json);
     }
     object.into()
@@ -111,8 +112,35 @@ fn translate_bit(bit: &Bit) -> Json {
     }
 }
 
-fn variable(name: &str) -> Json { json!({ "kind": "var", "var": name, "printable": name }) }
+fn variable(name: &str) -> Json {
+    json!({ "kind": "var", "var": name, "printable": name })
+}
 
 fn complex(printable: &str) -> Json {
     json!({ "kind": "complex", "printable": printable })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_is_written_as_llvm_tblgen_writes_it() {
+        let mut sources = Sources::default();
+        let text = "class C; def op;\ndef r : C { bits<1> u; field bits<2> b = {1, u}; dag d = (op:$o [{c}]:$a, $b); }";
+        let root = sources.add_text("r.td", text);
+        let records = patsel_tablegen::evaluate(&mut sources, root).unwrap();
+        let wanted = json!({
+            "!anonymous": false, "!fields": ["b"], "!locs": ["r.td:2"], "!name": "r", "!superclasses": ["C"],
+            "u": [null],
+            "b": [{ "kind": "varbit", "var": "u", "index": 0, "printable": "u{0}" }, 1],
+            "d": {
+                "kind": "dag", "name": "o", "args": [["c", "a"], [null, "b"]],
+                "operator": { "kind": "def", "def": "op", "printable": "op" },
+                "printable": "(op:$o [{c}]:$a, ?:$b)",
+            },
+        });
+        assert_eq!(object(records.get("r").unwrap(), &records, &sources), wanted);
+        assert_eq!(instances(&records), json!({ "C": ["r"] }));
+    }
 }

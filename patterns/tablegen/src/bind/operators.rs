@@ -220,12 +220,20 @@ impl Binder<'_> {
         let argument = call.written_type.clone().unwrap_or_else(Type::any_record);
         let ty = self.result_type(operator, &operands, &argument, call.span)?;
         let (span, is_constant) = (call.span, are_constant(&operands));
-Some(match operator {
-Operator::List(ListOperator::Concat) => self.concatenation(operands, ty, span),
-Operator::IsA if operands[0].ty != Type::Unknown && self.machine.classes.converts(&operands[0].ty, &argument) => Expr::constant(Value::Int(1), ty, span),
-// In a record it waits until the record is built.
-Operator::Instances if is_constant && self.record.is_none() => self.machine.snapshot(Expr::new(ExprKind::Apply(operator, operands, argument), ty, span)),
-_ => self.folded(ExprKind::Apply(operator, operands, argument), ty, span, is_constant), })
+        Some(match operator {
+            Operator::List(ListOperator::Concat) => self.concatenation(operands, ty, span),
+            Operator::IsA
+                if operands[0].ty != Type::Unknown
+                    && self.machine.classes.converts(&operands[0].ty, &argument) =>
+            {
+                Expr::constant(Value::Int(1), ty, span)
+            }
+            // In a record it waits until the record is built.
+            Operator::Instances if is_constant && self.record.is_none() => {
+                self.machine.snapshot(Expr::new(ExprKind::Apply(operator, operands, argument), ty, span))
+            }
+            _ => self.folded(ExprKind::Apply(operator, operands, argument), ty, span, is_constant),
+        })
     }
 
     fn result_type(

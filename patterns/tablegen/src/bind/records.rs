@@ -78,8 +78,9 @@ impl Binder<'_> {
             return self.redefined("multiclass", name, first.span);
         }
         if parents.children().is_empty() && children.clone().all(|block| block.children().is_empty()) {
-self.error(name.head(), "a multiclass must define something"); }
-let (span, first_variable) = (name.head(), self.fresh_variable());
+            self.error(name.head(), "a multiclass must define something");
+        }
+        let (span, first_variable) = (name.head(), self.fresh_variable());
         self.variable_count += written_parameters.children().count() as u32;
         let mut parameters: Rc<[Parameter]> = Rc::new([]);
         let body = self.postpone(|binder| {
@@ -218,6 +219,8 @@ let (span, first_variable) = (name.head(), self.fresh_variable());
                 self.machine
                     .coerce(default, &ty, &|machine| format!("the default of `{}`", machine.names[name]))
             });
+            // To TableGen, a default of `?` is no default.
+            let default = default.filter(|default| !default.value().is_some_and(Value::is_unset));
             self.declare(name, meaning(parameters.len()), ty.clone(), span);
             parameters.push(Parameter { name, ty, span, default });
         }
@@ -300,8 +303,11 @@ let (span, first_variable) = (name.head(), self.fresh_variable());
             if argument.is_none() && parameter.default.is_none() {
                 let (owner, name) = (self.text(reference.symbol()), self.text(parameter.name));
                 let error = Diagnostic::error(format!("missing the template argument `{name}` of `{owner}`"));
-                self.machine
-                    .report(error.at(reference.span(), "").label(parameter.span, "it has no default"));
+                self.machine.report(
+                    error
+                        .at(reference.span(), "")
+                        .label(parameter.span, "it has no default (`?` does not count)"),
+                );
                 *argument = Some(Expr::invalid(reference.span()));
             }
         }

@@ -15,7 +15,7 @@ pub(super) struct Variable {
     pub name: Symbol,
     /// What a use of it turns into.
     pub meaning: Rc<Expr>,
-    pub is_of_loop: bool,
+
     pub depends_on_name: bool,
 }
 
@@ -45,7 +45,7 @@ impl Binder<'_> {
         let room = within(limits::VARIABLES, self.variables.len() + 1, span);
         self.machine.reported(room);
         let meaning = Expr::new(kind, ty, span);
-        self.variables.push_mut(Variable { name, meaning, is_of_loop: false, depends_on_name: false })
+        self.variables.push_mut(Variable { name, meaning, depends_on_name: false })
     }
 
     pub(super) fn declare_global(&mut self, name: Node, meaning: &Expr) {
@@ -62,8 +62,7 @@ impl Binder<'_> {
     pub(super) fn local(&mut self, name: Symbol, span: Span) -> Option<Rc<Expr>> {
         let index = self.variable_index(name);
         if let Some(record) = &self.record
-            // TableGen substitutes a loop's variable by name, so it takes the place of a field too.
-            && index.is_none_or(|index| index < record.first_inner_variable && !self.variables[index].is_of_loop)
+            && index.is_none_or(|index| index < record.first_inner_variable)
             && let Some(field) = record.template.field(name)
         {
             return Some(Expr::new(ExprKind::Field(name), field.ty.clone(), span));

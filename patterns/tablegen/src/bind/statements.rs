@@ -22,8 +22,12 @@ impl Binder<'_> {
     fn statement(&mut self, node: Node) {
         match node.rule() {
             Rule::defset | Rule::deftype if self.own_name.is_some() => {
-self.error(node.head(), format!("`{}` is not allowed in a multiclass", self.text(node.symbol()))); }
-Rule::class | Rule::multiclass if self.postponed.is_some() => {
+                self.error(
+                    node.head(),
+                    format!("`{}` is not allowed in a multiclass", self.text(node.symbol())),
+                );
+            }
+            Rule::class | Rule::multiclass if self.postponed.is_some() => {
                 let keyword = self.text(node.symbol());
                 self.error(
                     node.head(),
@@ -90,9 +94,7 @@ Rule::class | Rule::multiclass if self.postponed.is_some() => {
         };
         let variable = self.fresh_variable();
         let body = self.postpone(|binder| {
-            binder
-                .declare(name.symbol(), ExprKind::Variable(variable), list.ty.item(), name.head())
-                .is_of_loop = true;
+            binder.declare(name.symbol(), ExprKind::Variable(variable), list.ty.item(), name.head());
             binder.scoped(|binder| binder.statements(block));
         });
         let (span, name) = (name.head(), self.machine.names[name.symbol()].clone());

@@ -147,12 +147,15 @@ impl Binder<'_> {
         let operator = node.first().first();
         let first_term = if matches!(operator.rule(), Rule::value) { operator.first() } else { operator };
         let is_allowed = match first_term.rule() {
-Rule::operation => matches!(self.text(first_term.symbol()), "cast" | "getdagop" | "getop"),
-rule => matches!(rule, Rule::reference | Rule::unset | Rule::list), };
-if !is_allowed {
-let error = Diagnostic::error("expected the operator of a dag: a name, `?`, `!cast` or `!getdagop`");
-let help = "to compute an operator, give it a name with `defvar`";
-return self.give_up(Stop::Error(error.at(operator.span(), "").help(help)), node.span()); }
+            Rule::operation => matches!(self.text(first_term.symbol()), "cast" | "getdagop" | "getop"),
+            rule => matches!(rule, Rule::reference | Rule::unset | Rule::list),
+        };
+        if !is_allowed {
+            let error =
+                Diagnostic::error("expected the operator of a dag: a name, `?`, `!cast` or `!getdagop`");
+            let help = "to compute an operator, give it a name with `defvar`";
+            return self.give_up(Stop::Error(error.at(operator.span(), "").help(help)), node.span());
+        }
         self.folded(ExprKind::Dag(parts), Type::Dag, node.span(), is_constant)
     }
 
@@ -209,18 +212,21 @@ return self.give_up(Stop::Error(error.at(operator.span(), "").help(help)), node.
     }
 
     pub(super) fn concatenation(&mut self, lists: Vec<Rc<Expr>>, ty: Type, span: Span) -> Rc<Expr> {
-let lists = lists.into_iter().map(|list| self.machine.coerce(list, &ty, &|_| "this list".into())).collect();
-self.apply(Operator::List(ListOperator::Concat), lists, ty, span) }
+        let lists =
+            lists.into_iter().map(|list| self.machine.coerce(list, &ty, &|_| "this list".into())).collect();
+        self.apply(Operator::List(ListOperator::Concat), lists, ty, span)
+    }
 
-fn suffix(&mut self, operand: Rc<Expr>, suffix: Node) -> Rc<Expr> {
+    fn suffix(&mut self, operand: Rc<Expr>, suffix: Node) -> Rc<Expr> {
         let span = operand.span.to(suffix.span());
         match (suffix.rule(), &operand.ty) {
             _ if matches!(operand.kind, ExprKind::Invalid) => operand,
             (Rule::member, Type::Record(_) | Type::Unknown) => self.member(operand, suffix.first(), span),
             (Rule::slice, Type::List(_) | Type::Unknown) => self.slice(operand, suffix, span),
             (Rule::bit_ranges, Type::Int) if operand.value().is_none() => {
-self.invalid(span, "only a constant `int` has bits; convert this with `!cast<bits<N>>`") }
-(Rule::bit_ranges, Type::Bits(_) | Type::Int | Type::Unknown) => {
+                self.invalid(span, "only a constant `int` has bits; convert this with `!cast<bits<N>>`")
+            }
+            (Rule::bit_ranges, Type::Bits(_) | Type::Int | Type::Unknown) => {
                 self.select_bits(operand, suffix, span)
             }
             (rule, _) => {

@@ -37,7 +37,7 @@ impl Machine {
     fn change_dag(&mut self, change: DagOperator, dag: &Dag, values: &[Value], span: Span) -> Outcome {
         let (mut operator, mut args) = (dag.operator.clone(), dag.args.clone());
         match change {
-            DagOperator::SetOp => operator.value = values[0].clone(),
+            DagOperator::SetOp => (operator.value, operator.name) = (values[0].clone(), None),
             DagOperator::SetOpName => operator.name = self.name(&values[0], span)?,
             DagOperator::SetArg => {
                 args[self.argument_index(dag, &values[0], span)?].value = values[1].clone()

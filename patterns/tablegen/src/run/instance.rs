@@ -10,6 +10,9 @@ use crate::record::{Cause, Expansion};
 use crate::types::{ClassId, Type};
 use crate::{Bit, Field, Record, RecordId, Span, Value, limits};
 
+/// What making even an empty record costs.
+const RECORD_STEPS: usize = 40;
+
 #[derive(Clone)]
 enum Cell {
     Waiting,
@@ -96,7 +99,7 @@ impl Machine {
     fn begin(&mut self, blueprint: Blueprint) -> Outcome<RecordId> {
         let Blueprint { name, is_anonymous, span, expansion, template, environment } = blueprint;
         within(limits::RECORDS, self.records.all.len() + 1, span)?;
-        self.charge(2 * template.size() + name.len() / 8, span)?;
+        self.charge(RECORD_STEPS + 2 * template.size() + name.len() / 8, span)?;
         let id = RecordId(self.records.all.len() as u32);
         let superclasses = template.ancestor_names.clone();
         let (fields, arguments) = (Vec::new(), Vec::new());
@@ -134,7 +137,7 @@ impl Machine {
             let may_be_unresolved = definition.may_be_unresolved;
             let (value, is_unresolved) = match self.field(instance, &template, index) {
                 Ok(Value::Bits(bits)) if matches!(definition.ty, Type::Bit) => {
-                    (Value::Unset, bits[0] == Bit::Unresolved)
+                    (Value::Unset, bits.contains(&Bit::Unresolved))
                 }
                 Ok(value) => (value, false),
                 Err(Stop::Unresolved(cause)) if may_be_unresolved || !is_def => {
@@ -303,6 +306,9 @@ impl Machine {
         };
         self.steps += index / 16;
         let definition = &template.fields[index].definition;
+        if let Some(value) = self.loop_value(instance, &definition.name) {
+            return self.convert(value, &definition.ty, span);
+        }
         let of = |index| Bit::Of { field: definition.name.clone(), index };
         Ok(match self.field(instance, &template, index)? {
             Value::Unset if matches!(definition.ty, Type::Bit) => Value::Bits(Arc::new([of(None)])),
@@ -323,6 +329,22 @@ impl Machine {
             }
             value => value,
         })
+    }
+
+    /// TableGen substitutes a loop's variable by name, so it takes the place of a field of that name too.
+    fn loop_value(&mut self, instance: usize, name: &Arc<str>) -> Option<Value> {
+        let mut link = self.records[self.building[instance].id].expansion.as_deref();
+        while let Some(Expansion { cause, outer, .. }) = link {
+            self.steps += 1;
+            match cause {
+                Cause::Iteration { variable, value } if Arc::ptr_eq(variable, name) => {
+                    return Some(value.clone());
+                }
+                Cause::Instance { .. } => break,
+                _ => link = outer.as_deref(),
+            }
+        }
+        None
     }
 
     /// `record.name`

@@ -75,7 +75,7 @@ impl Machine {
         let (items, index) = (self.items(list, span)?, self.integer(index, span)?);
         let item = usize::try_from(index).ok().and_then(|index| items.get(index)).cloned();
         item.ok_or_else(|| {
-            Stop::unresolved(span, format!("a list of {} items has no item {index}", items.len()))
+            Stop::unresolved(span, format!("a list of length {} has no item {index}", items.len()))
         })
     }
 

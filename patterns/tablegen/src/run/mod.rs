@@ -138,7 +138,8 @@ impl Machine {
 
     pub fn finish(mut self) -> Result<Records, Diagnostics> {
         if !self.errors.is_empty() {
-            return Err(self.records.dumps.into_iter().chain(self.errors).collect());
+            let dumps = self.records.dumps.into_iter().take(limits::ERRORS);
+            return Err(dumps.chain(self.errors).collect());
         }
         self.records.classes = self.classes.iter().map(|class| class.name.clone()).collect();
         Ok(self.records)
@@ -204,12 +205,14 @@ impl Machine {
     }
 
     /// Replaces such an expression by the value that it has now.
-pub fn snapshot(&mut self, expr: Rc<Expr>) -> Rc<Expr> {
-match self.evaluate(&expr, Context::outside_records(&None)) {
-Ok(value) => Expr::constant(value, expr.ty.clone(), expr.span),
-Err(stop) => self.give_up(stop, expr.span), } }
+    pub fn snapshot(&mut self, expr: Rc<Expr>) -> Rc<Expr> {
+        match self.evaluate(&expr, Context::outside_records(&None)) {
+            Ok(value) => Expr::constant(value, expr.ty.clone(), expr.span),
+            Err(stop) => self.give_up(stop, expr.span),
+        }
+    }
 
-/// What a variable outside all loops and records stands for.
+    /// What a variable outside all loops and records stands for.
     pub fn settle(&mut self, expr: Rc<Expr>) -> Rc<Expr> {
         let kind = match self.settled_value(&expr) {
             Ok(Some(value)) => ExprKind::Constant(value),

@@ -118,7 +118,9 @@ impl Machine {
         while is_anonymous && self.records.by_name.contains_key(&name) {
             name = self.anonymous_name();
         }
-        if self.records.by_name.contains_key(&name) { self.check_name_is_free(&name, span)?; }
+        if self.records.by_name.contains_key(&name) {
+            self.check_name_is_free(&name, span)?;
+        }
         let template = self.amended(template, frame, span)?;
         let (expansion, environment) = (frame.expansion.clone(), frame.environment.clone());
         let id = self.define(Blueprint { name, is_anonymous, span, expansion, template, environment })?;

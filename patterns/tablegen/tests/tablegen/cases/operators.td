@@ -54,11 +54,11 @@ def dags {
   dag Mapped = !foreach(x, (add:$r add:$a, (add neg):$b), !subst(add, sub, x));
 }
 
-class Probe<Op op, int n = ?> {
+class Probe<Op op, int n> {
   list<int> Answers = [!isa<Binary>(op), !initialized(n), !isa<string>(op)];
 }
 def probe_add : Probe<add, 1>;
-def probe_neg : Probe<neg>;
+def probe_neg : Probe<neg, ?>;
 def records {
   list<int> Exist = [!exists<Op>("neg"), !exists<Binary>("neg"), !exists<Op>("nothing")];
   int Arity = !cast<Binary>(!cast<Op>("a" # "dd")).Arity;
