@@ -1,0 +1,81 @@
+//! The combiner on another IR, with other rules.
+
+mod graph;
+
+use graph::Graph;
+use patsel_rewrite::{Build, Combiner, ExtraRules, Ir, Op, Runaway, Settings, Type};
+
+patsel_macros::rules!("tests/library/engine/rules.pat", crate = patsel_rewrite);
+
+mod extra {
+    patsel_macros::rules!("tests/library/engine/extra.pat", crate = patsel_rewrite);
+}
+
+/// What `results` have become.
+fn combine(graph: &mut Graph, results: &[usize], mut settings: impl Settings<Graph>) -> Result<Vec<usize>, Runaway> {
+    let sink = graph.add(Op::OPAQUE, results);
+    let operations = graph.operations.clone();
+    Combiner::default().run_with::<Rules, _>(graph, &operations, &mut settings)?;
+    Ok((0..results.len()).map(|index| graph.operand(sink, index)).collect())
+}
+
+fn with_arguments() -> (Graph, usize, usize) {
+    let mut graph = Graph::default();
+    let [x, y] = [(); 2].map(|()| graph.add(Op::OPAQUE, &[]));
+    (graph, x, y)
+}
+
+#[test]
+fn a_declared_operation_is_built_shared_and_folded() {
+    let (mut graph, x, _) = with_arguments();
+    let three = graph.build_constant(Type::I32, 3);
+    let results = [graph.add(Op::ADD, &[x, x]), graph.add(op::double, &[x]), graph.add(op::double, &[three])];
+    let results = combine(&mut graph, &results, ()).unwrap();
+    assert_eq!((graph.op(results[0]), results[1]), (op::double, results[0]));
+    assert_eq!(results[2], graph.build_constant(Type::I32, 6));
+}
+
+#[test]
+fn a_rule_fires_once_a_later_use_has_gone() {
+    let (mut graph, x, y) = with_arguments();
+    let sum = graph.add(Op::ADD, &[x, y]);
+    let difference = graph.add(Op::SUB, &[sum, y]);
+    graph.add(Op::MUL, &[sum, y]);
+    assert_eq!(combine(&mut graph, &[difference], ()), Ok(vec![x]));
+}
+
+#[test]
+fn a_runaway_names_its_rule() {
+    let (mut graph, x, _) = with_arguments();
+    let [a, b] = [5, 9].map(|bits| graph.build_constant(Type::I32, bits));
+    let inner = graph.add(Op::XOR, &[x, a]);
+    let outer = graph.add(Op::XOR, &[inner, b]);
+    let runaway = combine(&mut graph, &[outer], ()).unwrap_err();
+    assert!(runaway.to_string().contains("keep firing: endless ("), "{runaway}");
+}
+
+#[test]
+fn a_freeze_moves_but_is_not_copied() {
+    for is_shared in [false, true] {
+        let (mut graph, x, y) = with_arguments();
+        let reversed = graph.add(Op::BITREVERSE, &[x]);
+        let frozen = graph.add(Op::FREEZE, &[reversed]);
+        let count = graph.add(Op::CTPOP, &[frozen]);
+        let results = combine(&mut graph, &[count, if is_shared { frozen } else { y }], ()).unwrap();
+        assert_eq!(graph.operand(results[0], 0) == frozen, is_shared);
+    }
+}
+
+#[test]
+fn extra_rules_come_first() {
+    struct WithExtra;
+    impl Settings<Graph> for WithExtra {
+        fn extra_rules(&self) -> Option<ExtraRules<Graph>> {
+            Some(ExtraRules::of::<extra::Rules>())
+        }
+    }
+    let (mut graph, x, _) = with_arguments();
+    let sum = graph.add(Op::ADD, &[x, x]);
+    let results = combine(&mut graph, &[sum], WithExtra).unwrap();
+    assert_eq!(graph.op(results[0]), Op::SHL);
+}

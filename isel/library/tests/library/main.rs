@@ -1,0 +1,8 @@
+//! The built-in combines on the bundled IR, and the combiner on an IR of the tests' own.
+
+mod engine;
+mod evaluate;
+mod files;
+mod generate;
+mod random;
+mod stages;
