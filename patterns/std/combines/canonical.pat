@@ -28,11 +28,25 @@ def sext_without_sign : Combine<(sext $x), (nneg (zext $x))>;
 foreach Any = [add, mul, and, or, xor] in
 def widen_#Any#_of_trunc : Combine<(zext (one_use (Any (trunc $x), imm:$c))), (and (Any $x, [{ c }]), [{ ones(c) }])>;
 
+foreach Logic = [and, or, xor] in
+def Logic#_of_like_trunc : Combine<(Logic (one_use (trunc $x)), (one_use (trunc $y))), (trunc (Logic $x, $y))>;
+foreach Cast = [zext, sext, trunc] in
+def select_of_like_#Cast : Combine<(select $c, (one_use (Cast $x)), (one_use (Cast $y))), (Cast (select $c, $x, $y))>;
+
+// What is cut twice is done in the narrowest type.
+foreach Any = [add, mul, and, or, xor] in
+def narrow_#Any#_of_trunc : Combine<(trunc (one_use (Any (one_use (trunc $x)), imm:$c))), (Any (trunc $x), [{ c }])>;
+let When = [{ n < width(result) }] in
+def narrow_shl_of_trunc : Combine<(trunc (one_use (shl (one_use (trunc $x)), imm:$n))), (shl (trunc $x), [{ n }])>;
+
 // A truth value as a number is a choice of constants.
 foreach Extend = [zext, sext] in
 foreach Any = [add, mul, and, or, xor] in
 def Any#_of_#Extend#_of_bool : Combine<(Any (one_use (Extend i1:$c)), imm:$k),
     (select $c, (Any (Extend (i1 -1)), $k), (Any 0, $k))>;
+foreach Extend = [zext, sext] in
+def add_#Extend#_to_own_choice : Combine<(add (one_use (Extend i1:$c)), (one_use (select $c, $x, $y))),
+    (select $c, (add $x, (Extend (i1 -1))), $y)>;
 
 }
 

@@ -1,4 +1,4 @@
-// Operations that give back an operand or a constant.
+// Operations that give back an operand or a constant. Known bits find others, such as `and x, 0`.
 
 #ifndef PATSEL_COMBINES_IDENTITIES
 #define PATSEL_COMBINES_IDENTITIES
@@ -7,16 +7,14 @@ include "bits.pat"
 
 class RightIdentity<Op op, int identity> : Combine<(op $x, identity), (value $x)>;
 class RightAbsorber<Op op, int absorber, int outcome = absorber> : Combine<(op $x, absorber), (value outcome)>;
-class LeftAbsorber<Op op, int absorber> : Combine<(op absorber, $x), (value absorber)>;
 class Cancels<Op op, int outcome> : Combine<(op $x, $x), (value outcome)>;
 
-let Group = "identities" in {
+// Nothing that a more specific rule could do is better.
+let Group = "identities", AddedComplexity = 200 in {
 
 let Types = BoolAndInts in {
   foreach Any = [add, sub, or, xor] in def Any#_with_zero : RightIdentity<Any, 0>;
   def and_with_ones : RightIdentity<and, -1>;
-  def and_with_zero : RightAbsorber<and, 0>;
-  def or_with_ones : RightAbsorber<or, -1>;
   foreach Any = [and, or] in def Any#_with_itself : Combine<(Any $x, $x), (value $x)>;
   foreach Any = [sub, xor] in def Any#_with_itself : Cancels<Any, 0>;
 }
@@ -25,13 +23,13 @@ foreach Any = [shl, lshr, ashr, ushl_sat, sshl_sat, uadd_sat, sadd_sat, usub_sat
 def Any#_with_zero : RightIdentity<Any, 0>;
 foreach Any = [mul, udiv, sdiv] in def Any#_with_one : RightIdentity<Any, 1>;
 
-foreach Any = [mul, mulhu, mulhs] in def Any#_with_zero : RightAbsorber<Any, 0>;
+def mulhs_with_zero : RightAbsorber<mulhs, 0>;
 foreach Any = [urem, srem, mulhu] in def Any#_with_one : RightAbsorber<Any, 1, 0>;
 def uadd_sat_with_ones : RightAbsorber<uadd_sat, -1>;
 def usub_sat_with_ones : RightAbsorber<usub_sat, -1, 0>;
 
-foreach Any = [shl, lshr, ashr, ushl_sat, sshl_sat, udiv, sdiv, urem, srem, usub_sat] in
-def Any#_of_zero : LeftAbsorber<Any, 0>;
+foreach Any = [ushl_sat, sshl_sat, sdiv] in def Any#_of_zero : Combine<(Any 0, $x), (value 0)>;
+foreach Funnel = [fshl, fshr] in def Funnel#_of_zeros : Combine<(Funnel 0, 0, $n), (value 0)>;
 
 foreach Any = [usub_sat, ssub_sat, urem, srem] in def Any#_with_itself : Cancels<Any, 0>;
 foreach Any = [udiv, sdiv] in def Any#_with_itself : Cancels<Any, 1>;

@@ -28,6 +28,7 @@ let Types = BoolAndInts in {
 }
 
 def xor_factors : Combine<(xor (one_use (and $x, $y)), (one_use (and $x, $z))), (and $x, (xor $y, $z))>;
+let When = [{ is_variable(x) }] in
 def and_of_own_xor : Combine<(and (one_use (xor $x, $y)), $x), (and $x, (not $y))>;
 def or_of_own_xor : Combine<(or (xor $x, $y), $x), (or $x, $y)>;
 def xor_of_own_mask : Combine<(xor (and $x, imm:$c), $x), (and $x, [{ !c }])>;

@@ -43,6 +43,8 @@ defm shl_undoes_#Right : ShiftBack<(Right $x, imm:$a), Right, shl, [{ has_exact(
 foreach Shift = [shl, lshr, ashr] in
 foreach Logic = [and, or, xor] in
 def Logic#_of_like_#Shift : Combine<(Logic (one_use (Shift $x, $n)), (one_use (Shift $y, $n))), (Shift (Logic $x, $y), $n)>;
+foreach Sum = [add, sub] in
+def Sum#_of_like_shl : Combine<(Sum (one_use (shl $x, $n)), (one_use (shl $y, $n))), (shl (Sum $x, $y), $n)>;
 
 let When = [{ known_not_negative(x) }] in
 def ashr_without_sign : Combine<(ashr $x, $n), (exact [{ has_exact(result) }], (lshr $x, $n))>;

@@ -42,7 +42,8 @@ impl<'a> Generator<'a> {
                     None
                 }
                 NodeKind::Op(node) => {
-                    let operands: Vec<Value> = node.operands.iter().filter_map(|id| values[id.0 as usize]).collect();
+                    let operands: Vec<Value> =
+                        node.operands.iter().filter_map(|id| values[id.0 as usize]).collect();
                     let operation = Operation::new(node.op, ty)
                         .with_flags(node.flags | self.some_flags(node.op))
                         .with_cond(node.cond.map_or(Cond::FALSE, |id| conditions[id.0 as usize]));
@@ -80,6 +81,9 @@ impl<'a> Generator<'a> {
         let mut value = self.function.add_argument(ty, 0);
         while self.one_in(3) {
             value = self.disguise(value);
+            if self.one_in(3) {
+                self.results.push(value);
+            }
         }
         value
     }

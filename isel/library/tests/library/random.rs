@@ -23,7 +23,8 @@ fn combines() -> Vec<&'static Rule> {
 }
 
 fn listing(function: &Function) -> String {
-    let show = |value| function.constant_bits(value).map_or(format!("{value:?}"), |bits| format!("{bits:#x}"));
+    let show =
+        |value| function.constant_bits(value).map_or(format!("{value:?}"), |bits| format!("{bits:#x}"));
     let line = |value| {
         let operands: Vec<String> = function.operands(value).iter().copied().map(show).collect();
         format!("  {value:?} = {:?} of {}\n", function.operation(value), operands.join(", "))
@@ -41,11 +42,15 @@ fn combine(combiner: &mut Combiner, before: &Function, stage: Stage) -> (Functio
 
 fn assert_refines(before: &Function, after: &Function, fired: &[&str], rng: &mut Rng) {
     for _ in 0..8 {
-        let arguments: Vec<u128> = before.arguments().iter().map(|&it| interesting_bits(rng, before.ty(it))).collect();
+        let arguments: Vec<u128> =
+            before.arguments().iter().map(|&it| interesting_bits(rng, before.ty(it))).collect();
         let Some(wanted) = call(&LIBRARY, before, &arguments) else { continue };
         let got = call(&LIBRARY, after, &arguments);
         assert!(
-            got.as_ref().is_some_and(|got| wanted.iter().zip(got).all(|(wanted, got)| wanted.is_none() || wanted == got)),
+            got.as_ref().is_some_and(|got| wanted
+                .iter()
+                .zip(got)
+                .all(|(wanted, got)| wanted.is_none() || wanted == got)),
             "{arguments:x?} gave {wanted:x?} in\n{}but {got:x?} after {fired:?} in\n{}",
             listing(before),
             listing(after),
@@ -69,7 +74,8 @@ fn every_rule_fires() {
             }
         })
     };
-    let idle: Vec<&str> = combines().into_iter().filter(|rule| !fires(rule)).map(|rule| &*rule.name).collect();
+    let idle: Vec<&str> =
+        combines().into_iter().filter(|rule| !fires(rule)).map(|rule| &*rule.name).collect();
     assert!(idle.is_empty(), "other rules always come first, or no sample meets the guard of: {idle:?}");
 }
 

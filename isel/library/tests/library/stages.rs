@@ -37,7 +37,8 @@ fn division_becomes_multiplication_only_where_that_is_cheaper() {
 
 #[test]
 fn only_new_values_are_visited_after_legalization() {
-    let after = |first_new| division_by_seven(Stage::AfterLegalization { cost: &with_mulhs_at(Some(3)), first_new });
+    let after =
+        |first_new| division_by_seven(Stage::AfterLegalization { cost: &with_mulhs_at(Some(3)), first_new });
     assert_eq!([after(2)[0], after(3)[0]], [Op::MULHS, Op::SDIV]);
 }
 
@@ -48,6 +49,7 @@ define void @f(i32 %x, ptr %p) {
 entry:
   %base = add i32 %x, 1000
   br label %loop
+
 loop:
   %step = load volatile i32, ptr %p
   %sum = add i32 %base, %step
@@ -65,7 +67,11 @@ fn rules_are_traced_and_switched_off_by_name_or_group() {
         let mut combiner = Combiner::default();
         let is_known = combiner.switch_off(off);
         combiner.start_tracing();
-        combined("define i8 @f(i8 %x) {\n  %y = mul i8 %x, 4\n  ret i8 %y\n}\n", &mut combiner, Stage::Optimize);
+        combined(
+            "define i8 @f(i8 %x) {\n  %y = mul i8 %x, 4\n  ret i8 %y\n}\n",
+            &mut combiner,
+            Stage::Optimize,
+        );
         (is_known, combiner.take_trace().iter().map(|firing| firing.rule.name).collect::<Vec<_>>())
     };
     assert_eq!(fired("shifts"), (true, vec!["mul_with_power_of_two"]));

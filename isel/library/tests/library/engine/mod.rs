@@ -12,7 +12,11 @@ mod extra {
 }
 
 /// What `results` have become.
-fn combine(graph: &mut Graph, results: &[usize], mut settings: impl Settings<Graph>) -> Result<Vec<usize>, Runaway> {
+fn combine(
+    graph: &mut Graph,
+    results: &[usize],
+    mut settings: impl Settings<Graph>,
+) -> Result<Vec<usize>, Runaway> {
     let sink = graph.add(Op::OPAQUE, results);
     let operations = graph.operations.clone();
     Combiner::default().run_with::<Rules, _>(graph, &operations, &mut settings)?;
