@@ -3,7 +3,7 @@
 //! The IR has no words for these, so they are kept beside it, for the selector.
 
 use patsel_core::{Op, Type};
-use patsel_ir::{Address, Align, Base, Function, GlobalId, Label, Value};
+use patsel_ir::{Address, Align, Base, Function, GlobalId, Value};
 use patsel_machine::{self as machine, PhysReg, Slot, Symbol};
 use rustc_hash::FxHashMap;
 
@@ -15,7 +15,11 @@ pub const READ_REGISTER: Op = Op::host(129);
 pub const WRITE_REGISTER: Op = Op::host(130);
 /// (): no code, but memory may change here.
 pub const BARRIER: Op = Op::host(131);
+/// (): the bytes of [`Slot::OUTGOING`]. It becomes a constant before selection, once all calls are known.
+pub(crate) const OUTGOING_SIZE: Op = Op::host(132);
 
+/// The number of the [`Symbol::Global`] that stands for label 0.
+pub(crate) const FIRST_LABEL: u32 = 1 << 30;
 /// The first of the global ids that stand for a function's own jump tables and constants.
 const FIRST_LOCAL: u32 = 1 << 31;
 
@@ -23,11 +27,11 @@ const FIRST_LOCAL: u32 = 1 << 31;
 #[derive(Default)]
 pub struct Boundary {
     /// By value: where its registers start and end in `registers`.
-    ranges: Vec<(u32, u32)>,
+    ranges: Vec<Option<(u32, u32)>>,
     registers: Vec<PhysReg>,
     fixed_slots: Vec<(Value, Slot)>,
     locals: Vec<Symbol>,
-    labels: FxHashMap<Label, machine::Block>,
+    jump_tables: FxHashMap<Value, Symbol>,
 }
 
 impl Boundary {
@@ -37,7 +41,7 @@ impl Boundary {
     /// - a `RET`: one for each operand.
     #[inline]
     pub fn registers(&self, value: Value) -> &[PhysReg] {
-        let (start, end) = self.ranges.get(value.index()).copied().unwrap_or_default();
+        let (start, end) = self.ranges.get(value.index()).copied().flatten().unwrap_or_default();
         &self.registers[start as usize..end as usize]
     }
 
@@ -52,9 +56,14 @@ impl Boundary {
         match base {
             Base::Global(GlobalId(id)) if id < FIRST_LOCAL => Symbol::Global(id),
             Base::Global(GlobalId(id)) => self.locals[(id - FIRST_LOCAL) as usize],
-            Base::Label(label) => Symbol::Block(self.labels[&label]),
+            Base::Label(label) => Symbol::Global(FIRST_LABEL + label.0),
             Base::External(name) => code.external(name),
         }
+    }
+
+    /// The table from which a `BR_INDIRECT` takes its target, if any.
+    pub fn jump_table(&self, branch: Value) -> Option<Symbol> {
+        self.jump_tables.get(&branch).copied()
     }
 
     pub(crate) fn clear(&mut self) {
@@ -62,16 +71,20 @@ impl Boundary {
         self.registers.clear();
         self.fixed_slots.clear();
         self.locals.clear();
-        self.labels.clear();
+        self.jump_tables.clear();
+    }
+
+    pub(crate) fn has_registers(&self, value: Value) -> bool {
+        self.ranges.get(value.index()).is_some_and(Option::is_some)
     }
 
     pub(crate) fn set_registers(&mut self, value: Value, registers: &[PhysReg]) {
         if self.ranges.len() <= value.index() {
-            self.ranges.resize(value.index() + 1, (0, 0));
+            self.ranges.resize(value.index() + 1, None);
         }
         let start = self.registers.len() as u32;
         self.registers.extend_from_slice(registers);
-        self.ranges[value.index()] = (start, self.registers.len() as u32);
+        self.ranges[value.index()] = Some((start, self.registers.len() as u32));
     }
 
     /// The `FRAME_SLOT` for one of [`Slot`]'s constants.
@@ -91,7 +104,7 @@ impl Boundary {
         function.intern_symbol(ty, Address::from(Base::Global(id)))
     }
 
-    pub(crate) fn set_label(&mut self, label: Label, block: machine::Block) {
-        self.labels.insert(label, block);
+    pub(crate) fn set_jump_table(&mut self, branch: Value, table: Symbol) {
+        self.jump_tables.insert(branch, table);
     }
 }

@@ -3,6 +3,7 @@
 use patsel_core::Type;
 use patsel_ir::{Abi, Align, Convention};
 use patsel_machine::{PhysReg, Tables};
+use smallvec::SmallVec;
 
 /// Where the arguments and results of a subtarget's functions go.
 ///
@@ -11,11 +12,11 @@ use patsel_machine::{PhysReg, Tables};
 /// which it is extended as its attributes ask.
 pub trait CallingConvention: Send + Sync {
     /// Places an argument.
-    fn argument(&self, argument: &Argument, places: &mut Assigner<'_>);
+    fn argument(&self, argument: &Argument, places: &mut Assigner);
 
     /// Places a result. If any goes on the stack or is indirect, all are returned through a hidden
     /// first argument instead.
-    fn result(&self, result: &Argument, places: &mut Assigner<'_>);
+    fn result(&self, result: &Argument, places: &mut Assigner);
 
     /// The registers in which unnamed arguments may arrive. Those that the named ones leave free are
     /// stored just below the stack arguments, so that a `va_list` is a pointer into both.
@@ -26,6 +27,11 @@ pub trait CallingConvention: Send + Sync {
     /// Whether it knows a convention other than C's, such as `amdgpu_kernel`.
     fn knows(&self, _convention: &str) -> bool {
         false
+    }
+
+    /// The convention of the run-time library's function `name`.
+    fn of_library(&self, _name: &str) -> Convention {
+        Convention::C
     }
 
     /// Whether functions can call others.
@@ -68,29 +74,30 @@ pub(crate) struct Place {
     pub location: Location,
 }
 
+impl Place {
+    pub fn register(&self) -> Option<PhysReg> {
+        if let Location::Register(register) = self.location { Some(register) } else { None }
+    }
+}
+
 /// Hands out the registers and the stack of one call.
-pub struct Assigner<'a> {
+pub struct Assigner {
     /// The convention that the function or the call names.
     pub convention: Convention,
     /// Whether the function takes `...`.
     pub is_variadic: bool,
-    tables: &'a Tables,
+    tables: &'static Tables,
     /// A bit for each register unit.
     taken: [u64; 8],
     pub(crate) stack_size: u32,
     pub(crate) stack_base: Option<PhysReg>,
     pub(crate) is_indirect: bool,
-    pub(crate) places: &'a mut Vec<Place>,
+    pub(crate) places: SmallVec<[Place; 8]>,
 }
 
-impl<'a> Assigner<'a> {
-    pub(crate) fn new(
-        tables: &'a Tables,
-        convention: Convention,
-        is_variadic: bool,
-        places: &'a mut Vec<Place>,
-    ) -> Assigner<'a> {
-        let (taken, stack_size, stack_base, is_indirect) = Default::default();
+impl Assigner {
+    pub(crate) fn new(tables: &'static Tables, convention: Convention, is_variadic: bool) -> Assigner {
+        let (taken, stack_size, stack_base, is_indirect, places) = Default::default();
         Assigner { convention, is_variadic, tables, taken, stack_size, stack_base, is_indirect, places }
     }
 

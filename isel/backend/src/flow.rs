@@ -1,0 +1,56 @@
+//! The shape of the control flow.
+
+use patsel_core::{Op, Type};
+use patsel_ir::analysis::{Dominators, Loops, Order};
+use patsel_ir::{Block, Function, Value};
+use patsel_rewrite::Operation;
+
+/// Analyses whose buffers are kept between functions. Each user computes what it needs.
+#[derive(Default)]
+pub(crate) struct Flow {
+    pub order: Order,
+    pub dominators: Dominators,
+    pub loops: Loops,
+}
+
+impl Flow {
+    pub fn compute(&mut self, function: &Function) {
+        self.order.compute(function);
+        self.dominators.compute(function, &self.order);
+        self.loops.compute(function, &self.order, &self.dominators);
+    }
+}
+
+/// Turns each branch that can go only one way into a jump, and empties the blocks that nothing reaches.
+pub(crate) fn fold_branches(function: &mut Function) {
+    for block in function.blocks() {
+        let Some(branch) = function.last(block).filter(|&last| function.op(last) == Op::BR_IF) else { continue };
+        let edges = function.successors(block);
+        let untaken = match function.constant_bits(function.operand(branch, 0)) {
+            Some(condition) => condition as usize,
+            None if edges[0].block == edges[1].block => 1,
+            None => continue,
+        };
+        function.remove_edge(block, untaken);
+        make_jump(function, branch);
+    }
+    function.clear_unreachable_blocks();
+}
+
+pub(crate) fn make_jump(function: &mut Function, terminator: Value) {
+    function.truncate_operands(terminator, 0);
+    function.set_operation(terminator, Operation::new(Op::BR, Type::VOID));
+}
+
+/// A new block that ends in a jump, but has no edges yet.
+pub(crate) fn add_block(function: &mut Function, offset: u32) -> Block {
+    let block = function.add_block();
+    function.append(block, Operation::new(Op::BR, Type::VOID), &[], offset);
+    block
+}
+
+/// Makes a jump into a branch of kind `op` on `operand`. The caller adds the edges.
+pub(crate) fn make_branch(function: &mut Function, jump: Value, op: Op, operand: Value) {
+    function.set_operation(jump, Operation::new(op, Type::VOID));
+    function.set_operands(jump, &[operand]);
+}

@@ -1,0 +1,93 @@
+//! From LLVM's operations to the generic ones that rules speak of.
+//!
+//! Afterwards every value is a number or a vector that the subtarget can hold, whole or in halves, and
+//! every call has been through the calling convention.
+
+mod addresses;
+mod atomics;
+pub(crate) mod copies;
+mod floats;
+mod intrinsics;
+mod memory;
+pub(crate) mod parts;
+mod stack;
+mod switches;
+mod symbols;
+mod vectors;
+mod weights;
+mod widen;
+
+use crate::calls::{self, Entry};
+use crate::editor::Editor;
+use crate::flow::{self, Flow};
+use patsel_core::{Op, Type};
+use patsel_ir::{Attributes, Block, Result, Value, host};
+
+pub(crate) fn run(e: &mut Editor, flow: &mut Flow) -> Result<()> {
+    e.cursor = e.start_of(Block::ENTRY);
+    if e.header.attributes.contains(Attributes::SPECIAL_FRAME) {
+        return Err(e.unsupported("a naked function or an interrupt handler"));
+    }
+    e.code.needs.frame_pointer = e.header.attributes.contains(Attributes::FRAME_POINTER);
+    flow::fold_branches(e.ir);
+    weights::guess(e, flow);
+    e.ir.retype_pointers_as_integers();
+
+    let mut later = Later::default();
+    stack::place_static_allocas(e)?;
+    let entry = calls::receive_arguments(e)?;
+    calls::make_tail_calls(e, &entry)?;
+    for block in e.ir.blocks() {
+        e.walk(block, |e, value| translate(e, value, &entry, &mut later))?;
+    }
+    // Blocks are split from the end, so that each instruction moves once.
+    later.atomics.into_iter().rev().try_for_each(|atomic| atomics::update(e, atomic))?;
+    later.switches.into_iter().for_each(|switch| switches::lower(e, switch));
+    e.ir.clear_unreachable_blocks();
+
+    vectors::load_constants(e)?;
+    parts::flatten(e, flow)?;
+    symbols::locate(e)?;
+    for block in e.ir.blocks() {
+        e.walk(block, memory::make_regular)?;
+    }
+    widen::run(e, flow)
+}
+
+/// Instructions that add blocks, which a walk over the blocks cannot do.
+#[derive(Default)]
+struct Later {
+    atomics: Vec<Value>,
+    switches: Vec<Value>,
+}
+
+fn translate(e: &mut Editor, value: Value, entry: &Entry, later: &mut Later) -> Result<()> {
+    let ty = e.ir.ty(value);
+    let result = match e.ir.op(value) {
+        host::GEP => Some(addresses::compute(e, value)),
+        host::PTR_TO_INT | host::INT_TO_PTR => Some(e.resize(e.ir.operand(value, 0), ty, Op::ZEXT)),
+        host::ADDRESS_SPACE_CAST | Op::BITCAST if e.ir.ty(e.ir.operand(value, 0)) == ty => {
+            Some(e.ir.operand(value, 0))
+        }
+        host::ADDRESS_SPACE_CAST => return Err(e.unsupported("addrspacecast between pointers of two sizes")),
+        host::ALLOCA => Some(stack::allocate(e, value)?),
+        host::VA_ARG => Some(stack::next_argument(e, value)?),
+        host::INTRINSIC => intrinsics::lower(e, value, entry)?,
+        host::SHUFFLE => Some(vectors::shuffle(e, value)),
+        host::ATOMIC_LOAD | host::ATOMIC_STORE | host::FENCE | host::CMPXCHG => atomics::lower(e, value, &mut later.atomics)?,
+        Op::CALL if !calls::is_lowered(e, value) => calls::lower_call(e, value)?,
+        Op::RET => return calls::lower_return(e, value, entry),
+        op => {
+            match op {
+                host::ATOMIC_RMW => later.atomics.push(value),
+                host::SWITCH => later.switches.push(value),
+                Op::SELECT | Op::EXTRACTELEMENT | Op::INSERTELEMENT => vectors::normalize(e, value),
+                _ => {}
+            }
+            return Ok(());
+        }
+    };
+    debug_assert_eq!(result.map_or(Type::VOID, |result| e.ir.ty(result)), ty);
+    e.supersede(value, result);
+    Ok(())
+}

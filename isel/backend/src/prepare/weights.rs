@@ -1,0 +1,55 @@
+//! Guesses which way branches go, where the source does not say.
+
+use crate::editor::Editor;
+use crate::flow::Flow;
+use patsel_core::{Cond, Op};
+use patsel_ir::{Attributes, Block, PointerType, Value, host};
+
+const LIKELY: u32 = 5;
+const UNLIKELY: u32 = 3;
+
+pub(super) fn guess(e: &mut Editor, flow: &mut Flow) {
+    flow.compute(e.ir);
+    for block in e.ir.blocks() {
+        let is_cold = e.ir.instructions(block).any(|value| is_cold(e, value));
+        let id = e.code.new_block();
+        e.code.blocks[id.index()].is_cold = is_cold && block != Block::ENTRY;
+
+        let Some(branch) = e.ir.last(block).filter(|&last| e.ir.op(last) == Op::BR_IF) else { continue };
+        let edges = e.ir.successors(block);
+        // The shape of a loop says more than a condition does.
+        let leaves_loop = |to: Block| flow.loops.depth(to) < flow.loops.depth(block);
+        if edges.iter().any(|edge| edge.weight != 0 || leaves_loop(edge.block)) {
+            continue;
+        }
+        if let Some(holds) = usually_holds(e, e.ir.operand(branch, 0)) {
+            e.ir.set_weight(block, usize::from(!holds), LIKELY);
+            e.ir.set_weight(block, usize::from(holds), UNLIKELY);
+        }
+    }
+}
+
+fn is_cold(e: &Editor, value: Value) -> bool {
+    match e.ir.op(value) {
+        Op::CALL => e.ir.call(value).attributes.contains(Attributes::COLD),
+        op => op == host::UNREACHABLE,
+    }
+}
+
+/// Pointers and floats usually differ, and a number is usually neither zero nor an error code.
+fn usually_holds(e: &Editor, condition: Value) -> Option<bool> {
+    let cond = e.ir.cond(condition);
+    match (e.ir.op(condition), e.ir.operands(condition)) {
+        (Op::FCMP, _) if matches!(cond, Cond::OEQ | Cond::UEQ | Cond::UNO) => Some(false),
+        (Op::FCMP, _) if matches!(cond, Cond::ONE | Cond::UNE | Cond::ORD) => Some(true),
+        (Op::ICMP, &[left, _]) if e.ir.ty(left).is_pointer() => {
+            matches!(cond, Cond::EQ | Cond::NE).then_some(cond == Cond::NE)
+        }
+        (Op::ICMP, &[left, right]) if e.ir.op(left) != Op::AND => match (cond, e.signed(right)?) {
+            (Cond::EQ, 0 | -1) | (Cond::SLT, 0 | 1) => Some(false),
+            (Cond::NE | Cond::SGT, 0 | -1) => Some(true),
+            _ => None,
+        },
+        _ => None,
+    }
+}
