@@ -1,0 +1,184 @@
+//! A whole file: its target, its subtargets, and its functions side by side.
+
+use crate::emit::{Names, Printer};
+use crate::options::{Error, Options, Pass, Report, unknown};
+use crate::pipeline::{Job, Worker};
+use crate::subtarget::{Platform, Subtarget};
+use crate::{Configuration, Target};
+use patsel_ir::{GlobalId, Header, Module, Source};
+use patsel_library::Combiner;
+use patsel_machine::{self as machine, Machine};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// A module whose top level has been read, and whose target is known.
+pub struct Compiler<'a> {
+    module: Module<'a>,
+    target: &'a dyn Target,
+    options: &'a Options,
+    /// At least one.
+    subtargets: Vec<Subtarget>,
+    /// Each function to compile, and its place in `subtargets`.
+    functions: Vec<(GlobalId, usize)>,
+    names: Names,
+}
+
+/// The text of a file, in pieces.
+pub type Assembly = Vec<Vec<u8>>;
+
+/// The final code of one function.
+#[non_exhaustive]
+pub struct Compiled<'a> {
+    /// Which function it is. [`Symbol::Global`](machine::Symbol) has the same numbers.
+    pub id: GlobalId,
+    /// Its instructions and data.
+    pub code: machine::Function,
+    /// The subtarget that it runs on.
+    pub machine: &'a Machine,
+}
+
+impl<'a> Compiler<'a> {
+    /// Reads the top level of `source`, and finds its target among `targets`.
+    pub fn new(source: &'a Source, targets: &[&'a dyn Target], options: &'a Options) -> Result<Compiler<'a>, Error> {
+        let asked = options.triple.as_deref();
+        asked.map(|triple| Platform::find(targets, triple)).transpose().map_err(Error::Options)?;
+        let data_layout = |own: Option<&str>| Some(Platform::find(targets, asked.or(own)?).ok()?.architecture.data_layout);
+        let module = Module::read(source, &patsel_ir::Options { data_layout: &data_layout, ..Default::default() })?;
+
+        let triple = (asked.or(module.triple.as_deref()))
+            .ok_or_else(|| patsel_ir::Error::new(0, "the file has no target triple; name one with --mtriple"))?;
+        let platform = Platform::find(targets, triple).map_err(|message| at_directive(source, "triple", message))?;
+        check_rule_names(platform.target, options)?;
+        let (subtargets, functions) = choose_subtargets(&module, platform, triple, options)?;
+
+        let (layout, pointer) = (module.types.layout(), subtargets[0].rules.pointer.width());
+        if layout.big_endian || layout.pointer_width(0) != pointer {
+            let message = format!("{triple} needs a little-endian data layout with {pointer}-bit pointers");
+            return Err(at_directive(source, "datalayout", message));
+        }
+        let names = Names::of(&module)?;
+        Ok(Compiler { module, target: platform.target, options, subtargets, functions, names })
+    }
+
+    /// The module's variables, and the headers of its functions.
+    pub fn module(&self) -> &Module<'a> {
+        &self.module
+    }
+
+    /// Compiles the module to text. `report` hears of all that was done, even after an error.
+    pub fn assembly(&self, report: &mut Report) -> Result<Assembly, Error> {
+        let printer = Printer::new(&self.module, self.target, &self.names, self.options.relocation_model);
+        let mut start = Vec::new();
+        printer.file_start(&self.widest_configuration(), &mut start);
+        let functions = self.compile_each(report, |job, worker| worker.print(job, &printer))?;
+        let mut end = Vec::new();
+        printer.file_end(&mut end)?;
+        Ok([start].into_iter().chain(functions).chain([end]).collect())
+    }
+
+    /// Compiles the module to machine code, in the file's order.
+    pub fn machine_code(&self, report: &mut Report) -> Result<Vec<Compiled<'_>>, Error> {
+        let codes = self.compile_each(report, |_, worker| worker.take_code())?;
+        let compiled = |(code, &(id, place)): (_, &(GlobalId, usize))| Compiled { id, code, machine: &self.subtargets[place].machine };
+        Ok(codes.into_iter().zip(&self.functions).map(compiled).collect())
+    }
+
+    /// Each thread takes the next function until none is left. So whatever the timing, every function before a
+    /// faulty one is compiled, and the error is that of the first.
+    fn compile_each<T: Send>(
+        &self,
+        report: &mut Report,
+        finish: impl Fn(&Job, &mut Worker) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let (mut worker, mut done) = (Worker::new(&self.module, &self.names, self.options), Vec::new());
+            while let Some(&(id, place)) = self.functions.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let job = Job { id, subtarget: &self.subtargets[place] };
+                let outcome = worker.compile(&job).map(|()| finish(&job, &mut worker));
+                if outcome.is_err() {
+                    next.store(self.functions.len(), Ordering::Relaxed);
+                }
+                done.push((id, outcome, worker.take_log()));
+            }
+            (done, worker.into_times())
+        };
+        let shares: Vec<_> = match self.functions.len() {
+            0 | 1 => vec![work()],
+            _ => (0..rayon::current_num_threads()).into_par_iter().map(|_| work()).collect(),
+        };
+        report.times = (0..Pass::ALL.len()).map(|pass| shares.iter().map(|(_, times)| times[pass]).sum()).collect();
+        let mut done: Vec<_> = shares.into_iter().flat_map(|(done, _)| done).collect();
+        done.sort_unstable_by_key(|(id, ..)| *id);
+        let deliver = |(_, outcome, log): (_, patsel_ir::Result<T>, Vec<u8>)| {
+            report.log.extend(log);
+            outcome.map_err(Error::Input)
+        };
+        done.into_iter().map(deliver).collect()
+    }
+
+    /// A configuration with every feature that some function has.
+    fn widest_configuration(&self) -> Configuration {
+        let first = self.functions.first().map_or(0, |&(_, place)| place);
+        let mut widest = self.subtargets[first].configuration.clone();
+        for &(_, place) in &self.functions {
+            widest.features |= self.subtargets[place].configuration.features;
+        }
+        widest
+    }
+}
+
+type Choice = (Vec<Subtarget>, Vec<(GlobalId, usize)>);
+
+fn choose_subtargets(module: &Module, platform: Platform, triple: &str, options: &Options) -> Result<Choice, Error> {
+    // What was said for another architecture means nothing here.
+    let is_native = module.triple.as_deref().is_none_or(|own| platform.is_named_by(own));
+    let abi = options.abi.as_deref().or(module.flag("target-abi").filter(|_| is_native));
+    let plain = Header::default();
+    let default = platform.configure(triple, abi, options, &plain).map_err(Error::Options)?;
+
+    let (mut subtargets, mut functions) = (Vec::<Subtarget>::new(), Vec::new());
+    let mut known = FxHashMap::default();
+    for id in module.bodies().filter(|&id| !module[id].is_declaration()) {
+        let header = module[id].header().filter(|_| is_native).unwrap_or(&plain);
+        // Functions of one attribute group share these strings, which are long.
+        let key = [&header.cpu, &header.features].map(|text| text.as_ref().map(|text| text.as_ptr()));
+        let place = match known.get(&key) {
+            Some(&place) => place,
+            None => {
+                let configuration = platform.configure(triple, abi, options, header).map_err(Error::Options)?;
+                let is_same = |known: &Subtarget| {
+                    (&known.configuration.cpu, known.configuration.features) == (&configuration.cpu, configuration.features)
+                };
+                let place = subtargets.iter().position(is_same).unwrap_or(subtargets.len());
+                if place == subtargets.len() {
+                    let subtarget = Subtarget::new(platform.target, configuration, options);
+                    subtargets.push(subtarget.map_err(|message| patsel_ir::Error::new(module[id].offset, message))?);
+                }
+                *known.entry(key).or_insert(place)
+            }
+        };
+        functions.push((id, place));
+    }
+    if subtargets.is_empty() {
+        subtargets.push(Subtarget::new(platform.target, default, options).map_err(Error::Options)?);
+    }
+    Ok((subtargets, functions))
+}
+
+fn check_rule_names(target: &dyn Target, options: &Options) -> Result<(), Error> {
+    let rules = || Combiner::RULES.iter().chain(target.description().rules);
+    let names = || rules().flat_map(|rule| [rule.name, rule.group]).filter(|name| !name.is_empty());
+    match options.disabled_rules.iter().find(|name| !names().any(|known| known == *name)) {
+        Some(name) => Err(Error::Options(unknown("rule", name, names()))),
+        None => Ok(()),
+    }
+}
+
+/// An error at the file's `target triple` or `target datalayout`.
+fn at_directive(source: &Source, kind: &str, message: String) -> Error {
+    let words = format!("target {kind}");
+    let offset = source.text.windows(words.len()).position(|text| text == words.as_bytes());
+    patsel_ir::Error::new(offset.unwrap_or(0) as u32, message).into()
+}

@@ -1,0 +1,121 @@
+//! What the caller asks for, and what it hears back.
+
+use crate::RelocationModel;
+use std::fmt;
+use std::time::Duration;
+
+/// How to compile. Start from the default, under which the module and its functions' attributes decide.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The target, such as `riscv64-unknown-linux-gnu`.
+    pub triple: Option<String>,
+    /// The processor.
+    pub cpu: Option<String>,
+    /// Features to add or remove, such as `+m,-c`.
+    pub features: String,
+    /// The name of the ABI, on a target that has several.
+    pub abi: Option<String>,
+    /// How addresses are found.
+    pub relocation_model: RelocationModel,
+    /// Rules, or groups of them, that must not fire.
+    pub disabled_rules: Vec<String>,
+    /// The passes after which each function is shown in [`Report::log`].
+    pub print_after: Vec<Pass>,
+    /// Whether each rule that fires is shown there.
+    pub trace: bool,
+    /// Whether to fill in [`Report::times`].
+    pub time_passes: bool,
+}
+
+macro_rules! passes {
+    ($($(#[$doc:meta])* $variant:ident $name:literal)*) => {
+        /// A step that each function goes through.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Pass { $($(#[$doc])* $variant),* }
+
+        impl Pass {
+            /// Every pass, in order.
+            pub const ALL: &[Pass] = &[$(Pass::$variant),*];
+
+            /// What the command calls it.
+            pub fn name(self) -> &'static str {
+                match self { $(Pass::$variant => $name),* }
+            }
+        }
+    };
+}
+
+passes! {
+    /// Reads and verifies the text.
+    Read "read"
+    /// Leaves only generic operations on numbers and vectors, and applies the calling convention.
+    Prepare "prepare"
+    /// Applies the `Combine` rules.
+    Combine "combine"
+    /// Lowers what no instruction takes.
+    Legalize "legalize"
+    /// Combines what lowering made, and places constants.
+    Settle "settle"
+    /// Chooses instructions.
+    Select "select"
+    /// Replaces pseudos.
+    Expand "expand"
+    /// Removes copies and repeated instructions, and moves invariants out of loops.
+    Optimize "optimize"
+    /// Allocates registers.
+    Allocate "allocate"
+    /// Builds the stack frame.
+    Frame "frame"
+    /// Orders the blocks, and relaxes branches.
+    Layout "layout"
+    /// Writes assembly.
+    Print "print"
+}
+
+/// What was seen on the way.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// Traces and listings, function by function in the file's order.
+    pub log: Vec<u8>,
+    /// The time in each of [`Pass::ALL`], summed over all threads.
+    pub times: Vec<Duration>,
+}
+
+/// Why a file was not compiled.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Error {
+    /// The options make no sense.
+    Options(String),
+    /// Something at a place in the file is wrong or unsupported.
+    Input(patsel_ir::Error),
+}
+
+impl From<patsel_ir::Error> for Error {
+    fn from(error: patsel_ir::Error) -> Error {
+        Error::Input(error)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Error::Options(message) => f.write_str(message),
+            Error::Input(error) => error.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Says that there is no such `kind` as `name`, and offers the nearest of `known`.
+pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let nearest = known.map(|known| (strsim::damerau_levenshtein(name, known), known)).min();
+    match nearest.filter(|&(distance, _)| distance <= 1 + name.len() / 3) {
+        Some((_, near)) => format!("unknown {kind} `{name}`; did you mean `{near}`?"),
+        None => format!("unknown {kind} `{name}`"),
+    }
+}

@@ -1,0 +1,151 @@
+//! The way of one function, from text to final machine code.
+
+mod watch;
+
+pub(crate) use watch::Watch;
+
+use crate::boundary::Boundary;
+use crate::editor::Editor;
+use crate::emit::{Names, Printer};
+use crate::flow::Flow;
+use crate::legalize::Legalizer;
+use crate::options::{Options, Pass};
+use crate::rules::Selecting;
+use crate::select::{self, Selection};
+use crate::subtarget::Subtarget;
+use crate::{prepare, settle};
+use patsel_ir::{BodyReader, Error, Function, GlobalId, Module, Result, Value};
+use patsel_library::{Combiner, Stage};
+use patsel_machine as machine;
+use patsel_rewrite::ExtraRules;
+use std::time::Duration;
+
+/// A function to compile.
+pub(crate) struct Job<'a> {
+    pub id: GlobalId,
+    pub subtarget: &'a Subtarget,
+}
+
+/// One thread's passes. Their buffers serve one function after another.
+pub(crate) struct Worker<'a, 's> {
+    module: &'a Module<'s>,
+    watch: Watch<'a>,
+    ir: Function,
+    boundary: Boundary,
+    code: machine::Function,
+    text: Vec<u8>,
+    flow: Flow,
+    reader: BodyReader<'a, 's>,
+    combiner: Combiner,
+    legalizer: Legalizer,
+    selection: Selection,
+    machine_passes: machine::Pipeline,
+}
+
+impl<'a, 's> Worker<'a, 's> {
+    pub fn compile(&mut self, job: &Job) -> Result<()> {
+        self.watch.start(job.id);
+        self.reader.read(job.id, &mut self.ir)?;
+        self.watch.after(Pass::Read, &self.ir);
+        self.make_legal(job)?;
+        self.select(job)?;
+
+        let (machine, watch) = (&job.subtarget.machine, &mut self.watch);
+        let mut observe = |stage, code: &machine::Function| watch.after_machine(pass_of(stage), machine, code);
+        let outcome = self.machine_passes.run(machine, &mut self.code, &mut observe);
+        outcome.map_err(|error| Error::new(self.module[job.id].offset, error.to_string()))
+    }
+
+    fn make_legal(&mut self, job: &Job) -> Result<()> {
+        let Worker { module, ir, boundary, code, watch, flow, combiner, legalizer, .. } = self;
+        let subtarget = job.subtarget;
+        boundary.clear();
+        code.clear();
+        code.number = job.id.0;
+        let header = module[job.id].header().expect("a job is a function");
+        let (pointer, cursor) = (subtarget.rules.pointer, Value::from_index(0));
+        let e = &mut Editor { module, header, subtarget, ir, boundary, code, pointer, cursor };
+        let description = subtarget.rules.description;
+        let own_rules = description.generated.combine.map(|rules| ExtraRules::new(description.rules, rules));
+        combiner.set_target(own_rules, subtarget.configuration.features);
+
+        prepare::run(e, flow, watch)?;
+        watch.after(Pass::Prepare, e.ir);
+
+        combiner.run(e.ir, Stage::BeforeLegalization { cost: &|shape| subtarget.total_cost(shape) })?;
+        watch.combined(combiner);
+        watch.after(Pass::Combine, e.ir);
+
+        let first_new = e.ir.value_count();
+        legalizer.run(e, watch)?;
+        watch.after(Pass::Legalize, e.ir);
+
+        combiner.run(e.ir, Stage::AfterLegalization { cost: &|shape| subtarget.legal_cost(shape), first_new })?;
+        watch.combined(combiner);
+        settle::run(e, flow, legalizer, watch)?;
+        watch.after(Pass::Settle, e.ir);
+        Ok(())
+    }
+
+    fn select(&mut self, job: &Job) -> Result<()> {
+        let Worker { module, ir, boundary, code, watch, selection, .. } = self;
+        let subtarget = job.subtarget;
+        let host = &mut Selecting { module, subtarget, watch };
+        let has_pseudos = selection.run(&subtarget.rules, ir, boundary, host, code)?;
+        watch.after_machine(Pass::Select, &subtarget.machine, code);
+
+        let offset = module[job.id].offset;
+        if has_pseudos {
+            let mut fires = |rule: patsel_rewrite::RuleId| {
+                let is_enabled = subtarget.enabled[rule.index()];
+                is_enabled.then(|| watch.fired(&subtarget.rules.description.rules[rule.index()], offset)).is_some()
+            };
+            select::expand_pseudos(&subtarget.rules, code, &mut fires)
+                .map_err(|pseudo| Error::new(offset, format!("no rule expands {pseudo} on this subtarget")))?;
+        }
+        watch.after_machine(Pass::Expand, &subtarget.machine, code);
+        Ok(())
+    }
+
+    pub fn new(module: &'a Module<'s>, names: &'a Names, options: &'a Options) -> Self {
+        let mut combiner = Combiner::default();
+        for name in &options.disabled_rules {
+            combiner.switch_off(name);
+        }
+        if options.trace {
+            combiner.start_tracing();
+        }
+        let (watch, reader) = (Watch::new(module, names, options), BodyReader::new(module));
+        let (ir, boundary, code, text, flow, legalizer, selection, machine_passes) = Default::default();
+        Worker { module, watch, ir, boundary, code, text, flow, reader, combiner, legalizer, selection, machine_passes }
+    }
+
+    /// The assembly of the function that was compiled last.
+    pub fn print(&mut self, job: &Job, printer: &Printer) -> Vec<u8> {
+        self.text.clear();
+        printer.function(job, &self.ir, &self.code, &mut self.text);
+        self.watch.finished(Pass::Print, |log| log.extend_from_slice(&self.text));
+        self.text.clone()
+    }
+
+    pub fn take_code(&mut self) -> machine::Function {
+        std::mem::take(&mut self.code)
+    }
+
+    pub fn take_log(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.watch.log)
+    }
+
+    pub fn into_times(self) -> Vec<Duration> {
+        self.watch.times
+    }
+}
+
+fn pass_of(stage: machine::Stage) -> Pass {
+    match stage {
+        machine::Stage::Optimize => Pass::Optimize,
+        machine::Stage::Allocate => Pass::Allocate,
+        machine::Stage::Frame => Pass::Frame,
+        machine::Stage::Layout => Pass::Layout,
+    }
+}

@@ -1,0 +1,225 @@
+//! What generated rules ask of the back end while they lower, widen and select.
+
+use crate::legalize::Action;
+use crate::pipeline::Watch;
+use crate::subtarget::Subtarget;
+use patsel_core::plan::Shape;
+use patsel_core::{FeatureSet, Op, Type};
+use patsel_ir::{Access, Align, Base, Error, Function, Global, Module, Result, Value};
+use patsel_library::Rules;
+use patsel_rewrite::{Context, KnownBits, Operation, RuleId, RuleSet};
+
+/// How many operations deep a question about bits looks.
+const DEPTH: u32 = 4;
+
+#[inline]
+pub(crate) fn shape_of(ir: &Function, value: Value) -> Shape {
+    let operand = ir.operands(value).first().map_or(Type::VOID, |&first| ir.ty(first));
+    Shape { op: ir.op(value), cond: ir.cond(value), result: ir.ty(value), operand }
+}
+
+/// Answers questions about bits from the built-in transfer functions.
+struct Facts<'a> {
+    ir: &'a Function,
+    depth: u32,
+}
+
+impl Facts<'_> {
+    fn of(ir: &Function) -> Facts<'_> {
+        Facts { ir, depth: DEPTH }
+    }
+
+    fn deeper(&self) -> Option<Self> {
+        Some(Facts { ir: self.ir, depth: self.depth.checked_sub(1)? })
+    }
+}
+
+impl Context<Function> for Facts<'_> {
+    fn ir(&self) -> &Function {
+        self.ir
+    }
+
+    fn build_constant(&mut self, _: Type, _: u128) -> Value {
+        unreachable!("a transfer function builds nothing")
+    }
+
+    fn build(&mut self, _: Value, _: Operation, _: &[Value]) -> Value {
+        unreachable!("a transfer function builds nothing")
+    }
+
+    fn known_bits(&mut self, value: Value) -> KnownBits {
+        if let Some(ones) = self.ir.constant_bits(value) {
+            return KnownBits { zeros: !ones & self.ir.ty(value).mask(), ones };
+        }
+        self.deeper().and_then(|mut facts| Rules::known_bits(&mut facts, value)).unwrap_or(KnownBits::UNKNOWN)
+    }
+
+    fn sign_bits(&mut self, value: Value) -> u32 {
+        let by_rule = self.deeper().and_then(|mut facts| Rules::sign_bits(&mut facts, value));
+        by_rule.unwrap_or_else(|| {
+            let (known, spare) = (self.known_bits(value), 128 - self.ir.ty(value).width().max(1));
+            (known.zeros << spare).leading_ones().max((known.ones << spare).leading_ones()).max(1)
+        })
+    }
+}
+
+fn global_of<'a>(module: &'a Module, ir: &Function, symbol: Value) -> Option<&'a Global<'a>> {
+    let Base::Global(id) = ir.address(symbol)?.base else { return None };
+    module.globals.get(id.index())
+}
+
+fn symbol_alignment(module: &Module, ir: &Function, symbol: Value) -> u64 {
+    let offset = ir.address(symbol).map_or(0, |address| address.offset);
+    global_of(module, ir, symbol).map_or(1, |global| global.align.at_offset(offset as u64).bytes())
+}
+
+fn is_local(module: &Module, ir: &Function, symbol: Value) -> bool {
+    match ir.address(symbol).map(|address| address.base) {
+        Some(Base::Global(_)) => global_of(module, ir, symbol).is_none_or(|global| global.dso_local),
+        base => matches!(base, Some(Base::Label(_))),
+    }
+}
+
+/// The context of `Lower` and `Widen` rules. They build just before `place`.
+pub(crate) struct Rewriting<'a> {
+    pub module: &'a Module<'a>,
+    pub subtarget: &'a Subtarget,
+    pub ir: &'a mut Function,
+    pub place: Value,
+    /// Whether a rule whose pattern matches may fire.
+    pub is_enabled: &'a dyn Fn(RuleId) -> bool,
+}
+
+impl Context<Function> for Rewriting<'_> {
+    fn ir(&self) -> &Function {
+        self.ir
+    }
+
+    fn build_constant(&mut self, ty: Type, bits: u128) -> Value {
+        self.ir.intern_constant(ty, bits)
+    }
+
+    fn build(&mut self, root: Value, operation: Operation, operands: &[Value]) -> Value {
+        if let Some(known) = operands.first().and_then(|&first| look_through(self.ir, operation.op, operation.ty, first)) {
+            return known;
+        }
+        let value = self.ir.insert_before(self.place, operation, operands);
+        if matches!(operation.op, Op::LOAD | Op::STORE) && matches!(self.ir.op(root), Op::LOAD | Op::STORE) {
+            let accessed = if operation.op == Op::LOAD { operation.ty } else { self.ir.ty(operands[0]) };
+            let access = self.ir.access(root);
+            let align = access.align.min(Align::covering((accessed.size() / 8).into()));
+            self.ir.set_access(value, Access { align, ..access });
+        }
+        value
+    }
+
+    fn known_bits(&mut self, value: Value) -> KnownBits {
+        Facts::of(self.ir).known_bits(value)
+    }
+
+    fn sign_bits(&mut self, value: Value) -> u32 {
+        Facts::of(self.ir).sign_bits(value)
+    }
+
+    fn alignment(&mut self, value: Value) -> u64 {
+        match self.ir.op(value) {
+            Op::LOAD | Op::STORE => self.ir.access(value).align.bytes(),
+            _ => symbol_alignment(self.module, self.ir, value),
+        }
+    }
+
+    fn is_local(&mut self, value: Value) -> bool {
+        is_local(self.module, self.ir, value)
+    }
+
+    fn features(&self) -> FeatureSet {
+        self.subtarget.configuration.features
+    }
+
+    fn is_enabled(&mut self, rule: RuleId) -> bool {
+        (self.is_enabled)(rule)
+    }
+}
+
+/// What a half or a cast of `operand` is, where that only undoes how `operand` was put together.
+pub(crate) fn look_through(ir: &mut Function, op: Op, ty: Type, operand: Value) -> Option<Value> {
+    let is_high = op == Op::HIGH_HALF;
+    match (op, ir.op(operand)) {
+        (Op::LOW_HALF | Op::HIGH_HALF, Op::PAIR) => Some(ir.operand(operand, is_high.into())),
+        (Op::LOW_HALF | Op::HIGH_HALF, Op::CONSTANT) => {
+            let shift = if is_high && !ty.is_vector() { ty.width() } else { 0 };
+            Some(ir.intern_constant(ty, ir.constant_bits(operand)? >> shift))
+        }
+        (Op::BITCAST, Op::BITCAST) => Some(ir.operand(operand, 0)).filter(|&inner| ir.ty(inner) == ty),
+        (Op::BITCAST, Op::CONSTANT) if ty.width() == ir.ty(operand).width() => {
+            Some(ir.intern_constant(ty, ir.constant_bits(operand)?))
+        }
+        _ => None,
+    }
+}
+
+/// The selector's host.
+pub(crate) struct Selecting<'a, 'w> {
+    pub module: &'a Module<'a>,
+    pub subtarget: &'a Subtarget,
+    pub watch: &'a mut Watch<'w>,
+}
+
+impl Selecting<'_, '_> {
+    /// Builds, before `place`, what one instance of a `Lower` rule gives for `value`, if it matches.
+    pub fn apply(&mut self, ir: &mut Function, value: Value, place: Value, (rule, instance): (RuleId, u32)) -> Option<Value> {
+        let Selecting { module, subtarget, .. } = *self;
+        let description = subtarget.rules.description;
+        let context = &mut Rewriting { module, subtarget, ir, place, is_enabled: &|_| true };
+        let lowered = (description.generated.lower)(context, value, rule, instance)?;
+        self.watch.fired(&description.rules[rule.index()], ir.offset(place));
+        Some(lowered)
+    }
+
+    /// Says that nothing compiles `value`, which is needed at `place`.
+    #[cold]
+    pub fn refuse(&self, ir: &Function, value: Value, place: Value) -> Error {
+        let (shape, configuration) = (shape_of(ir, value), &self.subtarget.configuration);
+        let what = shape.describe(self.subtarget.operation_name(shape.op));
+        ir.error(place, format!("{what} is not supported on {} ({})", configuration.triple, configuration.cpu))
+    }
+}
+
+impl crate::select::Host for Selecting<'_, '_> {
+    fn known_bits(&mut self, ir: &Function, value: Value) -> KnownBits {
+        Facts::of(ir).known_bits(value)
+    }
+
+    fn sign_bits(&mut self, ir: &Function, value: Value) -> u32 {
+        Facts::of(ir).sign_bits(value)
+    }
+
+    fn symbol_alignment(&mut self, ir: &Function, symbol: Value) -> u64 {
+        symbol_alignment(self.module, ir, symbol)
+    }
+
+    fn is_local(&mut self, ir: &Function, symbol: Value) -> bool {
+        is_local(self.module, ir, symbol)
+    }
+
+    fn is_enabled(&mut self, rule: RuleId) -> bool {
+        self.subtarget.enabled[rule.index()]
+    }
+
+    fn fired(&mut self, rule: RuleId, ir: &Function, value: Value) {
+        if self.watch.options.trace {
+            let user = ir.users(value).next().filter(|_| ir.block_of(value).is_none());
+            self.watch.fired(&self.subtarget.rules.description.rules[rule.index()], ir.offset(user.unwrap_or(value)));
+        }
+    }
+
+    fn lower(&mut self, ir: &mut Function, value: Value) -> Result<Value> {
+        let lowered = match self.subtarget.plan.of(shape_of(ir, value)).action {
+            Action::Lower(rule) => self.apply(ir, value, value, rule),
+            _ => None,
+        };
+        let lowered = lowered.ok_or_else(|| self.refuse(ir, value, value))?;
+        ir.replace(value, lowered);
+        Ok(lowered)
+    }
+}

@@ -1,0 +1,119 @@
+//! `patsel compile`.
+
+use crate::failure::{Failure, Outcome, tell};
+use crate::files;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use patsel_backend::{Compiler, Error, Options, Pass, RelocationModel, Report, Target};
+use patsel_ir::Source;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+/// Compile LLVM IR to assembly
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  patsel compile main.ll --mtriple riscv64 --mattr +m,+zbb -o main.s
+  patsel compile main.ll --print-after select --trace -o -")]
+pub struct Compile {
+    /// The .ll file, or - for standard input
+    #[arg(default_value = "-")]
+    input: PathBuf,
+    /// Where the assembly goes, or - for standard output [default: the input's name, with .s]
+    #[arg(short)]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    target: TargetFlags,
+    /// Show each function after these passes, on standard error
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_parser(), help_heading = "Debugging")]
+    print_after: Vec<Pass>,
+    /// Show each rule that fires
+    #[arg(long, help_heading = "Debugging")]
+    trace: bool,
+    /// Stop these rules, or groups of rules, from firing
+    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "Debugging")]
+    disable_rule: Vec<String>,
+    /// Show the time that each pass takes
+    #[arg(long, help_heading = "Debugging")]
+    time_passes: bool,
+}
+
+/// The flags that choose a subtarget. Without them, the module and its functions' attributes decide.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Target")]
+pub struct TargetFlags {
+    /// The target's triple [default: the module's]
+    #[arg(long, value_name = "TRIPLE")]
+    mtriple: Option<String>,
+    /// The processor [default: each function's target-cpu]
+    #[arg(long, value_name = "CPU")]
+    mcpu: Option<String>,
+    /// Features to add or remove, such as +m,-c
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
+    mattr: Vec<String>,
+    /// The ABI, on a target that has several [default: the module's]
+    #[arg(long, value_name = "ABI")]
+    target_abi: Option<String>,
+    /// How addresses are found
+    #[arg(long, value_name = "MODEL", default_value = "static", value_parser = ["static", "pic"])]
+    relocation_model: String,
+}
+
+impl TargetFlags {
+    pub fn options(self) -> Options {
+        let mut options = Options::default();
+        (options.triple, options.cpu, options.abi) = (self.mtriple, self.mcpu, self.target_abi);
+        options.features = self.mattr.join(",");
+        if self.relocation_model == "pic" {
+            options.relocation_model = RelocationModel::Pic;
+        }
+        options
+    }
+}
+
+fn pass_parser() -> impl TypedValueParser<Value = Pass> {
+    let named = |name: String| Pass::ALL.iter().copied().find(|pass| pass.name() == name).ok_or("no such pass");
+    PossibleValuesParser::new(Pass::ALL.iter().map(|pass| pass.name())).try_map(named)
+}
+
+pub fn failure(error: Error, source: &Source) -> Failure {
+    match error {
+        Error::Input(error) => Failure::in_ir(&error, source),
+        error => Failure::usage(error),
+    }
+}
+
+impl Compile {
+    pub fn run(self, targets: &[&dyn Target]) -> Outcome {
+        let mut options = self.target.options();
+        (options.print_after, options.disabled_rules) = (self.print_after, self.disable_rule);
+        (options.trace, options.time_passes) = (self.trace, self.time_passes);
+        let output = self.output.unwrap_or_else(|| match files::is_standard_stream(&self.input) {
+            true => self.input.clone(),
+            false if self.input.extension().is_some_and(|ending| ending == "s") => self.input.with_extension("s.s"),
+            false => self.input.with_extension("s"),
+        });
+
+        let started = Instant::now();
+        let source = files::read(&self.input)?;
+        let compiler = Compiler::new(&source, targets, &options).map_err(|error| failure(error, &source))?;
+        let opening = started.elapsed();
+        let mut report = Report::default();
+        let assembly = compiler.assembly(&mut report);
+        if !report.log.is_empty() {
+            tell(&String::from_utf8_lossy(&report.log));
+        }
+        files::write(&output, &assembly.map_err(|error| failure(error, &source))?)?;
+        if self.time_passes {
+            tell_times(opening, &report.times, started.elapsed());
+        }
+        Ok(())
+    }
+}
+
+/// The passes' times are summed over all threads, so together they may exceed the time that has elapsed.
+fn tell_times(opening: Duration, passes: &[Duration], elapsed: Duration) {
+    let passes = Pass::ALL.iter().map(|pass| pass.name()).zip(passes.iter().copied());
+    for (name, time) in [("open", opening)].into_iter().chain(passes).chain([("elapsed", elapsed)]) {
+        tell(&format!("{name:<10}{:9.2} ms", time.as_secs_f64() * 1e3));
+    }
+}
