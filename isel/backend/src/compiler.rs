@@ -40,15 +40,23 @@ pub struct Compiled<'a> {
 
 impl<'a> Compiler<'a> {
     /// Reads the top level of `source`, and finds its target among `targets`.
-    pub fn new(source: &'a Source, targets: &[&'a dyn Target], options: &'a Options) -> Result<Compiler<'a>, Error> {
+    pub fn new(
+        source: &'a Source,
+        targets: &[&'a dyn Target],
+        options: &'a Options,
+    ) -> Result<Compiler<'a>, Error> {
         let asked = options.triple.as_deref();
         asked.map(|triple| Platform::find(targets, triple)).transpose().map_err(Error::Options)?;
-        let data_layout = |own: Option<&str>| Some(Platform::find(targets, asked.or(own)?).ok()?.architecture.data_layout);
-        let module = Module::read(source, &patsel_ir::Options { data_layout: &data_layout, ..Default::default() })?;
+        let data_layout =
+            |own: Option<&str>| Some(Platform::find(targets, asked.or(own)?).ok()?.architecture.data_layout);
+        let module =
+            Module::read(source, &patsel_ir::Options { data_layout: &data_layout, ..Default::default() })?;
 
-        let triple = (asked.or(module.triple.as_deref()))
-            .ok_or_else(|| patsel_ir::Error::new(0, "the file has no target triple; name one with --mtriple"))?;
-        let platform = Platform::find(targets, triple).map_err(|message| at_directive(source, "triple", message))?;
+        let triple = (asked.or(module.triple.as_deref())).ok_or_else(|| {
+            patsel_ir::Error::new(0, "the file has no target triple; name one with --mtriple")
+        })?;
+        let platform =
+            Platform::find(targets, triple).map_err(|message| at_directive(source, "triple", message))?;
         check_rule_names(platform.target, options)?;
         let (subtargets, functions) = choose_subtargets(&module, platform, triple, options)?;
 
@@ -80,7 +88,11 @@ impl<'a> Compiler<'a> {
     /// Compiles the module to machine code, in the file's order.
     pub fn machine_code(&self, report: &mut Report) -> Result<Vec<Compiled<'_>>, Error> {
         let codes = self.compile_each(report, |_, worker| worker.take_code())?;
-        let compiled = |(code, &(id, place)): (_, &(GlobalId, usize))| Compiled { id, code, machine: &self.subtargets[place].machine };
+        let compiled = |(code, &(id, place)): (_, &(GlobalId, usize))| Compiled {
+            id,
+            code,
+            machine: &self.subtargets[place].machine,
+        };
         Ok(codes.into_iter().zip(&self.functions).map(compiled).collect())
     }
 
@@ -108,7 +120,8 @@ impl<'a> Compiler<'a> {
             0 | 1 => vec![work()],
             _ => (0..rayon::current_num_threads()).into_par_iter().map(|_| work()).collect(),
         };
-        report.times = (0..Pass::ALL.len()).map(|pass| shares.iter().map(|(_, times)| times[pass]).sum()).collect();
+        report.times =
+            (0..Pass::ALL.len()).map(|pass| shares.iter().map(|(_, times)| times[pass]).sum()).collect();
         let mut done: Vec<_> = shares.into_iter().flat_map(|(done, _)| done).collect();
         done.sort_unstable_by_key(|(id, ..)| *id);
         let deliver = |(_, outcome, log): (_, patsel_ir::Result<T>, Vec<u8>)| {
@@ -131,7 +144,12 @@ impl<'a> Compiler<'a> {
 
 type Choice = (Vec<Subtarget>, Vec<(GlobalId, usize)>);
 
-fn choose_subtargets(module: &Module, platform: Platform, triple: &str, options: &Options) -> Result<Choice, Error> {
+fn choose_subtargets(
+    module: &Module,
+    platform: Platform,
+    triple: &str,
+    options: &Options,
+) -> Result<Choice, Error> {
     // What was said for another architecture means nothing here.
     let is_native = module.triple.as_deref().is_none_or(|own| platform.is_named_by(own));
     let abi = options.abi.as_deref().or(module.flag("target-abi").filter(|_| is_native));
@@ -147,14 +165,18 @@ fn choose_subtargets(module: &Module, platform: Platform, triple: &str, options:
         let place = match known.get(&key) {
             Some(&place) => place,
             None => {
-                let configuration = platform.configure(triple, abi, options, header).map_err(Error::Options)?;
+                let configuration =
+                    platform.configure(triple, abi, options, header).map_err(Error::Options)?;
                 let is_same = |known: &Subtarget| {
-                    (&known.configuration.cpu, known.configuration.features) == (&configuration.cpu, configuration.features)
+                    (&known.configuration.cpu, known.configuration.features)
+                        == (&configuration.cpu, configuration.features)
                 };
                 let place = subtargets.iter().position(is_same).unwrap_or(subtargets.len());
                 if place == subtargets.len() {
                     let subtarget = Subtarget::new(platform.target, configuration, options);
-                    subtargets.push(subtarget.map_err(|message| patsel_ir::Error::new(module[id].offset, message))?);
+                    subtargets.push(
+                        subtarget.map_err(|message| patsel_ir::Error::new(module[id].offset, message))?,
+                    );
                 }
                 *known.entry(key).or_insert(place)
             }

@@ -3,7 +3,7 @@
 use crate::boundary::{self, Boundary};
 use crate::subtarget::Subtarget;
 use patsel_core::plan::Shape;
-use patsel_core::{Cond, Flags, Op, Type};
+use patsel_core::{Cond, Op, Type};
 use patsel_ir::{Access, Align, Block, Error, Function, Header, Module, Result, Slot, Value, host};
 use patsel_machine::{self as machine, PhysReg};
 use patsel_rewrite::Operation;
@@ -56,7 +56,11 @@ impl Editor<'_> {
     pub fn apply(&mut self, op: Op, value: Value, bits: impl Into<i128>) -> Value {
         let constant = self.constant(self.ir.ty(value), bits);
         let is_zero = self.ir.constant_bits(constant) == Some(0);
-        if is_zero && matches!(op, Op::ADD | Op::SHL | Op::LSHR) { value } else { self.binary(op, value, constant) }
+        if is_zero && matches!(op, Op::ADD | Op::SHL | Op::LSHR) {
+            value
+        } else {
+            self.binary(op, value, constant)
+        }
     }
 
     /// Compares an integer with a constant.
@@ -219,7 +223,11 @@ impl Editor<'_> {
 
     /// Calls `visit` with the cursor at each instruction of `block`, but for those that it adds.
     #[inline]
-    pub fn walk(&mut self, block: Block, mut visit: impl FnMut(&mut Self, Value) -> Result<()>) -> Result<()> {
+    pub fn walk(
+        &mut self,
+        block: Block,
+        mut visit: impl FnMut(&mut Self, Value) -> Result<()>,
+    ) -> Result<()> {
         let mut next = self.ir.first(block);
         while let Some(value) = next {
             next = self.ir.next(value);
@@ -257,8 +265,7 @@ impl Editor<'_> {
 
     #[inline]
     pub fn shape(&self, value: Value) -> Shape {
-        let operand = self.ir.operands(value).first().map_or(Type::VOID, |&first| self.ir.ty(first));
-        Shape { op: self.ir.op(value), cond: self.ir.cond(value), result: self.ir.ty(value), operand }
+        crate::rules::shape_of(self.ir, value)
     }
 
     /// An error at the cursor.
@@ -283,5 +290,7 @@ pub(crate) fn container(ty: Type) -> Type {
 /// Whether `op` works on each lane of its vector operands alone.
 pub(crate) fn is_lane_wise(op: Op) -> bool {
     let moves_lanes = matches!(op, Op::SPLAT_VECTOR | Op::EXTRACTELEMENT | Op::INSERTELEMENT);
-    host::is_arithmetic(op) && !moves_lanes && !matches!(op, Op::BITCAST | Op::PAIR | Op::LOW_HALF | Op::HIGH_HALF)
+    host::is_arithmetic(op)
+        && !moves_lanes
+        && !matches!(op, Op::SELECT_WHOLE | Op::BITCAST | Op::PAIR | Op::LOW_HALF | Op::HIGH_HALF)
 }

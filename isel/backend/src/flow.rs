@@ -24,7 +24,9 @@ impl Flow {
 /// Turns each branch that can go only one way into a jump, and empties the blocks that nothing reaches.
 pub(crate) fn fold_branches(function: &mut Function) {
     for block in function.blocks() {
-        let Some(branch) = function.last(block).filter(|&last| function.op(last) == Op::BR_IF) else { continue };
+        let Some(branch) = function.last(block).filter(|&last| function.op(last) == Op::BR_IF) else {
+            continue;
+        };
         let edges = function.successors(block);
         let untaken = match function.constant_bits(function.operand(branch, 0)) {
             Some(condition) => condition as usize,

@@ -100,7 +100,9 @@ impl Context<Function> for Rewriting<'_> {
     }
 
     fn build(&mut self, root: Value, operation: Operation, operands: &[Value]) -> Value {
-        if let Some(known) = operands.first().and_then(|&first| look_through(self.ir, operation.op, operation.ty, first)) {
+        if let Some(known) =
+            operands.first().and_then(|&first| look_through(self.ir, operation.op, operation.ty, first))
+        {
             return known;
         }
         let value = self.ir.insert_before(self.place, operation, operands);
@@ -167,7 +169,13 @@ pub(crate) struct Selecting<'a, 'w> {
 
 impl Selecting<'_, '_> {
     /// Builds, before `place`, what one instance of a `Lower` rule gives for `value`, if it matches.
-    pub fn apply(&mut self, ir: &mut Function, value: Value, place: Value, (rule, instance): (RuleId, u32)) -> Option<Value> {
+    pub fn apply(
+        &mut self,
+        ir: &mut Function,
+        value: Value,
+        place: Value,
+        (rule, instance): (RuleId, u32),
+    ) -> Option<Value> {
         let Selecting { module, subtarget, .. } = *self;
         let description = subtarget.rules.description;
         let context = &mut Rewriting { module, subtarget, ir, place, is_enabled: &|_| true };
@@ -181,7 +189,10 @@ impl Selecting<'_, '_> {
     pub fn refuse(&self, ir: &Function, value: Value, place: Value) -> Error {
         let (shape, configuration) = (shape_of(ir, value), &self.subtarget.configuration);
         let what = shape.describe(self.subtarget.operation_name(shape.op));
-        ir.error(place, format!("{what} is not supported on {} ({})", configuration.triple, configuration.cpu))
+        ir.error(
+            place,
+            format!("{what} is not supported on {} ({})", configuration.triple, configuration.cpu),
+        )
     }
 }
 
@@ -209,7 +220,10 @@ impl crate::select::Host for Selecting<'_, '_> {
     fn fired(&mut self, rule: RuleId, ir: &Function, value: Value) {
         if self.watch.options.trace {
             let user = ir.users(value).next().filter(|_| ir.block_of(value).is_none());
-            self.watch.fired(&self.subtarget.rules.description.rules[rule.index()], ir.offset(user.unwrap_or(value)));
+            self.watch.fired(
+                &self.subtarget.rules.description.rules[rule.index()],
+                ir.offset(user.unwrap_or(value)),
+            );
         }
     }
 

@@ -15,7 +15,12 @@ use rustc_hash::FxHashMap;
 /// A float whose bits are at most this many, shifted, is cheaper to build than to load.
 const SHORT_FLOAT: u32 = 12;
 
-pub(crate) fn run(e: &mut Editor, flow: &mut Flow, legalizer: &mut Legalizer, watch: &mut Watch) -> Result<()> {
+pub(crate) fn run(
+    e: &mut Editor,
+    flow: &mut Flow,
+    legalizer: &mut Legalizer,
+    watch: &mut Watch,
+) -> Result<()> {
     flow::fold_branches(e.ir);
     e.ir.remove_dead_code();
     legalizer.revisit(e, e.ir.value_count(), watch)?;
@@ -39,7 +44,12 @@ pub(crate) fn run(e: &mut Editor, flow: &mut Flow, legalizer: &mut Legalizer, wa
 }
 
 /// Builds or loads each float and splat that no `Pat` takes, outside the loops that use it.
-fn place_constants(e: &mut Editor, flow: &mut Flow, legalizer: &mut Legalizer, host: &mut Selecting) -> Result<()> {
+fn place_constants(
+    e: &mut Editor,
+    flow: &mut Flow,
+    legalizer: &mut Legalizer,
+    host: &mut Selecting,
+) -> Result<()> {
     let mut has_loops = false;
     for value in e.ir.values() {
         let ty = e.ir.ty(value);
@@ -54,12 +64,17 @@ fn place_constants(e: &mut Editor, flow: &mut Flow, legalizer: &mut Legalizer, h
             flow.compute(e.ir);
         }
         let mut hoisted = FxHashMap::<Block, Value>::default();
-        e.replace_at_each_use(value, |_, _| true, |e| {
-            let before = flow.loops.header(e.block_of(e.cursor)).and_then(|header| flow.dominators.parent(header));
-            let Some(block) = before else { return Ok(build_constant(e, host, value, action)) };
-            e.cursor = e.terminator(block);
-            Ok(*hoisted.entry(block).or_insert_with(|| build_constant(e, host, value, action)))
-        })?;
+        e.replace_at_each_use(
+            value,
+            |_, _| true,
+            |e| {
+                let before =
+                    flow.loops.header(e.block_of(e.cursor)).and_then(|header| flow.dominators.parent(header));
+                let Some(block) = before else { return Ok(build_constant(e, host, value, action)) };
+                e.cursor = e.terminator(block);
+                Ok(*hoisted.entry(block).or_insert_with(|| build_constant(e, host, value, action)))
+            },
+        )?;
     }
     Ok(())
 }
@@ -67,7 +82,8 @@ fn place_constants(e: &mut Editor, flow: &mut Flow, legalizer: &mut Legalizer, h
 fn build_constant(e: &mut Editor, host: &mut Selecting, constant: Value, action: Action) -> Value {
     let (ty, bits) = (e.ir.ty(constant), e.ir.constant_bits(constant).unwrap_or(0));
     if let Action::Lower(rule) = action
-        && let Some(lowered) = host.apply(e.ir, constant, e.cursor, rule).filter(|&lowered| lowered != constant)
+        && let Some(lowered) =
+            host.apply(e.ir, constant, e.cursor, rule).filter(|&lowered| lowered != constant)
     {
         return lowered;
     }
@@ -117,5 +133,10 @@ fn describe_blocks(e: &mut Editor) {
             is_used[table as usize] = true;
         }
     }
-    e.code.jump_tables.iter_mut().zip(is_used).filter(|(_, is_used)| !is_used).for_each(|(table, _)| table.clear());
+    e.code
+        .jump_tables
+        .iter_mut()
+        .zip(is_used)
+        .filter(|(_, is_used)| !is_used)
+        .for_each(|(table, _)| table.clear());
 }

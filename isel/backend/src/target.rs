@@ -1,6 +1,7 @@
 //! What a target's Rust supplies, beside what the macro makes of its `.pat` files.
 
 use crate::CallingConvention;
+use crate::select::Description;
 use patsel_core::FeatureSet;
 use patsel_machine::{FrameRules, Function, PhysReg};
 
@@ -8,6 +9,9 @@ use patsel_machine::{FrameRules, Function, PhysReg};
 ///
 /// If its rules declare a feature named `pic`, the engine sets it for position-independent code.
 pub trait Target: Sync {
+    /// What the macro made of its rules.
+    fn description(&self) -> &'static Description;
+
     /// The triples that it compiles for.
     fn architectures(&self) -> &[Architecture];
 

@@ -71,7 +71,8 @@ impl TargetFlags {
 }
 
 fn pass_parser() -> impl TypedValueParser<Value = Pass> {
-    let named = |name: String| Pass::ALL.iter().copied().find(|pass| pass.name() == name).ok_or("no such pass");
+    let named =
+        |name: String| Pass::ALL.iter().copied().find(|pass| pass.name() == name).ok_or("no such pass");
     PossibleValuesParser::new(Pass::ALL.iter().map(|pass| pass.name())).try_map(named)
 }
 
@@ -89,7 +90,9 @@ impl Compile {
         (options.trace, options.time_passes) = (self.trace, self.time_passes);
         let output = self.output.unwrap_or_else(|| match files::is_standard_stream(&self.input) {
             true => self.input.clone(),
-            false if self.input.extension().is_some_and(|ending| ending == "s") => self.input.with_extension("s.s"),
+            false if self.input.extension().is_some_and(|ending| ending == "s") => {
+                self.input.with_extension("s.s")
+            }
             false => self.input.with_extension("s"),
         });
 

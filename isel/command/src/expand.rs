@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 
 /// Print the Rust that the rules! macro makes of a .pat file
 #[derive(clap::Args)]
-#[command(after_help = "The rules are not checked; `patsel check` does that.\n\nExample:\n  patsel expand src/rules.pat")]
+#[command(
+    after_help = "The rules are not checked; `patsel check` does that.\n\nExample:\n  patsel expand src/rules.pat"
+)]
 pub struct Expand {
     /// The .pat file
     file: PathBuf,
@@ -25,7 +27,8 @@ impl Expand {
             patsel_codegen::generate(&program, &sources, Path::new(""), &syn::parse_quote!(::patsel))
         });
         let code = code.map_err(|diagnostics| Failure::in_rules(&diagnostics, &sources))?;
-        let file = syn::parse2(code).map_err(|error| Failure::error(format!("the code is not Rust: {error}")))?;
+        let file =
+            syn::parse2(code).map_err(|error| Failure::error(format!("the code is not Rust: {error}")))?;
         files::print(prettyplease::unparse(&file).as_bytes())
     }
 }

@@ -1,6 +1,7 @@
 //! The patsel command as a library, for any set of targets.
 
 mod arguments;
+mod compile;
 mod completions;
 mod expand;
 mod failure;
@@ -10,6 +11,7 @@ mod records;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::Failure;
+use patsel_backend::Target;
 use std::process::ExitCode;
 
 const EXAMPLES: &str = "\
@@ -31,16 +33,18 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Compile(compile::Compile),
     Opt(opt::Opt),
     Expand(expand::Expand),
     Records(records::PrintRecords),
     Completions(completions::Completions),
 }
 
-/// Runs the command with this process's arguments and standard streams.
-pub fn main() -> ExitCode {
+/// Runs the command for `targets`, with this process's arguments and standard streams.
+pub fn main(targets: &[&dyn Target]) -> ExitCode {
     let words = arguments::with_two_dashes(&Arguments::command(), std::env::args_os());
     let outcome = match Arguments::parse_from(words).command {
+        Command::Compile(compile) => compile.run(targets),
         Command::Opt(opt) => opt.run(),
         Command::Expand(expand) => expand.run(),
         Command::Records(records) => records.run(),

@@ -45,7 +45,8 @@ impl Assignment {
         let layout = parts::layout(e, parameter.ty)?;
         let is_homogeneous = layout.iter().all(|(ty, _)| *ty == layout[0].0);
         for (member, &(ty, _)) in (0..).zip(&layout) {
-            let piece = if ty.is_vector() { e.subtarget.held_fraction(ty).unwrap_or(ty) } else { container(ty) };
+            let piece =
+                if ty.is_vector() { e.subtarget.held_fraction(ty).unwrap_or(ty) } else { container(ty) };
             let argument = Argument {
                 ty: piece,
                 abi: parameter.abi,
@@ -66,9 +67,17 @@ impl Assignment {
                 }
             }
             let is_indirect = std::mem::take(&mut self.assigner.is_indirect);
-            let part = Part { ty, abi: parameter.abi, owner, is_indirect, places: start..self.assigner.places.len() };
+            let part = Part {
+                ty,
+                abi: parameter.abi,
+                owner,
+                is_indirect,
+                places: start..self.assigner.places.len(),
+            };
             if !(role == Role::Result && is_indirect || can_fill(e, &part, self.places(&part))) {
-                return Err(e.unsupported(format_args!("passing or returning {}", e.ir.types.brief(parameter.ty))));
+                return Err(
+                    e.unsupported(format_args!("passing or returning {}", e.ir.types.brief(parameter.ty)))
+                );
             }
             self.parts.push(part);
         }
@@ -85,7 +94,8 @@ fn can_fill(e: &Editor, part: &Part, places: &[Place]) -> bool {
     let Some(whole) = whole_type(places) else { return false };
     let fits_an_integer = whole.is_int() && !whole.is_vector() && whole.size() > ty.size();
     let is_held = |place: &Place| matches!(place.location, Location::Stack(_)) || e.subtarget.holds(place.ty);
-    (whole.size() == ty.size() || fits_an_integer) && places.iter().all(|place| place.ty == places[0].ty && is_held(place))
+    (whole.size() == ty.size() || fits_an_integer)
+        && places.iter().all(|place| place.ty == places[0].ty && is_held(place))
 }
 
 /// The type of which the places are equal pieces.
@@ -137,7 +147,8 @@ impl Prototype<'_> {
             arguments.add(e, 0, hidden, Role::Named)?;
         }
         for (index, &parameter) in self.parameters.iter().enumerate() {
-            let role = if self.named.is_some_and(|named| index >= named) { Role::Unnamed } else { Role::Named };
+            let role =
+                if self.named.is_some_and(|named| index >= named) { Role::Unnamed } else { Role::Named };
             arguments.add(e, index + usize::from(results.is_none()), parameter, role)?;
         }
         if arguments.assigner.stack_size > i32::MAX as u32 / 2 {

@@ -24,7 +24,9 @@ enum Destination {
 
 impl Entry {
     pub fn first_unnamed_argument(&self, e: &mut Editor) -> Result<Value> {
-        let offset = self.unnamed.ok_or_else(|| e.ir.error(e.cursor, "va_start in a function that is not variadic"))?;
+        let offset = self
+            .unnamed
+            .ok_or_else(|| e.ir.error(e.cursor, "va_start in a function that is not variadic"))?;
         let base = e.boundary.slot_address(e.ir, e.pointer, machine::Slot::INCOMING);
         Ok(e.apply(Op::ADD, base, offset))
     }
@@ -95,7 +97,11 @@ fn receive(e: &mut Editor, arguments: &Assignment, part: &Part) -> Result<Value>
     };
     if part.is_indirect {
         let address = pieces::put_together(e, e.pointer, places, Extension::None, fetch);
-        return Ok(if part.abi.byval.is_some() { address } else { e.load(part.ty, address, 0, e.natural(part.ty)) });
+        return Ok(if part.abi.byval.is_some() {
+            address
+        } else {
+            e.load(part.ty, address, 0, e.natural(part.ty))
+        });
     }
     let Some(size) = part.abi.byval else {
         return Ok(pieces::put_together(e, part.ty, places, part.abi.extension, fetch));
@@ -131,7 +137,9 @@ fn save_unnamed_registers(e: &mut Editor, arguments: &Assignment) -> i64 {
     let word = e.pointer.width() / 8;
     e.code.needs.variadic_save = free as u32 * word;
     let start = -i64::from(e.code.needs.variadic_save);
-    for (&register, offset) in registers[registers.len() - free..].iter().zip((start..).step_by(word as usize)) {
+    for (&register, offset) in
+        registers[registers.len() - free..].iter().zip((start..).step_by(word as usize))
+    {
         let (base, access) = stack_base(e, arguments);
         let value = arrival(e, e.pointer, register);
         e.store(value, base, offset as u64, access);

@@ -32,7 +32,12 @@ pub(crate) fn lower_call(e: &mut Editor, call: Value) -> Result<Option<Value>> {
 }
 
 /// Calls a function of the run-time library.
-pub(crate) fn call_library(e: &mut Editor, name: &'static str, ty: Type, arguments: &[Value]) -> Result<Option<Value>> {
+pub(crate) fn call_library(
+    e: &mut Editor,
+    name: &'static str,
+    ty: Type,
+    arguments: &[Value],
+) -> Result<Option<Value>> {
     if !e.subtarget.convention.has_calls() {
         return Err(e.unsupported(format_args!("calling {name}")));
     }
@@ -55,7 +60,12 @@ pub(crate) fn call_library(e: &mut Editor, name: &'static str, ty: Type, argumen
 }
 
 /// Calls a function of the run-time library that has a result.
-pub(crate) fn library_value(e: &mut Editor, name: &'static str, ty: Type, arguments: &[Value]) -> Result<Value> {
+pub(crate) fn library_value(
+    e: &mut Editor,
+    name: &'static str,
+    ty: Type,
+    arguments: &[Value],
+) -> Result<Value> {
     call_library(e, name, ty, arguments).map(|result| result.expect("the function has a result"))
 }
 
@@ -65,9 +75,16 @@ fn crossing_of(e: &Editor, call: Value) -> Result<Crossing> {
     }
     let Call { convention, result, fixed_arguments, .. } = e.ir.call(call);
     let arguments = e.ir.operands(call)[1..].iter().zip(e.ir.argument_abis(call));
-    let parameters: SmallVec<[Parameter; 8]> = arguments.map(|(&value, &abi)| Parameter { ty: e.ir.ty(value), abi }).collect();
+    let parameters: SmallVec<[Parameter; 8]> =
+        arguments.map(|(&value, &abi)| Parameter { ty: e.ir.ty(value), abi }).collect();
     let result = Parameter { ty: e.ir.ty(call), abi: result };
-    Prototype { convention, result, parameters: &parameters, named: fixed_arguments.map(|count| count as usize) }.assign(e)
+    Prototype {
+        convention,
+        result,
+        parameters: &parameters,
+        named: fixed_arguments.map(|count| count as usize),
+    }
+    .assign(e)
 }
 
 /// Turns calls into jumps, where all that remains is to return their result.
@@ -146,7 +163,9 @@ fn emit(e: &mut Editor, op: Op, ty: Type, operands: &[Value], crossing: &Crossin
                 e.boundary.set_registers(result, place.register().as_slice());
                 result
             };
-            let receive = |part: &Part| pieces::put_together(e, part.ty, results.places(part), part.abi.extension, &mut fetch);
+            let receive = |part: &Part| {
+                pieces::put_together(e, part.ty, results.places(part), part.abi.extension, &mut fetch)
+            };
             let parts: Values = results.parts.iter().map(receive).collect();
             Some(parts::join(e, ty, &parts))
         }
@@ -172,7 +191,8 @@ impl Sending {
                 for place in places {
                     let left = size.saturating_sub(done);
                     if let Location::Stack(offset) = place.location {
-                        let from = (e.apply(Op::ADD, value, done), Access::plain(source.align.at_offset(done)));
+                        let from =
+                            (e.apply(Op::ADD, value, done), Access::plain(source.align.at_offset(done)));
                         self.copies.push((from, offset, left));
                     } else if left > 0 {
                         let bytes = left.min(u64::from(place.ty.size() / 8));

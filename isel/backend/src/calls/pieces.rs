@@ -10,7 +10,13 @@ use patsel_rewrite::Operation;
 /// The integer that a value of type `ty` is, if it can stand in one wider place just as it is.
 ///
 /// It can where the bits above it need be no more than its register promises.
-fn unextended(e: &Editor, ty: Type, places: &[Place], extension: Extension, is_incoming: bool) -> Option<Type> {
+fn unextended(
+    e: &Editor,
+    ty: Type,
+    places: &[Place],
+    extension: Extension,
+    is_incoming: bool,
+) -> Option<Type> {
     let &[place] = places else { return None };
     if place.ty.size() <= ty.size() {
         return None;
@@ -20,7 +26,8 @@ fn unextended(e: &Editor, ty: Type, places: &[Place], extension: Extension, is_i
         Location::Stack(_) => is_incoming && narrow.width() >= 8 || extension == Extension::None,
         Location::Register(_) => {
             let is_promised = extension == e.subtarget.promise(narrow);
-            e.subtarget.share_a_class(narrow, place.ty) && (is_promised || extension == Extension::None && !is_incoming)
+            e.subtarget.share_a_class(narrow, place.ty)
+                && (is_promised || extension == Extension::None && !is_incoming)
         }
     };
     will_do.then_some(narrow)
@@ -29,7 +36,8 @@ fn unextended(e: &Editor, ty: Type, places: &[Place], extension: Extension, is_i
 /// One piece for each place.
 pub(super) fn take_apart(e: &mut Editor, value: Value, places: &[Place], extension: Extension) -> Values {
     let ty = e.ir.ty(value);
-    let whole = unextended(e, ty, places, extension, false).or(whole_type(places)).expect("the places were checked");
+    let whole =
+        unextended(e, ty, places, extension, false).or(whole_type(places)).expect("the places were checked");
     let whole = if whole.size() == ty.size() {
         e.bitcast(value, whole)
     } else {
@@ -52,7 +60,8 @@ pub(super) fn put_together(
     mut fetch: impl FnMut(&mut Editor, Place) -> Value,
 ) -> Value {
     let narrow = unextended(e, ty, places, extension, true);
-    let mut pieces: Values = places.iter().map(|&place| fetch(e, Place { ty: narrow.unwrap_or(place.ty), ..place })).collect();
+    let mut pieces: Values =
+        places.iter().map(|&place| fetch(e, Place { ty: narrow.unwrap_or(place.ty), ..place })).collect();
     while pieces.len() > 1 {
         pieces = pieces.chunks(2).map(|halves| e.pair([halves[0], halves[1]])).collect();
     }

@@ -70,7 +70,9 @@ impl<'a> Printer<'a> {
             match &global.definition {
                 _ if global.is_declaration() => self.binding(global, name, out),
                 Definition::Function(_) => {}
-                Definition::Variable(variable) if global.linkage == Linkage::Common && global.thread_local.is_none() => {
+                Definition::Variable(variable)
+                    if global.linkage == Linkage::Common && global.thread_local.is_none() =>
+                {
                     self.binding(global, name, out);
                     line!(out, "\t.comm\t{name},{},{}", variable.size.max(1), global.align.bytes());
                 }

@@ -44,14 +44,16 @@ fn name_of(global: &Global) -> Result<String> {
         return Err(Error::new(global.offset, format!("the assembler cannot take the name {name:?}")));
     }
     // The dot keeps a private name apart from the labels of blocks, tables and constants.
-    let private = if name.starts_with(|first: char| first.is_ascii_uppercase() || first == '$') { ".L." } else { ".L" };
+    let private =
+        if name.starts_with(|first: char| first.is_ascii_uppercase() || first == '$') { ".L." } else { ".L" };
     Ok(quoted(&[if global.linkage == Linkage::Private { private } else { "" }, name].concat()))
 }
 
 /// `name`, in quotes if it needs them.
 pub(super) fn quoted(name: &str) -> String {
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.');
-    let starts_well = !name.strip_prefix('.').unwrap_or(name).starts_with(|first: char| first.is_ascii_digit());
+    let starts_well =
+        !name.strip_prefix('.').unwrap_or(name).starts_with(|first: char| first.is_ascii_digit());
     if starts_well && name != "." && name.chars().all(is_plain) {
         return name.into();
     }

@@ -63,8 +63,11 @@ impl<'a> Sections<'a> {
             None if needs.is_relocated => (".data.rel.ro", Needs { changes: true, ..needs }),
             None => (".rodata", needs),
         };
-        let is_under = |family: &str| name.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-        let array = [".init_array", ".fini_array", ".preinit_array"].into_iter().find(|array| is_under(array));
+        let is_under = |family: &str| {
+            name.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let array =
+            [".init_array", ".fini_array", ".preinit_array"].into_iter().find(|array| is_under(array));
         let is_empty = !needs.has_contents && [".bss", ".tbss", ".sbss"].into_iter().any(is_under);
         let kind = array.map_or(if is_empty { "nobits" } else { "progbits" }, |array| &array[1..]);
         let changes = needs.changes || array.is_some() || [".data", ".bss"].into_iter().any(is_under);

@@ -73,7 +73,9 @@ impl Legalizer {
         e.cursor = value;
         let first_new = e.ir.value_count();
         let Some(replacement) = self.lower(e, host, value)? else { return Ok(false) };
-        let users = e.ir.users(value).filter(|&user| matches!(e.ir.op(user), Op::LOW_HALF | Op::HIGH_HALF | Op::BITCAST));
+        let users =
+            e.ir.users(value)
+                .filter(|&user| matches!(e.ir.op(user), Op::LOW_HALF | Op::HIGH_HALF | Op::BITCAST));
         let users: crate::editor::Values = users.collect();
         replacement.into_iter().for_each(|new| e.ir.replace_uses(value, new));
         self.erase(e, value);
@@ -84,14 +86,20 @@ impl Legalizer {
     /// Builds what replaces `value`, which has no value itself if `value` has none. `None` if it is to stay.
     fn lower(&mut self, e: &mut Editor, host: &mut Selecting, value: Value) -> Result<Option<Option<Value>>> {
         let (shape, subtarget) = (e.shape(value), e.subtarget);
-        if let Some(known) = e.ir.operands(value).first().copied().and_then(|first| look_through(e.ir, shape.op, shape.result, first)) {
+        if let Some(known) =
+            e.ir.operands(value)
+                .first()
+                .copied()
+                .and_then(|first| look_through(e.ir, shape.op, shape.result, first))
+        {
             return Ok(Some(Some(known)));
         }
         if subtarget.regroups(shape) {
             return Ok(None);
         }
         let entry = subtarget.plan.of(shape);
-        if entry.action != Action::Select && entry.is_sometimes_selected && self.is_selectable(e, host, value) {
+        if entry.action != Action::Select && entry.is_sometimes_selected && self.is_selectable(e, host, value)
+        {
             self.spared.push(value);
             return Ok(None);
         }
@@ -102,10 +110,13 @@ impl Legalizer {
             Action::Select | Action::Regroup => return Ok(None),
             Action::Lower(rule) => host.apply(e.ir, value, value, rule).map(Some),
             Action::Call => {
-                let symbol = subtarget.rules.description.declared(shape.op).and_then(|declared| declared.symbol);
-                symbol.map(|symbol| calls::call_library(e, symbol, shape.result, &e.operands(value))).transpose()?
+                let symbol =
+                    subtarget.rules.description.declared(shape.op).and_then(|declared| declared.symbol);
+                symbol
+                    .map(|symbol| calls::call_library(e, symbol, shape.result, &e.operands(value)))
+                    .transpose()?
             }
-            Action::None => structure::lower(e, value)?,
+            Action::None => structure::lower(e, value),
         };
         lowered.map(Some).ok_or_else(|| host.refuse(e.ir, value, value))
     }

@@ -32,7 +32,8 @@ pub(crate) struct Entry {
     pub shortcuts: Vec<Lowering>,
 }
 
-static UNKNOWN: Entry = Entry { action: Action::None, cost: 0, is_sometimes_selected: false, shortcuts: Vec::new() };
+static UNKNOWN: Entry =
+    Entry { action: Action::None, cost: 0, is_sometimes_selected: false, shortcuts: Vec::new() };
 
 pub(crate) struct Plan {
     entries: FxHashMap<Shape, Entry>,
@@ -51,8 +52,11 @@ impl Plan {
             };
             Entry { action, cost: choice.cost, ..UNKNOWN.clone() }
         };
-        let mut entries: Vec<Entry> = choices.iter().map(|choice| choice.map_or(UNKNOWN.clone(), entry)).collect();
-        for way in coverage.ways.iter().filter(|way| way.is_partial && way.means.rule().is_some_and(is_enabled)) {
+        let mut entries: Vec<Entry> =
+            choices.iter().map(|choice| choice.map_or(UNKNOWN.clone(), entry)).collect();
+        for way in
+            coverage.ways.iter().filter(|way| way.is_partial && way.means.rule().is_some_and(is_enabled))
+        {
             let entry = &mut entries[way.shape as usize];
             let Means::Lower { rule, instance } = way.means else {
                 entry.is_sometimes_selected = true;
@@ -61,10 +65,15 @@ impl Plan {
             // Everything that a shortcut builds was settled before the shape itself, so lowering ends.
             let own = choices[way.shape as usize];
             let needs = coverage.needs(way).iter().map(|&need| {
-                choices[need as usize].filter(|need| own.is_none_or(|own| need.rank < own.rank)).map(|need| u64::from(need.cost))
+                choices[need as usize]
+                    .filter(|need| own.is_none_or(|own| need.rank < own.rank))
+                    .map(|need| u64::from(need.cost))
             });
             let slack = u64::from(entry.action != Action::Select);
-            if needs.sum::<Option<u64>>().is_some_and(|cost| own.is_none_or(|own| cost < u64::from(own.cost) + slack)) {
+            if needs
+                .sum::<Option<u64>>()
+                .is_some_and(|cost| own.is_none_or(|own| cost < u64::from(own.cost) + slack))
+            {
                 entry.shortcuts.push((rule, instance));
             }
         }

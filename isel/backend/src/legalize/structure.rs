@@ -2,7 +2,7 @@
 
 use crate::editor::{Editor, Values, is_lane_wise};
 use patsel_core::{Op, Type};
-use patsel_ir::{Access, Align, Result, Value, host};
+use patsel_ir::{Access, Align, Value, host};
 use smallvec::{SmallVec, smallvec};
 
 /// Builds what replaces `value`; `None` if it takes a rule.
@@ -21,7 +21,10 @@ pub(super) fn lower(e: &mut Editor, value: Value) -> Option<Option<Value>> {
         host::PHI => phi(e, value)?,
         Op::LOAD => {
             let (types, access) = (piece_types(e, ty)?, e.ir.access(value));
-            let pieces: Values = (0..).zip(types).map(|(at, piece)| e.load(piece, operands[0], at * bytes(piece), access)).collect();
+            let pieces: Values = (0..)
+                .zip(types)
+                .map(|(at, piece)| e.load(piece, operands[0], at * bytes(piece), access))
+                .collect();
             put_together(e, ty, &pieces)
         }
         Op::FREEZE => piece_by_piece(e, value, 0)?,
@@ -58,7 +61,11 @@ fn piece_types(e: &Editor, ty: Type) -> Option<SmallVec<[Type; 2]>> {
 
 fn take_apart(e: &mut Editor, value: Value) -> Values {
     let ty = e.ir.ty(value);
-    if ty.is_float() && !ty.is_vector() { smallvec![e.bits_of(value)] } else { Values::from_slice(&e.halves(value)) }
+    if ty.is_float() && !ty.is_vector() {
+        smallvec![e.bits_of(value)]
+    } else {
+        Values::from_slice(&e.halves(value))
+    }
 }
 
 fn put_together(e: &mut Editor, ty: Type, pieces: &[Value]) -> Value {
@@ -81,11 +88,17 @@ fn phi(e: &mut Editor, phi: Value) -> Option<Value> {
 fn piece_by_piece(e: &mut Editor, value: Value, shared: usize) -> Option<Value> {
     let (mut operation, operands) = (e.ir.operation(value), e.operands(value));
     let ty = operation.ty;
-    let types = if ty.is_vector() && is_lane_wise(operation.op) { ty.half().map(|half| smallvec![half; 2]) } else { piece_types(e, ty) }?;
+    let types = if ty.is_vector() && is_lane_wise(operation.op) {
+        ty.half().map(|half| smallvec![half; 2])
+    } else {
+        piece_types(e, ty)
+    }?;
     operation.ty = types[0];
-    let rows: SmallVec<[Values; 3]> = operands[shared..].iter().map(|&operand| take_apart(e, operand)).collect();
+    let rows: SmallVec<[Values; 3]> =
+        operands[shared..].iter().map(|&operand| take_apart(e, operand)).collect();
     let piece = |index: usize| {
-        let operands: Values = operands[..shared].iter().copied().chain(rows.iter().map(|row| row[index])).collect();
+        let operands: Values =
+            operands[..shared].iter().copied().chain(rows.iter().map(|row| row[index])).collect();
         e.insert(operation, &operands)
     };
     let pieces: Values = (0..types.len()).map(piece).collect();
@@ -110,7 +123,8 @@ fn lane_wise(e: &mut Editor, value: Value) -> Value {
 
 fn bitcast(e: &mut Editor, value: Value, ty: Type) -> Option<Value> {
     let from = e.ir.ty(value);
-    if let (Some([_, _]), Some(&[half, _])) = (piece_types(e, from).as_deref(), piece_types(e, ty).as_deref()) {
+    if let (Some([_, _]), Some(&[half, _])) = (piece_types(e, from).as_deref(), piece_types(e, ty).as_deref())
+    {
         let halves = e.halves(value).map(|piece| e.bitcast(piece, half));
         return Some(e.pair(halves));
     }
@@ -128,7 +142,7 @@ fn access_lane(e: &mut Editor, op: Op, operands: &[Value]) -> Option<Value> {
     let ty = e.ir.ty(vector);
     if let (Some(types), Some(index)) = (piece_types(e, ty), e.ir.constant_bits(index)) {
         let (half, mut halves) = (types[0], e.halves(vector));
-        let (side, index) = (usize::from(index >= half.lanes().into()), index as u32 % half.lanes());
+        let (side, index) = (usize::from(index >= u128::from(half.lanes())), index as u32 % half.lanes());
         if op == Op::EXTRACTELEMENT {
             return Some(e.lane(halves[side], index));
         }
@@ -156,6 +170,7 @@ fn access_lane(e: &mut Editor, op: Op, operands: &[Value]) -> Option<Value> {
 
 /// Room in the frame that suits any type of the size of `ty`.
 fn room_for(e: &mut Editor, ty: Type) -> (Value, Access) {
-    let align = Align::covering(bytes(e.subtarget.held_fraction(ty).filter(|_| ty.is_vector()).unwrap_or(ty)));
+    let align =
+        Align::covering(bytes(e.subtarget.held_fraction(ty).filter(|_| ty.is_vector()).unwrap_or(ty)));
     (e.ir.add_frame_slot(e.pointer, patsel_ir::Slot { size: bytes(ty), align }), Access::plain(align))
 }

@@ -51,7 +51,8 @@ impl<'a, 's> Worker<'a, 's> {
         self.select(job)?;
 
         let (machine, watch) = (&job.subtarget.machine, &mut self.watch);
-        let mut observe = |stage, code: &machine::Function| watch.after_machine(pass_of(stage), machine, code);
+        let mut observe =
+            |stage, code: &machine::Function| watch.after_machine(pass_of(stage), machine, code);
         let outcome = self.machine_passes.run(machine, &mut self.code, &mut observe);
         outcome.map_err(|error| Error::new(self.module[job.id].offset, error.to_string()))
     }
@@ -80,7 +81,8 @@ impl<'a, 's> Worker<'a, 's> {
         legalizer.run(e, watch)?;
         watch.after(Pass::Legalize, e.ir);
 
-        combiner.run(e.ir, Stage::AfterLegalization { cost: &|shape| subtarget.legal_cost(shape), first_new })?;
+        combiner
+            .run(e.ir, Stage::AfterLegalization { cost: &|shape| subtarget.legal_cost(shape), first_new })?;
         watch.combined(combiner);
         settle::run(e, flow, legalizer, watch)?;
         watch.after(Pass::Settle, e.ir);
@@ -98,10 +100,13 @@ impl<'a, 's> Worker<'a, 's> {
         if has_pseudos {
             let mut fires = |rule: patsel_rewrite::RuleId| {
                 let is_enabled = subtarget.enabled[rule.index()];
-                is_enabled.then(|| watch.fired(&subtarget.rules.description.rules[rule.index()], offset)).is_some()
+                is_enabled
+                    .then(|| watch.fired(&subtarget.rules.description.rules[rule.index()], offset))
+                    .is_some()
             };
-            select::expand_pseudos(&subtarget.rules, code, &mut fires)
-                .map_err(|pseudo| Error::new(offset, format!("no rule expands {pseudo} on this subtarget")))?;
+            select::expand_pseudos(&subtarget.rules, code, &mut fires).map_err(|pseudo| {
+                Error::new(offset, format!("no rule expands {pseudo} on this subtarget"))
+            })?;
         }
         watch.after_machine(Pass::Expand, &subtarget.machine, code);
         Ok(())
@@ -117,7 +122,20 @@ impl<'a, 's> Worker<'a, 's> {
         }
         let (watch, reader) = (Watch::new(module, names, options), BodyReader::new(module));
         let (ir, boundary, code, text, flow, legalizer, selection, machine_passes) = Default::default();
-        Worker { module, watch, ir, boundary, code, text, flow, reader, combiner, legalizer, selection, machine_passes }
+        Worker {
+            module,
+            watch,
+            ir,
+            boundary,
+            code,
+            text,
+            flow,
+            reader,
+            combiner,
+            legalizer,
+            selection,
+            machine_passes,
+        }
     }
 
     /// The assembly of the function that was compiled last.

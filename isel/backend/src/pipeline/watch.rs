@@ -40,7 +40,8 @@ impl<'a> Watch<'a> {
             self.times[pass as usize] += started.elapsed();
         }
         if self.options.print_after.contains(&pass) {
-            self.log.extend(format!("; @{} after {}\n", self.module[self.function].name, pass.name()).bytes());
+            self.log
+                .extend(format!("; @{} after {}\n", self.module[self.function].name, pass.name()).bytes());
             list(&mut self.log);
         }
         self.start(self.function);

@@ -29,7 +29,11 @@ pub(super) fn compute(e: &mut Editor, gep: Value) -> Value {
 /// `value` in each lane, if `ty` is a vector and it is not.
 fn spread(e: &mut Editor, value: Value, ty: Type) -> Value {
     let own = e.ir.ty(value);
-    if ty.is_vector() && !own.is_vector() { e.build(Op::SPLAT_VECTOR, ty.with_lane(own), &[value]) } else { value }
+    if ty.is_vector() && !own.is_vector() {
+        e.build(Op::SPLAT_VECTOR, ty.with_lane(own), &[value])
+    } else {
+        value
+    }
 }
 
 /// Whether every user can take a constant offset for nothing.
@@ -45,7 +49,8 @@ fn is_only_accessed(e: &Editor, address: Value) -> bool {
 fn gather_constants(e: &mut Editor, operands: &mut Values, strides: &[i64], offset: &mut i64) {
     let reach = 1i64 << (e.subtarget.tuning.offset_bits.clamp(1, 32) - 1);
     let mut absorb = |amount: Option<i64>| {
-        let sum = amount.and_then(|amount| offset.checked_add(amount)).filter(|sum| (-reach..reach).contains(sum));
+        let sum =
+            amount.and_then(|amount| offset.checked_add(amount)).filter(|sum| (-reach..reach).contains(sum));
         sum.map(|sum| *offset = sum).is_some()
     };
     let (base, inner) = e.base_and_offset(operands[0]);

@@ -19,7 +19,8 @@ pub(super) fn lower(e: &mut Editor, value: Value, intrinsic: Intrinsic) -> Resul
         (operands[index], Access { volatile, ..Access::plain(e.ir.argument_abis(value)[index].align) })
     };
     let (to, from) = (area(0), area(1));
-    let must_inline = matches!(intrinsic, Intrinsic::Memcpy { inline: true } | Intrinsic::Memset { inline: true });
+    let must_inline =
+        matches!(intrinsic, Intrinsic::Memcpy { inline: true } | Intrinsic::Memset { inline: true });
     transfer(e, intrinsic, to, from, operands[2], must_inline)
 }
 
@@ -30,13 +31,21 @@ pub(crate) fn copy(e: &mut Editor, to: Area, from: Area, size: u64) -> Result<()
 }
 
 /// For `memset`, `from` is the byte.
-fn transfer(e: &mut Editor, kind: Intrinsic, to: Area, from: Area, length: Value, must_inline: bool) -> Result<()> {
+fn transfer(
+    e: &mut Editor,
+    kind: Intrinsic,
+    to: Area,
+    from: Area,
+    length: Value,
+    must_inline: bool,
+) -> Result<()> {
     let is_set = matches!(kind, Intrinsic::Memset { .. });
     let must_inline = must_inline || !e.subtarget.convention.has_calls();
     let limit = if must_inline { MOST_STORES } else { e.subtarget.tuning.inline_stores };
     let to = improve_alignment(e, to);
     let from = if is_set { (from.0, to.1) } else { improve_alignment(e, from) };
-    let pieces = e.ir.constant_bits(length).and_then(|size| pieces(e, size, to.1.align.min(from.1.align), limit));
+    let pieces =
+        e.ir.constant_bits(length).and_then(|size| pieces(e, size, to.1.align.min(from.1.align), limit));
     let Some(pieces) = pieces else {
         if must_inline {
             return Err(e.unsupported("copying or filling this much memory without a call"));

@@ -56,7 +56,9 @@ pub(super) fn lower(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[
     };
     match intrinsic {
         Intrinsic::Math(name) => call(e, name, ty, operands),
-        Intrinsic::Powi => calls::library_value(e, ["__powidf2", "__powisf2", "__powitf2"][column], ty, operands),
+        Intrinsic::Powi => {
+            calls::library_value(e, ["__powidf2", "__powisf2", "__powitf2"][column], ty, operands)
+        }
         Intrinsic::SinCos => {
             let members = [call(e, "sin", float, operands)?, call(e, "cos", float, operands)?];
             parts::of_members(e, ty, &members)
@@ -76,7 +78,9 @@ pub(super) fn lower(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[
 
 /// The C library has no functions on `half`.
 fn through_single(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[Value]) -> Result<Value> {
-    let widen = |&half: &Value| if e.ir.ty(half) == Type::F16 { e.build(Op::FPEXT, Type::F32, &[half]) } else { half };
+    let widen = |&half: &Value| {
+        if e.ir.ty(half) == Type::F16 { e.build(Op::FPEXT, Type::F32, &[half]) } else { half }
+    };
     let operands: Values = operands.iter().map(widen).collect();
     if ty != Type::F16 {
         return lower(e, intrinsic, ty, &operands);

@@ -88,6 +88,7 @@ fn perform(e: &mut Editor, value: Value, intrinsic: Intrinsic, entry: &Entry) ->
 
 /// The return address arrives in its register as an argument does.
 fn return_address(e: &mut Editor) -> Result<Value> {
-    let register = e.subtarget.machine.roles.return_address.ok_or_else(|| e.unsupported("llvm.returnaddress"))?;
+    let register =
+        e.subtarget.machine.roles.return_address.ok_or_else(|| e.unsupported("llvm.returnaddress"))?;
     Ok(crate::calls::arrival(e, e.pointer, register))
 }

@@ -47,7 +47,9 @@ fn goes_by_halves(e: &Editor, ty: Type) -> bool {
 fn pieces(e: &Editor, ty: Type, align: Align) -> impl Iterator<Item = (Type, u32)> + use<> {
     let size = ty.width().div_ceil(8);
     let widest = (align.bytes().min(16) as u32).max(e.subtarget.tuning.unaligned_integers / 8);
-    let piece = move |offset: u32| (offset < size).then(|| (Type::int(8 * widest.min(1 << (size - offset).ilog2())), offset));
+    let piece = move |offset: u32| {
+        (offset < size).then(|| (Type::int(8 * widest.min(1 << (size - offset).ilog2())), offset))
+    };
     std::iter::successors(piece(0), move |&(ty, offset)| piece(offset + ty.width() / 8))
 }
 

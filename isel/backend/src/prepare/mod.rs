@@ -20,17 +20,18 @@ mod widen;
 use crate::calls::{self, Entry};
 use crate::editor::Editor;
 use crate::flow::{self, Flow};
+use crate::pipeline::Watch;
 use patsel_core::{Op, Type};
 use patsel_ir::{Attributes, Block, Result, Value, host};
 
-pub(crate) fn run(e: &mut Editor, flow: &mut Flow) -> Result<()> {
+pub(crate) fn run(e: &mut Editor, flow: &mut Flow, watch: &mut Watch) -> Result<()> {
     e.cursor = e.start_of(Block::ENTRY);
     if e.header.attributes.contains(Attributes::SPECIAL_FRAME) {
         return Err(e.unsupported("a naked function or an interrupt handler"));
     }
     e.code.needs.frame_pointer = e.header.attributes.contains(Attributes::FRAME_POINTER);
     flow::fold_branches(e.ir);
-    weights::guess(e, flow);
+    weights::guess(e);
     e.ir.retype_pointers_as_integers();
 
     let mut later = Later::default();
@@ -51,7 +52,7 @@ pub(crate) fn run(e: &mut Editor, flow: &mut Flow) -> Result<()> {
     for block in e.ir.blocks() {
         e.walk(block, memory::make_regular)?;
     }
-    widen::run(e, flow)
+    widen::run(e, flow, watch)
 }
 
 /// Instructions that add blocks, which a walk over the blocks cannot do.
@@ -74,7 +75,9 @@ fn translate(e: &mut Editor, value: Value, entry: &Entry, later: &mut Later) -> 
         host::VA_ARG => Some(stack::next_argument(e, value)?),
         host::INTRINSIC => intrinsics::lower(e, value, entry)?,
         host::SHUFFLE => Some(vectors::shuffle(e, value)),
-        host::ATOMIC_LOAD | host::ATOMIC_STORE | host::FENCE | host::CMPXCHG => atomics::lower(e, value, &mut later.atomics)?,
+        host::ATOMIC_LOAD | host::ATOMIC_STORE | host::FENCE | host::CMPXCHG => {
+            atomics::lower(e, value, &mut later.atomics)?
+        }
         Op::CALL if !calls::is_lowered(e, value) => calls::lower_call(e, value)?,
         Op::RET => return calls::lower_return(e, value, entry),
         op => {

@@ -117,7 +117,11 @@ impl Flattener {
             return Ok(());
         }
         self.parts.insert(value, parts.as_slice().into());
-        if e.ir.op(value) == host::PHI { self.phis.push(value) } else { e.ir.remove(value) }
+        if e.ir.op(value) == host::PHI {
+            self.phis.push(value)
+        } else {
+            e.ir.remove(value)
+        }
         Ok(())
     }
 
@@ -157,27 +161,43 @@ impl Flattener {
                     e.store(bits, operands[1], 0, access);
                 } else {
                     let layout = addressable_layout(e, stored)?;
-                    parts.iter().zip(layout).for_each(|(&part, (_, at))| e.store(part, operands[1], at, access));
+                    parts
+                        .iter()
+                        .zip(layout)
+                        .for_each(|(&part, (_, at))| e.store(part, operands[1], at, access));
                 }
                 Values::new()
             }
-            Op::FREEZE => self.parts_of(e, operands[0])?.iter().map(|&part| e.build(op, e.ir.ty(part), &[part])).collect(),
+            Op::FREEZE => self
+                .parts_of(e, operands[0])?
+                .iter()
+                .map(|&part| e.build(op, e.ir.ty(part), &[part]))
+                .collect(),
             Op::SELECT | Op::SELECT_WHOLE if !e.ir.ty(operands[0]).is_vector() => {
                 let (first, second) = (self.parts_of(e, operands[1])?, self.parts_of(e, operands[2])?);
-                first.iter().zip(&*second).map(|(&first, &second)| choose(e, operands[0], first, second)).collect()
+                first
+                    .iter()
+                    .zip(&*second)
+                    .map(|(&first, &second)| choose(e, operands[0], first, second))
+                    .collect()
             }
             Op::SPLAT_VECTOR => Values::from_elem(operands[0], ty.lanes() as usize),
             Op::EXTRACTELEMENT => {
                 let lanes = self.parts_of(e, operands[0])?;
                 let lane = match index(e) {
                     Some(index) => lanes[index as usize % lanes.len()],
-                    None => (1..).zip(&lanes[1..]).fold(lanes[0], |rest, (at, &lane)| if_index(e, operands[1], at, lane, rest)),
+                    None => (1..)
+                        .zip(&lanes[1..])
+                        .fold(lanes[0], |rest, (at, &lane)| if_index(e, operands[1], at, lane, rest)),
                 };
                 Values::from_slice(&[lane])
             }
             Op::INSERTELEMENT => {
                 let lanes = self.parts_of(e, operands[0])?;
-                (0..).zip(&*lanes).map(|(at, &lane)| if_index(e, operands[2], at, operands[1], lane)).collect()
+                (0..)
+                    .zip(&*lanes)
+                    .map(|(at, &lane)| if_index(e, operands[2], at, operands[1], lane))
+                    .collect()
             }
             Op::BITCAST => {
                 let lanes = self.lanes_of(e, operands[0])?;
@@ -187,8 +207,10 @@ impl Flattener {
             _ if is_lane_wise(op) => {
                 let mut operation = e.ir.operation(value);
                 operation.ty = ty.lane();
-                let rows = operands.iter().map(|&operand| self.lanes_of(e, operand)).collect::<Result<Vec<_>>>()?;
-                let column = |lane| e.insert(operation, &rows.iter().map(|row| row[lane]).collect::<Values>());
+                let rows =
+                    operands.iter().map(|&operand| self.lanes_of(e, operand)).collect::<Result<Vec<_>>>()?;
+                let column =
+                    |lane| e.insert(operation, &rows.iter().map(|row| row[lane]).collect::<Values>());
                 let lanes = (0..ty.lanes() as usize).map(column).collect();
                 gather(e, ty, lanes)
             }
@@ -230,14 +252,19 @@ impl Flattener {
 
 /// The parts of the value of type `ty` that has these lanes.
 fn gather(e: &mut Editor, ty: Type, lanes: Values) -> Values {
-    if ty.is_vector() && !is_composite(e, ty) { Values::from_slice(&[e.insert_lanes(ty, &lanes)]) } else { lanes }
+    if ty.is_vector() && !is_composite(e, ty) {
+        Values::from_slice(&[e.insert_lanes(ty, &lanes)])
+    } else {
+        lanes
+    }
 }
 
 /// The number of parts before the member at `path`.
 fn first_part(e: &Editor, mut ty: Type, path: &[i64]) -> Result<usize> {
     let mut before = 0;
     for &index in path {
-        let (member, offset) = e.ir.types.member(ty, index as u64).expect("the verifier has followed the path");
+        let (member, offset) =
+            e.ir.types.member(ty, index as u64).expect("the verifier has followed the path");
         before += layout(e, ty)?.partition_point(|&(_, start)| start < offset);
         ty = member;
     }
@@ -252,7 +279,8 @@ fn is_packed(ty: Type) -> bool {
 /// The integer that has the layout of a packed vector.
 fn packed(e: &Editor, ty: Type) -> Result<Type> {
     let fits = ty.size() <= Type::MAX_WIDTH;
-    fits.then(|| Type::int(ty.size())).ok_or_else(|| e.unsupported(format_args!("{} in memory", e.ir.types.brief(ty))))
+    fits.then(|| Type::int(ty.size()))
+        .ok_or_else(|| e.unsupported(format_args!("{} in memory", e.ir.types.brief(ty))))
 }
 
 /// A layout in which each part has an address of its own.
@@ -260,7 +288,9 @@ pub(crate) fn addressable_layout(e: &Editor, ty: Type) -> Result<Layout> {
     fn has_packed_member(e: &Editor, ty: Type) -> bool {
         match e.ir.types.aggregate(ty) {
             Some(patsel_ir::Aggregate::Array { element, .. }) => has_packed_member(e, *element),
-            Some(patsel_ir::Aggregate::Struct { fields, .. }) => fields.iter().any(|&ty| has_packed_member(e, ty)),
+            Some(patsel_ir::Aggregate::Struct { fields, .. }) => {
+                fields.iter().any(|&ty| has_packed_member(e, ty))
+            }
             None => is_packed(ty),
         }
     }
@@ -297,7 +327,7 @@ fn choose(e: &mut Editor, condition: Value, first: Value, second: Value) -> Valu
 /// `then` if `index` is `lane`, else `otherwise`.
 fn if_index(e: &mut Editor, index: Value, lane: u32, then: Value, otherwise: Value) -> Value {
     match e.ir.constant_bits(index) {
-        Some(index) if index == lane.into() => then,
+        Some(index) if index == u128::from(lane) => then,
         Some(_) => otherwise,
         None => {
             let is_this = e.compare(Cond::EQ, index, lane);

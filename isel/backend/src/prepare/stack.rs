@@ -4,7 +4,7 @@ use super::parts;
 use crate::boundary::{OUTGOING_SIZE, WRITE_REGISTER};
 use crate::editor::Editor;
 use patsel_core::{Op, Type};
-use patsel_ir::{Access, Align, Block, Result, Slot, Value, host};
+use patsel_ir::{Access, Align, Attributes, Block, Result, Slot, Value, host};
 
 /// Gives a place in the frame to each `alloca` that runs once and has a known size.
 pub(super) fn place_static_allocas(e: &mut Editor) -> Result<()> {
@@ -14,6 +14,7 @@ pub(super) fn place_static_allocas(e: &mut Editor) -> Result<()> {
             && let Some(count) = e.ir.constant_bits(e.ir.operand(value, 0))
         {
             e.stack_pointer()?;
+            check_protection(e)?;
             let Slot { size, align } = e.ir.slot(value);
             let size = count.saturating_mul(size.into());
             room = (room.checked_sub(size.saturating_add(align.bytes().into())))
@@ -26,8 +27,17 @@ pub(super) fn place_static_allocas(e: &mut Editor) -> Result<()> {
     })
 }
 
+/// A function without objects on the stack has nothing to protect.
+fn check_protection(e: &Editor) -> Result<()> {
+    match e.header.attributes.contains(Attributes::STACK_PROTECTOR) {
+        true => Err(e.unsupported("a stack protector (compile with -fno-stack-protector)")),
+        false => Ok(()),
+    }
+}
+
 /// Lowers the stack pointer. The new object lies above the area for outgoing arguments, which moves down.
 pub(super) fn allocate(e: &mut Editor, alloca: Value) -> Result<Value> {
+    check_protection(e)?;
     let Slot { size, align } = e.ir.slot(alloca);
     let stack_align = u64::from(e.subtarget.machine.roles.stack_align.max(1));
     let slack = align.bytes().saturating_sub(stack_align);

@@ -104,7 +104,11 @@ fn ranges(e: &Editor, switch: Value, ty: Type) -> Vec<Range> {
 
 fn clusters<'a>(e: &Editor, mut ranges: &'a [Range]) -> Vec<Cluster<'a>> {
     let jump = Shape { op: Op::BR_INDIRECT, cond: Cond::FALSE, result: Type::VOID, operand: e.pointer };
-    let fewest = if e.subtarget.plan.has_rule_for(jump) { e.subtarget.tuning.jump_table_cases.max(2) } else { u32::MAX };
+    let fewest = if e.subtarget.plan.has_rule_for(jump) {
+        e.subtarget.tuning.jump_table_cases.max(2)
+    } else {
+        u32::MAX
+    };
     let cases = |ranges: &[Range]| ranges.len() as u128;
     let is_dense = |ranges: &[Range]| span(ranges) < SPARSENESS * cases(ranges);
     let mut clusters = Vec::new();
@@ -129,7 +133,7 @@ fn clusters<'a>(e: &Editor, mut ranges: &'a [Range]) -> Vec<Cluster<'a>> {
 /// How many of the first ranges are worth telling apart by the bits of a word.
 fn bit_testable(ranges: &[Range], word: u32) -> Option<usize> {
     let (mut successors, mut best) = (Vec::new(), None);
-    for count in (1..=ranges.len()).take_while(|&count| span(&ranges[..count]) < word.into()) {
+    for count in (1..=ranges.len()).take_while(|&count| span(&ranges[..count]) < u128::from(word)) {
         if !successors.contains(&ranges[count - 1].successor) {
             successors.push(ranges[count - 1].successor);
         }
@@ -155,17 +159,26 @@ impl Tree {
     fn search(&self, e: &mut Editor, mut block: Block, clusters: &[Cluster], limits: (i128, i128)) {
         let total: u64 = clusters.iter().map(|cluster| cluster.weight).sum();
         if clusters.len() > CHAIN {
-            let running = clusters.iter().scan(0, |sum, cluster| Some(std::mem::replace(sum, *sum + cluster.weight)));
+            let running =
+                clusters.iter().scan(0, |sum, cluster| Some(std::mem::replace(sum, *sum + cluster.weight)));
             // Each side gets a fair share of the clusters, whatever the weights, so that the tree stays shallow.
             let margin = clusters.len().div_ceil(8);
-            let middle = running.take_while(|&before| 2 * before < total).count().clamp(margin, clusters.len() - margin);
+            let middle = running
+                .take_while(|&before| 2 * before < total)
+                .count()
+                .clamp(margin, clusters.len() - margin);
             let (below, above) = clusters.split_at(middle);
             let pivot = above[0].ranges[0].low;
             let sides = [(); 2].map(|()| flow::add_block(e.ir, self.offset));
             let weight = below.iter().map(|cluster| cluster.weight).sum();
             e.cursor = e.terminator(block);
             let is_below = e.compare(Cond::SLT, self.key, pivot);
-            self.branch(e, block, is_below, [(Exit::Block(sides[0]), weight), (Exit::Block(sides[1]), total - weight)]);
+            self.branch(
+                e,
+                block,
+                is_below,
+                [(Exit::Block(sides[0]), weight), (Exit::Block(sides[1]), total - weight)],
+            );
             self.search(e, sides[0], below, (limits.0, pivot - 1));
             return self.search(e, sides[1], above, (pivot, limits.1));
         }
@@ -175,7 +188,11 @@ impl Tree {
         for (place, cluster) in chain.iter().enumerate() {
             let (low, high) = bounds(cluster.ranges);
             let is_last = place + 1 == chain.len();
-            let miss = if is_last { Exit::Successor(DEFAULT) } else { Exit::Block(flow::add_block(e.ir, self.offset)) };
+            let miss = if is_last {
+                Exit::Successor(DEFAULT)
+            } else {
+                Exit::Block(flow::add_block(e.ir, self.offset))
+            };
             rest -= cluster.weight;
             let is_certain = is_last && (!self.has_default || (low, high) == limits);
             self.test(e, block, cluster, limits, (!is_certain).then_some((miss, rest)));
@@ -189,11 +206,18 @@ impl Tree {
     }
 
     /// Ends `block` with the code for one cluster. Without `miss`, the key is known to lie in it.
-    fn test(&self, e: &mut Editor, mut block: Block, cluster: &Cluster, limits: (i128, i128), miss: Option<(Exit, u64)>) {
+    fn test(
+        &self,
+        e: &mut Editor,
+        mut block: Block,
+        cluster: &Cluster,
+        limits: (i128, i128),
+        miss: Option<(Exit, u64)>,
+    ) {
         let (mut low, high) = bounds(cluster.ranges);
         let starts_near_zero = match cluster.kind {
             Kind::Compare => false,
-            Kind::BitTests => low > 0 && high < e.pointer.width().into(),
+            Kind::BitTests => low > 0 && high < i128::from(e.pointer.width()),
             Kind::Table => (1..=4).contains(&low),
         };
         // Starting from 0 saves a subtraction, but only where no other cluster has the keys between.
@@ -222,7 +246,11 @@ impl Tree {
         }
         e.cursor = e.terminator(block);
         // The index is small and not negative, so either extension will do.
-        let extend = if e.subtarget.promise(e.ir.ty(index)) == patsel_ir::Extension::Sign { Op::SEXT } else { Op::ZEXT };
+        let extend = if e.subtarget.promise(e.ir.ty(index)) == patsel_ir::Extension::Sign {
+            Op::SEXT
+        } else {
+            Op::ZEXT
+        };
         let index = e.resize(index, e.pointer, extend);
         if cluster.kind == Kind::Table {
             self.jump_through_table(e, block, cluster.ranges, index, low);

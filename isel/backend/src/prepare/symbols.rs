@@ -12,7 +12,8 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
     let is_pic = e.subtarget.configuration.relocation_model == RelocationModel::Pic;
     for value in e.ir.values() {
         let Some(address) = e.ir.address(value) else { continue };
-        let global = if let Base::Global(id) = address.base { e.module.globals.get(id.index()) } else { None };
+        let global =
+            if let Base::Global(id) = address.base { e.module.globals.get(id.index()) } else { None };
         let model = global.and_then(|global| thread_model(global, is_pic));
         let is_foreign = is_pic && global.is_some_and(|global| !global.dso_local);
         if model.is_none() && !is_foreign && address.offset.unsigned_abs() < FAR {
@@ -64,7 +65,9 @@ fn thread_address(e: &mut Editor, symbol: Value, model: ThreadLocal) -> Result<V
 pub(super) fn thread_pointer(e: &mut Editor) -> Result<Value> {
     match e.subtarget.tuning.thread_pointer {
         Some(register) => Ok(e.read_register(register)),
-        None => e.try_named("thread_pointer", e.pointer, &[]).ok_or_else(|| e.unsupported("a thread pointer")),
+        None => {
+            e.try_named("thread_pointer", e.pointer, &[]).ok_or_else(|| e.unsupported("a thread pointer"))
+        }
     }
 }
 

@@ -26,8 +26,11 @@ pub(super) fn shuffle(e: &mut Editor, value: Value) -> Value {
     let (ty, mask) = (e.ir.ty(value), e.ir.numbers(value).to_vec());
     let sources = [e.ir.operand(value, 0), e.ir.operand(value, 1)];
     let source = e.ir.ty(sources[0]);
-    let Some((place, &first)) = (0..).zip(&mask).find(|(_, lane)| **lane >= 0) else { return e.constant(ty, 0) };
-    let pick = |lane: i64| (sources[usize::from(lane >= source.lanes().into())], lane as u32 % source.lanes());
+    let Some((place, &first)) = (0..).zip(&mask).find(|(_, lane)| **lane >= 0) else {
+        return e.constant(ty, 0);
+    };
+    let pick =
+        |lane: i64| (sources[usize::from(lane >= source.lanes().into())], lane as u32 % source.lanes());
 
     let start = first - place;
     let is_run = start >= 0 && (start..).zip(&mask).all(|(next, &lane)| lane < 0 || lane == next);
@@ -93,7 +96,8 @@ pub(super) fn materialize(e: &mut Editor, vector: Value) -> Value {
     let stored = if ty.lane() == Type::I1 { layouts.find(|&ty| e.subtarget.holds(ty)) } else { Some(ty) };
     let numbers: Option<Vec<u128>> = lanes.iter().map(|&lane| e.ir.constant_bits(lane)).collect();
     let (Some(stored), Some(numbers)) = (stored, numbers) else { return e.insert_lanes(ty, &lanes) };
-    let bytes = numbers.iter().flat_map(|lane| lane.to_le_bytes().into_iter().take(stored.width() as usize / 8));
+    let bytes =
+        numbers.iter().flat_map(|lane| lane.to_le_bytes().into_iter().take(stored.width() as usize / 8));
     let loaded = e.load_constant(stored, &bytes.collect::<Vec<u8>>());
     if stored == ty { loaded } else { e.compare(Cond::NE, loaded, 0) }
 }

@@ -1,25 +1,20 @@
 //! Guesses which way branches go, where the source does not say.
 
 use crate::editor::Editor;
-use crate::flow::Flow;
 use patsel_core::{Cond, Op};
 use patsel_ir::{Attributes, Block, PointerType, Value, host};
 
 const LIKELY: u32 = 5;
 const UNLIKELY: u32 = 3;
 
-pub(super) fn guess(e: &mut Editor, flow: &mut Flow) {
-    flow.compute(e.ir);
+pub(super) fn guess(e: &mut Editor) {
     for block in e.ir.blocks() {
         let is_cold = e.ir.instructions(block).any(|value| is_cold(e, value));
         let id = e.code.new_block();
         e.code.blocks[id.index()].is_cold = is_cold && block != Block::ENTRY;
 
         let Some(branch) = e.ir.last(block).filter(|&last| e.ir.op(last) == Op::BR_IF) else { continue };
-        let edges = e.ir.successors(block);
-        // The shape of a loop says more than a condition does.
-        let leaves_loop = |to: Block| flow.loops.depth(to) < flow.loops.depth(block);
-        if edges.iter().any(|edge| edge.weight != 0 || leaves_loop(edge.block)) {
+        if e.ir.successors(block).iter().any(|edge| edge.weight != 0) {
             continue;
         }
         if let Some(holds) = usually_holds(e, e.ir.operand(branch, 0)) {

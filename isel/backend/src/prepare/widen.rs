@@ -66,7 +66,9 @@ fn widen(e: &mut Editor, value: Value, watch: &mut Watch) -> Result<()> {
     let operands = e.operands(value);
     let from = operands.first().map_or(Type::VOID, |&first| e.ir.ty(first));
     let extend = if matches!(op, Op::SEXT | Op::SITOFP | Op::SCMP) { Op::SEXT } else { Op::ZEXT };
-    let extended = |e: &mut Editor| -> Values { operands.iter().map(|&operand| e.resize(operand, container(from), extend)).collect() };
+    let extended = |e: &mut Editor| -> Values {
+        operands.iter().map(|&operand| e.resize(operand, container(from), extend)).collect()
+    };
     let result = match op {
         Op::TRUNC if from == container(ty) => return Ok(()),
         Op::TRUNC => {
@@ -104,7 +106,8 @@ fn apply_rule(e: &mut Editor, value: Value, watch: &mut Watch) -> Result<()> {
     }
     let options = watch.options;
     let is_enabled = &|rule: patsel_rewrite::RuleId| is_enabled(&Combiner::RULES[rule.index()], options);
-    let context = &mut Rewriting { module: e.module, subtarget: e.subtarget, ir: e.ir, place: value, is_enabled };
+    let context =
+        &mut Rewriting { module: e.module, subtarget: e.subtarget, ir: e.ir, place: value, is_enabled };
     let Some(rewrite) = <Rules as RuleSet<Function>>::widen(context, value) else {
         let shape = e.shape(value);
         return Err(e.unsupported(shape.describe(e.subtarget.operation_name(shape.op))));

@@ -1,10 +1,12 @@
 //! The names that the code for a target uses, beyond those of any rule set.
 
-pub use super::{DeclaredOp, Description, Emitter, Feature, Generated, Home, Mode, Processor, Selector, UpperBits};
+pub use super::{
+    DeclaredOp, Description, Emitter, Feature, Generated, Home, Mode, Processor, Selector, UpperBits,
+};
 pub use patsel_ir::{Function, Value};
 pub use patsel_machine::{
-    ClassId, ClassInfo, Code, CopyRule, ImmFormat, ImmInfo, InstInfo, Opcode, Operand, OperandInfo, PhysReg, Piece, Reg,
-    RegisterInfo, SlotRule, Tables, Traits,
+    ClassId, ClassInfo, Code, CopyRule, ImmFormat, ImmInfo, InstInfo, Opcode, Operand, OperandInfo, PhysReg,
+    Piece, Reg, RegisterInfo, SlotRule, Tables, Traits,
 };
 
 /// The low `width` bits of `bits`, read as signed.

@@ -70,6 +70,9 @@ impl Selector<'_> {
 
     fn fixed_operands(&mut self, value: Value) -> SmallVec<[Operand; 16]> {
         if self.function.op(value) == Op::BR_INDIRECT {
+            if let Some(table) = self.boundary.jump_table(value) {
+                return smallvec::smallvec![Operand::symbol(table)];
+            }
             return (0..self.function.successors(self.block).len())
                 .map(|index| self.successor(index))
                 .collect();

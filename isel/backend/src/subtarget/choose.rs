@@ -14,17 +14,21 @@ pub(crate) struct Platform<'t> {
 
 impl<'t> Platform<'t> {
     pub fn find(targets: &[&'t dyn Target], triple: &str) -> Result<Platform<'t>, String> {
-        let of = |&target: &&'t dyn Target| target.architectures().iter().map(move |architecture| Platform { target, architecture });
+        let of = |&target: &&'t dyn Target| {
+            target.architectures().iter().map(move |architecture| Platform { target, architecture })
+        };
         let all = || targets.iter().flat_map(of);
         all().find(|platform| platform.is_named_by(triple)).ok_or_else(|| {
-            let names: Vec<&str> = all().filter_map(|platform| platform.architecture.names.first().copied()).collect();
+            let names: Vec<&str> =
+                all().filter_map(|platform| platform.architecture.names.first().copied()).collect();
             format!("no target compiles for `{triple}`; there are {}", names.join(", "))
         })
     }
 
     pub fn is_named_by(self, triple: &str) -> bool {
         let name = triple.split('-').next().unwrap_or(triple);
-        let matches = |known: &&str| known.strip_suffix('*').map_or(name == *known, |start| name.starts_with(start));
+        let matches =
+            |known: &&str| known.strip_suffix('*').map_or(name == *known, |start| name.starts_with(start));
         self.architecture.names.iter().any(matches)
     }
 
@@ -40,12 +44,20 @@ impl<'t> Platform<'t> {
         let description = self.target.description();
         let processors = || description.processors.iter().map(|processor| processor.name);
         let attribute = header.cpu.as_deref().filter(|cpu| description.processor(cpu).is_some());
-        let asked = options.cpu.as_deref().filter(|&cpu| cpu != "generic" || description.processor(cpu).is_some());
+        let asked =
+            options.cpu.as_deref().filter(|&cpu| cpu != "generic" || description.processor(cpu).is_some());
         let cpu = asked.or(attribute).unwrap_or(self.architecture.cpu);
-        let mut features = description.processor(cpu).ok_or_else(|| unknown("processor", cpu, processors()))?.features;
+        let mut features =
+            description.processor(cpu).ok_or_else(|| unknown("processor", cpu, processors()))?.features;
 
         // Removals go first: one of them may name a feature that another, which stays, implies here.
-        let listed = |sign| header.features.iter().flat_map(|list| list.split(',')).filter_map(move |item| item.strip_prefix(sign));
+        let listed = |sign| {
+            header
+                .features
+                .iter()
+                .flat_map(|list| list.split(','))
+                .filter_map(move |item| item.strip_prefix(sign))
+        };
         for name in listed('-').filter(|_| asked.is_none() || asked == attribute) {
             features = description.without_feature(features, name).unwrap_or(features);
         }
@@ -70,7 +82,9 @@ impl<'t> Platform<'t> {
                 true => description.without_feature(features, name),
                 false => description.with_feature(features, name),
             };
-            changed.ok_or_else(|| unknown("feature", name, description.features.iter().map(|feature| feature.name)))
+            changed.ok_or_else(|| {
+                unknown("feature", name, description.features.iter().map(|feature| feature.name))
+            })
         })
     }
 }

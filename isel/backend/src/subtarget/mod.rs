@@ -25,7 +25,11 @@ pub(crate) struct Subtarget {
 }
 
 impl Subtarget {
-    pub fn new(target: &dyn Target, configuration: Configuration, options: &Options) -> Result<Subtarget, String> {
+    pub fn new(
+        target: &dyn Target,
+        configuration: Configuration,
+        options: &Options,
+    ) -> Result<Subtarget, String> {
         let description = target.description();
         let rules = select::Subtarget::new(description, configuration.features)
             .ok_or_else(|| format!("no mode of {} has these features", description.name))?;

@@ -130,6 +130,12 @@ impl Function {
         self.blocks[to.index()].predecessors.push(Edge { block: from, index: leaving, weight });
     }
 
+    pub fn set_weight(&mut self, from: Block, index: usize, weight: u32) {
+        self.blocks[from.index()].successors[index].weight = weight;
+        let edge = self.successors(from)[index];
+        self.blocks[edge.block.index()].predecessors[edge.index as usize].weight = weight;
+    }
+
     /// Adds an edge from `from` that goes where successor `index` of `model` goes, and gives the phis the same values.
     pub fn copy_edge(&mut self, from: Block, model: Block, index: usize, weight: u32) {
         let edge = self.successors(model)[index];

@@ -233,7 +233,7 @@ impl Function {
     }
 
     /// Whether the instruction must stay even if nothing uses it. Operations that a `.pat` file declares
-    /// must stay if they have no result.
+    /// must stay if they have no result, or if their [`Function::access`] is volatile.
     #[inline]
     pub fn has_effect(&self, value: Value) -> bool {
         match self.op(value) {
@@ -245,7 +245,7 @@ impl Function {
             | host::ATOMIC_RMW
             | host::CMPXCHG => true,
             host::INTRINSIC => !self.intrinsic(value).is_pure(),
-            _ => self.ty(value) == Type::VOID,
+            op => self.ty(value) == Type::VOID || op >= Op::declared(0) && self.access(value).volatile,
         }
     }
 
