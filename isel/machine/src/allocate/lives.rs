@@ -318,8 +318,12 @@ impl Lives {
         }
         let is_simple = match inst.opcode {
             Opcode::UNDEF | Opcode::COPY | Opcode::SLOT_ADDRESS => cost == 1,
-            _ if info.is(Traits::PSEUDO) => false,
-            _ => cost == 1 || cost == 2 && matches!(info.operands.first(), Some(OperandInfo::Def(_))),
+            _ if info.is(Traits::PSEUDO) || cost > 2 => false,
+            _ => match info.operands {
+                [OperandInfo::Def(_), OperandInfo::TiedUse(..), ..] => cost == 2,
+                [OperandInfo::Def(_), ..] => info.is(Traits::REMATERIALIZABLE),
+                _ => false,
+            },
         };
         if is_simple && effect(machine.tables, info, inst, operands) == Effect::Pure { cost } else { 0 }
     }

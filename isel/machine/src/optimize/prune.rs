@@ -5,10 +5,14 @@ use crate::flow::Flow;
 use crate::lists::{Lists, NONE, refill};
 use crate::{Function, Inst, Machine, Opcode, Operand, Reg, Traits};
 
+/// How many instructions an update may be put off by.
+const FURTHEST_DELAY: usize = 64;
+
 #[derive(Default)]
 pub(super) struct Pruner {
     /// For each virtual register, a block that dominates all reads met so far, or [`NONE`].
     read_in: Vec<u32>,
+    feeds_phi: Vec<bool>,
     /// What is left of each block, and what sinks into it, both last first.
     kept: Vec<Inst>,
     ends: Vec<u32>,
@@ -21,6 +25,7 @@ impl Pruner {
     pub fn run(&mut self, machine: &Machine, function: &mut Function, flow: &Flow, hoisted: &Lists<Inst>) {
         let graph = &flow.graph;
         refill(&mut self.read_in, function.classes.len(), NONE);
+        refill(&mut self.feeds_phi, function.classes.len(), false);
         refill(&mut self.ends, graph.len() + 1, 0);
         self.kept.clear();
         self.sunk.clear();
@@ -66,6 +71,7 @@ impl Pruner {
         rank: usize,
         insts: impl DoubleEndedIterator<Item = &'a Inst>,
     ) {
+        let start = self.kept.len();
         let (mut live_flags, mut call_follows, mut store_follows) = (0, false, false);
         for &inst in insts.rev() {
             let (info, operands) = (machine.tables.info(inst.opcode), function.code.operands(inst));
@@ -112,7 +118,13 @@ impl Pruner {
                     }
                 }
             }
-            if home == rank {
+            if home == rank
+                && effect == Effect::Pure
+                && operands[0].defined().is_some_and(|reg| self.feeds_phi[reg.index()])
+            {
+                let place = self.place_of_update(machine, function, operands, start);
+                self.kept.insert(place, inst);
+            } else if home == rank {
                 self.kept.push(inst);
             } else {
                 self.sunk.push((home as u32, inst));
@@ -120,10 +132,38 @@ impl Pruner {
         }
     }
 
+    /// Where in `kept` to put what is likely a variable's next value: past the last read of the old
+    /// one, if it can go so far, so that both can have one register.
+    fn place_of_update(
+        &self,
+        machine: &Machine,
+        function: &Function,
+        operands: &[Operand],
+        start: usize,
+    ) -> usize {
+        let old = operands.iter().find_map(|operand| operand.used().filter(|reg| reg.is_virtual()));
+        let mut place = self.kept.len();
+        for (index, &later) in self.kept.iter().enumerate().skip(start).rev().take(FURTHEST_DELAY) {
+            let mut reads = function.code.operands(later).iter().filter_map(|operand| operand.used());
+            if machine.tables.info(later.opcode).is(Traits::BRANCH.with(Traits::RETURN))
+                || reads.clone().any(|reg| operands.contains(&Operand::Def(reg)))
+            {
+                break;
+            }
+            if reads.any(|reg| Some(reg) == old) {
+                place = index;
+            }
+        }
+        place
+    }
+
     fn read_inputs(&mut self, function: &Function, flow: &Flow, phi: Inst, rank: usize) {
         for (source, value) in function.phi_inputs(phi) {
             if let Some(source) = flow.graph.predecessor(source, rank) {
                 self.read(flow, value, source);
+                if value.is_virtual() {
+                    self.feeds_phi[value.index()] = true;
+                }
             }
         }
     }

@@ -176,3 +176,16 @@ fn text_has_the_labels_and_data_that_it_names() {
         .section .rodata .p2align 2 .LJTI7_0: .long .LBB7_1 .long .LBB7_2 .long .LBB7_1 .p2align 1 .LCPI7_0: .byte 1,2";
     assert_eq!(String::from_utf8(text).unwrap().split_whitespace().collect::<Vec<_>>().join(" "), expected);
 }
+
+#[test]
+fn an_increment_waits_for_the_last_read_of_its_variable() {
+    let (mut f, a, b) = Builder::new();
+    f.end(JUMP, &[label(1)]);
+    let next = f.reg();
+    let index = f.value(Opcode::PHI, &[label(0), Use(a), label(1), Use(next)]);
+    f.push(ADD, &[Def(next), Use(index), Imm(1)]);
+    f.push(OUTPUT, &[Use(index)]);
+    f.push(IF_FUEL, &[label(1)]);
+    f.end(JUMP, &[label(2)]);
+    assert_eq!(runs(&f.finish(b))[0][..6], [OUTPUT, ADD, IF_FUEL].repeat(2));
+}

@@ -87,8 +87,8 @@ macro_rules! instructions {
 // An instruction that the simulator does not know by name writes a hash of all that it reads.
 instructions! {
     MOVE [Def(WORD), Use(WORD)];
-    NUMBER_OF [Def(WORD), NUMBER];
-    ADD [Def(WORD), Use(WORD), OFFSET] address: Some((1, 2));
+    NUMBER_OF [Def(WORD), NUMBER] traits: Traits::REMATERIALIZABLE;
+    ADD [Def(WORD), Use(WORD), OFFSET] address: Some((1, 2)), traits: Traits::REMATERIALIZABLE;
     ADD_FAR [Def(WORD), Use(WORD), NUMBER];
     ALIGN [Def(WORD), Use(WORD), NUMBER];
     LOAD [Def(WORD), Use(WORD), OFFSET] address: Some((1, 2)), traits: Traits::LOAD;
