@@ -182,10 +182,10 @@ fn an_increment_waits_for_the_last_read_of_its_variable() {
     let (mut f, a, b) = Builder::new();
     f.end(JUMP, &[label(1)]);
     let next = f.reg();
-    let index = f.value(Opcode::PHI, &[label(0), Use(a), label(1), Use(next)]);
+    let index = f.value(Opcode::PHI, &[label(0), Use(b), label(1), Use(next)]);
     f.push(ADD, &[Def(next), Use(index), Imm(1)]);
     f.push(OUTPUT, &[Use(index)]);
     f.push(IF_FUEL, &[label(1)]);
     f.end(JUMP, &[label(2)]);
-    assert_eq!(runs(&f.finish(b))[0][..6], [OUTPUT, ADD, IF_FUEL].repeat(2));
+    assert_eq!(runs(&f.finish(a))[0][..6], [OUTPUT, ADD, IF_FUEL].repeat(2));
 }
