@@ -17,5 +17,11 @@ pub const BUILT_IN_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/
 /// Reads `root` and all that it includes as typed rules. [`checks::run`] then says whether they are right.
 pub fn load(sources: &mut Sources, root: FileId) -> Result<Program, Diagnostics> {
     let records = patsel_tablegen::evaluate(sources, root)?;
-    elaborate::elaborate(&records, sources)
+    elaborate::elaborate(&records, sources, true)
+}
+
+/// Reads only the operations, subtargets and machine, which is much quicker. Their ids are as [`load`] gives them.
+pub fn load_meanings(sources: &mut Sources, root: FileId) -> Result<Program, Diagnostics> {
+    let records = patsel_tablegen::evaluate(sources, root)?;
+    elaborate::elaborate(&records, sources, false)
 }

@@ -132,6 +132,7 @@ class Instruction<dag outputs, dag inputs, string asm, code semantics = [{}]> {
   bit hasSideEffects = false;
   bit isCall = false;
   bit isReturn = false;             // with isCall: a tail call
+  bit isTrap = false;               // it ends the program with an error
   bit isPseudo = false;
   bit hasPostISelHook = false;      // replaced straight after selection, by an Expand rule or else by Hook
   string Hook = "";                 // a method of the generated trait, for what a rule cannot say

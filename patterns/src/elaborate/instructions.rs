@@ -47,6 +47,7 @@ fn instruction(cx: &Context, record: &Record) -> Result<Instruction> {
         has_side_effects: record.bit("hasSideEffects")?,
         is_call: record.bit("isCall")?,
         is_return: record.bit("isReturn")?,
+        is_trap: record.bit("isTrap")?,
         is_pseudo: record.bit("isPseudo")?,
         has_post_isel_hook: record.bit("hasPostISelHook")?,
         hook: record.method("Hook")?,

@@ -18,8 +18,17 @@ use vocabulary::Entity;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
+/// Declares the records of some classes.
+type Step = fn(&mut Context);
+
+/// All that rules are written in terms of.
+const MEANINGS: &[Step] =
+    &[subtargets::declare, vocabulary::declare, operations::declare, machine::declare, instructions::declare];
+
+const RULES: &[Step] = &[claims::declare, rules::declare];
+
 /// Gives the records their meaning in patsel.
-pub fn elaborate(records: &Records, sources: &Sources) -> std::result::Result<Program, Diagnostics> {
+pub fn elaborate(records: &Records, sources: &Sources, with_rules: bool) -> std::result::Result<Program, Diagnostics> {
     let mut cx = Context {
         records,
         sources,
@@ -28,16 +37,7 @@ pub fn elaborate(records: &Records, sources: &Sources) -> std::result::Result<Pr
         errors: Diagnostics::default(),
     };
     // A step builds on those before it, so their errors would only echo in it.
-    let steps = [
-        subtargets::declare,
-        vocabulary::declare,
-        operations::declare,
-        machine::declare,
-        instructions::declare,
-        claims::declare,
-        rules::declare,
-    ];
-    for step in steps {
+    for step in MEANINGS.iter().chain(if with_rules { RULES } else { &[] }) {
         step(&mut cx);
         if !cx.errors.is_empty() {
             return Err(cx.errors);

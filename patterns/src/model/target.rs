@@ -148,6 +148,7 @@ pub struct Instruction {
     pub has_side_effects: bool,
     pub is_call: bool,
     pub is_return: bool,
+    pub is_trap: bool,
     pub is_pseudo: bool,
     pub has_post_isel_hook: bool,
     pub hook: Option<String>,

@@ -49,7 +49,7 @@ let isCall = true in {
   }
 }
 let isReturn = true in def RET : Instruction<(outs), (ins), "ret", [{ () }]>;
-let hasSideEffects = true in def UNIMP : Instruction<(outs), (ins), "unimp", [{ () }]>;
+let hasSideEffects = true, isTrap = true in def UNIMP : Instruction<(outs), (ins), "unimp", [{ () }]>;
 
 def : Pat<(br $target), (J $target)>;
 def : Pat<(br_indirect $target), (JR $target)>;
