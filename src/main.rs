@@ -1,5 +1,5 @@
 //! The `patsel` command, with every bundled target.
 
 fn main() -> std::process::ExitCode {
-    patsel::command(&[])
+    patsel::command(&[&patsel_riscv::RiscV])
 }

@@ -7,7 +7,9 @@ let BaseOffset = (ops $rs1, $imm) in {
   }
   class Store<string mnemonic, int size, RegisterClass from = GPR>
       : Instruction<(outs), (ins from:$rs2, GPR:$rs1, simm12:$imm), mnemonic # " $rs2, ${imm}($rs1)",
-                    [{ store(rs1 + signed(imm), size, rs2) }]>;
+                    [{ store(rs1 + signed(imm), Bits, rs2) }]> {
+    int Bits = size;
+  }
 }
 
 def LB : Load<"lb", [{ signed(load(address, 8)) }]>;
