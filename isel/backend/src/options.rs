@@ -112,7 +112,8 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// Says that there is no such `kind` as `name`, and offers the nearest of `known`.
-pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
+#[doc(hidden)]
+pub fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
     let nearest = known.map(|known| (strsim::damerau_levenshtein(name, known), known)).min();
     match nearest.filter(|&(distance, _)| distance <= 1 + name.len() / 3) {
         Some((_, near)) => format!("unknown {kind} `{name}`; did you mean `{near}`?"),

@@ -1,9 +1,9 @@
 //! `patsel opt`.
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, tell};
 use crate::files;
-use patsel_ir::{Module, Options, host};
-use patsel_library::{Combiner, Stage};
+use patsel_ir::{Module, Options, Position, host};
+use patsel_library::{Combiner, Firing, Stage};
 use std::path::PathBuf;
 
 /// Apply the built-in combines to LLVM IR, and print LLVM IR
@@ -19,6 +19,14 @@ pub struct Opt {
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
 
+    /// Show each rule that fires
+    #[arg(long, help_heading = "Debugging")]
+    trace: bool,
+
+    /// Stop these rules, or groups of rules, from firing
+    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "Debugging")]
+    disable_rule: Vec<String>,
+
     /// Accepted as LLVM's opt accepts it: the output is always text
     #[arg(short = 'S', hide = true)]
     _text: bool,
@@ -26,8 +34,15 @@ pub struct Opt {
 
 impl Opt {
     pub fn run(self) -> Outcome {
-        let source = files::read(&self.input)?;
         let mut combiner = Combiner::default();
+        if let Some(name) = self.disable_rule.iter().find(|name| !combiner.switch_off(name)) {
+            let names = Combiner::RULES.iter().flat_map(|rule| [rule.name, rule.group]);
+            return Err(Failure::usage(patsel_backend::unknown("rule", name, names)));
+        }
+        if self.trace {
+            combiner.start_tracing();
+        }
+        let source = files::read(&self.input)?;
         let options = Options { intrinsic: &|_| Some(host::FOREIGN_CALL), ..Options::default() };
         let text = Module::read(&source, &options).and_then(|module| {
             module.print_edited(|function| {
@@ -35,6 +50,10 @@ impl Opt {
                 combiner.run(function, Stage::Optimize)
             })
         });
+        for Firing { rule, offset } in combiner.take_trace() {
+            let Position { line, column } = source.position(offset);
+            tell(&format!("{}:{line}:{column}: {} {rule}", source.name, rule.kind));
+        }
         files::write(&self.output, &[text.map_err(|error| Failure::in_ir(&error, &source))?])
     }
 }
