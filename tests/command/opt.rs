@@ -25,7 +25,9 @@ fn an_unknown_intrinsic_stays_if_it_is_declared() {
 fn rules_are_traced_and_switched_off() {
     let function = "define i8 @f(i8 %x) {\n  %y = add i8 %x, 0\n  ret i8 %y\n}\n";
     let run = |flags: &[&str]| patsel(&[&["opt", "-"], flags].concat(), function);
-    assert!(run(&["--trace"]).errors.contains(": Combine add_with_zero (<built-in>/combines/identities.pat:"));
+    assert!(
+        run(&["--trace"]).errors.contains(": Combine add_with_zero (<built-in>/combines/identities.pat:")
+    );
     assert!(run(&["--disable-rule", "identities,unused_bits"]).output.contains("add i8 %x, 0"));
     assert!(run(&["--disable-rule", "identity"]).errors.contains("did you mean `identities`?"));
 }

@@ -26,6 +26,8 @@ pub struct Scope<'a> {
     /// The nodes of the left side whose values are used, and those whose numbers are.
     values: BTreeSet<NodeId>,
     numbers: BTreeSet<NodeId>,
+    /// The nodes whose known bits are read.
+    known: BTreeSet<NodeId>,
     /// The types that are used and are not the same in every instance.
     types: BTreeSet<TypeVar>,
 }
@@ -59,8 +61,8 @@ impl<'a> Scope<'a> {
         let rule = &generator.program.rules[id];
         let keys = if rule.kind <= RuleKind::Pat { TypeKey::of(generator.program, rule) } else { Vec::new() };
         let features = if rule.kind <= RuleKind::Expand { quote!(cx.features()) } else { quote!(features) };
-        let (values, numbers, types) = Default::default();
-        Scope { generator, id, rule, exit, features, keys, values, numbers, types }
+        let (values, numbers, known, types) = Default::default();
+        Scope { generator, id, rule, exit, features, keys, values, numbers, known, types }
     }
 
     pub fn value(&mut self, node: NodeId) -> TokenStream {
@@ -172,8 +174,8 @@ impl<'a> Scope<'a> {
         let (value, width) = (self.value(node), self.widest(node));
         let mask = |code| Operand::int(code, I256::ZERO, largest(width));
         match fact {
-            Fact::KnownZeros => mask(quote!(cx.known_bits(#value).zeros)),
-            Fact::KnownOnes => mask(quote!(cx.known_bits(#value).ones)),
+            Fact::KnownZeros => mask(self.known_bits(node, quote!(zeros))),
+            Fact::KnownOnes => mask(self.known_bits(node, quote!(ones))),
             Fact::Demanded => mask(quote!(cx.demanded(#value))),
             Fact::SignBits => Operand::int(quote!(cx.sign_bits(#value)), I256::ONE, width.into()),
             Fact::Alignment => Operand::int(quote!(cx.alignment(#value)), I256::ONE, I256::ONE << 63),
@@ -185,6 +187,23 @@ impl<'a> Scope<'a> {
                 Operand::bool(quote!(cx.ir().flags(#value).contains(#flags)))
             }
         }
+    }
+
+    /// The combiner has these at hand, and its rules mention them many times, so each is asked for once.
+    fn known_bits(&mut self, node: NodeId, field: TokenStream) -> TokenStream {
+        let (value, name) = (value_name(node), format_ident!("k{}", node.0));
+        if self.rule.kind > RuleKind::DemandedBits {
+            return quote!(cx.known_bits(#value).#field);
+        }
+        self.known.insert(node);
+        quote!(#name.#field)
+    }
+
+    /// Defines the known bits that the body reads.
+    pub fn known_bits_read(&self) -> TokenStream {
+        let names = self.known.iter().map(|node| format_ident!("k{}", node.0));
+        let values = self.known.iter().map(|&node| value_name(node));
+        quote!(#(let #names = cx.known_bits(#values);)*)
     }
 
     /// Leaves the function unless the guards hold.

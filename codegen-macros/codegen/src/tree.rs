@@ -111,12 +111,13 @@ impl<'a> Writer<'a> {
         let instance = scope.instance();
         let numbers = scope.numbers_read().iter().map(|&node| number_name(node));
         let constants = scope.numbers_read().iter().map(|&node| value_name(node));
-        let rule = generator::rule_id(id);
+        let (rule, known) = (generator::rule_id(id), scope.known_bits_read());
         let body = quote! {
             #instance
-            if !cx.is_enabled(#rule) { return #no_match; }
             #(let #numbers = cx.ir().constant(#constants);)*
+            #known
             #guards
+            if !cx.is_enabled(#rule) { return #no_match; }
             #body
         };
 

@@ -23,5 +23,5 @@ mod target;
 
 pub use compiler::{Assembly, Compiled, Compiler};
 pub use convention::{Argument, Assigner, CallingConvention};
-pub use options::{unknown, Error, Options, Pass, Report};
+pub use options::{Error, Options, Pass, Report, unknown};
 pub use target::{Architecture, Configuration, RelocationModel, Syntax, Target, Tuning};
