@@ -1,8 +1,9 @@
 //! patsel's procedural macros. Use them through the crate `patsel`.
 
 use patsel_codegen::{Request, Root};
-use proc_macro::TokenStream;
+use proc_macro::{Span, TokenStream};
 use quote::{ToTokens, quote};
+use std::path::{Path, PathBuf};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Ident, LitStr, Token};
@@ -38,7 +39,20 @@ fn request(input: ParseStream) -> syn::Result<Request> {
             input.parse::<Token![,]>()?;
         }
     }
-    let root = root.ok_or_else(|| input.error("expected the path of a .pat file, from the folder of Cargo.toml"))?;
-    let base = std::env::var_os("CARGO_MANIFEST_DIR").map(Into::into).or_else(|| std::env::current_dir().ok());
-    Ok(Request { base: base.unwrap_or_default(), root, include_dirs, lock, runtime })
+    let root =
+        root.ok_or_else(|| input.error("expected the path of a .pat file, from the folder of Cargo.toml"))?;
+    Ok(Request { base: base(&root), root, include_dirs, lock, runtime })
+}
+
+/// The folder of `Cargo.toml`, unless the root is to be found only from the folder of the calling file.
+fn base(root: &Root) -> PathBuf {
+    let absolute = |path: PathBuf| std::path::absolute(&path).unwrap_or(path);
+    let manifest = absolute(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_else(|| ".".into()).into());
+    let caller = Span::call_site().local_file().map(absolute);
+    match (root, caller.as_deref().and_then(Path::parent)) {
+        (Root::File(path), Some(beside)) if !manifest.join(path).exists() && beside.join(path).exists() => {
+            beside.to_owned()
+        }
+        _ => manifest,
+    }
 }

@@ -9,9 +9,9 @@
 
 /// Checks a `.pat` file, and turns it into Rust.
 ///
-/// `patsel::rules!("src/rules.pat");` takes a path from the folder of `Cargo.toml`. A rule that is malformed,
-/// or that is found to be wrong, is a compile error. Editing any file that was read makes cargo build again.
-/// `patsel expand` prints the code.
+/// `patsel::rules!("src/rules.pat");` takes a path from the folder of `Cargo.toml`, or failing that from the
+/// folder of the calling file. A rule that is malformed, or that is found to be wrong, is a compile error.
+/// Editing any file that was read makes cargo build again. `patsel expand` prints the code.
 ///
 /// Options follow the path:
 ///

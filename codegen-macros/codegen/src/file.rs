@@ -22,7 +22,8 @@ pub fn items(generator: &Generator, runtime: &TokenStream, files: &[(String, Pat
         Some(target) => target::items(generator, target, files),
         None => rule_set(generator),
     };
-    let (operations, hooks, rules) = (declared_operations(generator), hooks::declaration(generator), rule_table(generator));
+    let (operations, hooks, rules) =
+        (declared_operations(generator), hooks::declaration(generator), rule_table(generator));
     let shared = generator.shared_items();
     quote! {
         #[allow(unused_imports)]
@@ -52,7 +53,8 @@ pub fn items(generator: &Generator, runtime: &TokenStream, files: &[(String, Pat
 fn declared_operations(generator: &Generator) -> TokenStream {
     let constants = generator.names.operations.iter().map(|(&op, name)| {
         let operation = generator.program.operation(op);
-        let (doc, index) = (format!(" Declared at {}.", generator.position(operation.span)), number(op.index()));
+        let (doc, index) =
+            (format!(" Declared at {}.", generator.position(operation.span)), number(op.index()));
         quote!(#[doc = #doc] pub const #name: super::Op = super::Op::from_index(#index);)
     });
     quote! {
@@ -63,7 +65,8 @@ fn declared_operations(generator: &Generator) -> TokenStream {
 
 fn rule_table(generator: &Generator) -> TokenStream {
     let rules = generator.program.rules.values().iter().map(|rule| {
-        let (name, kind, group) = (&rule.name, format!("{:?}", rule.kind), rule.group.as_deref().unwrap_or_default());
+        let (name, kind, group) =
+            (&rule.name, format!("{:?}", rule.kind), rule.group.as_deref().unwrap_or_default());
         let (position, reads_demanded) = (generator.position(rule.origin.span), reads_demanded(rule));
         quote!(RuleInfo::new(#name, #kind, #group, #position, #reads_demanded))
     });
@@ -71,10 +74,13 @@ fn rule_table(generator: &Generator) -> TokenStream {
 }
 
 fn reads_demanded(rule: &Rule) -> bool {
-    let reads = |expr: &Expr| expr.inputs().iter().any(|input| matches!(input, Input::Fact(Fact::Demanded, _)));
+    let reads =
+        |expr: &Expr| expr.inputs().iter().any(|input| matches!(input, Input::Fact(Fact::Demanded, _)));
     rule.guards.iter().any(reads)
         || rule.right().any(|(_, node)| match &node.kind {
-            NodeKind::Computed(expr) | NodeKind::ComputedCond(expr) | NodeKind::Immediate(expr) => reads(expr),
+            NodeKind::Computed(expr) | NodeKind::ComputedCond(expr) | NodeKind::Immediate(expr) => {
+                reads(expr)
+            }
             NodeKind::Op(node) => node.flags_if.iter().any(|(_, when)| reads(when)),
             _ => false,
         })
@@ -90,7 +96,8 @@ fn rule_set(generator: &Generator) -> TokenStream {
     let (widen, fold) = (rewrite::functions(generator, RuleKind::Widen, "widen"), fold::functions(generator));
     let bound = hooks::bound(generator);
     let rewrite = quote!(Rewrite<I::Value>);
-    let names = [quote!(combine), quote!(widen), quote!(known_bits), quote!(sign_bits), quote!(demanded_bits)];
+    let names =
+        [quote!(combine), quote!(widen), quote!(known_bits), quote!(sign_bits), quote!(demanded_bits)];
     let answers = [rewrite.clone(), rewrite, quote!(KnownBits), quote!(u32), quote!(Demands)];
     quote! {
         impl<I: Ir> RuleSet<I> for Rules #bound {

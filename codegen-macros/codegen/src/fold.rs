@@ -13,14 +13,16 @@ use crate::scope::largest;
 /// Whether the result follows from the operands, flags and condition alone.
 pub fn is_pure(operation: &Operation) -> bool {
     let meaning = &operation.semantics;
-    let is_void = matches!(&operation.signature.result, Slot::Fixed(types) if types.values().contains(&Type::VOID));
+    let is_void =
+        matches!(&operation.signature.result, Slot::Fixed(types) if types.values().contains(&Type::VOID));
     !(is_void || meaning.loads() || meaning.stores() || meaning.jumps())
 }
 
 /// The function `fold`, and one for each operation that it can fold.
 pub fn functions(generator: &Generator) -> TokenStream {
     let foldable = generator.program.operations.iter().filter(|(_, operation)| is_foldable(operation));
-    let (arms, functions): (Vec<_>, Vec<_>) = foldable.map(|(op, operation)| function(generator, op, operation)).unzip();
+    let (arms, functions): (Vec<_>, Vec<_>) =
+        foldable.map(|(op, operation)| function(generator, op, operation)).unzip();
     quote! {
         fn fold(operation: Operation, operands: &[(Type, u128)]) -> Option<u128> {
             let is_number = |ty: Type| ty.width() != 0;
@@ -41,18 +43,25 @@ fn is_foldable(operation: &Operation) -> bool {
         Input::Parameter(_) => false,
         _ => true,
     };
-    let has_code = |expr: &&patsel_meaning::Expr| !expr.is_meaning_only() && expr.inputs().iter().all(is_known);
-    is_pure(operation) && operation.libcall.is_none() && [&operation.semantics, &operation.undefined].iter().all(has_code)
+    let has_code =
+        |expr: &&patsel_meaning::Expr| !expr.is_meaning_only() && expr.inputs().iter().all(is_known);
+    is_pure(operation)
+        && operation.libcall.is_none()
+        && [&operation.semantics, &operation.undefined].iter().all(has_code)
 }
 
 fn function(generator: &Generator, op: Op, operation: &Operation) -> (TokenStream, TokenStream) {
     let mut input = |input| operand(operation, input);
     let mut compiler = Compiler::new(&mut input, quote!(return None));
-    let (undefined, bits) = (compiler.condition(&operation.undefined), compiler.bits(&operation.semantics, Type::MAX_WIDTH));
+    let (undefined, bits) =
+        (compiler.condition(&operation.undefined), compiler.bits(&operation.semantics, Type::MAX_WIDTH));
 
     let (name, op) = (format_ident!("fold_{}", op.index()), generator.op(op));
     let places = 0..operation.signature.operands.len();
-    let (types, constants) = (places.clone().map(|place| format_ident!("t{place}")), places.map(|place| format_ident!("c{place}")));
+    let (types, constants) = (
+        places.clone().map(|place| format_ident!("t{place}")),
+        places.map(|place| format_ident!("c{place}")),
+    );
     let guard = (!operation.is_lane_wise).then(|| quote!(if is_scalar));
     let doc = format!(" `{}`, at {}", operation.name, generator.position(operation.span));
     let function = quote! {
@@ -74,7 +83,9 @@ fn operand(operation: &Operation, input: Input) -> Operand {
             let name = format_ident!("c{binding}");
             Operand::int(quote!(#name), I256::ZERO, largest(Type::MAX_WIDTH))
         }
-        Input::Width(binding) if binding == operation.condition_binding() => Operand::int(quote!(8), 8.into(), 8.into()),
+        Input::Width(binding) if binding == operation.condition_binding() => {
+            Operand::int(quote!(8), 8.into(), 8.into())
+        }
         Input::Width(binding) => {
             let name = format_ident!("t{binding}");
             let ty = if binding == operation.result_binding() { quote!(operation.ty) } else { quote!(#name) };

@@ -95,7 +95,10 @@ impl<'a> Generator<'a> {
     pub fn condition_number(&self, condition: &Condition) -> usize {
         let mut conditions = self.conditions.borrow_mut();
         let next = conditions.len();
-        conditions.get(condition).copied().unwrap_or_else(|| *conditions.entry(condition.clone()).or_insert(next))
+        conditions
+            .get(condition)
+            .copied()
+            .unwrap_or_else(|| *conditions.entry(condition.clone()).or_insert(next))
     }
 
     /// A function from features to whether `condition` holds.
@@ -133,7 +136,8 @@ impl<'a> Generator<'a> {
     /// The items that the code so far refers to.
     pub fn shared_items(&self) -> TokenStream {
         let modes = self.program.subtargets.modes.values();
-        let tests: Vec<Ident> = modes[..modes.len() - 1].iter().map(|mode| self.condition(&mode.condition)).collect();
+        let tests: Vec<Ident> =
+            modes[..modes.len() - 1].iter().map(|mode| self.condition(&mode.condition)).collect();
         let (numbers, last) = ((0..tests.len()).map(number), number(tests.len()));
 
         let types = self.types.borrow();
@@ -142,7 +146,8 @@ impl<'a> Generator<'a> {
         let conditions = self.conditions.borrow();
         let conditions = conditions.iter().map(|(condition, number)| self.condition_item(condition, *number));
         let tables = self.instance_tables.borrow();
-        let tables = tables.iter().map(|((length, cells), number)| instance_table_item(*length, cells, *number));
+        let tables =
+            tables.iter().map(|((length, cells), number)| instance_table_item(*length, cells, *number));
         quote! {
             mod ty { #(pub const #type_names: super::Type = super::Type::from_bits(#type_bits);)* }
 
@@ -165,7 +170,8 @@ impl<'a> Generator<'a> {
             let present = case.present.indices().map(|index| features[index].name.clone());
             let absent = case.absent.indices().map(|index| format!("not {}", features[index].name));
             words.push(present.chain(absent).collect::<Vec<_>>().join(" and "));
-            let (tested, wanted) = (self::number((case.present | case.absent).to_bits()), self::number(case.present.to_bits()));
+            let (tested, wanted) =
+                (self::number((case.present | case.absent).to_bits()), self::number(case.present.to_bits()));
             cases.push(quote!(features.to_bits() & #tested == #wanted));
         }
         let (name, doc) = (format_ident!("condition_{number}"), format!(" {}", words.join(", or ")));

@@ -21,8 +21,11 @@ pub fn declaration(generator: &Generator) -> Option<TokenStream> {
         None => (Some(quote!(<I: Ir>)), quote!(I), quote!(I::Value)),
     };
     let mut methods = BTreeMap::new();
-    for (rule, name) in program.rules.values().iter().filter_map(|rule| Some((rule, rule.rust_guard.as_ref()?))) {
-        let (method, doc) = (identifier(name), format!(" Whether `{}`, which matches `root`, may fire.", rule.name));
+    for (rule, name) in
+        program.rules.values().iter().filter_map(|rule| Some((rule, rule.rust_guard.as_ref()?)))
+    {
+        let (method, doc) =
+            (identifier(name), format!(" Whether `{}`, which matches `root`, may fire.", rule.name));
         methods.entry(name).or_insert(quote!(#[doc = #doc] fn #method(ir: &#ir, root: #value) -> bool;));
     }
     let instructions = program.machine.instructions.values().iter().filter(|_| program.target.is_some());
@@ -30,7 +33,8 @@ pub fn declaration(generator: &Generator) -> Option<TokenStream> {
         if program.rules.values().iter().any(|rule| rule.rust_guard.as_ref() == Some(name)) {
             generator.refuse(pseudo.origin.span, format!("`{name}` names both a `Hook` and a `RustGuard`"));
         }
-        let doc = format!(" Emits what replaces `{}`. The operands are its outputs, then its inputs.", pseudo.name);
+        let doc =
+            format!(" Emits what replaces `{}`. The operands are its outputs, then its inputs.", pseudo.name);
         let method = identifier(name);
         let declaration = quote!(#[doc = #doc] fn #method(emitter: &mut Emitter<'_>, opcode: Opcode, operands: &[Operand]););
         methods.entry(name).or_insert(declaration);

@@ -55,7 +55,9 @@ pub fn expand(request: &Request) -> TokenStream {
             let read = sources.disk_files().chain(lock.as_deref()).map(Path::to_string_lossy);
             quote!(#code #(const _: &[u8] = ::core::include_bytes!(#read);)*)
         }
-        Err(diagnostics) => diagnostics.iter().map(|diagnostic| compile_error(diagnostic, &sources)).collect(),
+        Err(diagnostics) => {
+            diagnostics.iter().map(|diagnostic| compile_error(diagnostic, &sources)).collect()
+        }
     }
 }
 
@@ -89,9 +91,15 @@ fn compile_error(diagnostic: &Diagnostic, sources: &Sources) -> TokenStream {
 }
 
 /// The items for a checked `program`, which name only the crate `runtime`.
-pub fn generate(program: &Program, sources: &Sources, base: &Path, runtime: &TokenStream) -> Result<TokenStream, Diagnostics> {
+pub fn generate(
+    program: &Program,
+    sources: &Sources,
+    base: &Path,
+    runtime: &TokenStream,
+) -> Result<TokenStream, Diagnostics> {
     let shown = |path: &Path| path.strip_prefix(base).unwrap_or(path).to_string_lossy().into_owned();
-    let files: Vec<(String, PathBuf)> = sources.disk_files().map(|path| (shown(path), path.to_owned())).collect();
+    let files: Vec<(String, PathBuf)> =
+        sources.disk_files().map(|path| (shown(path), path.to_owned())).collect();
     let generator = generator::Generator::new(program, sources);
     let code = file::items(&generator, runtime, &files);
     generator.into_result(code)

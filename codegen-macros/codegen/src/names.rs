@@ -33,7 +33,8 @@ impl Names {
             instructions: distinct(machine.instructions.values().iter().map(|record| &record.name)).collect(),
             registers: distinct(machine.registers.values().iter().map(|record| &record.name)).collect(),
             classes: distinct(machine.classes.values().iter().map(|record| &record.name)).collect(),
-            features: distinct(program.subtargets.features.values().iter().map(|record| &record.name)).collect(),
+            features: distinct(program.subtargets.features.values().iter().map(|record| &record.name))
+                .collect(),
         }
     }
 }

@@ -78,8 +78,10 @@ fn replacement(scope: &mut Scope, result: NodeId) -> TokenStream {
                 computed.extend(quote!(let Some(#name) = cond_among(&#known, #number) else { #exit };));
             }
             NodeKind::Op(node) => {
-                let (operation, root) = (operation(scope, id, node, &mut computed), scope.value(scope.rule.root));
-                let operands = values_among(scope, &node.operands).into_iter().map(|operand| scope.value(operand));
+                let (operation, root) =
+                    (operation(scope, id, node, &mut computed), scope.value(scope.rule.root));
+                let operands =
+                    values_among(scope, &node.operands).into_iter().map(|operand| scope.value(operand));
                 built.extend(quote!(let #name = cx.build(#root, #operation, &[#(#operands),*]);));
             }
             NodeKind::Sequence(steps) => {
@@ -91,14 +93,20 @@ fn replacement(scope: &mut Scope, result: NodeId) -> TokenStream {
         }
     }
     let (rule, value) = (generator::rule_id(scope.id), scope.value(result));
-    let answer = if scope.rule.kind == RuleKind::Lower { value } else { quote!(Rewrite { rule: #rule, value: #value }) };
+    let answer = if scope.rule.kind == RuleKind::Lower {
+        value
+    } else {
+        quote!(Rewrite { rule: #rule, value: #value })
+    };
     quote!(#computed #built Some(#answer))
 }
 
 /// The conditions that the compare which uses `cond` takes.
 fn conditions_for(scope: &Scope, cond: NodeId) -> TokenStream {
-    let compare = scope.rule.right().filter_map(|(_, node)| node.kind.as_op()).find(|node| node.cond == Some(cond));
-    let is_float = compare.is_some_and(|node| scope.generator.program.operation(node.op).conditions() == Cond::FLOAT);
+    let compare =
+        scope.rule.right().filter_map(|(_, node)| node.kind.as_op()).find(|node| node.cond == Some(cond));
+    let is_float =
+        compare.is_some_and(|node| scope.generator.program.operation(node.op).conditions() == Cond::FLOAT);
     if is_float { quote!(Cond::FLOAT) } else { quote!(Cond::INTEGER) }
 }
 
@@ -109,7 +117,8 @@ fn operation(scope: &mut Scope, id: NodeId, node: &OpNode, computed: &mut TokenS
         flags.push(generator::flags(node.flags));
     }
     for (place, (flag, when)) in node.flags_if.iter().enumerate() {
-        let (name, flag, when) = (format_ident!("flags{}_{place}", id.0), generator::flags(*flag), scope.condition(when));
+        let (name, flag, when) =
+            (format_ident!("flags{}_{place}", id.0), generator::flags(*flag), scope.condition(when));
         computed.extend(quote!(let #name = if #when { #flag } else { Flags::NONE };));
         flags.push(quote!(#name));
     }

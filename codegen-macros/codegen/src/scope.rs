@@ -50,9 +50,14 @@ pub fn number_name(node: NodeId) -> Ident {
 /// The code for a `ModeValue`.
 pub fn parameter(generator: &Generator, features: &TokenStream, parameter: u32) -> Operand {
     let values = generator.program.subtargets.parameters[ParameterId(parameter)].values.values();
-    let literals: Vec<_> = values.iter().map(|&value| Literal::i64_suffixed(value)).map(|value| quote!(#value)).collect();
+    let literals: Vec<_> =
+        values.iter().map(|&value| Literal::i64_suffixed(value)).map(|value| quote!(#value)).collect();
     let bound = |value: Option<&i64>| I256::from(value.copied().unwrap_or_default());
-    Operand::int(generator.by_mode(features, &literals), bound(values.iter().min()), bound(values.iter().max()))
+    Operand::int(
+        generator.by_mode(features, &literals),
+        bound(values.iter().min()),
+        bound(values.iter().max()),
+    )
 }
 
 impl<'a> Scope<'a> {
@@ -149,7 +154,9 @@ impl<'a> Scope<'a> {
 
     fn number(&mut self, node: NodeId) -> Operand {
         match self.rule.nodes[node].kind {
-            NodeKind::Cond(cond) => Operand::int(TokenStream::new(), cond.to_bits().into(), cond.to_bits().into()),
+            NodeKind::Cond(cond) => {
+                Operand::int(TokenStream::new(), cond.to_bits().into(), cond.to_bits().into())
+            }
             NodeKind::AnyCond | NodeKind::ComputedCond(_) => {
                 let cond = self.value(node);
                 Operand::int(quote!(#cond.to_bits()), I256::ZERO, 31.into())
@@ -169,7 +176,11 @@ impl<'a> Scope<'a> {
         if self.rule.kind > RuleKind::Pat || !self.rule.is_left(node) || fact == Fact::IsPoison {
             let message = format!("`{fact}` of this is not known when the rule runs");
             let nothing = self.generator.refuse(self.rule.nodes[node].span, message);
-            return if fact.is_bool() { Operand::bool(nothing) } else { Operand::int(nothing, I256::ONE, I256::ONE) };
+            return if fact.is_bool() {
+                Operand::bool(nothing)
+            } else {
+                Operand::int(nothing, I256::ONE, I256::ONE)
+            };
         }
         let (value, width) = (self.value(node), self.widest(node));
         let mask = |code| Operand::int(code, I256::ZERO, largest(width));
@@ -208,13 +219,18 @@ impl<'a> Scope<'a> {
 
     /// Leaves the function unless the guards hold.
     pub fn guards(&mut self) -> TokenStream {
-        let mut tests: Vec<TokenStream> = self.rule.guards.iter().map(|guard| self.condition(guard)).collect();
+        let mut tests: Vec<TokenStream> =
+            self.rule.guards.iter().map(|guard| self.condition(guard)).collect();
         if let Some(name) = &self.rule.rust_guard {
             let (name, root) = (names::identifier(name), self.value(self.rule.root));
             tests.push(match self.rule.kind {
                 RuleKind::Pat => quote!(<Rules as Hooks>::#name(cx.function, #root)),
-                kind if kind > RuleKind::Pat => self.generator.refuse(self.rule.origin.span, "only a rule that matches IR may have a `RustGuard`"),
-                _ if self.generator.program.target.is_some() => quote!(<Rules as Hooks>::#name(cx.ir(), #root)),
+                kind if kind > RuleKind::Pat => self
+                    .generator
+                    .refuse(self.rule.origin.span, "only a rule that matches IR may have a `RustGuard`"),
+                _ if self.generator.program.target.is_some() => {
+                    quote!(<Rules as Hooks>::#name(cx.ir(), #root))
+                }
                 _ => quote!(<Rules as Hooks<I>>::#name(cx.ir(), #root)),
             });
         }
@@ -236,25 +252,32 @@ impl<'a> Scope<'a> {
     pub fn instance(&mut self) -> TokenStream {
         let keys = std::mem::take(&mut self.keys);
         let mut columns: Vec<TypeVar> = keys.iter().map(|key| self.rule.nodes[key.node].ty).collect();
-        let on_the_right: Vec<TypeVar> = self.types.iter().copied().filter(|variable| !columns.contains(variable)).collect();
-        let needs_table = self.rule.kind == RuleKind::Lower || !on_the_right.is_empty() || !self.tree_decides(&keys, &columns);
+        let on_the_right: Vec<TypeVar> =
+            self.types.iter().copied().filter(|variable| !columns.contains(variable)).collect();
+        let needs_table = self.rule.kind == RuleKind::Lower
+            || !on_the_right.is_empty()
+            || !self.tree_decides(&keys, &columns);
         columns.extend(on_the_right);
 
         let mut unnamed = std::mem::take(&mut self.types);
-        let names: Vec<Option<Ident>> =
-            columns.iter().map(|variable| unnamed.remove(variable).then(|| format_ident!("t{}", variable.0))).collect();
+        let names: Vec<Option<Ident>> = columns
+            .iter()
+            .map(|variable| unnamed.remove(variable).then(|| format_ident!("t{}", variable.0)))
+            .collect();
         let mut type_of = |key: &TypeKey| {
             let value = self.value(key.node);
             quote!(cx.ir().ty(#value))
         };
         if !needs_table {
-            let named = names.iter().zip(&keys).filter_map(|(name, key)| Some((name.as_ref()?, type_of(key))));
+            let named =
+                names.iter().zip(&keys).filter_map(|(name, key)| Some((name.as_ref()?, type_of(key))));
             return named.map(|(name, ty)| quote!(let #name = #ty;)).collect();
         }
         let key: Vec<TokenStream> = keys.iter().map(type_of).collect();
         let names = names.iter().map(|name| name.as_ref().map_or(quote!(_), |name| quote!(#name)));
         let find = if self.rule.is_lane_wise && !keys.is_empty() { quote!(find_lanes) } else { quote!(find) };
-        let (rows, mode, exit) = (self.rows(&columns, keys.len()), self.generator.mode(&self.features), &self.exit);
+        let (rows, mode, exit) =
+            (self.rows(&columns, keys.len()), self.generator.mode(&self.features), &self.exit);
         quote!(let Some([#(#names,)* _]) = instances::#find(#rows, #mode, [#(#key),*]) else { #exit };)
     }
 
@@ -266,7 +289,8 @@ impl<'a> Scope<'a> {
         }
         let mut modes = std::collections::BTreeMap::<Vec<Type>, u32>::new();
         for instance in &self.rule.instances {
-            *modes.entry(columns.iter().map(|&variable| instance.types[variable]).collect()).or_default() |= instance.modes.0;
+            *modes.entry(columns.iter().map(|&variable| instance.types[variable]).collect()).or_default() |=
+                instance.modes.0;
         }
         let choices = keys.iter().fold(1usize, |product, key| product.saturating_mul(key.types.len()));
         modes.len() == choices && modes.values().all(|&modes| modes == self.generator.all_modes().0)

@@ -56,7 +56,9 @@ impl Family<'_> {
         let instance = (self.kind == RuleKind::Lower).then(|| quote!(instance: u32,));
         let head = match self.kind {
             RuleKind::Pat => quote!((cx: &mut Selector<'_>, #parameters) -> #result),
-            _ if !self.is_generic() => quote!((cx: &mut dyn Context<Function>, #instance #parameters) -> #result),
+            _ if !self.is_generic() => {
+                quote!((cx: &mut dyn Context<Function>, #instance #parameters) -> #result)
+            }
             _ => {
                 let hooks = crate::hooks::bound(self.generator);
                 quote!(<I: Ir, C: Context<I> + ?Sized>(cx: &mut C, #parameters) -> #result #hooks)
@@ -123,7 +125,11 @@ impl<'a> Writer<'a> {
 
         let nodes = scope.values_used();
         let parameters = nodes.iter().map(|&node| {
-            let ty = if scope.rule.nodes[node].kind == NodeKind::AnyCond { quote!(Cond) } else { family.value_type() };
+            let ty = if scope.rule.nodes[node].kind == NodeKind::AnyCond {
+                quote!(Cond)
+            } else {
+                family.value_type()
+            };
             let name = value_name(node);
             quote!(#name: #ty)
         });
@@ -207,7 +213,9 @@ impl<'a> Writer<'a> {
         match step {
             Step::Switch { on: binding, .. } | Step::BothOrders { of: binding, .. } => vec![*binding],
             Step::If { test, .. } => test.bindings().collect(),
-            Step::Try { rule, nodes } => self.parameters[rule].1.iter().filter_map(|node| nodes[node.index()]).collect(),
+            Step::Try { rule, nodes } => {
+                self.parameters[rule].1.iter().filter_map(|node| nodes[node.index()]).collect()
+            }
         }
     }
 
@@ -251,7 +259,8 @@ impl<'a> Writer<'a> {
         let (first, second) = (variables.next(), variables.next());
         match test {
             Test::TypeAmong { types, by_lane, .. } => {
-                let (types, lane) = (types.iter().map(|&ty| generator.ty(ty)), by_lane.then(|| quote!(.lane())));
+                let (types, lane) =
+                    (types.iter().map(|&ty| generator.ty(ty)), by_lane.then(|| quote!(.lane())));
                 quote!(matches!(cx.ir().ty(#first) #lane, #(#types)|*))
             }
             Test::Negative(_, value) => {

@@ -27,8 +27,10 @@ impl Default for Bindings {
 impl Bindings {
     fn intern(&mut self, binding: Binding) -> BindingId {
         *self.index.entry(binding).or_insert_with(|| {
-            let varies = matches!(binding, Binding::EitherOperand { .. } | Binding::Cond { order: Order::Either, .. });
-            self.is_fixed.push(!varies && binding.parent().is_none_or(|parent| self.is_fixed[parent.index()]));
+            let varies =
+                matches!(binding, Binding::EitherOperand { .. } | Binding::Cond { order: Order::Either, .. });
+            self.is_fixed
+                .push(!varies && binding.parent().is_none_or(|parent| self.is_fixed[parent.index()]));
             self.table.push(binding)
         })
     }
@@ -58,7 +60,9 @@ pub(super) fn candidates(program: &Program, id: RuleId, bindings: &mut Bindings)
     let keys = TypeKey::of(program, rule);
     let symmetry = Symmetry::of(rule);
     let needs_both = |(id, _): &(NodeId, _)| symmetry.needs_both_orders(program, rule, *id);
-    let two_way: Vec<NodeId> = rule.left().rev().filter(needs_both).map(|(id, _)| id).collect();
+    let mut two_way: Vec<NodeId> = rule.left().filter(needs_both).map(|(id, _)| id).collect();
+    let depths = depths(rule);
+    two_way.sort_by_key(|node| depths[node.index()]);
 
     let candidate = |exchanged: usize| {
         let order_of = |node| match two_way.iter().position(|&other| other == node) {
@@ -66,7 +70,8 @@ pub(super) fn candidates(program: &Program, id: RuleId, bindings: &mut Bindings)
             Some(place) if exchanged >> place & 1 != 0 => Order::Exchanged,
             _ => Order::Straight,
         };
-        let mut candidate = Candidate { rule: id, nodes: vec![None; rule.root.index() + 1], constraints: Vec::new() };
+        let mut candidate =
+            Candidate { rule: id, nodes: vec![None; rule.root.index() + 1], constraints: Vec::new() };
         candidate.add_pattern(rule, bindings, order_of);
         candidate.add_types(rule, &keys);
         if !rule.condition.is_always() {
@@ -75,6 +80,15 @@ pub(super) fn candidates(program: &Program, id: RuleId, bindings: &mut Bindings)
         candidate
     };
     (0..1 << two_way.len().min(UNROLLED)).map(candidate).collect()
+}
+
+/// How far below the root each node of the left side is. The tests nearest the root are the most shared.
+fn depths(rule: &Rule) -> Vec<u32> {
+    let mut depths = vec![0; rule.root.index() + 1];
+    for (id, node) in rule.left().rev() {
+        node.kind.operands().iter().for_each(|operand| depths[operand.index()] = depths[id.index()] + 1);
+    }
+    depths
 }
 
 impl Candidate {
@@ -97,7 +111,9 @@ impl Candidate {
                         Err(_) => self.test(Test::Negative(at, number)),
                     }
                 }
-                NodeKind::Op(node) => self.add_operation(rule, node, at, order_of(id), bindings, &mut pending),
+                NodeKind::Op(node) => {
+                    self.add_operation(rule, node, at, order_of(id), bindings, &mut pending)
+                }
                 _ => {}
             }
         }
@@ -124,12 +140,15 @@ impl Candidate {
         }
         let mut cond_at = |order| bindings.intern(Binding::Cond { of, order });
         match (node.cond.map(|id| (id, &rule.nodes[id].kind)), order) {
-            (Some((_, NodeKind::Cond(cond))), Order::Exchanged) => self.is(cond_at(Order::Straight), Key::Cond(cond.swapped())),
+            (Some((_, NodeKind::Cond(cond))), Order::Exchanged) => {
+                self.is(cond_at(Order::Straight), Key::Cond(cond.swapped()))
+            }
             (Some((_, NodeKind::Cond(cond))), _) => self.is(cond_at(order), Key::Cond(*cond)),
             (Some((id, _)), _) => pending.extend([(id, cond_at(order))]),
             (None, _) => {}
         }
-        let values = node.operands.iter().enumerate().filter(|(_, id)| rule.nodes[**id].kind != NodeKind::Block);
+        let values =
+            node.operands.iter().enumerate().filter(|(_, id)| rule.nodes[**id].kind != NodeKind::Block);
         pending.extend(values.map(|(index, &id)| {
             let binding = match order {
                 Order::Exchanged if index < 2 => Binding::Operand { of, index: 1 - index },
@@ -181,7 +200,9 @@ impl Symmetry {
         rule.guards.iter().for_each(&mut ask);
         for (_, node) in rule.right() {
             match &node.kind {
-                NodeKind::Computed(expr) | NodeKind::ComputedCond(expr) | NodeKind::Immediate(expr) => ask(expr),
+                NodeKind::Computed(expr) | NodeKind::ComputedCond(expr) | NodeKind::Immediate(expr) => {
+                    ask(expr)
+                }
                 NodeKind::Op(node) => node.flags_if.iter().for_each(|(_, expr)| ask(expr)),
                 _ => {}
             }

@@ -5,6 +5,8 @@
 //! ever copied into two branches, and rules that could both match are tried in their order.
 
 mod constraints;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod typing;
 
@@ -28,7 +30,10 @@ impl Matcher {
     /// `rules` are in the order in which they are tried, and their left sides are IR.
     pub fn build(program: &Program, rules: impl IntoIterator<Item = RuleId>) -> Matcher {
         let mut bindings = constraints::Bindings::default();
-        let candidates = rules.into_iter().flat_map(|rule| constraints::candidates(program, rule, &mut bindings)).collect();
+        let candidates = rules
+            .into_iter()
+            .flat_map(|rule| constraints::candidates(program, rule, &mut bindings))
+            .collect();
         let steps = tree::steps(&bindings, candidates);
         Matcher { bindings: bindings.table, steps }
     }
@@ -38,10 +43,19 @@ impl Matcher {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binding {
     Root,
-    Operand { of: BindingId, index: usize },
+    Operand {
+        of: BindingId,
+        index: usize,
+    },
     /// One of the first two operands, in the order that [`Step::BothOrders`] is trying.
-    EitherOperand { of: BindingId, index: usize },
-    Cond { of: BindingId, order: Order },
+    EitherOperand {
+        of: BindingId,
+        index: usize,
+    },
+    Cond {
+        of: BindingId,
+        order: Order,
+    },
 }
 
 /// How a compare's operands are taken.
@@ -57,7 +71,9 @@ impl Binding {
     pub fn parent(self) -> Option<BindingId> {
         match self {
             Binding::Root => None,
-            Binding::Operand { of, .. } | Binding::EitherOperand { of, .. } | Binding::Cond { of, .. } => Some(of),
+            Binding::Operand { of, .. } | Binding::EitherOperand { of, .. } | Binding::Cond { of, .. } => {
+                Some(of)
+            }
         }
     }
 }
@@ -65,13 +81,25 @@ impl Binding {
 #[derive(Debug, PartialEq)]
 pub enum Step {
     /// The keys are distinct, and all of one kind.
-    Switch { on: BindingId, arms: Vec<(Key, Vec<Step>)> },
-    If { test: Test, then: Vec<Step> },
+    Switch {
+        on: BindingId,
+        arms: Vec<(Key, Vec<Step>)>,
+    },
+    If {
+        test: Test,
+        then: Vec<Step>,
+    },
     /// Runs `then` with the first two operands of a value as they are, and again with them exchanged.
-    BothOrders { of: BindingId, then: Vec<Step> },
+    BothOrders {
+        of: BindingId,
+        then: Vec<Step>,
+    },
     /// The pattern matches. What is left to the rule is its guards, and the types that [`TypeKey`] leaves to it.
     /// There is a binding for each node of the left side, blocks and fixed conditions aside.
-    Try { rule: RuleId, nodes: Vec<Option<BindingId>> },
+    Try {
+        rule: RuleId,
+        nodes: Vec<Option<BindingId>>,
+    },
 }
 
 /// Something of which a binding has exactly one of each kind.
@@ -93,7 +121,11 @@ impl Key {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Test {
     /// The type, or with `by_lane` the type of a lane, is among these.
-    TypeAmong { of: BindingId, types: Vec<Type>, by_lane: bool },
+    TypeAmong {
+        of: BindingId,
+        types: Vec<Type>,
+        by_lane: bool,
+    },
     /// The constant is this number, cut to its type.
     Negative(BindingId, i128),
     Equal(BindingId, BindingId),
@@ -105,7 +137,9 @@ pub enum Test {
 impl Test {
     pub fn bindings(&self) -> impl Iterator<Item = BindingId> + use<> {
         let bindings = match *self {
-            Test::TypeAmong { of, .. } | Test::Negative(of, _) | Test::Flags(of, _) | Test::OneUse(of) => [Some(of), None],
+            Test::TypeAmong { of, .. } | Test::Negative(of, _) | Test::Flags(of, _) | Test::OneUse(of) => {
+                [Some(of), None]
+            }
             Test::Equal(first, second) => [Some(first), Some(second)],
             Test::Subtarget(_) => [None, None],
         };

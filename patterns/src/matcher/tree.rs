@@ -6,7 +6,7 @@ use patsel_core::Type;
 use rustc_hash::FxHashMap;
 
 use super::constraints::{Bindings, Candidate, Constraint};
-use super::{Binding, Key, Order, Step, Test};
+use super::{Binding, Key, Matcher, Order, Step, Test};
 use crate::model::BindingId;
 
 /// How many candidates a test may reach past to take in later ones. The bound keeps the work linear.
@@ -18,14 +18,31 @@ pub(super) fn steps(bindings: &Bindings, mut candidates: VecDeque<Candidate>) ->
     while let Some(first) = candidates.front() {
         let ready = first.constraints.iter().filter(|constraint| is_ready(bindings, first, constraint));
         let choices = ready.map(|constraint| (constraint, sharers(bindings, &candidates, constraint)));
-        // A loop repeats all that is inside it, so it comes last. Of equals, the first is nearest the root.
-        let best = choices.rev().max_by_key(|(constraint, sharers)| (!matches!(constraint, Constraint::BothOrders(_)), sharers.len()));
+        // Of equals, the first is nearest the root.
+        let best = choices.rev().max_by_key(|(constraint, sharers)| merit(&candidates, constraint, sharers));
         match best.map(|(constraint, sharers)| (constraint.clone(), sharers)) {
-            Some((constraint, sharers)) => steps.push(branch(bindings, constraint, take(&mut candidates, &sharers))),
-            None => steps.extend(candidates.pop_front().map(|Candidate { rule, nodes, .. }| Step::Try { rule, nodes })),
+            Some((constraint, sharers)) => {
+                steps.push(branch(bindings, constraint, take(&mut candidates, &sharers)))
+            }
+            None => steps.extend(
+                candidates.pop_front().map(|Candidate { rule, nodes, .. }| Step::Try { rule, nodes }),
+            ),
         }
     }
     steps
+}
+
+/// How early a test should come.
+fn merit(candidates: &VecDeque<Candidate>, constraint: &Constraint, sharers: &[usize]) -> impl Ord + use<> {
+    let rank = match constraint {
+        Constraint::Is(Matcher::ROOT, Key::Op(_)) => 2,
+        // A loop repeats all that is inside it.
+        Constraint::BothOrders(_) => 0,
+        _ => 1,
+    };
+    // Left until after a switch, a test that all agree on would be made in each arm.
+    let is_agreed = sharers.iter().all(|&place| candidates[place].constraints.contains(constraint));
+    (rank, sharers.len(), is_agreed)
 }
 
 fn branch(bindings: &Bindings, constraint: Constraint, candidates: Vec<Candidate>) -> Step {
@@ -44,11 +61,18 @@ fn branch(bindings: &Bindings, constraint: Constraint, candidates: Vec<Candidate
     let mut arms = arms.into_iter().map(|(own, candidates)| (own, steps(bindings, candidates)));
     match constraint {
         Constraint::Is(on, _) => {
-            let keyed = arms.filter_map(|(own, steps)| if let Constraint::Is(_, key) = own { Some((key, steps)) } else { None });
+            let keyed =
+                arms.filter_map(
+                    |(own, steps)| if let Constraint::Is(_, key) = own { Some((key, steps)) } else { None },
+                );
             Step::Switch { on, arms: keyed.collect() }
         }
-        Constraint::Test(test) => Step::If { test, then: arms.next().map(|(_, steps)| steps).unwrap_or_default() },
-        Constraint::BothOrders(of) => Step::BothOrders { of, then: arms.next().map(|(_, steps)| steps).unwrap_or_default() },
+        Constraint::Test(test) => {
+            Step::If { test, then: arms.next().map(|(_, steps)| steps).unwrap_or_default() }
+        }
+        Constraint::BothOrders(of) => {
+            Step::BothOrders { of, then: arms.next().map(|(_, steps)| steps).unwrap_or_default() }
+        }
     }
 }
 
@@ -93,12 +117,19 @@ fn is_decided_with(first: &Constraint, second: &Constraint) -> bool {
 /// Whether the operations that `constraint` looks into are known.
 fn is_ready(bindings: &Bindings, candidate: &Candidate, constraint: &Constraint) -> bool {
     let is_known = |value: BindingId| {
-        !candidate.constraints.iter().any(|open| matches!(open, Constraint::Is(at, Key::Op(_)) if *at == value))
+        !candidate
+            .constraints
+            .iter()
+            .any(|open| matches!(open, Constraint::Is(at, Key::Op(_)) if *at == value))
     };
     let is_reached = |mut binding: BindingId| {
         while let Some(parent) = bindings.table[binding].parent() {
-            let varies = matches!(bindings.table[binding], Binding::EitherOperand { .. } | Binding::Cond { order: Order::Either, .. });
-            if !is_known(parent) || varies && candidate.constraints.contains(&Constraint::BothOrders(parent)) {
+            let varies = matches!(
+                bindings.table[binding],
+                Binding::EitherOperand { .. } | Binding::Cond { order: Order::Either, .. }
+            );
+            if !is_known(parent) || varies && candidate.constraints.contains(&Constraint::BothOrders(parent))
+            {
                 return false;
             }
             binding = parent;
@@ -109,7 +140,9 @@ fn is_ready(bindings: &Bindings, candidate: &Candidate, constraint: &Constraint)
         Constraint::Is(at, Key::Op(_) | Key::Type(_) | Key::Cond(_)) => is_reached(at),
         Constraint::Is(at, Key::Bits(_))
         | Constraint::BothOrders(at)
-        | Constraint::Test(Test::Negative(at, _) | Test::Flags(at, _) | Test::OneUse(at)) => is_known(at) && is_reached(at),
+        | Constraint::Test(Test::Negative(at, _) | Test::Flags(at, _) | Test::OneUse(at)) => {
+            is_known(at) && is_reached(at)
+        }
         Constraint::Test(ref test) => test.bindings().all(is_reached),
     }
 }

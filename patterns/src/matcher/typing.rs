@@ -32,7 +32,9 @@ impl TypeKey {
             let operands = signature.operands.iter().map(|(_, slot)| slot).zip(node.operands.iter().copied());
             let slots: Vec<(&Slot, NodeId)> = operands.chain([(&signature.result, id)]).collect();
             for (place, (slot, first)) in slots.iter().enumerate() {
-                let same = slots[place + 1..].iter().find(|(other, _)| matches!(slot, Slot::Variable(_)) && other == slot);
+                let same = slots[place + 1..]
+                    .iter()
+                    .find(|(other, _)| matches!(slot, Slot::Variable(_)) && other == slot);
                 if let Some((_, second)) = same {
                     let (a, b) = (leader(&leaders, first.index()), leader(&leaders, second.index()));
                     leaders[a.min(b)] = a.max(b);
@@ -40,13 +42,16 @@ impl TypeKey {
             }
         }
 
-        let is_value = |kind: &NodeKind| !matches!(kind, NodeKind::Block | NodeKind::AnyCond | NodeKind::Cond(_));
-        let keys = rule.left().rev().filter(|(id, node)| leaders[id.index()] == id.index() && is_value(&node.kind));
+        let is_value =
+            |kind: &NodeKind| !matches!(kind, NodeKind::Block | NodeKind::AnyCond | NodeKind::Cond(_));
+        let keys =
+            rule.left().rev().filter(|(id, node)| leaders[id.index()] == id.index() && is_value(&node.kind));
         keys.map(|(node, _)| TypeKey::at(rule, node)).filter(|key| key.types != [Type::VOID]).collect()
     }
 
     fn at(rule: &Rule, node: NodeId) -> TypeKey {
-        let mut types: Vec<Type> = rule.instances.iter().map(|instance| rule.type_of(node, instance)).collect();
+        let mut types: Vec<Type> =
+            rule.instances.iter().map(|instance| rule.type_of(node, instance)).collect();
         types.dedup();
         types.sort_unstable();
         types.dedup();

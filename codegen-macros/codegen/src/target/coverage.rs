@@ -13,9 +13,14 @@ use crate::rewrite;
 
 /// Leaves out the ways that need what no subtarget can compile. The shared lowerings have many for any one target.
 pub fn usable_ways(coverage: &Coverage) -> Vec<&Way> {
-    let all: Vec<plan::Way> = coverage.ways.iter().map(|way| plan::Way { shape: way.shape, cost: 0, needs: &way.needs }).collect();
+    let all: Vec<plan::Way> =
+        coverage.ways.iter().map(|way| plan::Way { shape: way.shape, cost: 0, needs: &way.needs }).collect();
     let choices = plan::cheapest(coverage.shapes.len(), &all);
-    coverage.ways.iter().filter(|way| way.needs.iter().all(|&need| choices[need as usize].is_some())).collect()
+    coverage
+        .ways
+        .iter()
+        .filter(|way| way.needs.iter().all(|&need| choices[need as usize].is_some()))
+        .collect()
 }
 
 /// The bytes that `Subtarget::coverage` reads.
@@ -24,7 +29,12 @@ pub fn pack(generator: &Generator, coverage: &Coverage, ways: &[&Way]) -> Vec<u8
     let mut push = |numbers: &[u32]| numbers.iter().for_each(|&number| packed::push(&mut bytes, number));
     push(&[coverage.shapes.len() as u32]);
     for shape in &coverage.shapes {
-        push(&[shape.op.index() as u32, shape.cond.to_bits().into(), shape.result.to_bits(), shape.operand.to_bits()]);
+        push(&[
+            shape.op.index() as u32,
+            shape.cond.to_bits().into(),
+            shape.result.to_bits(),
+            shape.operand.to_bits(),
+        ]);
     }
     for way in ways {
         push(&[way.shape]);
@@ -43,7 +53,9 @@ pub fn pack(generator: &Generator, coverage: &Coverage, ways: &[&Way]) -> Vec<u8
 
 /// The function `lower`. The planner chooses the rule, so each has a matcher of its own.
 pub fn lowerings(generator: &Generator, ways: &[&Way]) -> TokenStream {
-    let named = ways.iter().filter_map(|way| if let Means::Lower { rule, .. } = way.means { Some(rule) } else { None });
+    let named = ways
+        .iter()
+        .filter_map(|way| if let Means::Lower { rule, .. } = way.means { Some(rule) } else { None });
     let rules: BTreeSet<RuleId> = named.collect();
     let family = rewrite::family(generator, RuleKind::Lower);
     let names: Vec<_> = rules.iter().map(|rule| format_ident!("lower{}", rule.0)).collect();

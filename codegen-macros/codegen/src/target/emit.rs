@@ -6,7 +6,9 @@
 use std::collections::BTreeSet;
 
 use patsel_core::Op;
-use patsel_patterns::model::{ClassId, Instruction, InstructionId, NodeId, NodeKind, OperandKind, Outcome, Rule};
+use patsel_patterns::model::{
+    ClassId, Instruction, InstructionId, NodeId, NodeKind, OperandKind, Outcome, Rule,
+};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -20,7 +22,10 @@ pub fn operand_name(node: NodeId) -> Ident {
 
 /// The place of an operand among those that the machine code has, which flags are not.
 pub fn machine_place(instruction: &Instruction, operand: usize) -> usize {
-    instruction.operands[..operand].iter().filter(|operand| !matches!(operand.kind, OperandKind::Flags(_))).count()
+    instruction.operands[..operand]
+        .iter()
+        .filter(|operand| !matches!(operand.kind, OperandKind::Flags(_)))
+        .count()
 }
 
 /// The node that takes the place of the left side.
@@ -41,7 +46,13 @@ pub trait Stage {
     fn leaf(&self, scope: &mut Scope, node: NodeId, kind: Option<OperandKind>) -> TokenStream;
 
     /// Emits `node`, and gives its first output.
-    fn instruction(&self, scope: &mut Scope, node: NodeId, instruction: InstructionId, inputs: &[TokenStream]) -> TokenStream;
+    fn instruction(
+        &self,
+        scope: &mut Scope,
+        node: NodeId,
+        instruction: InstructionId,
+        inputs: &[TokenStream],
+    ) -> TokenStream;
 
     /// The `Emitter`, while registers are virtual.
     fn emitter(&self) -> Option<TokenStream>;
@@ -77,9 +88,11 @@ impl<'a, 'b> RightSide<'a, 'b> {
     }
 
     fn instruction(&mut self, id: NodeId, instruction: InstructionId, inputs: &[NodeId]) {
-        let places = self.scope.generator.program.machine.instructions[instruction].inputs().iter().zip(inputs);
+        let places =
+            self.scope.generator.program.machine.instructions[instruction].inputs().iter().zip(inputs);
         let places = places.filter(|(place, _)| !matches!(place.kind, OperandKind::Flags(_)));
-        let inputs: Vec<TokenStream> = places.map(|(place, &input)| self.operand(input, Some(place.kind))).collect();
+        let inputs: Vec<TokenStream> =
+            places.map(|(place, &input)| self.operand(input, Some(place.kind))).collect();
         let (name, emit) = (operand_name(id), self.stage.instruction(self.scope, id, instruction, &inputs));
         self.instructions.extend(quote!(let #name = #emit;));
         self.named.insert(id);
@@ -107,7 +120,9 @@ impl<'a, 'b> RightSide<'a, 'b> {
             NodeKind::Sequence(steps) if let Some(&last) = steps.last() => return self.operand(last, kind),
             &NodeKind::Output { of, index } => (self.output(of, index), false),
             NodeKind::Op(op) if is_right && op.op == Op::PAIR => (self.pair(id, &op.operands, kind), false),
-            NodeKind::Op(op) if is_right && self.is_machine_value(op.operands[0]) && self.stage.emitter().is_some() => {
+            NodeKind::Op(op)
+                if is_right && self.is_machine_value(op.operands[0]) && self.stage.emitter().is_some() =>
+            {
                 (self.half(id, op.operands[0], op.op == Op::HIGH_HALF), false)
             }
             _ if is_register => (self.stage.leaf(self.scope, id, kind), true),
@@ -136,10 +151,14 @@ impl<'a, 'b> RightSide<'a, 'b> {
 
     fn output(&mut self, of: NodeId, index: usize) -> TokenStream {
         let (generator, node) = (self.scope.generator, &self.scope.rule.nodes[of]);
-        let (Some(emitter), &NodeKind::Instruction { instruction, .. }) = (self.stage.emitter(), &node.kind) else {
+        let (Some(emitter), &NodeKind::Instruction { instruction, .. }) = (self.stage.emitter(), &node.kind)
+        else {
             return generator.refuse(node.span, "after allocation there is no register for a second output");
         };
-        let (first, place) = (operand_name(of), number(machine_place(&generator.program.machine.instructions[instruction], index)));
+        let (first, place) = (
+            operand_name(of),
+            number(machine_place(&generator.program.machine.instructions[instruction], index)),
+        );
         quote!(#emitter.output(#first, #place))
     }
 
@@ -170,7 +189,12 @@ impl<'a, 'b> RightSide<'a, 'b> {
 }
 
 /// Emits an instruction with new virtual registers for its outputs.
-pub fn emit_virtual(scope: &Scope, emitter: Option<TokenStream>, instruction: InstructionId, inputs: &[TokenStream]) -> TokenStream {
+pub fn emit_virtual(
+    scope: &Scope,
+    emitter: Option<TokenStream>,
+    instruction: InstructionId,
+    inputs: &[TokenStream],
+) -> TokenStream {
     let opcode = &scope.generator.names.instructions[instruction];
     quote!(#emitter.emit(opcode::#opcode, &[#(#inputs),*]))
 }

@@ -16,7 +16,9 @@ pub fn functions(generator: &Generator) -> TokenStream {
     let mut arms = attempts(generator, RuleKind::Expand, &quote!(cx), &quote!(cx.features()));
     for (id, pseudo) in generator.program.machine.instructions.iter() {
         if let Some(hook) = pseudo.hook.as_deref().map(names::identifier) {
-            arms.entry(id).or_default().extend(quote!(<Rules as Hooks>::#hook(cx, opcode, operands); return true;));
+            arms.entry(id)
+                .or_default()
+                .extend(quote!(<Rules as Hooks>::#hook(cx, opcode, operands); return true;));
         }
     }
     let dispatch = dispatch(generator, &arms);
@@ -37,8 +39,11 @@ pub fn attempts(
     let mut arms = BTreeMap::<InstructionId, TokenStream>::new();
     for (id, rule) in generator.program.rules_of(kind) {
         if let NodeKind::Instruction { instruction, .. } = rule.nodes[rule.root].kind {
-            let (holds, name) = (generator.condition(&rule.condition), names::rule_function(generator.program, id));
-            arms.entry(instruction).or_default().extend(quote!(if #holds(#features) && #name(#context, operands) { return true; }));
+            let (holds, name) =
+                (generator.condition(&rule.condition), names::rule_function(generator.program, id));
+            arms.entry(instruction)
+                .or_default()
+                .extend(quote!(if #holds(#features) && #name(#context, operands) { return true; }));
         }
     }
     arms
@@ -61,10 +66,13 @@ pub fn left_side(scope: &mut Scope) -> TokenStream {
     let instruction = &generator.program.machine.instructions[*instruction];
     let (mut code, exit) = (scope.instance(), &scope.exit);
     for (input, (&id, described)) in inputs.iter().zip(instruction.inputs()).enumerate() {
-        let (name, place) = (value_name(id), number(machine_place(instruction, instruction.output_count + input)));
+        let (name, place) =
+            (value_name(id), number(machine_place(instruction, instruction.output_count + input)));
         let mask = match described.kind {
             OperandKind::Flags(_) => continue,
-            OperandKind::Immediate(immediate) => (1u128 << generator.program.machine.immediates[immediate].width.min(64)) - 1,
+            OperandKind::Immediate(immediate) => {
+                (1u128 << generator.program.machine.immediates[immediate].width.min(64)) - 1
+            }
             _ => 0,
         };
         let required = match rule.nodes[id].kind {
@@ -75,13 +83,18 @@ pub fn left_side(scope: &mut Scope) -> TokenStream {
             }
             NodeKind::Register(register) => Some(scope.register(register)),
             NodeKind::Value | NodeKind::Constant | NodeKind::Symbol | NodeKind::Block => None,
-            _ => Some(generator.refuse(rule.nodes[id].span, "the operands of an instruction on the left must be names or numbers")),
+            _ => Some(generator.refuse(
+                rule.nodes[id].span,
+                "the operands of an instruction on the left must be names or numbers",
+            )),
         };
         code.extend(required.map(|required| quote!(if operands[#place] != #required { #exit; })));
         code.extend(quote!(let #name = operands[#place];));
         if scope.numbers_read().contains(&id) {
             let (bits, mask) = (number_name(id), number(mask));
-            code.extend(quote!(let Operand::Imm(#bits) = #name else { #exit }; let #bits = #bits as u128 & #mask;));
+            code.extend(
+                quote!(let Operand::Imm(#bits) = #name else { #exit }; let #bits = #bits as u128 & #mask;),
+            );
         }
     }
     code
@@ -96,7 +109,8 @@ pub fn matched_operand(scope: &mut Scope, node: NodeId) -> TokenStream {
         }
         _ if scope.rule.is_left(node) => scope.value(node),
         _ => {
-            let message = "selection is over when this rule runs: write the instruction that makes this value";
+            let message =
+                "selection is over when this rule runs: write the instruction that makes this value";
             scope.generator.refuse(scope.rule.nodes[node].span, message)
         }
     }
@@ -106,19 +120,25 @@ fn rule_function(generator: &Generator, id: RuleId) -> TokenStream {
     let mut scope = Scope::new(generator, id, quote!(return false));
     let (rule, guards) = (scope.rule, scope.guards());
     let result = result_of(rule);
-    let results = if let NodeKind::Outputs(results) = &rule.nodes[result].kind { &results[..] } else { &[result] };
+    let results =
+        if let NodeKind::Outputs(results) = &rule.nodes[result].kind { &results[..] } else { &[result] };
     let outputs = match rule.nodes[rule.root].kind {
-        NodeKind::Instruction { instruction, .. } => generator.program.machine.instructions[instruction].outputs(),
+        NodeKind::Instruction { instruction, .. } => {
+            generator.program.machine.instructions[instruction].outputs()
+        }
         _ => &[],
     };
     let mut side = RightSide::new(&mut scope, &Expansion);
-    let registers = outputs.iter().zip(results).filter(|(output, _)| !matches!(output.kind, OperandKind::Flags(_)));
-    let results: Vec<TokenStream> = registers.map(|(output, &result)| side.operand(result, Some(output.kind))).collect();
+    let registers =
+        outputs.iter().zip(results).filter(|(output, _)| !matches!(output.kind, OperandKind::Flags(_)));
+    let results: Vec<TokenStream> =
+        registers.map(|(output, &result)| side.operand(result, Some(output.kind))).collect();
     let places = (0..results.len()).map(number);
     let define = if results.len() == 1 { quote!(define) } else { quote!(copy) };
     let (computed, emitted) = (side.computed.clone(), side.emitted());
 
-    let (left, doc, name, id) = (left_side(&mut scope), scope.doc(), names::rule_function(generator.program, id), rule_id(id));
+    let (left, doc, name, id) =
+        (left_side(&mut scope), scope.doc(), names::rule_function(generator.program, id), rule_id(id));
     quote! {
         #doc
         fn #name(cx: &mut Emitter<'_>, operands: &[Operand]) -> bool {
@@ -137,14 +157,25 @@ struct Expansion;
 
 impl Stage for Expansion {
     fn leaf(&self, scope: &mut Scope, node: NodeId, kind: Option<OperandKind>) -> TokenStream {
-        let (record, is_register) = (&scope.rule.nodes[node], matches!(kind, None | Some(OperandKind::Register(_))));
-        if is_register && matches!(record.kind, NodeKind::Constant | NodeKind::Literal(_) | NodeKind::Symbol) {
-            return scope.generator.refuse(record.span, "selection is over when this rule runs: write the instruction that puts this in a register");
+        let (record, is_register) =
+            (&scope.rule.nodes[node], matches!(kind, None | Some(OperandKind::Register(_))));
+        if is_register && matches!(record.kind, NodeKind::Constant | NodeKind::Literal(_) | NodeKind::Symbol)
+        {
+            return scope.generator.refuse(
+                record.span,
+                "selection is over when this rule runs: write the instruction that puts this in a register",
+            );
         }
         matched_operand(scope, node)
     }
 
-    fn instruction(&self, scope: &mut Scope, _: NodeId, instruction: InstructionId, inputs: &[TokenStream]) -> TokenStream {
+    fn instruction(
+        &self,
+        scope: &mut Scope,
+        _: NodeId,
+        instruction: InstructionId,
+        inputs: &[TokenStream],
+    ) -> TokenStream {
         emit_virtual(scope, self.emitter(), instruction, inputs)
     }
 

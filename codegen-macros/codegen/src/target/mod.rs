@@ -33,7 +33,11 @@ pub fn items(generator: &Generator, target: &Target, files: &[(String, PathBuf)]
 }
 
 fn constants(generator: &Generator, target: &Target) -> TokenStream {
-    fn module<I: Id>(names: &Table<I, Ident>, ty: TokenStream, value: impl Fn(usize) -> TokenStream) -> TokenStream {
+    fn module<I: Id>(
+        names: &Table<I, Ident>,
+        ty: TokenStream,
+        value: impl Fn(usize) -> TokenStream,
+    ) -> TokenStream {
         let constants = names.values().iter().enumerate().map(|(index, name)| {
             let value = value(index);
             quote!(pub const #name: super::#ty = super::#value;)
@@ -50,10 +54,12 @@ fn constants(generator: &Generator, target: &Target) -> TokenStream {
     let opcodes = module(&names.instructions, quote!(Opcode), numbered(quote!(Opcode)));
     let registers = module(&names.registers, quote!(PhysReg), numbered(quote!(PhysReg)));
     let classes = module(&names.classes, quote!(ClassId), numbered(quote!(ClassId)));
-    let features = module(&names.features, quote!(FeatureSet), |index| feature_set(FeatureSet::single(index)));
+    let features =
+        module(&names.features, quote!(FeatureSet), |index| feature_set(FeatureSet::single(index)));
     let instructions = generator.program.machine.instructions.values();
     let fields = target.instruction_fields.iter().enumerate().map(|(field, name)| {
-        let values = instructions.iter().map(|instruction| Literal::i64_unsuffixed(instruction.fields[field]));
+        let values =
+            instructions.iter().map(|instruction| Literal::i64_unsuffixed(instruction.fields[field]));
         let name = names::identifier(name);
         quote!(pub static #name: &[i64] = &[#(#values),*];)
     });
@@ -80,7 +86,12 @@ fn constants(generator: &Generator, target: &Target) -> TokenStream {
     }
 }
 
-fn description(generator: &Generator, target: &Target, files: &[(String, PathBuf)], coverage: &[u8]) -> TokenStream {
+fn description(
+    generator: &Generator,
+    target: &Target,
+    files: &[(String, PathBuf)],
+    coverage: &[u8],
+) -> TokenStream {
     let program = generator.program;
     let features = program.subtargets.features.values().iter().map(|feature| {
         let (name, implied) = (&feature.attribute, feature_set(feature.implied));
@@ -96,7 +107,8 @@ fn description(generator: &Generator, target: &Target, files: &[(String, PathBuf
     });
     let conditions = generator.conditions();
     let modes = program.subtargets.modes.ids().map(|id| mode(generator, target, id));
-    let has_class = program.machine.classes.values().iter().map(|class| generator.condition(&class.condition));
+    let has_class =
+        program.machine.classes.values().iter().map(|class| generator.condition(&class.condition));
     let constant_registers = program.machine.registers.iter().filter_map(|(id, register)| {
         let (name, value) = (&generator.names.registers[id], Literal::i64_unsuffixed(register.constant?));
         Some(quote!((reg::#name, #value)))
@@ -150,6 +162,7 @@ fn mode(generator: &Generator, target: &Target, id: ModeId) -> TokenStream {
             quote!(Home { ty: #ty, class: class::#class, upper_bits: UpperBits::#upper_bits })
         })
     });
-    let (name, holds, pointer) = (&mode.name, generator.condition(&mode.condition), generator.ty(target.pointer[id]));
+    let (name, holds, pointer) =
+        (&mode.name, generator.condition(&mode.condition), generator.ty(target.pointer[id]));
     quote!(Mode { name: #name, holds: #holds, pointer: #pointer, homes: &[#(#homes),*] })
 }

@@ -3,7 +3,9 @@
 //! They can have no registers of their own. Every instruction with a result writes the destination.
 
 use patsel_core::Op;
-use patsel_patterns::model::{Condition, InstructionId, NodeId, NodeKind, OperandKind, Rule, RuleId, RuleKind};
+use patsel_patterns::model::{
+    Condition, InstructionId, NodeId, NodeKind, OperandKind, Rule, RuleId, RuleKind,
+};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -18,10 +20,13 @@ pub fn moves(generator: &Generator, kind: RuleKind) -> (TokenStream, TokenStream
     let program = generator.program;
     let class = |class: Option<_>| class.map(|class| &generator.names.classes[class]);
     let entries = program.rules_of(kind).map(|(id, rule)| {
-        let (applies, emit) = (generator.condition(&where_it_applies(generator, rule)), names::rule_function(program, id));
+        let (applies, emit) =
+            (generator.condition(&where_it_applies(generator, rule)), names::rule_function(program, id));
         let (own, source) = (class(rule.class), class(rule.nodes[rule.root].class));
         match kind {
-            RuleKind::Copy => quote!(CopyRule { to: class::#own, from: class::#source, applies: #applies, emit: #emit }),
+            RuleKind::Copy => {
+                quote!(CopyRule { to: class::#own, from: class::#source, applies: #applies, emit: #emit })
+            }
             _ => quote!(SlotRule { class: class::#own, applies: #applies, emit: #emit }),
         }
     });
@@ -38,10 +43,16 @@ fn move_function(generator: &Generator, id: RuleId) -> TokenStream {
     let mut scope = Scope::new(generator, id, quote!(return));
     let rule = scope.rule;
     if !rule.guards.is_empty() || rule.rust_guard.is_some() {
-        generator.refuse(rule.origin.span, "this rule must apply to every register of its class, so it can have no guard");
+        generator.refuse(
+            rule.origin.span,
+            "this rule must apply to every register of its class, so it can have no guard",
+        );
     }
-    if rule.kind != RuleKind::Spill && !matches!(rule.nodes[result_of(rule)].kind, NodeKind::Instruction { .. }) {
-        let message = "an instruction must write the destination; without a rule, a pair is moved half by half";
+    if rule.kind != RuleKind::Spill
+        && !matches!(rule.nodes[result_of(rule)].kind, NodeKind::Instruction { .. })
+    {
+        let message =
+            "an instruction must write the destination; without a rule, a pair is moved half by half";
         generator.refuse(rule.nodes[result_of(rule)].span, message);
     }
     let parameters = match rule.kind {
@@ -90,8 +101,11 @@ impl Physical {
     /// Whether `node` may write the destination: the rule has one of that class, and nothing later reads what it held.
     fn may_write(scope: &Scope, node: NodeId, output: OperandKind) -> bool {
         let rule = scope.rule;
-        let is_overwritten = |input: &NodeId| *input < node && matches!(rule.nodes[*input].kind, NodeKind::Instruction { .. });
-        let mut later = rule.right().filter(|(id, later)| *id > node && matches!(later.kind, NodeKind::Instruction { .. }));
+        let is_overwritten =
+            |input: &NodeId| *input < node && matches!(rule.nodes[*input].kind, NodeKind::Instruction { .. });
+        let mut later = rule
+            .right()
+            .filter(|(id, later)| *id > node && matches!(later.kind, NodeKind::Instruction { .. }));
         let is_result = node == result_of(rule);
         matches!(rule.kind, RuleKind::Copy | RuleKind::Reload)
             && (is_result || rule.class.map(OperandKind::Register) == Some(output))
@@ -110,17 +124,28 @@ impl Stage for Physical {
         }
     }
 
-    fn instruction(&self, scope: &mut Scope, node: NodeId, id: InstructionId, inputs: &[TokenStream]) -> TokenStream {
+    fn instruction(
+        &self,
+        scope: &mut Scope,
+        node: NodeId,
+        id: InstructionId,
+        inputs: &[TokenStream],
+    ) -> TokenStream {
         let generator = scope.generator;
-        let (instruction, opcode) = (&generator.program.machine.instructions[id], &generator.names.instructions[id]);
-        let output = instruction.outputs().iter().find(|output| !matches!(output.kind, OperandKind::Flags(_)));
+        let (instruction, opcode) =
+            (&generator.program.machine.instructions[id], &generator.names.instructions[id]);
+        let output =
+            instruction.outputs().iter().find(|output| !matches!(output.kind, OperandKind::Flags(_)));
         match (output, machine_place(instruction, instruction.output_count)) {
             (None, _) => quote!(code.push(opcode::#opcode, &[#(#inputs),*])),
             (Some(output), 1) if Physical::may_write(scope, node, output.kind) => quote!({
                 code.push(opcode::#opcode, &[Operand::Def(destination), #(#inputs),*]);
                 Operand::Use(destination)
             }),
-            _ => generator.refuse(scope.rule.nodes[node].span, "this rule runs after allocation, when there is no register for this result"),
+            _ => generator.refuse(
+                scope.rule.nodes[node].span,
+                "this rule runs after allocation, when there is no register for this result",
+            ),
         }
     }
 

@@ -23,7 +23,9 @@ fn body(scope: &mut Scope) -> TokenStream {
     let mut side = RightSide::new(scope, &Selection);
     let finish = if rule.type_of(rule.root, &rule.instances[0]) == Type::VOID {
         quote!(true)
-    } else if rule.is_left(result) || matches!(rule.nodes[result].kind, NodeKind::Literal(_) | NodeKind::Computed(_)) {
+    } else if rule.is_left(result)
+        || matches!(rule.nodes[result].kind, NodeKind::Literal(_) | NodeKind::Computed(_))
+    {
         let value = ir_value(side.scope, result);
         quote!(let result = #value; cx.finish_as(result))
     } else if let parts @ [_, _, ..] = &parts_of(rule, result)[..] {
@@ -47,7 +49,9 @@ fn parts_of(rule: &Rule, result: NodeId) -> Vec<NodeId> {
     let (mut parts, mut pending) = (Vec::new(), vec![result]);
     while let Some(id) = pending.pop() {
         match (&rule.nodes[id].kind, rule.nodes[id].class) {
-            (NodeKind::Op(node), None) if node.op == Op::PAIR && !rule.is_left(id) => pending.extend(node.operands.iter().rev()),
+            (NodeKind::Op(node), None) if node.op == Op::PAIR && !rule.is_left(id) => {
+                pending.extend(node.operands.iter().rev())
+            }
             _ => parts.push(id),
         }
     }
@@ -79,7 +83,10 @@ impl Stage for Selection {
                 let (symbol, relocation) = (scope.value(symbol), Scope::relocation(relocation));
                 quote!(cx.symbol(#symbol, #relocation))
             }
-            (NodeKind::Symbol, Some(OperandKind::Immediate(_) | OperandKind::Symbol | OperandKind::Block)) => {
+            (
+                NodeKind::Symbol,
+                Some(OperandKind::Immediate(_) | OperandKind::Symbol | OperandKind::Block),
+            ) => {
                 let symbol = scope.value(id);
                 quote!(cx.symbol(#symbol, 0))
             }
@@ -87,7 +94,11 @@ impl Stage for Selection {
                 let (bits, width) = (Expr::input(Input::Value(id.0)), Expr::input(Input::Width(id.0)));
                 let is_signed = scope.generator.program.machine.immediates[immediate].is_signed;
                 let (bits, width) = (scope.signed(&bits), scope.signed(&width));
-                if is_signed { quote!(Operand::Imm(sign_extended(#bits, #width))) } else { quote!(Operand::Imm(#bits)) }
+                if is_signed {
+                    quote!(Operand::Imm(sign_extended(#bits, #width)))
+                } else {
+                    quote!(Operand::Imm(#bits))
+                }
             }
             _ => {
                 let (mut whole, mut path) = (id, Vec::new());
@@ -96,7 +107,13 @@ impl Stage for Selection {
                     whole = half.operands[0];
                 }
                 let value = ir_value(scope, whole);
-                let read = |value| if path.is_empty() { quote!(cx.read(#value)) } else { quote!(cx.read_half(#value, &[#(#path),*])) };
+                let read = |value| {
+                    if path.is_empty() {
+                        quote!(cx.read(#value))
+                    } else {
+                        quote!(cx.read_half(#value, &[#(#path),*]))
+                    }
+                };
                 if rule.is_left(whole) {
                     read(value)
                 } else {
@@ -107,7 +124,13 @@ impl Stage for Selection {
         }
     }
 
-    fn instruction(&self, scope: &mut Scope, _: NodeId, instruction: InstructionId, inputs: &[TokenStream]) -> TokenStream {
+    fn instruction(
+        &self,
+        scope: &mut Scope,
+        _: NodeId,
+        instruction: InstructionId,
+        inputs: &[TokenStream],
+    ) -> TokenStream {
         emit_virtual(scope, self.emitter(), instruction, inputs)
     }
 

@@ -2,7 +2,9 @@
 
 use patsel_core::Op;
 use patsel_meaning::{I256, Input, Kind, Node};
-use patsel_patterns::model::{AsmPiece, Id, Immediate, Instruction, NodeKind, OperandKind, RegisterClass, RegisterId, RuleKind, Target};
+use patsel_patterns::model::{
+    AsmPiece, Id, Immediate, Instruction, NodeKind, OperandKind, RegisterClass, RegisterId, RuleKind, Target,
+};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -24,7 +26,8 @@ pub fn items(generator: &Generator, target: &Target) -> TokenStream {
     let classes = machine.classes.values().iter().map(|record| class(generator, record));
     let instructions = machine.instructions.values().iter().map(|record| instruction(generator, record));
     let immediates = machine.immediates.iter().map(|(id, record)| immediate(generator, id.index(), record));
-    let (before, after): (Vec<_>, Vec<_>) = machine.relocations.values().iter().map(|record| record.syntax.clone()).unzip();
+    let (before, after): (Vec<_>, Vec<_>) =
+        machine.relocations.values().iter().map(|record| record.syntax.clone()).unzip();
     let [(copies, copy), (spills, spill), (reloads, reload)] =
         [RuleKind::Copy, RuleKind::Spill, RuleKind::Reload].map(|kind| physical::moves(generator, kind));
     let (jump, invert) = (jump(generator, target), physical::inversions(generator));
@@ -94,7 +97,8 @@ fn class(generator: &Generator, class: &RegisterClass) -> TokenStream {
     });
     let layout = generator.by_mode(&quote!(features), &layouts.collect::<Vec<_>>());
     let (name, members) = (&class.name, register_list(generator, &class.members));
-    let half = optional(class.halves.map(|half| &generator.names.classes[half]).map(|half| quote!(class::#half)));
+    let half =
+        optional(class.halves.map(|half| &generator.names.classes[half]).map(|half| quote!(class::#half)));
     quote!(ClassInfo { name: #name, registers: &#members, spill_layout: |features| #layout, half: #half })
 }
 
@@ -113,7 +117,9 @@ fn immediate(generator: &Generator, index: usize, immediate: &Immediate) -> Toke
         Input::Fact(fact, _) if fact.is_bool() => Operand::bool(quote!(false)),
         Input::Lanes(_) | Input::Fact(..) => Operand::int(TokenStream::new(), I256::ONE, I256::ONE),
     };
-    tests.extend(immediate.valid.iter().map(|valid| Compiler::new(&mut input, quote!(return false)).condition(valid)));
+    tests.extend(
+        immediate.valid.iter().map(|valid| Compiler::new(&mut input, quote!(return false)).condition(valid)),
+    );
     let format = match &immediate.names[..] {
         [] if immediate.is_hex => quote!(Hex),
         [] => quote!(Signed),
@@ -130,7 +136,9 @@ fn instruction(generator: &Generator, instruction: &Instruction) -> TokenStream 
     let place = |operand| number(machine_place(instruction, operand));
     let assembly = instruction.asm.iter().filter_map(|piece| match *piece {
         AsmPiece::Text(ref text) => Some(quote!(Piece::Text(#text))),
-        AsmPiece::Operand(operand) if matches!(instruction.operands[operand].kind, OperandKind::Flags(_)) => None,
+        AsmPiece::Operand(operand) if matches!(instruction.operands[operand].kind, OperandKind::Flags(_)) => {
+            None
+        }
         AsmPiece::Operand(operand) => Some(place(operand)).map(|place| quote!(Piece::Operand(#place))),
     });
     let operands = (0..instruction.operands.len()).filter_map(|index| operand(generator, instruction, index));
@@ -148,14 +156,23 @@ fn instruction(generator: &Generator, instruction: &Instruction) -> TokenStream 
         fields.push(quote!(flags_read: #read, flags_written: #written));
     }
     if !instruction.uses.is_empty() || !instruction.defs.is_empty() {
-        let (uses, defs) = (register_list(generator, &instruction.uses), register_list(generator, &instruction.defs));
+        let (uses, defs) =
+            (register_list(generator, &instruction.uses), register_list(generator, &instruction.defs));
         fields.push(quote!(implicit_uses: &#uses, implicit_defs: &#defs));
     }
-    fields.extend(instruction.reach.and_then(u32::checked_ilog2).map(|log| number(log + 1)).map(|bits| quote!(branch_bits: #bits)));
+    fields.extend(
+        instruction
+            .reach
+            .and_then(u32::checked_ilog2)
+            .map(|log| number(log + 1))
+            .map(|bits| quote!(branch_bits: #bits)),
+    );
     if instruction.size > u8::MAX.into() {
-        generator.refuse(instruction.origin.span, format!("the `Size` of an instruction is at most {}", u8::MAX));
+        generator
+            .refuse(instruction.origin.span, format!("the `Size` of an instruction is at most {}", u8::MAX));
     }
-    let (name, size, traits) = (&instruction.name, number(instruction.size), traits(instruction, (read, written) != (0, 0)));
+    let (name, size, traits) =
+        (&instruction.name, number(instruction.size), traits(instruction, (read, written) != (0, 0)));
     quote! {
         InstInfo {
             name: #name,
@@ -183,7 +200,9 @@ fn operand(generator: &Generator, instruction: &Instruction, index: usize) -> Op
             match tied.map(|&(output, _)| number(machine_place(instruction, output))) {
                 Some(output) => quote!(OperandInfo::TiedUse(class::#class, #output)),
                 None if index >= instruction.output_count => quote!(OperandInfo::Use(class::#class)),
-                None if instruction.early_clobbers.contains(&index) => quote!(OperandInfo::EarlyDef(class::#class)),
+                None if instruction.early_clobbers.contains(&index) => {
+                    quote!(OperandInfo::EarlyDef(class::#class))
+                }
                 None => quote!(OperandInfo::Def(class::#class)),
             }
         }
@@ -207,7 +226,10 @@ fn traits(instruction: &Instruction, touches_flags: bool) -> TokenStream {
         (instruction.is_pseudo || instruction.has_post_isel_hook, "PSEUDO"),
     ];
     let mut names: Vec<&str> = traits.into_iter().filter_map(|(has, name)| has.then_some(name)).collect();
-    let is_alone = !touches_flags && instruction.uses.is_empty() && instruction.defs.is_empty() && instruction.tied.is_empty();
+    let is_alone = !touches_flags
+        && instruction.uses.is_empty()
+        && instruction.defs.is_empty()
+        && instruction.tied.is_empty();
     if names.is_empty() && is_alone && instruction.output_count == 1 && instruction.cost <= CHEAP {
         names.push("REMATERIALIZABLE");
     }
@@ -229,7 +251,9 @@ fn jump(generator: &Generator, target: &Target) -> TokenStream {
     let program = generator.program;
     let mut jumps = program.rules_of(RuleKind::Pat).filter_map(|(_, rule)| {
         match (&rule.nodes[rule.root].kind, &rule.nodes[result_of(rule)].kind) {
-            (NodeKind::Op(root), NodeKind::Instruction { instruction, .. }) if root.op == Op::BR => Some(*instruction),
+            (NodeKind::Op(root), NodeKind::Instruction { instruction, .. }) if root.op == Op::BR => {
+                Some(*instruction)
+            }
             _ => None,
         }
     });
@@ -238,6 +262,9 @@ fn jump(generator: &Generator, target: &Target) -> TokenStream {
             let name = &generator.names.instructions[jump];
             quote!(opcode::#name)
         }
-        None => generator.refuse(target.span, "the target needs a `Pat` from `br` to an instruction whose one operand is the block"),
+        None => generator.refuse(
+            target.span,
+            "the target needs a `Pat` from `br` to an instruction whose one operand is the block",
+        ),
     }
 }

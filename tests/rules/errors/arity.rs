@@ -1,0 +1,3 @@
+patsel::rules!("arity.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+patsel::rules!("cyclic_include.pat");
+
+fn main() {}

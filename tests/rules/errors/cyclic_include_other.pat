@@ -1,0 +1,1 @@
+include "cyclic_include.pat"

@@ -1,0 +1,3 @@
+patsel::rules!("duplicate.pat");
+
+fn main() {}

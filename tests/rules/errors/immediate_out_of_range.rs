@@ -1,0 +1,3 @@
+patsel::rules!("immediate_out_of_range.pat");
+
+fn main() {}

@@ -1,0 +1,2 @@
+include "std.pat"
+include "shifts.pat"

@@ -1,0 +1,3 @@
+patsel::rules!("missing_include.pat");
+
+fn main() {}

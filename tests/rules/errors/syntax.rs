@@ -1,0 +1,3 @@
+patsel::rules!("syntax.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+include "std.pat"
+
+def mixed : Combine<(add i8:$x, i16:$y), (add $y, $x)>;

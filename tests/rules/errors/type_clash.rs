@@ -1,0 +1,3 @@
+patsel::rules!("type_clash.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+patsel::rules!("unbound_variable.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+patsel::rules!("unknown_feature.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+include "std.pat"
+
+def shift_zero : Combine<(lshrr $x, 0), (value $x)>;

@@ -1,0 +1,3 @@
+patsel::rules!("unknown_name.pat");
+
+fn main() {}

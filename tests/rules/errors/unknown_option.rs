@@ -1,0 +1,3 @@
+patsel::rules!("nowhere.pat", proofs = "rules.lock");
+
+fn main() {}
