@@ -2,10 +2,13 @@
 
 pub mod checks;
 pub mod coverage;
+pub mod digest;
 mod elaborate;
 pub mod lock;
 pub mod matcher;
 pub mod model;
+pub mod obligations;
+pub mod sampling;
 
 use patsel_tablegen::{Diagnostics, FileId, Sources};
 

@@ -3,15 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-/// Names one rule with its types and all the meanings that it depends on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Digest(pub u128);
-
-impl fmt::Display for Digest {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:032x}", self.0)
-    }
-}
+use crate::digest::Digest;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Lock {

@@ -1,9 +1,22 @@
 //! What every build checks, with no solver and the same result on every run.
 
-use patsel_tablegen::Diagnostics;
+mod constants;
+mod cycles;
+mod holes;
+mod matching;
+mod pseudos;
+mod refutation;
+mod shadows;
+mod workbench;
 
+use patsel_tablegen::{Diagnostic, Diagnostics};
+
+use crate::digest::Digests;
 use crate::lock::Lock;
-use crate::model::Program;
+use crate::model::{Program, Rule};
+
+/// Of each check. A mistake in a shared fragment or meaning can make hundreds.
+const MAX_ERRORS: usize = 20;
 
 #[derive(Debug, Default)]
 pub struct Options {
@@ -13,7 +26,58 @@ pub struct Options {
     pub lock: Option<Lock>,
 }
 
+impl Options {
+    fn covers(&self, rule: &Rule) -> bool {
+        self.built_in || !rule.origin.is_built_in
+    }
+}
+
 /// Runs every check, and gives all the errors that they find.
-pub fn run(_program: &Program, _options: &Options) -> Result<(), Diagnostics> {
-    Ok(())
+pub fn run(program: &Program, options: &Options) -> Result<(), Diagnostics> {
+    let sampled = refutation::sample(program, options);
+    let found = [
+        sampled.errors,
+        unlocked(program, options),
+        shadows::find(program, options),
+        cycles::find(program, options, &sampled.firings),
+        constants::find(program, options, &sampled.firings),
+        pseudos::find(program),
+        holes::find(program),
+    ];
+    found.into_iter().flat_map(abridged).collect::<Diagnostics>().into_result(())
+}
+
+fn abridged(mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    if errors.len() > MAX_ERRORS {
+        let more = errors.drain(MAX_ERRORS..).count();
+        let last = errors.pop().map(|last| last.note(format!("{more} more errors of this kind are not shown")));
+        errors.extend(last);
+    }
+    errors
+}
+
+fn unlocked(program: &Program, options: &Options) -> Vec<Diagnostic> {
+    let Some(lock) = &options.lock else { return Vec::new() };
+    let mut digests = Digests::new(program);
+    let rules = program.rules.values().iter().filter(|rule| options.covers(rule));
+    let missing = rules.filter(|rule| !lock.contains(digests.of(rule)));
+    let errors = missing.map(|rule| {
+        rule.error(format!("rule `{}` is not in the lock file", rule.name), "not proved as it now stands")
+            .note("a rule drops out when it, its types, or a meaning that it uses changes")
+            .help("run `patsel prove --lock` on this file, with the lock file's name")
+    });
+    errors.collect::<Diagnostics>().into_iter().collect()
+}
+
+/// `a`, `a and b`, `a, b and c`.
+fn listed(items: impl IntoIterator<Item = String>) -> String {
+    let mut items: Vec<String> = items.into_iter().collect();
+    match items.pop() {
+        Some(last) if !items.is_empty() => format!("{} and {last}", items.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+fn quoted(rule: &Rule) -> String {
+    format!("`{}`", rule.name)
 }

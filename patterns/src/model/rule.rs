@@ -2,7 +2,7 @@
 
 use patsel_core::{Cond, Flags, Op, Type};
 use patsel_meaning::Expr;
-use patsel_tablegen::Span;
+use patsel_tablegen::{Diagnostic, Label, Span};
 
 use super::{
     ClassId, Condition, InstructionId, ModeSet, NodeId, Origin, RegisterId, RelocationId, Table, TypeVar,
@@ -76,6 +76,23 @@ impl Rule {
 
     pub fn right(&self) -> impl Iterator<Item = (NodeId, &Node)> {
         self.nodes.iter().skip(self.root.0 as usize + 1)
+    }
+
+    /// All of its expressions: guards, what the right side computes, and the facts that it states.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let stated = match &self.outcome {
+            Outcome::Replace(_) => Vec::new(),
+            Outcome::KnownBits { zeros, ones } => vec![zeros, ones],
+            Outcome::SignBits(count) => vec![count],
+            Outcome::DemandedBits { masks, .. } => masks.iter().map(|(_, mask)| mask).collect(),
+        };
+        self.guards.iter().chain(self.right().flat_map(|(_, node)| node.kind.expressions())).chain(stated)
+    }
+
+    /// An error at the rule, with the chain that made it.
+    pub fn error(&self, message: String, label: &str) -> Diagnostic {
+        let steps = self.origin.steps.iter().map(|(span, text)| Label { span: *span, text: text.clone() });
+        Diagnostic::error(message).at(self.origin.span, label).labels(steps)
     }
 
     pub fn type_of(&self, node: NodeId, instance: &Instance) -> Type {
@@ -210,6 +227,10 @@ impl NodeKind {
             NodeKind::Computed(expr) | NodeKind::ComputedCond(expr) | NodeKind::Immediate(expr) => vec![expr],
             _ => Vec::new(),
         }
+    }
+
+    pub fn is_condition(&self) -> bool {
+        matches!(self, NodeKind::AnyCond | NodeKind::Cond(_) | NodeKind::ComputedCond(_))
     }
 
     pub fn as_op(&self) -> Option<&OpNode> {

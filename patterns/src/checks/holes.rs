@@ -1,0 +1,219 @@
+//! What a target claims, or needs for its registers, and has no rule for on some processor.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use patsel_core::plan::{Choice, Shape};
+use patsel_core::{FeatureSet, Op};
+use patsel_tablegen::Diagnostic;
+
+use super::listed;
+use crate::coverage::{Coverage, Means};
+use crate::model::{ClassId, Condition, FeatureId, Id, Processor, Program, RuleKind, Target};
+
+const MAX_NAMED: usize = 6;
+const MAX_NEAR_MISSES: usize = 3;
+
+pub fn find(program: &Program) -> Vec<Diagnostic> {
+    let Some(target) = &program.target else { return Vec::new() };
+    [modeless(program), unselected(program, target), unmoved(program)].concat()
+}
+
+/// The declared subtargets that share a fault.
+#[derive(Default)]
+pub struct Processors(Vec<(String, String)>);
+
+impl Processors {
+    pub fn add(&mut self, program: &Program, processor: &Processor, features: FeatureSet) {
+        let options = outermost(program, features - processor.features).map(|name| format!("+{name}"));
+        let entry = (processor.name.clone(), options.collect::<Vec<_>>().join(","));
+        let is_said = |known: &(String, String)| *known == entry || known.0 == entry.0 && known.1.is_empty();
+        if !self.0.iter().any(is_said) {
+            self.0.push(entry);
+        }
+    }
+}
+
+impl fmt::Display for Processors {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = |(name, options): &(String, String)| match options.is_empty() {
+            true => format!("`{name}`"),
+            false => format!("`{name}` with `{options}`"),
+        };
+        f.write_str(&some_of(self.0.iter().map(name).collect()))
+    }
+}
+
+fn some_of(mut items: Vec<String>) -> String {
+    if items.len() > MAX_NAMED {
+        let more = items.drain(MAX_NAMED - 1..).count();
+        items.push(format!("{more} more"));
+    }
+    listed(items)
+}
+
+/// The attributes of those features that no other in the set implies.
+fn outermost(program: &Program, features: FeatureSet) -> impl Iterator<Item = &str> {
+    let feature = |index| &program.subtargets.features[FeatureId::new(index)];
+    let implies = move |other: usize, index: usize| other != index && feature(other).implied.contains(FeatureSet::single(index));
+    let indices = features.indices().filter(move |index| !features.indices().any(|other| implies(other, *index)));
+    indices.map(move |index| feature(index).attribute.as_str())
+}
+
+/// Why a rule's condition fails on a subtarget, if it does.
+pub fn why_not(program: &Program, condition: &Condition, features: FeatureSet) -> Option<String> {
+    let case = condition.cases().first().filter(|_| !condition.holds(features))?;
+    let names = |features| listed(outermost(program, features).map(|name| format!("`{name}`")));
+    Some(match case.present - features {
+        FeatureSet::EMPTY => format!("this is not used with {}", names(case.absent & features)),
+        missing => format!("this needs {}", names(missing)),
+    })
+}
+
+fn modeless(program: &Program) -> Vec<Diagnostic> {
+    let faulty = program.subtargets.declared().filter_map(|(processor, features)| {
+        let count = program.subtargets.modes.values().iter().filter(|mode| mode.condition.holds(features)).count();
+        let mut processors = Processors::default();
+        processors.add(program, processor, features);
+        let error = || Diagnostic::error(format!("{count} modes hold on {processors}")).at(processor.span, "exactly one must");
+        (count != 1).then(error)
+    });
+    faulty.collect()
+}
+
+/// The shapes of one operation, in one claim, that are holes on the same subtargets.
+struct Hole {
+    shapes: Vec<Shape>,
+    processors: Processors,
+    /// The first subtarget, as a place among those declared.
+    first: usize,
+}
+
+fn unselected(program: &Program, target: &Target) -> Vec<Diagnostic> {
+    if target.claims.is_empty() {
+        return Vec::new();
+    }
+    let coverage = Coverage::of(program);
+    let subtargets: Vec<(&Processor, FeatureSet)> = program.subtargets.declared().collect();
+    let plans: Vec<_> = subtargets.iter().map(|(_, features)| coverage.plan(program, *features)).collect();
+    let modes: Vec<_> = subtargets.iter().map(|(_, features)| program.subtargets.mode_of(*features)).collect();
+    let mut errors = Vec::new();
+    for claim in &target.claims {
+        let mut holes: BTreeMap<(Op, Vec<usize>), Hole> = BTreeMap::new();
+        for &(shape, claimed) in &claim.shapes {
+            let place = coverage.index_of(shape).expect("claimed shapes are in the table") as usize;
+            let is_hole = |at: &usize| {
+                plans[*at][place].is_none() && modes[*at].is_some_and(|mode| claimed.contains(mode)) && claim.condition.holds(subtargets[*at].1)
+            };
+            let lacking: Vec<usize> = (0..subtargets.len()).filter(is_hole).collect();
+            let Some(&first) = lacking.first() else { continue };
+            let hole = holes.entry((shape.op, lacking)).or_insert_with_key(|(_, lacking)| {
+                let mut processors = Processors::default();
+                lacking.iter().for_each(|at| processors.add(program, subtargets[*at].0, subtargets[*at].1));
+                Hole { shapes: Vec::new(), processors, first }
+            });
+            hole.shapes.push(shape);
+        }
+        for Hole { shapes, processors, first } in holes.into_values() {
+            let what = some_of(shapes.iter().map(|shape| describe(program, *shape)).collect());
+            let error = Diagnostic::error(format!("nothing selects or lowers {what} on {processors}")).at(claim.span, "claimed here");
+            let error = near_misses(program, &coverage, &plans[first], shapes[0], subtargets[first].1, error);
+            errors.push(error.help("add a `Pat` or a `Lower` rule with no guard, or narrow the claim"));
+        }
+    }
+    errors
+}
+
+fn describe(program: &Program, shape: Shape) -> String {
+    let name = program.operations.get(shape.op).map(|operation| operation.name.as_str());
+    format!("`{}`", shape.describe(name.or(shape.op.name()).unwrap_or_default()))
+}
+
+/// Points at the rules that would have filled a hole, and says why each does not.
+fn near_misses(program: &Program, coverage: &Coverage, plan: &[Option<Choice>], shape: Shape, features: FeatureSet, error: Diagnostic) -> Diagnostic {
+    let (place, mode) = (coverage.index_of(shape), program.subtargets.mode_of(features));
+    let ways = coverage.ways.iter().filter(|way| Some(way.shape) == place && mode.is_some_and(|mode| way.modes.contains(mode)));
+    let mut ways: Vec<_> = ways.collect();
+    ways.sort_by_key(|way| way.is_partial);
+    let misses = ways.into_iter().filter_map(|way| {
+        let (Means::Select(rule) | Means::Lower { rule, .. }) = way.means else { return None };
+        let unmet = way.needs.iter().find(|need| plan[**need as usize].is_none());
+        let reason = match (why_not(program, &way.condition, features), unmet) {
+            _ if way.is_partial => "this takes only some cases".to_owned(),
+            (Some(reason), _) => reason,
+            (None, unmet) => format!("this needs {}, which is a hole too", describe(program, coverage.shapes[*unmet? as usize])),
+        };
+        Some((program.rules[rule].origin.span, reason))
+    });
+    misses.take(MAX_NEAR_MISSES).fold(error, |error, (span, reason)| error.label(span, reason))
+}
+
+/// Which rules the register allocator can use on one subtarget.
+struct Moves<'a> {
+    program: &'a Program,
+    features: FeatureSet,
+}
+
+impl Moves<'_> {
+    /// A rule for a class serves every class of the same size within it.
+    fn serves(&self, written: Option<ClassId>, class: ClassId) -> bool {
+        let classes = &self.program.machine.classes;
+        let contains = |written: ClassId| classes[class].members.iter().all(|member| classes[written].members.contains(member));
+        written.is_some_and(|written| written == class || contains(written))
+    }
+
+    fn has(&self, kind: RuleKind, class: ClassId, source: Option<ClassId>) -> bool {
+        let mode = self.program.subtargets.mode_of(self.features);
+        self.program.rules_of(kind).any(|(_, rule)| {
+            self.serves(rule.class, class)
+                && source.is_none_or(|source| self.serves(rule.nodes[rule.root].class, source))
+                && rule.condition.holds(self.features)
+                && rule.instances.iter().any(|instance| mode.is_some_and(|mode| instance.modes.contains(mode)))
+        })
+    }
+
+    /// Whether there is a rule for the class, or for its halves. A copy is from the same class.
+    fn has_own(&self, kind: RuleKind, class: ClassId) -> bool {
+        let halves = self.program.machine.classes[class].halves.filter(|halves| *halves < class);
+        self.has(kind, class, (kind == RuleKind::Copy).then_some(class)) || halves.is_some_and(|halves| self.has_own(kind, halves))
+    }
+
+    /// The rules that a class lacks, as they would be written.
+    fn missing(&self, id: ClassId, spills: bool) -> Vec<String> {
+        let classes = &self.program.machine.classes;
+        let (class, mut missing) = (&classes[id], Vec::new());
+        if !self.has_own(RuleKind::Copy, id) {
+            missing.push(format!("Copy<{0}, {0}>", class.name));
+        }
+        match class.spills_through {
+            Some(other) => {
+                let lacking = [(other, id), (id, other)].into_iter().filter(|(to, from)| !self.has(RuleKind::Copy, *to, Some(*from)));
+                missing.extend(lacking.map(|(to, from)| format!("Copy<{}, {}>", classes[to].name, classes[from].name)));
+            }
+            None if spills => {
+                let lacking = [RuleKind::Spill, RuleKind::Reload].into_iter().filter(|kind| !self.has_own(*kind, id));
+                missing.extend(lacking.map(|kind| format!("{kind:?}<{}>", class.name)));
+            }
+            None => {}
+        }
+        missing
+    }
+}
+
+fn unmoved(program: &Program) -> Vec<Diagnostic> {
+    // A target with no such rule at all has no stack, and refuses what it cannot keep in registers.
+    let spills = program.rules.values().iter().any(|rule| matches!(rule.kind, RuleKind::Spill | RuleKind::Reload));
+    let mut errors = Vec::new();
+    for (id, class) in program.machine.classes.iter().filter(|(_, class)| class.members.len() > 1) {
+        let mut lacks: BTreeMap<String, Processors> = BTreeMap::new();
+        for (processor, features) in program.subtargets.declared().filter(|(_, features)| class.condition.holds(*features)) {
+            for rule in (Moves { program, features }).missing(id, spills) {
+                lacks.entry(rule).or_default().add(program, processor, features);
+            }
+        }
+        errors.extend(lacks.iter().map(|(rule, processors)| {
+            Diagnostic::error(format!("there is no `{rule}` rule on {processors}")).at(class.span, "the register allocator needs one for this class")
+        }));
+    }
+    errors
+}

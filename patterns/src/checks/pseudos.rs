@@ -1,0 +1,94 @@
+//! Pseudos that nothing expands on some processor.
+
+use patsel_core::{FeatureSet, Type};
+use patsel_meaning::Input;
+use patsel_tablegen::{Diagnostic, Label};
+
+use super::holes::Processors;
+use super::matching::RuleIndex;
+use super::workbench::Workbench;
+use crate::model::{Immediate, Instruction, InstructionId, NodeKind, OperandKind, Program, RuleKind};
+
+pub fn find(program: &Program) -> Vec<Diagnostic> {
+    let index = RuleIndex::new(program);
+    let mut errors = Vec::new();
+    for (id, pseudo) in program.machine.instructions.iter() {
+        if !pseudo.has_post_isel_hook || pseudo.hook.is_some() {
+            continue;
+        }
+        let (mut processors, mut example) = (Processors::default(), None);
+        for (processor, features) in program.subtargets.declared().filter(|(_, features)| pseudo.condition.holds(*features)) {
+            if let Some(text) = unexpanded(program, &index, id, features) {
+                processors.add(program, processor, features);
+                example.get_or_insert((text, features));
+            }
+        }
+        if let Some((text, features)) = example {
+            let rules = index.at(RuleKind::Expand, &NodeKind::Instruction { instruction: id, inputs: Vec::new() });
+            let steps = pseudo.origin.steps.iter().map(|(span, text)| Label { span: *span, text: text.clone() });
+            let mut error = Diagnostic::error(format!("nothing expands `{}` on {processors}", pseudo.name))
+                .at(pseudo.origin.span, "")
+                .labels(steps);
+            for rule in rules {
+                let reason = super::holes::why_not(program, &rule.condition, features);
+                error = error.label(rule.origin.span, reason.unwrap_or_else(|| format!("this does not match {text}")));
+            }
+            errors.push(error.help("add an `Expand` rule, or give the pseudo `Predicates` that leave these processors out"));
+        }
+    }
+    errors
+}
+
+/// A use of the pseudo that no rule takes, trying the edges of its immediates.
+fn unexpanded(program: &Program, index: &RuleIndex, id: InstructionId, features: FeatureSet) -> Option<String> {
+    let (machine, mode) = (&program.machine, program.subtargets.mode_of(features)?);
+    let pseudo: &Instruction = &machine.instructions[id];
+    let type_of = |kind| match kind {
+        OperandKind::Register(class) => machine.classes[class].full_type(mode),
+        OperandKind::Flags(flags) => Type::int(machine.flags[flags].width),
+        OperandKind::Immediate(id) => Type::int(machine.immediates[id].width),
+        OperandKind::Symbol | OperandKind::Block => program.target.as_ref().map_or(Type::I64, |target| target.pointer[mode]),
+    };
+    let choices = pseudo.inputs().iter().map(|input| match input.kind {
+        OperandKind::Immediate(id) => edges(&machine.immediates[id]),
+        _ => Vec::new(),
+    });
+    let choices: Vec<Vec<u128>> = choices.collect();
+    let mut bench = Workbench::new(program, index, features, mode);
+    for round in 0..choices.iter().map(Vec::len).max().unwrap_or(0).max(1) {
+        let mut inputs = Vec::new();
+        for (input, choices) in pseudo.inputs().iter().zip(&choices) {
+            let ty = type_of(input.kind);
+            inputs.push(match input.kind {
+                OperandKind::Immediate(_) => bench.constant(*choices.get(round % choices.len().max(1))?, ty),
+                OperandKind::Symbol => bench.leaf(NodeKind::Symbol, ty, &input.name),
+                OperandKind::Block => bench.leaf(NodeKind::Block, ty, &input.name),
+                _ => bench.leaf(NodeKind::Value, ty, &input.name),
+            });
+        }
+        let ty = pseudo.outputs().first().map_or(Type::VOID, |output| type_of(output.kind));
+        let root = bench.add(NodeKind::Instruction { instruction: id, inputs }, ty);
+        if bench.first_match(RuleKind::Expand, root).ok()?.is_none() {
+            return Some(bench.text(root, 1));
+        }
+    }
+    None
+}
+
+/// Valid values of an immediate near each power of two.
+fn edges(immediate: &Immediate) -> Vec<u128> {
+    let mask = Type::int(immediate.width).mask();
+    let powers = (0..immediate.width).map(|bit| 1u128 << bit);
+    let mut edges: Vec<u128> = powers.flat_map(|power| [power - 1, power, !power, power.wrapping_neg()]).map(|bits| bits & mask).collect();
+    edges.sort_unstable();
+    edges.dedup();
+    edges.retain(|bits| {
+        let known = |input| match input {
+            Input::Value(_) => Some((*bits).into()),
+            Input::Width(_) => Some(immediate.width.into()),
+            _ => None,
+        };
+        immediate.valid.as_ref().is_none_or(|valid| valid.evaluate(known).is_ok_and(|holds| holds != 0))
+    });
+    edges
+}

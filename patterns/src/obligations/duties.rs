@@ -1,0 +1,255 @@
+//! What each kind of rule owes.
+
+use patsel_core::{Flags, Op, Type};
+use patsel_meaning::{Expr, Fact, I256, Input, Number, Term, Unsupported, mask};
+
+use super::builder::{Builder, Built, Fault, Lane};
+use super::{Lanes, Notation, Role, Shown};
+use crate::model::{NodeId, NodeKind, OperandKind, Outcome, RuleKind};
+
+/// The bits in the fraction of a float of `width` bits.
+pub fn fraction_width(width: u32) -> u32 {
+    match width {
+        16 => 10,
+        32 => 23,
+        64 => 52,
+        _ => 112,
+    }
+}
+
+impl Builder<'_> {
+    pub fn state_duties(&mut self) -> Built<()> {
+        let rule = self.rule;
+        self.run(rule.left().map(|(id, _)| id))?;
+        for guard in &rule.guards {
+            let holds = self.compute_condition(guard)?;
+            self.assume(holds);
+        }
+        if self.ty(rule.root) != Type::VOID && !self.is_machine_value(rule.root) {
+            let poison = self.lane(rule.root, 0)?.poison;
+            self.has_result = self.terms().not(poison);
+        }
+        match &rule.outcome {
+            Outcome::Replace(result) => self.replacement(*result),
+            Outcome::KnownBits { zeros, ones } => self.known_bits_duty(zeros, ones),
+            Outcome::SignBits(count) => self.sign_bits_duty(count),
+            Outcome::DemandedBits { masks, keeps } => self.demanded_bits_duty(masks, *keeps),
+        }
+    }
+
+    pub fn lanes_to_check(&self, ty: Type) -> Vec<u32> {
+        let count = ty.lanes();
+        if self.lanes == Lanes::All || count <= 4 {
+            return (0..count).collect();
+        }
+        // Between them they have each place in a word, and both sides of the middle.
+        let mut lanes = vec![0, 1, count / 2 - 1, count / 2, count * 3 / 4 / 4 * 4 + 2, count - 1];
+        lanes.retain(|lane| *lane < count);
+        lanes.sort_unstable();
+        lanes.dedup();
+        lanes
+    }
+
+    fn replacement(&mut self, result: NodeId) -> Built<()> {
+        let (rule, ty) = (self.rule, self.ty(self.rule.root));
+        self.run(rule.right().map(|(id, _)| id))?;
+        self.fail(self.right.undefined, |_| Fault::new("it has undefined behaviour where the left side has none"));
+        self.compare_memory();
+        self.compare_jumps(rule.kind == RuleKind::Invert);
+        match self.kind(rule.root) {
+            NodeKind::Instruction { .. } => self.compare_outputs(result),
+            _ if ty == Type::VOID => Ok(()),
+            _ if rule.kind.emits_instructions() => {
+                let parts = self.parts(result, ty)?;
+                for index in self.lanes_to_check(ty) {
+                    let bits = self.lane_in(&parts, ty, index)?;
+                    self.compare_lane(index, Lane { bits, poison: self.never })?;
+                }
+                parts.iter().try_for_each(|part| self.keep_promises(part))
+            }
+            _ => self.lanes_to_check(ty).into_iter().try_for_each(|index| {
+                let lane = self.lane(result, index)?;
+                self.compare_lane(index, lane)
+            }),
+        }
+    }
+
+    fn show_lane(&self, label: &str, index: u32, lane: Lane) -> Shown {
+        let ty = self.ty(self.rule.root);
+        let label = if ty.is_vector() { format!("{label}[{index}]") } else { label.to_owned() };
+        Shown { label, value: lane.bits, poison: Some(lane.poison), notation: Notation::Value(ty.lane()) }
+    }
+
+    fn compare_lane(&mut self, index: u32, right: Lane) -> Built<()> {
+        let root = self.rule.root;
+        let left = self.lane(root, index)?;
+        let both = |this: &mut Self, fault: Fault| {
+            fault.show(this.show_lane("left side", index, left)).show(this.show_lane("right side", index, right))
+        };
+        let is_new_poison = self.and_not(right.poison, left.poison);
+        self.fail(is_new_poison, |this| both(this, Fault::new("it gives poison where the left side gives a value")));
+
+        // Any value will do for frozen poison.
+        let is_free = match self.kind(root).as_op() {
+            Some(freeze) if freeze.op == Op::FREEZE => self.lane(freeze.operands[0], index)?.poison,
+            _ => left.poison,
+        };
+        let differs = self.differ(left.bits, right.bits);
+        let differs = self.and_not(differs, is_free);
+        self.fail(differs, |this| both(this, Fault::new("it changes the result")));
+        Ok(())
+    }
+
+    /// Whether two values of the root differ in a way that counts.
+    fn differ(&mut self, left: Term, right: Term) -> Term {
+        let differs = match self.demanded() {
+            Some(demanded) => {
+                let changed = self.terms().xor(left, right);
+                let changed = self.terms().and(changed, demanded);
+                self.is_nonzero(changed)
+            }
+            None => self.terms().ne(left, right),
+        };
+        if !self.is_float_arithmetic() {
+            return differs;
+        }
+        let (left, right) = (self.is_nan(left), self.is_nan(right));
+        let are_nans = self.terms().and(left, right);
+        self.and_not(differs, are_nans)
+    }
+
+    /// Whether any NaN may stand for the root's NaN. Operations that only move bits must keep them.
+    fn is_float_arithmetic(&self) -> bool {
+        let Some(root) = self.kind(self.rule.root).as_op() else { return false };
+        let operation = self.program.operation(root.op);
+        let rounds = operation.is_lane_wise && operation.semantics.is_meaning_only();
+        self.ty(self.rule.root).is_float() && (rounds || matches!(root.op, Op::MINNUM | Op::MAXNUM))
+    }
+
+    fn is_nan(&mut self, bits: Term) -> Term {
+        let terms = self.terms();
+        let width = terms.width(bits);
+        let magnitude = terms.extract(bits, 0, width - 1);
+        let infinity = terms.constant(width - 1, mask(width - 1) ^ mask(fraction_width(width)));
+        terms.ult(infinity, magnitude)
+    }
+
+    /// An expansion must give every bit of each of the pseudo's outputs.
+    fn compare_outputs(&mut self, result: NodeId) -> Built<()> {
+        let root = self.rule.root;
+        let NodeKind::Instruction { instruction, .. } = self.kind(root) else { return Ok(()) };
+        let last = self.last_step(result);
+        for (number, output) in self.program.machine.instructions[*instruction].outputs().iter().enumerate() {
+            let got = match (self.kind(last), output.kind) {
+                (NodeKind::Outputs(values), OperandKind::Register(class)) => self.register(values[number], class)?,
+                (NodeKind::Outputs(values), _) => self.contents(values[number])?,
+                (_, OperandKind::Register(class)) => self.register(last, class)?,
+                _ => self.contents(last)?,
+            };
+            let wanted = self.output(root, number)?;
+            self.compare_bits(&output.name, wanted, got, self.operand_size(output.kind))?;
+        }
+        Ok(())
+    }
+
+    fn compare_bits(&mut self, name: &str, wanted: Number, got: Number, size: u32) -> Built<()> {
+        let width = if size <= 64 { size } else { 32 };
+        let words = Type::I32.with_lanes(size.div_ceil(width));
+        for index in self.lanes_to_check(words) {
+            let low = index * width;
+            let (wanted, got) = (self.lowering.bits(wanted, low, width)?, self.lowering.bits(got, low, width)?);
+            let differs = self.terms().ne(wanted, got);
+            self.fail(differs, |_| {
+                let place = if width == size { String::new() } else { format!(", word {index}") };
+                Fault::new(format!("it changes `${name}`"))
+                    .show(Shown::new(format!("left side{place}"), wanted, Notation::Hex))
+                    .show(Shown::new(format!("right side{place}"), got, Notation::Hex))
+            });
+        }
+        Ok(())
+    }
+
+    fn compute_mask(&mut self, expr: &Expr, node: NodeId) -> Built<Term> {
+        let (number, width) = (self.compute(expr)?, self.ty(node).width());
+        self.lowering.bits(number, 0, width)
+    }
+
+    fn known_bits_duty(&mut self, zeros: &Expr, ones: &Expr) -> Built<()> {
+        let root = self.rule.root;
+        let (zeros, ones) = (self.compute_mask(zeros, root)?, self.compute_mask(ones, root)?);
+        for index in self.lanes_to_check(self.ty(root)) {
+            let lane = self.lane(root, index)?;
+            let clear = self.terms().not(lane.bits);
+            for (claimed, contrary, word) in [(zeros, lane.bits, "zero"), (ones, clear, "one")] {
+                let wrong = self.terms().and(claimed, contrary);
+                let is_wrong = self.is_nonzero(wrong);
+                let is_wrong = self.and_not(is_wrong, lane.poison);
+                self.fail(is_wrong, |this| {
+                    Fault::new(format!("a bit that it calls {word} is not"))
+                        .show(this.show_lane("result", index, lane))
+                        .show(Shown::new(format!("claimed {word}s"), claimed, Notation::Hex))
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn sign_bits_duty(&mut self, count: &Expr) -> Built<()> {
+        let (root, count) = (self.rule.root, self.compute(count)?);
+        let says_nothing = self.lowering.within(count, I256::MIN, I256::ONE)?;
+        let is_possible = self.lowering.within(count, I256::MIN, self.subject.type_of(root).width().into())?;
+        let (claimed, shown) = (self.lowering.bits(count, 0, 8)?, self.lowering.bits(count, 0, 64)?);
+        for index in self.lanes_to_check(self.ty(root)) {
+            let lane = self.lane(root, index)?;
+            let truth = self.count_sign_bits(lane.bits);
+            let terms = self.terms();
+            let is_within = terms.ule(claimed, truth);
+            let is_true = terms.and(is_possible, is_within);
+            let is_true = terms.or(says_nothing, is_true);
+            let is_excused = terms.or(lane.poison, is_true);
+            let is_wrong = terms.not(is_excused);
+            self.fail(is_wrong, |this| {
+                Fault::new("it counts more sign bits than the result has")
+                    .show(this.show_lane("result", index, lane))
+                    .show(Shown::new("claimed sign bits", shown, Notation::Signed))
+            });
+        }
+        Ok(())
+    }
+
+    /// Runs the root again, with every bit that is not demanded changed at once and only the kept flags.
+    fn demanded_bits_duty(&mut self, masks: &[(NodeId, Expr)], keeps: Flags) -> Built<()> {
+        let root = self.rule.root;
+        let written = self.kind(root).as_op().filter(|root| self.program.operation(root.op).is_lane_wise);
+        let written = written.ok_or_else(|| Unsupported("bits are demanded only through lane-wise operations".to_owned()))?;
+        self.read(Input::Fact(Fact::Demanded, root.0))?;
+        let mut operands = Vec::new();
+        for &operand in &written.operands {
+            let mut lane = self.lane(operand, 0)?;
+            if let Some((_, demanded)) = masks.iter().find(|(node, _)| *node == operand) {
+                let (demanded, width) = (self.compute_mask(demanded, operand)?, self.ty(operand).width());
+                let noise = self.terms().variable(width);
+                let flipped = self.and_not(noise, demanded);
+                lane.bits = self.terms().xor(lane.bits, flipped);
+                self.declare(noise, Role::Changed(lane.bits), operand, 0);
+            }
+            operands.push(lane);
+        }
+        let mut flags = self.flags_of(root)?;
+        flags.retain(|(flag, _)| keeps.contains(*flag));
+        let (before, after) = (self.lane(root, 0)?, self.apply(root, written, &operands, &flags)?);
+        let both = |this: &mut Self, fault: Fault| {
+            fault.show(this.show_lane("result", 0, before)).show(this.show_lane("changed result", 0, after.lane))
+        };
+        self.fail(after.undefined, |_| Fault::new("a bit that it does not demand can cause undefined behaviour"));
+        let is_new_poison = self.and_not(after.lane.poison, before.poison);
+        self.fail(is_new_poison, |this| {
+            let fault = Fault::new("a bit that it does not demand can make the result poison");
+            both(this, if keeps.is_empty() { fault } else { fault.help("a flag in `Keeps` may not survive the change") })
+        });
+        let differs = self.differ(before.bits, after.lane.bits);
+        let differs = self.and_not(differs, before.poison);
+        self.fail(differs, |this| both(this, Fault::new("a bit that it does not demand changes a demanded bit")));
+        Ok(())
+    }
+}
