@@ -25,6 +25,10 @@ impl Digest {
         digest
     }
 
+    pub fn parse(digits: &str) -> Option<Digest> {
+        u128::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 32).map(Digest)
+    }
+
     fn add(&mut self, text: impl fmt::Display) {
         write!(self, "{text};").expect("hashing cannot fail");
     }

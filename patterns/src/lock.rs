@@ -20,10 +20,8 @@ impl Lock {
                 continue;
             }
             let (digits, name) = line.split_once(' ').unwrap_or((line, ""));
-            match u128::from_str_radix(digits, 16) {
-                Ok(digest) if digits.len() == 32 => lock.insert(Digest(digest), name),
-                _ => return Err(format!("line {number} does not start with a rule's digest")),
-            }
+            let digest = Digest::parse(digits).ok_or_else(|| format!("line {number} does not start with a rule's digest"))?;
+            lock.insert(digest, name);
         }
         Ok(lock)
     }

@@ -2,12 +2,15 @@
 
 mod arguments;
 mod compile;
+mod check;
 mod completions;
 mod expand;
 mod failure;
 mod files;
 mod opt;
+mod prove;
 mod records;
+mod rule_file;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::Failure;
@@ -35,6 +38,8 @@ struct Arguments {
 enum Command {
     Compile(compile::Compile),
     Opt(opt::Opt),
+    Check(check::Check),
+    Prove(prove::Prove),
     Expand(expand::Expand),
     Records(records::PrintRecords),
     Completions(completions::Completions),
@@ -46,6 +51,8 @@ pub fn main(targets: &[&dyn Target]) -> ExitCode {
     let outcome = match Arguments::parse_from(words).command {
         Command::Compile(compile) => compile.run(targets),
         Command::Opt(opt) => opt.run(),
+        Command::Check(check) => check.run(),
+        Command::Prove(prove) => prove.run(),
         Command::Expand(expand) => expand.run(),
         Command::Records(records) => records.run(),
         Command::Completions(completions) => completions.run(),

@@ -2,32 +2,22 @@
 
 use crate::failure::{Failure, Outcome, colour, tell};
 use crate::files;
+use crate::rule_file::RuleFile;
 use patsel_tablegen::{Bit, Field, Record, Records, Sources, Value};
 use serde_json::{Map, Value as Json, json};
-use std::path::PathBuf;
 
 /// Print the records of a .pat or .td file as JSON, as `llvm-tblgen --dump-json` does
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  patsel records rules.pat | jq '.[\"!instanceof\"].Combine'")]
 pub struct PrintRecords {
-    /// The file to read, or - for standard input
-    file: PathBuf,
-    /// Also look for included files in DIR
-    #[arg(short = 'I', value_name = "DIR")]
-    include: Vec<PathBuf>,
+    #[command(flatten)]
+    rules: RuleFile,
 }
 
 impl PrintRecords {
     pub fn run(self) -> Outcome {
-        let mut sources = Sources::new(patsel_patterns::BUILT_IN_FILES).with_include_dirs(self.include);
-        let root = if files::is_standard_stream(&self.file) {
-            sources.add_stream("<stdin>", std::io::stdin())
-        } else {
-            sources.open(&self.file)
-        };
-        let records = (root.map_err(Into::into))
-            .and_then(|root| patsel_tablegen::evaluate(&mut sources, root))
-            .map_err(|errors| Failure::in_rules(&errors, &sources))?;
+        let (mut sources, root) = self.rules.open()?;
+        let records = patsel_tablegen::evaluate(&mut sources, root).map_err(|errors| Failure::in_rules(&errors, &sources))?;
         if !records.dumps().is_empty() {
             tell(&records.dumps().render(&sources, colour()));
         }

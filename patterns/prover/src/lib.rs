@@ -1,1 +1,68 @@
 //! Proves patsel rules with an SMT solver.
+//!
+//! `rule` goes through a rule's instances and `instance` decides one, splitting it into cases if need be.
+//! `oracle` answers their questions from the `cache` or from a `solver` process, and `report` holds the outcomes.
+
+mod cache;
+mod instance;
+mod oracle;
+mod report;
+mod rule;
+mod solver;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use patsel_patterns::model::{Program, Rule};
+use rayon::prelude::*;
+
+use oracle::Oracle;
+pub use report::{Outcome, Reason, Refutation, Report, RuleReport};
+pub use solver::{NoSolver, Solver};
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub solver: Solver,
+    /// For each query.
+    pub time_limit: Duration,
+    /// A folder in which answers are kept between runs.
+    pub cache: Option<PathBuf>,
+    /// If any are given, only rules whose names contain one of these are proved.
+    pub filters: Vec<String>,
+    /// Whether to prove the rules of built-in files too.
+    pub built_in: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings { solver: Solver::Z3, time_limit: Duration::from_secs(10), cache: None, filters: Vec::new(), built_in: false }
+    }
+}
+
+impl Settings {
+    fn selects(&self, name: &str, is_built_in: bool) -> bool {
+        (self.built_in || !is_built_in) && (self.filters.is_empty() || self.filters.iter().any(|part| name.contains(part)))
+    }
+}
+
+/// Proves rules on all cores. `progress` hears how many instances are done, and of how many.
+pub fn prove<'a>(program: &'a Program, settings: &Settings, progress: impl Fn(usize, usize) + Sync) -> Result<Report<'a>, NoSolver> {
+    let oracle = Oracle::new(settings)?;
+    let mut records: BTreeMap<&str, Vec<&Rule>> = BTreeMap::new();
+    for rule in program.rules.values().iter().filter(|rule| settings.selects(&rule.name, rule.origin.is_built_in)) {
+        records.entry(&rule.name).or_default().push(rule);
+    }
+    let total = records.values().flatten().map(|rule| rule.instances.len()).sum();
+    let done = AtomicUsize::new(0);
+    let advance = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
+    let records = records.into_values().collect::<Vec<_>>().into_par_iter().with_max_len(1);
+    let mut rules: Vec<RuleReport> = records.map(|forms| rule::prove(program, forms, &oracle, &advance)).collect();
+
+    let pseudos = program.machine.instructions.values().iter();
+    let pseudos = pseudos.filter(|pseudo| settings.selects(&pseudo.name, pseudo.origin.is_built_in));
+    rules.extend(pseudos.filter_map(RuleReport::of_hook));
+    rules.sort_by_key(|rule| rule.origin.span);
+    Ok(Report { program, rules })
+}

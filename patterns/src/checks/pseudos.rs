@@ -2,9 +2,9 @@
 
 use patsel_core::{FeatureSet, Type};
 use patsel_meaning::Input;
-use patsel_tablegen::{Diagnostic, Label};
+use patsel_tablegen::Diagnostic;
 
-use super::holes::Processors;
+use super::holes::{Processors, why_not};
 use super::matching::RuleIndex;
 use super::workbench::Workbench;
 use crate::model::{Immediate, Instruction, InstructionId, NodeKind, OperandKind, Program, RuleKind};
@@ -25,12 +25,10 @@ pub fn find(program: &Program) -> Vec<Diagnostic> {
         }
         if let Some((text, features)) = example {
             let rules = index.at(RuleKind::Expand, &NodeKind::Instruction { instruction: id, inputs: Vec::new() });
-            let steps = pseudo.origin.steps.iter().map(|(span, text)| Label { span: *span, text: text.clone() });
-            let mut error = Diagnostic::error(format!("nothing expands `{}` on {processors}", pseudo.name))
-                .at(pseudo.origin.span, "")
-                .labels(steps);
+            let error = Diagnostic::error(format!("nothing expands `{}` on {processors}", pseudo.name));
+            let mut error = pseudo.origin.locate(error, "");
             for rule in rules {
-                let reason = super::holes::why_not(program, &rule.condition, features);
+                let reason = why_not(program, &rule.condition, features);
                 error = error.label(rule.origin.span, reason.unwrap_or_else(|| format!("this does not match {text}")));
             }
             errors.push(error.help("add an `Expand` rule, or give the pseudo `Predicates` that leave these processors out"));

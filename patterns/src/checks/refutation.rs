@@ -99,7 +99,8 @@ fn run_with<'a>(subjects: &[Subject<'a>], job: &Job, effort: usize, patience: us
         if found.is_none() && !sampler.has_mattered() {
             found = sampler.persist(patience, effort);
         }
-        if let Some(counterexample) = found {
+        // A guard written in Rust may rule the sample out. `patsel prove` reports such a rule as unproved.
+        if let Some(counterexample) = found.filter(|_| job.rule.rust_guard.is_none()) {
             return Err(counterexample.explain(subject, &obligation));
         }
         if sampler.has_fired() {

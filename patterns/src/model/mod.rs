@@ -7,7 +7,7 @@ mod subtarget;
 mod target;
 
 use patsel_core::Op;
-use patsel_tablegen::Span;
+use patsel_tablegen::{Diagnostic, Span};
 
 pub use ids::*;
 pub use operation::*;
@@ -54,4 +54,11 @@ pub struct Origin {
     pub steps: Vec<(Span, String)>,
     /// Whether all of those are in built-in files.
     pub is_built_in: bool,
+}
+
+impl Origin {
+    /// Puts a message at the record, with the chain that made it.
+    pub fn locate(&self, message: Diagnostic, label: &str) -> Diagnostic {
+        self.steps.iter().fold(message.at(self.span, label), |message, (span, text)| message.label(*span, text))
+    }
 }

@@ -2,7 +2,7 @@
 
 use patsel_core::{Cond, Flags, Op, Type};
 use patsel_meaning::Expr;
-use patsel_tablegen::{Diagnostic, Label, Span};
+use patsel_tablegen::{Diagnostic, Span};
 
 use super::{
     ClassId, Condition, InstructionId, ModeSet, NodeId, Origin, RegisterId, RelocationId, Table, TypeVar,
@@ -91,8 +91,7 @@ impl Rule {
 
     /// An error at the rule, with the chain that made it.
     pub fn error(&self, message: String, label: &str) -> Diagnostic {
-        let steps = self.origin.steps.iter().map(|(span, text)| Label { span: *span, text: text.clone() });
-        Diagnostic::error(message).at(self.origin.span, label).labels(steps)
+        self.origin.locate(Diagnostic::error(message), label)
     }
 
     pub fn type_of(&self, node: NodeId, instance: &Instance) -> Type {

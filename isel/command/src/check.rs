@@ -1,0 +1,35 @@
+//! `patsel check`.
+
+use crate::failure::{Failure, Outcome};
+use crate::rule_file::{Loaded, RuleFile};
+use patsel_patterns::checks::{self, Options};
+use patsel_patterns::lock::Lock;
+use std::path::{Path, PathBuf};
+
+/// Check a .pat file as a build does: run each rule on samples, and look for holes, ties and cycles
+#[derive(clap::Args)]
+#[command(after_help = "Prints nothing if all is well. No solver is needed.\n\nExample:\n  patsel check src/rules.pat")]
+pub struct Check {
+    #[command(flatten)]
+    rules: RuleFile,
+    /// Also check the rules of built-in files that it includes
+    #[arg(long)]
+    built_in: bool,
+    /// Refuse any rule that is not in this lock file, which `patsel prove` writes
+    #[arg(long, value_name = "FILE")]
+    lock: Option<PathBuf>,
+}
+
+impl Check {
+    pub fn run(self) -> Outcome {
+        let Loaded { sources, program, is_built_in } = self.rules.load()?;
+        let lock = self.lock.as_deref().map(read_lock).transpose()?;
+        let options = Options { built_in: self.built_in || is_built_in, lock };
+        checks::run(&program, &options).map_err(|errors| Failure::in_rules(&errors, &sources))
+    }
+}
+
+pub fn read_lock(path: &Path) -> Outcome<Lock> {
+    let lock = std::fs::read_to_string(path).map_err(|error| error.to_string()).and_then(|text| Lock::parse(&text));
+    lock.map_err(|why| Failure::error(format!("cannot read {}: {why}", path.display())))
+}

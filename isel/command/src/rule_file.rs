@@ -1,0 +1,44 @@
+//! The arguments that name a `.pat` file, which several subcommands share.
+
+use crate::failure::{Failure, Outcome};
+use crate::files;
+use patsel_patterns::BUILT_IN_FILES;
+use patsel_patterns::model::Program;
+use patsel_tablegen::{FileId, Sources};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct RuleFile {
+    /// The file to read, or - for standard input
+    file: PathBuf,
+    /// Also look for included files in DIR
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+}
+
+pub struct Loaded {
+    pub sources: Sources,
+    pub program: Program,
+    /// The file is a copy of a built-in one, so the built-in rules that it includes are its own.
+    pub is_built_in: bool,
+}
+
+impl RuleFile {
+    pub fn open(&self) -> Outcome<(Sources, FileId)> {
+        let mut sources = Sources::new(BUILT_IN_FILES).with_include_dirs(&self.include_dirs);
+        let root = if files::is_standard_stream(&self.file) {
+            sources.add_stream("<stdin>", std::io::stdin())
+        } else {
+            sources.open(&self.file)
+        };
+        let root = root.map_err(|error| Failure::in_rules(&error.into(), &sources))?;
+        Ok((sources, root))
+    }
+
+    pub fn load(&self) -> Outcome<Loaded> {
+        let (mut sources, root) = self.open()?;
+        let program = patsel_patterns::load(&mut sources, root).map_err(|errors| Failure::in_rules(&errors, &sources))?;
+        let is_built_in = BUILT_IN_FILES.iter().any(|(_, text)| *text == sources.text(sources.whole(root)));
+        Ok(Loaded { sources, program, is_built_in })
+    }
+}

@@ -1,0 +1,183 @@
+//! A solver in a child process, which is kept for many queries.
+
+use std::fmt;
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+use patsel_meaning::U256;
+
+/// However busy the machine, a query ends after this many times its limit.
+const MAX_SLOWDOWN: u32 = 20;
+const POLL: Duration = Duration::from_millis(50);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Solver {
+    Z3,
+    Cvc5,
+    Bitwuzla,
+}
+
+impl Solver {
+    pub const ALL: [Solver; 3] = [Solver::Z3, Solver::Cvc5, Solver::Bitwuzla];
+
+    /// Also the name of its program.
+    pub fn name(self) -> &'static str {
+        match self {
+            Solver::Z3 => "z3",
+            Solver::Cvc5 => "cvc5",
+            Solver::Bitwuzla => "bitwuzla",
+        }
+    }
+
+    fn arguments(self) -> &'static [&'static str] {
+        match self {
+            Solver::Z3 => &["-in", "-smt2"],
+            Solver::Cvc5 => &["--lang", "smt2", "--bitblast=eager"],
+            Solver::Bitwuzla => &["--lang", "smt2"],
+        }
+    }
+}
+
+/// The solver's program cannot be started.
+#[derive(Debug)]
+pub struct NoSolver {
+    solver: Solver,
+    cause: io::Error,
+}
+
+impl fmt::Display for NoSolver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.solver.name();
+        if self.cause.kind() != io::ErrorKind::NotFound {
+            return write!(f, "cannot run `{name}`: {}", self.cause);
+        }
+        let source = match self.solver {
+            Solver::Z3 => "`apt install z3`, `brew install z3` or `pip install z3-solver`",
+            Solver::Cvc5 => "`apt install cvc5`, or from https://cvc5.github.io",
+            Solver::Bitwuzla => "`brew install bitwuzla`, or from https://bitwuzla.github.io",
+        };
+        write!(f, "proofs need an SMT solver, and `{name}` is not on the PATH; install it with {source}")
+    }
+}
+
+impl std::error::Error for NoSolver {}
+
+/// Why a query has no answer. The process is of no use afterwards.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Silence {
+    OutOfTime,
+    Failed(String),
+}
+
+pub struct Process {
+    solver: Solver,
+    child: Child,
+    input: ChildStdin,
+    lines: Receiver<String>,
+    is_used: bool,
+}
+
+impl Process {
+    pub fn start(solver: Solver) -> Result<Process, NoSolver> {
+        let mut command = Command::new(solver.name());
+        command.args(solver.arguments()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.spawn().map_err(|cause| NoSolver { solver, cause })?;
+        let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        let (sender, lines) = channel();
+        std::thread::spawn(move || BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Ok(Process { solver, child, input, lines, is_used: false })
+    }
+
+    /// Whether the assertions in `text` can all hold.
+    pub fn check(&mut self, text: &str, has_functions: bool, limit: Duration) -> Result<bool, Silence> {
+        let is_used = std::mem::replace(&mut self.is_used, true);
+        let script = match self.solver {
+            // Resetting z3 takes longer than most queries. Naming a tactic keeps it out of its slower incremental mode.
+            Solver::Z3 => {
+                let tactic = if has_functions { "qfufbv" } else { "qfbv" };
+                format!("{}(push)\n{text}(check-sat-using {tactic})\n", if is_used { "(pop)" } else { "" })
+            }
+            _ => {
+                let (reset, logic) = (if is_used { "(reset)" } else { "" }, if has_functions { "QF_UFBV" } else { "QF_BV" });
+                format!("{reset}(set-option :produce-models true)(set-logic {logic})\n{text}(check-sat)\n")
+            }
+        };
+        match self.ask(&script, limit)?.trim() {
+            "sat" => Ok(true),
+            "unsat" => Ok(false),
+            other => Err(Silence::Failed(format!("it answered `{other}`"))),
+        }
+    }
+
+    /// The value of each named term, after a check that found that the assertions can hold.
+    pub fn values(&mut self, names: &[String], limit: Duration) -> Result<Vec<U256>, Silence> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let answer = self.ask(&format!("(get-value ({}))\n", names.join(" ")), limit)?;
+        let values = numbers_in(&answer);
+        if values.len() == names.len() { Ok(values) } else { Err(Silence::Failed(format!("it answered `{answer}`"))) }
+    }
+
+    /// Sends commands, and reads one whole expression.
+    fn ask(&mut self, commands: &str, limit: Duration) -> Result<String, Silence> {
+        let (started, used_before) = (Instant::now(), self.processor_time());
+        self.input.write_all(commands.as_bytes()).map_err(|error| Silence::Failed(error.to_string()))?;
+        let (mut answer, mut depth) = (String::new(), 0);
+        loop {
+            match self.lines.recv_timeout(POLL) {
+                Ok(line) => {
+                    depth += line.matches('(').count() as isize - line.matches(')').count() as isize;
+                    answer = format!("{answer} {line}");
+                    if depth <= 0 && !answer.trim().is_empty() {
+                        return Ok(answer);
+                    }
+                }
+                Err(RecvTimeoutError::Disconnected) => return Err(Silence::Failed("it stopped without an answer".to_owned())),
+                Err(RecvTimeoutError::Timeout) => {
+                    let used = self.processor_time().zip(used_before).map(|(now, before)| now.saturating_sub(before));
+                    if used.unwrap_or(started.elapsed()) >= limit || started.elapsed() / MAX_SLOWDOWN >= limit {
+                        return Err(Silence::OutOfTime);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Where the system tells it, limits count this, so that a busy machine proves what an idle one does.
+    fn processor_time(&self) -> Option<Duration> {
+        let status = std::fs::read_to_string(format!("/proc/{}/stat", self.child.id())).ok()?;
+        let times = status.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
+        let hundredths = times.map(|field| field.parse::<u64>().ok()).sum::<Option<u64>>()?;
+        Some(Duration::from_millis(hundredths * 10))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // It may have ended by itself.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// The bit-vector literals in a solver's answer.
+fn numbers_in(answer: &str) -> Vec<U256> {
+    let number = |word: &str| {
+        let (digits, radix) = [("#x", 16), ("#b", 2), ("bv", 10)].iter().find_map(|(prefix, radix)| word.strip_prefix(prefix).zip(Some(*radix)))?;
+        U256::from_str_radix(digits, radix).ok()
+    };
+    answer.split(['(', ')', ' ']).filter_map(number).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_each_spelling_of_a_value() {
+        assert_eq!(numbers_in("((t0 #x1f) (t12 #b101) (t3 (_ bv7 8)))"), [31, 5, 7].map(U256::new));
+    }
+}
