@@ -60,10 +60,16 @@ pub struct Digests<'a> {
 
 impl<'a> Digests<'a> {
     pub fn new(program: &'a Program) -> Digests<'a> {
-        let mut machine = Digest::of(format_args!("{:?}", program.target.as_ref().map(|target| target.pointer.values())));
+        let mut machine =
+            Digest::of(format_args!("{:?}", program.target.as_ref().map(|target| target.pointer.values())));
         for class in program.machine.classes.values() {
             let halves = class.halves.map(|halves| &program.machine.classes[halves].name);
-            machine.add(format_args!("{} {:?} {:?} {halves:?}", class.name, class.types.values(), class.alignment.values()));
+            machine.add(format_args!(
+                "{} {:?} {:?} {halves:?}",
+                class.name,
+                class.types.values(),
+                class.alignment.values()
+            ));
         }
         Digests { program, operations: FxHashMap::default(), instructions: FxHashMap::default(), machine }
     }
@@ -75,19 +81,29 @@ impl<'a> Digests<'a> {
             digest.add(format_args!("{} {}", self.machine, self.class_name(rule.class)));
         }
         for node in rule.nodes.values() {
-            digest.add(format_args!("{} {} {:?}", node.ty.0, self.class_name(node.class), node.kind.operands()));
+            digest.add(format_args!(
+                "{} {} {:?}",
+                node.ty.0,
+                self.class_name(node.class),
+                node.kind.operands()
+            ));
             match &node.kind {
                 NodeKind::Op(node) => {
                     let conditional: Vec<_> = node.flags_if.iter().map(|(flags, _)| flags).collect();
                     let operation = self.operation(node.op);
-                    digest.add(format_args!("{operation} {:?} {:?} {conditional:?} {}", node.cond, node.flags, node.one_use));
+                    digest.add(format_args!(
+                        "{operation} {:?} {:?} {conditional:?} {}",
+                        node.cond, node.flags, node.one_use
+                    ));
                 }
                 NodeKind::Instruction { instruction, .. } => digest.add(self.instruction(*instruction)),
                 NodeKind::Relocated { relocation, .. } => {
                     let relocation = &machine.relocations[*relocation];
                     self.add_all(&mut digest, [&relocation.value, &relocation.assumes]);
                 }
-                NodeKind::Register(register) => digest.add(format_args!("{:?}", machine.registers[*register].constant)),
+                NodeKind::Register(register) => {
+                    digest.add(format_args!("{:?}", machine.registers[*register].constant))
+                }
                 NodeKind::Computed(_) => digest.add("constant"),
                 NodeKind::ComputedCond(_) => digest.add("condition"),
                 NodeKind::Immediate(_) => digest.add("immediate"),
@@ -97,7 +113,10 @@ impl<'a> Digests<'a> {
         match &rule.outcome {
             Outcome::Replace(node) => digest.add(node.0),
             Outcome::DemandedBits { masks, keeps } => {
-                digest.add(format_args!("{keeps:?} {:?}", masks.iter().map(|(node, _)| node).collect::<Vec<_>>()));
+                digest.add(format_args!(
+                    "{keeps:?} {:?}",
+                    masks.iter().map(|(node, _)| node).collect::<Vec<_>>()
+                ));
             }
             Outcome::KnownBits { .. } | Outcome::SignBits(_) => {}
         }
@@ -118,7 +137,10 @@ impl<'a> Digests<'a> {
             digest.add(expr);
             for input in expr.inputs() {
                 if let Input::Parameter(id) = input {
-                    digest.add(format_args!("{:?}", self.program.subtargets.parameters[ParameterId(id)].values.values()));
+                    digest.add(format_args!(
+                        "{:?}",
+                        self.program.subtargets.parameters[ParameterId(id)].values.values()
+                    ));
                 }
             }
         }

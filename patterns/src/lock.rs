@@ -20,7 +20,8 @@ impl Lock {
                 continue;
             }
             let (digits, name) = line.split_once(' ').unwrap_or((line, ""));
-            let digest = Digest::parse(digits).ok_or_else(|| format!("line {number} does not start with a rule's digest"))?;
+            let digest = Digest::parse(digits)
+                .ok_or_else(|| format!("line {number} does not start with a rule's digest"))?;
             lock.insert(digest, name);
         }
         Ok(lock)

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 
 /// Check a .pat file as a build does: run each rule on samples, and look for holes, ties and cycles
 #[derive(clap::Args)]
-#[command(after_help = "Prints nothing if all is well. No solver is needed.\n\nExample:\n  patsel check src/rules.pat")]
+#[command(
+    after_help = "Prints nothing if all is well. No solver is needed.\n\nExample:\n  patsel check src/rules.pat"
+)]
 pub struct Check {
     #[command(flatten)]
     rules: RuleFile,
@@ -30,6 +32,7 @@ impl Check {
 }
 
 pub fn read_lock(path: &Path) -> Outcome<Lock> {
-    let lock = std::fs::read_to_string(path).map_err(|error| error.to_string()).and_then(|text| Lock::parse(&text));
+    let lock =
+        std::fs::read_to_string(path).map_err(|error| error.to_string()).and_then(|text| Lock::parse(&text));
     lock.map_err(|why| Failure::error(format!("cannot read {}: {why}", path.display())))
 }

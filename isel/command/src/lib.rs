@@ -1,8 +1,8 @@
 //! The patsel command as a library, for any set of targets.
 
 mod arguments;
-mod compile;
 mod check;
+mod compile;
 mod completions;
 mod expand;
 mod failure;

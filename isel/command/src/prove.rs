@@ -83,7 +83,8 @@ impl Prove {
         if self.json {
             files::print(format!("{:#}\n", report.json(&sources)).as_bytes())?;
         } else {
-            let texts: Vec<String> = messages.iter().map(|message| message.render(&sources, colour())).collect();
+            let texts: Vec<String> =
+                messages.iter().map(|message| message.render(&sources, colour())).collect();
             if !texts.is_empty() {
                 tell(&texts.join("\n\n"));
             }
@@ -98,14 +99,16 @@ impl Prove {
     }
 
     fn write_lock(&self, path: &Path, report: &Report) -> Outcome {
-        let mut lock = if !self.filter.is_empty() && path.exists() { read_lock(path)? } else { Lock::default() };
+        let mut lock =
+            if !self.filter.is_empty() && path.exists() { read_lock(path)? } else { Lock::default() };
         report.add_to(&mut lock);
         files::write(path, &[lock.to_string()])
     }
 }
 
 fn solver_parser() -> impl TypedValueParser<Value = Solver> {
-    let named = |name: String| Solver::ALL.into_iter().find(|solver| solver.name() == name).expect("it was listed");
+    let named =
+        |name: String| Solver::ALL.into_iter().find(|solver| solver.name() == name).expect("it was listed");
     PossibleValuesParser::new(Solver::ALL.map(Solver::name)).map(named)
 }
 
@@ -116,6 +119,8 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 fn usual_cache() -> Option<PathBuf> {
     let set = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let folder = set("XDG_CACHE_HOME").or_else(|| set("LOCALAPPDATA")).or_else(|| Some(set("HOME")?.join(".cache")))?;
+    let folder = set("XDG_CACHE_HOME")
+        .or_else(|| set("LOCALAPPDATA"))
+        .or_else(|| Some(set("HOME")?.join(".cache")))?;
     Some(folder.join("patsel"))
 }

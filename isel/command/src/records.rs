@@ -17,7 +17,8 @@ pub struct PrintRecords {
 impl PrintRecords {
     pub fn run(self) -> Outcome {
         let (mut sources, root) = self.rules.open()?;
-        let records = patsel_tablegen::evaluate(&mut sources, root).map_err(|errors| Failure::in_rules(&errors, &sources))?;
+        let records = patsel_tablegen::evaluate(&mut sources, root)
+            .map_err(|errors| Failure::in_rules(&errors, &sources))?;
         if !records.dumps().is_empty() {
             tell(&records.dumps().render(&sources, colour()));
         }

@@ -37,7 +37,8 @@ impl RuleFile {
 
     pub fn load(&self) -> Outcome<Loaded> {
         let (mut sources, root) = self.open()?;
-        let program = patsel_patterns::load(&mut sources, root).map_err(|errors| Failure::in_rules(&errors, &sources))?;
+        let program = patsel_patterns::load(&mut sources, root)
+            .map_err(|errors| Failure::in_rules(&errors, &sources))?;
         let is_built_in = BUILT_IN_FILES.iter().any(|(_, text)| *text == sources.text(sources.whole(root)));
         Ok(Loaded { sources, program, is_built_in })
     }

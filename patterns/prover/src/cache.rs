@@ -27,7 +27,8 @@ impl Cache {
     pub fn open(folder: &Path, solver: &str) -> Cache {
         let path = folder.join(format!("{solver}.answers"));
         let entries = fs::read_to_string(&path).unwrap_or_default().lines().filter_map(parse).collect();
-        let file = fs::create_dir_all(folder).and_then(|()| File::options().create(true).append(true).open(path));
+        let file =
+            fs::create_dir_all(folder).and_then(|()| File::options().create(true).append(true).open(path));
         Cache { entries, file: file.ok() }
     }
 

@@ -56,7 +56,8 @@ struct Case<'a> {
 
 impl<'a> Case<'a> {
     fn new(subject: Subject<'a>, oracle: &'a Oracle, pins: Vec<(NodeId, U256)>) -> Result<Case<'a>, Reason> {
-        let obligation = Obligation::of(subject, Lanes::All, &pins).map_err(|why| Reason::Unsupported(why.0))?;
+        let obligation =
+            Obligation::of(subject, Lanes::All, &pins).map_err(|why| Reason::Unsupported(why.0))?;
         Ok(Case { subject, oracle, pins, obligation })
     }
 
@@ -66,7 +67,9 @@ impl<'a> Case<'a> {
 
     fn decide(&self) -> Verdict {
         match self.ask(self.first_limit()) {
-            Verdict::Unproved(Reason::Time | Reason::Nonlinear) => self.split().unwrap_or_else(|| self.ask(self.oracle.time_limit)),
+            Verdict::Unproved(Reason::Time | Reason::Nonlinear) => {
+                self.split().unwrap_or_else(|| self.ask(self.oracle.time_limit))
+            }
             verdict => verdict,
         }
     }
@@ -74,14 +77,17 @@ impl<'a> Case<'a> {
     fn ask(&self, limit: Duration) -> Verdict {
         let Obligation { terms, failures, fails, .. } = &self.obligation;
         let has_vectors = self.subject.instance.types.values().iter().any(|ty| ty.is_vector());
-        let conditions = if has_vectors { failures.iter().map(|failure| failure.when).collect() } else { vec![*fails] };
+        let conditions =
+            if has_vectors { failures.iter().map(|failure| failure.when).collect() } else { vec![*fails] };
         for condition in conditions {
             let answer = self.oracle.can_hold(terms, condition, limit);
             let verdict = answer.and_then(|can_fail| can_fail.then(|| self.confirm(condition)).transpose());
             return match verdict {
                 Ok(None) => continue,
                 Ok(Some(verdict)) => verdict,
-                Err(Silence::OutOfTime) if terms.is_nonlinear(&[condition]) => Verdict::Unproved(Reason::Nonlinear),
+                Err(Silence::OutOfTime) if terms.is_nonlinear(&[condition]) => {
+                    Verdict::Unproved(Reason::Nonlinear)
+                }
                 Err(Silence::OutOfTime) => Verdict::Unproved(Reason::Time),
                 Err(Silence::Failed(why)) => Verdict::Unproved(Reason::Solver(why)),
             };
@@ -101,11 +107,14 @@ impl<'a> Case<'a> {
             }
         }
         let model = self.oracle.model(&terms, condition, bytes.as_flattened())?;
-        let memory = bytes.iter().map(|[address, byte]| (model[address].as_u64(), model[byte].as_u8())).collect();
+        let memory =
+            bytes.iter().map(|[address, byte]| (model[address].as_u64(), model[byte].as_u8())).collect();
         Ok(match Counterexample::confirm(&self.obligation, model, Memory::given(memory)) {
             Some(found) => self.refuted(&found),
             None if terms.uninterpreted(&[condition]).floats => Verdict::Unproved(Reason::Floats),
-            None => Verdict::Unproved(Reason::Solver("its counterexample does not fail when it is run".to_owned())),
+            None => Verdict::Unproved(Reason::Solver(
+                "its counterexample does not fail when it is run".to_owned(),
+            )),
         })
     }
 
@@ -127,13 +136,17 @@ impl<'a> Case<'a> {
             return None;
         }
         let terms = &self.obligation.terms;
-        let mut leaves: Vec<&Unknown> = self.obligation.unknowns.iter().filter(|unknown| self.may_pin(unknown)).collect();
+        let mut leaves: Vec<&Unknown> =
+            self.obligation.unknowns.iter().filter(|unknown| self.may_pin(unknown)).collect();
         leaves.sort_by_key(|leaf| self.subject.rule.nodes[leaf.node].kind == NodeKind::Value);
-        let mut choices = leaves.iter().flat_map(|leaf| families(terms.width(leaf.term)).map(|values| (leaf, values)));
+        let mut choices =
+            leaves.iter().flat_map(|leaf| families(terms.width(leaf.term)).map(|values| (leaf, values)));
         let (leaf, values) = choices.find(|(leaf, values)| self.is_confined(leaf.term, values))?;
         for value in values {
             let pins = [&self.pins[..], &[(leaf.node, value)]].concat();
-            match Case::new(self.subject, self.oracle, pins).map_or_else(Verdict::Unproved, |case| case.decide()) {
+            match Case::new(self.subject, self.oracle, pins)
+                .map_or_else(Verdict::Unproved, |case| case.decide())
+            {
                 Verdict::Proved => {}
                 Verdict::Unproved(Reason::Time) if terms.is_nonlinear(&[self.obligation.fails]) => {
                     return Some(Verdict::Unproved(Reason::Nonlinear));
@@ -145,9 +158,13 @@ impl<'a> Case<'a> {
     }
 
     fn may_pin(&self, unknown: &Unknown) -> bool {
-        let is_one_number = !self.subject.type_of(unknown.node).is_vector() || self.subject.rule.nodes[unknown.node].kind == NodeKind::Constant;
+        let is_one_number = !self.subject.type_of(unknown.node).is_vector()
+            || self.subject.rule.nodes[unknown.node].kind == NodeKind::Constant;
         let terms = &self.obligation.terms;
-        matches!(unknown.role, Role::Value) && is_one_number && terms.width(unknown.term) > 1 && terms.as_constant(unknown.term).is_none()
+        matches!(unknown.role, Role::Value)
+            && is_one_number
+            && terms.width(unknown.term) > 1
+            && terms.as_constant(unknown.term).is_none()
     }
 
     /// Whether the rule is right wherever `leaf` is none of `values`.

@@ -37,28 +37,42 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { solver: Solver::Z3, time_limit: Duration::from_secs(10), cache: None, filters: Vec::new(), built_in: false }
+        Settings {
+            solver: Solver::Z3,
+            time_limit: Duration::from_secs(10),
+            cache: None,
+            filters: Vec::new(),
+            built_in: false,
+        }
     }
 }
 
 impl Settings {
     fn selects(&self, name: &str, is_built_in: bool) -> bool {
-        (self.built_in || !is_built_in) && (self.filters.is_empty() || self.filters.iter().any(|part| name.contains(part)))
+        (self.built_in || !is_built_in)
+            && (self.filters.is_empty() || self.filters.iter().any(|part| name.contains(part)))
     }
 }
 
 /// Proves rules on all cores. `progress` hears how many instances are done, and of how many.
-pub fn prove<'a>(program: &'a Program, settings: &Settings, progress: impl Fn(usize, usize) + Sync) -> Result<Report<'a>, NoSolver> {
+pub fn prove<'a>(
+    program: &'a Program,
+    settings: &Settings,
+    progress: impl Fn(usize, usize) + Sync,
+) -> Result<Report<'a>, NoSolver> {
     let oracle = Oracle::new(settings)?;
     let mut records: BTreeMap<&str, Vec<&Rule>> = BTreeMap::new();
-    for rule in program.rules.values().iter().filter(|rule| settings.selects(&rule.name, rule.origin.is_built_in)) {
+    for rule in
+        program.rules.values().iter().filter(|rule| settings.selects(&rule.name, rule.origin.is_built_in))
+    {
         records.entry(&rule.name).or_default().push(rule);
     }
     let total = records.values().flatten().map(|rule| rule.instances.len()).sum();
     let done = AtomicUsize::new(0);
     let advance = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
     let records = records.into_values().collect::<Vec<_>>().into_par_iter().with_max_len(1);
-    let mut rules: Vec<RuleReport> = records.map(|forms| rule::prove(program, forms, &oracle, &advance)).collect();
+    let mut rules: Vec<RuleReport> =
+        records.map(|forms| rule::prove(program, forms, &oracle, &advance)).collect();
 
     let pseudos = program.machine.instructions.values().iter();
     let pseudos = pseudos.filter(|pseudo| settings.selects(&pseudo.name, pseudo.origin.is_built_in));

@@ -62,7 +62,12 @@ impl Oracle {
     }
 
     /// For a condition that can hold: the value of each of its variables, and of each of `others`, where it does.
-    pub fn model(&self, terms: &Terms, condition: Term, others: &[Term]) -> Result<BTreeMap<Term, U256>, Silence> {
+    pub fn model(
+        &self,
+        terms: &Terms,
+        condition: Term,
+        others: &[Term],
+    ) -> Result<BTreeMap<Term, U256>, Silence> {
         let roots = [&[condition], others].concat();
         let wanted = [&terms.variables(&roots), others].concat();
         let alone = terms.isolate(&[&[condition], &wanted[..]].concat());
@@ -77,7 +82,9 @@ impl Oracle {
 
     fn with_process<T>(&self, ask: impl FnOnce(&mut Process) -> Result<T, Silence>) -> Result<T, Silence> {
         let idle = locked(&self.idle).pop();
-        let mut process = idle.map_or_else(|| Process::start(self.solver), Ok).map_err(|error| Silence::Failed(error.to_string()))?;
+        let mut process = idle
+            .map_or_else(|| Process::start(self.solver), Ok)
+            .map_err(|error| Silence::Failed(error.to_string()))?;
         let answer = ask(&mut process)?;
         locked(&self.idle).push(process);
         Ok(answer)

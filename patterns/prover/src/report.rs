@@ -81,7 +81,9 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Reason::Time => f.write_str("the solver ran out of time"),
-            Reason::Nonlinear => f.write_str("it multiplies or divides by unknowns, and the solver ran out of time"),
+            Reason::Nonlinear => {
+                f.write_str("it multiplies or divides by unknowns, and the solver ran out of time")
+            }
             Reason::Floats => f.write_str("it depends on floating-point arithmetic, which is not modelled"),
             Reason::Rust(method) => write!(f, "it depends on the Rust method `{method}`"),
             Reason::Unsupported(why) => f.write_str(why),
@@ -94,31 +96,49 @@ impl<'a> RuleReport<'a> {
     pub(crate) fn of_hook(pseudo: &'a Instruction) -> Option<RuleReport<'a>> {
         let outcome = Outcome::Unproved { reason: Reason::Rust(pseudo.hook.clone()?), proved_up_to: None };
         let (name, origin) = (&pseudo.name, &pseudo.origin);
-        Some(RuleReport { name, origin, forms: Vec::new(), instances: 1, proved_instances: 0, outcome, example: None })
+        Some(RuleReport {
+            name,
+            origin,
+            forms: Vec::new(),
+            instances: 1,
+            proved_instances: 0,
+            outcome,
+            example: None,
+        })
     }
 
     /// If `is_strict`, an unproved rule is an error and not a warning.
     fn messages(&self, is_strict: bool) -> impl Iterator<Item = Diagnostic> {
         let what = if self.forms.is_empty() { "the expansion of" } else { "rule" };
         let name = self.name;
-        let outcome = match &self.outcome {
-            Outcome::Proved => None,
-            Outcome::Refuted(refutation) => Some(refutation.error.clone()),
-            Outcome::NeverFires => {
-                let error = Diagnostic::error(format!("rule `{name}` never fires"));
-                Some(self.origin.locate(error, "its guard holds for no input, at any of its types"))
-            }
-            Outcome::Unproved { reason, proved_up_to } => {
-                let text = match proved_up_to {
-                    Some(width) => format!("{what} `{name}` is proved up to {width} bits, and unproved beyond: {reason}"),
-                    None => format!("{what} `{name}` is unproved: {reason}"),
-                };
-                Some(self.origin.locate(if is_strict { Diagnostic::error(text) } else { Diagnostic::warning(text) }, ""))
-            }
-        };
+        let outcome =
+            match &self.outcome {
+                Outcome::Proved => None,
+                Outcome::Refuted(refutation) => Some(refutation.error.clone()),
+                Outcome::NeverFires => {
+                    let error = Diagnostic::error(format!("rule `{name}` never fires"));
+                    Some(self.origin.locate(error, "its guard holds for no input, at any of its types"))
+                }
+                Outcome::Unproved { reason, proved_up_to } => {
+                    let text = match proved_up_to {
+                        Some(width) => format!(
+                            "{what} `{name}` is proved up to {width} bits, and unproved beyond: {reason}"
+                        ),
+                        None => format!("{what} `{name}` is unproved: {reason}"),
+                    };
+                    Some(self.origin.locate(
+                        if is_strict { Diagnostic::error(text) } else { Diagnostic::warning(text) },
+                        "",
+                    ))
+                }
+            };
         let example = self.example.as_ref().map(|example| {
-            let remark = Diagnostic::remark(format!("the guard of rule `{name}` can hold, though few inputs satisfy it"));
-            self.origin.locate(remark, "").help(format!("a build can test it with `let Examples = [{example}];`"))
+            let remark = Diagnostic::remark(format!(
+                "the guard of rule `{name}` can hold, though few inputs satisfy it"
+            ));
+            self.origin
+                .locate(remark, "")
+                .help(format!("a build can test it with `let Examples = [{example}];`"))
         });
         outcome.into_iter().chain(example)
     }
@@ -137,7 +157,8 @@ impl<'a> RuleReport<'a> {
             Outcome::Proved => "proved",
             Outcome::NeverFires => "never_fires",
             Outcome::Refuted(Refutation { fault, types, values, .. }) => {
-                let values: Vec<Value> = values.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
+                let values: Vec<Value> =
+                    values.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
                 entry["counterexample"] = json!({ "fault": fault, "types": types, "values": values });
                 "refuted"
             }
@@ -176,7 +197,9 @@ impl Report<'_> {
         let idle = if idle > 0 { format!(", {idle} that cannot fire") } else { String::new() };
         let instances: usize = self.rules.iter().map(|rule| rule.instances).sum();
         let proved_instances: usize = self.rules.iter().map(|rule| rule.proved_instances).sum();
-        format!("rules: {proved} proved, {refuted} refuted, {unproved} unproved{idle}; instances: {proved_instances} of {instances} proved")
+        format!(
+            "rules: {proved} proved, {refuted} refuted, {unproved} unproved{idle}; instances: {proved_instances} of {instances} proved"
+        )
     }
 
     pub fn json(&self, sources: &Sources) -> Value {

@@ -8,14 +8,21 @@ use crate::instance::{self, Verdict};
 use crate::oracle::Oracle;
 use crate::{Outcome, Reason, RuleReport};
 
-pub fn prove<'a>(program: &'a Program, forms: Vec<&'a Rule>, oracle: &Oracle, advance: &(impl Fn() + Sync)) -> RuleReport<'a> {
+pub fn prove<'a>(
+    program: &'a Program,
+    forms: Vec<&'a Rule>,
+    oracle: &Oracle,
+    advance: &(impl Fn() + Sync),
+) -> RuleReport<'a> {
     let mut subjects: Vec<Subject> = forms.iter().flat_map(|form| Subject::all(program, form)).collect();
     subjects.sort_by_key(Subject::width);
     let (mut proved, mut has_fired, mut refutation) = (Vec::new(), false, None);
     let mut first_unproved: Option<(u32, Reason)> = None;
     for subject in &subjects {
         // What took too long at one width takes longer at the next.
-        let is_hopeless = first_unproved.as_ref().is_some_and(|(width, reason)| reason.is_time() && *width < subject.width());
+        let is_hopeless = first_unproved
+            .as_ref()
+            .is_some_and(|(width, reason)| reason.is_time() && *width < subject.width());
         if refutation.is_none() && !is_hopeless {
             let (verdict, fired) = instance::decide(*subject, oracle);
             has_fired |= fired;
@@ -34,9 +41,10 @@ pub fn prove<'a>(program: &'a Program, forms: Vec<&'a Rule>, oracle: &Oracle, ad
         (Some(refutation), _) => Outcome::Refuted(refutation),
         _ if example == Some(Guard::Never) => Outcome::NeverFires,
         (None, None) => Outcome::Proved,
-        (None, Some((width, reason))) => {
-            Outcome::Unproved { reason, proved_up_to: proved.iter().copied().filter(|proved| *proved < width).max() }
-        }
+        (None, Some((width, reason))) => Outcome::Unproved {
+            reason,
+            proved_up_to: proved.iter().copied().filter(|proved| *proved < width).max(),
+        },
     };
     RuleReport {
         name: &forms[0].name,
@@ -76,7 +84,10 @@ fn example_text(subject: Subject, obligation: &Obligation, oracle: &Oracle) -> O
     let model = oracle.model(terms, obligation.fires, &[]).ok()?;
     let constants = obligation.unknowns.iter().filter_map(|unknown| {
         let node = &subject.rule.nodes[unknown.node];
-        let name = node.name.as_ref().filter(|_| node.kind == NodeKind::Constant && matches!(unknown.role, Role::Value))?;
+        let name = node
+            .name
+            .as_ref()
+            .filter(|_| node.kind == NodeKind::Constant && matches!(unknown.role, Role::Value))?;
         Some(format!("{}:${name}", model.get(&unknown.term)?.as_i64()))
     });
     let constants: Vec<String> = constants.collect();

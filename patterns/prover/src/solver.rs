@@ -86,7 +86,9 @@ impl Process {
         let mut child = command.spawn().map_err(|cause| NoSolver { solver, cause })?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
         let (sender, lines) = channel();
-        std::thread::spawn(move || BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        std::thread::spawn(move || {
+            BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
         Ok(Process { solver, child, input, lines, is_used: false })
     }
 
@@ -100,7 +102,8 @@ impl Process {
                 format!("{}(push)\n{text}(check-sat-using {tactic})\n", if is_used { "(pop)" } else { "" })
             }
             _ => {
-                let (reset, logic) = (if is_used { "(reset)" } else { "" }, if has_functions { "QF_UFBV" } else { "QF_BV" });
+                let (reset, logic) =
+                    (if is_used { "(reset)" } else { "" }, if has_functions { "QF_UFBV" } else { "QF_BV" });
                 format!("{reset}(set-option :produce-models true)(set-logic {logic})\n{text}(check-sat)\n")
             }
         };
@@ -118,7 +121,11 @@ impl Process {
         }
         let answer = self.ask(&format!("(get-value ({}))\n", names.join(" ")), limit)?;
         let values = numbers_in(&answer);
-        if values.len() == names.len() { Ok(values) } else { Err(Silence::Failed(format!("it answered `{answer}`"))) }
+        if values.len() == names.len() {
+            Ok(values)
+        } else {
+            Err(Silence::Failed(format!("it answered `{answer}`")))
+        }
     }
 
     /// Sends commands, and reads one whole expression.
@@ -135,10 +142,16 @@ impl Process {
                         return Ok(answer);
                     }
                 }
-                Err(RecvTimeoutError::Disconnected) => return Err(Silence::Failed("it stopped without an answer".to_owned())),
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Silence::Failed("it stopped without an answer".to_owned()));
+                }
                 Err(RecvTimeoutError::Timeout) => {
-                    let used = self.processor_time().zip(used_before).map(|(now, before)| now.saturating_sub(before));
-                    if used.unwrap_or(started.elapsed()) >= limit || started.elapsed() / MAX_SLOWDOWN >= limit {
+                    let used = self
+                        .processor_time()
+                        .zip(used_before)
+                        .map(|(now, before)| now.saturating_sub(before));
+                    if used.unwrap_or(started.elapsed()) >= limit || started.elapsed() / MAX_SLOWDOWN >= limit
+                    {
                         return Err(Silence::OutOfTime);
                     }
                 }
@@ -166,7 +179,9 @@ impl Drop for Process {
 /// The bit-vector literals in a solver's answer.
 fn numbers_in(answer: &str) -> Vec<U256> {
     let number = |word: &str| {
-        let (digits, radix) = [("#x", 16), ("#b", 2), ("bv", 10)].iter().find_map(|(prefix, radix)| word.strip_prefix(prefix).zip(Some(*radix)))?;
+        let (digits, radix) = [("#x", 16), ("#b", 2), ("bv", 10)]
+            .iter()
+            .find_map(|(prefix, radix)| word.strip_prefix(prefix).zip(Some(*radix)))?;
         U256::from_str_radix(digits, radix).ok()
     };
     answer.split(['(', ')', ' ']).filter_map(number).collect()

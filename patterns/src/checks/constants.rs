@@ -45,7 +45,11 @@ pub fn find(program: &Program, options: &Options, firings: &[Firing]) -> Vec<Dia
         if !seen.insert((mode, rules.map(|rule| rule.condition.holds(features)).collect::<Vec<_>>())) {
             continue;
         }
-        let mut search = Search { bench: Workbench::new(program, &index, features, mode), chain: Vec::new(), ends: FxHashSet::default() };
+        let mut search = Search {
+            bench: Workbench::new(program, &index, features, mode),
+            chain: Vec::new(),
+            ends: FxHashSet::default(),
+        };
         for firing in firings.iter().filter(|firing| selects_constants(firing.subject.rule)) {
             let Some(chain) = search.endless_chain(firing) else { continue };
             let mut rules: Vec<&Rule> = chain.iter().map(|(_, rule)| *rule).collect();
@@ -107,11 +111,14 @@ impl<'a> Search<'a> {
 fn explain(bench: &Workbench, chain: &[(NodeId, &Rule)], rules: &[&Rule]) -> Diagnostic {
     let names = listed(rules.iter().map(|rule| quoted(rule)));
     let (start, ty) = (bench.text(chain[0].0, 0), bench.ty(chain[0].0));
-    let error = rules[0].error(format!("selecting the {ty} constant {start} never ends, through {names}"), "");
+    let error =
+        rules[0].error(format!("selecting the {ty} constant {start} never ends, through {names}"), "");
     let error = rules[1..].iter().fold(error, |error, rule| error.label(rule.origin.span, "with this"));
     let links = chain.iter().zip(chain.iter().cycle().skip(1)).take(STEPS_SHOWN);
     let lines = links.map(|((constant, rule), (next, _))| {
         format!("`{}` builds {} from {}", rule.name, bench.text(*constant, 0), bench.text(*next, 0))
     });
-    error.note(lines.collect::<Vec<_>>().join("\n")).help("a rule may put only simpler constants in registers")
+    error
+        .note(lines.collect::<Vec<_>>().join("\n"))
+        .help("a rule may put only simpler constants in registers")
 }

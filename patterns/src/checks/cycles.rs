@@ -35,9 +35,11 @@ impl<'a> Starts<'a> {
     }
 
     pub fn wanted_of(&self, rule: &Rule) -> usize {
-        let is_reached = || rule.nodes[rule.root].kind.as_op().is_some_and(|root| self.built.contains(&root.op));
+        let is_reached =
+            || rule.nodes[rule.root].kind.as_op().is_some_and(|root| self.built.contains(&root.op));
         let builds = || rule.right().any(|(_, node)| node.kind.as_op().is_some());
-        let is_wanted = rule.kind == RuleKind::Combine && builds() && (self.options.covers(rule) || is_reached());
+        let is_wanted =
+            rule.kind == RuleKind::Combine && builds() && (self.options.covers(rule) || is_reached());
         if is_wanted { FIRINGS_PER_RULE } else { 0 }
     }
 }
@@ -47,14 +49,22 @@ pub fn find(program: &Program, options: &Options, firings: &[Firing]) -> Vec<Dia
     let (mut errors, mut accused) = (Vec::new(), FxHashSet::default());
     for firing in firings.iter().filter(|firing| firing.subject.rule.kind == RuleKind::Combine) {
         let rule = firing.subject.rule;
-        let own = rule.condition.cases().iter().map(|case| case.present).filter(|features| !subtargets.contains(features));
-        for features in own.chain(subtargets.iter().copied()).filter(|features| rule.condition.holds(*features)) {
+        let own = rule
+            .condition
+            .cases()
+            .iter()
+            .map(|case| case.present)
+            .filter(|features| !subtargets.contains(features));
+        for features in
+            own.chain(subtargets.iter().copied()).filter(|features| rule.condition.holds(*features))
+        {
             if accused.contains(&rule.name) {
                 break;
             }
             let mut bench = Workbench::new(program, &index, features, firing.subject.instance.modes.first());
             let Ok(start) = bench.left_side(firing) else { break };
-            let mut run = Run { bench, steps: Vec::new(), open: FxHashMap::default(), finished: FxHashMap::default() };
+            let mut run =
+                Run { bench, steps: Vec::new(), open: FxHashMap::default(), finished: FxHashMap::default() };
             let Some(first) = run.endless_steps(start) else { continue };
             let mut rules: Vec<&Rule> = Vec::new();
             for step in &run.steps[first..] {
@@ -74,11 +84,21 @@ pub fn find(program: &Program, options: &Options, firings: &[Firing]) -> Vec<Dia
 
 /// No feature, every feature, and each declared subtarget; but only one of those with the same `Combine` rules.
 fn telling_subtargets(program: &Program) -> Vec<FeatureSet> {
-    let every = program.subtargets.features.values().iter().fold(FeatureSet::EMPTY, |all, feature| all | feature.implied);
+    let every = program
+        .subtargets
+        .features
+        .values()
+        .iter()
+        .fold(FeatureSet::EMPTY, |all, feature| all | feature.implied);
     let declared = program.subtargets.declared().map(|(_, features)| features);
     let mut seen = FxHashSet::default();
     let is_new = |features: &FeatureSet| {
-        seen.insert(program.rules_of(RuleKind::Combine).map(|(_, rule)| rule.condition.holds(*features)).collect::<Vec<_>>())
+        seen.insert(
+            program
+                .rules_of(RuleKind::Combine)
+                .map(|(_, rule)| rule.condition.holds(*features))
+                .collect::<Vec<_>>(),
+        )
     };
     [FeatureSet::EMPTY, every].into_iter().chain(declared).filter(is_new).collect()
 }
@@ -118,8 +138,11 @@ impl Run<'_> {
             // Rules that compute constants may be counting down. Others, on so small a start, are only growing it.
             Err(Stop::TooLong) => {
                 let first = self.steps.len() / 2;
-                let computes = |step: &Step| step.rule.right().any(|(_, node)| is_constant(&node.kind)) && reads_constants(step.rule);
-                (self.steps.len() > MAX_DEPTH / 4 && !self.steps[first..].iter().any(computes)).then_some(first)
+                let computes = |step: &Step| {
+                    step.rule.right().any(|(_, node)| is_constant(&node.kind)) && reads_constants(step.rule)
+                };
+                (self.steps.len() > MAX_DEPTH / 4 && !self.steps[first..].iter().any(computes))
+                    .then_some(first)
             }
             _ => None,
         }
@@ -149,7 +172,9 @@ impl Run<'_> {
     }
 
     fn step(&mut self, value: NodeId, depth: usize) -> Result<Option<NodeId>, Stop> {
-        let (NodeKind::Op(node), ty) = (self.bench.kind(value).clone(), self.bench.ty(value)) else { return Ok(None) };
+        let (NodeKind::Op(node), ty) = (self.bench.kind(value).clone(), self.bench.ty(value)) else {
+            return Ok(None);
+        };
         let (mut operands, outer) = (node.operands.clone(), self.bench.others.len());
         for place in 0..operands.len() {
             self.bench.others.extend(operands[..place].iter().chain(&operands[place + 1..]));
@@ -178,7 +203,9 @@ impl Run<'_> {
         };
         let blamed = rules.iter().position(|rule| options.covers(rule)).unwrap_or(0);
         let others = rules.iter().enumerate().filter(|(place, _)| *place != blamed);
-        let error = others.fold(rules[blamed].error(message, ""), |error, (_, rule)| error.label(rule.origin.span, "with this"));
+        let error = others.fold(rules[blamed].error(message, ""), |error, (_, rule)| {
+            error.label(rule.origin.span, "with this")
+        });
         let steps = &self.steps[first..];
         let line = |step: &Step| {
             let [from, to] = [step.from, step.to].map(|value| self.bench.text(value, DEPTH_SHOWN));

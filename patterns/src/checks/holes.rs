@@ -55,8 +55,11 @@ fn some_of(mut items: Vec<String>) -> String {
 /// The attributes of those features that no other in the set implies.
 fn outermost(program: &Program, features: FeatureSet) -> impl Iterator<Item = &str> {
     let feature = |index| &program.subtargets.features[FeatureId::new(index)];
-    let implies = move |other: usize, index: usize| other != index && feature(other).implied.contains(FeatureSet::single(index));
-    let indices = features.indices().filter(move |index| !features.indices().any(|other| implies(other, *index)));
+    let implies = move |other: usize, index: usize| {
+        other != index && feature(other).implied.contains(FeatureSet::single(index))
+    };
+    let indices =
+        features.indices().filter(move |index| !features.indices().any(|other| implies(other, *index)));
     indices.map(move |index| feature(index).attribute.as_str())
 }
 
@@ -72,10 +75,14 @@ pub fn why_not(program: &Program, condition: &Condition, features: FeatureSet) -
 
 fn modeless(program: &Program) -> Vec<Diagnostic> {
     let faulty = program.subtargets.declared().filter_map(|(processor, features)| {
-        let count = program.subtargets.modes.values().iter().filter(|mode| mode.condition.holds(features)).count();
+        let count =
+            program.subtargets.modes.values().iter().filter(|mode| mode.condition.holds(features)).count();
         let mut processors = Processors::default();
         processors.add(program, processor, features);
-        let error = || Diagnostic::error(format!("{count} modes hold on {processors}")).at(processor.span, "exactly one must");
+        let error = || {
+            Diagnostic::error(format!("{count} modes hold on {processors}"))
+                .at(processor.span, "exactly one must")
+        };
         (count != 1).then(error)
     });
     faulty.collect()
@@ -96,14 +103,17 @@ fn unselected(program: &Program, target: &Target) -> Vec<Diagnostic> {
     let coverage = Coverage::of(program);
     let subtargets: Vec<(&Processor, FeatureSet)> = program.subtargets.declared().collect();
     let plans: Vec<_> = subtargets.iter().map(|(_, features)| coverage.plan(program, *features)).collect();
-    let modes: Vec<_> = subtargets.iter().map(|(_, features)| program.subtargets.mode_of(*features)).collect();
+    let modes: Vec<_> =
+        subtargets.iter().map(|(_, features)| program.subtargets.mode_of(*features)).collect();
     let mut errors = Vec::new();
     for claim in &target.claims {
         let mut holes: BTreeMap<(Op, Vec<usize>), Hole> = BTreeMap::new();
         for &(shape, claimed) in &claim.shapes {
             let place = coverage.index_of(shape).expect("claimed shapes are in the table") as usize;
             let is_hole = |at: &usize| {
-                plans[*at][place].is_none() && modes[*at].is_some_and(|mode| claimed.contains(mode)) && claim.condition.holds(subtargets[*at].1)
+                plans[*at][place].is_none()
+                    && modes[*at].is_some_and(|mode| claimed.contains(mode))
+                    && claim.condition.holds(subtargets[*at].1)
             };
             let lacking: Vec<usize> = (0..subtargets.len()).filter(is_hole).collect();
             let Some(&first) = lacking.first() else { continue };
@@ -116,7 +126,8 @@ fn unselected(program: &Program, target: &Target) -> Vec<Diagnostic> {
         }
         for Hole { shapes, processors, first } in holes.into_values() {
             let what = some_of(shapes.iter().map(|shape| describe(program, *shape)).collect());
-            let error = Diagnostic::error(format!("nothing selects or lowers {what} on {processors}")).at(claim.span, "claimed here");
+            let error = Diagnostic::error(format!("nothing selects or lowers {what} on {processors}"))
+                .at(claim.span, "claimed here");
             let error = near_misses(program, &coverage, &plans[first], shapes[0], subtargets[first].1, error);
             errors.push(error.help("add a `Pat` or a `Lower` rule with no guard, or narrow the claim"));
         }
@@ -130,9 +141,19 @@ fn describe(program: &Program, shape: Shape) -> String {
 }
 
 /// Points at the rules that would have filled a hole, and says why each does not.
-fn near_misses(program: &Program, coverage: &Coverage, plan: &[Option<Choice>], shape: Shape, features: FeatureSet, error: Diagnostic) -> Diagnostic {
+fn near_misses(
+    program: &Program,
+    coverage: &Coverage,
+    plan: &[Option<Choice>],
+    shape: Shape,
+    features: FeatureSet,
+    error: Diagnostic,
+) -> Diagnostic {
     let (place, mode) = (coverage.index_of(shape), program.subtargets.mode_of(features));
-    let ways = coverage.ways.iter().filter(|way| Some(way.shape) == place && mode.is_some_and(|mode| way.modes.contains(mode)));
+    let ways = coverage
+        .ways
+        .iter()
+        .filter(|way| Some(way.shape) == place && mode.is_some_and(|mode| way.modes.contains(mode)));
     let mut ways: Vec<_> = ways.collect();
     ways.sort_by_key(|way| way.is_partial);
     let misses = ways.into_iter().filter_map(|way| {
@@ -141,7 +162,10 @@ fn near_misses(program: &Program, coverage: &Coverage, plan: &[Option<Choice>], 
         let reason = match (why_not(program, &way.condition, features), unmet) {
             _ if way.is_partial => "this takes only some cases".to_owned(),
             (Some(reason), _) => reason,
-            (None, unmet) => format!("this needs {}, which is a hole too", describe(program, coverage.shapes[*unmet? as usize])),
+            (None, unmet) => format!(
+                "this needs {}, which is a hole too",
+                describe(program, coverage.shapes[*unmet? as usize])
+            ),
         };
         Some((program.rules[rule].origin.span, reason))
     });
@@ -158,7 +182,9 @@ impl Moves<'_> {
     /// A rule for a class serves every class of the same size within it.
     fn serves(&self, written: Option<ClassId>, class: ClassId) -> bool {
         let classes = &self.program.machine.classes;
-        let contains = |written: ClassId| classes[class].members.iter().all(|member| classes[written].members.contains(member));
+        let contains = |written: ClassId| {
+            classes[class].members.iter().all(|member| classes[written].members.contains(member))
+        };
         written.is_some_and(|written| written == class || contains(written))
     }
 
@@ -168,14 +194,18 @@ impl Moves<'_> {
             self.serves(rule.class, class)
                 && source.is_none_or(|source| self.serves(rule.nodes[rule.root].class, source))
                 && rule.condition.holds(self.features)
-                && rule.instances.iter().any(|instance| mode.is_some_and(|mode| instance.modes.contains(mode)))
+                && rule
+                    .instances
+                    .iter()
+                    .any(|instance| mode.is_some_and(|mode| instance.modes.contains(mode)))
         })
     }
 
     /// Whether there is a rule for the class, or for its halves. A copy is from the same class.
     fn has_own(&self, kind: RuleKind, class: ClassId) -> bool {
         let halves = self.program.machine.classes[class].halves.filter(|halves| *halves < class);
-        self.has(kind, class, (kind == RuleKind::Copy).then_some(class)) || halves.is_some_and(|halves| self.has_own(kind, halves))
+        self.has(kind, class, (kind == RuleKind::Copy).then_some(class))
+            || halves.is_some_and(|halves| self.has_own(kind, halves))
     }
 
     /// The rules that a class lacks, as they would be written.
@@ -187,11 +217,16 @@ impl Moves<'_> {
         }
         match class.spills_through {
             Some(other) => {
-                let lacking = [(other, id), (id, other)].into_iter().filter(|(to, from)| !self.has(RuleKind::Copy, *to, Some(*from)));
-                missing.extend(lacking.map(|(to, from)| format!("Copy<{}, {}>", classes[to].name, classes[from].name)));
+                let lacking = [(other, id), (id, other)]
+                    .into_iter()
+                    .filter(|(to, from)| !self.has(RuleKind::Copy, *to, Some(*from)));
+                missing.extend(
+                    lacking.map(|(to, from)| format!("Copy<{}, {}>", classes[to].name, classes[from].name)),
+                );
             }
             None if spills => {
-                let lacking = [RuleKind::Spill, RuleKind::Reload].into_iter().filter(|kind| !self.has_own(*kind, id));
+                let lacking =
+                    [RuleKind::Spill, RuleKind::Reload].into_iter().filter(|kind| !self.has_own(*kind, id));
                 missing.extend(lacking.map(|kind| format!("{kind:?}<{}>", class.name)));
             }
             None => {}
@@ -202,17 +237,21 @@ impl Moves<'_> {
 
 fn unmoved(program: &Program) -> Vec<Diagnostic> {
     // A target with no such rule at all has no stack, and refuses what it cannot keep in registers.
-    let spills = program.rules.values().iter().any(|rule| matches!(rule.kind, RuleKind::Spill | RuleKind::Reload));
+    let spills =
+        program.rules.values().iter().any(|rule| matches!(rule.kind, RuleKind::Spill | RuleKind::Reload));
     let mut errors = Vec::new();
     for (id, class) in program.machine.classes.iter().filter(|(_, class)| class.members.len() > 1) {
         let mut lacks: BTreeMap<String, Processors> = BTreeMap::new();
-        for (processor, features) in program.subtargets.declared().filter(|(_, features)| class.condition.holds(*features)) {
+        for (processor, features) in
+            program.subtargets.declared().filter(|(_, features)| class.condition.holds(*features))
+        {
             for rule in (Moves { program, features }).missing(id, spills) {
                 lacks.entry(rule).or_default().add(program, processor, features);
             }
         }
         errors.extend(lacks.iter().map(|(rule, processors)| {
-            Diagnostic::error(format!("there is no `{rule}` rule on {processors}")).at(class.span, "the register allocator needs one for this class")
+            Diagnostic::error(format!("there is no `{rule}` rule on {processors}"))
+                .at(class.span, "the register allocator needs one for this class")
         }));
     }
     errors

@@ -64,7 +64,10 @@ pub fn matches(program: &Program, rule: &Rule, graph: &dyn Graph, root: NodeId) 
             }
             if let (NodeKind::Op(wanted), NodeKind::Op(present)) = (wanted, present) {
                 if wanted.cond.is_some() || program.operation(wanted.op).is_commutable {
-                    waiting.push((goals.iter().copied().chain(parts(wanted, present, true)).collect(), bound.clone()));
+                    waiting.push((
+                        goals.iter().copied().chain(parts(wanted, present, true)).collect(),
+                        bound.clone(),
+                    ));
                 }
                 goals.extend(parts(wanted, present, false));
             } else {
@@ -88,7 +91,11 @@ fn may_match(rule: &Rule, graph: &dyn Graph, root: NodeId) -> bool {
     wanted.operands().iter().all(|operand| present.iter().any(|node| fits(&rule.nodes[*operand].kind, *node)))
 }
 
-fn parts<'a>(wanted: &'a OpNode, present: &'a OpNode, is_swapped: bool) -> impl Iterator<Item = (NodeId, Bound)> + 'a {
+fn parts<'a>(
+    wanted: &'a OpNode,
+    present: &'a OpNode,
+    is_swapped: bool,
+) -> impl Iterator<Item = (NodeId, Bound)> + 'a {
     let cond = wanted.cond.zip(present.cond).map(|(pattern, node)| (pattern, Bound { node, is_swapped }));
     let operands = wanted.operands.iter().enumerate().map(move |(place, pattern)| {
         let place = if is_swapped && place < 2 { 1 - place } else { place };
@@ -103,11 +110,15 @@ fn fits(wanted: &NodeKind, graph: &dyn Graph, subject: Bound) -> bool {
     match (wanted, graph.kind(subject.node)) {
         (Value | AnyCond, _) | (Constant, Constant | Literal(_)) => true,
         (Op(wanted), Op(present)) => {
-            wanted.op == present.op && present.flags.contains(wanted.flags) && (present.one_use || !wanted.one_use)
+            wanted.op == present.op
+                && present.flags.contains(wanted.flags)
+                && (present.one_use || !wanted.one_use)
         }
         (Literal(wanted), Literal(present)) => (wanted ^ present) as u128 & graph.mask(subject.node) == 0,
         (NodeKind::Cond(wanted), NodeKind::Cond(present)) => *wanted == subject.cond(*present),
-        (Instruction { instruction: wanted, .. }, Instruction { instruction: present, .. }) => wanted == present,
+        (Instruction { instruction: wanted, .. }, Instruction { instruction: present, .. }) => {
+            wanted == present
+        }
         (wanted, present) => std::mem::discriminant(wanted) == std::mem::discriminant(present),
     }
 }

@@ -50,7 +50,8 @@ pub fn run(program: &Program, options: &Options) -> Result<(), Diagnostics> {
 fn abridged(mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
     if errors.len() > MAX_ERRORS {
         let more = errors.drain(MAX_ERRORS..).count();
-        let last = errors.pop().map(|last| last.note(format!("{more} more errors of this kind are not shown")));
+        let last =
+            errors.pop().map(|last| last.note(format!("{more} more errors of this kind are not shown")));
         errors.extend(last);
     }
     errors

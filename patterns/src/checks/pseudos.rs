@@ -17,35 +17,48 @@ pub fn find(program: &Program) -> Vec<Diagnostic> {
             continue;
         }
         let (mut processors, mut example) = (Processors::default(), None);
-        for (processor, features) in program.subtargets.declared().filter(|(_, features)| pseudo.condition.holds(*features)) {
+        for (processor, features) in
+            program.subtargets.declared().filter(|(_, features)| pseudo.condition.holds(*features))
+        {
             if let Some(text) = unexpanded(program, &index, id, features) {
                 processors.add(program, processor, features);
                 example.get_or_insert((text, features));
             }
         }
         if let Some((text, features)) = example {
-            let rules = index.at(RuleKind::Expand, &NodeKind::Instruction { instruction: id, inputs: Vec::new() });
+            let rules =
+                index.at(RuleKind::Expand, &NodeKind::Instruction { instruction: id, inputs: Vec::new() });
             let error = Diagnostic::error(format!("nothing expands `{}` on {processors}", pseudo.name));
             let mut error = pseudo.origin.locate(error, "");
             for rule in rules {
                 let reason = why_not(program, &rule.condition, features);
-                error = error.label(rule.origin.span, reason.unwrap_or_else(|| format!("this does not match {text}")));
+                error = error
+                    .label(rule.origin.span, reason.unwrap_or_else(|| format!("this does not match {text}")));
             }
-            errors.push(error.help("add an `Expand` rule, or give the pseudo `Predicates` that leave these processors out"));
+            errors.push(error.help(
+                "add an `Expand` rule, or give the pseudo `Predicates` that leave these processors out",
+            ));
         }
     }
     errors
 }
 
 /// A use of the pseudo that no rule takes, trying the edges of its immediates.
-fn unexpanded(program: &Program, index: &RuleIndex, id: InstructionId, features: FeatureSet) -> Option<String> {
+fn unexpanded(
+    program: &Program,
+    index: &RuleIndex,
+    id: InstructionId,
+    features: FeatureSet,
+) -> Option<String> {
     let (machine, mode) = (&program.machine, program.subtargets.mode_of(features)?);
     let pseudo: &Instruction = &machine.instructions[id];
     let type_of = |kind| match kind {
         OperandKind::Register(class) => machine.classes[class].full_type(mode),
         OperandKind::Flags(flags) => Type::int(machine.flags[flags].width),
         OperandKind::Immediate(id) => Type::int(machine.immediates[id].width),
-        OperandKind::Symbol | OperandKind::Block => program.target.as_ref().map_or(Type::I64, |target| target.pointer[mode]),
+        OperandKind::Symbol | OperandKind::Block => {
+            program.target.as_ref().map_or(Type::I64, |target| target.pointer[mode])
+        }
     };
     let choices = pseudo.inputs().iter().map(|input| match input.kind {
         OperandKind::Immediate(id) => edges(&machine.immediates[id]),
@@ -77,7 +90,10 @@ fn unexpanded(program: &Program, index: &RuleIndex, id: InstructionId, features:
 fn edges(immediate: &Immediate) -> Vec<u128> {
     let mask = Type::int(immediate.width).mask();
     let powers = (0..immediate.width).map(|bit| 1u128 << bit);
-    let mut edges: Vec<u128> = powers.flat_map(|power| [power - 1, power, !power, power.wrapping_neg()]).map(|bits| bits & mask).collect();
+    let mut edges: Vec<u128> = powers
+        .flat_map(|power| [power - 1, power, !power, power.wrapping_neg()])
+        .map(|bits| bits & mask)
+        .collect();
     edges.sort_unstable();
     edges.dedup();
     edges.retain(|bits| {

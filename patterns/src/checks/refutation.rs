@@ -57,8 +57,10 @@ pub fn sample<'a>(program: &'a Program, options: &Options) -> Sampled<'a> {
 
     // The forms of one record have one name. It gets one error, and is tested if any form is.
     let names = jobs.iter().map(|job| job.rule.name.as_str());
-    let tested: FxHashSet<&str> = names.zip(&results).filter(|(_, result)| !matches!(result, Ok(None))).map(|(name, _)| name).collect();
-    let (mut sampled, mut accused) = (Sampled { errors: Vec::new(), firings: Vec::new() }, FxHashSet::default());
+    let tested: FxHashSet<&str> =
+        names.zip(&results).filter(|(_, result)| !matches!(result, Ok(None))).map(|(name, _)| name).collect();
+    let (mut sampled, mut accused) =
+        (Sampled { errors: Vec::new(), firings: Vec::new() }, FxHashSet::default());
     for (Job { rule, effort, .. }, result) in jobs.iter().zip(results) {
         match result {
             Ok(Some(firings)) => sampled.firings.extend(firings),
@@ -76,17 +78,24 @@ pub fn sample<'a>(program: &'a Program, options: &Options) -> Sampled<'a> {
 fn run<'a>(program: &'a Program, job: &Job<'a>) -> Result<Option<Vec<Firing<'a>>>, Diagnostic> {
     let subjects = Subject::all(program, job.rule);
     let effort = job.effort.unwrap_or(0) / subjects.len();
-    let found = run_with(&subjects, job, effort, INSTANCE_PATIENCE.min(INSTANCE_PATIENCE * 4 / subjects.len()))?;
+    let found =
+        run_with(&subjects, job, effort, INSTANCE_PATIENCE.min(INSTANCE_PATIENCE * 4 / subjects.len()))?;
     if found.is_some() || job.effort.is_none() || job.rule.form > 0 {
         return Ok(found);
     }
     run_with(&subjects, job, effort, RULE_PATIENCE / subjects.len())
 }
 
-fn run_with<'a>(subjects: &[Subject<'a>], job: &Job, effort: usize, patience: usize) -> Result<Option<Vec<Firing<'a>>>, Diagnostic> {
+fn run_with<'a>(
+    subjects: &[Subject<'a>],
+    job: &Job,
+    effort: usize,
+    patience: usize,
+) -> Result<Option<Vec<Firing<'a>>>, Diagnostic> {
     let mut firings: Option<Vec<Firing>> = None;
     for &subject in subjects {
-        let obligation = Obligation::of(subject, Lanes::Few, &[]).map_err(|why| unsupported(subject, &why))?;
+        let obligation =
+            Obligation::of(subject, Lanes::Few, &[]).map_err(|why| unsupported(subject, &why))?;
         if obligation.terms.as_constant(obligation.fires) == Some(0u8.into()) {
             continue;
         }
@@ -107,7 +116,8 @@ fn run_with<'a>(subjects: &[Subject<'a>], job: &Job, effort: usize, patience: us
             let firings = firings.get_or_insert_default();
             let count = if firings.is_empty() { job.firings } else { job.firings.div_ceil(4) };
             if count > 0 {
-                firings.extend(sampler.witnesses(count).into_iter().map(|witness| Firing { subject, witness }));
+                firings
+                    .extend(sampler.witnesses(count).into_iter().map(|witness| Firing { subject, witness }));
             }
         }
     }
@@ -120,7 +130,10 @@ fn unsupported(subject: Subject, why: &Unsupported) -> Diagnostic {
 }
 
 fn untested(rule: &Rule) -> Diagnostic {
-    let error = rule.error(format!("rule `{}` may never fire: no sample satisfies its guard", rule.name), "so it has not been tested");
+    let error = rule.error(
+        format!("rule `{}` may never fire: no sample satisfies its guard", rule.name),
+        "so it has not been tested",
+    );
     let error = if rule.examples.is_empty() {
         let constant = rule.left().find(|(_, node)| node.kind == NodeKind::Constant);
         let name = constant.and_then(|(_, node)| node.name.as_deref()).unwrap_or("c");
@@ -139,7 +152,8 @@ fn on_all_cores<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> 
         places.map_while(|place| Some((place, map(items.get(place)?)))).collect::<Vec<_>>()
     };
     // Each thread reserves address space for its own heap, which a limit on memory counts.
-    let helpers = thread::available_parallelism().map_or(1, usize::from).min(items.len()).min(8).saturating_sub(1);
+    let helpers =
+        thread::available_parallelism().map_or(1, usize::from).min(items.len()).min(8).saturating_sub(1);
     let mut results = thread::scope(|scope| {
         let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
         let helpers: Vec<_> = (0..helpers).filter_map(start).collect();

@@ -28,8 +28,15 @@ pub fn find(program: &Program, options: &Options) -> Vec<Diagnostic> {
 }
 
 /// The rules that between them take all that `rule` matches, at each of its types and on each subtarget.
-fn shadows_of<'a>(program: &Program, rule: &Rule, earlier: impl Iterator<Item = &'a Rule>) -> Option<Vec<&'a Rule>> {
-    let covers: Vec<Cover> = earlier.filter(|rival| competes(rival, rule)).flat_map(|rival| Cover::all(program, rival, rule)).collect();
+fn shadows_of<'a>(
+    program: &Program,
+    rule: &Rule,
+    earlier: impl Iterator<Item = &'a Rule>,
+) -> Option<Vec<&'a Rule>> {
+    let covers: Vec<Cover> = earlier
+        .filter(|rival| competes(rival, rule))
+        .flat_map(|rival| Cover::all(program, rival, rule))
+        .collect();
     if covers.is_empty() {
         return None;
     }
@@ -56,7 +63,8 @@ fn shadows_of<'a>(program: &Program, rule: &Rule, earlier: impl Iterator<Item = 
 fn competes(rival: &Rule, rule: &Rule) -> bool {
     let kinds = |rule: &'_ Rule| rule.right().map(|(_, node)| node.kind.clone()).collect::<Vec<_>>();
     // The planner chooses among `Lower` rules by what each costs on a subtarget, not by their order.
-    (rule.kind != RuleKind::Lower || rival.cost == rule.cost && kinds(rival) == kinds(rule) && rival.instances == rule.instances)
+    (rule.kind != RuleKind::Lower
+        || rival.cost == rule.cost && kinds(rival) == kinds(rule) && rival.instances == rule.instances)
         && (rival.group.is_none() || rival.group == rule.group)
         && (rival.rust_guard.is_none() || rival.rust_guard == rule.rust_guard)
         && (rival.is_lane_wise || !rule.is_lane_wise)
@@ -79,11 +87,15 @@ impl<'a> Cover<'a> {
         let cover = |bound: Vec<Bound>| {
             let is_usable = |node: &u32| bound.get(*node as usize).is_some_and(|bound| !bound.is_swapped);
             let renamed = |expr: &Expr| {
-                expr.bindings().iter().all(is_usable).then(|| expr.renumber(|node| bound[node as usize].node.0))
+                expr.bindings()
+                    .iter()
+                    .all(is_usable)
+                    .then(|| expr.renumber(|node| bound[node as usize].node.0))
             };
             let mut guards: Vec<Expr> = rival.guards.iter().map(renamed).collect::<Option<_>>()?;
             guards.retain(|guard| !rule.guards.contains(guard));
-            let risky = rival.expressions().skip(rival.guards.len()).filter(|expr| may_have_no_value(expr.root()));
+            let risky =
+                rival.expressions().skip(rival.guards.len()).filter(|expr| may_have_no_value(expr.root()));
             let mut computations: Vec<Expr> = risky.map(renamed).collect::<Option<_>>()?;
             computations.retain(|expr| !rule.expressions().any(|own| own == expr));
             Some(Cover { rival, bound, guards, computations })
@@ -103,7 +115,9 @@ impl<'a> Cover<'a> {
             let ty = |node| rule.type_of(NodeId(node), instance);
             match input {
                 Input::Width(node) => Some(ty(node).width().into()),
-                Input::Parameter(id) => Some(program.subtargets.parameters[ParameterId(id)].values[mode].into()),
+                Input::Parameter(id) => {
+                    Some(program.subtargets.parameters[ParameterId(id)].values[mode].into())
+                }
                 Input::Value(node) => match rule.nodes[NodeId(node)].kind {
                     NodeKind::Literal(value) => Some((value as u128 & ty(node).mask()).into()),
                     NodeKind::Cond(cond) => Some(cond.to_bits().into()),
@@ -121,9 +135,9 @@ impl<'a> Cover<'a> {
 fn may_have_no_value(node: &Node) -> bool {
     let is_partial = match node.kind {
         Kind::Unary(op) => matches!(op, Unary::Log2 | Unary::Popcount),
-        Kind::Binary(Binary::Div | Binary::Rem | Binary::Shl | Binary::Shr | Binary::Wrap | Binary::Signed) => {
-            !matches!(node.operands[1].kind, Kind::Int(_) | Kind::Input(Input::Width(_)))
-        }
+        Kind::Binary(
+            Binary::Div | Binary::Rem | Binary::Shl | Binary::Shr | Binary::Wrap | Binary::Signed,
+        ) => !matches!(node.operands[1].kind, Kind::Int(_) | Kind::Input(Input::Width(_))),
         _ => false,
     };
     is_partial || node.operands.iter().any(may_have_no_value)

@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::matching::{Bound, Graph, RuleIndex, matches};
 use super::refutation::Firing;
-use crate::model::{Instance, ModeId, NodeId, NodeKind, OpNode, Outcome, ParameterId, Program, Rule, RuleKind, Table};
+use crate::model::{
+    Instance, ModeId, NodeId, NodeKind, OpNode, Outcome, ParameterId, Program, Rule, RuleKind, Table,
+};
 
 /// The outcome depends on something that is not known here, such as a guard written in Rust.
 pub struct Undecided;
@@ -54,7 +56,12 @@ impl Graph for Workbench<'_> {
 }
 
 impl<'a> Workbench<'a> {
-    pub fn new(program: &'a Program, index: &'a RuleIndex<'a>, features: FeatureSet, mode: ModeId) -> Workbench<'a> {
+    pub fn new(
+        program: &'a Program,
+        index: &'a RuleIndex<'a>,
+        features: FeatureSet,
+        mode: ModeId,
+    ) -> Workbench<'a> {
         let (nodes, shared, names, known) = Default::default();
         Workbench { program, index, features, mode, nodes, shared, names, known, others: Vec::new() }
     }
@@ -86,23 +93,39 @@ impl<'a> Workbench<'a> {
     }
 
     /// An operation, folded if it can be and with a lone constant on the right, as the combiner keeps them.
-    pub fn operation(&mut self, op: Op, cond: Option<NodeId>, mut operands: Vec<NodeId>, flags: Flags, ty: Type) -> Decided<NodeId> {
+    pub fn operation(
+        &mut self,
+        op: Op,
+        cond: Option<NodeId>,
+        mut operands: Vec<NodeId>,
+        flags: Flags,
+        ty: Type,
+    ) -> Decided<NodeId> {
         let (operation, mut cond) = (self.program.operation(op), cond);
         let is_constant = |node: &NodeId| self.as_constant(*node).is_some();
         if !operands.is_empty() && operands.iter().all(is_constant) {
             let node_of = |binding: u32| operands.get(binding as usize).copied();
             let bits = operation.semantics.evaluate(|input| match input {
-                Input::Value(binding) => node_of(binding).or(cond).and_then(|node| self.as_constant(node)).map(I256::from),
-                Input::Width(binding) => Some(node_of(binding).map_or(ty, |node| self.ty(node)).width().into()),
+                Input::Value(binding) => {
+                    node_of(binding).or(cond).and_then(|node| self.as_constant(node)).map(I256::from)
+                }
+                Input::Width(binding) => {
+                    Some(node_of(binding).map_or(ty, |node| self.ty(node)).width().into())
+                }
                 _ => None,
             });
             return Ok(self.constant(bits.map_err(|_| Undecided)?.as_u128(), ty));
         }
-        if operands.len() >= 2 && is_constant(&operands[0]) && !is_constant(&operands[1]) && (operation.is_commutable || cond.is_some()) {
+        if operands.len() >= 2
+            && is_constant(&operands[0])
+            && !is_constant(&operands[1])
+            && (operation.is_commutable || cond.is_some())
+        {
             operands.swap(0, 1);
             cond = cond.map(|node| self.condition(Bound { node, is_swapped: true }));
         }
-        Ok(self.add(NodeKind::Op(OpNode { op, cond, operands, flags, flags_if: Vec::new(), one_use: true }), ty))
+        Ok(self
+            .add(NodeKind::Op(OpNode { op, cond, operands, flags, flags_if: Vec::new(), one_use: true }), ty))
     }
 
     fn condition(&mut self, bound: Bound) -> NodeId {
@@ -123,18 +146,25 @@ impl<'a> Workbench<'a> {
             let node = match &node.kind {
                 NodeKind::Constant => self.constant(value.unwrap_or(11 + 2 * u128::from(id.0)), ty),
                 NodeKind::Literal(value) => self.constant(*value as u128, ty),
-                NodeKind::AnyCond => self.add(NodeKind::Cond(value.map_or(Cond::ULT, |bits| Cond::from_bits(bits as u8))), Type::I8),
+                NodeKind::AnyCond => self.add(
+                    NodeKind::Cond(value.map_or(Cond::ULT, |bits| Cond::from_bits(bits as u8))),
+                    Type::I8,
+                ),
                 NodeKind::Cond(cond) => self.add(NodeKind::Cond(*cond), Type::I8),
                 NodeKind::Op(written) => {
                     let built = |node: &NodeId| bound[node.0 as usize].node;
-                    let (cond, operands) = (written.cond.as_ref().map(built), written.operands.iter().map(built).collect());
+                    let (cond, operands) =
+                        (written.cond.as_ref().map(built), written.operands.iter().map(built).collect());
                     self.operation(written.op, cond, operands, written.flags, ty)?
                 }
                 kind => {
                     let leaf = self.leaf(kind.clone(), ty, node.name.as_deref().unwrap_or("_"));
                     let fact = |fact| given(Input::Fact(fact, id.0)).unwrap_or(0);
                     let (zeros, ones) = (fact(Fact::KnownZeros), fact(Fact::KnownOnes));
-                    self.known.insert(leaf, Known { zeros, ones: ones & !zeros, sign_bits: fact(Fact::SignBits) as u32 });
+                    self.known.insert(
+                        leaf,
+                        Known { zeros, ones: ones & !zeros, sign_bits: fact(Fact::SignBits) as u32 },
+                    );
                     leaf
                 }
             };
@@ -147,12 +177,16 @@ impl<'a> Workbench<'a> {
 
     /// A sample knows nearly every bit of a leaf, which would make a constant of it. This keeps what the guards need.
     fn forget_needless_facts(&mut self, found: &Match) -> Decided<()> {
-        let leaves: Vec<NodeId> = found.bound.iter().map(|bound| bound.node).filter(|node| self.names.contains_key(node)).collect();
+        let leaves: Vec<NodeId> =
+            found.bound.iter().map(|bound| bound.node).filter(|node| self.names.contains_key(node)).collect();
         for &leaf in &leaves {
             for bit in (0..self.ty(leaf).width()).map(|bit| 1u128 << bit) {
                 let before = self.known[&leaf];
                 if (before.zeros | before.ones) & bit != 0 {
-                    self.known.insert(leaf, Known { zeros: before.zeros & !bit, ones: before.ones & !bit, ..before });
+                    self.known.insert(
+                        leaf,
+                        Known { zeros: before.zeros & !bit, ones: before.ones & !bit, ..before },
+                    );
                     if !self.guards_hold(found)? {
                         self.known.insert(leaf, before);
                     }
@@ -168,7 +202,10 @@ impl<'a> Workbench<'a> {
         for &rule in self.index.at(kind, self.kind(root)) {
             for bound in matches(self.program, rule, self, root) {
                 let Some(found) = self.typed(rule, bound) else { continue };
-                if !rule.condition.holds(self.features) || !self.has_single_uses(&found, root) || !self.guards_hold(&found)? {
+                if !rule.condition.holds(self.features)
+                    || !self.has_single_uses(&found, root)
+                    || !self.guards_hold(&found)?
+                {
                     continue;
                 }
                 let mut computed = rule.expressions().skip(rule.guards.len());
@@ -186,20 +223,26 @@ impl<'a> Workbench<'a> {
         let has_types = |instance: &Instance| {
             rule.left().zip(&bound).all(|((id, node), bound)| {
                 let ty = self.ty(bound.node);
-                node.kind.is_condition() || rule.type_of(id, instance) == if lanes.is_some() { ty.lane() } else { ty }
+                node.kind.is_condition()
+                    || rule.type_of(id, instance) == if lanes.is_some() { ty.lane() } else { ty }
             })
         };
-        let instance = rule.instances.iter().find(|instance| instance.modes.contains(self.mode) && has_types(instance))?;
+        let instance = rule
+            .instances
+            .iter()
+            .find(|instance| instance.modes.contains(self.mode) && has_types(instance))?;
         Some(Match { rule, instance, bound, lanes })
     }
 
     fn has_single_uses(&self, found: &Match, root: NodeId) -> bool {
         let is_single = |kind: &NodeKind| kind.as_op().is_some_and(|node| node.one_use);
-        let mut singles = found.rule.left().zip(&found.bound).filter(|((_, node), _)| is_single(&node.kind)).peekable();
+        let mut singles =
+            found.rule.left().zip(&found.bound).filter(|((_, node), _)| is_single(&node.kind)).peekable();
         if singles.peek().is_none() {
             return true;
         }
-        let (mut uses, mut waiting) = (FxHashMap::<NodeId, u32>::default(), [&self.others[..], &[root]].concat());
+        let (mut uses, mut waiting) =
+            (FxHashMap::<NodeId, u32>::default(), [&self.others[..], &[root]].concat());
         while let Some(node) = waiting.pop() {
             let count = uses.entry(node).or_default();
             *count += 1;
@@ -231,7 +274,9 @@ impl<'a> Workbench<'a> {
     fn answer(&mut self, found: &Match, input: Input) -> Option<I256> {
         let bound = |node: u32| found.bound.get(node as usize).copied();
         let bits = match input {
-            Input::Parameter(id) => return Some(self.program.subtargets.parameters[ParameterId(id)].values[self.mode].into()),
+            Input::Parameter(id) => {
+                return Some(self.program.subtargets.parameters[ParameterId(id)].values[self.mode].into());
+            }
             Input::Width(node) => found.type_of(NodeId(node)).width().into(),
             Input::Lanes(node) => found.type_of(NodeId(node)).lanes().into(),
             Input::Value(node) => {
@@ -245,7 +290,9 @@ impl<'a> Workbench<'a> {
                     Fact::KnownOnes => self.known(node).ok()?.ones,
                     Fact::SignBits => self.known(node).ok()?.sign_bits.into(),
                     Fact::Demanded => self.mask(node),
-                    Fact::Has(flag) => self.kind(node).as_op().is_some_and(|node| node.flags.contains(flag)).into(),
+                    Fact::Has(flag) => {
+                        self.kind(node).as_op().is_some_and(|node| node.flags.contains(flag)).into()
+                    }
                     _ => return None,
                 }
             }
@@ -293,7 +340,8 @@ impl<'a> Workbench<'a> {
 
     /// Builds an IR node of a matched rule.
     pub fn build(&mut self, found: &Match, node: NodeId) -> Decided<NodeId> {
-        let mut built: Vec<Option<NodeId>> = found.bound.iter().map(|bound| Some(self.condition(*bound))).collect();
+        let mut built: Vec<Option<NodeId>> =
+            found.bound.iter().map(|bound| Some(self.condition(*bound))).collect();
         for (id, _) in found.rule.right().take_while(|(id, _)| *id <= node) {
             let value = self.build_one(found, id, &built).ok();
             built.push(value);
@@ -338,17 +386,24 @@ impl<'a> Workbench<'a> {
             NodeKind::Cond(cond) => return cond.name().to_owned(),
             NodeKind::Op(_) if depth == 0 => return "...".to_owned(),
             NodeKind::Op(node) => (&self.program.operation(node.op).name, node.cond, node.flags),
-            NodeKind::Instruction { instruction, .. } => (&self.program.machine.instructions[*instruction].name, None, Flags::NONE),
+            NodeKind::Instruction { instruction, .. } => {
+                (&self.program.machine.instructions[*instruction].name, None, Flags::NONE)
+            }
             _ => return self.names[&node].clone(),
         };
-        let parts: Vec<String> = cond.iter().chain(self.kind(node).operands()).map(|part| self.text(*part, depth - 1)).collect();
-        flags.iter().fold(format!("({name} {})", parts.join(", ")), |text, (_, flag)| format!("({flag} {text})"))
+        let parts: Vec<String> =
+            cond.iter().chain(self.kind(node).operands()).map(|part| self.text(*part, depth - 1)).collect();
+        flags
+            .iter()
+            .fold(format!("({name} {})", parts.join(", ")), |text, (_, flag)| format!("({flag} {text})"))
     }
 }
 
 impl Match<'_> {
     fn type_of(&self, node: NodeId) -> Type {
         let ty = self.rule.type_of(node, self.instance);
-        self.lanes.filter(|_| !self.rule.nodes[node].kind.is_condition()).map_or(ty, |lanes| ty.with_lanes(lanes))
+        self.lanes
+            .filter(|_| !self.rule.nodes[node].kind.is_condition())
+            .map_or(ty, |lanes| ty.with_lanes(lanes))
     }
 }

@@ -28,7 +28,11 @@ const MEANINGS: &[Step] =
 const RULES: &[Step] = &[claims::declare, rules::declare];
 
 /// Gives the records their meaning in patsel.
-pub fn elaborate(records: &Records, sources: &Sources, with_rules: bool) -> std::result::Result<Program, Diagnostics> {
+pub fn elaborate(
+    records: &Records,
+    sources: &Sources,
+    with_rules: bool,
+) -> std::result::Result<Program, Diagnostics> {
     let mut cx = Context {
         records,
         sources,

@@ -59,6 +59,8 @@ pub struct Origin {
 impl Origin {
     /// Puts a message at the record, with the chain that made it.
     pub fn locate(&self, message: Diagnostic, label: &str) -> Diagnostic {
-        self.steps.iter().fold(message.at(self.span, label), |message, (span, text)| message.label(*span, text))
+        self.steps
+            .iter()
+            .fold(message.at(self.span, label), |message, (span, text)| message.label(*span, text))
     }
 }

@@ -1,7 +1,9 @@
 //! The state of an obligation under construction, and the leaves and expressions of its rule.
 
 use patsel_core::{Cond, Flags, Type};
-use patsel_meaning::{Expr, Fact, Input, Lowered, Lowering, Number, Term, Terms, U256, Unsupported, Value, mask};
+use patsel_meaning::{
+    Expr, Fact, Input, Lowered, Lowering, Number, Term, Terms, U256, Unsupported, Value, mask,
+};
 use rustc_hash::FxHashMap;
 
 use super::effects::Effects;
@@ -177,7 +179,8 @@ impl<'a> Builder<'a> {
 
     /// One lane of an IR value. A scalar stands for each lane.
     pub fn lane(&mut self, node: NodeId, index: u32) -> Built<Lane> {
-        let is_uniform = !matches!(self.kind(node), NodeKind::Value | NodeKind::Op(_) | NodeKind::Sequence(_));
+        let is_uniform =
+            !matches!(self.kind(node), NodeKind::Value | NodeKind::Op(_) | NodeKind::Sequence(_));
         let count = if is_uniform { 1 } else { self.ty(node).lanes() };
         let index = if count == 1 { 0 } else { index };
         if let Some(Some(lane)) = self.progress[node].lanes.get(index as usize) {
@@ -204,7 +207,9 @@ impl<'a> Builder<'a> {
         let width = self.ty(node).width();
         Ok(match self.kind(node) {
             NodeKind::Cond(cond) => self.terms().constant(width, cond.to_bits()),
-            NodeKind::Literal(value) => self.terms().constant(width, U256::from(*value as u128) & mask(width)),
+            NodeKind::Literal(value) => {
+                self.terms().constant(width, U256::from(*value as u128) & mask(width))
+            }
             NodeKind::Computed(expr) => {
                 let number = self.compute(expr)?;
                 self.lowering.bits(number, 0, width)?
@@ -231,7 +236,8 @@ impl<'a> Builder<'a> {
         if let Some(number) = self.progress[node].whole {
             return Ok(number);
         }
-        let lanes: Built<Vec<Term>> = (0..self.ty(node).lanes()).map(|index| Ok(self.lane(node, index)?.bits)).collect();
+        let lanes: Built<Vec<Term>> =
+            (0..self.ty(node).lanes()).map(|index| Ok(self.lane(node, index)?.bits)).collect();
         let number = self.string(&lanes?);
         self.progress[node].whole = Some(number);
         Ok(number)
@@ -284,13 +290,17 @@ impl<'a> Builder<'a> {
     }
 
     /// Lowers any expression. `input` is asked once for each thing that it reads, mode parameters aside.
-    pub fn lower(&mut self, expr: &Expr, mut input: impl FnMut(&mut Self, Input) -> Built<Number>) -> Built<Lowered> {
+    pub fn lower(
+        &mut self,
+        expr: &Expr,
+        mut input: impl FnMut(&mut Self, Input) -> Built<Number>,
+    ) -> Built<Lowered> {
         let mut known = Vec::new();
         for asked in expr.inputs() {
             let number = match asked {
-                Input::Parameter(id) => {
-                    self.lowering.constant(self.program.subtargets.parameters[ParameterId(id)].values[self.mode])
-                }
+                Input::Parameter(id) => self
+                    .lowering
+                    .constant(self.program.subtargets.parameters[ParameterId(id)].values[self.mode]),
                 _ => input(self, asked)?,
             };
             known.push((asked, number));

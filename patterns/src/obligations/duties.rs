@@ -53,7 +53,9 @@ impl Builder<'_> {
     fn replacement(&mut self, result: NodeId) -> Built<()> {
         let (rule, ty) = (self.rule, self.ty(self.rule.root));
         self.run(rule.right().map(|(id, _)| id))?;
-        self.fail(self.right.undefined, |_| Fault::new("it has undefined behaviour where the left side has none"));
+        self.fail(self.right.undefined, |_| {
+            Fault::new("it has undefined behaviour where the left side has none")
+        });
         self.compare_memory();
         self.compare_jumps(rule.kind == RuleKind::Invert);
         match self.kind(rule.root) {
@@ -84,10 +86,16 @@ impl Builder<'_> {
         let root = self.rule.root;
         let left = self.lane(root, index)?;
         let both = |this: &mut Self, fault: Fault| {
-            fault.show(this.show_lane("left side", index, left)).show(this.show_lane("right side", index, right))
+            fault.show(this.show_lane("left side", index, left)).show(this.show_lane(
+                "right side",
+                index,
+                right,
+            ))
         };
         let is_new_poison = self.and_not(right.poison, left.poison);
-        self.fail(is_new_poison, |this| both(this, Fault::new("it gives poison where the left side gives a value")));
+        self.fail(is_new_poison, |this| {
+            both(this, Fault::new("it gives poison where the left side gives a value"))
+        });
 
         // Any value will do for frozen poison.
         let is_free = match self.kind(root).as_op() {
@@ -95,7 +103,8 @@ impl Builder<'_> {
             _ => left.poison,
         };
         let differs = self.differ(left.bits, right.bits);
-        let differs = self.and_not(differs, is_free);
+        let is_settled = self.terms().or(is_free, right.poison);
+        let differs = self.and_not(differs, is_settled);
         self.fail(differs, |this| both(this, Fault::new("it changes the result")));
         Ok(())
     }
@@ -141,7 +150,9 @@ impl Builder<'_> {
         let last = self.last_step(result);
         for (number, output) in self.program.machine.instructions[*instruction].outputs().iter().enumerate() {
             let got = match (self.kind(last), output.kind) {
-                (NodeKind::Outputs(values), OperandKind::Register(class)) => self.register(values[number], class)?,
+                (NodeKind::Outputs(values), OperandKind::Register(class)) => {
+                    self.register(values[number], class)?
+                }
                 (NodeKind::Outputs(values), _) => self.contents(values[number])?,
                 (_, OperandKind::Register(class)) => self.register(last, class)?,
                 _ => self.contents(last)?,
@@ -157,7 +168,8 @@ impl Builder<'_> {
         let words = Type::I32.with_lanes(size.div_ceil(width));
         for index in self.lanes_to_check(words) {
             let low = index * width;
-            let (wanted, got) = (self.lowering.bits(wanted, low, width)?, self.lowering.bits(got, low, width)?);
+            let (wanted, got) =
+                (self.lowering.bits(wanted, low, width)?, self.lowering.bits(got, low, width)?);
             let differs = self.terms().ne(wanted, got);
             self.fail(differs, |_| {
                 let place = if width == size { String::new() } else { format!(", word {index}") };
@@ -197,7 +209,8 @@ impl Builder<'_> {
     fn sign_bits_duty(&mut self, count: &Expr) -> Built<()> {
         let (root, count) = (self.rule.root, self.compute(count)?);
         let says_nothing = self.lowering.within(count, I256::MIN, I256::ONE)?;
-        let is_possible = self.lowering.within(count, I256::MIN, self.subject.type_of(root).width().into())?;
+        let is_possible =
+            self.lowering.within(count, I256::MIN, self.subject.type_of(root).width().into())?;
         let (claimed, shown) = (self.lowering.bits(count, 0, 8)?, self.lowering.bits(count, 0, 64)?);
         for index in self.lanes_to_check(self.ty(root)) {
             let lane = self.lane(root, index)?;
@@ -221,7 +234,8 @@ impl Builder<'_> {
     fn demanded_bits_duty(&mut self, masks: &[(NodeId, Expr)], keeps: Flags) -> Built<()> {
         let root = self.rule.root;
         let written = self.kind(root).as_op().filter(|root| self.program.operation(root.op).is_lane_wise);
-        let written = written.ok_or_else(|| Unsupported("bits are demanded only through lane-wise operations".to_owned()))?;
+        let written = written
+            .ok_or_else(|| Unsupported("bits are demanded only through lane-wise operations".to_owned()))?;
         self.read(Input::Fact(Fact::Demanded, root.0))?;
         let mut operands = Vec::new();
         for &operand in &written.operands {
@@ -239,17 +253,32 @@ impl Builder<'_> {
         flags.retain(|(flag, _)| keeps.contains(*flag));
         let (before, after) = (self.lane(root, 0)?, self.apply(root, written, &operands, &flags)?);
         let both = |this: &mut Self, fault: Fault| {
-            fault.show(this.show_lane("result", 0, before)).show(this.show_lane("changed result", 0, after.lane))
+            fault.show(this.show_lane("result", 0, before)).show(this.show_lane(
+                "changed result",
+                0,
+                after.lane,
+            ))
         };
-        self.fail(after.undefined, |_| Fault::new("a bit that it does not demand can cause undefined behaviour"));
+        self.fail(after.undefined, |_| {
+            Fault::new("a bit that it does not demand can cause undefined behaviour")
+        });
         let is_new_poison = self.and_not(after.lane.poison, before.poison);
         self.fail(is_new_poison, |this| {
             let fault = Fault::new("a bit that it does not demand can make the result poison");
-            both(this, if keeps.is_empty() { fault } else { fault.help("a flag in `Keeps` may not survive the change") })
+            both(
+                this,
+                if keeps.is_empty() {
+                    fault
+                } else {
+                    fault.help("a flag in `Keeps` may not survive the change")
+                },
+            )
         });
         let differs = self.differ(before.bits, after.lane.bits);
         let differs = self.and_not(differs, before.poison);
-        self.fail(differs, |this| both(this, Fault::new("a bit that it does not demand changes a demanded bit")));
+        self.fail(differs, |this| {
+            both(this, Fault::new("a bit that it does not demand changes a demanded bit"))
+        });
         Ok(())
     }
 }

@@ -103,7 +103,8 @@ impl Builder<'_> {
         }
         for jump in &lowered.jumps {
             let Effects { has_jumped, target, .. } = *self.effects_of(node);
-            let target = target.map_or(jump.target, |earlier| self.terms().ite(has_jumped, earlier, jump.target));
+            let target =
+                target.map_or(jump.target, |earlier| self.terms().ite(has_jumped, earlier, jump.target));
             let has_jumped = self.terms().or(has_jumped, jump.guard);
             let effects = self.effects_of(node);
             (effects.has_jumped, effects.target) = (has_jumped, Some(target));
@@ -125,7 +126,9 @@ impl Builder<'_> {
     }
 
     fn pieces(&mut self, number: Number, access: Access) -> Built<Vec<Term>> {
-        (0..(access.bytes * 8).div_ceil(PIECE)).map(|piece| self.lowering.bits(number, piece * PIECE, PIECE)).collect()
+        (0..(access.bytes * 8).div_ceil(PIECE))
+            .map(|piece| self.lowering.bits(number, piece * PIECE, PIECE))
+            .collect()
     }
 
     /// The address of any one byte that `access` touches.
@@ -171,7 +174,8 @@ impl Builder<'_> {
         let zero = self.terms().constant(8, 0u8);
         stores.iter().fold(Byte { is_written: self.never, bits: zero, unspecified: zero }, |old, store| {
             let (hits, offset) = self.touches(store.access, address);
-            let (bits, unspecified) = (self.byte_at(&store.pieces, offset), self.byte_at(&store.unspecified, offset));
+            let (bits, unspecified) =
+                (self.byte_at(&store.pieces, offset), self.byte_at(&store.unspecified, offset));
             let terms = self.terms();
             Byte {
                 is_written: terms.or(old.is_written, hits),
@@ -208,7 +212,9 @@ impl Builder<'_> {
             let (wanted, got) = (self.left_at(&left, address), self.left_at(&right, address));
             let is_missing = self.and_not(wanted.is_written, got.is_written);
             let place = || Shown::new("address", address, Notation::Hex);
-            self.fail(is_missing, |_| Fault::new("it leaves out a byte that the left side writes").show(place()));
+            self.fail(is_missing, |_| {
+                Fault::new("it leaves out a byte that the left side writes").show(place())
+            });
 
             let changed = self.terms().xor(wanted.bits, got.bits);
             let changed = self.terms().or(changed, got.unspecified);
@@ -230,8 +236,12 @@ impl Builder<'_> {
         let (wanted, got) = (self.transfer(true), self.transfer(false));
         if wanted != got {
             self.fail(self.always, |_| {
-                Fault::new(format!("the left side is {}, and the right side is {}", wanted.words(), got.words()))
-                    .help("an instruction says which it is with `isCall` and `isReturn`")
+                Fault::new(format!(
+                    "the left side is {}, and the right side is {}",
+                    wanted.words(),
+                    got.words()
+                ))
+                .help("an instruction says which it is with `isCall` and `isReturn`")
             });
         }
         if self.kind(self.rule.root).as_op().is_some_and(|root| root.op == Op::TRAP) {
@@ -260,7 +270,9 @@ impl Builder<'_> {
     fn transfer(&self, on_left: bool) -> Transfer {
         let nodes = self.rule.nodes.iter().filter(|(id, _)| self.rule.is_left(*id) == on_left);
         let mut transfers = nodes.map(|(_, node)| match &node.kind {
-            NodeKind::Instruction { instruction, .. } => Transfer::of(&self.program.machine.instructions[*instruction]),
+            NodeKind::Instruction { instruction, .. } => {
+                Transfer::of(&self.program.machine.instructions[*instruction])
+            }
             NodeKind::Op(node) if node.op == Op::CALL => Transfer::Call,
             NodeKind::Op(node) if node.op == Op::TAIL_CALL => Transfer::TailCall,
             NodeKind::Op(node) if node.op == Op::RET => Transfer::Return,
@@ -272,7 +284,9 @@ impl Builder<'_> {
     /// A trap has no meaning to compare, but an instruction without effects is certainly not one.
     fn expect_trap(&mut self) {
         let has_effect = self.rule.right().any(|(_, node)| match &node.kind {
-            NodeKind::Instruction { instruction, .. } => self.program.machine.instructions[*instruction].has_side_effects,
+            NodeKind::Instruction { instruction, .. } => {
+                self.program.machine.instructions[*instruction].has_side_effects
+            }
             kind => kind.as_op().is_some(),
         });
         if !has_effect {

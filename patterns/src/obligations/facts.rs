@@ -23,7 +23,9 @@ impl Builder<'_> {
                 }
                 if *self.kind(node) == NodeKind::Value { 1 } else { return Ok(self.never) }
             }
-            Fact::IsPoison => return Err(Unsupported("only a meaning may ask whether a value is poison".to_owned())),
+            Fact::IsPoison => {
+                return Err(Unsupported("only a meaning may ask whether a value is poison".to_owned()));
+            }
             Fact::IsLocal | Fact::IsUniform => 1,
             Fact::Alignment => MAX_ALIGNMENT_LOG2 + 1,
             Fact::SignBits => 8,
@@ -101,7 +103,9 @@ impl Builder<'_> {
     /// The lowest bit that is set in the address or not known to be clear.
     fn alignment(&mut self, node: NodeId, strength: Term) -> Built<Term> {
         let address = match self.kind(node) {
-            NodeKind::Op(access) if matches!(access.op, Op::LOAD | Op::STORE) => access.operands[access.operands.len() - 1],
+            NodeKind::Op(access) if matches!(access.op, Op::LOAD | Op::STORE) => {
+                access.operands[access.operands.len() - 1]
+            }
             _ => node,
         };
         let (address, width) = (self.lane(address, 0)?, MAX_ALIGNMENT_LOG2 + 1);
@@ -118,7 +122,8 @@ impl Builder<'_> {
 
     /// The address of a `Spill` or `Reload`, aligned as the class asks.
     pub fn spill_slot(&mut self, node: NodeId) -> Term {
-        let alignment = self.rule.class.map_or(1, |class| self.program.machine.classes[class].alignment[self.mode]);
+        let alignment =
+            self.rule.class.map_or(1, |class| self.program.machine.classes[class].alignment[self.mode]);
         let (address, width) = (self.leaf(node, 0), self.ty(node).width());
         let low_bits = self.terms().constant(width, alignment.saturating_sub(1));
         let excess = self.terms().and(address, low_bits);

@@ -11,7 +11,10 @@ impl<'a> Builder<'a> {
     /// Whether a node is the contents of registers, and not an IR value.
     pub fn is_machine_value(&self, node: NodeId) -> bool {
         match self.kind(node) {
-            NodeKind::Instruction { .. } | NodeKind::Output { .. } | NodeKind::Outputs(_) | NodeKind::Register(_) => true,
+            NodeKind::Instruction { .. }
+            | NodeKind::Output { .. }
+            | NodeKind::Outputs(_)
+            | NodeKind::Register(_) => true,
             NodeKind::Sequence(_) => self.rule.kind.emits_instructions(),
             NodeKind::Op(written) if self.rule.kind.emits_instructions() && !self.rule.is_left(node) => {
                 self.rule.nodes[node].class.is_some()
@@ -34,8 +37,12 @@ impl<'a> Builder<'a> {
                 }
                 None => vec![self.arbitrary_bits(node, self.ty(node).size())],
             },
-            NodeKind::Op(written) if written.op == Op::PAIR => vec![self.register_pair(node, &written.operands)?],
-            NodeKind::Op(written) => vec![self.register_half(node, written.operands[0], written.op == Op::HIGH_HALF)?],
+            NodeKind::Op(written) if written.op == Op::PAIR => {
+                vec![self.register_pair(node, &written.operands)?]
+            }
+            NodeKind::Op(written) => {
+                vec![self.register_half(node, written.operands[0], written.op == Op::HIGH_HALF)?]
+            }
             _ => Vec::new(),
         };
         self.progress[node].outputs = Some(outputs);
@@ -44,7 +51,9 @@ impl<'a> Builder<'a> {
 
     pub fn output(&self, node: NodeId, index: usize) -> Built<Number> {
         let output = self.progress[node].outputs.as_ref().and_then(|outputs| outputs.get(index));
-        output.copied().ok_or_else(|| Unsupported("it uses the result of an instruction that has none".to_owned()))
+        output
+            .copied()
+            .ok_or_else(|| Unsupported("it uses the result of an instruction that has none".to_owned()))
     }
 
     pub fn operand_size(&self, kind: OperandKind) -> u32 {
@@ -57,9 +66,15 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn run_instruction(&mut self, node: NodeId, instruction: &'a Instruction, inputs: &[NodeId]) -> Built<Vec<Number>> {
+    fn run_instruction(
+        &mut self,
+        node: NodeId,
+        instruction: &'a Instruction,
+        inputs: &[NodeId],
+    ) -> Built<Vec<Number>> {
         let name = &instruction.name;
-        let semantics = instruction.semantics.as_ref().ok_or_else(|| Unsupported(format!("`{name}` has no meaning")))?;
+        let semantics =
+            instruction.semantics.as_ref().ok_or_else(|| Unsupported(format!("`{name}` has no meaning")))?;
         let mut values = Vec::new();
         for (operand, &input) in instruction.inputs().iter().zip(inputs) {
             values.push(match operand.kind {
@@ -85,7 +100,9 @@ impl<'a> Builder<'a> {
             self.assume(lowered.defined);
         } else {
             let has_no_value = self.terms().not(lowered.defined);
-            self.fail(has_no_value, |_| Fault::new(format!("the meaning of `{name}` has no value here")).at(node));
+            self.fail(has_no_value, |_| {
+                Fault::new(format!("the meaning of `{name}` has no value here")).at(node)
+            });
         }
         self.add_effects(node, &lowered, None)?;
         let results = match &lowered.value {
@@ -109,7 +126,9 @@ impl<'a> Builder<'a> {
             let instruction = &self.program.machine.instructions[*instruction];
             if instruction.writes(flags) {
                 let (name, flags) = (&instruction.name, &self.program.machine.flags[flags].name);
-                self.fail(self.always, |_| Fault::new(format!("`{name}` overwrites {flags} before it is read")).at(between));
+                self.fail(self.always, |_| {
+                    Fault::new(format!("`{name}` overwrites {flags} before it is read")).at(between)
+                });
             }
         }
         self.contents(input)
@@ -132,10 +151,14 @@ impl<'a> Builder<'a> {
             self.fail(is_invalid, |_| {
                 let (range, name) = (immediate.range(), &immediate.name);
                 let only = if immediate.valid.is_some() { "some of " } else { "" };
-                Fault::new(format!("an immediate does not fit `{name}`, which takes {only}{} to {}", range.start(), range.end()))
-                    .at(input)
-                    .help("an immediate is never cut to fit: guard the rule, or compute a number in range")
-                    .show(Shown::new("immediate", shown, Notation::Signed))
+                Fault::new(format!(
+                    "an immediate does not fit `{name}`, which takes {only}{} to {}",
+                    range.start(),
+                    range.end()
+                ))
+                .at(input)
+                .help("an immediate is never cut to fit: guard the rule, or compute a number in range")
+                .show(Shown::new("immediate", shown, Notation::Signed))
             });
         }
         Ok(self.lowering.unsigned(bits))
@@ -144,7 +167,8 @@ impl<'a> Builder<'a> {
     fn passes_test(&mut self, immediate: &Immediate, bits: Term) -> Built<Term> {
         let Some(valid) = &immediate.valid else { return Ok(self.always) };
         let number = self.lowering.unsigned(bits);
-        let lowered = self.lower(valid, |this, input| Ok(this.sole_binding(input, number, immediate.width)))?;
+        let lowered =
+            self.lower(valid, |this, input| Ok(this.sole_binding(input, number, immediate.width)))?;
         self.holds(&lowered)
     }
 
@@ -173,10 +197,12 @@ impl<'a> Builder<'a> {
     fn relocated(&mut self, relocation: RelocationId, symbol: NodeId) -> Built<Number> {
         let relocation = &self.program.machine.relocations[relocation];
         let (address, width) = (self.whole(symbol)?, self.ty(symbol).width());
-        let assumed = self.lower(&relocation.assumes, |this, input| Ok(this.sole_binding(input, address, width)))?;
+        let assumed =
+            self.lower(&relocation.assumes, |this, input| Ok(this.sole_binding(input, address, width)))?;
         let assumed = self.holds(&assumed)?;
         self.assume(assumed);
-        let value = self.lower(&relocation.value, |this, input| Ok(this.sole_binding(input, address, width)))?;
+        let value =
+            self.lower(&relocation.value, |this, input| Ok(this.sole_binding(input, address, width)))?;
         self.assume(value.defined);
         number_of(&value.value)
     }

@@ -29,7 +29,8 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     /// The instances of `rule`, narrowest first.
     pub fn all(program: &'a Program, rule: &'a Rule) -> Vec<Subject<'a>> {
-        let mut subjects: Vec<_> = rule.instances.iter().map(|instance| Subject { program, rule, instance }).collect();
+        let mut subjects: Vec<_> =
+            rule.instances.iter().map(|instance| Subject { program, rule, instance }).collect();
         subjects.sort_by_cached_key(|subject| {
             (subject.width(), subject.instance.types.values().iter().map(|ty| ty.size()).sum::<u32>())
         });
@@ -92,7 +93,11 @@ pub struct Obligation {
 
 impl Obligation {
     /// `pins` gives some leaves a value, in place of an unknown.
-    pub fn of(subject: Subject<'_>, lanes: Lanes, pins: &[(NodeId, U256)]) -> Result<Obligation, Unsupported> {
+    pub fn of(
+        subject: Subject<'_>,
+        lanes: Lanes,
+        pins: &[(NodeId, U256)],
+    ) -> Result<Obligation, Unsupported> {
         let mut builder = Builder::new(subject, lanes, pins);
         builder.state_duties()?;
         Ok(builder.finish())

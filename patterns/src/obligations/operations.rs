@@ -31,7 +31,8 @@ impl<'a> Builder<'a> {
             return self.run_whole(node, written).map(drop);
         }
         let may_be_undefined = self.program.operation(written.op).undefined.as_bool() != Some(false);
-        (0..if may_be_undefined { ty.lanes() } else { 1 }).try_for_each(|index| self.lane(node, index).map(drop))
+        (0..if may_be_undefined { ty.lanes() } else { 1 })
+            .try_for_each(|index| self.lane(node, index).map(drop))
     }
 
     /// Each flag that an operation may have, with the condition under which it does.
@@ -84,7 +85,13 @@ impl<'a> Builder<'a> {
     }
 
     /// A lane-wise operation on one lane of each operand.
-    pub fn apply(&mut self, node: NodeId, written: &'a OpNode, lanes: &[Lane], flags: &[(Flags, Term)]) -> Built<Applied> {
+    pub fn apply(
+        &mut self,
+        node: NodeId,
+        written: &'a OpNode,
+        lanes: &[Lane],
+        flags: &[(Flags, Term)],
+    ) -> Built<Applied> {
         let operands = lanes.iter().map(|lane| (self.lowering.unsigned(lane.bits), lane.poison)).collect();
         let operation = self.program.operation(written.op);
         let application = Application { node, written, operation, operands };
@@ -99,7 +106,12 @@ impl<'a> Builder<'a> {
     }
 
     /// Where the operation itself makes poison: it has no value, its `Poison` says so, or a promise is broken.
-    fn own_poison(&mut self, application: &Application, result: &Lowered, flags: &[(Flags, Term)]) -> Built<Term> {
+    fn own_poison(
+        &mut self,
+        application: &Application,
+        result: &Lowered,
+        flags: &[(Flags, Term)],
+    ) -> Built<Term> {
         let has_no_value = self.terms().not(result.defined);
         let stated = self.test_applied(application, &application.operation.poison)?;
         let mut poison = self.terms().or(has_no_value, stated);
@@ -140,7 +152,12 @@ impl<'a> Builder<'a> {
                 }
                 // What a guard reads of an alignment is made to fit the address, so it is never broken here.
                 Input::Fact(Fact::Alignment, _) => this.lowering.constant(1),
-                _ => return Err(Unsupported(format!("the meaning of `{}` reads more than its operands", operation.name))),
+                _ => {
+                    return Err(Unsupported(format!(
+                        "the meaning of `{}` reads more than its operands",
+                        operation.name
+                    )));
+                }
             })
         })
     }
@@ -186,7 +203,8 @@ impl<'a> Builder<'a> {
         for &operand in &written.operands {
             operands.push((self.whole(operand)?, self.poison_of_whole(operand)?));
         }
-        let any_operand = operands.iter().fold(self.never, |so_far, (_, poison)| self.terms().or(so_far, *poison));
+        let any_operand =
+            operands.iter().fold(self.never, |so_far, (_, poison)| self.terms().or(so_far, *poison));
         let application = Application { node, written, operation, operands };
         let lowered = self.lower_applied(&application, &operation.semantics)?;
         let undefined = self.test_applied(&application, &operation.undefined)?;

@@ -29,8 +29,9 @@ impl Builder<'_> {
 
     /// The first class for `ty` on some subtarget where the rule applies.
     fn home_class(&self, ty: Type) -> Option<ClassId> {
-        let serves =
-            |class: &RegisterClass| class.holds(ty, self.mode) && !class.condition.and(&self.rule.condition).is_never();
+        let serves = |class: &RegisterClass| {
+            class.holds(ty, self.mode) && !class.condition.and(&self.rule.condition).is_never()
+        };
         self.program.machine.classes.iter().find(|(_, class)| serves(class)).map(|(id, _)| id)
     }
 
@@ -133,7 +134,8 @@ impl Builder<'_> {
 
     pub fn arbitrary_bits(&mut self, node: NodeId, size: u32) -> Number {
         let lows = (0..size).step_by(PIECE as usize);
-        let pieces: Vec<Term> = lows.map(|low| self.unknown(PIECE.min(size - low), Role::Choice, node, 0)).collect();
+        let pieces: Vec<Term> =
+            lows.map(|low| self.unknown(PIECE.min(size - low), Role::Choice, node, 0)).collect();
         self.join_pieces(&pieces)
     }
 
@@ -175,7 +177,9 @@ impl Builder<'_> {
         let class = self.rule.class.or(own.filter(holds)).or_else(|| self.home_class(ty)).or(own);
         // A value that changes class keeps only what both classes promise.
         let contents = match (own, class) {
-            (Some(own), Some(class)) if self.class_size(own) >= self.class_size(class) => self.register(node, own)?,
+            (Some(own), Some(class)) if self.class_size(own) >= self.class_size(class) => {
+                self.register(node, own)?
+            }
             _ => self.in_class(node, class)?,
         };
         let size = class.map_or(ty.size(), |class| self.class_size(class));
@@ -195,7 +199,8 @@ impl Builder<'_> {
         let mut index = index;
         for part in parts {
             if index < part.ty.lanes() {
-                let stride = if is_mask_vector(ty) { (part.size / part.ty.lanes()).max(1) } else { ty.width() };
+                let stride =
+                    if is_mask_vector(ty) { (part.size / part.ty.lanes()).max(1) } else { ty.width() };
                 return self.lowering.bits(part.contents, index * stride, ty.width());
             }
             index -= part.ty.lanes();
@@ -218,8 +223,14 @@ impl Builder<'_> {
                 let repeated = self.terms().sext(first, stride);
                 let differs = self.terms().ne(bits, repeated);
                 self.fail(differs, |_| {
-                    Fault::new(format!("the {stride} bits of `{name}` that hold a lane of {ty} are not all equal"))
-                        .show(Shown::new(format!("bits of lane {index}"), bits, Notation::Hex))
+                    Fault::new(format!(
+                        "the {stride} bits of `{name}` that hold a lane of {ty} are not all equal"
+                    ))
+                    .show(Shown::new(
+                        format!("bits of lane {index}"),
+                        bits,
+                        Notation::Hex,
+                    ))
                 });
             }
             return Ok(());

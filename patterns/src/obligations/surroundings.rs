@@ -20,7 +20,9 @@ impl Surroundings {
         let mut is_private: Table<NodeId, bool> = rule
             .nodes
             .iter()
-            .map(|(id, node)| !is_seen[id] && (id == rule.root || node.kind.as_op().is_some_and(|op| op.one_use)))
+            .map(|(id, node)| {
+                !is_seen[id] && (id == rule.root || node.kind.as_op().is_some_and(|op| op.one_use))
+            })
             .collect();
         let mut poisons_root: Table<NodeId, bool> = rule.nodes.ids().map(|id| id == rule.root).collect();
         for (id, node) in rule.left().rev() {
@@ -52,7 +54,9 @@ fn seen_nodes(rule: &Rule) -> Table<NodeId, bool> {
         _ => is_seen[rule.root] = rule.kind == RuleKind::DemandedBits,
     }
     for input in rule.expressions().flat_map(|expr| expr.inputs()) {
-        if let Input::Fact(Fact::KnownZeros | Fact::KnownOnes | Fact::SignBits | Fact::Alignment, node) = input {
+        if let Input::Fact(Fact::KnownZeros | Fact::KnownOnes | Fact::SignBits | Fact::Alignment, node) =
+            input
+        {
             is_seen[NodeId(node)] = true;
         }
     }
@@ -62,12 +66,16 @@ fn seen_nodes(rule: &Rule) -> Table<NodeId, bool> {
 /// Whether the rule has no duty left once its root is poison.
 fn poison_excuses_all(program: &Program, rule: &Rule) -> bool {
     let is_harmless = |kind: &NodeKind| match kind {
-        NodeKind::Op(node) => program.operation(node.op).undefined.as_bool() == Some(false) && node.op != Op::STORE,
+        NodeKind::Op(node) => {
+            program.operation(node.op).undefined.as_bool() == Some(false) && node.op != Op::STORE
+        }
         kind => !matches!(kind, NodeKind::ComputedCond(_)),
     };
     match rule.kind {
         RuleKind::KnownBits | RuleKind::SignBits => true,
-        RuleKind::Combine | RuleKind::Widen | RuleKind::Lower => rule.right().all(|(_, node)| is_harmless(&node.kind)),
+        RuleKind::Combine | RuleKind::Widen | RuleKind::Lower => {
+            rule.right().all(|(_, node)| is_harmless(&node.kind))
+        }
         _ => false,
     }
 }

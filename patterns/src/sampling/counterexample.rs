@@ -51,7 +51,11 @@ pub struct Counterexample {
 
 impl Counterexample {
     /// Runs the obligation. If it does fail, gives the failure with the simplest values found for it.
-    pub fn confirm(obligation: &Obligation, values: BTreeMap<Term, U256>, memory: Memory) -> Option<Counterexample> {
+    pub fn confirm(
+        obligation: &Obligation,
+        values: BTreeMap<Term, U256>,
+        memory: Memory,
+    ) -> Option<Counterexample> {
         let mut found = Counterexample { failure: 0, values, memory };
         let conditions: Vec<Term> = obligation.failures.iter().map(|failure| failure.when).collect();
         found.failure = found.evaluate(obligation, &conditions)?.iter().position(|happens| *happens != 0)?;
@@ -71,7 +75,10 @@ impl Counterexample {
 
     /// Lowers one value at a time, or all that are equal together, for as long as the rule still fails.
     fn shrink(&mut self, obligation: &Obligation) {
-        let Ok(mut program) = Program::compile(&obligation.terms, &[obligation.failures[self.failure].when]) else { return };
+        let Ok(mut program) = Program::compile(&obligation.terms, &[obligation.failures[self.failure].when])
+        else {
+            return;
+        };
         let mut values = self.values_for(&program);
         let mut runs_left = SHRINKING_EFFORT / (program.cost() + values.len() + 1);
         let mut has_shrunk = true;
@@ -79,11 +86,16 @@ impl Counterexample {
             for index in 0..values.len() {
                 let old = values[index];
                 let set_bits = (0..256 - old.leading_zeros()).rev().map(|bit| old & !(U256::ONE << bit));
-                let smaller = (0..4).map(U256::new).chain([old >> 1]).chain(set_bits).chain([old.saturating_sub(U256::ONE)]);
+                let smaller = (0..4)
+                    .map(U256::new)
+                    .chain([old >> 1])
+                    .chain(set_bits)
+                    .chain([old.saturating_sub(U256::ONE)]);
                 let alone = smaller.filter(|new| *new < old).flat_map(|new| [(new, false), (new, true)]);
                 for (new, with_equals) in alone.take(runs_left) {
                     let changes = |at: usize| at == index || with_equals && values[at] == old;
-                    let trial: Vec<U256> = (0..values.len()).map(|at| if changes(at) { new } else { values[at] }).collect();
+                    let trial: Vec<U256> =
+                        (0..values.len()).map(|at| if changes(at) { new } else { values[at] }).collect();
                     program.run(&trial, &mut |address| self.memory.byte(address));
                     runs_left -= 1;
                     if program.holds(0) {
@@ -103,14 +115,18 @@ impl Counterexample {
     /// The inputs and then the results, each as a label and a value.
     pub fn lines(&self, subject: Subject<'_>, obligation: &Obligation) -> Vec<(String, String)> {
         let mut unknowns: Vec<&Unknown> = obligation.unknowns.iter().collect();
-        unknowns.sort_by_key(|unknown| (!matches!(unknown.role, Role::Value | Role::Condition(_)), unknown.node, unknown.lane));
+        unknowns.sort_by_key(|unknown| {
+            (!matches!(unknown.role, Role::Value | Role::Condition(_)), unknown.node, unknown.lane)
+        });
         let inputs = unknowns.into_iter().filter_map(|unknown| self.show(subject, obligation, unknown));
         let inputs: Vec<Shown> = inputs.take(MAX_INPUTS_SHOWN).collect();
         let line = |shown: &Shown| {
             let values = self.evaluate(obligation, &[shown.value, shown.poison.unwrap_or(shown.value)])?;
             let text = match shown.poison.is_some() && values[1] != 0 {
                 true => "poison".to_owned(),
-                false => notation::write(values[0].as_u128(), obligation.terms.width(shown.value), shown.notation),
+                false => {
+                    notation::write(values[0].as_u128(), obligation.terms.width(shown.value), shown.notation)
+                }
             };
             Some((shown.label.clone(), text))
         };
@@ -124,7 +140,9 @@ impl Counterexample {
         let value = self.values.get(&term).copied();
         Some(match role {
             Role::Value => {
-                let is_poison = |other: &&Unknown| matches!(other.role, Role::Poison) && (other.node, other.lane) == (node, lane);
+                let is_poison = |other: &&Unknown| {
+                    matches!(other.role, Role::Poison) && (other.node, other.lane) == (node, lane)
+                };
                 let poison = obligation.unknowns.iter().find(is_poison).map(|other| other.term);
                 let kind = &subject.rule.nodes[node].kind;
                 let is_lane = ty.is_vector() && *kind == NodeKind::Value;
@@ -135,12 +153,19 @@ impl Counterexample {
                 }
                 let is_address = matches!(kind, NodeKind::Symbol | NodeKind::FrameSlot | NodeKind::Block);
                 let notation = if is_address { Notation::Hex } else { Notation::Value(ty.lane()) };
-                Shown { label: if is_lane { format!("{name}[{lane}]") } else { name }, value: term, poison, notation }
+                Shown {
+                    label: if is_lane { format!("{name}[{lane}]") } else { name },
+                    value: term,
+                    poison,
+                    notation,
+                }
             }
             Role::Condition(_) => Shown::new(name, term, Notation::Condition),
-            Role::Flag(flag) if value? != 0 => {
-                Shown::new(format!("{name} has {}", flag.iter().next()?.1), term, Notation::Words("no", "yes"))
-            }
+            Role::Flag(flag) if value? != 0 => Shown::new(
+                format!("{name} has {}", flag.iter().next()?.1),
+                term,
+                Notation::Words("no", "yes"),
+            ),
             Role::Fact(fact, reported) => {
                 let notation = match fact {
                     Fact::SignBits | Fact::Alignment => Notation::Count,
@@ -149,26 +174,36 @@ impl Counterexample {
                 };
                 Shown::new(format!("{fact}({})", name.trim_start_matches('$')), reported, notation)
             }
-            Role::Above(register) if value? != 0 => Shown::new(format!("{name}'s register"), register, Notation::Hex),
-            Role::Changed(changed) if value? != 0 => Shown::new(format!("changed {name}"), changed, Notation::Value(ty.lane())),
+            Role::Above(register) if value? != 0 => {
+                Shown::new(format!("{name}'s register"), register, Notation::Hex)
+            }
+            Role::Changed(changed) if value? != 0 => {
+                Shown::new(format!("changed {name}"), changed, Notation::Value(ty.lane()))
+            }
             _ => return None,
         })
     }
 
     pub fn explain(&self, subject: Subject<'_>, obligation: &Obligation) -> Diagnostic {
-        let (rule, failure, lines) = (subject.rule, self.failure(obligation), self.lines(subject, obligation));
+        let (rule, failure, lines) =
+            (subject.rule, self.failure(obligation), self.lines(subject, obligation));
         let mut error = rule.error(format!("rule `{}` is wrong: {}", rule.name, failure.fault), "");
         if let Some(node) = failure.node {
             error = error.label(rule.nodes[node].span, "here");
         }
         let column = lines.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
-        let table: String = lines.iter().map(|(label, value)| format!("\n  {label:>column$} = {value}")).collect();
-        let has_vector = rule.left().any(|(id, node)| node.kind == NodeKind::Value && subject.type_of(id).is_vector());
+        let table: String =
+            lines.iter().map(|(label, value)| format!("\n  {label:>column$} = {value}")).collect();
+        let has_vector =
+            rule.left().any(|(id, node)| node.kind == NodeKind::Value && subject.type_of(id).is_vector());
         let aside = if has_vector { " (other lanes are 0)" } else { "" };
         let table = if lines.is_empty() { " any input" } else { &table };
         error = error.note(format!("counterexample at {}{aside}:{table}", subject.describe()));
         let has_stray_bits = lines.iter().any(|(label, _)| label.ends_with("'s register"));
-        match failure.help.or(has_stray_bits.then_some("the bits of a register above a narrow value are unknown")) {
+        match failure
+            .help
+            .or(has_stray_bits.then_some("the bits of a register above a narrow value are unknown"))
+        {
             Some(help) => error.help(help),
             None => error,
         }

@@ -105,7 +105,12 @@ impl<'a> Sampler<'a> {
             variables: variables.collect(),
             guards: Goals::new(obligation, &guards, &used)?,
             failure: Goals::new(obligation, &[obligation.fails], &used)?,
-            constants: terms.constants(&all).into_iter().map(U256::as_u128).filter(|value| *value > 2).collect(),
+            constants: terms
+                .constants(&all)
+                .into_iter()
+                .map(U256::as_u128)
+                .filter(|value| *value > 2)
+                .collect(),
             dice: Dice::default(),
             values: vec![U256::ZERO; used.len()],
             memory: Memory::default(),
@@ -168,13 +173,18 @@ impl<'a> Sampler<'a> {
             Input::Value(node) => self.subject.rule.nodes.values()[*node as usize].kind != NodeKind::Value,
             _ => true,
         };
-        let (inputs, mut roots): (Vec<Input>, Vec<Term>) = readings.filter(|(input, _)| is_read(input)).unzip();
+        let (inputs, mut roots): (Vec<Input>, Vec<Term>) =
+            readings.filter(|(input, _)| is_read(input)).unzip();
         roots.extend(self.variables.iter().map(|variable| variable.unknown.term));
         let Ok(mut program) = Program::compile(&self.obligation.terms, &roots) else { return Vec::new() };
         let mut witnesses: Vec<Witness> = Vec::new();
         for values in self.kept.iter().chain(&self.fired) {
             program.run(values, &mut |address| self.memory.byte(address));
-            let witness = inputs.iter().enumerate().map(|(root, input)| (*input, program.result(root).as_u128())).collect();
+            let witness = inputs
+                .iter()
+                .enumerate()
+                .map(|(root, input)| (*input, program.result(root).as_u128()))
+                .collect();
             if !witnesses.contains(&witness) {
                 witnesses.push(witness);
             }
@@ -257,7 +267,9 @@ impl<'a> Sampler<'a> {
             self.set(index, value);
         }
         for &(node, value) in example.into_iter().flatten() {
-            let is_it = |unknown: Unknown| unknown.node == node && matches!(unknown.role, Role::Value | Role::Condition(_));
+            let is_it = |unknown: Unknown| {
+                unknown.node == node && matches!(unknown.role, Role::Value | Role::Condition(_))
+            };
             if let Some(index) = self.variables.iter().position(|variable| is_it(variable.unknown)) {
                 self.set(index, value as u128);
             }
@@ -277,7 +289,11 @@ impl<'a> Sampler<'a> {
             Role::Flag(_) => dice.one_in(4) as u128,
             Role::Condition(conditions) => dice.pick(conditions).to_bits() as u128,
             Role::Fact(Fact::Demanded, _) if dice.one_in(5) => u128::MAX,
-            Role::Fact(Fact::KnownZeros | Fact::KnownOnes | Fact::SignBits | Fact::Alignment, _) if !dice.one_in(4) => u128::MAX,
+            Role::Fact(Fact::KnownZeros | Fact::KnownOnes | Fact::SignBits | Fact::Alignment, _)
+                if !dice.one_in(4) =>
+            {
+                u128::MAX
+            }
             Role::Value if is_float && !dice.one_in(6) => dice.float(width),
             _ if width > 1 && dice.one_in(4) => {
                 let other = dice.below(self.variables.len() as u32) as usize;
@@ -311,7 +327,8 @@ impl<'a> Sampler<'a> {
             terms.variables(&roots).into_iter().filter_map(place).collect()
         });
         let index = *variables.get(roll % variables.len().max(1))?;
-        let operands = is_aimed.then(|| [0, 1].map(|side| program.result(*first_root + 2 * (lever - 1) + side).as_u128()));
+        let operands = is_aimed
+            .then(|| [0, 1].map(|side| program.result(*first_root + 2 * (lever - 1) + side).as_u128()));
         let before = self.values[index];
         let value = match operands {
             Some([a, b]) if self.variables[index].width > 1 => self.dice.aimed(before.as_u128(), a, b),
