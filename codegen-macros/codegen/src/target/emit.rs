@@ -45,14 +45,17 @@ pub trait Stage {
     /// `kind` is what its place takes, if that is known.
     fn leaf(&self, scope: &mut Scope, node: NodeId, kind: Option<OperandKind>) -> TokenStream;
 
-    /// Emits `node`, and gives its first output.
+    /// Emits a node, and gives its first output. Until allocation, each output is a new register.
     fn instruction(
         &self,
         scope: &mut Scope,
-        node: NodeId,
-        instruction: InstructionId,
+        _node: NodeId,
+        id: InstructionId,
         inputs: &[TokenStream],
-    ) -> TokenStream;
+    ) -> TokenStream {
+        let (emitter, opcode) = (self.emitter(), &scope.generator.names.instructions[id]);
+        quote!(#emitter.emit(opcode::#opcode, &[#(#inputs),*]))
+    }
 
     /// The `Emitter`, while registers are virtual.
     fn emitter(&self) -> Option<TokenStream>;
@@ -186,15 +189,4 @@ impl<'a, 'b> RightSide<'a, 'b> {
         let name = &self.scope.generator.names.classes[class];
         quote!(class::#name)
     }
-}
-
-/// Emits an instruction with new virtual registers for its outputs.
-pub fn emit_virtual(
-    scope: &Scope,
-    emitter: Option<TokenStream>,
-    instruction: InstructionId,
-    inputs: &[TokenStream],
-) -> TokenStream {
-    let opcode = &scope.generator.names.instructions[instruction];
-    quote!(#emitter.emit(opcode::#opcode, &[#(#inputs),*]))
 }

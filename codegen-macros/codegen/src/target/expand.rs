@@ -6,7 +6,7 @@ use patsel_patterns::model::{InstructionId, NodeId, NodeKind, OperandKind, RuleI
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::emit::{RightSide, Stage, emit_virtual, machine_place, result_of};
+use super::emit::{RightSide, Stage, machine_place, result_of};
 use crate::generator::{Generator, number, rule_id};
 use crate::names;
 use crate::scope::{Scope, number_name, value_name};
@@ -167,16 +167,6 @@ impl Stage for Expansion {
             );
         }
         matched_operand(scope, node)
-    }
-
-    fn instruction(
-        &self,
-        scope: &mut Scope,
-        _: NodeId,
-        instruction: InstructionId,
-        inputs: &[TokenStream],
-    ) -> TokenStream {
-        emit_virtual(scope, self.emitter(), instruction, inputs)
     }
 
     fn emitter(&self) -> Option<TokenStream> {

@@ -114,10 +114,10 @@ impl Physical {
 }
 
 impl Stage for Physical {
-    fn leaf(&self, scope: &mut Scope, node: NodeId, kind: Option<OperandKind>) -> TokenStream {
+    fn leaf(&self, scope: &mut Scope, node: NodeId, _: Option<OperandKind>) -> TokenStream {
         match scope.rule.nodes[node].kind.as_op() {
             Some(half) if matches!(half.op, Op::LOW_HALF | Op::HIGH_HALF) => {
-                let (whole, is_high) = (self.leaf(scope, half.operands[0], kind), half.op == Op::HIGH_HALF);
+                let (whole, is_high) = (self.leaf(scope, half.operands[0], None), half.op == Op::HIGH_HALF);
                 quote!(physical_half(&TABLES, #whole, #is_high))
             }
             _ => expand::matched_operand(scope, node),

@@ -2,11 +2,11 @@
 
 use patsel_core::{Op, Type};
 use patsel_meaning::{Expr, Input};
-use patsel_patterns::model::{InstructionId, NodeId, NodeKind, OperandKind, Rule, RuleId, RuleKind};
+use patsel_patterns::model::{NodeId, NodeKind, OperandKind, Rule, RuleId, RuleKind};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::emit::{RightSide, Stage, emit_virtual, result_of};
+use super::emit::{RightSide, Stage, result_of};
 use crate::generator::{Generator, rule_id};
 use crate::scope::{Scope, number_name};
 use crate::tree::Family;
@@ -122,16 +122,6 @@ impl Stage for Selection {
                 }
             }
         }
-    }
-
-    fn instruction(
-        &self,
-        scope: &mut Scope,
-        _: NodeId,
-        instruction: InstructionId,
-        inputs: &[TokenStream],
-    ) -> TokenStream {
-        emit_virtual(scope, self.emitter(), instruction, inputs)
     }
 
     fn emitter(&self) -> Option<TokenStream> {
