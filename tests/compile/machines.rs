@@ -1,0 +1,112 @@
+//! The subtargets on which code is run, and the tools that run it.
+
+use crate::{here, output_of, patsel};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// What a program may rely on.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Library {
+    /// Only `runtime.c`, and no floats.
+    Bare,
+    /// Only `runtime.c`, and the float instructions.
+    BareWithFloats,
+    /// glibc and libgcc.
+    Hosted,
+}
+
+pub struct Machine {
+    pub name: &'static str,
+    triple: &'static str,
+    /// For patsel and llc.
+    flags: &'static str,
+    clang: &'static str,
+    qemu: &'static str,
+    pub library: Library,
+}
+
+macro_rules! machines {
+    ($($name:ident: $triple:literal $flags:literal $clang:literal $qemu:literal $library:ident;)*) => {$(
+        mod $name {
+            use super::*;
+
+            const MACHINE: Machine = Machine {
+                name: stringify!($name),
+                triple: $triple,
+                flags: $flags,
+                clang: $clang,
+                qemu: $qemu,
+                library: Library::$library,
+            };
+
+            #[test]
+            #[ignore = "needs LLVM 22, QEMU and the cross libraries"]
+            fn runs_the_programs() {
+                crate::running::programs(&MACHINE);
+            }
+
+            #[test]
+            #[ignore = "needs LLVM 22, QEMU and the cross libraries"]
+            fn runs_random_programs() {
+                crate::running::random_programs(&MACHINE);
+            }
+        }
+    )*};
+}
+
+machines! {
+    rv64: "riscv64-linux-gnu" "--mattr=+m,+a,+f,+d,+c" "-march=rv64gc" "qemu-riscv64" Hosted;
+    rv64_zb_pic: "riscv64-linux-gnu" "--mattr=+m,+a,+f,+d,+zba,+zbb,+zbs --relocation-model=pic" "-march=rv64gc_zba_zbb_zbs" "qemu-riscv64" Hosted;
+    rv32: "riscv32-unknown-elf" "--mattr=+m" "-march=rv32im -mabi=ilp32" "qemu-riscv32" Bare;
+    rv32_d: "riscv32-unknown-elf" "--mattr=+m,+a,+f,+d,+zbb" "-march=rv32g_zbb -mabi=ilp32d" "qemu-riscv32" BareWithFloats;
+}
+
+fn llvm(tool: &str) -> Command {
+    Command::new(format!("{tool}-22"))
+}
+
+/// What a program prints when LLVM builds it for this computer.
+pub fn run_on_host(modules: &[PathBuf], folder: &Path) -> String {
+    let program = folder.join("reference");
+    output_of(llvm("clang").args(["-w", "-O0"]).args(modules).args(["-lm", "-o"]).arg(&program));
+    output_of(&mut Command::new(program))
+}
+
+impl Machine {
+    fn flags(&self) -> impl Iterator<Item = String> {
+        [format!("--mtriple={}", self.triple)].into_iter().chain(self.flags.split(' ').map(String::from))
+    }
+
+    pub fn with_patsel(&self, module: &Path, folder: &Path) -> PathBuf {
+        let assembly = folder.join(module.file_name().unwrap()).with_extension("s");
+        output_of(patsel(module, self.flags()).arg("-o").arg(&assembly));
+        // QEMU 7.2's `ctzw` counts past bit 31, so that bit is set for it.
+        let mend = |line: &str| match line.strip_prefix("\tctzw").and_then(|rest| rest.split_once(',')) {
+            Some((to, from)) => format!("\tbseti {to}, {from}, 32\n\tctz {to}, {to}\n"),
+            None => format!("{line}\n"),
+        };
+        let text: String = std::fs::read_to_string(&assembly).unwrap().lines().map(mend).collect();
+        std::fs::write(&assembly, text).unwrap();
+        assembly
+    }
+
+    pub fn with_llc(&self, module: &Path, folder: &Path) -> PathBuf {
+        let assembly = folder.join(module.file_name().unwrap()).with_extension("llc.s");
+        output_of(llvm("llc").arg("-O1").arg(module).args(self.flags()).arg("-o").arg(&assembly));
+        assembly
+    }
+
+    /// Links a program, and gives what it prints.
+    pub fn run(&self, assemblies: &[PathBuf], folder: &Path) -> String {
+        let program = folder.join("program");
+        let mut link = llvm("clang");
+        link.arg(format!("--target={}", self.triple)).args(self.clang.split(' '));
+        link.args(["-w", "-O1", "-static", "-fuse-ld=lld"]).args(assemblies);
+        match self.library {
+            Library::Hosted => link.arg("-lm"),
+            _ => link.args(["-ffreestanding", "-nostdlib", "-fno-pic"]).arg(here("runtime.c")),
+        };
+        output_of(link.arg("-o").arg(&program));
+        output_of(Command::new("timeout").args(["60", self.qemu]).arg(program))
+    }
+}

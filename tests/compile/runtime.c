@@ -1,0 +1,64 @@
+// What test programs need on a 32-bit target that has no C library.
+
+typedef __SIZE_TYPE__ size;
+typedef __UINT32_TYPE__ u32;
+typedef __UINT64_TYPE__ u64;
+typedef __INT64_TYPE__ i64;
+
+enum { WRITE = 64, EXIT = 93 };
+
+static void ask_linux(long service, long first, const void *second, long third) {
+#if defined(__riscv)
+  __asm__ volatile("mv a7, %0; mv a0, %1; mv a1, %2; mv a2, %3; ecall"
+                   :
+                   : "r"(service), "r"(first), "r"(second), "r"(third)
+                   : "a0", "a1", "a2", "a7", "memory");
+#endif
+}
+
+extern int main(void);
+
+void _start(void) { ask_linux(EXIT, main(), 0, 0); }
+
+int putchar(int letter) {
+  ask_linux(WRITE, 1, &letter, 1);
+  return letter;
+}
+
+void *memset(void *start, int byte, size length) {
+  for (char *at = start; length; length--) *at++ = byte;
+  return start;
+}
+
+void *memmove(void *destination, const void *source, size length) {
+  for (size done = 0; done != length; done++) {
+    size at = destination > source ? length - 1 - done : done;
+    ((char *)destination)[at] = ((const char *)source)[at];
+  }
+  return destination;
+}
+
+void *memcpy(void *, const void *, size) __attribute__((alias("memmove")));
+
+// Leaves the remainder in `*dividend`.
+static u64 divide(u64 *dividend, u64 divisor) {
+  u64 quotient = 0, step = 1;
+  for (; (i64)divisor > 0; divisor *= 2) step *= 2;
+  for (; step; step /= 2, divisor /= 2)
+    if (*dividend >= divisor) *dividend -= divisor, quotient += step;
+  return quotient;
+}
+
+static u64 with_sign_of(i64 sign, u64 number) { return sign < 0 ? -number : number; }
+
+u64 __udivdi3(u64 a, u64 b) { return divide(&a, b); }
+u64 __umoddi3(u64 a, u64 b) { return divide(&a, b), a; }
+i64 __divdi3(i64 a, i64 b) { return with_sign_of(a ^ b, __udivdi3(with_sign_of(a, a), with_sign_of(b, b))); }
+i64 __moddi3(i64 a, i64 b) { return with_sign_of(a, __umoddi3(with_sign_of(a, a), with_sign_of(b, b))); }
+
+// llc may call these; patsel does not.
+#define SHIFT(name, type, step) \
+  type name(type value, int count) { for (volatile int left = count; left; left--) value step 1; return value; }
+SHIFT(__ashldi3, u64, <<=)
+SHIFT(__lshrdi3, u64, >>=)
+SHIFT(__ashrdi3, i64, >>=)
