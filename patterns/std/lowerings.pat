@@ -10,6 +10,7 @@ include "lowerings/floats.pat"
 include "lowerings/library.pat"
 include "lowerings/promote.pat"
 include "lowerings/split.pat"
+include "lowerings/system.pat"
 
 // What a target can claim once it selects the basic operations at one width.
 defvar IntegerOps = (ops add, sub, mul, udiv, sdiv, urem, srem, and, or, xor, shl, lshr, ashr, fshl, fshr,

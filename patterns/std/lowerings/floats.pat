@@ -1,16 +1,28 @@
-// The float operations that only touch the sign, on the bits.
+// Float operations that are built from others.
 
 #ifndef PATSEL_LOWERINGS_FLOATS
 #define PATSEL_LOWERINGS_FLOATS
 
 include "lowering.pat"
 
+// Those that only touch the sign work on the bits.
 def without_sign : OutPatFrag<(ops $x), (and (bitcast $x), [{ !sign_mask(result) }])>;
 
 let Types = [f16, f32, f64, f128] in {
   def : Lower<(fneg $a), (bitcast (xor (bitcast $a), [{ sign_mask(a) }]))>;
   def : Lower<(fabs $a), (bitcast (without_sign $a))>;
   def : Lower<(copysign $a, $b), (bitcast (or (without_sign $a), (and (bitcast $b), [{ sign_mask(a) }])))>;
+}
+
+// LLVM's intrinsics of these names, in which a NaN wins.
+class UnlessNaN<Op op> : FloatBinaryOp<[{ if float_is_nan(a) || float_is_nan(b) { ones(a) } else { Otherwise } }]> {
+  code Otherwise = op.Semantics;
+}
+def minimum : UnlessNaN<minnum>;
+def maximum : UnlessNaN<maxnum>;
+let Types = [f32, f64, f128] in {
+  def : Lower<(minimum $a, $b), (select (fcmp ord, $a, $b), (minnum $a, $b), [{ ones(a) }])>;
+  def : Lower<(maximum $a, $b), (select (fcmp ord, $a, $b), (maxnum $a, $b), [{ ones(a) }])>;
 }
 
 #endif

@@ -12,6 +12,8 @@ include "control.pat"
 include "multiply.pat"
 include "bitmanip.pat"
 include "float.pat"
+include "atomic.pat"
+include "linkage.pat"
 
 def RISCV : Target<"riscv", XLenVT>;
 

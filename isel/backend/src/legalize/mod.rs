@@ -22,12 +22,14 @@ pub(crate) struct Legalizer {
     /// Operations that stay only as long as a conditional `Pat` matches them.
     spared: Vec<Value>,
     dead: Vec<Value>,
+    last_phi: Option<Value>,
     probe: Selection,
 }
 
 impl Legalizer {
     pub fn run(&mut self, e: &mut Editor, watch: &mut Watch) -> Result<()> {
         self.spared.clear();
+        self.last_phi = None;
         self.revisit(e, 0, watch)
     }
 
@@ -116,7 +118,7 @@ impl Legalizer {
                     .map(|symbol| calls::call_library(e, symbol, shape.result, &e.operands(value)))
                     .transpose()?
             }
-            Action::None => structure::lower(e, value),
+            Action::None => structure::lower(e, value, &mut self.last_phi),
         };
         lowered.map(Some).ok_or_else(|| host.refuse(e.ir, value, value))
     }

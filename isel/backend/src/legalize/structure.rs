@@ -6,7 +6,7 @@ use patsel_ir::{Access, Align, Value, host};
 use smallvec::{SmallVec, smallvec};
 
 /// Builds what replaces `value`; `None` if it takes a rule.
-pub(super) fn lower(e: &mut Editor, value: Value) -> Option<Option<Value>> {
+pub(super) fn lower(e: &mut Editor, value: Value, last_phi: &mut Option<Value>) -> Option<Option<Value>> {
     let (op, ty, operands) = (e.ir.op(value), e.ir.ty(value), e.operands(value));
     if op == Op::STORE {
         let (access, mut offset) = (e.ir.access(value), 0);
@@ -18,7 +18,7 @@ pub(super) fn lower(e: &mut Editor, value: Value) -> Option<Option<Value>> {
         return Some(None);
     }
     Some(Some(match op {
-        host::PHI => phi(e, value)?,
+        host::PHI => phi(e, value, last_phi)?,
         Op::LOAD => {
             let (types, access) = (piece_types(e, ty)?, e.ir.access(value));
             let pieces: Values = (0..)
@@ -72,7 +72,8 @@ fn put_together(e: &mut Editor, ty: Type, pieces: &[Value]) -> Value {
     if let &[low, high] = pieces { e.pair([low, high]) } else { e.bitcast(pieces[0], ty) }
 }
 
-fn phi(e: &mut Editor, phi: Value) -> Option<Value> {
+/// `last` remembers where a block's phis end, so that splitting them all takes linear time.
+fn phi(e: &mut Editor, phi: Value, last: &mut Option<Value>) -> Option<Value> {
     let ty = e.ir.ty(phi);
     let phis: Values = piece_types(e, ty)?.into_iter().map(|piece| e.phi(piece)).collect();
     for (index, incoming) in e.operands(phi).into_iter().enumerate() {
@@ -80,7 +81,9 @@ fn phi(e: &mut Editor, phi: Value) -> Option<Value> {
         let pieces = take_apart(e, incoming);
         phis.iter().zip(pieces).for_each(|(&phi, piece)| e.ir.push_operand(phi, piece));
     }
-    e.cursor = e.start_of(e.block_of(phi));
+    let known = last.filter(|&last| e.ir.block_of(last) == e.ir.block_of(phi)).unwrap_or(phi);
+    e.cursor = std::iter::successors(Some(known), |&at| e.ir.next(at)).find(|&at| e.ir.op(at) != host::PHI)?;
+    *last = e.ir.previous(e.cursor);
     Some(put_together(e, ty, &phis))
 }
 

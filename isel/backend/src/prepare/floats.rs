@@ -15,7 +15,7 @@ macro_rules! library {
 const LIBRARY: &[[&str; 3]] = library! {
     "floor" "ceil" "trunc" "rint" "nearbyint" "round" "roundeven" "lrint" "llrint" "lround" "llround"
     "sin" "cos" "tan" "asin" "acos" "atan" "atan2" "sinh" "cosh" "tanh"
-    "exp" "exp2" "exp10" "log" "log2" "log10" "pow" "ldexp" "frexp" "modf"
+    "exp" "exp2" "exp10" "log" "log2" "log10" "pow" "ldexp" "frexp" "modf" "fminimum_num" "fmaximum_num"
 };
 
 pub(super) fn lower(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[Value]) -> Result<Value> {

@@ -287,6 +287,7 @@ fn packed(e: &Editor, ty: Type) -> Result<Type> {
 pub(crate) fn addressable_layout(e: &Editor, ty: Type) -> Result<Layout> {
     fn has_packed_member(e: &Editor, ty: Type) -> bool {
         match e.ir.types.aggregate(ty) {
+            _ if e.ir.types.size(ty) == 0 => false,
             Some(patsel_ir::Aggregate::Array { element, .. }) => has_packed_member(e, *element),
             Some(patsel_ir::Aggregate::Struct { fields, .. }) => {
                 fields.iter().any(|&ty| has_packed_member(e, ty))
