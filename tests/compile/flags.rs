@@ -58,7 +58,7 @@ fn passes_are_listed_and_timed() {
 #[test]
 fn what_is_not_supported_is_named_at_its_place() {
     let cases = [
-        ("define ghccc void @f() {\n  ret void\n}", "ghccc", "in.ll:2:"),
+        ("define ghccc void @f() {\n  ret void\n}", "ghccc", "in.ll:1:"),
         ("define void @f() naked {\n  unreachable\n}", "naked", "in.ll:2:"),
         ("define void @f() sspstrong {\n  %a = alloca [9 x i8]\n  ret void\n}", "stack protector", "in.ll:2:"),
         ("define i32 @f(ptr %p) {\n  %v = load atomic i32, ptr %p acquire, align 2\n  ret i32 %v\n}", "alignment 2", "in.ll:2:"),

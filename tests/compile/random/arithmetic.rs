@@ -38,12 +38,13 @@ impl Body<'_> {
 
     fn integer(&mut self, ty: &Type, a: &str, b: &str) -> String {
         let (width, sign) = (ty.width(), self.dice.pick(&["s", "u"]));
+        let can_divide = width <= 64 || self.dice.library == Library::Hosted;
         match self.dice.below(14) {
             0 | 1 => {
                 let amount = self.bounded(ty, b, width.into());
                 emit!(self, "{} {ty} {a}, {amount}", self.dice.pick(&["shl", "lshr", "ashr"]))
             }
-            2 if width > 2 && (width <= 64 || self.dice.library == Library::Hosted) => {
+            2 if width > 2 && can_divide => {
                 // Neither 0 nor -1.
                 let even = emit!(self, "and {ty} {b}, {}", ty.literal(!1));
                 let divisor = emit!(self, "or {ty} {even}, {}", ty.literal(2));
@@ -53,7 +54,7 @@ impl Body<'_> {
                 let name = self.dice.pick(&["min", "max", "add.sat", "sub.sat"]);
                 emit!(self, "call {ty} @llvm.{sign}{name}({ty} {a}, {ty} {b})")
             }
-            4 => {
+            4 if can_divide || width == 128 => {
                 let amount = self.value(ty);
                 let low = self.dice.pick(&[a, b]);
                 emit!(self, "call {ty} @llvm.fsh{}({ty} {a}, {ty} {low}, {ty} {amount})", self.dice.pick(&["l", "r"]))

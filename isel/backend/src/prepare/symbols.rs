@@ -10,6 +10,7 @@ const FAR: u64 = 1 << 24;
 
 pub(super) fn locate(e: &mut Editor) -> Result<()> {
     let is_pic = e.subtarget.configuration.relocation_model == RelocationModel::Pic;
+    let first_new = e.ir.value_count();
     for value in e.ir.values() {
         let Some(address) = e.ir.address(value) else { continue };
         let global =
@@ -23,7 +24,8 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
         let symbol = e.ir.intern_symbol(ty, Address::from(address.base));
         // The linker gives a direct call a way to any function.
         let is_data = |ir: &Function, used: Use| {
-            address.offset != 0 || used.index != 0 || !matches!(ir.op(used.user), Op::CALL | Op::TAIL_CALL)
+            let is_callee = used.index == 0 && matches!(ir.op(used.user), Op::CALL | Op::TAIL_CALL);
+            used.user.index() < first_new && !(is_callee && address.offset == 0 && model.is_none())
         };
         e.replace_at_each_use(value, is_data, |e| {
             let base = match model {

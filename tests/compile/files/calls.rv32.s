@@ -1,0 +1,51 @@
+	.attribute arch, "rv32im_zmmul"
+
+	.text
+	.globl	promised
+	.p2align	2
+	.type	promised,@function
+promised:
+	add a0, a0, a1
+	ret
+	.size	promised, .-promised
+
+	.text
+	.globl	jump
+	.p2align	2
+	.type	jump,@function
+jump:
+	mv a2, a1
+	mv a1, a0
+	li a0, 1
+	mv a3, zero
+	lui a4, 262144
+	tail wide
+	.size	jump, .-jump
+
+	.text
+	.globl	unnamed
+	.p2align	2
+	.type	unnamed,@function
+unnamed:
+	addi sp, sp, -16
+	sw ra, 12(sp)
+	mv a2, a0
+	mv a3, a1
+	li a0, 1
+	call list
+	lw ra, 12(sp)
+	addi sp, sp, 16
+	ret
+	.size	unnamed, .-unnamed
+
+	.text
+	.globl	through_memory
+	.p2align	2
+	.type	through_memory,@function
+through_memory:
+	sw zero, 0(a0)
+	sw a1, 4(a0)
+	sw zero, 8(a0)
+	ret
+	.size	through_memory, .-through_memory
+	.section	.note.GNU-stack,"",@progbits
