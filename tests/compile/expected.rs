@@ -8,7 +8,8 @@ fn assembly_is_as_expected() {
     let mut changed = Vec::new();
     for input in inputs("files") {
         let text = fs::read_to_string(&input).unwrap();
-        let runs: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("; compile ")?.split_once(": ")).collect();
+        let runs: Vec<_> =
+            text.lines().filter_map(|line| line.strip_prefix("; compile ")?.split_once(": ")).collect();
         assert!(!runs.is_empty(), "{} says nothing of how to compile it", input.display());
         for (name, flags) in runs {
             let assembly = output_of(patsel(&input, flags.split(' ')).args(["-o", "-"]));

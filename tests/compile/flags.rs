@@ -2,7 +2,8 @@
 
 use crate::patsel;
 
-const ADD: &str = "define i64 @f(i64 %a, i64 %b) #0 {\n  %s = shl i64 %a, 2\n  %r = add i64 %s, %b\n  ret i64 %r\n}\n";
+const ADD: &str =
+    "define i64 @f(i64 %a, i64 %b) #0 {\n  %s = shl i64 %a, 2\n  %r = add i64 %s, %b\n  ret i64 %r\n}\n";
 
 /// The exit status, and all that was printed.
 fn compile(text: &str, flags: &str) -> (i32, String) {
@@ -20,7 +21,9 @@ fn check(text: &str, flags: &str, status: i32, words: &[&str]) {
 }
 
 fn with_features(features: &str) -> String {
-    format!("target triple = \"riscv64-linux\"\n{ADD}attributes #0 = {{ \"target-features\"=\"{features}\" }}\n")
+    format!(
+        "target triple = \"riscv64-linux\"\n{ADD}attributes #0 = {{ \"target-features\"=\"{features}\" }}\n"
+    )
 }
 
 #[test]
@@ -44,7 +47,8 @@ fn misspelt_flags_get_a_near_name() {
 fn a_traced_rule_can_be_switched_off() {
     let text = with_features("+zba");
     let (_, printed) = compile(&text, "--trace");
-    let line = printed.lines().find(|line| line.starts_with("in.ll:4:") && line.contains("bitmanip.pat")).unwrap();
+    let line =
+        printed.lines().find(|line| line.starts_with("in.ll:4:") && line.contains("bitmanip.pat")).unwrap();
     let rule = line.split(' ').nth(2).unwrap();
     check(&text, &format!("--disable-rule {rule}"), 0, &["slli"]);
 }
@@ -60,9 +64,21 @@ fn what_is_not_supported_is_named_at_its_place() {
     let cases = [
         ("define ghccc void @f() {\n  ret void\n}", "ghccc", "in.ll:1:"),
         ("define void @f() naked {\n  unreachable\n}", "naked", "in.ll:2:"),
-        ("define void @f() sspstrong {\n  %a = alloca [9 x i8]\n  ret void\n}", "stack protector", "in.ll:2:"),
-        ("define i32 @f(ptr %p) {\n  %v = load atomic i32, ptr %p acquire, align 2\n  ret i32 %v\n}", "alignment 2", "in.ll:2:"),
-        ("define void @f(ptr %p) {\n  store [99999 x i8] zeroinitializer, ptr %p\n  ret void\n}", "members", "in.ll:2:"),
+        (
+            "define void @f() sspstrong {\n  %a = alloca [9 x i8]\n  ret void\n}",
+            "stack protector",
+            "in.ll:2:",
+        ),
+        (
+            "define i32 @f(ptr %p) {\n  %v = load atomic i32, ptr %p acquire, align 2\n  ret i32 %v\n}",
+            "alignment 2",
+            "in.ll:2:",
+        ),
+        (
+            "define void @f(ptr %p) {\n  store [99999 x i8] zeroinitializer, ptr %p\n  ret void\n}",
+            "members",
+            "in.ll:2:",
+        ),
         ("\ntarget datalayout = \"E-p:64:64\"", "little-endian", "in.ll:2:1"),
     ];
     for (text, name, place) in cases {

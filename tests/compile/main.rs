@@ -18,7 +18,8 @@ fn patsel<S: AsRef<OsStr>>(input: &Path, flags: impl IntoIterator<Item = S>) -> 
 
 /// What a command that must succeed prints.
 fn output_of(command: &mut Command) -> String {
-    let Output { status, stdout, stderr } = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let Output { status, stdout, stderr } =
+        command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     assert!(status.success(), "{command:?} ended with {status}:\n{}", String::from_utf8_lossy(&stderr));
     String::from_utf8(stdout).unwrap()
 }

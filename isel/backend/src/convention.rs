@@ -157,6 +157,11 @@ impl Assigner {
         self.is_indirect = true;
     }
 
+    /// How many pieces have been placed so far.
+    pub fn count(&self) -> usize {
+        self.places.len()
+    }
+
     /// The bytes of stack given out so far.
     pub fn stack_size(&self) -> u32 {
         self.stack_size

@@ -66,6 +66,9 @@ impl CallingConvention for Abi {
 
     fn result(&self, result: &Argument, places: &mut Assigner) {
         self.place(result, places, 2);
+        if places.count() > 2 {
+            places.indirect();
+        }
     }
 
     fn variadic_registers(&self) -> &[PhysReg] {

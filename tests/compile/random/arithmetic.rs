@@ -7,7 +7,8 @@ use crate::machines::Library;
 impl Body<'_> {
     /// A new value of type `ty`.
     pub fn compute(&mut self, ty: &Type, depth: u32) -> String {
-        let mut operand = || if depth > 0 && self.dice.one_in(2) { self.compute(ty, depth - 1) } else { self.value(ty) };
+        let mut operand =
+            || if depth > 0 && self.dice.one_in(2) { self.compute(ty, depth - 1) } else { self.value(ty) };
         let (a, b) = (operand(), operand());
         match ty {
             Type::Int(_) | Type::Vector(..) if !self.dice.one_in(8) => self.integer(ty, &a, &b),
@@ -27,7 +28,8 @@ impl Body<'_> {
         }
         let perhaps_nan = emit!(self, "fdiv {ty} {a}, {b}");
         let (a, order) = (self.dice.pick(&[a, perhaps_nan]), self.dice.pick(&["o", "u"]));
-        let cond = self.dice.pick(&["eq", "ne", "lt", "le", "gt", "ge", if order == "o" { "rd" } else { "no" }]);
+        let cond =
+            self.dice.pick(&["eq", "ne", "lt", "le", "gt", "ge", if order == "o" { "rd" } else { "no" }]);
         emit!(self, "fcmp {order}{cond} {ty} {a}, {b}")
     }
 
@@ -57,17 +59,30 @@ impl Body<'_> {
             4 if can_divide || width == 128 => {
                 let amount = self.value(ty);
                 let low = self.dice.pick(&[a, b]);
-                emit!(self, "call {ty} @llvm.fsh{}({ty} {a}, {ty} {low}, {ty} {amount})", self.dice.pick(&["l", "r"]))
+                emit!(
+                    self,
+                    "call {ty} @llvm.fsh{}({ty} {a}, {ty} {low}, {ty} {amount})",
+                    self.dice.pick(&["l", "r"])
+                )
             }
-            5 => emit!(self, "call {ty} @llvm.{}({ty} {a}, i1 false)", self.dice.pick(&["ctlz", "cttz", "abs"])),
+            5 => emit!(
+                self,
+                "call {ty} @llvm.{}({ty} {a}, i1 false)",
+                self.dice.pick(&["ctlz", "cttz", "abs"])
+            ),
             6 => {
-                let name = self.dice.pick(&["ctpop", if width % 16 == 0 { "bswap" } else { "ctpop" }, "bitreverse"]);
+                let name =
+                    self.dice.pick(&["ctpop", if width % 16 == 0 { "bswap" } else { "ctpop" }, "bitreverse"]);
                 emit!(self, "call {ty} @llvm.{name}({ty} {a})")
             }
             7 if width <= 64 => {
                 let (name, flag) = (self.dice.pick(&["add", "sub", "mul"]), ty.with_width(1));
-                let both = emit!(self, "call {{ {ty}, {flag} }} @llvm.{sign}{name}.with.overflow({ty} {a}, {ty} {b})");
-                let [value, overflowed] = [0, 1].map(|at| emit!(self, "extractvalue {{ {ty}, {flag} }} {both}, {at}"));
+                let both = emit!(
+                    self,
+                    "call {{ {ty}, {flag} }} @llvm.{sign}{name}.with.overflow({ty} {a}, {ty} {b})"
+                );
+                let [value, overflowed] =
+                    [0, 1].map(|at| emit!(self, "extractvalue {{ {ty}, {flag} }} {both}, {at}"));
                 emit!(self, "select {flag} {overflowed}, {ty} {b}, {ty} {value}")
             }
             8 => {
@@ -76,7 +91,8 @@ impl Body<'_> {
             }
             9 => match *ty {
                 Type::Vector(lanes, _) => {
-                    let mask = list((0..lanes).map(|_| format!("i32 {}", self.dice.below((2 * lanes).into()))));
+                    let mask =
+                        list((0..lanes).map(|_| format!("i32 {}", self.dice.below((2 * lanes).into()))));
                     emit!(self, "shufflevector {ty} {a}, {ty} {b}, <{lanes} x i32> <{mask}>")
                 }
                 _ => self.integer_from_another(ty),
@@ -98,10 +114,15 @@ impl Body<'_> {
         let (value, is_hosted) = (self.value(&source), self.dice.library == Library::Hosted);
         let (width, integer) = match source {
             Type::Float(_) if is_hosted || ty.width() <= 32 => {
-                let (sign, magnitude) = (self.dice.pick(&["s", "u"]), emit!(self, "call {source} @llvm.fabs({source} {value})"));
+                let (sign, magnitude) =
+                    (self.dice.pick(&["s", "u"]), emit!(self, "call {source} @llvm.fabs({source} {value})"));
                 let limit = 2f64.powi(ty.width() as i32 - 1).to_bits();
                 let fits = emit!(self, "fcmp olt {source} {magnitude}, 0x{limit:016X}");
-                let safe = emit!(self, "select i1 {fits}, {source} {}, {source} 0.0", if sign == "s" { &value } else { &magnitude });
+                let safe = emit!(
+                    self,
+                    "select i1 {fits}, {source} {}, {source} 0.0",
+                    if sign == "s" { &value } else { &magnitude }
+                );
                 (ty.width(), emit!(self, "fpto{sign}i {source} {safe} to {ty}"))
             }
             Type::Vector(lanes, width) if lanes * width <= 128 && self.dice.one_in(2) => {

@@ -106,7 +106,8 @@ impl<'a> Body<'a> {
         arguments.extend(signature.unnamed.iter().map(|ty| format!("{ty} {}", self.value(ty))));
         types.extend((!signature.unnamed.is_empty()).then(|| "...".into()));
         let Signature { result, result_attribute, .. } = signature;
-        let value = emit!(self, "call {result_attribute} {result} ({}) @f{callee}({})", list(types), list(arguments));
+        let value =
+            emit!(self, "call {result_attribute} {result} ({}) @f{callee}({})", list(types), list(arguments));
         self.keep(result, value);
     }
 
@@ -129,10 +130,13 @@ impl<'a> Body<'a> {
                 halves.map(|half| (Type::Int(64), emit!(self, "trunc {ty} {half} to i64"))).into()
             }
             Type::Float(width) => vec![(Type::Int(width), emit!(self, "bitcast {ty} {value} to i{width}"))],
-            Type::Vector(lanes, width) => {
-                (0..lanes).map(|lane| (Type::Int(width), emit!(self, "extractelement {ty} {value}, i32 {lane}"))).collect()
-            }
-            _ => (0..).zip(ty.members()).map(|(at, member)| (member, emit!(self, "extractvalue {ty} {value}, {at}"))).collect(),
+            Type::Vector(lanes, width) => (0..lanes)
+                .map(|lane| (Type::Int(width), emit!(self, "extractelement {ty} {value}, i32 {lane}")))
+                .collect(),
+            _ => (0..)
+                .zip(ty.members())
+                .map(|(at, member)| (member, emit!(self, "extractvalue {ty} {value}, {at}")))
+                .collect(),
         };
         parts.iter().fold("0".into(), |sum, (ty, part)| {
             let (word, scaled) = (self.digest(ty, part), emit!(self, "mul i64 {sum}, 3"));
@@ -150,7 +154,10 @@ impl<'a> Body<'a> {
         let of = |values: &[(Type, String)], is_wanted: &dyn Fn(&Type) -> bool| -> Vec<(Type, String)> {
             values.iter().filter(|(known, _)| is_wanted(known)).cloned().collect()
         };
-        let (same, integers) = (of(&self.values, &|known| known == ty), of(&self.values, &|known| matches!(known, Type::Int(_))));
+        let (same, integers) = (
+            of(&self.values, &|known| known == ty),
+            of(&self.values, &|known| matches!(known, Type::Int(_))),
+        );
         if integers.is_empty() || self.dice.one_in(5) {
             return self.dice.constant(ty);
         }

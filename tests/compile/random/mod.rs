@@ -30,7 +30,9 @@ pub fn program(seed: u64, library: Library) -> [String; 2] {
     let bytes: String = (0..MEMORY).map(|_| format!("\\{:02X}", dice.below(256))).collect();
     let mut modules = [
         format!("@hash = global i64 0, align 8\n@memory = global [{MEMORY} x i8] c\"{bytes}\", align 16\n"),
-        format!("@hash = external global i64, align 8\n@memory = external global [{MEMORY} x i8], align 16\n"),
+        format!(
+            "@hash = external global i64, align 8\n@memory = external global [{MEMORY} x i8], align 16\n"
+        ),
     ];
     for (number, signature) in signatures.iter().enumerate() {
         // A function calls only much earlier ones, which keeps the running time short.

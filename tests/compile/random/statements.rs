@@ -129,11 +129,17 @@ impl Body<'_> {
         match self.dice.below(6) {
             0 => {
                 let source = self.address(100, align);
-                perform!(self, "call void @llvm.memmove(ptr align {align} {address}, ptr align {align} {source}, i32 {size}, i1 false)");
+                perform!(
+                    self,
+                    "call void @llvm.memmove(ptr align {align} {address}, ptr align {align} {source}, i32 {size}, i1 false)"
+                );
             }
             1 => {
                 let byte = self.value(&Type::Int(8));
-                perform!(self, "call void @llvm.memset(ptr align {align} {address}, i8 {byte}, i32 {size}, i1 false)");
+                perform!(
+                    self,
+                    "call void @llvm.memset(ptr align {align} {address}, i8 {byte}, i32 {size}, i1 false)"
+                );
             }
             2 => {
                 let value = self.value(&ty);

@@ -151,13 +151,15 @@ impl Dice {
 
     /// A number that is often at an edge.
     pub fn number(&mut self, width: u32) -> u128 {
-        let (bit, any) = (1u128 << self.below(width.into()), u128::from(self.bits()) << 64 | u128::from(self.bits()));
+        let (bit, any) =
+            (1u128 << self.below(width.into()), u128::from(self.bits()) << 64 | u128::from(self.bits()));
         let sign = 1 << (width - 1);
         self.pick(&[0, 1, u128::MAX, bit, bit - 1, !bit, sign, sign - 1, any % 40, any % 5000, any, any, any])
     }
 
     pub fn constant(&mut self, ty: &Type) -> String {
-        let mut members = |types: Vec<Type>| list(types.iter().map(|ty| format!("{ty} {}", self.constant(ty))));
+        let mut members =
+            |types: Vec<Type>| list(types.iter().map(|ty| format!("{ty} {}", self.constant(ty))));
         match ty {
             Type::Struct(_) => format!("{{ {} }}", members(ty.members())),
             Type::Array(..) => format!("[{}]", members(ty.members())),
@@ -173,7 +175,8 @@ impl Dice {
 
     fn with_attribute(&mut self) -> (Type, &'static str) {
         let ty = self.passable();
-        let attribute = if matches!(ty, Type::Int(..=32)) { self.pick(&["", "zeroext", "signext"]) } else { "" };
+        let attribute =
+            if matches!(ty, Type::Int(..=32)) { self.pick(&["", "zeroext", "signext"]) } else { "" };
         (ty, attribute)
     }
 
@@ -187,7 +190,8 @@ impl Dice {
         let parameters = (0..count).map(|_| parameter(self)).collect();
         let double = if self.library == Library::Bare { Type::Int(64) } else { Type::Float(64) };
         let count = if self.one_in(4) { 1 + self.below(12) } else { 0 };
-        let unnamed = (0..count).map(|_| self.pick(&[Type::Int(32), Type::Int(64), double.clone()])).collect();
+        let unnamed =
+            (0..count).map(|_| self.pick(&[Type::Int(32), Type::Int(64), double.clone()])).collect();
         Signature { result, result_attribute, parameters, unnamed }
     }
 }

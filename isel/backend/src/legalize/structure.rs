@@ -82,7 +82,8 @@ fn phi(e: &mut Editor, phi: Value, last: &mut Option<Value>) -> Option<Value> {
         phis.iter().zip(pieces).for_each(|(&phi, piece)| e.ir.push_operand(phi, piece));
     }
     let known = last.filter(|&last| e.ir.block_of(last) == e.ir.block_of(phi)).unwrap_or(phi);
-    e.cursor = std::iter::successors(Some(known), |&at| e.ir.next(at)).find(|&at| e.ir.op(at) != host::PHI)?;
+    e.cursor =
+        std::iter::successors(Some(known), |&at| e.ir.next(at)).find(|&at| e.ir.op(at) != host::PHI)?;
     *last = e.ir.previous(e.cursor);
     Some(put_together(e, ty, &phis))
 }
