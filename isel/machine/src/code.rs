@@ -267,7 +267,10 @@ impl Code {
     #[inline]
     pub fn make(&mut self, opcode: Opcode, operands: &[Operand]) -> Inst {
         let start = self.operands.len() as u32;
-        self.operands.extend_from_slice(operands);
+        // For so few, this is faster than the call that copying a slice makes.
+        for &operand in operands {
+            self.operands.push(operand);
+        }
         Inst { opcode, marks: Marks::default(), start, end: self.operands.len() as u32 }
     }
 

@@ -20,7 +20,7 @@ fn write_label(prefix: &[u8], function: u32, number: u32, out: &mut Vec<u8>) {
 
 #[inline]
 fn write_number(number: impl itoa::Integer, out: &mut Vec<u8>) {
-    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    itoa::Buffer::new().format(number).bytes().for_each(|digit| out.push(digit));
 }
 
 impl Function {
@@ -143,9 +143,10 @@ impl Printer<'_> {
     fn assembly(&mut self, inst: Inst) {
         let tables = self.machine.tables;
         let (info, operands) = (tables.info(inst.opcode), self.function.code.operands(inst));
+        let mut texts = self.machine.texts.of_instruction(inst.opcode).iter();
         for piece in info.assembly {
             match *piece {
-                Piece::Text(text) => self.text(text),
+                Piece::Text(_) => texts.next().into_iter().for_each(|text| text.write(self.out)),
                 Piece::Operand(place) => self.operand(info, place.into(), operands[usize::from(place)]),
                 Piece::LowHalf(place) | Piece::HighHalf(place) => {
                     let pair = operands[usize::from(place)].reg().and_then(Reg::as_physical);
@@ -189,7 +190,7 @@ impl Printer<'_> {
     #[inline]
     fn register(&mut self, reg: Reg) {
         match reg.as_physical() {
-            Some(register) => self.text(self.machine.tables.register(register).name),
+            Some(register) => self.machine.texts.of_register(register).write(self.out),
             None => self.format(format_args!("%{}", reg.index())),
         }
     }

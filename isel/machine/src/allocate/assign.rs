@@ -4,6 +4,7 @@
 use super::Input;
 use super::lives::{Hint, Lives, Segment, Use, UseKind};
 use super::occupancy::{CHUNK, Occupancy, chunks};
+use super::points::{Point, STEP};
 use super::region::Regions;
 use super::webs::Webs;
 use crate::lists::{Lists, NONE, refill};
@@ -19,6 +20,9 @@ const ESSENTIAL: f32 = 1e30;
 /// What saving and restoring a register costs in each call of the function.
 pub(super) const SAVE_COST: f32 = 2.0;
 
+/// The point that follows the entry block's label and its arguments.
+const FIRST_BODY_POINT: Point = 2 * STEP;
+
 /// A part of a web that has one register, or none.
 #[derive(Clone)]
 pub(super) struct Piece {
@@ -32,6 +36,7 @@ pub(super) struct Piece {
     /// That cost for each point that it covers.
     weight: f32,
     size: u32,
+    has_hints: bool,
     /// The last search for something to evict that met it.
     met_by: u32,
 }
@@ -55,6 +60,8 @@ pub(super) struct Pieces {
     pub occupancy: Occupancy,
     /// The reserved units, and those that the function would have to start saving.
     pub unopened: Units,
+    /// The registers of arguments that are to be split, which other pieces had better leave to them.
+    coveted: Units,
     /// For each web, the register last given to a piece of it.
     latest: Vec<Option<PhysReg>>,
     /// For each chunk of points, a chain through `owners` of the pieces that have had a register there.
@@ -79,7 +86,10 @@ impl Pieces {
     pub fn assign(&mut self, input: Input, lives: &Lives, webs: &Webs) -> Result<(), Error> {
         self.list.clear();
         self.segments.clear();
+        self.segments.extend_from_slice(lives.segments.items());
         self.uses.clear();
+        self.uses.extend_from_slice(lives.uses.items());
+        self.coveted = Units::default();
         self.owners.clear();
         self.queue.clear();
         self.deferred.clear();
@@ -92,6 +102,11 @@ impl Pieces {
         let saved_anyway = machine.units_of(machine.roles.return_address.filter(|_| !lives.calls.is_empty()));
         self.unopened = machine.preserved.without(&saved_anyway).union(input.reserved);
         Assigner { input, lives, webs, pieces: self }.run()
+    }
+
+    /// The places of the segments and the uses that were added since there were so many.
+    pub fn since(&self, starts: (usize, usize)) -> (Range<usize>, Range<usize>) {
+        (starts.0..self.segments.len(), starts.1..self.uses.len())
     }
 
     #[inline]
@@ -137,9 +152,10 @@ impl<'a> Assigner<'a> {
             if webs.web_of[web] as usize != web || segments.is_empty() {
                 continue;
             }
-            let starts = (self.pieces.segments.len(), self.pieces.uses.len());
-            self.pieces.segments.extend_from_slice(segments);
+            let mut places = (lives.segments.range(web), lives.uses.range(web));
             if webs.is_joined(web) {
+                let starts = (self.pieces.segments.len(), self.pieces.uses.len());
+                self.pieces.segments.extend_from_slice(segments);
                 let is_inner = |used: &Use| {
                     used.kind == UseKind::Edge
                         && matches!(used.hint, Hint::Same(other) if webs.web_of[other as usize] as usize == web)
@@ -147,24 +163,24 @@ impl<'a> Assigner<'a> {
                 let uses = members[web].iter().flat_map(|&value| &lives.uses[value]);
                 self.pieces.uses.extend(uses.filter(|used| !is_inner(used)));
                 self.pieces.uses[starts.1..].sort_by_key(|used| used.start);
-            } else {
-                self.pieces.uses.extend_from_slice(&lives.uses[web]);
+                places = self.pieces.since(starts);
             }
             let (start, end) = (segments[0].start, segments[segments.len() - 1].end);
             let block = lives.points.block_at(start);
             let is_local = start > lives.points.start(block) && end < lives.points.end(block);
             self.new_piece(
                 web as u32,
-                starts,
+                places,
                 if is_local { Stage::Local } else { Stage::Global { regions: 3, loops: true } },
             );
         }
         self.pieces.whole = self.pieces.list.len();
     }
 
-    /// Makes a piece of the segments and uses from these places to the ends of their lists.
-    pub fn new_piece(&mut self, web: u32, starts: (usize, usize), stage: Stage) -> usize {
-        let (segments, uses) = (&self.pieces.segments[starts.0..], &self.pieces.uses[starts.1..]);
+    /// Makes a piece of the segments and the uses in these places.
+    pub fn new_piece(&mut self, web: u32, places: (Range<usize>, Range<usize>), stage: Stage) -> usize {
+        let (segments, uses) = (&self.pieces.segments[places.0.clone()], &self.pieces.uses[places.1.clone()]);
+        let has_hints = uses.iter().any(|used| !matches!(used.hint, Hint::None));
         let size: u32 = segments.iter().map(|segment| segment.end - segment.start).sum();
         let remade_by = self.remade_by(web);
         let cost_of = |used: &Use| match (remade_by, used.kind) {
@@ -186,8 +202,7 @@ impl<'a> Assigner<'a> {
         } else {
             cost / (size + 75) as f32
         };
-        let segments = starts.0 as u32..self.pieces.segments.len() as u32;
-        let uses = starts.1 as u32..self.pieces.uses.len() as u32;
+        let [segments, uses] = [places.0, places.1].map(|range| range.start as u32..range.end as u32);
         self.pieces.list.push(Piece {
             web,
             segments,
@@ -197,6 +212,7 @@ impl<'a> Assigner<'a> {
             cost,
             weight,
             size,
+            has_hints,
             met_by: 0,
         });
         self.pieces.list.len() - 1
@@ -216,7 +232,7 @@ impl<'a> Assigner<'a> {
     /// hardest to fit, and then local ones in the order of the code, which colours a block best.
     fn initial_order(&mut self) -> impl Iterator<Item = u32> + use<> {
         let mut keys = Vec::with_capacity(self.pieces.whole);
-        for piece in 0..self.pieces.whole {
+        for piece in (0..self.pieces.whole).filter(|&piece| self.pieces.list[piece].has_hints) {
             let fixed = self.pieces.uses_of(piece).iter().filter(|used| matches!(used.hint, Hint::Fixed(_)));
             if let Some(weight) = fixed.map(|used| used.weight).reduce(f32::max) {
                 keys.push(u64::from(!weight.to_bits()) << 32 | piece as u64);
@@ -227,6 +243,10 @@ impl<'a> Assigner<'a> {
             let busy = self.busy(piece, &self.pieces.occupancy).union(&self.pieces.unopened);
             if let Some(register) = self.hinted(piece, &busy) {
                 self.give(piece, register);
+            } else if let Use { start: ..FIRST_BODY_POINT, hint: Hint::Fixed(argument), .. } =
+                self.pieces.uses_of(piece)[0]
+            {
+                self.pieces.coveted.insert(self.input.machine.footprint(argument));
             }
         }
 
@@ -268,7 +288,11 @@ impl<'a> Assigner<'a> {
         let class = self.class(piece);
         let busy = self.busy(piece, &self.pieces.occupancy);
         let costly = busy.union(&self.pieces.unopened);
-        let register = match self.hinted(piece, &costly).or_else(|| self.first_free(class, &costly)) {
+        let register = match self
+            .hinted(piece, &costly)
+            .or_else(|| self.first_free(class, &costly.union(&self.pieces.coveted)))
+            .or_else(|| self.first_free(class, &costly))
+        {
             None => match self.first_free(class, &busy) {
                 Some(unopened) => self.is_worth_saving_for(piece).then_some(unopened),
                 None => self.evict_for(piece),
@@ -306,7 +330,7 @@ impl<'a> Assigner<'a> {
     }
 
     #[inline]
-    fn resolve(&self, hint: Hint) -> Option<PhysReg> {
+    pub fn resolve(&self, hint: Hint) -> Option<PhysReg> {
         let register_of = |value: u32| self.pieces.latest[self.webs.web_of[value as usize] as usize];
         match hint {
             Hint::None => None,
@@ -326,6 +350,9 @@ impl<'a> Assigner<'a> {
         let is_free = |&register: &PhysReg| {
             machine.contains(self.webs.classes[web], register) && !busy.overlaps(machine.footprint(register))
         };
+        if !self.pieces.list[piece].has_hints {
+            return self.pieces.latest[web].filter(is_free);
+        }
         let mut votes = SmallVec::<[(PhysReg, f32); 8]>::new();
         for used in self.pieces.uses_of(piece) {
             let Some(register) = self.resolve(used.hint).filter(is_free) else { continue };
@@ -441,7 +468,9 @@ impl<'a> Assigner<'a> {
     /// Moves pieces to registers that they could not know they wanted, or that have since come free.
     fn mend_hints(&mut self) {
         for piece in 0..self.pieces.list.len() {
-            let Some(held) = self.pieces.list[piece].register else { continue };
+            let Piece { register: Some(held), has_hints: true, .. } = self.pieces.list[piece] else {
+                continue;
+            };
             let hints = || self.pieces.uses_of(piece).iter().filter_map(|used| self.resolve(used.hint));
             if hints().all(|wanted| wanted == held) {
                 continue;

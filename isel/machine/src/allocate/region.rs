@@ -13,7 +13,7 @@ use crate::lists::{Lists, NONE, Partition, refill};
 use std::ops::Range;
 
 /// How many registers are tried for each region.
-const TRIES: usize = 3;
+const TRIES: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Regions {
@@ -61,6 +61,27 @@ struct Link {
     other: u32,
     /// What the two ends save by both being in the register: a store and a reload.
     saving: f32,
+}
+
+/// A rough sum of what each unit could do for a piece.
+struct Offers {
+    worth: [f32; 64],
+    /// Not yet added: block after block mostly has the same units free.
+    units: u64,
+    weight: f32,
+}
+
+impl Offers {
+    fn add(&mut self, units: u64, weight: f32) {
+        if units != self.units {
+            while self.units != 0 {
+                self.worth[self.units.trailing_zeros() as usize] += self.weight;
+                self.units &= self.units - 1;
+            }
+            (self.units, self.weight) = (units, 0.0);
+        }
+        self.weight += weight;
+    }
 }
 
 impl Regions {
@@ -255,38 +276,38 @@ impl Assigner<'_> {
             .map_or(0, |part| part.1 & !self.input.reserved.0[word]);
         let plane = self.pieces.occupancy.plane(word);
         let busy = |start, end| plane.add_busy(start, end, !wanted) & wanted;
-        let mut in_the_way = [0.0f32; 64];
+        let mut offers = Offers { worth: [0.0; 64], units: 0, weight: 0.0 };
         for part in &mut self.pieces.regions.parts {
             part.busy = busy(part.start, part.end);
-            part.busy_at = [busy(part.start, part.start + 1), busy(part.end - 1, part.end)];
+            let within = |start, end| plane.add_busy(start, end, !part.busy) & part.busy;
+            part.busy_at = [within(part.start, part.start + 1), within(part.end - 1, part.end)];
             let uses = &self.pieces.uses[part.uses.clone()];
-            let mut weight = self.input.flow.frequency[part.block];
+            let frequency = self.input.flow.frequency[part.block];
+            offers.add(wanted & !part.busy, frequency * if uses.is_empty() { 1.0 } else { 2.0 });
             if let (Some(first), Some(last)) = (uses.first(), uses.last()) {
-                part.busy_near = [busy(part.start, first.end), busy(last.start, part.end)];
-                weight *= 4.0;
-            }
-            // Only differences matter, and mostly it is the free units that are few.
-            let mut free = wanted & !part.busy
-                | wanted
-                    & !(part.busy_near[0] & part.busy_near[1])
-                    & u64::from(!uses.is_empty()).wrapping_neg();
-            while free != 0 {
-                let unit = free.trailing_zeros();
-                in_the_way[unit as usize] -= if part.busy >> unit & 1 == 0 { weight } else { weight / 2.0 };
-                free &= free - 1;
+                part.busy_near = [within(part.start, first.end), within(last.start, part.end)];
+                offers.add(wanted & !(part.busy_near[0] & part.busy_near[1]), 2.0 * frequency);
             }
         }
+        for used in self.pieces.uses_of(piece) {
+            let hinted = self.resolve(used.hint).and_then(|register| machine.footprint(register).single());
+            if let Some((_, units)) = hinted.filter(|at| at.0 == word) {
+                offers.add(units, 4.0 * used.weight);
+            }
+        }
+        offers.add(0, 0.0);
 
-        let mut scored: Vec<(f32, PhysReg, u64)> = Vec::new();
+        let mut scored: Vec<(f32, PhysReg, u64)> = Vec::with_capacity(class.order.len());
         for &register in &class.order {
             let Some((_, units)) =
                 machine.footprint(register).single().filter(|at| at.0 == word && at.1 & !wanted == 0)
             else {
                 continue;
             };
-            let worst = in_the_way[units.trailing_zeros() as usize].max(in_the_way[units.ilog2() as usize]);
-            let score = worst + if self.pieces.unopened.0[word] & units != 0 { 4.0 * SAVE_COST } else { 0.0 };
-            if worst < 0.0 && scored.iter().all(|known| known.0 != score) {
+            let worth =
+                offers.worth[units.trailing_zeros() as usize].min(offers.worth[units.ilog2() as usize]);
+            let score = if self.pieces.unopened.0[word] & units != 0 { 4.0 * SAVE_COST } else { 0.0 } - worth;
+            if worth > 0.0 && scored.iter().all(|known| known.0 != score) {
                 scored.push((score, register, units));
             }
         }

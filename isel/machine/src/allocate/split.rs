@@ -55,7 +55,7 @@ impl Assigner<'_> {
             self.pieces.uses.truncate(starts.1);
             return None;
         }
-        Some(self.new_piece(whole.web, starts, stage))
+        Some(self.new_piece(whole.web, self.pieces.since(starts), stage))
     }
 
     /// Queues what `piece` has outside the given rising ranges.

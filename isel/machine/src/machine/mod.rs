@@ -1,5 +1,6 @@
 //! A subtarget, with all that can be worked out once for every function.
 
+mod texts;
 mod transfer;
 mod units;
 
@@ -18,6 +19,7 @@ pub struct Machine {
     pub roles: Roles,
     /// The target's Rust.
     pub rules: Box<dyn FrameRules>,
+    pub(crate) texts: texts::Texts,
     footprints: Vec<Footprint>,
     classes: Vec<Class>,
     /// For each register, the pairs that it is the low and the high half of.
@@ -55,6 +57,7 @@ impl Machine {
             roles: rules.roles(),
             rules,
             footprints: tables.registers.iter().map(|register| Footprint::new(register.units)).collect(),
+            texts: texts::Texts::new(tables),
             classes: Vec::new(),
             pairs: vec![[None; 2]; tables.registers.len()],
             reserved: Units::default(),

@@ -89,7 +89,7 @@ impl Pruner {
                     continue;
                 };
                 if reader > rank && flow.frequency[reader] < flow.frequency[rank] * 0.95 {
-                    let is_next = flow.graph.predecessors[reader] == [rank as u32];
+                    let is_next = matches!(flow.graph.predecessors[reader], [only] if only as usize == rank);
                     let is_leaf =
                         || !operands.iter().any(|operand| operand.used().is_some_and(Reg::is_virtual));
                     let is_plain_load = || {

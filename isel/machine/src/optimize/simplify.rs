@@ -7,7 +7,7 @@ use crate::lists::{Lists, NONE, refill};
 use crate::{
     ClassId, Function, Inst, InstInfo, Machine, Opcode, Operand, OperandInfo, Reg, Slot, Symbol, Traits,
 };
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 use std::hash::{BuildHasher, Hash, Hasher};
 
 /// How many instructions back a result is still worth reusing, rather than keeping its register for so long.
@@ -16,8 +16,8 @@ const SHARING_DISTANCE: usize = 200;
 #[derive(Default)]
 pub(super) struct Buffers {
     values: Vec<Value>,
-    /// The latest pure instruction with each hash.
-    seen: FxHashMap<u64, Seen>,
+    /// The latest pure instruction with each hash. Sharing is only for near ones, so collisions may evict.
+    seen: Vec<Option<Seen>>,
     /// For each block, the stretch of code without calls or joins that it ends in.
     last_stretch: Vec<u32>,
     /// For each loop, how many registers hoisting has taken from it.
@@ -76,9 +76,7 @@ pub(super) fn run<'a>(
 ) -> &'a Lists<Inst> {
     buffers.values.clear();
     buffers.values.extend((0..function.classes.len()).map(|index| Value::new(Reg::virtual_at(index), 0)));
-    // Clearing costs as much as the table is large, which one huge function must not make the rest pay.
-    buffers.seen.clear();
-    buffers.seen.shrink_to(function.code.insts.len().max(1024));
+    refill(&mut buffers.seen, (2 * function.code.insts.len()).next_power_of_two().min(1 << 12), None);
     buffers.out.clear();
     buffers.hoisted.clear();
     refill(&mut buffers.last_stretch, flow.graph.len(), NONE);
@@ -401,7 +399,8 @@ impl Simplifier<'_> {
 
         let class = self.function.classes[result.index()];
         let left = self.loop_to_leave(ready_in.unwrap_or(0)).filter(|_| inst.opcode != Opcode::UNDEF);
-        if let Some(&seen) = self.buffers.seen.get(&hash) {
+        let entry = hash as usize & (self.buffers.seen.len() - 1);
+        if let Some(seen) = self.buffers.seen[entry].filter(|seen| seen.inst.opcode == inst.opcode) {
             let is_near = self.buffers.out.len() - (seen.place as usize) < SHARING_DISTANCE;
             let pays = match left {
                 Some(header) if seen.block as usize == self.flow.dominators.parent(header) => true,
@@ -426,7 +425,7 @@ impl Simplifier<'_> {
             None => (self.block, self.stretch),
         };
         let place = self.buffers.out.len() as u32;
-        self.buffers.seen.insert(hash, Seen { inst, block: block as u32, stretch, place });
+        self.buffers.seen[entry] = Some(Seen { inst, block: block as u32, stretch, place });
         self.keep(inst, block);
     }
 
