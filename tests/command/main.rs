@@ -2,6 +2,7 @@
 
 mod files;
 mod opt;
+mod run;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

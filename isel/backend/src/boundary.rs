@@ -19,7 +19,7 @@ pub const BARRIER: Op = Op::host(131);
 pub(crate) const OUTGOING_SIZE: Op = Op::host(132);
 
 /// The number of the [`Symbol::Global`] that stands for label 0.
-pub(crate) const FIRST_LABEL: u32 = 1 << 30;
+pub const FIRST_LABEL: u32 = 1 << 30;
 /// The first of the global ids that stand for a function's own jump tables and constants.
 const FIRST_LOCAL: u32 = 1 << 31;
 

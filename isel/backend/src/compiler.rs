@@ -5,7 +5,7 @@ use crate::options::{Error, Options, Pass, Report, unknown};
 use crate::pipeline::{Job, Worker};
 use crate::subtarget::{Platform, Subtarget};
 use crate::{Configuration, Target};
-use patsel_ir::{GlobalId, Header, Module, Source};
+use patsel_ir::{GlobalId, Header, Label, Module, Source, Types};
 use patsel_library::Combiner;
 use patsel_machine::{self as machine, Machine};
 use rayon::prelude::*;
@@ -36,6 +36,10 @@ pub struct Compiled<'a> {
     pub code: machine::Function,
     /// The subtarget that it runs on.
     pub machine: &'a Machine,
+    /// Its blocks whose address is taken.
+    pub labels: Vec<(Label, machine::Block)>,
+    pub(crate) subtarget: &'a Subtarget,
+    pub(crate) types: &'a Types,
 }
 
 impl<'a> Compiler<'a> {
@@ -74,6 +78,11 @@ impl<'a> Compiler<'a> {
         &self.module
     }
 
+    /// The target that the module or the options name.
+    pub fn target(&self) -> &'a dyn Target {
+        self.target
+    }
+
     /// Compiles the module to text. `report` hears of all that was done, even after an error.
     pub fn assembly(&self, report: &mut Report) -> Result<Assembly, Error> {
         let printer = Printer::new(&self.module, self.target, &self.names, self.options.relocation_model);
@@ -87,11 +96,10 @@ impl<'a> Compiler<'a> {
 
     /// Compiles the module to machine code, in the file's order.
     pub fn machine_code(&self, report: &mut Report) -> Result<Vec<Compiled<'_>>, Error> {
-        let codes = self.compile_each(report, |_, worker| worker.take_code())?;
-        let compiled = |(code, &(id, place)): (_, &(GlobalId, usize))| Compiled {
-            id,
-            code,
-            machine: &self.subtargets[place].machine,
+        let codes = self.compile_each(report, |_, worker| (worker.take_code(), worker.labels()))?;
+        let compiled = |((code, labels), &(id, place)): (_, &(GlobalId, usize))| {
+            let subtarget = &self.subtargets[place];
+            Compiled { id, code, machine: &subtarget.machine, labels, subtarget, types: &self.module.types }
         };
         Ok(codes.into_iter().zip(&self.functions).map(compiled).collect())
     }

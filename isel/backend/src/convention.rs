@@ -63,13 +63,13 @@ pub struct Argument {
 
 /// Where one piece of a value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Location {
+pub enum Location {
     Register(PhysReg),
     Stack(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Place {
+pub struct Place {
     pub ty: Type,
     pub location: Location,
 }

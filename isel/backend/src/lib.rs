@@ -13,6 +13,8 @@ mod emit;
 mod flow;
 mod legalize;
 mod options;
+#[doc(hidden)]
+pub mod passing;
 mod pipeline;
 mod prepare;
 mod rules;

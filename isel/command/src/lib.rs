@@ -11,6 +11,7 @@ mod opt;
 mod prove;
 mod records;
 mod rule_file;
+mod run;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::Failure;
@@ -40,6 +41,7 @@ enum Command {
     Opt(opt::Opt),
     Check(check::Check),
     Prove(prove::Prove),
+    Run(run::Run),
     Expand(expand::Expand),
     Records(records::PrintRecords),
     Completions(completions::Completions),
@@ -53,6 +55,7 @@ pub fn main(targets: &[&dyn Target]) -> ExitCode {
         Command::Opt(opt) => opt.run(),
         Command::Check(check) => check.run(),
         Command::Prove(prove) => prove.run(),
+        Command::Run(run) => run.run(targets),
         Command::Expand(expand) => expand.run(),
         Command::Records(records) => records.run(),
         Command::Completions(completions) => completions.run(),

@@ -14,7 +14,7 @@ use crate::rules::Selecting;
 use crate::select::{self, Selection};
 use crate::subtarget::Subtarget;
 use crate::{prepare, settle};
-use patsel_ir::{BodyReader, Error, Function, GlobalId, Module, Result, Value};
+use patsel_ir::{BodyReader, Error, Function, GlobalId, Label, Module, Result, Value};
 use patsel_library::{Combiner, Stage};
 use patsel_machine as machine;
 use patsel_rewrite::ExtraRules;
@@ -144,6 +144,14 @@ impl<'a, 's> Worker<'a, 's> {
         printer.function(job, &self.ir, &self.code, &mut self.text);
         self.watch.finished(Pass::Print, |log| log.extend_from_slice(&self.text));
         self.text.clone()
+    }
+
+    /// The blocks of that function whose address is taken, but for those that are gone.
+    pub fn labels(&self) -> Vec<(Label, machine::Block)> {
+        let blocks = self.ir.blocks().filter(|&block| self.ir.last(block).is_some());
+        blocks
+            .filter_map(|block| Some((self.ir.label(block)?, machine::Block(block.index() as u32))))
+            .collect()
     }
 
     pub fn take_code(&mut self) -> machine::Function {

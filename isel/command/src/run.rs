@@ -1,0 +1,119 @@
+//! `patsel run`.
+
+use crate::compile::{TargetFlags, failure};
+use crate::failure::{Failure, Outcome};
+use crate::files;
+use patsel_backend::{Compiler, Report, Target};
+use patsel_core::Type;
+use patsel_ir::{Extension, Module, Parameter};
+use patsel_simulator::{Bits, Settings, Simulator};
+use std::path::PathBuf;
+
+/// Compile LLVM IR, and simulate the machine code from its instructions' meanings
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  patsel run gcd.ll --mtriple riscv32 --entry gcd --args 48,18
+  patsel run scale.ll --mattr +d --entry scale --args 1.5,-0x10")]
+pub struct Run {
+    /// The .ll file, or - for standard input
+    input: PathBuf,
+    /// The function to call
+    #[arg(long, value_name = "NAME", default_value = "main")]
+    entry: String,
+    /// Its arguments: integers in decimal or after 0x, and floats
+    #[arg(long, value_name = "VALUES", value_delimiter = ',', allow_hyphen_values = true)]
+    args: Vec<String>,
+    /// Give up after this many instructions
+    #[arg(long, value_name = "COUNT", default_value_t = 100_000_000)]
+    max_steps: u64,
+    /// Chooses the noise that fills unknown bits
+    #[arg(long, value_name = "NUMBER", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+impl Run {
+    pub fn run(self, targets: &[&dyn Target]) -> Outcome {
+        let (source, options) = (files::read(&self.input)?, self.target.options());
+        let compiler = Compiler::new(&source, targets, &options).map_err(|error| failure(error, &source))?;
+        let module = compiler.module();
+        let name = self.entry.strip_prefix('@').unwrap_or(&self.entry);
+        let entry = module
+            .bodies()
+            .find(|&id| module[id].name == name)
+            .and_then(|id| Some((id, module[id].header()?)));
+        let (entry, header) =
+            entry.ok_or_else(|| Failure::usage(format!("{} defines no function @{name}", source.name)))?;
+        let arguments = arguments(module, name, &header.signature.parameters, &self.args)?;
+
+        let functions =
+            compiler.machine_code(&mut Report::default()).map_err(|error| failure(error, &source))?;
+        let model = patsel_simulator::load(compiler.target().description()).map_err(Failure::error)?;
+        let (settings, output) =
+            (Settings { max_steps: self.max_steps, seed: self.seed }, &mut std::io::stdout().lock());
+        let result = Simulator::new(&model, module, &functions, settings).and_then(|mut simulator| {
+            simulator.construct(output)?;
+            simulator.call(entry, &arguments, output)
+        });
+        let at_entry =
+            |error| Failure::in_ir(&patsel_ir::Error::new(module[entry].offset, format!("{error}")), &source);
+        match result.map_err(at_entry)? {
+            Some(bits) => files::print((show(module, header.signature.result, &bits) + "\n").as_bytes()),
+            None => Ok(()),
+        }
+    }
+}
+
+fn arguments(module: &Module, name: &str, parameters: &[Parameter], words: &[String]) -> Outcome<Vec<Bits>> {
+    let words: Vec<&str> = words.iter().map(|word| word.trim()).filter(|word| !word.is_empty()).collect();
+    if words.len() != parameters.len() {
+        let (wanted, plural) = (parameters.len(), if parameters.len() == 1 { "" } else { "s" });
+        return Err(Failure::usage(format!(
+            "@{name} takes {wanted} argument{plural}, but --args has {}",
+            words.len()
+        )));
+    }
+    let argument = |(word, parameter): (&str, &Parameter)| {
+        let value = parse(word, module.types.layout().as_integer(parameter.ty));
+        value.ok_or_else(|| {
+            Failure::usage(format!("`{word}` is not a value of type {}", module.types.brief(parameter.ty)))
+        })
+    };
+    words.into_iter().zip(parameters).map(argument).collect()
+}
+
+/// An integer may be signed or unsigned. Vectors, and floats of other sizes, are the integers that their bits spell.
+fn parse(word: &str, ty: Type) -> Option<Bits> {
+    let size = (ty.is_int() || ty.is_float()).then(|| ty.size())?;
+    let number = match ty {
+        Type::F32 => word.parse::<f32>().ok()?.to_bits().into(),
+        Type::F64 => word.parse::<f64>().ok()?.to_bits().into(),
+        _ => {
+            let digits = word.strip_prefix('-').unwrap_or(word);
+            let (radix, magnitude) = digits.strip_prefix("0x").map_or((10, digits), |rest| (16, rest));
+            let magnitude = u128::from_str_radix(magnitude, radix).ok()?;
+            let most = u128::MAX >> u128::BITS.saturating_sub(size);
+            match digits == word {
+                true => (magnitude <= most).then_some(magnitude)?,
+                false => {
+                    (magnitude <= most / 2 + 1 && size <= u128::BITS).then(|| magnitude.wrapping_neg())?
+                }
+            }
+        }
+    };
+    Some(Bits::new(number, size))
+}
+
+fn show(module: &Module, Parameter { ty, abi }: Parameter, bits: &Bits) -> String {
+    match ty {
+        Type::F32 => format!("{:?}", f32::from_bits(bits.number() as u32)),
+        Type::F64 => format!("{:?}", f64::from_bits(bits.number() as u64)),
+        _ if ty.is_float() || module.types.layout().as_integer(ty).is_vector() => format!("{bits:?}"),
+        _ if ty.is_int() && ty != Type::I1 && abi.extension != Extension::Zero => {
+            bits.signed(ty.width()).to_string()
+        }
+        _ => bits.number().to_string(),
+    }
+}
