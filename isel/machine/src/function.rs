@@ -108,7 +108,7 @@ impl Function {
 
     /// A slot for a value of `class`.
     pub(crate) fn new_spill_slot(&mut self, machine: &Machine, class: ClassId) -> Slot {
-        let class = machine.class(machine.memory_class(class).unwrap_or(class));
+        let class = machine.spill_class(class);
         self.new_slot(class.size.into(), class.align)
     }
 

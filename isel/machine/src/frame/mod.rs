@@ -24,9 +24,9 @@ impl Reservation {
         let (roles, needs) = (&machine.roles, &function.needs);
         let is_strict = |align| align > roles.stack_align;
         let may_realign = function.slots.iter().any(|slot| is_strict(slot.align))
-            || machine
-                .class_ids()
-                .any(|class| is_strict(machine.class(class).align) && function.classes.contains(&class));
+            || machine.class_ids().any(|class| {
+                is_strict(machine.spill_class(class).align) && function.classes.contains(&class)
+            });
         let frame_pointer = needs.frame_pointer || needs.dynamic_stack || may_realign || roles.linkage != 0;
         let base_pointer = needs.dynamic_stack && may_realign;
         let pointers =

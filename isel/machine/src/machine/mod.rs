@@ -44,6 +44,7 @@ pub(crate) struct Class {
     is_member: Vec<bool>,
     /// For each class, whether it has every register of `order`.
     is_within: Vec<bool>,
+    spilled_as: ClassId,
     spill: Option<&'static SlotRule>,
     reload: Option<&'static SlotRule>,
 }
@@ -75,6 +76,9 @@ impl Machine {
         for class in machine.class_ids() {
             machine.classes[class.index()].spill = machine.slot_rule(tables.spills, class);
             machine.classes[class.index()].reload = machine.slot_rule(tables.reloads, class);
+        }
+        for class in machine.class_ids() {
+            machine.classes[class.index()].spilled_as = machine.memory_class(class).unwrap_or(class);
         }
         machine
     }
@@ -118,7 +122,17 @@ impl Machine {
         }
         let (size, align) = (info.spill_layout)(self.features);
         let words = self.units_of(order.iter().copied()).parts().collect();
-        Class { order, words, size, align, is_member, is_within: Vec::new(), spill: None, reload: None }
+        Class {
+            order,
+            words,
+            size,
+            align,
+            is_member,
+            is_within: Vec::new(),
+            spilled_as: class,
+            spill: None,
+            reload: None,
+        }
     }
 
     fn slot_rule(&self, rules: &'static [SlotRule], class: ClassId) -> Option<&'static SlotRule> {

@@ -1,5 +1,6 @@
 //! Copies, spills and reloads from the target's rules.
 
+use super::Class;
 use crate::{ClassId, Code, CopyRule, Function, Machine, Opcode, Operand, PhysReg, Reg, Slot};
 
 impl Machine {
@@ -67,6 +68,12 @@ impl Machine {
                 && copies(other, class)
                 && copies(class, other)
         })
+    }
+
+    /// The class that gives the spill slots of `class` their size and alignment.
+    #[inline]
+    pub(crate) fn spill_class(&self, class: ClassId) -> &Class {
+        self.class(self.class(class).spilled_as)
     }
 
     /// Emits a store or a load of a register whose class reaches memory.
