@@ -2,6 +2,7 @@
 
 use patsel_core::plan::{self, Choice, Shape};
 use patsel_core::{Cond, FeatureSet, Op, Type};
+use patsel_meaning::{Expr, Input};
 use rustc_hash::FxHashMap;
 
 use crate::model::{Condition, Instance, ModeSet, NodeId, NodeKind, Program, Rule, RuleId, RuleKind, Slot};
@@ -108,7 +109,6 @@ impl Coverage {
         means: Means,
     ) {
         let shapes = Shapes { program, rule, instance, lanes };
-        let is_partial = !takes_whole_shape(rule);
         let mut roots = shapes.of(rule.root, None);
         // The matcher also takes a compare with its operands exchanged.
         if let [root] = roots[..]
@@ -117,6 +117,11 @@ impl Coverage {
             roots.push(Shape { cond: root.cond.swapped(), ..root });
         }
         for root in roots {
+            let verdicts = rule.guards.iter().map(|guard| decided_by_condition(rule, guard, root.cond));
+            if verdicts.clone().any(|verdict| verdict == Some(false)) {
+                continue;
+            }
+            let is_partial = !matches_whole_shape(rule) || verdicts.clone().any(|verdict| verdict.is_none());
             let (cost, needs) = if rule.kind == RuleKind::Pat {
                 (rule.cost, Vec::new())
             } else {
@@ -168,8 +173,15 @@ impl Coverage {
     }
 }
 
-/// Whether the left side matches every operation of its shape.
-pub fn takes_whole_shape(rule: &Rule) -> bool {
+/// What a guard says of a compare with this condition, if it reads nothing else.
+fn decided_by_condition(rule: &Rule, guard: &Expr, cond: Cond) -> Option<bool> {
+    let binding = Input::Value(rule.nodes[rule.root].kind.as_op()?.cond?.0);
+    let verdict = guard.evaluate(|input| (input == binding).then(|| cond.to_bits().into()));
+    verdict.ok().map(|verdict| verdict != 0)
+}
+
+/// Whether the left side, guards aside, matches every operation of its shape.
+fn matches_whole_shape(rule: &Rule) -> bool {
     let is_free = |id: &NodeId| matches!(rule.nodes[*id].kind, NodeKind::Value | NodeKind::Block);
     let is_general = match &rule.nodes[rule.root].kind {
         NodeKind::Op(root) => {
@@ -179,7 +191,7 @@ pub fn takes_whole_shape(rule: &Rule) -> bool {
         }
         kind => matches!(kind, NodeKind::Constant | NodeKind::Symbol | NodeKind::FrameSlot),
     };
-    is_general && rule.guards.is_empty() && rule.rust_guard.is_none()
+    is_general && rule.rust_guard.is_none()
 }
 
 /// The vector types that the target's claims speak of.

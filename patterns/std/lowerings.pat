@@ -12,6 +12,9 @@ include "lowerings/promote.pat"
 include "lowerings/split.pat"
 include "lowerings/system.pat"
 
+// For patterns to which the upper bits do not matter.
+def extended : PatFrags<(ops $x), [(zext $x), (sext $x)]>;
+
 // What a target can claim once it selects the basic operations at one width.
 defvar IntegerOps = (ops add, sub, mul, udiv, sdiv, urem, srem, and, or, xor, shl, lshr, ashr, fshl, fshr,
                          smin, smax, umin, umax, abs, mulhu, mulhs, icmp, ucmp, scmp, select, trunc, zext, sext,

@@ -59,6 +59,8 @@ machines! {
     rv64_zb_pic: "riscv64-linux-gnu" "--mattr=+m,+a,+f,+d,+zba,+zbb,+zbs --relocation-model=pic" "-march=rv64gc_zba_zbb_zbs" "qemu-riscv64" Hosted;
     rv32: "riscv32-unknown-elf" "--mattr=+m" "-march=rv32im -mabi=ilp32" "qemu-riscv32" Bare;
     rv32_d: "riscv32-unknown-elf" "--mattr=+m,+a,+f,+d,+zbb" "-march=rv32g_zbb -mabi=ilp32d" "qemu-riscv32" BareWithFloats;
+    arm: "armv7a-linux-gnueabihf" "--mcpu=cortex-a9" "-mcpu=cortex-a9 -marm -mfpu=vfpv3-d16" "qemu-arm" Hosted;
+    arm_div_pic: "armv7a-linux-gnueabihf" "--mcpu=cortex-a15 --relocation-model=pic" "-mcpu=cortex-a15 -marm -mfpu=vfpv3-d16" "qemu-arm" Hosted;
 }
 
 fn llvm(tool: &str) -> Command {

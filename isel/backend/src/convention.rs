@@ -112,6 +112,11 @@ impl Assigner {
         registers.windows(count.max(1)).position(|run| run.iter().all(|&register| self.is_free(register)))
     }
 
+    /// The register of the last piece that was placed, unless that went on the stack.
+    pub fn previous_register(&self) -> Option<PhysReg> {
+        self.places.last()?.register()
+    }
+
     /// Leaves `registers` unused from now on.
     pub fn skip(&mut self, registers: &[PhysReg]) {
         for &unit in registers.iter().flat_map(|&register| self.tables.register(register).units) {

@@ -100,6 +100,8 @@ pub struct Tuning {
     pub tail_calls: bool,
     /// The bits in the signed offset of a load or a store.
     pub offset_bits: u32,
+    /// The bits in the signed offset that a relocation may add to a symbol.
+    pub symbol_offset_bits: u32,
     /// The register that points to the thread's variables, if there is one.
     pub thread_pointer: Option<PhysReg>,
 }
@@ -114,6 +116,7 @@ impl Default for Tuning {
             jump_table_cases: 5,
             tail_calls: true,
             offset_bits: 12,
+            symbol_offset_bits: 25,
             thread_pointer: None,
         }
     }

@@ -1,12 +1,12 @@
 //! The trait through which patsel's generated code reaches any IR, and the combiner.
 
 #[doc(hidden)]
+#[path = "generated.rs"]
+pub mod __private;
+#[doc(hidden)]
 pub mod arithmetic;
 mod combiner;
 mod edit;
-#[doc(hidden)]
-#[path = "generated.rs"]
-pub mod __private;
 #[doc(hidden)]
 pub mod instances;
 mod ir;

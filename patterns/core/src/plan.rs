@@ -109,7 +109,10 @@ mod tests {
 
     fn chosen(shape_count: usize, ways: &[(u32, u32, &[u32])]) -> Vec<Option<(u32, u32)>> {
         let ways: Vec<Way> = ways.iter().map(|&(shape, cost, needs)| Way { shape, cost, needs }).collect();
-        cheapest(shape_count, &ways).iter().map(|choice| choice.map(|choice| (choice.way, choice.cost))).collect()
+        cheapest(shape_count, &ways)
+            .iter()
+            .map(|choice| choice.map(|choice| (choice.way, choice.cost)))
+            .collect()
     }
 
     #[test]

@@ -84,7 +84,6 @@ defm : Shift<lshr, SRL, SRLI, SRLW, SRLIW>;
 defm : Shift<ashr, SRA, SRAI, SRAW, SRAIW>;
 
 // Nothing from above a narrow value reaches it in a left shift, so it need not be extended.
-def extended : PatFrags<(ops $x), [(zext $x), (sext $x)]>;
 foreach Narrow = [i8, i16] in {
   def : Pat<(shl Narrow:$a, $n), (SLL $a, $n)>;
   def : Pat<(shl Narrow:$a, uimm5:$n), (SLLI $a, $n)>;

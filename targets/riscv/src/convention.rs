@@ -30,7 +30,9 @@ impl Abi {
             Some("f") => 32,
             Some("d") => 64,
             _ => {
-                return Err(format!("the ABI `{name}` is not supported here; use {stem}, {stem}f or {stem}d"));
+                return Err(format!(
+                    "the ABI `{name}` is not supported here; use {stem}, {stem}f or {stem}d"
+                ));
             }
         };
         if float_bits > widest {

@@ -5,19 +5,17 @@ use crate::{RelocationModel, calls};
 use patsel_core::Op;
 use patsel_ir::{Address, Base, Function, Global, Result, ThreadLocal, Use, Value};
 
-/// An offset from a symbol that is this large could take the sum beyond a relocation's reach.
-const FAR: u64 = 1 << 24;
-
 pub(super) fn locate(e: &mut Editor) -> Result<()> {
     let is_pic = e.subtarget.configuration.relocation_model == RelocationModel::Pic;
     let first_new = e.ir.value_count();
+    let far = 1 << e.subtarget.tuning.symbol_offset_bits.clamp(1, 32) >> 1;
     for value in e.ir.values() {
         let Some(address) = e.ir.address(value) else { continue };
         let global =
             if let Base::Global(id) = address.base { e.module.globals.get(id.index()) } else { None };
         let model = global.and_then(|global| thread_model(global, is_pic));
         let is_foreign = is_pic && global.is_some_and(|global| !global.dso_local);
-        if model.is_none() && !is_foreign && address.offset.unsigned_abs() < FAR {
+        if model.is_none() && !is_foreign && address.offset.unsigned_abs() < far {
             continue;
         }
         let ty = e.ir.ty(value);

@@ -1,0 +1,55 @@
+// Extensions, bit fields, counts and reversals.
+
+// An extension, alone and with an addition.
+multiclass Extension<Op extend, ValueType from, string mnemonic, code semantics> {
+  def "" : Unary<mnemonic, semantics>;
+  def _ADD : Binary<!subst("xt", "xta", mnemonic), [{ rn + Extended }]> { code Extended = semantics; }
+  def : Pat<(extend from:$a), (!cast<Instruction>(NAME) $a)>;
+  def : Pat<(add $a, (one_use (extend from:$b))), (!cast<Instruction>(NAME # "_ADD") $a, $b)>;
+}
+defm UXTB : Extension<zext, i8, "uxtb", [{ wrap(rm, 8) }]>;
+defm UXTH : Extension<zext, i16, "uxth", [{ wrap(rm, 16) }]>;
+defm SXTB : Extension<sext, i8, "sxtb", [{ signed(rm, 8) }]>;
+defm SXTH : Extension<sext, i16, "sxth", [{ signed(rm, 16) }]>;
+def : Pat<(and i32:$a, 0xffff), (UXTH $a)>;
+def : Pat<(zext (and $a, modified:$c)), (ANDri $a, $c)>;
+
+// A field of `size` bits from bit `low`. It lies within the register.
+def field_size : UImm<5> { let Valid = [{ imm > 0 }]; }
+class Extract<string mnemonic, code semantics> : Instruction<
+    (outs GPR:$rd), (ins GPR:$rn, uimm5:$low, field_size:$size), mnemonic # " $rd, $rn, #$low, #$size", semantics>;
+def UBFX : Extract<"ubfx", [{ rn >> low & (1 << size) - 1 }]>;
+def SBFX : Extract<"sbfx", [{ signed(rn << 32 - low - size, 32) >> 32 - size }]>;
+let Constraints = "$rd = $rn" in
+def BFC : Instruction<(outs GPR:$rd), (ins GPR:$rn, uimm5:$low, field_size:$size), "bfc $rd, #$low, #$size",
+                      [{ rn & !((1 << size) - 1 << low) }]>;
+
+def : Pat<(trunc GPR:$a), (value $a)> { let Types = [i1, i8, i16, i32]; }
+def : Pat<(zext i1:$a), (ANDri $a, 1)>;
+def : Pat<(sext i1:$a), (SBFX $a, 0, 1)>;
+
+def low_mask : ImmLeaf<[{ imm != 0 && imm != ones(imm) && is_power_of_two(imm + 1) }]>;
+def : Pat<(and i32:$a, low_mask:$mask), (UBFX $a, 0, [{ popcount(mask) }])>;
+let When = [{ low + popcount(mask) <= 32 }] in
+def : Pat<(and (lshr i32:$a, imm:$low), low_mask:$mask), (UBFX $a, $low, [{ popcount(mask) }])>;
+let When = [{ up > 0 && up <= down && down < 32 }] in
+def : Pat<(ashr (shl i32:$a, imm:$up), imm:$down), (SBFX $a, [{ down - up }], [{ 32 - down }])>;
+
+let Types = [i8, i16], When = [{ n < width(a) }] in {
+  def : Pat<(lshr $a, imm:$n), (UBFX $a, $n, [{ width(a) - n }])>;
+  def : Pat<(ashr $a, imm:$n), (SBFX $a, $n, [{ width(a) - n }])>;
+  def : Pat<(i32 (lshr (one_use (zext $a)), imm:$n)), (UBFX $a, $n, [{ width(a) - n }])>;
+}
+let When = [{ low + width(part) <= 32 && width(part) > 1 }] in {
+  def : Pat<(zext (trunc:$part (lshr i32:$a, imm:$low))), (UBFX $a, $low, [{ width(part) }])>;
+  def : Pat<(sext (trunc:$part (lshr i32:$a, imm:$low))), (SBFX $a, $low, [{ width(part) }])>;
+}
+
+def CLZ : Unary<"clz", [{ leading_zeros(rm) }]>;
+def RBIT : Unary<"rbit", [{ reverse_bits(rm) }]>;
+def REV : Unary<"rev", [{ swap_bytes(rm) }]>;
+def REV16 : Unary<"rev16", [{ swap_bytes(rm >> 16, 16) << 16 | swap_bytes(rm, 16) }]>;
+def : Pat<(ctlz i32:$a), (CLZ $a)>;
+def : Pat<(bitreverse i32:$a), (RBIT $a)>;
+def : Pat<(bswap i32:$a), (REV $a)>;
+def : Pat<(bswap i16:$a), (REV16 $a)>;

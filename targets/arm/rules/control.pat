@@ -1,0 +1,23 @@
+// Jumps, calls and returns. Conditional branches are in conditions.pat.
+
+class Jump<string asm, dag operands> : Instruction<(outs), operands, asm, [{ jump(target) }]>;
+def B : Jump<"b $target", (ins block:$target)>;
+def BX : Jump<"bx $target", (ins GPR:$target)>;
+let isCall = true in {
+  let Defs = [LR] in {
+    def BL : Jump<"bl $target", (ins symbol:$target)>;
+    def BLX : Jump<"blx $target", (ins GPR:$target)>;
+  }
+  // No register is sure to be free for the address of an indirect one.
+  let isReturn = true in def TailB : Jump<"b $target", (ins symbol:$target)>;
+}
+let isReturn = true in def RET : Instruction<(outs), (ins), "bx lr", [{ () }]>;
+let hasSideEffects = true, isTrap = true in def UDF : Instruction<(outs), (ins), "udf #0", [{ () }]>;
+
+def : Pat<(br $target), (B $target)>;
+def : Pat<(br_indirect $target), (BX $target)>;
+def : Pat<(call symbol:$f), (BL $f)>;
+def : Pat<(call $f), (BLX $f)>;
+def : Pat<(tail_call symbol:$f), (TailB $f)>;
+def : Pat<(ret), (RET)>;
+def : Pat<(trap), (UDF)>;

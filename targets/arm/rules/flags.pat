@@ -1,0 +1,64 @@
+// The condition flags, and the compares that set them.
+
+// Negative, zero, carry and overflow, from the top.
+def NZCV : FlagsClass<4>;
+// The first two, as logic sets them; it says nothing useful of the others. Setting either class spoils the other.
+def NZ : FlagsClass<2>;
+
+def sign_and_zero : Fn<(ops $result), [{ int(bit(result, 31)) << 1 | int(wrap(result, 32) == 0) }]>;
+def flags_of_sum : Fn<(ops $a, $b, $carry), [{
+  let overflows = !fits_signed(signed(a) + signed(b) + carry, 32);
+  sign_and_zero(a + b + carry) << 2 | int(a + b + carry >= 1 << 32) << 1 | int(overflows)
+}]>;
+// The carry is set where nothing is borrowed.
+def flags_of_difference : Fn<(ops $a, $b, $carry), [{ flags_of_sum(a, wrap(!b, 32), carry) }]>;
+def carry_of : Fn<(ops $flags), [{ flags >> 1 & 1 }]>;
+
+// Conditions come in pairs, of which the odd one is the opposite of the even one.
+defvar ConditionNames = ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"];
+defvar EQ = 0;  defvar NE = 1;  defvar HS = 2;  defvar LO = 3;  defvar MI = 4;   defvar PL = 5;   defvar VS = 6;
+defvar VC = 7;  defvar HI = 8;  defvar LS = 9;  defvar GE = 10; defvar LT = 11;  defvar GT = 12;  defvar LE = 13;
+let Names = ConditionNames in {
+  def condition : UImm<4> { let Valid = [{ imm <= LE }]; }
+  def nz_condition : UImm<3> { let Valid = [{ !bit(imm, 1) }]; }
+}
+def passes : Fn<(ops $cc, $flags), [{
+  let top = width(flags) - 1;
+  let (n, z, c, v) = (bit(flags, top), bit(flags, top - 1), bit(flags, 1), bit(flags, 0));
+  let even = cc & 14;
+  let holds = if even == EQ { z } else if even == HS { c } else if even == MI { n } else if even == VS { v }
+              else if even == HI { c && !z } else if even == GE { n == v } else { !z && n == v };
+  holds != bit(cc, 0)
+}]>;
+
+let Clobbers = [NZ] in {
+  class Compare<Operand2 second, string mnemonic, code semantics>
+      : Flexible<second, (outs NZCV:$flags), (ins GPR:$rn), mnemonic # " $rn", semantics>;
+  class FloatCompare<string f, dag operands, string second, code other> : Instruction<
+      (outs NZCV:$flags), operands, "vcmp." # f # " $rn, " # second # "\n\tvmrs APSR_nzcv, fpscr", [{
+        let (a, b) = (float_rank(rn), float_rank(Other));
+        if float_is_nan(rn) || float_is_nan(Other) { 0b0011 } else if a == b { 0b0110 } else if a < b { 0b1000 } else { 0b0010 }
+      }]> {
+    code Other = other;
+    let Size = 8;
+    let Cost = 2;
+  }
+  def CMPEQ : Instruction<(outs NZCV:$flags), (ins GPR:$rn, GPR:$rm, NZCV:$before), "cmpeq $rn, $rm",
+                          [{ if passes(EQ, before) { flags_of_difference(rn, rm, 1) } else { before } }]>;
+}
+def CMPrr : Compare<PlainRegister, "cmp", [{ flags_of_difference(rn, op2, 1) }]>;
+def CMPri : Compare<ModifiedImmediate, "cmp", [{ flags_of_difference(rn, op2, 1) }]>;
+def CMPrs : Compare<ConstantShift, "cmp", [{ flags_of_difference(rn, op2, 1) }]>;
+def CMNrr : Compare<PlainRegister, "cmn", [{ flags_of_sum(rn, op2, 0) }]>;
+def CMNri : Compare<ModifiedImmediate, "cmn", [{ flags_of_sum(rn, op2, 0) }]>;
+
+def VS_CMP : FloatCompare<"f32", (ins SPR:$rn, SPR:$rm), "$rm", [{ rm }]>;
+def VD_CMP : FloatCompare<"f64", (ins DPR:$rn, DPR:$rm), "$rm", [{ rm }]>;
+def VS_CMPZ : FloatCompare<"f32", (ins SPR:$rn), "#0", [{ wrap(0, 32) }]>;
+def VD_CMPZ : FloatCompare<"f64", (ins DPR:$rn), "#0", [{ wrap(0, 64) }]>;
+
+let Clobbers = [NZCV] in
+class TestBits<Operand2 second>
+    : Flexible<second, (outs NZ:$flags), (ins GPR:$rn), "tst $rn", [{ sign_and_zero(rn & op2) }]>;
+def TSTrr : TestBits<PlainRegister>;
+def TSTri : TestBits<ModifiedImmediate>;

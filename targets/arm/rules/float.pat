@@ -1,0 +1,85 @@
+// VFP arithmetic, conversions, loads and stores. Compares are in flags.pat.
+
+def word_offset : SImm<11> { let Valid = [{ imm % 4 == 0 && signed(imm) > -1024 }]; }
+def WordOffset : ConstantOffset<word_offset>;
+def WordAddress : BaseAndOffset<word_offset>;
+
+def VMOVRS : Unary<"vmov", [{ rm }], GPR, SPR>;
+def VMOVSR : Unary<"vmov", [{ rm }], SPR, GPR>;
+def VMOVRRD : Instruction<(outs GPR:$low, GPR:$high), (ins DPR:$rm), "vmov $low, $high, $rm", [{ (rm, rm >> 32) }]>;
+def VMOVDRR : Instruction<(outs DPR:$rd), (ins GPR:$low, GPR:$high), "vmov $rd, $low, $high", [{ high << 32 | low }]>;
+def : Pat<(i32 (bitcast f32:$a)), (VMOVRS $a)>;
+def : Pat<(f32 (bitcast i32:$a)), (VMOVSR $a)>;
+def : Pat<(i64 (bitcast f64:$a)), (BothOutputs (VMOVRRD $a))>;
+def : Pat<(f64 (bitcast (i64 SplitA))), (VMOVDRR $a0, $a1)>;
+
+// Other constants are loaded.
+def : Pat<(f32 imm:$c), (VMOVSR [{ c }])>;
+def : Pat<(f64 0), (VMOVDRR 0, 0)>;
+
+// Each of these is an instruction, and the rule that selects it.
+multiclass FloatUnary<Op op, string mnemonic, RegisterClass FPR, code semantics> {
+  def "" : Unary<mnemonic, semantics, FPR>;
+  def : Pat<(op $a), (!cast<Instruction>(NAME) $a)>;
+}
+multiclass FloatBinary<Op op, string mnemonic, RegisterClass FPR, code semantics> {
+  def "" : Binary<mnemonic, semantics, FPR>;
+  def : Pat<(op $a, $b), (!cast<Instruction>(NAME) $a, $b)>;
+}
+// The product is rounded before it is added.
+multiclass FloatAccumulate<Op op, string mnemonic, RegisterClass FPR, code semantics> {
+  let Constraints = "$rd = $ra" in
+  def "" : Instruction<(outs FPR:$rd), (ins FPR:$ra, FPR:$rn, FPR:$rm), mnemonic # " $rd, $rn, $rm", semantics>;
+  def : Pat<(op $c, (one_use (fmul $a, $b))), (!cast<Instruction>(NAME) $c, $a, $b)>;
+}
+// The integer is in a single register. Out of range a conversion gives the nearest bound, and of a NaN, zero.
+multiclass Conversion<Op to_int, Op from_int, string i, string f, RegisterClass FPR, code clamped, code number> {
+  def _TO : Unary<"vcvt." # i # "." # f, clamped, SPR, FPR>;
+  def _FROM : Unary<"vcvt." # f # "." # i, [{ float_from_int(Number, width(rd)) }], FPR, SPR> { code Number = number; }
+  def : Pat<(i32 (to_int $a)), (VMOVRS (!cast<Instruction>(NAME # "_TO") $a))>;
+  def : Pat<(from_int i32:$a), (!cast<Instruction>(NAME # "_FROM") (VMOVSR $a))>;
+}
+
+multiclass Precision<ValueType Float, RegisterClass FPR, string f> {
+  defm _ADD : FloatBinary<fadd, "vadd." # f, FPR, [{ float_add(rn, rm) }]>;
+  defm _SUB : FloatBinary<fsub, "vsub." # f, FPR, [{ float_sub(rn, rm) }]>;
+  defm _MUL : FloatBinary<fmul, "vmul." # f, FPR, [{ float_mul(rn, rm) }]>;
+  defm _DIV : FloatBinary<fdiv, "vdiv." # f, FPR, [{ float_div(rn, rm) }]>;
+  defm _MLA : FloatAccumulate<fadd, "vmla." # f, FPR, [{ float_add(ra, float_mul(rn, rm)) }]>;
+  defm _MLS : FloatAccumulate<fsub, "vmls." # f, FPR, [{ float_sub(ra, float_mul(rn, rm)) }]>;
+  defm _SQRT : FloatUnary<sqrt, "vsqrt." # f, FPR, [{ float_sqrt(rm) }]>;
+  defm _NEG : FloatUnary<fneg, "vneg." # f, FPR, [{ rm ^ sign_mask(rm) }]>;
+  defm _ABS : FloatUnary<fabs, "vabs." # f, FPR, [{ rm & !sign_mask(rm) }]>;
+  defm _S32 : Conversion<fptosi, sitofp, "s32", f, FPR, [{ clamp_signed(float_to_int(rm), 32) }], [{ signed(rm) }]>;
+  defm _U32 : Conversion<fptoui, uitofp, "u32", f, FPR, [{ clamp_unsigned(float_to_int(rm), 32) }], [{ rm }]>;
+
+  def _MOV : Unary<"vmov." # f, [{ rm }], FPR>;
+  def _LDR : Load<WordOffset, "vldr", [{ load(address, width(rt)) }], FPR>;
+  def _STR : Store<WordOffset, "vstr", Float.Width, FPR>;
+  defvar read = !cast<Instruction>(NAME # "_LDR");
+  defvar write = !cast<Instruction>(NAME # "_STR");
+
+  def : Copy<FPR, FPR, (!cast<Instruction>(NAME # "_MOV") $source)>;
+  def : Pat<(freeze FPR:$a), (value $a)>;
+  def : Pat<(load (WordAddress $base, $offset)), (read $base, $offset)>;
+  def : Pat<(store $a, (WordAddress $base, $offset)), (write $a, $base, $offset)>;
+  def : Spill<FPR, (write $source, $slot, 0)>;
+  def : Reload<FPR, (read $slot, 0)>;
+}
+defm VS : Precision<f32, SPR, "f32">;
+defm VD : Precision<f64, DPR, "f64">;
+
+def VCVT_SD : Unary<"vcvt.f32.f64", [{ float_convert(rm, 32) }], SPR, DPR>;
+def VCVT_DS : Unary<"vcvt.f64.f32", [{ float_convert(rm, 64) }], DPR, SPR>;
+def : Pat<(fptrunc $a), (VCVT_SD $a)>;
+def : Pat<(fpext $a), (VCVT_DS $a)>;
+
+// The libraries disagree on how the usual names for these take their floats, but not the EABI's names.
+let AddedComplexity = 1 in
+foreach Float = [f32, f64] in {
+  defvar f = !if(!eq(Float, f32), "f", "d");
+  def : LowerCastToCall<fptosi, i64, Float, "__aeabi_" # f # "2lz">;
+  def : LowerCastToCall<fptoui, i64, Float, "__aeabi_" # f # "2ulz">;
+  def : LowerCastToCall<sitofp, Float, i64, "__aeabi_l2" # f>;
+  def : LowerCastToCall<uitofp, Float, i64, "__aeabi_ul2" # f>;
+}

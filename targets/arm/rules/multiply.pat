@@ -1,0 +1,57 @@
+// Multiplication and division.
+
+class Accumulate<string mnemonic, code semantics>
+    : Instruction<(outs GPR:$rd), (ins GPR:$rn, GPR:$rm, GPR:$ra), mnemonic # " $rd, $rn, $rm, $ra", semantics>;
+class Long<string mnemonic, code product, dag addend = (ins)> : Instruction<
+    (outs GPR:$low, GPR:$high), !con((ins GPR:$rn, GPR:$rm), addend), mnemonic # " $low, $high, $rn, $rm",
+    [{ let whole = Product; (whole, whole >> 32) }]> {
+  code Product = product;
+}
+
+let Cost = 2 in {
+  def MUL : Binary<"mul", [{ rn * rm }]>;
+  def MLA : Accumulate<"mla", [{ ra + rn * rm }]>;
+  def MLS : Accumulate<"mls", [{ ra - rn * rm }]>;
+  def SMMUL : Binary<"smmul", [{ signed(rn) * signed(rm) >> 32 }]>;
+  def UMULL : Long<"umull", [{ rn * rm }]>;
+  def SMULL : Long<"smull", [{ signed(rn) * signed(rm) }]>;
+  let Constraints = "$low = $a0, $high = $a1" in
+  def UMLAL : Long<"umlal", [{ (a1 << 32 | a0) + rn * rm }], (ins GPR:$a0, GPR:$a1)>;
+}
+
+def : Pat<(mul $a, $b), (MUL $a, $b)>;
+def : Pat<(add (one_use (mul $a, $b)), $c), (MLA $a, $b, $c)>;
+def : Pat<(sub $c, (one_use (mul $a, $b))), (MLS $a, $b, $c)>;
+def : Pat<(mulhs i32:$a, $b), (SMMUL $a, $b)>;
+def : Pat<(mulhu i32:$a, $b), (output 1, (UMULL $a, $b))>;
+
+// One more or less than a power of two.
+let When = [{ c > 2 && is_power_of_two(c - 1) }] in def : Pat<(mul i32:$a, imm:$c), (ADDrs $a, $a, LSL, [{ log2(c) }])>;
+let When = [{ c > 3 && c < ones(c) && is_power_of_two(c + 1) }] in
+def : Pat<(mul i32:$a, imm:$c), (RSBrs $a, $a, LSL, [{ log2(c + 1) }])>;
+
+// An i64 that is only a word, unsigned or signed.
+def UnsignedWord : ComplexPattern<[
+  Form<(pair i32:$w, 0), (ops $w)>,
+  Form<(i64 imm:$c), (ops [{ c }]), [{ c >> 32 == 0 }]>,
+]>;
+def SignedWord : ComplexPattern<[
+  Form<(pair i32:$w, (ashr $w, 31)), (ops $w)>,
+  Form<(i64 imm:$c), (ops [{ c }]), [{ fits_signed(signed(c), 32) }]>,
+]>;
+def BothOutputs : OutPatFrag<(ops $long), (pair $long, (output 1, $long))>;
+
+def : Pat<(i64 (mul SplitA, SplitB)),
+          (pair (UMULL:$long $a0, $b0), (MLA $a1, $b0, (MLA $a0, $b1, (output 1, $long))))>;
+def : Pat<(mul SplitA, (UnsignedWord $b)), (pair (UMULL:$long $a0, $b), (MLA $a1, $b, (output 1, $long)))>;
+def : Pat<(mul (pair i32:$a, 0), (UnsignedWord $b)), (BothOutputs (UMULL $a, $b))>;
+def : Pat<(mul (pair i32:$a, (ashr $a, 31)), (SignedWord $b)), (BothOutputs (SMULL $a, $b))>;
+def : Pat<(add (one_use (mul (pair i32:$x, 0), (UnsignedWord $y))), SplitA), (BothOutputs (UMLAL $x, $y, $a0, $a1))>;
+
+// Without these, division is a call. Dividing by zero gives zero.
+let Predicates = [HasDivide], Cost = 12 in {
+  def SDIV : Binary<"sdiv", [{ if rm == 0 { 0 } else { signed(rn) / signed(rm) } }]>;
+  def UDIV : Binary<"udiv", [{ if rm == 0 { 0 } else { rn / rm } }]>;
+}
+def : Pat<(sdiv i32:$a, $b), (SDIV $a, $b)>;
+def : Pat<(udiv i32:$a, $b), (UDIV $a, $b)>;

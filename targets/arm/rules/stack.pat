@@ -1,0 +1,32 @@
+// What prologues and epilogues save registers with. The lists are in rising order, and `sp` is the stack pointer.
+
+class RegisterList<dag kind, RegisterClass of, int count, int size> {
+  list<int> Places = !range(count);
+  list<string> Names = !foreach(i, Places, "r" # i);
+  dag Operands = !dag(!getdagop(kind), !listsplat(of, count), Names);
+  string Text = "{$" # !interleave(Names, ", $") # "}";
+  int Bytes = !mul(count, size);
+  list<string> Stores = !foreach(i, Places, "store(sp - " # !mul(!sub(count, i), size) # ", " # !mul(size, 8) # ", r" # i # "); ");
+  list<string> Loads = !foreach(i, Places, ", load(sp + " # !mul(i, size) # ", " # !mul(size, 8) # ")");
+}
+
+class Push<string mnemonic, RegisterList saved> : Instruction<
+    (outs GPR:$top), !con((ins GPR:$sp), saved.Operands), mnemonic # " " # saved.Text,
+    !interleave(saved.Stores, "") # "sp - " # saved.Bytes>;
+class Pop<string mnemonic, RegisterList saved> : Instruction<
+    !con((outs GPR:$top), saved.Operands), (ins GPR:$sp), mnemonic # " " # saved.Text,
+    "(sp + " # saved.Bytes # !interleave(saved.Loads, "") # ")">;
+
+foreach count = 1...9 in {
+  def PUSH#count : Push<"push", RegisterList<(ins), GPR, count, 4>>;
+  def POP#count : Pop<"pop", RegisterList<(outs), GPR, count, 4>>;
+  // The last of the list is the link register, whose value goes straight to the program counter.
+  def POP_RET#count : Pop<"pop", RegisterList<(outs), GPR, count, 4>> {
+    let AsmString = !subst("$r" # !sub(count, 1), "pc", "pop " # RegisterList<(outs), GPR, count, 4>.Text);
+    let isReturn = true;
+  }
+}
+foreach count = 1...8 in {
+  def VPUSH#count : Push<"vpush", RegisterList<(ins), DPR, count, 8>>;
+  def VPOP#count : Pop<"vpop", RegisterList<(outs), DPR, count, 8>>;
+}

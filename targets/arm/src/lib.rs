@@ -1,0 +1,65 @@
+//! patsel's ARM target. The instructions and the rules that choose them are in `rules/`.
+
+mod convention;
+mod frame;
+
+mod rules {
+    patsel::rules!("rules/arm.pat");
+}
+
+use patsel::backend::{Architecture, CallingConvention, Configuration, Description, Syntax, Target, Tuning};
+use patsel::machine::FrameRules;
+
+use rules::feature;
+
+/// ARMv7-A in A32, with VFPv3.
+#[derive(Clone, Copy, Debug)]
+pub struct Arm;
+
+impl Target for Arm {
+    fn description(&self) -> &'static Description {
+        &rules::DESCRIPTION
+    }
+
+    fn architectures(&self) -> &[Architecture] {
+        &[Architecture {
+            names: &["armv7a", "armv7", "armv7l", "armv7ve", "arm"],
+            data_layout: "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64",
+            cpu: "generic",
+            features: "",
+        }]
+    }
+
+    fn convention(&self, configuration: &Configuration) -> Result<Box<dyn CallingConvention>, String> {
+        Ok(Box::new(convention::Aapcs::of(configuration)?))
+    }
+
+    fn frame(&self, configuration: &Configuration) -> Box<dyn FrameRules> {
+        Box::new(frame::Frames { is_position_independent: configuration.features.contains(feature::IsPIC) })
+    }
+
+    fn tuning(&self, _: &Configuration) -> Tuning {
+        let mut tuning = Tuning::default();
+        tuning.unaligned_integers = 32;
+        tuning.enough_alignment = 4;
+        tuning.offset_bits = 13;
+        // `movw` and `movt` hold a symbol's offset in their 16 bits.
+        tuning.symbol_offset_bits = 16;
+        tuning
+    }
+
+    fn syntax(&self) -> Syntax {
+        let mut syntax = Syntax::default();
+        syntax.type_prefix = '%';
+        syntax
+    }
+
+    fn file_start(&self, configuration: &Configuration) -> String {
+        let divide =
+            if configuration.features.contains(feature::HasDivide) { "\t.arch_extension idiv\n" } else { "" };
+        let floats = u8::from(convention::has_hard_floats(configuration));
+        format!(
+            "\t.syntax unified\n\t.arch armv7-a\n{divide}\t.fpu vfpv3-d16\n\t.eabi_attribute 28, {floats}\n\t.arm\n"
+        )
+    }
+}
