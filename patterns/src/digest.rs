@@ -171,7 +171,6 @@ impl<'a> Digests<'a> {
         let traits = [instruction.is_call, instruction.is_return, instruction.has_side_effects];
         let mut digest = Digest::of(format_args!("{} {traits:?}", instruction.output_count));
         self.add_all(&mut digest, &instruction.semantics);
-        instruction.clobbers.iter().for_each(|flags| digest.add(&machine.flags[*flags].name));
         for operand in &instruction.operands {
             match operand.kind {
                 OperandKind::Register(class) => digest.add(self.class_name(Some(class))),

@@ -3,6 +3,7 @@
 mod files;
 mod opt;
 mod run;
+mod prove;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -15,8 +15,12 @@ use crate::{Reason, Refutation};
 const FIRST_EFFORT: usize = 20_000;
 const LAST_EFFORT: usize = 2_000_000;
 /// A query gets this share of the time limit before it is split into cases.
-const FIRST_SHARE: u32 = 10;
+const FIRST_SHARE: u32 = 20;
+/// And this share to show that a leaf has few values.
+const CONFINEMENT_SHARE: u32 = 4;
 const MAX_SPLITS: usize = 2;
+/// Over two leaves there are thousands of cases, which only pays if few of them need the solver.
+const MAX_SPLIT_QUERIES: usize = 700;
 
 pub enum Verdict {
     Proved,
@@ -24,19 +28,39 @@ pub enum Verdict {
     Unproved(Reason),
 }
 
-/// The verdict, and whether a sample satisfied the rule's guards.
-pub fn decide(subject: Subject, oracle: &Oracle) -> (Verdict, bool) {
+/// What the narrower instances of a rule have shown.
+#[derive(Default)]
+pub struct Experience {
+    /// A sample has satisfied the rule's guards.
+    pub has_fired: bool,
+    /// Splitting into cases has succeeded where a quick query did not, so it is now tried first.
+    splits: bool,
+}
+
+pub fn decide(subject: Subject, oracle: &Oracle, experience: &mut Experience) -> Verdict {
     let case = match Case::new(subject, oracle, Vec::new()) {
         Ok(case) => case,
-        Err(reason) => return (Verdict::Unproved(reason), true),
+        Err(reason) => return Verdict::Unproved(reason),
     };
+    let is_known = case
+        .conditions()
+        .into_iter()
+        .all(|condition| oracle.is_known_impossible(&case.obligation.terms, condition));
+    if is_known && experience.has_fired {
+        return Verdict::Proved;
+    }
     let mut sampler = Sampler::new(subject, &case.obligation).ok();
     let mut sample = |effort| sampler.as_mut()?.refute(effort).map(|found| case.refuted(&found));
-    let verdict = match sample(FIRST_EFFORT).unwrap_or_else(|| case.decide()) {
-        unproved @ Verdict::Unproved(_) => sample(LAST_EFFORT).unwrap_or(unproved),
-        verdict => verdict,
+    let verdict = match sample(FIRST_EFFORT) {
+        Some(verdict) => verdict,
+        None if is_known => Verdict::Proved,
+        None => match case.decide(experience) {
+            unproved @ Verdict::Unproved(_) => sample(LAST_EFFORT).unwrap_or(unproved),
+            verdict => verdict,
+        },
     };
-    (verdict, sampler.is_some_and(|sampler| sampler.has_fired()))
+    experience.has_fired |= sampler.is_some_and(|sampler| sampler.has_fired());
+    verdict
 }
 
 /// Looks for a counterexample without the solver.
@@ -61,25 +85,37 @@ impl<'a> Case<'a> {
         Ok(Case { subject, oracle, pins, obligation })
     }
 
-    fn first_limit(&self) -> Duration {
-        self.oracle.time_limit / FIRST_SHARE
+    fn decide(&self, experience: &mut Experience) -> Verdict {
+        if !experience.splits {
+            match self.ask(self.oracle.time_limit / FIRST_SHARE) {
+                Verdict::Unproved(reason) if reason.is_time() => {}
+                verdict => return verdict,
+            }
+        }
+        let Some(verdict) = self.split() else { return self.ask(self.oracle.time_limit) };
+        if let Verdict::Proved = verdict {
+            experience.splits = true;
+            self.conditions()
+                .into_iter()
+                .for_each(|condition| self.oracle.note_impossible(&self.obligation.terms, condition));
+        }
+        verdict
     }
 
-    fn decide(&self) -> Verdict {
-        match self.ask(self.first_limit()) {
-            Verdict::Unproved(Reason::Time | Reason::Nonlinear) => {
-                self.split().unwrap_or_else(|| self.ask(self.oracle.time_limit))
-            }
-            verdict => verdict,
+    /// What must be impossible. Lanes are asked about one by one, since most are the same question.
+    fn conditions(&self) -> Vec<Term> {
+        let Obligation { failures, fails, .. } = &self.obligation;
+        let has_vectors = self.subject.instance.types.values().iter().any(|ty| ty.is_vector());
+        if has_vectors || failures.is_empty() {
+            failures.iter().map(|failure| failure.when).collect()
+        } else {
+            vec![*fails]
         }
     }
 
     fn ask(&self, limit: Duration) -> Verdict {
-        let Obligation { terms, failures, fails, .. } = &self.obligation;
-        let has_vectors = self.subject.instance.types.values().iter().any(|ty| ty.is_vector());
-        let conditions =
-            if has_vectors { failures.iter().map(|failure| failure.when).collect() } else { vec![*fails] };
-        for condition in conditions {
+        let terms = &self.obligation.terms;
+        for condition in self.conditions() {
             let answer = self.oracle.can_hold(terms, condition, limit);
             let verdict = answer.and_then(|can_fail| can_fail.then(|| self.confirm(condition)).transpose());
             return match verdict {
@@ -130,28 +166,48 @@ impl<'a> Case<'a> {
         })
     }
 
-    /// Decides each case of a leaf that has few values wherever the rule could fail, if there is such a leaf.
+    /// Decides each case of the leaves that have few values wherever the rule could fail, if there are such leaves.
+    /// With a shift amount known, the two sides often become the same bits, and the solver is not needed.
     fn split(&self) -> Option<Verdict> {
-        if self.pins.len() >= MAX_SPLITS {
-            return None;
-        }
         let terms = &self.obligation.terms;
         let mut leaves: Vec<&Unknown> =
             self.obligation.unknowns.iter().filter(|unknown| self.may_pin(unknown)).collect();
         leaves.sort_by_key(|leaf| self.subject.rule.nodes[leaf.node].kind == NodeKind::Value);
-        let mut choices =
-            leaves.iter().flat_map(|leaf| families(terms.width(leaf.term)).map(|values| (leaf, values)));
-        let (leaf, values) = choices.find(|(leaf, values)| self.is_confined(leaf.term, values))?;
+        let confined = leaves.iter().filter_map(|leaf| {
+            let values = families(terms.width(leaf.term))
+                .into_iter()
+                .find(|values| self.is_confined(leaf.term, values))?;
+            Some((leaf.node, values))
+        });
+        let confined: Vec<(NodeId, Vec<U256>)> = confined.take(MAX_SPLITS).collect();
+        let verdict = (1..=confined.len())
+            .rev()
+            .find_map(|count| self.each_case(&confined[..count], &mut { MAX_SPLIT_QUERIES }))?;
+        Some(match verdict {
+            Verdict::Unproved(Reason::Time) if terms.is_nonlinear(&[self.obligation.fails]) => {
+                Verdict::Unproved(Reason::Nonlinear)
+            }
+            verdict => verdict,
+        })
+    }
+
+    /// `None` if more than `queries` of the cases need the solver.
+    fn each_case(&self, leaves: &[(NodeId, Vec<U256>)], queries: &mut usize) -> Option<Verdict> {
+        if self.obligation.failures.is_empty() {
+            return Some(Verdict::Proved);
+        }
+        let Some(((leaf, values), others)) = leaves.split_first() else {
+            *queries = queries.checked_sub(1)?;
+            return Some(self.ask(self.oracle.time_limit));
+        };
         for value in values {
-            let pins = [&self.pins[..], &[(leaf.node, value)]].concat();
-            match Case::new(self.subject, self.oracle, pins)
-                .map_or_else(Verdict::Unproved, |case| case.decide())
-            {
-                Verdict::Proved => {}
-                Verdict::Unproved(Reason::Time) if terms.is_nonlinear(&[self.obligation.fails]) => {
-                    return Some(Verdict::Unproved(Reason::Nonlinear));
-                }
-                verdict => return Some(verdict),
+            let pins = [&self.pins[..], &[(*leaf, *value)]].concat();
+            match Case::new(self.subject, self.oracle, pins) {
+                Ok(case) => match case.each_case(others, queries)? {
+                    Verdict::Proved => {}
+                    verdict => return Some(verdict),
+                },
+                Err(reason) => return Some(Verdict::Unproved(reason)),
             }
         }
         Some(Verdict::Proved)
@@ -176,11 +232,13 @@ impl<'a> Case<'a> {
             let differs = terms.ne(leaf, value);
             terms.and(so_far, differs)
         });
-        // The first question is easy, and nearly always settles it.
-        [terms.and(*fires, *matters), *fails].into_iter().all(|condition| {
+        let fires_and_matters = terms.and(*fires, *matters);
+        let mut is_impossible = |condition| {
             let condition = terms.and(outside, condition);
-            self.oracle.can_hold(&terms, condition, self.first_limit()) == Ok(false)
-        })
+            self.oracle.can_hold(&terms, condition, self.oracle.time_limit / CONFINEMENT_SHARE) == Ok(false)
+        };
+        // The first two questions are easy, and nearly always settle it.
+        is_impossible(fires_and_matters) && (is_impossible(*fires) || is_impossible(*fails))
     }
 }
 

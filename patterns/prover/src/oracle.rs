@@ -28,6 +28,13 @@ fn assertion(terms: &Terms, roots: &[Term]) -> (String, bool) {
     (text, terms.uninterpreted(roots) != Default::default())
 }
 
+/// Conditions of one shape, such as the lanes of a vector, are one query.
+fn query(terms: &Terms, condition: Term) -> (Digest, String, bool) {
+    let alone = terms.isolate(&[condition]);
+    let (text, has_functions) = assertion(&alone.terms, &alone.roots);
+    (Digest::of(&text), text, has_functions)
+}
+
 impl Oracle {
     pub fn new(settings: &Settings) -> Result<Oracle, NoSolver> {
         let cache = settings.cache.as_ref().map(|folder| Cache::open(folder, settings.solver.name()));
@@ -39,14 +46,22 @@ impl Oracle {
         })
     }
 
-    /// Conditions of one shape, such as the lanes of a vector, are one query.
+    pub fn is_known_impossible(&self, terms: &Terms, condition: Term) -> bool {
+        let (query, ..) = query(terms, condition);
+        locked(&self.cache).get(query) == Some(Entry::CanHold(false))
+    }
+
+    /// Keeps what was shown case by case.
+    pub fn note_impossible(&self, terms: &Terms, condition: Term) {
+        let (query, ..) = query(terms, condition);
+        locked(&self.cache).insert(query, Entry::CanHold(false));
+    }
+
     pub fn can_hold(&self, terms: &Terms, condition: Term, limit: Duration) -> Result<bool, Silence> {
         if let Some(constant) = terms.as_constant(condition) {
             return Ok(constant != 0);
         }
-        let alone = terms.isolate(&[condition]);
-        let (text, has_functions) = assertion(&alone.terms, &alone.roots);
-        let query = Digest::of(&text);
+        let (query, text, has_functions) = query(terms, condition);
         match locked(&self.cache).get(query) {
             Some(Entry::CanHold(answer)) => return Ok(answer),
             Some(Entry::Outlasted(time)) if time >= limit => return Err(Silence::OutOfTime),

@@ -4,7 +4,7 @@ use patsel_meaning::Terms;
 use patsel_patterns::model::{NodeKind, Program, Rule};
 use patsel_patterns::obligations::{Lanes, Obligation, Role, Subject};
 
-use crate::instance::{self, Verdict};
+use crate::instance::{self, Experience, Verdict};
 use crate::oracle::Oracle;
 use crate::{Outcome, Reason, RuleReport};
 
@@ -16,7 +16,7 @@ pub fn prove<'a>(
 ) -> RuleReport<'a> {
     let mut subjects: Vec<Subject> = forms.iter().flat_map(|form| Subject::all(program, form)).collect();
     subjects.sort_by_key(Subject::width);
-    let (mut proved, mut has_fired, mut refutation) = (Vec::new(), false, None);
+    let (mut proved, mut experience, mut refutation) = (Vec::new(), Experience::default(), None);
     let mut first_unproved: Option<(u32, Reason)> = None;
     for subject in &subjects {
         // What took too long at one width takes longer at the next.
@@ -24,9 +24,7 @@ pub fn prove<'a>(
             .as_ref()
             .is_some_and(|(width, reason)| reason.is_time() && *width < subject.width());
         if refutation.is_none() && !is_hopeless {
-            let (verdict, fired) = instance::decide(*subject, oracle);
-            has_fired |= fired;
-            match verdict {
+            match instance::decide(*subject, oracle, &mut experience) {
                 Verdict::Proved => proved.push(subject.width()),
                 Verdict::Refuted(found) => refutation = Some(found),
                 Verdict::Unproved(reason) => drop(first_unproved.get_or_insert((subject.width(), reason))),
@@ -36,7 +34,8 @@ pub fn prove<'a>(
         }
         advance();
     }
-    let example = if has_fired || refutation.is_some() { None } else { Some(example(&subjects, oracle)) };
+    let example =
+        if experience.has_fired || refutation.is_some() { None } else { Some(example(&subjects, oracle)) };
     let outcome = match (refutation, first_unproved) {
         (Some(refutation), _) => Outcome::Refuted(refutation),
         _ if example == Some(Guard::Never) => Outcome::NeverFires,

@@ -14,6 +14,7 @@ use patsel_tablegen::{Diagnostic, Diagnostics};
 use crate::digest::Digests;
 use crate::lock::Lock;
 use crate::model::{Program, Rule};
+pub use refutation::refutes;
 
 /// Of each check. A mistake in a shared fragment or meaning can make hundreds.
 const MAX_ERRORS: usize = 20;

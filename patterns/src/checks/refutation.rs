@@ -74,24 +74,32 @@ pub fn sample<'a>(program: &'a Program, options: &Options) -> Sampled<'a> {
     sampled
 }
 
+/// Whether sampling finds a rule wrong, with the least effort that a build gives to any rule.
+pub fn refutes(program: &Program, rule: &Rule) -> bool {
+    let job = Job { rule, effort: Some(*RULE_EFFORT.start()), firings: 0 };
+    run_briefly(&Subject::all(program, rule), &job).is_err()
+}
+
 /// The rule's firings; `None` if no sample passes its guards.
 fn run<'a>(program: &'a Program, job: &Job<'a>) -> Result<Option<Vec<Firing<'a>>>, Diagnostic> {
     let subjects = Subject::all(program, job.rule);
-    let effort = job.effort.unwrap_or(0) / subjects.len();
-    let found =
-        run_with(&subjects, job, effort, INSTANCE_PATIENCE.min(INSTANCE_PATIENCE * 4 / subjects.len()))?;
+    let found = run_briefly(&subjects, job)?;
     if found.is_some() || job.effort.is_none() || job.rule.form > 0 {
         return Ok(found);
     }
-    run_with(&subjects, job, effort, RULE_PATIENCE / subjects.len())
+    run_with(&subjects, job, RULE_PATIENCE / subjects.len())
+}
+
+fn run_briefly<'a>(subjects: &[Subject<'a>], job: &Job) -> Result<Option<Vec<Firing<'a>>>, Diagnostic> {
+    run_with(subjects, job, INSTANCE_PATIENCE.min(INSTANCE_PATIENCE * 4 / subjects.len()))
 }
 
 fn run_with<'a>(
     subjects: &[Subject<'a>],
     job: &Job,
-    effort: usize,
     patience: usize,
 ) -> Result<Option<Vec<Firing<'a>>>, Diagnostic> {
+    let effort = job.effort.unwrap_or(0) / subjects.len();
     let mut firings: Option<Vec<Firing>> = None;
     for &subject in subjects {
         let obligation =

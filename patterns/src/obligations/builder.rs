@@ -156,6 +156,14 @@ impl<'a> Builder<'a> {
         }
     }
 
+    pub fn cannot_fire(&self) -> bool {
+        self.fires == self.never
+    }
+
+    pub fn has_pins(&self) -> bool {
+        !self.pins.is_empty()
+    }
+
     /// Records a way to fail. `describe` is not called if it plainly cannot happen.
     pub fn fail(&mut self, when: Term, describe: impl FnOnce(&mut Self) -> Fault) {
         if when != self.never {

@@ -25,6 +25,9 @@ impl Builder<'_> {
             let holds = self.compute_condition(guard)?;
             self.assume(holds);
         }
+        if self.cannot_fire() {
+            return Ok(());
+        }
         if self.ty(rule.root) != Type::VOID && !self.is_machine_value(rule.root) {
             let poison = self.lane(rule.root, 0)?.poison;
             self.has_result = self.terms().not(poison);
@@ -111,6 +114,9 @@ impl Builder<'_> {
 
     /// Whether two values of the root differ in a way that counts.
     fn differ(&mut self, left: Term, right: Term) -> Term {
+        if self.has_pins() && self.terms().have_same_bits(left, right) {
+            return self.never;
+        }
         let differs = match self.demanded() {
             Some(demanded) => {
                 let changed = self.terms().xor(left, right);

@@ -31,15 +31,15 @@ struct Access {
 struct Store {
     access: Access,
     pieces: Vec<Term>,
-    /// The bits that are poison, or that only pad the last byte.
-    unspecified: Vec<Term>,
+    /// The bits that are poison.
+    poison: Vec<Term>,
 }
 
 /// What one side leaves at one address.
 struct Byte {
     is_written: Term,
     bits: Term,
-    unspecified: Term,
+    poison: Term,
 }
 
 impl Effects {
@@ -97,9 +97,9 @@ impl Builder<'_> {
             let happens = self.and_not(store.guard, has_left);
             let access = Access { node, happens, address: store.address, bytes: store.width / 8 };
             let value = self.lowering.slice(store.value, 0, store.width);
-            let unspecified = self.unspecified_bits(stored, store.width)?;
-            let (pieces, unspecified) = (self.pieces(value, access)?, self.pieces(unspecified, access)?);
-            self.effects_of(node).stores.push(Store { access, pieces, unspecified });
+            let poison = self.poison_bits(stored)?;
+            let (pieces, poison) = (self.pieces(value, access)?, self.pieces(poison, access)?);
+            self.effects_of(node).stores.push(Store { access, pieces, poison });
         }
         for jump in &lowered.jumps {
             let Effects { has_jumped, target, .. } = *self.effects_of(node);
@@ -112,16 +112,13 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn unspecified_bits(&mut self, stored: Option<NodeId>, width: u32) -> Built<Number> {
+    fn poison_bits(&mut self, stored: Option<NodeId>) -> Built<Number> {
         let Some(stored) = stored else { return Ok(self.lowering.constant(0)) };
         let (ty, mut lanes) = (self.ty(stored), Vec::new());
         for index in 0..ty.lanes() {
             let poison = self.lane(stored, index)?.poison;
             lanes.push(self.terms().sext(poison, ty.width()));
         }
-        let padding = (width - ty.size()).div_ceil(ty.width());
-        let ones = self.lowering.terms.sext(self.always, ty.width());
-        lanes.extend((0..padding).map(|_| ones));
         Ok(self.string(&lanes))
     }
 
@@ -172,15 +169,14 @@ impl Builder<'_> {
 
     fn left_at(&mut self, stores: &[Store], address: Term) -> Byte {
         let zero = self.terms().constant(8, 0u8);
-        stores.iter().fold(Byte { is_written: self.never, bits: zero, unspecified: zero }, |old, store| {
+        stores.iter().fold(Byte { is_written: self.never, bits: zero, poison: zero }, |old, store| {
             let (hits, offset) = self.touches(store.access, address);
-            let (bits, unspecified) =
-                (self.byte_at(&store.pieces, offset), self.byte_at(&store.unspecified, offset));
+            let (bits, poison) = (self.byte_at(&store.pieces, offset), self.byte_at(&store.poison, offset));
             let terms = self.terms();
             Byte {
                 is_written: terms.or(old.is_written, hits),
                 bits: terms.ite(hits, bits, old.bits),
-                unspecified: terms.ite(hits, unspecified, old.unspecified),
+                poison: terms.ite(hits, poison, old.poison),
             }
         })
     }
@@ -217,12 +213,12 @@ impl Builder<'_> {
             });
 
             let changed = self.terms().xor(wanted.bits, got.bits);
-            let changed = self.terms().or(changed, got.unspecified);
-            let changed = self.and_not(changed, wanted.unspecified);
+            let changed = self.terms().or(changed, got.poison);
+            let changed = self.and_not(changed, wanted.poison);
             let differs = self.is_nonzero(changed);
             let differs = self.terms().and(wanted.is_written, differs);
             self.fail(differs, |this| {
-                let poison = Some(this.is_nonzero(got.unspecified));
+                let poison = Some(this.is_nonzero(got.poison));
                 Fault::new("it writes a different byte")
                     .show(place())
                     .show(Shown::new("left side writes", wanted.bits, Notation::Hex))

@@ -1,11 +1,11 @@
-//! Instructions: their operands, their meanings, and the flags between them.
+//! Instructions: their operands and their meanings.
 
 use patsel_core::Op;
 use patsel_meaning::{Input, Number, Term, Unsupported, Value};
 
 use super::builder::{Builder, Built, Fault, number_of};
 use super::{Notation, Shown};
-use crate::model::{FlagsId, Immediate, Instruction, NodeId, NodeKind, OperandKind, RelocationId};
+use crate::model::{Immediate, Instruction, NodeId, NodeKind, OperandKind, RelocationId};
 
 impl<'a> Builder<'a> {
     /// Whether a node is the contents of registers, and not an IR value.
@@ -79,7 +79,7 @@ impl<'a> Builder<'a> {
         for (operand, &input) in instruction.inputs().iter().zip(inputs) {
             values.push(match operand.kind {
                 OperandKind::Register(class) => self.register(input, class)?,
-                OperandKind::Flags(flags) => self.flags_operand(node, input, flags)?,
+                OperandKind::Flags(_) => self.contents(input)?,
                 OperandKind::Immediate(immediate) => {
                     self.immediate(node, input, &self.program.machine.immediates[immediate])?
                 }
@@ -116,22 +116,6 @@ impl<'a> Builder<'a> {
                 Ok(self.lowering.slice(number_of(result)?, 0, size))
             })
             .collect()
-    }
-
-    /// There is one set of flags, so nothing may write it between a producer and its consumer.
-    fn flags_operand(&mut self, consumer: NodeId, input: NodeId, flags: FlagsId) -> Built<Number> {
-        let producer = if let NodeKind::Output { of, .. } = self.kind(input) { *of } else { input };
-        for between in (producer.0.max(self.rule.root.0) + 1..consumer.0).map(NodeId) {
-            let NodeKind::Instruction { instruction, .. } = self.kind(between) else { continue };
-            let instruction = &self.program.machine.instructions[*instruction];
-            if instruction.writes(flags) {
-                let (name, flags) = (&instruction.name, &self.program.machine.flags[flags].name);
-                self.fail(self.always, |_| {
-                    Fault::new(format!("`{name}` overwrites {flags} before it is read")).at(between)
-                });
-            }
-        }
-        self.contents(input)
     }
 
     /// The `width` bits that the meaning reads. The number must be valid: it is never cut to fit.

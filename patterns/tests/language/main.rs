@@ -1,5 +1,6 @@
 //! What elaboration makes of rules, and what it says of malformed ones.
 
+mod checks;
 mod errors;
 mod rules;
 

@@ -160,7 +160,8 @@ impl Input {
 }
 
 impl Expr {
-    pub(crate) fn new(root: Node, ty: ExprType) -> Expr {
+    /// The expression with this tree, which must yield `ty`.
+    pub fn new(root: Node, ty: ExprType) -> Expr {
         Expr { root: Arc::new(root), ty }
     }
 

@@ -124,12 +124,29 @@ impl Terms {
 
     /// The signed quotient, toward zero.
     pub fn sdiv(&mut self, a: Term, b: Term) -> Term {
-        self.binary(Op::SDiv, a, b)
+        let width = self.width(a);
+        match self.as_constant(b) {
+            Some(U256::ONE) if width > 1 => a,
+            // A negative dividend is raised first, so that the shift rounds toward zero.
+            Some(divisor) if divisor.is_power_of_two() && divisor.trailing_zeros() < width - 1 => {
+                let exponent = divisor.trailing_zeros();
+                let signs = self.extended(a, true, width - 1, exponent);
+                let bias = self.zext(signs, width);
+                let raised = self.add(a, bias);
+                self.extended(raised, true, exponent, width)
+            }
+            _ => self.binary(Op::SDiv, a, b),
+        }
     }
 
     /// The signed remainder, with the sign of `a`.
     pub fn srem(&mut self, a: Term, b: Term) -> Term {
-        self.binary(Op::SRem, a, b)
+        if !self.as_constant(b).is_some_and(|divisor| divisor.is_power_of_two()) {
+            return self.binary(Op::SRem, a, b);
+        }
+        let quotient = self.sdiv(a, b);
+        let multiple = self.mul(quotient, b);
+        self.sub(a, multiple)
     }
 
     /// `a == b`

@@ -73,6 +73,17 @@ impl Terms {
         Some(build(self, a, b))
     }
 
+    /// Whether two terms are one term bit by bit, however they are cut up. If not, they may still be equal.
+    pub fn have_same_bits(&mut self, a: Term, b: Term) -> bool {
+        let width = self.width(a);
+        a == b
+            || width > 1
+                && [(width / 2, width - width / 2), (0, width / 2)].into_iter().all(|(low, width)| {
+                    let (a, b) = (self.extract(a, low, width), self.extract(b, low, width));
+                    self.have_same_bits(a, b)
+                })
+    }
+
     /// A slice of `a` as if it went on for ever, in copies of its sign or in zeros.
     pub(crate) fn extended(&mut self, a: Term, signed: bool, low: u32, width: u32) -> Term {
         let size = self.width(a);

@@ -1,0 +1,86 @@
+//! `patsel check` and `patsel prove`.
+
+use crate::{PATSEL, Run, patsel};
+
+const RIGHT: &str = "def right : Combine<(and (or $x, $y), $x), (value $x)>;";
+/// Wrong for one input in 2^32.
+const NEEDLE: &str = "def needle : Combine<(icmp ne, (mul i32:$x, 0x9e3779b1), 0x0badcafe), (value 1)>;";
+
+fn on_rules(arguments: &[&str], rules: &str) -> Run {
+    let cache: &[&str] = if arguments[0] == "prove" { &["--no-cache"] } else { &[] };
+    patsel(&[arguments, cache, &["-"]].concat(), &format!("include \"lowering.pat\"\n{rules}"))
+}
+
+#[test]
+fn check_is_silent_or_shows_a_counterexample() {
+    let run = on_rules(&["check"], RIGHT);
+    assert_eq!((run.status, run.output + &run.errors), (Some(0), String::new()));
+    let run = on_rules(&["check"], "def wrong : Combine<(and (or $x, $y), $x), (value $y)>;");
+    assert!(run.status == Some(1) && run.errors.contains("counterexample at i8"), "{}", run.errors);
+}
+
+#[test]
+fn without_a_solver_prove_says_how_to_get_one() {
+    let mut command = std::process::Command::new(PATSEL);
+    let done =
+        command.args(["prove", "--no-cache", "patterns/std/std.pat"]).env("PATH", "").output().unwrap();
+    assert_eq!(done.status.code(), Some(1));
+    assert!(String::from_utf8(done.stderr).unwrap().contains("apt install z3"));
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn the_solver_finds_what_samples_miss() {
+    let in_memory =
+        "def in_memory : Lower<(icmp ne, (mul (i32 (load $p)), 0x9e3779b1), 0x0badcafe), (value 1)>;";
+    for rule in [NEEDLE, in_memory] {
+        assert_eq!(on_rules(&["check"], rule).status, Some(0));
+        let run = on_rules(&["prove"], rule);
+        assert!(run.status == Some(1) && run.errors.contains("counterexample"), "{}", run.errors);
+    }
+    assert_eq!(on_rules(&["prove", "--filter", "right"], &[RIGHT, NEEDLE].concat()).status, Some(0));
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn an_unproved_rule_fails_only_a_strict_run() {
+    let rules = [
+        ("def r : Combine<(fadd f32:$x, $x), (fmul $x, 0x40000000)>;", "floats"),
+        ("def r : Combine<(lshr $x, 1), (ashr $x, 1)> { let RustGuard = \"is_small\"; }", "rust"),
+    ];
+    for (rule, reason) in rules {
+        let run = on_rules(&["prove", "--json"], rule);
+        assert!(
+            run.status == Some(0) && run.output.contains(&format!("\"reason\": \"{reason}\"")),
+            "{}",
+            run.output
+        );
+        assert_eq!(on_rules(&["prove", "--strict"], rule).status, Some(1));
+    }
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn the_solver_decides_whether_a_guard_can_hold() {
+    let guarded = |guard| {
+        format!(
+            "def r : Combine<(add i32:$x, imm:$c), (sub $x, [{{ -c }}])> {{ let When = [{{ {guard} }}]; }}"
+        )
+    };
+    let run = on_rules(&["prove"], &guarded("wrap(c * 0x9e3779b1, 32) == 0x0badcafe"));
+    assert!(run.status == Some(0) && run.errors.contains("let Examples = [(ops "), "{}", run.errors);
+    let run = on_rules(&["prove"], &guarded("c * c % 4 == 2"));
+    assert!(run.status == Some(1) && run.errors.contains("never fires"), "{}", run.errors);
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn a_lock_admits_only_what_was_proved() {
+    let folder = tempfile::tempdir().unwrap();
+    let lock = folder.path().join("rules.lock");
+    let lock = lock.to_str().unwrap();
+    assert_eq!(on_rules(&["prove", "--lock", lock], RIGHT).status, Some(0));
+    assert_eq!(on_rules(&["check", "--lock", lock], RIGHT).status, Some(0));
+    let run = on_rules(&["check", "--lock", lock], &[RIGHT, NEEDLE].concat());
+    assert!(run.errors.contains("`needle` is not in the lock file"), "{}", run.errors);
+}

@@ -1,0 +1,3 @@
+patsel::rules!("bits_above_a_bool.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+patsel::rules!("bound_off_by_one.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+patsel::rules!("endless_constant.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+patsel::rules!("endless_rewriting.pat");
+
+fn main() {}

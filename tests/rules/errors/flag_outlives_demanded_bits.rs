@@ -1,0 +1,3 @@
+patsel::rules!("flag_outlives_demanded_bits.pat");
+
+fn main() {}

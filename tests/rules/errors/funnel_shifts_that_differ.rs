@@ -1,0 +1,3 @@
+patsel::rules!("funnel_shifts_that_differ.pat");
+
+fn main() {}

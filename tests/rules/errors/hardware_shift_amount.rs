@@ -1,0 +1,3 @@
+patsel::rules!("hardware_shift_amount.pat");
+
+fn main() {}

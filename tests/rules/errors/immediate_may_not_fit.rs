@@ -1,0 +1,3 @@
+patsel::rules!("immediate_may_not_fit.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+patsel::rules!("instruction_that_a_processor_lacks.pat");
+
+fn main() {}

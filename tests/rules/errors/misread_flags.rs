@@ -1,0 +1,3 @@
+patsel::rules!("misread_flags.pat");
+
+fn main() {}

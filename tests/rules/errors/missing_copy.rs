@@ -1,0 +1,3 @@
+patsel::rules!("missing_copy.pat");
+
+fn main() {}

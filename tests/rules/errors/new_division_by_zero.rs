@@ -1,0 +1,3 @@
+patsel::rules!("new_division_by_zero.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+include "std.pat"
+
+def cancel : Combine<(sub (add $x, $y), $y), (value $x)>;

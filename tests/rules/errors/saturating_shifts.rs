@@ -1,0 +1,3 @@
+patsel::rules!("saturating_shifts.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+patsel::rules!("shadowed_rule.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+patsel::rules!("tied_rules.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+patsel::rules!("unexpanded_pseudo.pat");
+
+fn main() {}

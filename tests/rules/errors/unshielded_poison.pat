@@ -1,0 +1,3 @@
+include "std.pat"
+
+def logical_or : Combine<(select i1:$c, 1, i1:$x), (or $c, $x)>;

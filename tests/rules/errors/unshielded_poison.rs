@@ -1,0 +1,3 @@
+patsel::rules!("unshielded_poison.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+patsel::rules!("untested_guard.pat");
+
+fn main() {}

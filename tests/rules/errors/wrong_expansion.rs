@@ -1,0 +1,3 @@
+patsel::rules!("wrong_expansion.pat");
+
+fn main() {}
