@@ -1,4 +1,4 @@
-// Forms that make IR smaller or more uniform, but machine code slower: they need wide masks, or selects.
+// Forms that make IR smaller or more uniform, but machine code slower: they need more constants, or selects.
 
 #ifndef PATSEL_COMBINES_CANONICAL
 #define PATSEL_COMBINES_CANONICAL
@@ -11,6 +11,12 @@ let Group = "canonical" in {
 foreach Logic = [and, or, xor] in
 let When = [{ is_variable(y) }] in
 def raise_#Logic : Combine<(Logic (one_use (Logic $x, imm:$c)), $y), (Logic (Logic $x, $y), $c)>;
+
+// A weak compare that the back end makes often shares its constant with another.
+let When = [{ c != ones(c) }] in def ule_to_strict : Combine<(icmp ule, $x, imm:$c), (icmp ult, $x, [{ c + 1 }])>;
+let When = [{ c != 0 }] in def uge_to_strict : Combine<(icmp uge, $x, imm:$c), (icmp ugt, $x, [{ c - 1 }])>;
+let When = [{ c != ones(c) >> 1 }] in def sle_to_strict : Combine<(icmp sle, $x, imm:$c), (icmp slt, $x, [{ c + 1 }])>;
+let When = [{ c != sign_mask(c) }] in def sge_to_strict : Combine<(icmp sge, $x, imm:$c), (icmp sgt, $x, [{ c - 1 }])>;
 
 def mask_from_shl_lshr : Combine<(lshr (shl $x, imm:$n), imm:$n), (and $x, [{ ones(x) >> n }])>;
 foreach Right = [lshr, ashr] in
@@ -28,8 +34,6 @@ def sext_without_sign : Combine<(sext $x), (nneg (zext $x))>;
 foreach Any = [add, mul, and, or, xor] in
 def widen_#Any#_of_trunc : Combine<(zext (one_use (Any (trunc $x), imm:$c))), (and (Any $x, [{ c }]), [{ ones(c) }])>;
 
-foreach Logic = [and, or, xor] in
-def Logic#_of_like_trunc : Combine<(Logic (one_use (trunc $x)), (one_use (trunc $y))), (trunc (Logic $x, $y))>;
 foreach Cast = [zext, sext, trunc] in
 def select_of_like_#Cast : Combine<(select $c, (one_use (Cast $x)), (one_use (Cast $y))), (Cast (select $c, $x, $y))>;
 

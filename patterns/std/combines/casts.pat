@@ -34,6 +34,10 @@ let Types = BoolAndInts in {
   def Logic#_of_like_#Extend : Combine<(Logic (one_use (Extend $x)), (one_use (Extend $y))), (Extend (Logic $x, $y))>;
 }
 
+foreach Logic = [and, or, xor] in
+def Logic#_of_like_trunc : Combine<(Logic (one_use (trunc $x):$a), (one_use (trunc $y):$b)),
+    (nuw [{ has_nuw(a) && has_nuw(b) }], (nsw [{ has_nsw(a) && has_nsw(b) }], (trunc (Logic $x, $y))))>;
+
 // What was widened only to be cut again is done in the narrow type.
 foreach Extend = [zext, sext] in {
   foreach Any = [add, sub, mul, and, or, xor] in

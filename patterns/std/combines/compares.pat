@@ -49,10 +49,6 @@ def compare_of_known_bits : Combine<(icmp cond:$p, $x, $y), (value [{ int(open_o
 
 //===--- One form for each compare with a constant ------------------------===//
 
-let When = [{ c != ones(c) }] in def ule_to_strict : Combine<(icmp ule, $x, imm:$c), (icmp ult, $x, [{ c + 1 }])>;
-let When = [{ c != 0 }] in def uge_to_strict : Combine<(icmp uge, $x, imm:$c), (icmp ugt, $x, [{ c - 1 }])>;
-let When = [{ c != ones(c) >> 1 }] in def sle_to_strict : Combine<(icmp sle, $x, imm:$c), (icmp slt, $x, [{ c + 1 }])>;
-let When = [{ c != sign_mask(c) }] in def sge_to_strict : Combine<(icmp sge, $x, imm:$c), (icmp sgt, $x, [{ c - 1 }])>;
 def below_one : Combine<(icmp ult, $x, 1), (icmp eq, $x, 0)>;
 def above_zero : Combine<(icmp ugt, $x, 0), (icmp ne, $x, 0)>;
 let When = [{ c == sign_mask(c) }] in def below_sign : Combine<(icmp ult, $x, imm:$c), (icmp sgt, $x, -1)>;
