@@ -98,6 +98,8 @@ multiclass Rotates<TypeSpec ty, Instruction left, Instruction right, Instruction
 }
 defm : Rotates<XLenVT, ROL, ROR, RORI>;
 defm : Rotates<i32, ROLW, RORW, RORIW>;
+def : Pat<(fshl (i32 (trunc i64:$a)):$low, $low, imm:$n), (RORIW $a, [{ -n & 31 }])>;
+def : Pat<(fshr (i32 (trunc i64:$a)):$low, $low, imm:$n), (RORIW $a, [{ n % 32 }])>;
 
 def : Pat<(bswap XLenVT:$a), (REV8 $a)>;
 def : Pat<(bswap $a), (SRAI (REV8 $a), Above)> { let When = [{ width(a) < XLEN }]; }

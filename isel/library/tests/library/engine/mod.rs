@@ -11,6 +11,14 @@ mod extra {
     patsel_macros::rules!("tests/library/engine/extra.pat", crate = patsel_rewrite);
 }
 
+struct WithExtra;
+
+impl Settings<Graph> for WithExtra {
+    fn extra_rules(&self) -> Option<ExtraRules<Graph>> {
+        Some(ExtraRules::of::<extra::Rules>())
+    }
+}
+
 /// What `results` have become.
 fn combine(
     graph: &mut Graph,
@@ -49,13 +57,13 @@ fn a_rule_fires_once_a_later_use_has_gone() {
 }
 
 #[test]
-fn a_runaway_names_its_rule() {
+fn a_runaway_names_its_rules() {
     let (mut graph, x, _) = with_arguments();
-    let [a, b] = [5, 9].map(|bits| graph.build_constant(Type::I32, bits));
-    let inner = graph.add(Op::XOR, &[x, a]);
-    let outer = graph.add(Op::XOR, &[inner, b]);
-    let runaway = combine(&mut graph, &[outer], ()).unwrap_err();
-    assert!(runaway.to_string().contains("keep firing: endless ("), "{runaway}");
+    let ones = graph.build_constant(Type::I32, Type::I32.mask());
+    let inverted = graph.add(Op::XOR, &[x, ones]);
+    let runaway = combine(&mut graph, &[inverted], WithExtra).unwrap_err();
+    let names: Vec<&str> = runaway.rules.iter().map(|rule| rule.name).collect();
+    assert_eq!(names, ["sub_from_not", "not_from_sub"]);
 }
 
 #[test]
@@ -72,12 +80,6 @@ fn a_freeze_moves_but_is_not_copied() {
 
 #[test]
 fn extra_rules_come_first() {
-    struct WithExtra;
-    impl Settings<Graph> for WithExtra {
-        fn extra_rules(&self) -> Option<ExtraRules<Graph>> {
-            Some(ExtraRules::of::<extra::Rules>())
-        }
-    }
     let (mut graph, x, _) = with_arguments();
     let sum = graph.add(Op::ADD, &[x, x]);
     let results = combine(&mut graph, &[sum], WithExtra).unwrap();
