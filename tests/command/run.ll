@@ -61,7 +61,7 @@ define double @floats(double %a, float %b, i32 %n) {
 }
 
 ; 12 => 144
-define dso_local i32 @fibonacci(i32 %n) {
+define i32 @fibonacci(i32 %n) {
   %is_small = icmp ult i32 %n, 2
   br i1 %is_small, label %small, label %large
 small:
@@ -75,10 +75,10 @@ large:
   ret i32 %r
 }
 
-@numbers = dso_local global [4 x i16] [i16 7, i16 -8, i16 9, i16 1000]
-@last = dso_local alias i16, getelementptr (i16, ptr @numbers, i32 3)
-@pointers = dso_local constant { ptr, ptr } { ptr getelementptr (i16, ptr @numbers, i32 1), ptr @fibonacci }
-@counter = dso_local global i32 0
+@numbers = global [4 x i16] [i16 7, i16 -8, i16 9, i16 1000]
+@last = alias i16, getelementptr (i16, ptr @numbers, i32 3)
+@pointers = constant { ptr, ptr } { ptr getelementptr (i16, ptr @numbers, i32 1), ptr @fibonacci }
+@counter = thread_local global i32 0
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @construct, ptr null }]
 
 define internal void @construct() {
@@ -123,7 +123,7 @@ other:
   ret i32 -1
 }
 
-@labels = dso_local constant [2 x ptr] [ptr blockaddress(@computed_goto, %even), ptr blockaddress(@computed_goto, %odd)]
+@labels = constant [2 x ptr] [ptr blockaddress(@computed_goto, %even), ptr blockaddress(@computed_goto, %odd)]
 
 ; 0 => 20
 ; 1 => 21
@@ -137,7 +137,7 @@ odd:
   ret i32 21
 }
 
-@greeting = dso_local constant [6 x i8] c"hello\00"
+@greeting = constant [6 x i8] c"hello\00"
 declare i32 @putchar(i32)
 declare i32 @memcmp(ptr, ptr, ptr)
 

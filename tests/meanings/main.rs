@@ -26,11 +26,18 @@ fn output_of(command: &mut Command) -> Vec<u8> {
 fn agree(meant: &[u8], found: &[u8], float_widths: &[u32]) -> bool {
     let as_floats = |&width: &u32| {
         let (infinity, quiet) = samples::infinity_and_quiet_bit(width);
-        let magnitude = |lane: &[u8]| patsel_simulator::Bits::from(lane).number() & ((1 << (width - 1)) - 1);
         let mut lanes = meant.chunks(width as usize / 8).zip(found.chunks(width as usize / 8));
         lanes.all(|(meant, found)| {
-            meant == found || magnitude(meant) == infinity | quiet && magnitude(found) > infinity
+            meant == found || magnitude(meant, width) == infinity | quiet && is_nan(found, width)
         })
     };
     meant == found || float_widths.iter().any(as_floats)
+}
+
+fn magnitude(float: &[u8], width: u32) -> u128 {
+    patsel_simulator::Bits::from(float).number() & ((1 << (width - 1)) - 1)
+}
+
+fn is_nan(float: &[u8], width: u32) -> bool {
+    magnitude(float, width) > samples::infinity_and_quiet_bit(width).0
 }

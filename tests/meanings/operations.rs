@@ -1,7 +1,7 @@
 //! Every generic operation's meaning against lli, wherever the meaning says that the result is defined.
 
 use crate::samples::Samples;
-use crate::{agree, llvm, output_of};
+use crate::{agree, is_nan, llvm, output_of};
 use patsel::{Cond, Type};
 use patsel_meaning::Expr;
 use patsel_patterns::model::{ModeId, Operation, Program, Relation, Slot, TypeKind};
@@ -61,8 +61,11 @@ fn meanings_agree_with_lli() {
         faults.extend(cases.iter().zip(results.chunks(CASE)).find_map(|(case, slots)| {
             let (meant, operands) = case.split_last().unwrap();
             let found = Bits::new(Bits::from(&slots[3 * SLOT..]).number(), result.size());
+            // Of two NaNs, either may come out.
+            let chooses = matches!(&*instance.operation.name, "minnum" | "maxnum");
+            let both_are_nan = chooses && [meant, &found].iter().all(|bits| is_nan(bits, result.width()));
             let what = instance.name();
-            (!agree(meant, &found, floats.as_slice()))
+            (!both_are_nan && !agree(meant, &found, floats.as_slice()))
                 .then(|| format!("{what} of {operands:?} is {found:?}, not {meant:?}"))
         }));
     }
@@ -156,10 +159,11 @@ impl Instance<'_> {
             [&self.operation.poison, &self.operation.undefined].map(|test| self.lower(model, test, 1));
         let samples = &mut Samples::for_name(&self.name());
         let draw = |_| {
+            samples.start_case();
             let mut case: Vec<Bits> =
                 self.operands().iter().map(|ty| samples.lanes(ty.lane(), ty.size())).collect();
-            if matches!(self.operands(), [first, second, ..] if first == second) && samples.one_in(8) {
-                case[1] = case[0].clone();
+            if matches!(self.operands(), [first, second, ..] if first == second) && samples.echoes() {
+                case[1] = samples.echo(&case[0], self.types[0].size());
             }
             let cond = Bits::new(self.cond.map_or(0, Cond::to_bits).into(), 8);
             let values = [&case[..], &[Bits::default(), cond]].concat();

@@ -3,7 +3,15 @@
 use patsel::Type;
 use patsel_simulator::{Bits, Noise};
 
-pub struct Samples(Noise);
+/// How many of the plainest edges each type has.
+const CORNERS: usize = 6;
+
+pub struct Samples {
+    noise: Noise,
+    cases: usize,
+    /// The corners that this case's next scalars are at, last first.
+    corners: Vec<usize>,
+}
 
 /// Of a float of `width` bits.
 pub fn infinity_and_quiet_bit(width: u32) -> (u128, u128) {
@@ -16,14 +24,41 @@ pub fn infinity_and_quiet_bit(width: u32) -> (u128, u128) {
     ((1 << (width - 1)) - (1 << fraction), 1 << (fraction - 1))
 }
 
+fn corners(is_float: bool, width: u32) -> [u128; CORNERS] {
+    let sign = 1 << (width - 1);
+    if !is_float {
+        return [0, 1, u128::MAX, sign, sign - 1, u128::MAX << 31];
+    }
+    let (infinity, quiet) = infinity_and_quiet_bit(width);
+    [0, sign, infinity, sign | infinity, infinity | quiet, infinity >> 1 & infinity]
+}
+
 impl Samples {
     /// What is drawn for one name does not depend on what was drawn for others.
     pub fn for_name(name: &str) -> Samples {
-        Samples(Noise(name.bytes().fold(0, |seed, byte| Noise(seed ^ u64::from(byte)).word())))
+        let noise = Noise(name.bytes().fold(0, |seed, byte| Noise(seed ^ u64::from(byte)).word()));
+        Samples { noise, cases: 0, corners: Vec::new() }
+    }
+
+    /// Every other case, until all are done, has its first two scalars at a pair of corners.
+    pub fn start_case(&mut self) {
+        let pair =
+            (self.cases.is_multiple_of(2) && self.cases / 2 < CORNERS * CORNERS).then_some(self.cases / 2);
+        self.corners = pair.into_iter().flat_map(|pair| [pair / CORNERS, pair % CORNERS]).collect();
+        self.cases += 1;
+    }
+
+    pub fn is_at_corner(&self) -> bool {
+        !self.corners.is_empty()
+    }
+
+    /// Whether an operand should be an [echo](Samples::echo) of the one before.
+    pub fn echoes(&mut self) -> bool {
+        self.cases.is_multiple_of(2) && self.one_in(3)
     }
 
     pub fn below(&mut self, count: usize) -> usize {
-        (self.0.word() % count as u64) as usize
+        (self.noise.word() % count as u64) as usize
     }
 
     pub fn one_in(&mut self, count: usize) -> bool {
@@ -35,7 +70,7 @@ impl Samples {
     }
 
     fn random(&mut self) -> u128 {
-        u128::from(self.0.word()) << 64 | u128::from(self.0.word())
+        u128::from(self.noise.word()) << 64 | u128::from(self.noise.word())
     }
 
     /// Only the low `width` bits matter.
@@ -60,21 +95,32 @@ impl Samples {
         let (unit, random) = (quiet << 1, self.random());
         let one = infinity >> 1 & infinity;
         let power = |exponent: usize| (one + exponent as u128 * unit).min(infinity);
-        let magnitude = match self.below(8) {
-            0 => self.pick(&[0, 0, 1, unit - 1, unit, infinity - 1]),
-            1 => self.pick(&[0, infinity, infinity | quiet, infinity | quiet | 5, infinity | 1]),
+        let magnitude = match self.below(9) {
+            0 => self.pick(&[1, unit - 1, unit, infinity - 1]),
+            1 => self.pick(&[infinity, infinity | quiet, infinity | quiet | 5, infinity | 1]),
             // The bounds of conversions to integers.
             2 => power(self.pick(&[0, 7, 8, 15, 16, 31, 32, 63, 64, 127])) + random % 3 - 1,
             3 => power(self.below(4)) + random % 8 * (unit >> 3),
             4..=6 => power(self.below(40)) - 4 * unit + random % unit,
+            7 => 0,
             _ => random,
         };
         magnitude ^ (self.below(2) as u128) << (width - 1)
     }
 
+    /// The same `size` bits, or those with the other sign.
+    pub fn echo(&mut self, value: &Bits, size: u32) -> Bits {
+        let (mut echo, sign) = (value.clone(), size as usize - 1);
+        echo[sign / 8] ^= u8::from(self.one_in(2)) << (sign % 8);
+        echo
+    }
+
     /// `size` bits, made of lanes of type `lane`.
     pub fn lanes(&mut self, lane: Type, size: u32) -> Bits {
         let width = lane.width().min(size);
+        if let Some(index) = self.corners.pop_if(|_| width == size) {
+            return Bits::new(corners(lane.is_float(), width)[index], width);
+        }
         let mut bits = Bits::default();
         for _ in 0..size.div_ceil(width) {
             bits.append(&Bits::new(

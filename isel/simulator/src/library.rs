@@ -120,6 +120,8 @@ fn c_function(name: &str, word: Type) -> Option<(Type, Vec<Type>, CFunction)> {
             let line = [&host.string(text)?, &b"\n"[..]].concat();
             host.print(&line).map(|()| 0)
         }),
+        // With one thread, a variable's index is its address.
+        "__tls_get_addr" => (word, vec![word], |_, [index, ..]| Ok(index)),
         "abort" => (Type::VOID, Vec::new(), |_, _| Err(Error::new("the program aborts"))),
         _ => return None,
     })

@@ -62,6 +62,7 @@ impl Case {
         id: InstructionId,
         samples: &mut Samples,
     ) -> Option<Case> {
+        samples.start_case();
         let instruction = script.processor.isa.instruction(id);
         let taken = instruction.uses.iter().chain(&instruction.defs).copied().map(physical).collect();
         let choices = vec![Choice::Number(0); instruction.operands.len()];
@@ -158,7 +159,7 @@ impl<'w, 'a> Writer<'w, 'a> {
                 }
                 OperandKind::Flags(flags) => Choice::Flags(flags),
                 OperandKind::Immediate(id) => Choice::Number(self.immediate(&self.machine().immediates[id])),
-                OperandKind::Symbol => Choice::Number(TABLE as i64 + self.samples.below(1 << 16) as i64),
+                OperandKind::Symbol => Choice::Number(TABLE as i64),
                 OperandKind::Block => Choice::Number(LANDING.1 as i64),
             };
         }
@@ -205,18 +206,17 @@ impl<'w, 'a> Writer<'w, 'a> {
         }
     }
 
-    /// Chance would seldom make two inputs equal, so now and then one repeats the one before.
+    /// Chance would seldom make two inputs equal, so now and then one echoes the one before.
     fn load_inputs(&mut self) {
         let mut previous = None;
         for index in self.instruction.output_count..self.choices.len() {
             let Choice::Register(class, register) = self.choices[index] else { continue };
             match previous.replace((class, index)) {
                 Some((same, before))
-                    if same == class
-                        && self.script.is_loadable(class, register)
-                        && self.samples.one_in(8) =>
+                    if same == class && self.script.is_loadable(class, register) && self.samples.echoes() =>
                 {
-                    self.script.load(class, register, &self.values()[before]);
+                    let value = self.values().swap_remove(before);
+                    self.script.load(class, register, &self.samples.echo(&value, value.len() as u32 * 8));
                 }
                 _ => self.script.load_sample(class, register, &self.taken, self.samples),
             }

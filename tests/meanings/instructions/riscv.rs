@@ -1,5 +1,9 @@
 use super::{Bench, Exception, compare_with_qemu};
 
+const fn thread_local(instruction: &'static str) -> Exception {
+    Exception { instruction, when: None, reason: "the linker and the loader choose its value" }
+}
+
 const RV64: Bench = Bench {
     triple: "riscv64",
     cpu: "generic-rv64",
@@ -9,11 +13,16 @@ const RV64: Bench = Bench {
     finish: "li a0, 1; la a1, table; li a2, table_size; li a7, 64; ecall; li a0, 0; li a7, 93; ecall",
     flags: &[],
     unaligned: &[],
-    exceptions: &[Exception {
-        instruction: "CTZW",
-        when: Some(|inputs| inputs[0].number() as u32 == 0 && inputs[0].number() != 0),
-        reason: "QEMU 7.2 goes on counting past bit 31",
-    }],
+    exceptions: &[
+        thread_local("LA_TLS_IE"),
+        thread_local("LA_TLS_GD"),
+        thread_local("LoadThreadOffset"),
+        Exception {
+            instruction: "CTZW",
+            when: Some(|inputs| inputs[0].number() as u32 == 0 && inputs[0].number() != 0),
+            reason: "QEMU 7.2 goes on counting past bit 31",
+        },
+    ],
     cases: 100,
 };
 

@@ -152,7 +152,8 @@ impl<'a> Script<'a> {
         let (through, carrier) = self.carrier(class, register, taken);
         let isa = &self.processor.isa;
         let types = &isa.model.machine.classes.values()[through.index()].types[isa.mode];
-        let (ty, _) = if samples.one_in(2) { types[0] } else { samples.pick(types) };
+        let (ty, _) =
+            if samples.is_at_corner() || samples.one_in(2) { types[0] } else { samples.pick(types) };
         let lane = if ty.width() < 8 { patsel::Type::I8 } else { ty.lane() };
         self.load(through, carrier, &samples.lanes(lane, self.layout(through).0 as u32 * 8));
         self.copy(register, carrier);
