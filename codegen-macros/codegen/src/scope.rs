@@ -190,6 +190,7 @@ impl<'a> Scope<'a> {
             Fact::Demanded => mask(quote!(cx.demanded(#value))),
             Fact::SignBits => Operand::int(quote!(cx.sign_bits(#value)), I256::ONE, width.into()),
             Fact::Alignment => Operand::int(quote!(cx.alignment(#value)), I256::ONE, I256::ONE << 63),
+            Fact::AddressSpace => Operand::int(quote!(cx.address_space(#value)), I256::ZERO, u8::MAX.into()),
             Fact::IsLocal => Operand::bool(quote!(cx.is_local(#value))),
             Fact::IsUniform => Operand::bool(quote!(cx.is_uniform(#value))),
             Fact::IsPoison => Operand::bool(quote!(false)),

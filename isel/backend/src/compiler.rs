@@ -169,12 +169,16 @@ fn choose_subtargets(
     for id in module.bodies().filter(|&id| !module[id].is_declaration()) {
         let header = module[id].header().filter(|_| is_native).unwrap_or(&plain);
         // Functions of one attribute group share these strings, which are long.
-        let key = [&header.cpu, &header.features].map(|text| text.as_ref().map(|text| text.as_ptr()));
+        let texts = [&header.cpu, &header.features].map(|text| text.as_ref().map(|text| text.as_ptr()));
+        let implied = module[id].header().map_or("", |header| platform.target.features_of(&header.signature));
+        let key = (texts, implied);
         let place = match known.get(&key) {
             Some(&place) => place,
             None => {
-                let configuration =
+                let mut configuration =
                     platform.configure(triple, abi, options, header).map_err(Error::Options)?;
+                configuration.features =
+                    platform.apply(configuration.features, implied).map_err(Error::Options)?;
                 let is_same = |known: &Subtarget| {
                     (&known.configuration.cpu, known.configuration.features)
                         == (&configuration.cpu, configuration.features)

@@ -34,6 +34,11 @@ pub trait CallingConvention: Send + Sync {
         Convention::C
     }
 
+    /// The register that tells a thread its place in its launch, if the convention has one.
+    fn coordinate(&self, _convention: Convention, _coordinate: patsel_ir::Coordinate) -> Option<PhysReg> {
+        None
+    }
+
     /// Whether functions can call others.
     fn has_calls(&self) -> bool {
         true

@@ -22,6 +22,7 @@ pub mod select;
 mod settle;
 mod subtarget;
 mod target;
+mod wave;
 
 pub use compiler::{Assembly, Compiled, Compiler};
 pub use convention::{Argument, Assigner, CallingConvention};

@@ -55,6 +55,15 @@ impl Compiled<'_> {
         Ok(Passing { arguments, result, stack_size: assigner.stack_size, stack_base: assigner.stack_base })
     }
 
+    /// The register that tells a thread its place in its launch, if the convention has one.
+    pub fn coordinate(
+        &self,
+        convention: patsel_ir::Convention,
+        coordinate: patsel_ir::Coordinate,
+    ) -> Option<PhysReg> {
+        self.subtarget.convention.coordinate(convention, coordinate)
+    }
+
     fn place(
         &self,
         Parameter { ty, abi }: Parameter,

@@ -165,6 +165,8 @@ pub(crate) struct Selecting<'a, 'w> {
     pub module: &'a Module<'a>,
     pub subtarget: &'a Subtarget,
     pub watch: &'a mut Watch<'w>,
+    /// `None` until the function is final.
+    pub divergence: Option<&'a crate::wave::Divergence>,
 }
 
 impl Selecting<'_, '_> {
@@ -211,6 +213,10 @@ impl crate::select::Host for Selecting<'_, '_> {
 
     fn is_local(&mut self, ir: &Function, symbol: Value) -> bool {
         is_local(self.module, ir, symbol)
+    }
+
+    fn is_uniform(&mut self, ir: &Function, value: Value) -> bool {
+        ir.op(value) == Op::CONSTANT || self.divergence.is_some_and(|divergence| divergence.is_uniform(value))
     }
 
     fn is_enabled(&mut self, rule: RuleId) -> bool {

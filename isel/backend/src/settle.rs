@@ -26,7 +26,12 @@ pub(crate) fn run(
     legalizer.revisit(e, e.ir.value_count(), watch)?;
 
     let first_new = e.ir.value_count();
-    place_constants(e, flow, legalizer, &mut Selecting { module: e.module, subtarget: e.subtarget, watch })?;
+    place_constants(
+        e,
+        flow,
+        legalizer,
+        &mut Selecting { module: e.module, subtarget: e.subtarget, watch, divergence: None },
+    )?;
     for value in e.ir.values() {
         match e.ir.op(value) {
             _ if e.ir.block_of(value).is_none() => {}

@@ -21,6 +21,11 @@ pub trait Target: Sync {
     /// The roles of registers, and the code that makes a frame.
     fn frame(&self, configuration: &Configuration) -> Box<dyn FrameRules>;
 
+    /// Features that follow from a function's convention and type, as `--mattr` takes them.
+    fn features_of(&self, _signature: &patsel_ir::Signature) -> &'static str {
+        ""
+    }
+
     /// What the processor allows and prefers.
     fn tuning(&self, _configuration: &Configuration) -> Tuning {
         Tuning::default()
@@ -104,6 +109,8 @@ pub struct Tuning {
     pub symbol_offset_bits: u32,
     /// The register that points to the thread's variables, if there is one.
     pub thread_pointer: Option<PhysReg>,
+    /// The address spaces, below 16, that loads and stores reach, if they are not all one memory.
+    pub address_spaces: Option<&'static [u8]>,
 }
 
 impl Default for Tuning {
@@ -118,6 +125,7 @@ impl Default for Tuning {
             offset_bits: 12,
             symbol_offset_bits: 25,
             thread_pointer: None,
+            address_spaces: None,
         }
     }
 }

@@ -5,8 +5,8 @@ use crate::failure::{Failure, Outcome};
 use crate::files;
 use patsel_backend::{Compiler, Report, Target};
 use patsel_core::Type;
-use patsel_ir::{Extension, Module, Parameter};
-use patsel_simulator::{Bits, Settings, Simulator};
+use patsel_ir::{Definition, Extension, GlobalId, Module, Parameter};
+use patsel_simulator::{Bits, Settings, Simulator, Thread};
 use std::path::PathBuf;
 
 /// Compile LLVM IR, and simulate the machine code from its instructions' meanings
@@ -14,16 +14,23 @@ use std::path::PathBuf;
 #[command(after_help = "\
 Examples:
   patsel run gcd.ll --mtriple riscv32 --entry gcd --args 48,18
-  patsel run scale.ll --mattr +d --entry scale --args 1.5,-0x10")]
+  patsel run scale.ll --mattr +d --entry scale --args 1.5,-0x10
+  patsel run kernel.ll --mtriple amdgcn --entry fill --args @table,40 --show table")]
 pub struct Run {
     /// The .ll file, or - for standard input
     input: PathBuf,
     /// The function to call
     #[arg(long, value_name = "NAME", default_value = "main")]
     entry: String,
-    /// Its arguments: integers in decimal or after 0x, and floats
+    /// Its arguments: integers in decimal or after 0x, floats, @NAME for an address, and `lane` for a lane's number
     #[arg(long, value_name = "VALUES", value_delimiter = ',', allow_hyphen_values = true)]
     args: Vec<String>,
+    /// How many lanes of a wave run it [default: all]
+    #[arg(long, value_name = "COUNT")]
+    lanes: Option<u8>,
+    /// Afterwards print these variables, as 32-bit words
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    show: Vec<String>,
     /// Give up after this many instructions
     #[arg(long, value_name = "COUNT", default_value_t = 100_000_000)]
     max_steps: u64,
@@ -46,24 +53,54 @@ impl Run {
             .and_then(|id| Some((id, module[id].header()?)));
         let (entry, header) =
             entry.ok_or_else(|| Failure::usage(format!("{} defines no function @{name}", source.name)))?;
-        let arguments = arguments(module, name, &header.signature.parameters, &self.args)?;
 
         let functions =
             compiler.machine_code(&mut Report::default()).map_err(|error| failure(error, &source))?;
         let model = patsel_simulator::load(compiler.target().description()).map_err(Failure::error)?;
         let (settings, output) =
             (Settings { max_steps: self.max_steps, seed: self.seed }, &mut std::io::stdout().lock());
-        let result = Simulator::new(&model, module, &functions, settings).and_then(|mut simulator| {
-            simulator.construct(output)?;
-            simulator.call(entry, &arguments, output)
-        });
         let at_entry =
             |error| Failure::in_ir(&patsel_ir::Error::new(module[entry].offset, format!("{error}")), &source);
-        match result.map_err(at_entry)? {
-            Some(bits) => files::print((show(module, header.signature.result, &bits) + "\n").as_bytes()),
-            None => Ok(()),
+        let mut simulator = Simulator::new(&model, module, &functions, settings).map_err(at_entry)?;
+        let thread = |lane: u32| {
+            let number = |word: &str| match word.strip_prefix('@') {
+                Some(name) => Ok(simulator.address_of(variable(module, name)?.0).to_string()),
+                None => Ok(if word == "lane" { lane.to_string() } else { word.to_owned() }),
+            };
+            let words = self.args.iter().map(|word| number(word.trim())).collect::<Outcome<Vec<_>>>()?;
+            let arguments = arguments(module, name, &header.signature.parameters, &words)?;
+            Ok(Thread { arguments, item: [lane, 0, 0], group: [0; 3] })
+        };
+        let lanes = self.lanes.map_or(simulator.wave_size() as u32, u32::from);
+        let threads = (0..lanes).map(thread).collect::<Outcome<Vec<_>>>()?;
+        let shown = self.show.iter().map(|name| variable(module, name)).collect::<Outcome<Vec<_>>>()?;
+
+        simulator.construct(output).map_err(at_entry)?;
+        let mut results = simulator.launch(entry, &threads, output).map_err(at_entry)?;
+        if results.iter().all(|result| *result == results[0]) {
+            results.truncate(1);
         }
+        let mut lines: Vec<String> =
+            results.iter().map(|bits| show(module, header.signature.result, bits)).collect();
+        for (id, size) in shown {
+            let address = simulator.address_of(id);
+            let bytes = simulator.memory().read(address, size).map_err(at_entry)?;
+            let words: Vec<String> =
+                bytes.chunks(4).map(|word| Bits::from(word).signed(32).to_string()).collect();
+            lines.push(format!("@{} = {}", module[id].name, words.join(" ")));
+        }
+        files::print(lines.into_iter().map(|line| line + "\n").collect::<String>().as_bytes())
     }
+}
+
+/// A variable of the module, and its size.
+fn variable(module: &Module, name: &str) -> Outcome<(GlobalId, usize)> {
+    let name = name.strip_prefix('@').unwrap_or(name);
+    let found = module.ids().find_map(|id| match &module[id].definition {
+        Definition::Variable(variable) if module[id].name == name => Some((id, variable.size as usize)),
+        _ => None,
+    });
+    found.ok_or_else(|| Failure::usage(format!("the module has no variable @{name}")))
 }
 
 fn arguments(module: &Module, name: &str, parameters: &[Parameter], words: &[String]) -> Outcome<Vec<Bits>> {

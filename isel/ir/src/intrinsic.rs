@@ -79,6 +79,8 @@ pub enum Intrinsic {
     /// (depth).
     ReturnAddress,
     DebugTrap,
+    /// (), giving an i32.
+    Coordinate(Coordinate),
     /// Inline assembly without text. Memory accesses do not cross it; its result, if any, is operand `tied`.
     EmptyAssembly {
         tied: Option<u8>,
@@ -107,6 +109,7 @@ impl Intrinsic {
                 | IsConstant
                 | ObjectSize
                 | PtrMask
+                | Coordinate(_)
                 | ThreadLocalAddress
                 | ThreadPointer
                 | LoadRelative
@@ -178,3 +181,25 @@ pub(crate) const MATH: [&str; 29] = [
     "pow",
     "ldexp",
 ];
+
+/// Where a thread is in a launch, along one of three axes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coordinate {
+    /// `llvm.ARCH.workitem.id.x`: within its group.
+    WorkItem(u8),
+    /// `llvm.ARCH.workgroup.id.x`: of its group.
+    WorkGroup(u8),
+}
+
+impl Coordinate {
+    /// The one whose name, less `llvm.`, is `stem`.
+    pub(crate) fn named(stem: &str) -> Option<Coordinate> {
+        let (kind, axis) = stem.split_once('.')?.1.split_once(".id.")?;
+        let axis = ["x", "y", "z"].iter().position(|name| *name == axis)? as u8;
+        match kind {
+            "workitem" => Some(Coordinate::WorkItem(axis)),
+            "workgroup" => Some(Coordinate::WorkGroup(axis)),
+            _ => None,
+        }
+    }
+}

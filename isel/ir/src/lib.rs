@@ -19,7 +19,7 @@ pub use error::{Error, Position, Result, Source};
 pub use function::{
     Access, Address, AtomicOp, Base, Block, Call, Case, Edge, Function, Ordering, Slot, Use, Value,
 };
-pub use intrinsic::Intrinsic;
+pub use intrinsic::{Coordinate, Intrinsic};
 pub use layout::{Align, DataLayout};
 pub use module::{
     Abi, Attributes, Chunk, Convention, Definition, Extension, Global, GlobalId, Header, Label, Linkage,

@@ -62,6 +62,8 @@ pub struct SlotData {
 /// What a function's body asks of its frame.
 #[derive(Clone, Debug, Default)]
 pub struct FrameNeeds {
+    /// The bytes of its own arguments that come in memory.
+    pub incoming: u32,
     /// The most bytes of stack arguments that a call takes.
     pub outgoing: u32,
     /// The bytes to keep free just below [`Slot::INCOMING`], for variadic arguments that came in registers.

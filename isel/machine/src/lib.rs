@@ -5,6 +5,7 @@
 //! [`Tables`] made from its records, and its [`FrameRules`].
 
 mod allocate;
+mod banks;
 mod code;
 mod flow;
 mod frame;
@@ -25,7 +26,7 @@ pub use machine::Machine;
 pub use pipeline::{Error, Pipeline, Stage};
 pub use print::write_block_label;
 pub use tables::{
-    ClassInfo, CopyRule, ImmFormat, ImmInfo, InstInfo, OperandInfo, Piece, RegisterInfo, SlotRule, Tables,
-    Traits,
+    Bank, Banks, ClassInfo, CopyRule, ImmFormat, ImmInfo, InstInfo, OperandInfo, Piece, RegisterInfo,
+    Sharing, SlotRule, Tables, Traits,
 };
 pub use target::{FrameRules, JumpTableEntry, Roles, Symbols};

@@ -83,6 +83,7 @@ impl Pipeline {
         function: &mut Function,
         observe: &mut dyn FnMut(Stage, &Function),
     ) -> Result<(), Error> {
+        crate::banks::assign(machine, function);
         self.optimizer.run(machine, function, &mut self.flow)?;
         observe(Stage::Optimize, function);
         let mut reservation = Reservation::new(machine, function);

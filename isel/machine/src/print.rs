@@ -203,6 +203,12 @@ impl Printer<'_> {
             }
             Operand::Imm(value) => match info.operands.get(place) {
                 Some(OperandInfo::Imm(kind)) => self.immediate(&kind.format, value),
+                Some(OperandInfo::Use(class)) if let Some(banks) = &self.machine.tables.banks => {
+                    let bank = &banks.classes[class.index()];
+                    let mut kinds = bank.inline.iter().chain(bank.literal);
+                    let kind = kinds.find(|kind| (kind.fits)(value, self.machine.features));
+                    self.immediate(kind.map_or(&ImmFormat::Signed, |kind| &kind.format), value);
+                }
                 _ => write_number(value, self.out),
             },
             Operand::Block(block) => write_block_label(self.function.number, block, self.out),

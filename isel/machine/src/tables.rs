@@ -25,6 +25,43 @@ pub struct Tables {
     /// Emits the branch that is taken exactly when the given one is not, to the same block.
     /// Without an `Invert` rule for it, emits nothing and answers `false`.
     pub invert: fn(&mut Code, FeatureSet, Opcode, &[Operand]) -> bool,
+    /// `None` unless threads run as the lanes of a wave.
+    pub banks: Option<Banks>,
+}
+
+/// How the lanes of a wave get at registers and constants.
+#[derive(Debug)]
+pub struct Banks {
+    /// Indexed by [`ClassId`].
+    pub classes: &'static [Bank],
+    /// The instructions whose result is their one immediate.
+    pub immediate_moves: &'static [Opcode],
+}
+
+/// What an operand of some class may be.
+#[derive(Debug)]
+pub struct Bank {
+    /// The kind of its registers.
+    pub sharing: Sharing,
+    /// The constants that may stand in its place for nothing.
+    pub inline: &'static [&'static ImmInfo],
+    /// The constants that may stand there as the instruction's one literal.
+    pub literal: &'static [&'static ImmInfo],
+    /// Unless 0, the most shared registers and literals that such operands of one instruction read between them.
+    pub bus_limit: u8,
+}
+
+/// What the lanes of a wave have of a class's registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sharing {
+    /// One value for all.
+    Shared,
+    /// A value each.
+    PerLane,
+    /// It has members of both those kinds.
+    Either,
+    /// A bit each.
+    LaneMask,
 }
 
 /// A physical register.

@@ -78,6 +78,11 @@ pub trait Context<I: Ir> {
         false
     }
 
+    /// The address space that a load or a store is known to be in.
+    fn address_space(&mut self, _access: I::Value) -> u8 {
+        0
+    }
+
     /// Whether all threads of a wave have the same `value`.
     fn is_uniform(&mut self, _value: I::Value) -> bool {
         false

@@ -147,6 +147,10 @@ impl<'a> Isa<'a> {
     ) -> Result<Option<Place>> {
         let machine = &self.model.machine;
         Ok(match (kind, operand) {
+            (OperandKind::Register(class), Operand::Imm(value)) => {
+                let mut kinds = machine.classes[class].inline.iter().chain(&machine.classes[class].literal);
+                kinds.any(|&kind| self.fits(&machine.immediates[kind], value)).then_some(Place::Number(value))
+            }
             (OperandKind::Register(class), _) => {
                 let is_member = |register: &PhysReg| {
                     machine.classes[class].members.iter().any(|member| member.0 == u32::from(register.0))

@@ -14,6 +14,7 @@ mod passing;
 mod processor;
 mod registers;
 mod simulator;
+mod wave;
 
 pub use bits::{Bits, Noise};
 pub use isa::{Isa, Step, load};
@@ -21,7 +22,8 @@ pub use meaning::{Binding, Effects, Meaning};
 pub use memory::{Contents, Memory};
 pub use processor::{Jump, Processor};
 pub use registers::{Registers, physical};
-pub use simulator::{Settings, Simulator};
+pub use simulator::{Settings, Simulator, Thread};
+pub use wave::WAVE_SIZE;
 
 use std::fmt;
 

@@ -23,6 +23,8 @@ pub(crate) struct Image<'a> {
     pub bodies: Vec<Body<'a>>,
     /// The names that the module uses but does not define, by address.
     pub undefined: FxHashMap<u64, &'a str>,
+    /// The address of each of the module's symbols.
+    pub globals: Vec<u64>,
 }
 
 /// A function's instructions.
@@ -81,7 +83,7 @@ pub(crate) fn link<'a>(
         let body = linker.decode(&Isa::new(model, compiled.machine.features)?, compiled, locals);
         bodies.push(body.map_err(|error| error.during(format_args!("in @{}", module[compiled.id].name)))?);
     }
-    Ok((Image { bodies, undefined: linker.undefined }, linker.memory))
+    Ok((Image { bodies, undefined: linker.undefined, globals: linker.globals }, linker.memory))
 }
 
 struct Linker<'a> {

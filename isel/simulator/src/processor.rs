@@ -13,6 +13,8 @@ pub struct Processor<'a> {
     pub registers: Registers,
     /// Its memory.
     pub memory: Memory,
+    /// Of a wave, each lane's own registers and flags. It shares the others, which are in `registers`.
+    pub(crate) lanes: Vec<Registers>,
 }
 
 /// A jump that was taken.
@@ -27,14 +29,19 @@ pub struct Jump {
 impl<'a> Processor<'a> {
     /// One whose registers are full of noise.
     pub fn new(isa: Isa<'a>, memory: Memory, noise: Noise) -> Processor<'a> {
-        Processor { registers: isa.registers(noise), isa, memory }
+        Processor { registers: isa.registers(noise), isa, memory, lanes: Vec::new() }
     }
 
     /// Runs instructions that issue together: all read before any writes, and the first jump wins.
     pub fn issue(&mut self, packet: &[Step]) -> Result<Option<Jump>> {
+        if let ([step], [_, ..]) = (packet, &self.lanes[..]) {
+            let target = self.issue_in_lanes(step).map_err(|error| self.blame(step, error))?;
+            return Ok(target.map(|target| Jump { by: 0, target }));
+        }
         let mut pending = SmallVec::<[Effects; 1]>::new();
         for step in packet {
-            pending.push(self.evaluate(step).map_err(|error| self.blame(step, error))?);
+            let inputs = self.inputs(step, |_, place| read(&self.registers, place));
+            pending.push(self.evaluate(step, &inputs).map_err(|error| self.blame(step, error))?);
         }
         let mut jump = None;
         for (by, (step, effects)) in packet.iter().zip(&pending).enumerate() {
@@ -48,21 +55,21 @@ impl<'a> Processor<'a> {
         error.during(format_args!("`{}`", self.isa.instruction(step.instruction).name))
     }
 
+    /// A value for each operand. Those of the outputs are empty.
+    pub(crate) fn inputs(&self, step: &Step, read: impl Fn(usize, Place) -> Bits) -> SmallVec<[Bits; 6]> {
+        let outputs = self.isa.instruction(step.instruction).output_count;
+        let value = |(index, &place)| if index < outputs { Bits::default() } else { read(index, place) };
+        step.places.iter().enumerate().map(value).collect()
+    }
+
     /// Works out what an instruction would do, and changes nothing.
-    fn evaluate(&mut self, step: &Step) -> Result<Effects> {
+    pub(crate) fn evaluate(&mut self, step: &Step, values: &[Bits]) -> Result<Effects> {
         let instruction = self.isa.instruction(step.instruction);
         if instruction.is_trap {
             return Err(Error::new("the program traps"));
         }
-        let values = step.places.iter().enumerate().map(|(index, place)| match *place {
-            _ if index < instruction.output_count => Bits::default(),
-            Place::Register(register, size) => self.registers.read(register, size as usize),
-            Place::Flags(flags) => self.registers.flags(flags).clone(),
-            Place::Number(number) => Bits::from(&i128::from(number).to_le_bytes()[..]),
-        });
-        let values: SmallVec<[Bits; 6]> = values.collect();
         let effects =
-            self.isa.meaning(step.instruction)?.run(&values, &mut |address| self.memory.peek(address));
+            self.isa.meaning(step.instruction)?.run(values, &mut |address| self.memory.peek(address));
         let effects = effects.ok_or_else(|| Error::new("its meaning has no value"))?;
         effects.loads.iter().try_for_each(|&(address, size)| self.memory.check_read(address, size))?;
         Ok(effects)
@@ -77,12 +84,24 @@ impl<'a> Processor<'a> {
             self.registers.forget_flags(flags);
         }
         for (place, value) in step.places.iter().zip(&effects.outputs) {
-            match *place {
-                Place::Register(register, _) => self.registers.write(register, value),
-                Place::Flags(flags) => self.registers.set_flags(flags, value.clone()),
-                Place::Number(_) => {}
-            }
+            write(&mut self.registers, *place, value);
         }
         effects.stores.iter().try_for_each(|(address, value)| self.memory.write(*address, value))
+    }
+}
+
+pub(crate) fn read(registers: &Registers, place: Place) -> Bits {
+    match place {
+        Place::Register(register, size) => registers.read(register, size as usize),
+        Place::Flags(flags) => registers.flags(flags).clone(),
+        Place::Number(number) => Bits::from(&i128::from(number).to_le_bytes()[..]),
+    }
+}
+
+pub(crate) fn write(registers: &mut Registers, place: Place, value: &Bits) {
+    match place {
+        Place::Register(register, _) => registers.write(register, value),
+        Place::Flags(flags) => registers.set_flags(flags, value.clone()),
+        Place::Number(_) => {}
     }
 }

@@ -7,7 +7,7 @@ use crate::{Bits, Contents, Error, Isa, Jump, Noise, Processor, Result};
 use patsel_backend::Compiled;
 use patsel_backend::passing::Passed;
 use patsel_core::FeatureSet;
-use patsel_ir::{GlobalId, Module};
+use patsel_ir::{Convention, Coordinate, GlobalId, Module};
 use patsel_machine::{Machine, PhysReg};
 use patsel_patterns::model::Program;
 use rustc_hash::FxHashMap;
@@ -29,6 +29,17 @@ pub struct Settings {
     pub max_steps: u64,
     /// Chooses the noise in unknown bits. No right program's result depends on it.
     pub seed: u64,
+}
+
+/// One of the threads that run a function together.
+#[derive(Clone, Debug, Default)]
+pub struct Thread {
+    /// Those that the wave shares are the same for all its threads.
+    pub arguments: Vec<Bits>,
+    /// Its work-item id on each axis.
+    pub item: [u32; 3],
+    /// Its work-group id on each axis.
+    pub group: [u32; 3],
 }
 
 /// A module, loaded and ready to be called.
@@ -139,6 +150,38 @@ impl<'a> Simulator<'a> {
         arguments: &[Bits],
         output: &mut dyn Write,
     ) -> Result<Option<Bits>> {
+        let thread = Thread { arguments: arguments.to_vec(), ..Thread::default() };
+        Ok(self.launch(function, &[thread], output)?.pop())
+    }
+
+    /// The most threads that run together.
+    pub fn wave_size(&self) -> usize {
+        if self.processor.isa.model.machine.has_lanes() { crate::WAVE_SIZE } else { 1 }
+    }
+
+    /// Where one of the module's symbols is.
+    pub fn address_of(&self, global: GlobalId) -> u64 {
+        self.image.globals[global.index()]
+    }
+
+    /// The memory that calls work on.
+    pub fn memory(&mut self) -> &mut crate::Memory {
+        &mut self.processor.memory
+    }
+
+    /// As [`Simulator::call`], for threads that are the first lanes of one wave. Gives each one's result, if any.
+    pub fn launch(
+        &mut self,
+        function: GlobalId,
+        threads: &[Thread],
+        output: &mut dyn Write,
+    ) -> Result<Vec<Bits>> {
+        if !(1..=self.wave_size()).contains(&threads.len()) {
+            return Err(Error::new(format!(
+                "this target runs from 1 to {} threads together",
+                self.wave_size()
+            )));
+        }
         let global = &self.module[function];
         let body = self.image.bodies.iter().position(|body| body.compiled.id == function);
         let (Some(body), Some(header)) = (body, global.header()) else {
@@ -147,7 +190,7 @@ impl<'a> Simulator<'a> {
         let compiled = self.image.bodies[body].compiled;
         let blame = |error: Error| error.during(format_args!("in @{}", global.name));
         let passing = compiled.passing(&header.signature).map_err(Error::new).map_err(blame)?;
-        if arguments.len() != passing.arguments.len() {
+        if threads.iter().any(|thread| thread.arguments.len() != passing.arguments.len()) {
             return Err(blame(Error::new(format!("it takes {} arguments", passing.arguments.len()))));
         }
 
@@ -169,25 +212,47 @@ impl<'a> Simulator<'a> {
         if let Some(register) = compiled.thread_pointer() {
             self.processor.registers.write(register, &address(0));
         }
-        let mut places = self.places(stack);
-        for ((passed, value), room) in passing.arguments.iter().zip(arguments).zip(rooms) {
-            room.map_or(Ok(()), |room| places.processor.memory.write(room, value))?;
-            places.put(passed, &room.map_or_else(|| value.clone(), address))?;
-        }
         if let (Some(passed), Some(room)) = (&passing.result, result_room) {
-            places.put(passed, &address(room))?;
+            self.places(stack).put(passed, &address(room))?;
+        }
+        self.processor.remove_lanes();
+        for thread in threads {
+            let mut places = self.places(stack);
+            for ((passed, value), room) in passing.arguments.iter().zip(&thread.arguments).zip(&rooms) {
+                room.map_or(Ok(()), |room| places.processor.memory.write(room, value))?;
+                places.put(passed, &room.map_or_else(|| value.clone(), address))?;
+            }
+            if self.wave_size() > 1 {
+                self.add_lane(compiled, header.signature.convention, thread);
+            }
         }
 
-        let results =
-            passing.result.iter().flat_map(|passed| &passed.places).filter_map(|place| place.register());
+        let results = passing.result.iter().flat_map(|passed| &passed.places);
+        let results: SmallVec<[PhysReg; 2]> = results.filter_map(|place| place.register()).collect();
         self.calls.clear();
-        self.enter(body, EXIT, results.collect())?;
+        self.enter(body, EXIT, results.clone())?;
         self.run(body, output)?;
-        let result = passing.result.map(|passed| match passed.points_to.zip(result_room) {
-            Some((ty, room)) => self.processor.memory.read(room, size_of(ty)),
-            None => self.places(stack).take(&passed),
-        });
-        result.transpose().map_err(blame)
+        let Some(passed) = &passing.result else { return Ok(Vec::new()) };
+        let result = |lane| {
+            results.iter().for_each(|&register| self.processor.show_lane(lane, register));
+            match passed.points_to.zip(result_room) {
+                Some((ty, room)) => self.processor.memory.read(room, size_of(ty)),
+                None => self.places(stack).take(passed),
+            }
+        };
+        (0..threads.len()).map(result).collect::<Result<_>>().map_err(blame)
+    }
+
+    fn add_lane(&mut self, compiled: &Compiled, convention: Convention, thread: &Thread) {
+        for (axis, (item, group)) in (0..).zip(thread.item.into_iter().zip(thread.group)) {
+            for (coordinate, id) in [(Coordinate::WorkItem(axis), item), (Coordinate::WorkGroup(axis), group)]
+            {
+                if let Some(register) = compiled.coordinate(convention, coordinate) {
+                    self.processor.registers.write(register, &id.to_le_bytes());
+                }
+            }
+        }
+        self.processor.add_lane();
     }
 
     fn places(&mut self, stack: u64) -> Places<'_, 'a> {

@@ -240,7 +240,12 @@ fn unmoved(program: &Program) -> Vec<Diagnostic> {
     let spills =
         program.rules.values().iter().any(|rule| matches!(rule.kind, RuleKind::Spill | RuleKind::Reload));
     let mut errors = Vec::new();
-    for (id, class) in program.machine.classes.iter().filter(|(_, class)| class.members.len() > 1) {
+    for (id, class) in program
+        .machine
+        .classes
+        .iter()
+        .filter(|(_, class)| class.members.len() > 1 && class.sharing != crate::model::Sharing::Either)
+    {
         let mut lacks: BTreeMap<String, Processors> = BTreeMap::new();
         for (processor, features) in
             program.subtargets.declared().filter(|(_, features)| class.condition.holds(*features))

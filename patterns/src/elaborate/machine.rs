@@ -10,17 +10,21 @@ use super::vocabulary::Entity;
 use super::{Context, Result};
 use crate::model::{
     ByMode, ClassId, Extension, FlagsClass, Immediate, ModeId, Register, RegisterClass, RegisterId,
-    Relocation,
+    Relocation, Sharing,
 };
 
 pub(super) fn declare(cx: &mut Context) {
     cx.declare_each("Register", register);
+    cx.declare_each("Immediate", immediate);
     cx.declare_each("RegisterClass", class);
     cx.declare_each("FlagsClass", |cx, record| {
-        let flags = FlagsClass { name: record.name().to_owned(), width: record.int_in("Width", 1..=64)? };
+        let flags = FlagsClass {
+            name: record.name().to_owned(),
+            width: record.int_in("Width", 1..=64)?,
+            is_per_lane: record.is_a("LaneFlags"),
+        };
         Ok(Entity::FlagsClass(cx.program.machine.flags.push(flags)))
     });
-    cx.declare_each("Immediate", immediate);
     cx.declare_each("Relocation", relocation);
 }
 
@@ -47,6 +51,7 @@ fn register(cx: &mut Context, record: &Record) -> Result<Entity> {
         asm_name: record.text("AsmName")?.to_owned(),
         halves,
         constant: record.is_set("Constant").then(|| record.int("Constant")).transpose()?,
+        is_per_lane: record.is_a("LaneRegister"),
     };
     Ok(Entity::Register(cx.program.machine.registers.push(register)))
 }
@@ -58,11 +63,27 @@ fn class(cx: &mut Context, record: &Record) -> Result<Entity> {
         true => cx.in_every_mode(record.int_in("Alignment", 1..=4096)?.next_power_of_two()),
         false => types.values().iter().map(size).collect(),
     };
+    let (members, is_source) = (cx.registers_in(record, "Members")?, record.is_a("Source"));
+    let per_lane = members.iter().filter(|&&member| cx.program.machine.registers[member].is_per_lane).count();
+    let constants = |name| {
+        let immediate =
+            |entity: &Entity| if let Entity::Immediate(id, _) = entity { Some(*id) } else { None };
+        if is_source { cx.entities_in(record, name, "immediates", immediate) } else { Ok(Vec::new()) }
+    };
     let class = RegisterClass {
         name: record.name().to_owned(),
         span: record.span(),
         types,
-        members: cx.registers_in(record, "Members")?,
+        sharing: match per_lane {
+            0 if record.is_a("LaneMaskClass") => Sharing::LaneMask,
+            0 => Sharing::Shared,
+            count if count == members.len() => Sharing::PerLane,
+            _ => Sharing::Either,
+        },
+        inline: constants("Inline")?,
+        literal: constants("Literal")?,
+        bus_limit: if record.is_set("BusLimit") { record.int_in("BusLimit", 0..=255)? } else { 0 },
+        members,
         condition: cx.predicates(record)?,
         halves: cx.class_in(record, "Halves")?,
         spills_through: cx.class_in(record, "SpillsThrough")?,

@@ -40,6 +40,24 @@ pub struct Machine {
     pub instructions: Table<InstructionId, Instruction>,
 }
 
+impl Machine {
+    /// Whether its threads run as the lanes of a wave.
+    pub fn has_lanes(&self) -> bool {
+        self.classes.values().iter().any(|class| class.sharing == Sharing::PerLane)
+    }
+}
+
+/// What the lanes of a wave have of a class's registers. Without waves, all are shared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sharing {
+    Shared,
+    PerLane,
+    /// It has members of both kinds, so it describes an operand and holds no value.
+    Either,
+    /// Each lane has one bit.
+    LaneMask,
+}
+
 #[derive(Debug)]
 pub struct Register {
     pub name: String,
@@ -47,6 +65,7 @@ pub struct Register {
     /// Low, then high; both come earlier in the table.
     pub halves: Option<[RegisterId; 2]>,
     pub constant: Option<i64>,
+    pub is_per_lane: bool,
 }
 
 #[derive(Debug)]
@@ -62,6 +81,11 @@ pub struct RegisterClass {
     pub spills_through: Option<ClassId>,
     /// Of a spill slot, in bytes.
     pub alignment: ByMode<u32>,
+    pub sharing: Sharing,
+    /// The fields of a `Source`. Any other class has no constants, and the limit 0.
+    pub inline: Vec<ImmediateId>,
+    pub literal: Vec<ImmediateId>,
+    pub bus_limit: u32,
 }
 
 impl RegisterClass {
@@ -92,6 +116,7 @@ pub enum Extension {
 pub struct FlagsClass {
     pub name: String,
     pub width: u32,
+    pub is_per_lane: bool,
 }
 
 #[derive(Debug)]

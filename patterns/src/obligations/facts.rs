@@ -29,6 +29,7 @@ impl Builder<'_> {
             Fact::IsLocal | Fact::IsUniform => 1,
             Fact::Alignment => MAX_ALIGNMENT_LOG2 + 1,
             Fact::SignBits => 8,
+            Fact::AddressSpace => 4,
             Fact::KnownZeros | Fact::KnownOnes | Fact::Demanded => self.ty(node).width(),
         };
         if width == 0 {

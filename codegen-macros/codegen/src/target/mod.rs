@@ -1,5 +1,6 @@
 //! The code for a file with a `Target` record.
 
+mod banks;
 mod coverage;
 mod emit;
 mod expand;

@@ -31,6 +31,7 @@ pub fn items(generator: &Generator, target: &Target) -> TokenStream {
     let [(copies, copy), (spills, spill), (reloads, reload)] =
         [RuleKind::Copy, RuleKind::Spill, RuleKind::Reload].map(|kind| physical::moves(generator, kind));
     let (jump, invert) = (jump(generator, target), physical::inversions(generator));
+    let banks = super::banks::table(generator);
     quote! {
         /// The target's registers and instructions.
         pub static TABLES: Tables = Tables {
@@ -43,6 +44,7 @@ pub fn items(generator: &Generator, target: &Target) -> TokenStream {
             reloads: #reloads,
             jump: #jump,
             invert,
+            banks: #banks,
         };
         #(#immediates)*
         #copy #spill #reload #invert

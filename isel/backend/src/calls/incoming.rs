@@ -59,6 +59,7 @@ pub(crate) fn receive_arguments(e: &mut Editor) -> Result<Entry> {
     };
     let crossing = prototype.assign(e)?;
     let arguments = &crossing.arguments;
+    e.code.needs.incoming = arguments.assigner.stack_size;
     let originals = e.ir.take_arguments();
     let hidden = usize::from(crossing.results.is_none());
     let unnamed = signature.is_variadic.then(|| save_unnamed_registers(e, arguments));
@@ -86,13 +87,28 @@ fn stack_base(e: &mut Editor, arguments: &Assignment) -> (Value, Access) {
     (base, Access::plain(Align::covering(e.subtarget.machine.roles.stack_align.into())))
 }
 
+/// Reads an argument from memory that nothing writes, if the target has a way of its own, which takes whole words.
+fn load_argument(e: &mut Editor, ty: Type, base: Value, offset: u32) -> Option<Value> {
+    let (words, within) = (Type::int(ty.size().max(32)), offset % 4);
+    if ty.size() > Type::MAX_WIDTH || within * 8 + ty.size() > words.size() {
+        return None;
+    }
+    let address = e.apply(Op::ADD, base, offset - within);
+    let words = e.try_named("load_argument", words, &[address])?;
+    let shifted = e.apply(Op::LSHR, words, within * 8);
+    let bits = e.resize(shifted, Type::int(ty.size()), Op::ZEXT);
+    Some(e.bitcast(bits, ty))
+}
+
 fn receive(e: &mut Editor, arguments: &Assignment, part: &Part) -> Result<Value> {
     let places = arguments.places(part);
     let fetch = |e: &mut Editor, place: Place| match place.location {
         Location::Register(register) => arrival(e, place.ty, register),
         Location::Stack(offset) => {
             let (base, access) = stack_base(e, arguments);
-            e.load(place.ty, base, offset.into(), access)
+            let invariant =
+                arguments.assigner.stack_base.and_then(|_| load_argument(e, place.ty, base, offset));
+            invariant.unwrap_or_else(|| e.load(place.ty, base, offset.into(), access))
         }
     };
     if part.is_indirect {

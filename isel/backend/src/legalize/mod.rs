@@ -35,7 +35,7 @@ impl Legalizer {
 
     /// Legalizes the values from index `first` on, and those that were spared.
     pub fn revisit(&mut self, e: &mut Editor, first: usize, watch: &mut Watch) -> Result<()> {
-        let host = &mut Selecting { module: e.module, subtarget: e.subtarget, watch };
+        let host = &mut Selecting { module: e.module, subtarget: e.subtarget, watch, divergence: None };
         self.pending.clear();
         if first == 0 {
             let instructions = e.ir.blocks().flat_map(|block| e.ir.instructions(block));

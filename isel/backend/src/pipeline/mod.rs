@@ -13,6 +13,7 @@ use crate::options::{Options, Pass};
 use crate::rules::Selecting;
 use crate::select::{self, Selection};
 use crate::subtarget::Subtarget;
+use crate::wave::{self, Divergence};
 use crate::{prepare, settle};
 use patsel_ir::{BodyReader, Error, Function, GlobalId, Label, Module, Result, Value};
 use patsel_library::{Combiner, Stage};
@@ -38,6 +39,7 @@ pub(crate) struct Worker<'a, 's> {
     reader: BodyReader<'a, 's>,
     combiner: Combiner,
     legalizer: Legalizer,
+    divergence: Divergence,
     selection: Selection,
     machine_passes: machine::Pipeline,
 }
@@ -58,7 +60,7 @@ impl<'a, 's> Worker<'a, 's> {
     }
 
     fn make_legal(&mut self, job: &Job) -> Result<()> {
-        let Worker { module, ir, boundary, code, watch, flow, combiner, legalizer, .. } = self;
+        let Worker { module, ir, boundary, code, watch, flow, combiner, legalizer, divergence, .. } = self;
         let subtarget = job.subtarget;
         boundary.clear();
         code.clear();
@@ -85,14 +87,15 @@ impl<'a, 's> Worker<'a, 's> {
             .run(e.ir, Stage::AfterLegalization { cost: &|shape| subtarget.legal_cost(shape), first_new })?;
         watch.combined(combiner);
         settle::run(e, flow, legalizer, watch)?;
+        wave::converge(e, flow, legalizer, watch, divergence)?;
         watch.after(Pass::Settle, e.ir);
         Ok(())
     }
 
     fn select(&mut self, job: &Job) -> Result<()> {
-        let Worker { module, ir, boundary, code, watch, selection, .. } = self;
+        let Worker { module, ir, boundary, code, watch, selection, divergence, .. } = self;
         let subtarget = job.subtarget;
-        let host = &mut Selecting { module, subtarget, watch };
+        let host = &mut Selecting { module, subtarget, watch, divergence: Some(divergence) };
         let has_pseudos = selection.run(&subtarget.rules, ir, boundary, host, code)?;
         watch.after_machine(Pass::Select, &subtarget.machine, code);
 
@@ -133,6 +136,7 @@ impl<'a, 's> Worker<'a, 's> {
             reader,
             combiner,
             legalizer,
+            divergence: Divergence::default(),
             selection,
             machine_passes,
         }

@@ -49,6 +49,12 @@ pub(super) fn lower(e: &mut Editor, value: Value, entry: &Entry) -> Result<Optio
             e.read_register(register.ok_or_else(|| e.unsupported("llvm.frameaddress"))?)
         }
         Intrinsic::ReturnAddress => return_address(e)?,
+        Intrinsic::Coordinate(coordinate) => {
+            let register = e.subtarget.convention.coordinate(e.header.signature.convention, coordinate);
+            let register =
+                register.ok_or_else(|| e.unsupported("a work-item or work-group id outside a kernel"))?;
+            crate::calls::arrival(e, ty, register)
+        }
         Intrinsic::EmptyAssembly { tied } => {
             e.build(BARRIER, Type::VOID, &[]);
             match tied.map(|index| operands[usize::from(index)]) {

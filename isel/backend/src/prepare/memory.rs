@@ -5,6 +5,25 @@ use patsel_core::{Flags, Op, Type};
 use patsel_ir::{Access, Align, Result, Value};
 use patsel_rewrite::Operation;
 
+/// Keeps the address space of each access, since pointers are about to become integers, or else refuses it.
+pub(super) fn note_address_spaces(e: &mut Editor) -> Result<()> {
+    let Some(spaces) = e.subtarget.tuning.address_spaces else { return Ok(()) };
+    for value in e.ir.values() {
+        e.cursor = value;
+        let operands = e.operands(value).into_iter().filter(|_| e.ir.block_of(value).is_some());
+        let mut last = None;
+        for space in operands.filter_map(|operand| patsel_ir::PointerType::address_space(e.ir.ty(operand))) {
+            let known = spaces.iter().copied().find(|&known| u32::from(known) == space);
+            last =
+                Some(known.ok_or_else(|| e.unsupported(format_args!("a pointer into addrspace({space})")))?);
+        }
+        if let (Op::LOAD | Op::STORE, Some(space)) = (e.ir.op(value), last) {
+            e.ir.set_access(value, Access { space, ..e.ir.access(value) });
+        }
+    }
+    Ok(())
+}
+
 #[inline]
 pub(super) fn make_regular(e: &mut Editor, value: Value) -> Result<()> {
     let ty = match e.ir.op(value) {

@@ -32,6 +32,7 @@ pub(crate) fn run(e: &mut Editor, flow: &mut Flow, watch: &mut Watch) -> Result<
     e.code.needs.frame_pointer = e.header.attributes.contains(Attributes::FRAME_POINTER);
     flow::fold_branches(e.ir);
     weights::guess(e);
+    memory::note_address_spaces(e)?;
     e.ir.retype_pointers_as_integers();
 
     let mut later = Later::default();

@@ -5,8 +5,8 @@ pub use super::{
 };
 pub use patsel_ir::{Function, Value};
 pub use patsel_machine::{
-    ClassId, ClassInfo, Code, CopyRule, ImmFormat, ImmInfo, InstInfo, Opcode, Operand, OperandInfo, PhysReg,
-    Piece, Reg, RegisterInfo, SlotRule, Tables, Traits,
+    Bank, Banks, ClassId, ClassInfo, Code, CopyRule, ImmFormat, ImmInfo, InstInfo, Opcode, Operand,
+    OperandInfo, PhysReg, Piece, Reg, RegisterInfo, Sharing, SlotRule, Tables, Traits,
 };
 
 /// The low `width` bits of `bits`, read as signed.

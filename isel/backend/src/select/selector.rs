@@ -276,6 +276,12 @@ impl Selector<'_> {
         }
     }
 
+    pub fn address_space(&mut self, value: Value) -> u8 {
+        let op = self.function.op(value);
+        let is_access = matches!(op, Op::LOAD | Op::STORE) || op >= Op::declared(0);
+        if is_access { self.function.access(value).space } else { 0 }
+    }
+
     pub fn is_local(&mut self, value: Value) -> bool {
         self.function.op(value) == Op::SYMBOL && self.host.is_local(self.function, value)
     }

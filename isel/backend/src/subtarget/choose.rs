@@ -74,7 +74,7 @@ impl<'t> Platform<'t> {
         Ok(Configuration { triple, cpu, features, abi, relocation_model: options.relocation_model })
     }
 
-    fn apply(self, features: FeatureSet, list: &str) -> Result<FeatureSet, String> {
+    pub fn apply(self, features: FeatureSet, list: &str) -> Result<FeatureSet, String> {
         let description = self.target.description();
         list.split(',').filter(|item| !item.is_empty()).try_fold(features, |features, item| {
             let name = item.strip_prefix(['+', '-']).unwrap_or(item);

@@ -43,12 +43,14 @@ pub struct Access {
     pub volatile: bool,
     /// `None` unless the operation is atomic.
     pub ordering: Option<Ordering>,
+    /// Its address space, below 16. It is 0 until a back end that cares has noted it.
+    pub space: u8,
 }
 
 impl Access {
     /// Neither volatile nor atomic.
     pub fn plain(align: Align) -> Access {
-        Access { align, volatile: false, ordering: None }
+        Access { align, volatile: false, ordering: None, space: 0 }
     }
 }
 
@@ -224,15 +226,16 @@ impl Function {
     #[inline]
     pub fn access(&self, value: Value) -> Access {
         let [align, kind, ..] = self.node(value).detail.to_le_bytes();
-        let ordering = (kind >> 1).checked_sub(1).map(|ordering| ORDERINGS[ordering as usize]);
-        Access { align: Align::from_log2(align), volatile: kind & 1 != 0, ordering }
+        let ordering = (kind >> 1 & 7).checked_sub(1).map(|ordering| ORDERINGS[ordering as usize]);
+        Access { align: Align::from_log2(align), volatile: kind & 1 != 0, ordering, space: kind >> 4 }
     }
 
     #[inline]
     pub fn set_access(&mut self, value: Value, access: Access) {
         let kind = access.ordering.map_or(0, |ordering| ordering as u8 + 1) << 1 | u8::from(access.volatile);
         let detail = &mut self.node_mut(value).detail;
-        *detail = *detail & !0xffff | u32::from(u16::from_le_bytes([access.align.log2(), kind]));
+        *detail = *detail & !0xffff
+            | u32::from(u16::from_le_bytes([access.align.log2(), access.space << 4 | kind]));
     }
 
     /// Of a [`host::ATOMIC_RMW`].

@@ -169,6 +169,7 @@ pub static TABLES: Tables = Tables {
     reloads: &[reload(WORD), reload(VECTOR)],
     jump: JUMP,
     invert,
+    banks: None,
 };
 
 struct Rules {

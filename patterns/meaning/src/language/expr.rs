@@ -102,6 +102,8 @@ pub enum Fact {
     Demanded,
     /// A power of two that divides an address.
     Alignment,
+    /// The number of the address space that a load or a store is in.
+    AddressSpace,
     /// Whether a symbol is sure to resolve within this module.
     IsLocal,
     /// Whether all threads of a wave have the same value.
@@ -112,12 +114,13 @@ pub enum Fact {
     Has(Flags),
 }
 
-const NAMED_FACTS: [(&str, Fact); 8] = [
+const NAMED_FACTS: [(&str, Fact); 9] = [
     ("known_zeros", Fact::KnownZeros),
     ("known_ones", Fact::KnownOnes),
     ("sign_bits", Fact::SignBits),
     ("demanded", Fact::Demanded),
     ("alignment", Fact::Alignment),
+    ("address_space", Fact::AddressSpace),
     ("is_local", Fact::IsLocal),
     ("is_uniform", Fact::IsUniform),
     ("is_poison", Fact::IsPoison),

@@ -62,6 +62,7 @@ impl Draft<'_> {
             nodes: numbering.into_nodes()?,
         };
         super::flags::check(&rule, &self.cx.program.machine)?;
+        super::uniform::guard(&mut rule, &self.cx.program.machine);
         order::measure(&mut rule, &self.cx.program.machine);
         Ok(Finished::Rule(Box::new(rule)))
     }

@@ -9,6 +9,7 @@ mod left;
 mod numbering;
 mod order;
 mod right;
+mod uniform;
 
 use patsel_tablegen::Record;
 

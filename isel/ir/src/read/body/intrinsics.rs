@@ -90,6 +90,7 @@ fn intrinsic(stem: &str) -> Option<Intrinsic> {
         "frameaddress" => FrameAddress,
         "returnaddress" => ReturnAddress,
         "debugtrap" => DebugTrap,
+        _ if let Some(coordinate) = crate::Coordinate::named(stem) => Coordinate(coordinate),
         _ if let Some(joined) = stem.strip_prefix("vector.reduce.") => Reduce(match joined {
             "add" | "mul" | "and" | "or" | "xor" | "smin" | "smax" | "umin" | "umax" | "fadd" | "fmul" => {
                 Op::named(joined)?

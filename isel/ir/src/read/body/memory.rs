@@ -135,7 +135,7 @@ impl Body<'_, '_> {
             self.parser.types.align(accessed)
         };
         let value = self.create(operation, operands);
-        self.function.set_access(value, Access { align, volatile, ordering });
+        self.function.set_access(value, Access { volatile, ordering, ..Access::plain(align) });
         Ok(value)
     }
 
