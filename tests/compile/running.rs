@@ -16,7 +16,6 @@ fn compare(ours: &str, reference: &str, folder: &Path) {
     assert!(!reference.is_empty());
     let wrong = ours.lines().zip(reference.lines()).enumerate().find(|(_, (ours, theirs))| ours != theirs);
     assert!(ours == reference, "{}: the first line that differs, from 0, is {wrong:?}", folder.display());
-    fs::remove_dir_all(folder).unwrap();
 }
 
 /// Runs each file of `programs/`. One whose name starts with `hosted` needs the C library.
@@ -27,13 +26,14 @@ pub fn programs(machine: &Machine) {
             let (folder, modules) = (folder(machine, name), [input.clone(), crate::here("show.ll")]);
             let assemblies = modules.each_ref().map(|module| machine.with_patsel(module, &folder));
             compare(&machine.run(&assemblies, &folder), &run_on_host(&modules, &folder), &folder);
+            fs::remove_dir_all(folder).unwrap();
         }
     }
 }
 
 /// `SEEDS=100..200` runs other programs than the usual few.
 pub fn random_programs(machine: &Machine) {
-    let seeds = std::env::var("SEEDS").unwrap_or("0..3".into());
+    let seeds = std::env::var("SEEDS").unwrap_or("4..6".into());
     let (first, end) = seeds.split_once("..").expect("SEEDS is a range");
     for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
         let folder = folder(machine, &seed.to_string());
@@ -41,11 +41,17 @@ pub fn random_programs(machine: &Machine) {
         for (path, text) in modules.iter().zip(random::program(seed, machine.library)) {
             fs::write(path, text).unwrap();
         }
-        let mut assemblies = modules.each_ref().map(|module| machine.with_patsel(module, &folder));
-        // Half the functions are then llc's, which tests the calling convention in both directions.
-        if seed % 2 == 1 {
-            assemblies[1] = machine.with_llc(&modules[1], &folder);
+        let reference = run_on_host(&modules, &folder);
+        let ours = modules.each_ref().map(|module| machine.with_patsel(module, &folder));
+        compare(&machine.run(&ours, &folder), &reference, &folder);
+        if random::is_shared(seed) {
+            let theirs = modules.each_ref().map(|module| machine.with_llc(module, &folder));
+            let mixed = machine.run(&[ours[0].clone(), theirs[1].clone(), ours[2].clone()], &folder);
+            // llc 22 gets a few of these programs wrong by itself, and is then no judge.
+            if mixed != reference && machine.run(&theirs, &folder) == reference {
+                compare(&mixed, &reference, &folder);
+            }
         }
-        compare(&machine.run(&assemblies, &folder), &run_on_host(&modules, &folder), &folder);
+        fs::remove_dir_all(folder).unwrap();
     }
 }

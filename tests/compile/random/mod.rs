@@ -23,6 +23,11 @@ const FUNCTIONS: usize = 24;
 /// The bytes of `@memory`.
 const MEMORY: u64 = 6000;
 
+/// Whether the program is also run with one module from llc, which tests the calling convention in both directions.
+pub fn is_shared(seed: u64) -> bool {
+    seed % 2 == 1
+}
+
 /// Two modules: the functions with even numbers and `main`, and those with odd numbers.
 pub fn program(seed: u64, library: Library) -> [String; 2] {
     let mut dice = Dice::new(seed, library);

@@ -90,11 +90,13 @@ impl Signature {
 pub struct Dice {
     state: u64,
     pub library: Library,
+    /// Whether llc compiles part of the program.
+    is_shared: bool,
 }
 
 impl Dice {
     pub fn new(seed: u64, library: Library) -> Dice {
-        Dice { state: seed, library }
+        Dice { state: seed, library, is_shared: super::is_shared(seed) }
     }
 
     /// The high halves of two steps of Knuth's MMIX generator.
@@ -133,7 +135,11 @@ impl Dice {
     }
 
     fn scalar(&mut self) -> Type {
-        if self.one_in(4) { self.float() } else { self.integer() }
+        match if self.one_in(4) { self.float() } else { self.integer() } {
+            // No ABI says how these are passed.
+            Type::Int(65..128) if self.is_shared => Type::Int(128),
+            ty => ty,
+        }
     }
 
     pub fn any(&mut self) -> Type {
