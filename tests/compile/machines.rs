@@ -11,6 +11,8 @@ pub enum Library {
     Bare,
     /// Only `runtime.c`, and the float instructions.
     BareWithFloats,
+    /// glibc and a 32-bit libgcc, which has no helpers for 128-bit integers.
+    Hosted32,
     /// glibc and libgcc.
     Hosted,
 }
@@ -59,8 +61,8 @@ machines! {
     rv64_zb_pic: "riscv64-linux-gnu" "--mattr=+m,+a,+f,+d,+zba,+zbb,+zbs --relocation-model=pic" "-march=rv64gc_zba_zbb_zbs" "qemu-riscv64" Hosted;
     rv32: "riscv32-unknown-elf" "--mattr=+m" "-march=rv32im -mabi=ilp32" "qemu-riscv32" Bare;
     rv32_d: "riscv32-unknown-elf" "--mattr=+m,+a,+f,+d,+zbb" "-march=rv32g_zbb -mabi=ilp32d" "qemu-riscv32" BareWithFloats;
-    arm: "armv7a-linux-gnueabihf" "--mcpu=cortex-a9" "-mcpu=cortex-a9 -marm -mfpu=vfpv3-d16" "qemu-arm" Hosted;
-    arm_div_pic: "armv7a-linux-gnueabihf" "--mcpu=cortex-a15 --relocation-model=pic" "-mcpu=cortex-a15 -marm -mfpu=vfpv3-d16" "qemu-arm" Hosted;
+    arm: "armv7a-linux-gnueabihf" "--mcpu=cortex-a9" "-mcpu=cortex-a9 -marm -mfpu=vfpv3-d16" "qemu-arm" Hosted32;
+    arm_div_pic: "armv7a-linux-gnueabihf" "--mcpu=cortex-a15 --relocation-model=pic" "-mcpu=cortex-a15 -marm -mfpu=vfpv3-d16" "qemu-arm" Hosted32;
 }
 
 fn llvm(tool: &str) -> Command {
@@ -105,7 +107,7 @@ impl Machine {
         link.arg(format!("--target={}", self.triple)).args(self.clang.split(' '));
         link.args(["-w", "-O1", "-static", "-fuse-ld=lld"]).args(assemblies);
         match self.library {
-            Library::Hosted => link.arg("-lm"),
+            Library::Hosted | Library::Hosted32 => link.arg("-lm"),
             _ => link.args(["-ffreestanding", "-nostdlib", "-fno-pic"]).arg(here("runtime.c")),
         };
         output_of(link.arg("-o").arg(&program));

@@ -22,7 +22,7 @@ fn compare(ours: &str, reference: &str, folder: &Path) {
 pub fn programs(machine: &Machine) {
     for input in inputs("programs") {
         let name = input.file_stem().unwrap().to_str().unwrap();
-        if machine.library == Library::Hosted || !name.starts_with("hosted") {
+        if machine.library >= Library::Hosted32 || !name.starts_with("hosted") {
             let (folder, modules) = (folder(machine, name), [input.clone(), crate::here("show.ll")]);
             let assemblies = modules.each_ref().map(|module| machine.with_patsel(module, &folder));
             compare(&machine.run(&assemblies, &folder), &run_on_host(&modules, &folder), &folder);

@@ -136,7 +136,8 @@ impl Dice {
 
     fn scalar(&mut self) -> Type {
         match if self.one_in(4) { self.float() } else { self.integer() } {
-            // No ABI says how these are passed.
+            // No ABI says how these are passed, and llc 22 mixes up several of them on RV32.
+            Type::Int(65..) if self.is_shared && self.library != Library::Hosted => Type::Int(64),
             Type::Int(65..128) if self.is_shared => Type::Int(128),
             ty => ty,
         }
