@@ -5,7 +5,9 @@ use patsel_core::{Cond, FeatureSet, Op, Type};
 use patsel_meaning::{Expr, Input};
 use rustc_hash::FxHashMap;
 
-use crate::model::{Condition, Instance, ModeSet, NodeId, NodeKind, Program, Rule, RuleId, RuleKind, Slot};
+use crate::model::{
+    Condition, Instance, ModeId, ModeSet, NodeId, NodeKind, Program, Rule, RuleId, RuleKind, Slot,
+};
 
 /// A table that is the same for all of a target's subtargets.
 #[derive(Debug, Default)]
@@ -39,12 +41,15 @@ pub enum Means {
     Call,
     /// The engine's own handling of a type that no register holds: its halves, or its bits as an integer.
     Structure,
+    /// The same operation on each half of its vectors.
+    Halves,
 }
 
 impl Coverage {
     pub fn of(program: &Program) -> Coverage {
         let mut coverage = Coverage::default();
-        let vectors = vector_types(program);
+        let vectors: Vec<_> =
+            program.subtargets.modes.ids().map(|mode| (mode, vector_types(program, mode))).collect();
         for (id, rule) in program.rules_of(RuleKind::Pat) {
             for instance in &rule.instances {
                 coverage.add_rule(program, rule, instance, None, Means::Select(id));
@@ -54,8 +59,10 @@ impl Coverage {
             for (number, instance) in (0..).zip(&rule.instances) {
                 let means = Means::Lower { rule: id, instance: number };
                 coverage.add_rule(program, rule, instance, None, means);
-                for lanes in lane_counts(rule, instance, &vectors) {
-                    coverage.add_rule(program, rule, instance, Some(lanes), means);
+                for (mode, vectors) in vectors.iter().filter(|(mode, _)| instance.modes.contains(*mode)) {
+                    for lanes in lane_counts(rule, instance, vectors) {
+                        coverage.add_rule(program, rule, instance, Some((lanes, *mode)), means);
+                    }
                 }
             }
         }
@@ -66,6 +73,7 @@ impl Coverage {
         }
         for shape in 0..coverage.shapes.len() as u32 {
             coverage.add_engine_way(program, shape);
+            coverage.add_halves(program, shape);
         }
         coverage
     }
@@ -105,9 +113,11 @@ impl Coverage {
         program: &Program,
         rule: &Rule,
         instance: &Instance,
-        lanes: Option<u32>,
+        vector: Option<(u32, ModeId)>,
         means: Means,
     ) {
+        let (lanes, modes) =
+            vector.map_or((None, instance.modes), |(lanes, mode)| (Some(lanes), ModeSet::single(mode)));
         let shapes = Shapes { program, rule, instance, lanes };
         let mut roots = shapes.of(rule.root, None);
         // The matcher also takes a compare with its operands exchanged.
@@ -131,7 +141,21 @@ impl Coverage {
             };
             let shape = self.intern(root);
             let condition = rule.condition.clone();
-            self.ways.push(Way { shape, means, condition, modes: instance.modes, cost, needs, is_partial });
+            self.ways.push(Way { shape, means, condition, modes, cost, needs, is_partial });
+        }
+    }
+
+    fn add_halves(&mut self, program: &Program, shape: u32) {
+        let whole = self.shapes[shape as usize];
+        let is_divisible = matches!(whole.op, Op::LOAD | Op::STORE | Op::SELECT_WHOLE)
+            || program.operations.get(whole.op).is_some_and(|operation| operation.is_lane_wise);
+        let halve = |ty: Type| if ty.is_vector() { ty.half() } else { Some(ty) };
+        let half = halve(whole.result).zip(halve(whole.operand));
+        let half = half.and_then(|(result, operand)| self.index_of(Shape { result, operand, ..whole }));
+        if let Some(half) = half.filter(|&half| is_divisible && half != shape) {
+            let modes = ModeSet(program.subtargets.modes.ids().map(|mode| ModeSet::single(mode).0).sum());
+            let (means, condition, needs) = (Means::Halves, Condition::always(), vec![half; 2]);
+            self.ways.push(Way { shape, means, condition, modes, cost: 0, needs, is_partial: false });
         }
     }
 
@@ -194,9 +218,10 @@ fn matches_whole_shape(rule: &Rule) -> bool {
     is_general && rule.rust_guard.is_none()
 }
 
-/// The vector types that the target's claims speak of.
-fn vector_types(program: &Program) -> Vec<Type> {
+/// The vector types that the target's claims speak of in a mode.
+fn vector_types(program: &Program, mode: ModeId) -> Vec<Type> {
     let shapes = program.target.iter().flat_map(|target| &target.claims).flat_map(|claim| &claim.shapes);
+    let shapes = shapes.filter(|(_, modes)| modes.contains(mode));
     let mut types: Vec<Type> =
         shapes.flat_map(|(shape, _)| [shape.result, shape.operand]).filter(|ty| ty.is_vector()).collect();
     types.sort_unstable();
@@ -205,6 +230,7 @@ fn vector_types(program: &Program) -> Vec<Type> {
 }
 
 /// The lane counts at which the left side of a lane-wise rule has only types among `vectors`.
+/// A vector whose half is among them too is left to be halved, so that its masks are never joined.
 fn lane_counts(rule: &Rule, instance: &Instance, vectors: &[Type]) -> Vec<u32> {
     if !rule.is_lane_wise {
         return Vec::new();
@@ -214,7 +240,9 @@ fn lane_counts(rule: &Rule, instance: &Instance, vectors: &[Type]) -> Vec<u32> {
     let root = rule.type_of(rule.root, instance);
     let first = lanes.clone().next().unwrap_or(root);
     let counts = vectors.iter().filter(|vector| vector.lane() == first).map(|vector| vector.lanes());
-    counts.filter(|count| lanes.clone().all(|lane| vectors.contains(&lane.with_lanes(*count)))).collect()
+    let is_smallest =
+        |ty: Type| vectors.contains(&ty) && ty.half().is_none_or(|half| !vectors.contains(&half));
+    counts.filter(|count| lanes.clone().all(|lane| is_smallest(lane.with_lanes(*count)))).collect()
 }
 
 struct Shapes<'a> {

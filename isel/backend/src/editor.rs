@@ -90,6 +90,9 @@ impl Editor<'_> {
 
     pub fn halves(&mut self, value: Value) -> [Value; 2] {
         let half = self.ir.ty(value).half().expect("only a type with halves is taken apart");
+        if self.ir.op(value) == Op::SPLAT_VECTOR {
+            return [self.build(Op::SPLAT_VECTOR, half, &[self.ir.operand(value, 0)]); 2];
+        }
         [Op::LOW_HALF, Op::HIGH_HALF].map(|op| self.build(op, half, &[value]))
     }
 

@@ -43,6 +43,7 @@ pub fn pack(generator: &Generator, coverage: &Coverage, ways: &[&Way]) -> Vec<u8
             Means::Lower { rule, instance } => [1, rule.0, instance],
             Means::Call => [2, 0, 0],
             Means::Structure => [3, 0, 0],
+            Means::Halves => [4, 0, 0],
         });
         let condition = generator.condition_number(&way.condition) as u32;
         push(&[condition, way.modes.0, way.cost, way.is_partial.into(), way.needs.len() as u32]);

@@ -118,7 +118,7 @@ impl Legalizer {
                     .map(|symbol| calls::call_library(e, symbol, shape.result, &e.operands(value)))
                     .transpose()?
             }
-            Action::None => structure::lower(e, value, &mut self.last_phi),
+            Action::Halve | Action::None => structure::lower(e, value, &mut self.last_phi),
         };
         lowered.map(Some).ok_or_else(|| host.refuse(e.ir, value, value))
     }

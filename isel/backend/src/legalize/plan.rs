@@ -18,6 +18,8 @@ pub(crate) enum Action {
     Call,
     /// It only regroups the registers of a type that no class holds.
     Regroup,
+    /// The same operation on each half of its vectors.
+    Halve,
     /// No rule covers the whole shape.
     None,
 }
@@ -49,6 +51,7 @@ impl Plan {
                 Means::Lower { rule, instance } => Action::Lower((rule, instance)),
                 Means::Call => Action::Call,
                 Means::Structure => Action::Regroup,
+                Means::Halves => Action::Halve,
             };
             Entry { action, cost: choice.cost, ..UNKNOWN.clone() }
         };

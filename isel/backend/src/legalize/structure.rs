@@ -49,9 +49,10 @@ fn bytes(ty: Type) -> u64 {
 }
 
 /// What stands for a type that no register holds: its two halves, or the bits of a soft float.
+/// A vector that a register does hold can be taken apart too, if another holds its half.
 fn piece_types(e: &Editor, ty: Type) -> Option<SmallVec<[Type; 2]>> {
     if e.subtarget.holds(ty) {
-        None
+        ty.half().filter(|&half| ty.is_vector() && e.subtarget.holds(half)).map(|half| smallvec![half; 2])
     } else if ty.is_float() && !ty.is_vector() {
         Some(smallvec![Type::int(ty.width())])
     } else {

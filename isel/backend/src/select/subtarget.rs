@@ -56,6 +56,8 @@ pub enum Means {
     Call,
     /// The engine's own handling of a type that no register holds.
     Structure,
+    /// The same operation on each half of its vectors.
+    Halves,
 }
 
 impl Subtarget {
@@ -131,8 +133,13 @@ impl Subtarget {
                 continue;
             }
             let rule = RuleId(rule);
-            let means = [Means::Select(rule), Means::Lower { rule, instance }, Means::Call, Means::Structure]
-                [means as usize];
+            let means = [
+                Means::Select(rule),
+                Means::Lower { rule, instance },
+                Means::Call,
+                Means::Structure,
+                Means::Halves,
+            ][means as usize];
             let needs = start..coverage.needs.len();
             coverage.ways.push(Way { shape, means, cost, is_partial: is_partial != 0, needs });
         }
@@ -144,7 +151,7 @@ impl Means {
     pub fn rule(self) -> Option<RuleId> {
         match self {
             Means::Select(rule) | Means::Lower { rule, .. } => Some(rule),
-            Means::Call | Means::Structure => None,
+            Means::Call | Means::Structure | Means::Halves => None,
         }
     }
 }
