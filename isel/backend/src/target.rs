@@ -2,7 +2,7 @@
 
 use crate::CallingConvention;
 use crate::select::Description;
-use patsel_core::FeatureSet;
+use patsel_core::{FeatureSet, Type};
 use patsel_machine::{FrameRules, Function, PhysReg};
 
 /// A family of processors.
@@ -93,6 +93,8 @@ pub enum RelocationModel {
 pub struct Tuning {
     /// The widest integer, in bits, that may be loaded and stored at any address.
     pub unaligned_integers: u32,
+    /// Wider integers that may be loaded from any address, though not stored.
+    pub unaligned_loads: &'static [Type],
     /// Whether a vector that a register holds may be loaded and stored at any address.
     pub unaligned_vectors: bool,
     /// The alignment, in bytes, that is enough for a scalar of any size.
@@ -117,6 +119,7 @@ impl Default for Tuning {
     fn default() -> Tuning {
         Tuning {
             unaligned_integers: 8,
+            unaligned_loads: &[],
             unaligned_vectors: false,
             enough_alignment: 8,
             inline_stores: 8,

@@ -32,7 +32,7 @@ pub(super) fn make_regular(e: &mut Editor, value: Value) -> Result<()> {
         _ => return Ok(()),
     };
     let access = e.ir.access(value);
-    if !is_regular(e, ty, access.align) {
+    if !is_regular(e, ty, access.align) && !(e.ir.op(value) == Op::LOAD && loads_unaligned(e, ty)) {
         let result = match *e.operands(value) {
             [stored, address] => {
                 store(e, stored, address, 0, access);
@@ -57,6 +57,10 @@ fn is_regular(e: &Editor, ty: Type, align: Align) -> bool {
     is_whole && (is_aligned || ty.is_int() && ty.width() <= tuning.unaligned_integers)
 }
 
+fn loads_unaligned(e: &Editor, ty: Type) -> bool {
+    e.subtarget.tuning.unaligned_loads.contains(&ty)
+}
+
 /// Whether a value is better accessed as its two halves than as pieces that are shifted into place.
 fn goes_by_halves(e: &Editor, ty: Type) -> bool {
     ty.is_int() && !ty.is_vector() && ty.width() > e.pointer.width() && ty.width().is_power_of_two()
@@ -74,7 +78,7 @@ fn pieces(e: &Editor, ty: Type, align: Align) -> impl Iterator<Item = (Type, u32
 
 fn load(e: &mut Editor, ty: Type, base: Value, offset: u64, access: Access) -> Value {
     let align = access.align.at_offset(offset);
-    if is_regular(e, ty, align) {
+    if is_regular(e, ty, align) || loads_unaligned(e, ty) {
         e.load(ty, base, offset, access)
     } else if ty.is_vector() {
         let offsets = (0..ty.lanes()).map(|lane| offset + u64::from(lane * ty.width() / 8));
