@@ -37,7 +37,8 @@ class ModeValue<list<Mode> modes, list<int> values> {
 class Target<string name, TypeSpec pointer> {
   string Name = name;
   TypeSpec PointerType = pointer;
-  list<string> InstructionFields = [];  // integer fields of the target's own that its Rust wants a table of
+  // Fields of the target's own that its Rust wants a table of: integers, or instructions as their opcodes. Unset is 0.
+  list<string> InstructionFields = [];
 }
 
 // A claim: each of these operations compiles at each well-typed choice from these types. The build checks it.
@@ -70,7 +71,6 @@ class RegisterClass<list<TypeSpec> types, list<Register> members> {
   list<TypeSpec> ZeroExtended = [];
   list<TypeSpec> SignExtended = [];
   RegisterClass Halves = ?;         // the class of the members' halves
-  RegisterClass SpillsThrough = ?;  // for registers that reach memory only by a copy to that class
   int Alignment = ?;                // of a spill slot, in bytes; by default, the size
 }
 
@@ -92,6 +92,7 @@ class Immediate<int width, bit signed> {
   code Valid = [{ true }];
   bit isHex = false;          // printed in hexadecimal
   list<string> Names = [];    // if any, printed as the name in that place
+  code Printed = ?;           // the number in the assembly, if it is another, such as a count of words
 }
 class SImm<int N> : Immediate<N, true>;
 class UImm<int N> : Immediate<N, false>;
@@ -168,7 +169,7 @@ class Copy<RegisterClass destination, RegisterClass source, dag to> : MachineRul
   RegisterClass Class = destination;
 }
 
-// Stores `$source` in the stack slot `$slot`.
+// Stores `$source` in the stack slot `$slot`. A class without this goes through one that it has copies to and from.
 class Spill<RegisterClass source, dag to> : MachineRule<(store source:$source, frame_slot:$slot), to> {
   RegisterClass Class = source;
 }

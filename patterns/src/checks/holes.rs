@@ -215,21 +215,16 @@ impl Moves<'_> {
         if !self.has_own(RuleKind::Copy, id) {
             missing.push(format!("Copy<{0}, {0}>", class.name));
         }
-        match class.spills_through {
-            Some(other) => {
-                let lacking = [(other, id), (id, other)]
-                    .into_iter()
-                    .filter(|(to, from)| !self.has(RuleKind::Copy, *to, Some(*from)));
-                missing.extend(
-                    lacking.map(|(to, from)| format!("Copy<{}, {}>", classes[to].name, classes[from].name)),
-                );
-            }
-            None if spills => {
-                let lacking =
-                    [RuleKind::Spill, RuleKind::Reload].into_iter().filter(|kind| !self.has_own(*kind, id));
-                missing.extend(lacking.map(|kind| format!("{kind:?}<{}>", class.name)));
-            }
-            None => {}
+        let lacking = |class| {
+            [RuleKind::Spill, RuleKind::Reload].into_iter().filter(move |kind| !self.has_own(*kind, class))
+        };
+        let is_a_way_there = |other| {
+            self.has(RuleKind::Copy, other, Some(id))
+                && self.has(RuleKind::Copy, id, Some(other))
+                && lacking(other).count() == 0
+        };
+        if spills && !classes.ids().any(is_a_way_there) {
+            missing.extend(lacking(id).map(|kind| format!("{kind:?}<{}>", class.name)));
         }
         missing
     }

@@ -25,7 +25,11 @@ fn instruction(cx: &Context, record: &Record) -> Result<Instruction> {
         _ => None,
     });
     let flags = |entity: &Entity| if let Entity::FlagsClass(id) = entity { Some(*id) } else { None };
-    let field = |name: &String| if record.is_set(name) { record.int(name) } else { Ok(0) };
+    let field = |name: &String| match record.field(name).and_then(|field| cx.entity(&field.value)) {
+        Some(Entity::Instruction(id)) => Ok(id.0.into()),
+        _ if record.is_set(name) => record.int(name),
+        _ => Ok(0),
+    };
     let mut instruction = Instruction {
         name: record.name().to_owned(),
         origin: cx.origin(record),

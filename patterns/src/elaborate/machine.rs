@@ -86,7 +86,6 @@ fn class(cx: &mut Context, record: &Record) -> Result<Entity> {
         members,
         condition: cx.predicates(record)?,
         halves: cx.class_in(record, "Halves")?,
-        spills_through: cx.class_in(record, "SpillsThrough")?,
         alignment,
     };
     let machine = &mut cx.program.machine;
@@ -132,6 +131,7 @@ fn held_types(cx: &Context, record: &Record) -> Result<ByMode<Vec<(Type, Extensi
 
 fn immediate(cx: &mut Context, record: &Record) -> Result<Entity> {
     let valid = cx.test_in(record, "Valid", &["imm"])?;
+    let printed = |code| cx.computable(&code, &vec![("imm", true)], ExprType::Int);
     let immediate = Immediate {
         name: record.name().to_owned(),
         span: record.span(),
@@ -140,6 +140,10 @@ fn immediate(cx: &mut Context, record: &Record) -> Result<Entity> {
         valid: Some(valid).filter(|valid| valid.as_bool() != Some(true)),
         is_hex: record.bit("isHex")?,
         names: record.texts("Names")?,
+        printed: record
+            .is_set("Printed")
+            .then(|| printed(code_in(record, "Printed", 0, record)?))
+            .transpose()?,
     };
 
     // As a leaf it takes a constant of any width, so the constant is first cut to the operand's.

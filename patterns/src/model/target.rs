@@ -78,7 +78,6 @@ pub struct RegisterClass {
     pub members: Vec<RegisterId>,
     pub condition: Condition,
     pub halves: Option<ClassId>,
-    pub spills_through: Option<ClassId>,
     /// Of a spill slot, in bytes.
     pub alignment: ByMode<u32>,
     pub sharing: Sharing,
@@ -129,6 +128,8 @@ pub struct Immediate {
     pub valid: Option<Expr>,
     pub is_hex: bool,
     pub names: Vec<String>,
+    /// The number to print, from the same binding.
+    pub printed: Option<Expr>,
 }
 
 impl Immediate {

@@ -123,6 +123,10 @@ fn immediate(generator: &Generator, index: usize, immediate: &Immediate) -> Toke
         immediate.valid.iter().map(|valid| Compiler::new(&mut input, quote!(return false)).condition(valid)),
     );
     let format = match &immediate.names[..] {
+        [] if let Some(printed) = &immediate.printed => {
+            let number = Compiler::new(&mut input, quote!(return)).signed(printed);
+            quote!(Custom(|value, features, out| out.extend_from_slice(i64::to_string(&(#number)).as_bytes())))
+        }
         [] if immediate.is_hex => quote!(Hex),
         [] => quote!(Signed),
         names => quote!(Names(&[#(#names),*])),
