@@ -1,0 +1,55 @@
+// Jumps, calls and frames.
+
+class Jump<IType type, dag inputs, string asm> : HInst<type, (outs), inputs, asm, [{ jump(target) }]>;
+
+let Reach = 0x800000 in def J2_jump : Jump<J, (ins block:$target), "jump $target">;
+def J2_jumpr : Jump<JR, (ins IntRegs:$target), "jumpr $target">;
+
+multiclass JumpIf<string sign, int wanted> {
+  defvar inputs = (ins PredRegs:$Pu, block:$target);
+  defvar semantics = [{ if wrap(Pu, 1) == wanted { jump(target) } }];
+  let Reach = 0x10000 in {
+    def new : HInst<J, (outs), inputs, "if (" # sign # "${Pu}.new) jump:nt $target", semantics>;
+    let DotNew = !cast<Instruction>(NAME # "new") in
+    def "" : HInst<J, (outs), inputs, "if (" # sign # "$Pu) jump:nt $target", semantics>;
+  }
+}
+defm J2_jumpt : JumpIf<"", 1>;
+defm J2_jumpf : JumpIf<"!", 0>;
+
+def : Pat<(br $target), (J2_jump $target)>;
+def : Pat<(br_indirect $target), (J2_jumpr $target)>;
+def : Pat<(br_if $c, $target), (J2_jumpt $c, $target)>;
+def : Pat<(br_if (not $c), $target), (J2_jumpf $c, $target)>;
+def : Invert<(J2_jumpt $c, $target), (J2_jumpf $c, $target)>;
+def : Invert<(J2_jumpf $c, $target), (J2_jumpt $c, $target)>;
+
+let isCall = true in {
+  let Defs = [R31] in {
+    def J2_call : Jump<J, (ins symbol:$target), "call $target">;
+    def J2_callr : Jump<JR, (ins IntRegs:$target), "callr $target">;
+  }
+  let isReturn = true in {
+    def PS_tailcall_i : Jump<J, (ins symbol:$target), "jump $target">;
+    def PS_tailcall_r : Jump<JR, (ins TailRegs:$target), "jumpr $target">;
+  }
+}
+let isReturn = true, Uses = [R31] in def PS_jmpret : HInst<JR, (outs), (ins), "jumpr r31", [{ () }]>;
+// No instruction has this encoding.
+let hasSideEffects = true, isTrap = true in def PS_crash : HInst<Solo, (outs), (ins), ".word 0x6fffffff", [{ () }]>;
+
+def : Pat<(call symbol:$f), (J2_call $f)>;
+def : Pat<(call $f), (J2_callr $f)>;
+def : Pat<(tail_call symbol:$f), (PS_tailcall_i $f)>;
+def : Pat<(tail_call $f), (PS_tailcall_r $f)>;
+def : Pat<(ret), (PS_jmpret)>;
+def : Pat<(trap), (PS_crash)>;
+
+// The operands are always r29, r30 and the pair r31:30 of the link register and the frame pointer.
+def frame_size : UImm<14> { let Valid = [{ imm % 8 == 0 }]; }
+def S2_allocframe : HInst<OnlyST, (outs IntRegs:$SP, IntRegs:$FP), (ins IntRegs:$top, DoubleRegs:$link, frame_size:$size),
+                          "allocframe(#$size)", [{ store(top - 8, 64, link); (top - 8 - size, top - 8) }]>;
+class LeaveFrame<IType type, string asm>
+    : HInst<type, (outs IntRegs:$SP, DoubleRegs:$link), (ins IntRegs:$FP), asm, [{ (FP + 8, load(FP, 64)) }]>;
+def L2_deallocframe : LeaveFrame<LD, "deallocframe">;
+let isReturn = true in def L4_return : LeaveFrame<Return, "dealloc_return">;

@@ -1,0 +1,122 @@
+// Loads and stores.
+
+// A way to give an address.
+class AddressMode<string name, dag operands, string text, code address, dag matched, dag given> {
+  string Name = name;
+  dag Operands = operands;
+  string Text = text;
+  code Address = address;
+  dag Matched = matched;  // the address in IR
+  dag Given = given;      // the operands for it
+}
+
+foreach shift = 0...3 in {
+  def s11_#shift : Extendable<11, true, shift>;
+  def u6_#shift : UImm<!add(6, shift)> { let Valid = [{ wrap(imm, shift) == 0 }]; }
+}
+class Offset<Immediate offset> : ComplexPattern<[
+  Form<(add $base, offset:$c), (ops $base, $c)>,
+  Form<(disjoint (or $base, offset:$c)), (ops $base, $c)>,
+  Form<(value $base), (ops $base, 0)>,
+]>;
+def Indexed : ComplexPattern<[
+  Form<(add $base, (shl $index, u2:$n)), (ops $base, $index, $n)>,
+  Form<(add $base, $index), (ops $base, $index, 0)>,
+]>;
+def Table : ComplexPattern<[
+  Form<(add symbol:$s, (shl $index, u2:$n)), (ops $index, $n, (abs32 $s))>,
+  Form<(add symbol:$s, $index), (ops $index, 0, (abs32 $s))>,
+]>;
+
+class BasePlus<Immediate offset> : AddressMode<"io", (ins IntRegs:$Rs, offset:$imm), "$Rs+#$imm", [{ Rs + imm }],
+                                               (Offset<offset> $base, $offset), (ins $base, $offset)>;
+def ByIndex : AddressMode<"rr", (ins IntRegs:$Rs, IntRegs:$Ru, u2:$n), "$Rs+$Ru<<#$n", [{ Rs + (Ru << n) }],
+                          (Indexed $base, $index, $n), (ins $base, $index, $n)>;
+def InTable : AddressMode<"ur", (ins IntRegs:$Ru, u2:$n, u6_ext:$imm), "$Ru<<#$n+#$imm", [{ imm + (Ru << n) }],
+                          (Table $index, $n, $table), (ins $index, $n, $table)>;
+def Absolute : AddressMode<"abs", (ins u6_ext:$imm), "#$imm", [{ imm }], (value symbol:$s), (ins (abs32 $s))>;
+
+class Modes<int size> {
+  list<AddressMode> All = [BasePlus<!cast<Immediate>("s11_" # !logtwo(size))>, ByIndex, InTable, Absolute];
+}
+class Access<IType type, dag outputs, dag inputs, string asm, AddressMode mode, int size, code semantics>
+    : HInst<type, outputs, !con(inputs, mode.Operands), asm, semantics> {
+  code address = mode.Address;
+  let AccessSize = size;
+  let BaseOffset = !if(!eq(mode.Name, "io"), (ops $Rs, $imm), ?);
+}
+
+// `results` are what the load gives, as patterns over `$address`.
+multiclass Load<string name, int size, code semantics, list<dag> results, RegisterClass regs = IntRegs> {
+  foreach mode = Modes<size>.All in {
+    def _#mode.Name : Access<LD, (outs regs:$Rd), (ins), "$Rd = " # name # "(" # mode.Text # ")", mode, size, semantics>;
+    foreach result = results in
+    def : Pat<(PatFrag<(ops $address), result> mode.Matched), !setdagop(mode.Given, !cast<Instruction>(NAME # "_" # mode.Name))>;
+  }
+}
+defvar Byte = (i8 (load $address));
+defvar Half = (i16 (load $address));
+defm L2_loadrub : Load<"memub", 1, [{ load(address, 8) }], [Byte, (i32 (zext Byte))]>;
+defm L2_loadrb : Load<"memb", 1, [{ signed(load(address, 8)) }], [(i32 (sext Byte))]>;
+defm L2_loadruh : Load<"memuh", 2, [{ load(address, 16) }], [Half, (i32 (zext Half))]>;
+defm L2_loadrh : Load<"memh", 2, [{ signed(load(address, 16)) }], [(i32 (sext Half))]>;
+defm L2_loadri : Load<"memw", 4, [{ load(address, 32) }], [(i32 (load $address))]>;
+defm L2_loadrd : Load<"memd", 8, [{ load(address, 64) }], [(i64 (load $address))], DoubleRegs>;
+
+class StoreInst<IType type, string name, int size, AddressMode mode, dag stored, string text>
+    : Access<type, (outs), stored, name # "(" # mode.Text # ") = " # text, mode, size, [{ store(address, 8 * size, signed(Rt)) }]>;
+
+// Less than a pair can be stored in the packet that computes it, or be a number.
+multiclass Store<string name, ValueType ty, RegisterClass regs = IntRegs> {
+  defvar size = !div(ty.Width, 8);
+  foreach mode = Modes<size>.All in {
+    if !lt(size, 8) then
+      def new_#mode.Name : StoreInst<OnlyST, name, size, mode, (ins regs:$Rt), "${Rt}.new">;
+    let DotNew = !if(!lt(size, 8), !cast<Instruction>(NAME # "new_" # mode.Name), ?) in
+    def _#mode.Name : StoreInst<ST, name, size, mode, (ins regs:$Rt), "$Rt">;
+    def : Pat<(store ty:$a, mode.Matched), !con((!cast<Instruction>(NAME # "_" # mode.Name) $a), !setdagop(mode.Given, !cast<Instruction>(NAME # "_" # mode.Name)))>;
+  }
+  if !lt(size, 8) then {
+    defvar near = BasePlus<!cast<Immediate>("u6_" # !logtwo(size))>;
+    def _imm : StoreInst<ST, name, size, near, (ins s8_ext:$Rt), "#$Rt">;
+    def : Pat<(store (ty imm:$c), near.Matched), (!cast<Instruction>(NAME # "_imm") $c, $base, $offset)>;
+  }
+}
+defm S2_storerb : Store<"memb", i8>;
+defm S2_storerh : Store<"memh", i16>;
+defm S2_storeri : Store<"memw", i32>;
+defm S2_storerd : Store<"memd", i64, DoubleRegs>;
+
+let Types = [f16, f32] in {
+  def : Lower<(AnyFloat (load $address)), (bitcast (load $address))>;
+  def : Lower<(store AnyFloat:$a, $address), (store (bitcast $a), $address)>;
+}
+
+def : Spill<IntRegs, (S2_storeri_io $source, $slot, 0)>;
+def : Reload<IntRegs, (L2_loadri_io $slot, 0)>;
+def : Spill<DoubleRegs, (S2_storerd_io $source, $slot, 0)>;
+def : Reload<DoubleRegs, (L2_loadrd_io $slot, 0)>;
+
+//===----------------------------------------------------------------------===//
+// Unaligned loads
+//===----------------------------------------------------------------------===//
+
+// These load the one or two aligned units that hold the bytes, and shift. That cannot fault, but it reads bytes that
+// the IR does not, which no rule may do. So a hook expands them.
+class UnalignedLoad<RegisterClass regs, int size>
+    : Pseudo<(outs regs:$Rd), (ins IntRegs:$Rs, s11_0:$imm), [{ load(Rs + imm, size) }]> {
+  let Hook = "load_unaligned";
+}
+def PS_loadri_unaligned : UnalignedLoad<IntRegs, 32>;
+def PS_loadrd_unaligned : UnalignedLoad<DoubleRegs, 64>;
+
+def S2_valignrb : Double<XTYPE, (ins DoubleRegs:$Rt, DoubleRegs:$Rs, PredRegs:$Pu), "valignb($Rt,$Rs,$Pu)",
+                         [{ (Rt << 64 | Rs) >> 8 * wrap(Pu, 3) }]>;
+
+let When = [{ alignment(result) == 4 }], AddedComplexity = 30 in
+def : Pat<(i64 (load (Offset<s11_2> $base, $offset))),
+          (pair (L2_loadri_io $base, $offset), (L2_loadri_io (A2_addi $base, 4), $offset))>;
+let When = [{ alignment(result) < width(result) / 8 }], AddedComplexity = 20 in {
+  def : Pat<(i32 (load (Offset<s11_0> $base, $offset))), (PS_loadri_unaligned $base, $offset)>;
+  def : Pat<(i64 (load (Offset<s11_0> $base, $offset))), (PS_loadrd_unaligned $base, $offset)>;
+}

@@ -1,0 +1,45 @@
+// Multiplication, and the library's division.
+
+let Cost = 2 in {
+  def M2_mpyi : Operator<"mpyi", [{ Rs * Rt }], XTYPE>;
+  def M2_mpysip : Word<XTYPE, (ins IntRegs:$Rs, u8_ext:$imm), "+mpyi($Rs,#$imm)", [{ Rs * imm }]>;
+  def M2_maci : Accumulate<IntRegs, "+", RR, "mpyi($Rs,$Rt)", [{ Rx + Rs * Rt }]>;
+  def M2_macsip : Accumulate<IntRegs, "+", (ins IntRegs:$Rs, u8_ext:$imm), "mpyi($Rs,#$imm)", [{ Rx + Rs * imm }]>;
+  def M2_mpy_up : Operator<"mpy", [{ signed(Rs) * signed(Rt) >> 32 }], XTYPE>;
+  def M2_mpyu_up : Operator<"mpyu", [{ Rs * Rt >> 32 }], XTYPE>;
+  def M2_dpmpyss_s0 : Double<XTYPE, RR, "mpy($Rs,$Rt)", [{ signed(Rs) * signed(Rt) }]>;
+  def M2_dpmpyuu_s0 : Double<XTYPE, RR, "mpyu($Rs,$Rt)", [{ Rs * Rt }]>;
+  def M2_dpmpyuu_acc_s0 : Accumulate<DoubleRegs, "+", RR, "mpyu($Rs,$Rt)", [{ Rx + Rs * Rt }]>;
+}
+
+let Types = Words in def : Pat<(mul $a, $b), (M2_mpyi $a, $b)>;
+def : Pat<(mul i32:$a, u8_ext:$c), (M2_mpysip $a, $c)> { let When = [{ c < 256 }]; }
+def : Pat<(add i32:$x, (one_use (mul $a, $b))), (M2_maci $x, $a, $b)>;
+def : Pat<(add i32:$x, (one_use (mul $a, u8_ext:$c))), (M2_macsip $x, $a, $c)> { let When = [{ c < 256 }]; }
+def : Pat<(mulhs i32:$a, $b), (M2_mpy_up $a, $b)>;
+def : Pat<(mulhu i32:$a, $b), (M2_mpyu_up $a, $b)>;
+
+// Long multiplication, less the products of high words that are known to be zero.
+def is_word : Fn<(ops $x), [{ known_zero(x, 0xffffffff << 32) }]>;
+defvar LowProduct = (M2_dpmpyuu_s0 (Lo $a), (Lo $b));
+def : Pat<(mul i64:$a, $b),
+          (pair (Lo LowProduct), (M2_maci (M2_maci (Hi LowProduct), (Hi $a), (Lo $b)), (Lo $a), (Hi $b)))>;
+let When = [{ is_word(b) }] in
+def : Pat<(mul i64:$a, $b), (pair (Lo LowProduct), (M2_maci (Hi LowProduct), (Hi $a), (Lo $b)))>;
+let When = [{ is_word(a) && is_word(b) }] in {
+  def : Pat<(mul i64:$a, $b), LowProduct>;
+  def : Pat<(add i64:$x, (one_use (mul $a, $b))), (M2_dpmpyuu_acc_s0 $x, (Lo $a), (Lo $b))>;
+}
+def : Pat<(i64 (mul (sext i32:$a), (sext i32:$b))), (M2_dpmpyss_s0 $a, $b)>;
+
+// There is no divider, and the run-time library has names of its own.
+class HexagonLibcall<Op op, ValueType ty, string name> : LibcallFor<op, "__hexagon_" # name, (ty ty:$a, ty:$b)> {
+  let Cost = 39;
+}
+class Divide<Op op, ValueType ty, string name> : Lower<(op ty:$a, $b), (HexagonLibcall<op, ty, name> $a, $b)>;
+foreach t = LibraryIntegers[0...1] in {
+  def : Divide<udiv, t.Type, "udiv" # t.Mode # "3">;
+  def : Divide<sdiv, t.Type, "div" # t.Mode # "3">;
+  def : Divide<urem, t.Type, "umod" # t.Mode # "3">;
+  def : Divide<srem, t.Type, "mod" # t.Mode # "3">;
+}

@@ -1,0 +1,98 @@
+// Compares, predicate registers and selects.
+
+class Predication<IType type, dag inputs, string text, code semantics>
+    : HInst<type, (outs PredRegs:$Pd), inputs, "$Pd = " # text, semantics>;
+class Test<IType type, dag inputs, string text, code holds> : Predication<type, inputs, text, [{ -int(Holds) }]> {
+  code Holds = holds;
+}
+
+// A compare of two words, as `NAME`, and of a word with a number, as `NAMEi`.
+multiclass Compare<CondCode p, string name, Extendable number, code holds> {
+  def "" : Test<ALU32, RR, name # "($Rs,$Rt)", holds>;
+  def i : Test<ALU32, (ins IntRegs:$Rs, number:$Rt), name # "($Rs,#$Rt)", holds>;
+  def : Pat<(icmp p, i32:$a, $b), (!cast<Instruction>(NAME) $a, $b)>;
+  def : Pat<(icmp p, i32:$a, imm:$c), (!cast<Instruction>(NAME # "i") $a, $c)>;
+}
+defm C2_cmpeq : Compare<eq, "cmp.eq", s10_ext, [{ Rs == Rt }]>;
+defm C2_cmpgt : Compare<sgt, "cmp.gt", s10_ext, [{ signed(Rs) > signed(Rt) }]>;
+defm C2_cmpgtu : Compare<ugt, "cmp.gtu", u9_ext, [{ Rs > Rt }]>;
+defm C4_cmpneq : Compare<ne, "!cmp.eq", s10_ext, [{ Rs != Rt }]>;
+defm C4_cmplte : Compare<sle, "!cmp.gt", s10_ext, [{ signed(Rs) <= signed(Rt) }]>;
+defm C4_cmplteu : Compare<ule, "!cmp.gtu", u9_ext, [{ Rs <= Rt }]>;
+
+def : Pat<(icmp slt, i32:$a, imm:$c), (C4_cmpltei $a, [{ signed(c) - 1 }])> { let When = [{ c != sign_mask(c) }]; }
+def : Pat<(icmp ult, i32:$a, imm:$c), (C4_cmplteui $a, [{ c - 1 }])> { let When = [{ c != 0 }]; }
+
+def C2_cmpeqp : Test<XTYPE, DD, "cmp.eq($Rs,$Rt)", [{ Rs == Rt }]>;
+def C2_cmpgtp : Test<XTYPE, DD, "cmp.gt($Rs,$Rt)", [{ signed(Rs) > signed(Rt) }]>;
+def C2_cmpgtup : Test<XTYPE, DD, "cmp.gtu($Rs,$Rt)", [{ Rs > Rt }]>;
+def : Pat<(icmp eq, i64:$a, $b), (C2_cmpeqp $a, $b)>;
+def : Pat<(icmp sgt, i64:$a, $b), (C2_cmpgtp $a, $b)>;
+def : Pat<(icmp ugt, i64:$a, $b), (C2_cmpgtup $a, $b)>;
+
+def A4_cmpbeq : Test<XTYPE, RR, "cmpb.eq($Rs,$Rt)", [{ wrap(Rs, 8) == wrap(Rt, 8) }]>;
+def A4_cmpheq : Test<XTYPE, RR, "cmph.eq($Rs,$Rt)", [{ wrap(Rs, 16) == wrap(Rt, 16) }]>;
+def C2_bitsclri : Test<XTYPE, (ins IntRegs:$Rs, u6:$imm), "bitsclr($Rs,#$imm)", [{ Rs & imm == 0 }]>;
+def C4_nbitsclri : Test<XTYPE, (ins IntRegs:$Rs, u6:$imm), "!bitsclr($Rs,#$imm)", [{ Rs & imm != 0 }]>;
+def : Pat<(icmp eq, i8:$a, $b), (A4_cmpbeq $a, $b)>;
+def : Pat<(icmp eq, i16:$a, $b), (A4_cmpheq $a, $b)>;
+def : Pat<(icmp eq, (and i32:$a, u6:$mask), 0), (C2_bitsclri $a, $mask)>;
+def : Pat<(icmp ne, (and i32:$a, u6:$mask), 0), (C4_nbitsclri $a, $mask)>;
+
+//===----------------------------------------------------------------------===//
+// Logic and moves
+//===----------------------------------------------------------------------===//
+
+defvar PP = (ins PredRegs:$Ps, PredRegs:$Pt);
+def C2_and : Predication<CR, PP, "and($Ps,$Pt)", [{ Ps & Pt }]>;
+def C2_or : Predication<CR, PP, "or($Ps,$Pt)", [{ Ps | Pt }]>;
+def C2_xor : Predication<CR, PP, "xor($Ps,$Pt)", [{ Ps ^ Pt }]>;
+def C2_andn : Predication<CR, PP, "and($Ps,!$Pt)", [{ Ps & !Pt }]>;
+def C2_not : Predication<CR, (ins PredRegs:$Ps), "not($Ps)", [{ !Ps }]>;
+def C2_tfrrp : Predication<XTYPE, R, "$Rs", [{ Rs }]>;
+def C2_tfrpr : Word<XTYPE, (ins PredRegs:$Ps), "$Ps", [{ Ps }]>;
+
+def : Copy<PredRegs, PredRegs, (C2_or $source, $source)>;
+def : Copy<PredRegs, IntRegs, (C2_tfrrp $source)>;
+def : Copy<IntRegs, PredRegs, (C2_tfrpr $source)>;
+
+def : Pat<(and i1:$a, $b), (C2_and $a, $b)>;
+def : Pat<(or i1:$a, $b), (C2_or $a, $b)>;
+def : Pat<(xor i1:$a, $b), (C2_xor $a, $b)>;
+def : Pat<(not i1:$a), (C2_not $a)>;
+def : Pat<(i1 imm:$c), (C2_tfrrp (A2_tfrsi [{ c }]))>;
+let Types = Words in def : Pat<(i1 (trunc $a)), (C2_tfrrp $a)>;
+
+// Machine values have no poison for a select to shield.
+def : Pat<(select $c, i1:$a, $b), (C2_or (C2_and $a, $c), (C2_andn $b, $c))>;
+def : Pat<(select $a, i1:$b, 0), (C2_and $a, $b)>;
+def : Pat<(select $a, 1, i1:$b), (C2_or $a, $b)>;
+
+//===----------------------------------------------------------------------===//
+// Selects
+//===----------------------------------------------------------------------===//
+
+// `mux` cannot read a new predicate, but a move under each outcome can.
+multiclass Mux<dag choices, string first, string second> {
+  defvar inputs = !con((ins PredRegs:$Pu), choices);
+  defvar semantics = [{ if bit(Pu, 0) { signed(Rs) } else { signed(Rt) } }];
+  def new : HInst<TwoALU32, (outs IntRegs:$Rd), inputs,
+                  "if (${Pu}.new) $Rd = " # first # "; if (!${Pu}.new) $Rd = " # second, semantics> {
+    let Size = 12;
+  }
+  let DotNew = !cast<Instruction>(NAME # "new") in
+  def "" : Word<ALU32, inputs, "mux($Pu," # first # "," # second # ")", semantics>;
+}
+defm C2_mux : Mux<RR, "$Rs", "$Rt">;
+defm C2_muxir : Mux<(ins IntRegs:$Rs, s8_ext:$Rt), "$Rs", "#$Rt">;
+defm C2_muxri : Mux<(ins s8_ext:$Rs, IntRegs:$Rt), "#$Rs", "$Rt">;
+defm C2_muxii : Mux<(ins s8_ext:$Rs, s8:$Rt), "#$Rs", "#$Rt">;
+
+let Types = IntRegs.Types in def : Pat<(select $c, $a, $b), (C2_mux $c, $a, $b)>;
+let Types = Words in {
+  def : Pat<(select $c, $a, imm:$b), (C2_muxir $c, $a, $b)>;
+  def : Pat<(select $c, imm:$a, $b), (C2_muxri $c, $a, $b)>;
+  def : Pat<(select $c, imm:$a, s8:$b), (C2_muxii $c, $a, $b)>;
+  def : Pat<(zext i1:$c), (C2_muxii $c, 1, 0)>;
+  def : Pat<(sext i1:$c), (C2_muxii $c, -1, 0)>;
+}

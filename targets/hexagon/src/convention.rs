@@ -1,0 +1,61 @@
+//! The standard calling convention.
+
+use patsel::Type;
+use patsel::backend::{Argument, Assigner, CallingConvention, Configuration};
+use patsel::machine::PhysReg;
+
+use crate::rules::reg::*;
+use crate::rules::{TABLES, class};
+
+const WORDS: [PhysReg; 6] = [R0, R1, R2, R3, R4, R5];
+const DOUBLES: [PhysReg; 3] = [D0, D1, D2];
+const VECTORS: [PhysReg; 16] = [V0, V1, V2, V3, V4, V5, V6, V7, V8, V9, V10, V11, V12, V13, V14, V15];
+const VECTOR_PAIRS: [PhysReg; 8] = [W0, W1, W2, W3, W4, W5, W6, W7];
+
+pub struct Abi {
+    vector_bytes: u32,
+}
+
+impl Abi {
+    pub fn of(configuration: &Configuration) -> Result<Abi, String> {
+        if configuration.triple.contains("musl") {
+            return Err("musl's calling convention for Hexagon is not supported".into());
+        }
+        Ok(Abi { vector_bytes: (TABLES.class(class::HvxVR).spill_layout)(configuration.features).0 })
+    }
+
+    /// Places a value in registers while they last, if `may_use_registers`, and else on the stack.
+    fn place(&self, ty: Type, may_use_registers: bool, places: &mut Assigner) {
+        let bytes = ty.size().div_ceil(8);
+        let (piece, registers): (Type, &[PhysReg]) = match ty.is_vector() {
+            true if bytes > self.vector_bytes => (ty, &VECTOR_PAIRS),
+            true => (ty, &VECTORS),
+            false if bytes > 4 => (Type::I64, &DOUBLES),
+            false => (Type::I32, &WORDS),
+        };
+        for _ in 0..ty.size().div_ceil(piece.size()) {
+            // An odd register that a pair passes over stays unused.
+            if piece == Type::I64 {
+                places.align(&WORDS, 2);
+            }
+            if !(may_use_registers && places.register(piece, registers)) {
+                places.stack(piece, piece.size() / 8, piece.size() / 8);
+            }
+        }
+    }
+}
+
+impl CallingConvention for Abi {
+    fn argument(&self, argument: &Argument, places: &mut Assigner) {
+        match argument.abi.byval {
+            Some(size) => {
+                places.stack(argument.ty, size.max(8).checked_next_multiple_of(8).unwrap_or(size), 8)
+            }
+            None => self.place(argument.ty, !argument.is_unnamed, places),
+        }
+    }
+
+    fn result(&self, result: &Argument, places: &mut Assigner) {
+        self.place(result.ty, true, places);
+    }
+}

@@ -1,0 +1,87 @@
+//! Stack frames, which `allocframe` makes and `deallocframe` undoes.
+
+use patsel::machine::{Code, Frame, FrameRules, Function, Machine, Operand, PhysReg, Roles};
+
+use crate::packets;
+use crate::rules::opcode;
+use crate::rules::reg::*;
+
+pub const STACK_POINTER: PhysReg = R29;
+pub const FRAME_POINTER: PhysReg = R30;
+const LINK: PhysReg = R31;
+const LINK_AND_FRAME_POINTER: PhysReg = D15;
+const BASE_POINTER: PhysReg = R27;
+const SAVED_PAIRS: [PhysReg; 6] = [D8, D9, D10, D11, D12, D13];
+
+/// The bytes in which `allocframe` saves the link register and the frame pointer.
+const LINKAGE: u32 = 8;
+/// The most that `allocframe` lowers the stack pointer by, beyond that.
+const LARGEST_ALLOCATION: i64 = 16376;
+
+pub struct Frames;
+
+impl FrameRules for Frames {
+    fn roles(&self) -> Roles {
+        Roles {
+            stack_pointer: Some(STACK_POINTER),
+            frame_pointer: Some(FRAME_POINTER),
+            base_pointer: Some(BASE_POINTER),
+            scratch: Some(R28),
+            return_address: Some(LINK),
+            reserved: vec![LINK],
+            callee_saved: SAVED_PAIRS.to_vec(),
+            stack_align: 8,
+            linkage: LINKAGE,
+            // A constant extender reaches any offset.
+            small_frame: i32::MAX as u32,
+            bundle_brackets: ("{ ", " }"),
+            ..Roles::default()
+        }
+    }
+
+    fn prologue(&self, machine: &Machine, frame: &Frame, out: &mut Code) {
+        let (write, read) = (Operand::write(STACK_POINTER), Operand::read(STACK_POINTER));
+        let size = frame.size as i64 - i64::from(LINKAGE);
+        let first = size.min(LARGEST_ALLOCATION);
+        let link = Operand::read(LINK_AND_FRAME_POINTER);
+        out.push(
+            opcode::S2_allocframe,
+            &[write, Operand::write(FRAME_POINTER), read, link, Operand::Imm(first)],
+        );
+        frame.emit_saved(machine, true, (FRAME_POINTER, LINKAGE.into()), out);
+        if first < size {
+            self.add_offset(STACK_POINTER, STACK_POINTER, first - size, out);
+        }
+        if let Some(align) = frame.realign {
+            out.push(opcode::A2_andir, &[write, read, Operand::Imm(-i64::from(align))]);
+        }
+        if frame.has_base_pointer {
+            machine.emit_copy(BASE_POINTER, STACK_POINTER, out);
+        }
+    }
+
+    fn epilogue(&self, machine: &Machine, frame: &Frame, out: &mut Code) {
+        let Some(exit) = out.insts.pop() else { return };
+        frame.emit_saved(machine, false, (FRAME_POINTER, LINKAGE.into()), out);
+        let operands = [
+            Operand::write(STACK_POINTER),
+            Operand::write(LINK_AND_FRAME_POINTER),
+            Operand::read(FRAME_POINTER),
+        ];
+        if exit.opcode == opcode::PS_jmpret {
+            let with_results = [&operands, out.operands(exit)].concat();
+            out.push(opcode::L4_return, &with_results);
+        } else {
+            out.push(opcode::L2_deallocframe, &operands);
+            out.insts.push(exit);
+        }
+    }
+
+    fn add_offset(&self, to: PhysReg, base: PhysReg, offset: i64, out: &mut Code) {
+        out.push(opcode::A2_addi, &[Operand::write(to), Operand::read(base), Operand::Imm(offset)]);
+    }
+
+    fn late_pass(&self, machine: &Machine, function: &mut Function) {
+        packets::form(machine, function);
+    }
+}
