@@ -124,6 +124,7 @@ class Instruction<dag outputs, dag inputs, string asm, code semantics = [{}]> {
   list<Predicate> Predicates = [];
   string Constraints = "";          // "$out = $in" ties, "@earlyclobber $out"; several with commas
   dag BaseOffset = ?;               // (ops $base, $offset): operands that are added, so a stack slot can stand there
+  dag Forwarded = (ops);            // inputs that it reads as an earlier instruction of its packet writes them
   list<Register> Uses = [];         // beyond the operands
   list<Register> Defs = [];
   list<FlagsClass> Clobbers = [];   // flags left with no stated meaning

@@ -32,7 +32,8 @@ impl<'a> Processor<'a> {
         Processor { registers: isa.registers(noise), isa, memory, lanes: Vec::new() }
     }
 
-    /// Runs instructions that issue together: all read before any writes, and the first jump wins.
+    /// Runs instructions that issue together: all read before any writes, but for `Forwarded` inputs, and the
+    /// first jump wins.
     pub fn issue(&mut self, packet: &[Step]) -> Result<Option<Jump>> {
         if let ([step], [_, ..]) = (packet, &self.lanes[..]) {
             let target = self.issue_in_lanes(step).map_err(|error| self.blame(step, error))?;
@@ -40,7 +41,11 @@ impl<'a> Processor<'a> {
         }
         let mut pending = SmallVec::<[Effects; 1]>::new();
         for step in packet {
-            let inputs = self.inputs(step, |_, place| read(&self.registers, place));
+            let mut inputs = self.inputs(step, |_, place| read(&self.registers, place));
+            for &index in &self.isa.instruction(step.instruction).forwarded {
+                let value = written_by(packet, &pending, step.places[index]);
+                inputs[index] = value.map_err(|error| self.blame(step, error))?;
+            }
             pending.push(self.evaluate(step, &inputs).map_err(|error| self.blame(step, error))?);
         }
         let mut jump = None;
@@ -104,4 +109,16 @@ pub(crate) fn write(registers: &mut Registers, place: Place, value: &Bits) {
         Place::Flags(flags) => registers.set_flags(flags, value.clone()),
         Place::Number(_) => {}
     }
+}
+
+/// What the first instructions of a packet, whose effects are `pending`, write to a register.
+fn written_by(packet: &[Step], pending: &[Effects], wanted: Place) -> Result<Bits> {
+    let mut outputs =
+        packet.iter().zip(pending).flat_map(|(step, effects)| step.places.iter().zip(&effects.outputs));
+    let found = outputs.find(
+        |(place, _)| matches!((**place, wanted), (Place::Register(a, _), Place::Register(b, _)) if a == b),
+    );
+    found
+        .map(|(_, value)| value.clone())
+        .ok_or_else(|| Error::new("nothing in its packet writes what it reads"))
 }

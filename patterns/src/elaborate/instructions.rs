@@ -1,7 +1,7 @@
 //! Records of class `Instruction`.
 
 use patsel_meaning::{Expr, ExprType};
-use patsel_tablegen::{Record, Span};
+use patsel_tablegen::{Dag, Record, Span};
 
 use super::fields::{Fields, count, error};
 use super::scope::code_in;
@@ -42,6 +42,7 @@ fn instruction(cx: &Context, record: &Record) -> Result<Instruction> {
         tied: Vec::new(),
         early_clobbers: Vec::new(),
         base_offset: base_offset(record, &operands)?,
+        forwarded: operands.listed(record.dag("Forwarded")?)?,
         uses: cx.registers_in(record, "Uses")?,
         defs: cx.registers_in(record, "Defs")?,
         clobbers: cx.entities_in(record, "Clobbers", "flags classes", flags)?,
@@ -108,6 +109,14 @@ impl Operands {
         })
     }
 
+    fn listed(&self, names: &Dag) -> Result<Vec<usize>> {
+        names
+            .args
+            .iter()
+            .map(|argument| self.named(argument.name.as_deref().unwrap_or(""), argument.span))
+            .collect()
+    }
+
     fn is_register(&self, index: usize) -> bool {
         matches!(self.all[index].kind, OperandKind::Register(_))
     }
@@ -164,10 +173,8 @@ fn base_offset(record: &Record, operands: &Operands) -> Result<Option<(usize, us
         return Ok(None);
     }
     let dag = record.dag("BaseOffset")?;
-    let named =
-        dag.args.iter().map(|argument| operands.named(argument.name.as_deref().unwrap_or(""), argument.span));
     let is_immediate = |at: usize| matches!(operands.all[at].kind, OperandKind::Immediate(_));
-    match named.collect::<Result<Vec<_>>>()?[..] {
+    match operands.listed(dag)?[..] {
         [base, offset] if base >= operands.outputs && operands.is_register(base) && is_immediate(offset) => {
             Ok(Some((base, offset)))
         }

@@ -165,6 +165,8 @@ pub struct Instruction {
     pub tied: Vec<(usize, usize)>,
     pub early_clobbers: Vec<usize>,
     pub base_offset: Option<(usize, usize)>,
+    /// The inputs that it reads as an earlier instruction of its packet writes them.
+    pub forwarded: Vec<usize>,
     pub uses: Vec<RegisterId>,
     pub defs: Vec<RegisterId>,
     pub clobbers: Vec<FlagsId>,

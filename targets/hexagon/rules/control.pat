@@ -9,6 +9,7 @@ multiclass JumpIf<string sign, int wanted> {
   defvar inputs = (ins PredRegs:$Pu, block:$target);
   defvar semantics = [{ if wrap(Pu, 1) == wanted { jump(target) } }];
   let Reach = 0x10000 in {
+    let Forwarded = (ops $Pu) in
     def new : HInst<J, (outs), inputs, "if (" # sign # "${Pu}.new) jump:nt $target", semantics>;
     let DotNew = !cast<Instruction>(NAME # "new") in
     def "" : HInst<J, (outs), inputs, "if (" # sign # "$Pu) jump:nt $target", semantics>;

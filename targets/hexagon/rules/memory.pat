@@ -24,17 +24,17 @@ def Indexed : ComplexPattern<[
   Form<(add $base, $index), (ops $base, $index, 0)>,
 ]>;
 def Table : ComplexPattern<[
-  Form<(add symbol:$s, (shl $index, u2:$n)), (ops $index, $n, (abs32 $s))>,
-  Form<(add symbol:$s, $index), (ops $index, 0, (abs32 $s))>,
+  Form<(add symbol:$s, (shl $index, u2:$n)), (ops $index, $n, $s)>,
+  Form<(add symbol:$s, $index), (ops $index, 0, $s)>,
 ]>;
 
 class BasePlus<Immediate offset> : AddressMode<"io", (ins IntRegs:$Rs, offset:$imm), "$Rs+#$imm", [{ Rs + imm }],
                                                (Offset<offset> $base, $offset), (ins $base, $offset)>;
 def ByIndex : AddressMode<"rr", (ins IntRegs:$Rs, IntRegs:$Ru, u2:$n), "$Rs+$Ru<<#$n", [{ Rs + (Ru << n) }],
                           (Indexed $base, $index, $n), (ins $base, $index, $n)>;
-def InTable : AddressMode<"ur", (ins IntRegs:$Ru, u2:$n, u6_ext:$imm), "$Ru<<#$n+#$imm", [{ imm + (Ru << n) }],
+def InTable : AddressMode<"ur", (ins IntRegs:$Ru, u2:$n, u6_ext:$imm), "$Ru<<#$n+##$imm", [{ imm + (Ru << n) }],
                           (Table $index, $n, $table), (ins $index, $n, $table)>;
-def Absolute : AddressMode<"abs", (ins u6_ext:$imm), "#$imm", [{ imm }], (value symbol:$s), (ins (abs32 $s))>;
+def Absolute : AddressMode<"abs", (ins u6_ext:$imm), "##$imm", [{ imm }], (value symbol:$s), (ins $s)>;
 
 class Modes<int size> {
   list<AddressMode> All = [BasePlus<!cast<Immediate>("s11_" # !logtwo(size))>, ByIndex, InTable, Absolute];
@@ -71,10 +71,10 @@ multiclass Store<string name, ValueType ty, RegisterClass regs = IntRegs> {
   defvar size = !div(ty.Width, 8);
   foreach mode = Modes<size>.All in {
     if !lt(size, 8) then
-      def new_#mode.Name : StoreInst<OnlyST, name, size, mode, (ins regs:$Rt), "${Rt}.new">;
+      def new_#mode.Name : StoreInst<OnlyST, name, size, mode, (ins regs:$Rt), "${Rt}.new"> { let Forwarded = (ops $Rt); }
     let DotNew = !if(!lt(size, 8), !cast<Instruction>(NAME # "new_" # mode.Name), ?) in
     def _#mode.Name : StoreInst<ST, name, size, mode, (ins regs:$Rt), "$Rt">;
-    def : Pat<(store ty:$a, mode.Matched), !con((!cast<Instruction>(NAME # "_" # mode.Name) $a), !setdagop(mode.Given, !cast<Instruction>(NAME # "_" # mode.Name)))>;
+    def : Pat<(store ty:$a, mode.Matched), !setdagop(!con((ins $a), mode.Given), !cast<Instruction>(NAME # "_" # mode.Name))>;
   }
   if !lt(size, 8) then {
     defvar near = BasePlus<!cast<Immediate>("u6_" # !logtwo(size))>;

@@ -53,7 +53,7 @@ class HInst<IType type, dag outputs, dag inputs, string asm, code semantics>
   int ShortMax = operand.ShortMax;
   let Size = !if(!empty(extendable), 4, 8);
 
-  Instruction DotNew = ?;  // the same, but it reads its first input as another in the packet writes it
+  Instruction DotNew = ?;  // the same, with its first input Forwarded
   int AccessSize = 0;      // of a scalar load or store, in bytes
 }
 defvar PacketFields = ["Slots", "Ports", "Units", "ExtendedOperand", "ShortMin", "ShortMax", "DotNew", "AccessSize"];

@@ -78,6 +78,7 @@ multiclass Mux<dag choices, string first, string second> {
   defvar semantics = [{ if bit(Pu, 0) { signed(Rs) } else { signed(Rt) } }];
   def new : HInst<TwoALU32, (outs IntRegs:$Rd), inputs,
                   "if (${Pu}.new) $Rd = " # first # "; if (!${Pu}.new) $Rd = " # second, semantics> {
+    let Forwarded = (ops $Pu);
     let Size = 12;
   }
   let DotNew = !cast<Instruction>(NAME # "new") in
