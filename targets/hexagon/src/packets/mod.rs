@@ -34,7 +34,9 @@ pub fn form(machine: &Machine, function: &mut Function) {
         let mut done = 0;
         for run in insts.split_inclusive_mut(|&inst| transfers_control(inst)) {
             done += run.len();
-            packetiser.append(&mut function.code, run, live[done]);
+            if !(run.len() == 1 && schedule::join_jump(&mut function.code, start, run[0])) {
+                packetiser.append(&mut function.code, run, live[done]);
+            }
         }
         function.set_block(block, start);
     }

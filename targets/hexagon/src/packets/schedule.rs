@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 
-use patsel::machine::{Code, Inst, Opcode};
+use patsel::machine::{Code, Inst, Opcode, Traits};
 
 use super::Set;
 use super::dependences::Graph;
 use super::registers::members;
 use super::resources::{Resources, freedom};
+use crate::rules::TABLES;
 
 /// Appends packets until at least `enough` of the window's instructions are issued, and gives those.
 pub fn append(code: &mut Code, window: &[Inst], graph: &Graph, enough: usize) -> Set {
@@ -31,6 +32,22 @@ pub fn append(code: &mut Code, window: &[Inst], graph: &Graph, enough: usize) ->
         issued |= packet.members;
     }
     issued
+}
+
+/// Adds an unconditional jump to the last packet since `start`, if that ends in a conditional branch and has room.
+pub fn join_jump(code: &mut Code, start: usize, jump: Inst) -> bool {
+    let Some((&branch, earlier)) = code.insts[start..].split_last() else { return false };
+    let packet = earlier.iter().rev().take_while(|inst| inst.marks.bundled).chain([&branch, &jump]);
+    let resources =
+        packet.copied().try_fold(Resources::NONE, |taken, inst| taken.with(inst.opcode, code.operands(inst)));
+    let joins =
+        jump.opcode == TABLES.jump && TABLES.info(branch.opcode).is(Traits::BRANCH) && resources.is_some();
+    if joins {
+        let place = start + earlier.len();
+        code.insts[place].marks.bundled = true;
+        code.insts.push(jump);
+    }
+    joins
 }
 
 struct Packet {
