@@ -361,7 +361,8 @@ impl<'a> Assigner<'a> {
                 None => votes.push((register, used.weight)),
             }
         }
-        let best = votes.iter().max_by(|a, b| a.1.total_cmp(&b.1));
+        // A tie goes to where the value arrives, since another argument may be in the register that it leaves in.
+        let best = votes.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1));
         best.map(|vote| vote.0).or_else(|| self.pieces.latest[web].filter(is_free))
     }
 
