@@ -14,15 +14,15 @@ defm SXTH : Extension<sext, i16, "sxth", [{ signed(rm, 16) }]>;
 def : Pat<(and i32:$a, 0xffff), (UXTH $a)>;
 def : Pat<(zext (and $a, modified:$c)), (ANDri $a, $c)>;
 
-// A field of `size` bits from bit `low`. It lies within the register.
+// A field of `size` bits from bit `low`. Where it would pass the top, a shift is negative and the meaning has no value.
 def field_size : UImm<5> { let Valid = [{ imm > 0 }]; }
 class Extract<string mnemonic, code semantics> : Instruction<
     (outs GPR:$rd), (ins GPR:$rn, uimm5:$low, field_size:$size), mnemonic # " $rd, $rn, #$low, #$size", semantics>;
-def UBFX : Extract<"ubfx", [{ rn >> low & (1 << size) - 1 }]>;
+def UBFX : Extract<"ubfx", [{ wrap(rn << 32 - low - size, 32) >> 32 - size }]>;
 def SBFX : Extract<"sbfx", [{ signed(rn << 32 - low - size, 32) >> 32 - size }]>;
 let Constraints = "$rd = $rn" in
 def BFC : Instruction<(outs GPR:$rd), (ins GPR:$rn, uimm5:$low, field_size:$size), "bfc $rd, #$low, #$size",
-                      [{ rn & !((1 << size) - 1 << low) }]>;
+                      [{ rn & !(ones(rn) >> 32 - low - size >> low << low) }]>;
 
 def : Pat<(trunc GPR:$a), (value $a)> { let Types = [i1, i8, i16, i32]; }
 def : Pat<(zext i1:$a), (ANDri $a, 1)>;

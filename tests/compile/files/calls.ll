@@ -1,5 +1,6 @@
 ; compile rv64: --mtriple riscv64 --mattr +m,+d
 ; compile rv32: --mtriple riscv32 --mattr +m
+; compile arm: --mtriple armv7a-linux-gnueabihf --mcpu cortex-a9
 
 declare i64 @wide(i32, i64, double)
 declare void @list(i32, ...)

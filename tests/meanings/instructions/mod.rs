@@ -4,6 +4,7 @@
 //! runs the instruction, and stores its outputs in the table, all by the target's own `Reload`, `Spill` and
 //! `Copy` rules. The program is simulated as it is written; QEMU must then leave the same table.
 
+mod arm;
 mod case;
 mod riscv;
 mod script;
@@ -50,10 +51,18 @@ struct FlagMoves {
 
 /// Inputs on which an instruction is not compared.
 struct Exception {
+    /// A final `*` stands for any ending.
     instruction: &'static str,
     /// If there is no test, it is never run.
     when: Option<fn(&[Bits]) -> bool>,
     reason: &'static str,
+}
+
+impl Exception {
+    fn is_for(&self, instruction: &Instruction) -> bool {
+        let start = self.instruction.strip_suffix('*');
+        start.map_or(self.instruction == instruction.name, |start| instruction.name.starts_with(start))
+    }
 }
 
 /// Why an instruction is not run at all.
@@ -65,7 +74,7 @@ fn reason_to_skip(instruction: &Instruction, bench: &Bench) -> Option<&'static s
         (instruction.is_trap, "it ends the program"),
     ];
     let is_it =
-        |exception: &&Exception| exception.instruction == instruction.name && exception.when.is_none();
+        |exception: &&Exception| exception.is_for(instruction) && exception.when.is_none();
     let general = reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason));
     general.or(bench.exceptions.iter().find(is_it).map(|exception| exception.reason))
 }
@@ -92,7 +101,7 @@ fn compare_with_qemu(target: &dyn Target, benches: &[Bench]) {
         }
     }
     for exception in benches.iter().flat_map(|bench| bench.exceptions) {
-        if !model.machine.instructions.values().iter().any(|known| known.name == exception.instruction) {
+        if !model.machine.instructions.values().iter().any(|known| exception.is_for(known)) {
             faults.push(format!("an exception names {}, which is no instruction", exception.instruction));
         }
     }

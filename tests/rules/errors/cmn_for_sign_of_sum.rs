@@ -1,0 +1,3 @@
+patsel::rules!("cmn_for_sign_of_sum.pat");
+
+fn main() {}

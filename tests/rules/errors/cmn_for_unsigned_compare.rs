@@ -1,0 +1,3 @@
+patsel::rules!("cmn_for_unsigned_compare.pat");
+
+fn main() {}

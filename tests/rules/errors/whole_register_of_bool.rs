@@ -1,0 +1,3 @@
+patsel::rules!("whole_register_of_bool.pat");
+
+fn main() {}
