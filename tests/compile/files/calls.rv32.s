@@ -30,8 +30,8 @@ unnamed:
 	addi sp, sp, -16
 	sw ra, 12(sp)
 	mv a2, a0
-	mv a3, a1
 	li a0, 1
+	mv a3, a1
 	call list
 	lw ra, 12(sp)
 	addi sp, sp, 16

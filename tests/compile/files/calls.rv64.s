@@ -14,10 +14,10 @@ promised:
 	.p2align	2
 	.type	jump,@function
 jump:
+	li a1, 1
+	slli a1, a1, 62
+	fmv.d.x fa0, a1
 	mv a1, a0
-	li a0, 1
-	slli a0, a0, 62
-	fmv.d.x fa0, a0
 	li a0, 1
 	tail wide
 	.size	jump, .-jump

@@ -77,7 +77,7 @@ impl Case {
 
         let inputs = writer.values().split_off(instruction.output_count);
         let mut exceptions =
-            bench.exceptions.iter().filter(|exception| exception.instruction == instruction.name);
+            bench.exceptions.iter().filter(|exception| exception.is_for(instruction));
         if exceptions.any(|exception| exception.when.is_none_or(|applies| applies(&inputs))) {
             return None;
         }

@@ -1,0 +1,58 @@
+	.syntax unified
+	.arch armv7-a
+	.fpu vfpv3-d16
+	.eabi_attribute 28, 1
+	.arm
+
+	.text
+	.globl	promised
+	.p2align	2
+	.type	promised,%function
+promised:
+	add r0, r0, r1
+	bx lr
+	.size	promised, .-promised
+
+	.text
+	.globl	jump
+	.p2align	2
+	.type	jump,%function
+jump:
+	movw r2, #:lower16:(.LCPI3_0)
+	movt r2, #:upper16:(.LCPI3_0)
+	vldr d0, [r2, #0]
+	mov r2, r0
+	mov r0, #1
+	mov r3, r1
+	b wide
+	.size	jump, .-jump
+	.section	.rodata
+	.p2align	3
+.LCPI3_0:
+	.byte	0,0,0,0,0,0,0,64
+
+	.text
+	.globl	unnamed
+	.p2align	2
+	.type	unnamed,%function
+unnamed:
+	push {lr}
+	sub sp, sp, #4
+	vmov r2, r3, d0
+	mov r0, #1
+	bl list
+	add sp, sp, #4
+	pop {pc}
+	.size	unnamed, .-unnamed
+
+	.text
+	.globl	through_memory
+	.p2align	2
+	.type	through_memory,%function
+through_memory:
+	mov r1, r0
+	mov r0, #0
+	mov r2, #0
+	bx lr
+	.size	through_memory, .-through_memory
+	.section	.note.GNU-stack,"",%progbits
