@@ -2,8 +2,8 @@
 
 mod files;
 mod opt;
-mod run;
 mod prove;
+mod run;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -3,8 +3,11 @@
 use crate::{Run, patsel};
 
 /// Every program must give the same results on each of these.
-const SUBTARGETS: [&[&str]; 3] =
-    [&["--mtriple=armv7a-linux-gnueabihf"], &["--mtriple=riscv32"], &["--mtriple=riscv64", "--mattr=+m,+d,+b", "--relocation-model=pic"]];
+const SUBTARGETS: [&[&str]; 3] = [
+    &["--mtriple=armv7a-linux-gnueabihf"],
+    &["--mtriple=riscv32"],
+    &["--mtriple=riscv64", "--mattr=+m,+d,+b", "--relocation-model=pic"],
+];
 
 fn run(program: &str, flags: &[&str]) -> Run {
     patsel(&[&["run", "-"], flags].concat(), program)

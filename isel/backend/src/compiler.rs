@@ -4,6 +4,7 @@ use crate::emit::{Names, Printer};
 use crate::options::{Error, Options, Pass, Report, unknown};
 use crate::pipeline::{Job, Worker};
 use crate::subtarget::{Platform, Subtarget};
+use crate::support::Needs;
 use crate::{Configuration, Target};
 use patsel_ir::{GlobalId, Header, Label, Module, Source, Types};
 use patsel_library::Combiner;
@@ -22,6 +23,15 @@ pub struct Compiler<'a> {
     /// Each function to compile, and its place in `subtargets`.
     functions: Vec<(GlobalId, usize)>,
     names: Names,
+    data_layout: &'static str,
+}
+
+/// Functions to compile together.
+struct Batch<'b, 's> {
+    module: &'b Module<'s>,
+    names: &'b Names,
+    functions: &'b [(GlobalId, usize)],
+    first_number: u32,
 }
 
 /// The text of a file, in pieces.
@@ -70,7 +80,8 @@ impl<'a> Compiler<'a> {
             return Err(at_directive(source, "datalayout", message));
         }
         let names = Names::of(&module)?;
-        Ok(Compiler { module, target: platform.target, options, subtargets, functions, names })
+        let (target, data_layout) = (platform.target, platform.architecture.data_layout);
+        Ok(Compiler { module, target, options, subtargets, functions, names, data_layout })
     }
 
     /// The module's variables, and the headers of its functions.
@@ -88,15 +99,53 @@ impl<'a> Compiler<'a> {
         let printer = Printer::new(&self.module, self.target, &self.names, self.options.relocation_model);
         let mut start = Vec::new();
         printer.file_start(&self.widest_configuration(), &mut start);
-        let functions = self.compile_each(report, |job, worker| worker.print(job, &printer))?;
+        let print =
+            |job: &Job, worker: &mut Worker| (worker.print(job, &printer), Needs::of(worker.externals()));
+        let (functions, needs): (Assembly, Vec<_>) =
+            self.compile_each(&self.batch(), report, print)?.into_iter().unzip();
+        let support = self.support(&needs)?;
         let mut end = Vec::new();
         printer.file_end(&mut end)?;
-        Ok([start].into_iter().chain(functions).chain([end]).collect())
+        Ok([start].into_iter().chain(functions).chain(support).chain([end]).collect())
+    }
+
+    /// The text of the support functions, given what each of the module's functions needs.
+    fn support(&self, needs: &[Needs]) -> Result<Assembly, Error> {
+        let Some(caller) = needs.iter().position(|needs| *needs != Needs::default()) else {
+            return Ok(Vec::new());
+        };
+        let (caller, place) = self.functions[caller];
+        let is_defined =
+            |name: &str| self.module.globals.iter().any(|own| own.name == name && !own.is_declaration());
+        let source = needs.iter().copied().fold(Needs::default(), Needs::and).source(is_defined);
+        let Some(source) = source.filter(|_| self.subtargets[place].rules.pointer.width() < 64) else {
+            return Ok(Vec::new());
+        };
+        let compile = || {
+            let options =
+                patsel_ir::Options { data_layout: &|_| Some(self.data_layout), ..Default::default() };
+            let module = &Module::read(&source, &options)?;
+            let (names, functions) =
+                (&Names::of(module)?, &Vec::from_iter(module.bodies().map(|id| (id, place))));
+            let printer = Printer::new(module, self.target, names, self.options.relocation_model);
+            let batch = Batch { module, names, functions, first_number: self.module.globals.len() as u32 };
+            self.compile_each(&batch, &mut Report::default(), |job, worker| worker.print(job, &printer))
+        };
+        // The user has no such file to look at.
+        compile().map_err(|_| {
+            let message = "the run-time support for i128 that this function needs cannot be compiled here";
+            patsel_ir::Error::new(self.module[caller].offset, message).into()
+        })
+    }
+
+    fn batch(&self) -> Batch<'_, 'a> {
+        Batch { module: &self.module, names: &self.names, functions: &self.functions, first_number: 0 }
     }
 
     /// Compiles the module to machine code, in the file's order.
     pub fn machine_code(&self, report: &mut Report) -> Result<Vec<Compiled<'_>>, Error> {
-        let codes = self.compile_each(report, |_, worker| (worker.take_code(), worker.labels()))?;
+        let codes =
+            self.compile_each(&self.batch(), report, |_, worker| (worker.take_code(), worker.labels()))?;
         let compiled = |((code, labels), &(id, place)): (_, &(GlobalId, usize))| {
             let subtarget = &self.subtargets[place];
             Compiled { id, code, machine: &subtarget.machine, labels, subtarget, types: &self.module.types }
@@ -108,23 +157,24 @@ impl<'a> Compiler<'a> {
     /// faulty one is compiled, and the error is that of the first.
     fn compile_each<T: Send>(
         &self,
+        batch: &Batch,
         report: &mut Report,
         finish: impl Fn(&Job, &mut Worker) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
         let next = AtomicUsize::new(0);
         let work = || {
-            let (mut worker, mut done) = (Worker::new(&self.module, &self.names, self.options), Vec::new());
-            while let Some(&(id, place)) = self.functions.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let job = Job { id, subtarget: &self.subtargets[place] };
+            let (mut worker, mut done) = (Worker::new(batch.module, batch.names, self.options), Vec::new());
+            while let Some(&(id, place)) = batch.functions.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let job = Job { id, number: batch.first_number + id.0, subtarget: &self.subtargets[place] };
                 let outcome = worker.compile(&job).map(|()| finish(&job, &mut worker));
                 if outcome.is_err() {
-                    next.store(self.functions.len(), Ordering::Relaxed);
+                    next.store(batch.functions.len(), Ordering::Relaxed);
                 }
                 done.push((id, outcome, worker.take_log()));
             }
             (done, worker.into_times())
         };
-        let shares: Vec<_> = match self.functions.len() {
+        let shares: Vec<_> = match batch.functions.len() {
             0 | 1 => vec![work()],
             _ => (0..rayon::current_num_threads()).into_par_iter().map(|_| work()).collect(),
         };

@@ -21,6 +21,7 @@ mod rules;
 pub mod select;
 mod settle;
 mod subtarget;
+mod support;
 mod target;
 mod wave;
 

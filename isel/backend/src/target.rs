@@ -105,6 +105,8 @@ pub struct Tuning {
     pub jump_table_cases: u32,
     /// Whether a call in tail position may become a jump.
     pub tail_calls: bool,
+    /// Whether a call through a pointer may, though it is not `musttail`.
+    pub indirect_tail_calls: bool,
     /// The bits in the signed offset of a load or a store.
     pub offset_bits: u32,
     /// The bits in the signed offset that a relocation may add to a symbol.
@@ -125,6 +127,7 @@ impl Default for Tuning {
             inline_stores: 8,
             jump_table_cases: 5,
             tail_calls: true,
+            indirect_tail_calls: true,
             offset_bits: 12,
             symbol_offset_bits: 25,
             thread_pointer: None,

@@ -8,8 +8,10 @@ let isCall = true in {
     def BL : Jump<"bl $target", (ins symbol:$target)>;
     def BLX : Jump<"blx $target", (ins GPR:$target)>;
   }
-  // No register is sure to be free for the address of an indirect one.
-  let isReturn = true in def TailB : Jump<"b $target", (ins symbol:$target)>;
+  let isReturn = true in {
+    def TailB : Jump<"b $target", (ins symbol:$target)>;
+    def TailBX : Jump<"bx $target", (ins GPRTail:$target)>;
+  }
 }
 let isReturn = true in def RET : Instruction<(outs), (ins), "bx lr", [{ () }]>;
 let hasSideEffects = true, isTrap = true in def UDF : Instruction<(outs), (ins), "udf #0", [{ () }]>;
@@ -19,5 +21,6 @@ def : Pat<(br_indirect $target), (BX $target)>;
 def : Pat<(call symbol:$f), (BL $f)>;
 def : Pat<(call $f), (BLX $f)>;
 def : Pat<(tail_call symbol:$f), (TailB $f)>;
+def : Pat<(tail_call $f), (TailBX $f)>;
 def : Pat<(ret), (RET)>;
 def : Pat<(trap), (UDF)>;

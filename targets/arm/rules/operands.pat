@@ -11,6 +11,8 @@ def D#i : Register<"d" # i, [!cast<Register>("S" # !mul(i, 2)), !cast<Register>(
 
 // The bits above an i1, i8 or i16 are unknown.
 def GPR : RegisterClass<[i32, i1, i8, i16], [R0, R1, R2, R3, R12, LR, R4, R5, R6, R7, R8, R9, R10, R11, SP]>;
+// What survives the epilogue before a tail call.
+def GPRTail : RegisterClass<GPR.Types, [R0, R1, R2, R3, R12]>;
 def SPR : RegisterClass<[f32], !foreach(i, !range(32), !cast<Register>("S" # i))>;
 let Alignment = 4 in def DPR : RegisterClass<[f64], !foreach(i, !range(16), !cast<Register>("D" # i))>;
 

@@ -45,6 +45,8 @@ impl Target for Arm {
         tuning.offset_bits = 13;
         // `movw` and `movt` hold a symbol's offset in their 16 bits.
         tuning.symbol_offset_bits = 16;
+        // Four arguments and a large frame would leave no register for the address.
+        tuning.indirect_tail_calls = false;
         tuning
     }
 

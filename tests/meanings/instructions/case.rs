@@ -76,8 +76,7 @@ impl Case {
         writer.aim_jump()?;
 
         let inputs = writer.values().split_off(instruction.output_count);
-        let mut exceptions =
-            bench.exceptions.iter().filter(|exception| exception.is_for(instruction));
+        let mut exceptions = bench.exceptions.iter().filter(|exception| exception.is_for(instruction));
         if exceptions.any(|exception| exception.when.is_none_or(|applies| applies(&inputs))) {
             return None;
         }

@@ -73,8 +73,7 @@ fn reason_to_skip(instruction: &Instruction, bench: &Bench) -> Option<&'static s
         (instruction.is_call || instruction.is_return, "a meaning leaves out the return address"),
         (instruction.is_trap, "it ends the program"),
     ];
-    let is_it =
-        |exception: &&Exception| exception.is_for(instruction) && exception.when.is_none();
+    let is_it = |exception: &&Exception| exception.is_for(instruction) && exception.when.is_none();
     let general = reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason));
     general.or(bench.exceptions.iter().find(is_it).map(|exception| exception.reason))
 }

@@ -96,9 +96,8 @@ pub(crate) fn make_tail_calls(e: &mut Editor, entry: &Entry) -> Result<()> {
     let is_wanted = !e.header.attributes.contains(Attributes::NO_TAIL_CALLS);
     for block in e.ir.blocks() {
         let Some(call) = final_call(e, block) else { continue };
-        if !e.subtarget.plan.is_selected(shape) && e.ir.op(e.ir.operand(call, 0)) != Op::SYMBOL {
-            continue;
-        }
+        let is_direct = e.ir.op(e.ir.operand(call, 0)) == Op::SYMBOL;
+        let is_wanted = is_wanted && (is_direct || e.subtarget.tuning.indirect_tail_calls);
         let Call { attributes, result, .. } = e.ir.call(call);
         let promised = e.header.signature.result.abi.extension;
         let keeps_promise = promised == Extension::None || promised == result.extension;

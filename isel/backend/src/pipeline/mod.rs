@@ -24,6 +24,8 @@ use std::time::Duration;
 /// A function to compile.
 pub(crate) struct Job<'a> {
     pub id: GlobalId,
+    /// What keeps its labels apart from those of other functions.
+    pub number: u32,
     pub subtarget: &'a Subtarget,
 }
 
@@ -64,7 +66,7 @@ impl<'a, 's> Worker<'a, 's> {
         let subtarget = job.subtarget;
         boundary.clear();
         code.clear();
-        code.number = job.id.0;
+        code.number = job.number;
         let header = module[job.id].header().expect("a job is a function");
         let (pointer, cursor) = (subtarget.rules.pointer, Value::from_index(0));
         let e = &mut Editor { module, header, subtarget, ir, boundary, code, pointer, cursor };
@@ -156,6 +158,11 @@ impl<'a, 's> Worker<'a, 's> {
         blocks
             .filter_map(|block| Some((self.ir.label(block)?, machine::Block(block.index() as u32))))
             .collect()
+    }
+
+    /// The library functions that it calls.
+    pub fn externals(&self) -> &[&'static str] {
+        &self.code.externals
     }
 
     pub fn take_code(&mut self) -> machine::Function {
