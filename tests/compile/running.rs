@@ -38,7 +38,10 @@ pub fn random_programs(machine: &Machine) {
     for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
         let folder = folder(machine, &seed.to_string());
         let modules = [folder.join("even.ll"), folder.join("odd.ll"), crate::here("show.ll")];
-        for (path, text) in modules.iter().zip(random::program(seed, machine.library)) {
+        // patsel brings its own helpers for 128-bit integers, and llc does not.
+        let is_all_ours = seed % 2 == 0 && machine.library == Library::Hosted32;
+        let library = if is_all_ours { Library::Hosted } else { machine.library };
+        for (path, text) in modules.iter().zip(random::program(seed, library)) {
             fs::write(path, text).unwrap();
         }
         let reference = run_on_host(&modules, &folder);

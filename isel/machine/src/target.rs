@@ -49,7 +49,7 @@ pub struct Roles {
     /// A callee-saved register, reserved only where the stack is both realigned and dynamic.
     pub base_pointer: Option<PhysReg>,
     /// Holds addresses that an instruction cannot reach; reserved only where the frame or the function is that large.
-    /// It must carry no argument, result or target of a tail call.
+    /// It must carry no argument or result.
     pub scratch: Option<PhysReg>,
     /// Where a call leaves its return address. It is saved if a call or the allocator overwrites it.
     pub return_address: Option<PhysReg>,

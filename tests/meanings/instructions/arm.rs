@@ -15,11 +15,13 @@ const CORTEX_A15: Bench = Bench {
     flags: &[
         FlagMoves {
             class: "NZCV",
+            part_of: None,
             set: "lsl {r}, {r}, #28; msr APSR_nzcvq, {r}",
             read: "mrs {r}, APSR; lsr {r}, {r}, #28",
         },
         FlagMoves {
             class: "NZ",
+            part_of: Some("NZCV"),
             set: "lsl {r}, {r}, #30; msr APSR_nzcvq, {r}",
             read: "mrs {r}, APSR; lsr {r}, {r}, #30",
         },

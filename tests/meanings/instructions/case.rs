@@ -108,10 +108,25 @@ impl<'w, 'a> Writer<'w, 'a> {
         self.script.line(&template.replace("{r}", self.script.machine.tables.register(register).name));
     }
 
+    /// Of a class and a part of it, the part is in play only for the instructions that name it.
+    fn flags_in_play(&self) -> Vec<(FlagsId, &'a model::FlagsClass)> {
+        let all = || self.machine().flags.iter();
+        let is_named =
+            |flags| self.instruction.operands.iter().any(|it| it.kind == OperandKind::Flags(flags));
+        let has_named_part =
+            |name: &str| all().any(|(part, _)| is_named(part) && self.flag_moves(part).part_of == Some(name));
+        let is_in_play =
+            |(flags, record): &(FlagsId, &model::FlagsClass)| match self.flag_moves(*flags).part_of {
+                Some(_) => is_named(*flags),
+                None => !has_named_part(&record.name),
+            };
+        all().filter(is_in_play).collect()
+    }
+
     /// Every class of flags is set and read, so that an instruction cannot change one unseen.
     fn set_flags(&mut self) {
         let (class, word) = (self.script.word_class(), self.script.processor.isa.pointer.width());
-        for (flags, record) in self.machine().flags.iter() {
+        for (flags, record) in self.flags_in_play() {
             let (value, register) =
                 (self.samples.below(1 << record.width) as u128, self.script.free(class, &[])[0]);
             self.script.load(class, register, &Bits::new(value, word));
@@ -122,7 +137,7 @@ impl<'w, 'a> Writer<'w, 'a> {
 
     fn read_flags(&mut self) {
         let (class, word) = (self.script.word_class(), self.script.processor.isa.pointer.width());
-        for (flags, record) in self.machine().flags.iter() {
+        for (flags, record) in self.flags_in_play() {
             if !self.instruction.clobbers.contains(&flags) {
                 let register = self.script.free(class, &[])[0];
                 self.move_flags(self.flag_moves(flags).read, register);

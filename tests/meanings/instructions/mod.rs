@@ -44,6 +44,8 @@ struct Bench {
 /// Assembly that moves flags, as the number that meanings use, to and from the register `{r}`.
 struct FlagMoves {
     class: &'static str,
+    /// The class that has the same bits among its own, if any.
+    part_of: Option<&'static str>,
     /// It may overwrite the register.
     set: &'static str,
     read: &'static str,

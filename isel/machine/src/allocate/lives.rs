@@ -290,8 +290,7 @@ impl Lives {
         }
         if info.is(Traits::RETURN) {
             // The epilogue runs before the operands are read.
-            let restored = machine.preserved.union(&machine.units_of(machine.roles.scratch));
-            self.fixed.take(restored.parts(), reading.0, reading.1);
+            self.fixed.take(machine.preserved.parts(), reading.0, reading.1);
         } else if info.is(Traits::CALL) {
             self.fixed.take(machine.call_clobbers.parts(), writing.0, writing.1);
             self.calls.push((writing.0, self.calls.last().map_or(0.0, |call| call.1) + f64::from(frequency)));
