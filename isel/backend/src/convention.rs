@@ -54,7 +54,7 @@ pub struct Argument {
     /// Its attributes. A `byval` argument is either [indirect](Assigner::indirect), or its bytes are
     /// placed: some words in registers, then the rest as one place on the stack.
     pub abi: Abi,
-    /// The alignment of its type; of the whole aggregate, for the first member of one.
+    /// The alignment of its type. LLVM does not heed that of an aggregate as a whole.
     pub align: Align,
     /// Whether it stands in the `...` of a variadic call.
     pub is_unnamed: bool,

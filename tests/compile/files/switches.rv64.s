@@ -6,8 +6,8 @@
 	.type	table,@function
 table:
 	addiw a0, a0, 1
-	li a1, 6
-	bgeu a0, a1, .LBB0_5
+	li a1, 5
+	bgtu a0, a1, .LBB0_5
 	slli a0, a0, 2
 	lui a1, %hi(.LJTI0_0)
 	addi a1, a1, %lo(.LJTI0_0)
@@ -46,8 +46,8 @@ table:
 	.type	is_space,@function
 is_space:
 	addiw a0, a0, 0
-	li a1, 33
-	bge a0, a1, .LBB1_2
+	li a1, 32
+	bgt a0, a1, .LBB1_2
 	.pushsection .rodata.cst8,"aM",@progbits,8
 	.p2align 3
 2:

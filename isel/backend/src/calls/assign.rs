@@ -50,7 +50,7 @@ impl Assignment {
             let argument = Argument {
                 ty: piece,
                 abi: parameter.abi,
-                align: e.ir.types.align(if member == 0 && layout.len() > 1 { parameter.ty } else { piece }),
+                align: e.ir.types.align(piece),
                 is_unnamed: role == Role::Unnamed,
                 member,
                 members: layout.len() as u32,

@@ -239,7 +239,11 @@ impl Sending {
                     registers.push(register);
                 }
                 Location::Stack(offset) => {
-                    let stack = e.boundary.slot_address(e.ir, e.pointer, machine::Slot::OUTGOING);
+                    // The address of a slot is a constant, which would be shared across a move of the stack.
+                    let stack = match e.code.needs.dynamic_stack {
+                        true => e.read_register(e.stack_pointer()?),
+                        false => e.boundary.slot_address(e.ir, e.pointer, machine::Slot::OUTGOING),
+                    };
                     e.store(piece, stack, offset.into(), Access::plain(align));
                 }
             }

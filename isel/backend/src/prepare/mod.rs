@@ -37,6 +37,7 @@ pub(crate) fn run(e: &mut Editor, flow: &mut Flow, watch: &mut Watch) -> Result<
 
     let mut later = Later::default();
     stack::place_static_allocas(e)?;
+    e.code.needs.dynamic_stack = stack::is_dynamic(e.ir);
     let entry = calls::receive_arguments(e)?;
     calls::make_tail_calls(e, &entry)?;
     for block in e.ir.blocks() {

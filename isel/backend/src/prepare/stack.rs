@@ -4,7 +4,7 @@ use super::parts;
 use crate::boundary::{OUTGOING_SIZE, WRITE_REGISTER};
 use crate::editor::Editor;
 use patsel_core::{Op, Type};
-use patsel_ir::{Access, Align, Attributes, Block, Result, Slot, Value, host};
+use patsel_ir::{Access, Align, Attributes, Block, Function, Intrinsic, Result, Slot, Value, host};
 
 /// Gives a place in the frame to each `alloca` that runs once and has a known size.
 pub(super) fn place_static_allocas(e: &mut Editor) -> Result<()> {
@@ -25,6 +25,15 @@ pub(super) fn place_static_allocas(e: &mut Editor) -> Result<()> {
         }
         Ok(())
     })
+}
+
+/// Whether the body moves the stack pointer, once the static objects are placed.
+pub(super) fn is_dynamic(ir: &Function) -> bool {
+    let moves = |value: Value| match ir.op(value) {
+        host::INTRINSIC => ir.intrinsic(value) == Intrinsic::StackRestore,
+        op => op == host::ALLOCA,
+    };
+    ir.values().any(|value| moves(value) && ir.block_of(value).is_some())
 }
 
 /// A function without objects on the stack has nothing to protect.
@@ -58,7 +67,6 @@ pub(super) fn set_stack_pointer(e: &mut Editor, address: Value) -> Result<()> {
     let register = e.stack_pointer()?;
     let write = e.build(WRITE_REGISTER, Type::VOID, &[address]);
     e.boundary.set_registers(write, &[register]);
-    e.code.needs.dynamic_stack = true;
     Ok(())
 }
 
