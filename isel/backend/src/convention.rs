@@ -64,6 +64,8 @@ pub struct Argument {
     pub members: u32,
     /// Whether the members of its aggregate all have one type.
     pub is_homogeneous: bool,
+    /// Whether its aggregate is an array.
+    pub is_array: bool,
 }
 
 /// Where one piece of a value is.

@@ -82,8 +82,16 @@ impl Compiled<'_> {
         }
         let ty = container(whole);
         let align = self.types.align(ty);
-        let argument =
-            Argument { ty, abi, align, is_unnamed: false, member: 0, members: 1, is_homogeneous: true };
+        let argument = Argument {
+            ty,
+            abi,
+            align,
+            is_unnamed: false,
+            member: 0,
+            members: 1,
+            is_homogeneous: true,
+            is_array: false,
+        };
         match is_result {
             true => subtarget.convention.result(&argument, assigner),
             false => subtarget.convention.argument(&argument, assigner),

@@ -5,13 +5,14 @@
 
 include "lowering.pat"
 
-// Those that only touch the sign work on the bits.
+// Those that do no arithmetic work on the bits.
 def without_sign : OutPatFrag<(ops $x), (and (bitcast $x), [{ !sign_mask(result) }])>;
 
 let Types = [f16, f32, f64, f128] in {
   def : Lower<(fneg $a), (bitcast (xor (bitcast $a), [{ sign_mask(a) }]))>;
   def : Lower<(fabs $a), (bitcast (without_sign $a))>;
   def : Lower<(copysign $a, $b), (bitcast (or (without_sign $a), (and (bitcast $b), [{ sign_mask(a) }])))>;
+  def : Lower<(select $c, AnyFloat:$a, $b), (bitcast (select $c, (bitcast $a), (bitcast $b)))>;
 }
 
 // LLVM's intrinsics of these names, in which a NaN wins.

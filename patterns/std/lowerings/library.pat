@@ -43,6 +43,14 @@ defvar ThreeWayCompare = [{
   else { int(float_rank(a) > float_rank(b)) - int(float_rank(a) < float_rank(b)) }
 }];
 
+// C does not say which of two zeros is the less, so for equal operands `join` merges their signs.
+class ExtremeLibcall<Op op, string name, ValueType ty> : Libcall<name, (ty ty:$a, ty:$b), op.Semantics> {
+  let Poison = [{ float_rank(a) == 0 && float_rank(b) == 0 }];
+}
+class LowerExtremeToCall<Op op, ValueType ty, string name, Op join> : Lower<
+    (op ty:$a, $b),
+    (select (fcmp oeq, $a, $b), (bitcast (join (bitcast $a), (bitcast $b))), (ExtremeLibcall<op, name, ty> $a, $b))>;
+
 foreach t = LibraryFloats in {
   defvar ty = t.Type;
   def : LowerToCall<fadd, ty, "__add" # t.Mode # "3">;
@@ -50,8 +58,8 @@ foreach t = LibraryFloats in {
   def : LowerToCall<fmul, ty, "__mul" # t.Mode # "3">;
   def : LowerToCall<fdiv, ty, "__div" # t.Mode # "3">;
   def : LowerToCall<frem, ty, "fmod" # t.Suffix>;
-  def : LowerToCall<minnum, ty, "fmin" # t.Suffix>;
-  def : LowerToCall<maxnum, ty, "fmax" # t.Suffix>;
+  def : LowerExtremeToCall<minnum, ty, "fmin" # t.Suffix, or>;
+  def : LowerExtremeToCall<maxnum, ty, "fmax" # t.Suffix, and>;
   def : LowerCastToCall<sqrt, ty, ty, "sqrt" # t.Suffix>;
   def : Lower<(fma ty:$a, $b, $c), (LibcallFor<fma, "fma" # t.Suffix, (ty ty:$a, ty:$b, ty:$c)> $a, $b, $c)>;
 

@@ -38,7 +38,7 @@ impl Aapcs {
             Convention::Named(name) => name == HARD,
             _ => self.has_hard_floats,
         };
-        let is_candidate = is_hard && !places.is_variadic && value.is_homogeneous && value.members <= 4;
+        let is_candidate = is_hard && !places.is_variadic;
         match value.ty {
             Type::F32 if is_candidate => Some(&SINGLES),
             Type::F64 if is_candidate => Some(&DOUBLES),
@@ -47,10 +47,11 @@ impl Aapcs {
     }
 }
 
-/// The members of an aggregate take neighbouring registers, or all go on the stack. A lone single may fill a gap.
+/// Up to four members of one type take neighbouring registers, or all go on the stack. A single may fill a gap.
 fn place_float(value: &Argument, registers: &[PhysReg], places: &mut Assigner) {
     let after = |previous| registers.iter().position(|register| *register == previous).map(|at| at + 1);
     let first = match value.member {
+        _ if !value.is_homogeneous || value.members > 4 => Some(0),
         0 => places.find(registers, value.members as usize),
         _ => places.previous_register().and_then(after),
     };
@@ -63,7 +64,9 @@ fn place_float(value: &Argument, registers: &[PhysReg], places: &mut Assigner) {
 fn place_words(value: &Argument, places: &mut Assigner) {
     let (align, words) = match value.abi.byval {
         Some(size) => (value.abi.align, size.div_ceil(4)),
-        None => (value.align, value.ty.size().div_ceil(32) * value.members),
+        // A front end passes a structure as an array of words.
+        None if value.is_array => (value.align, value.ty.size().div_ceil(32) * value.members),
+        None => (value.align, 1),
     };
     let align = align.bytes().clamp(4, 8) as u32;
     places.align(&WORDS, align as usize / 4);

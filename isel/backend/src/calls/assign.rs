@@ -5,7 +5,7 @@ use crate::editor::{Editor, container};
 use crate::prepare::parts;
 use crate::{Argument, Assigner};
 use patsel_core::Type;
-use patsel_ir::{Abi, Convention, Parameter, Result};
+use patsel_ir::{Abi, Aggregate, Convention, Parameter, Result};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -55,6 +55,7 @@ impl Assignment {
                 member,
                 members: layout.len() as u32,
                 is_homogeneous,
+                is_array: matches!(e.ir.types.aggregate(parameter.ty), Some(Aggregate::Array { .. })),
             };
             let start = self.assigner.places.len();
             for _ in 0..ty.lanes() / piece.lanes() {
