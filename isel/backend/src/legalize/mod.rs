@@ -3,6 +3,7 @@
 //! Users go before their operands, so that a rule sees the operands as the source had them, and so that
 //! what a rule makes dead is never lowered.
 
+mod masks;
 mod plan;
 mod structure;
 

@@ -1,5 +1,6 @@
 //! Operations that only move bits about, on types that no register holds; and vectors, half by half or lane by lane.
 
+use super::masks;
 use crate::editor::{Editor, Values, is_lane_wise};
 use patsel_core::{Op, Type};
 use patsel_ir::{Access, Align, Value, host};
@@ -8,6 +9,9 @@ use smallvec::{SmallVec, smallvec};
 /// Builds what replaces `value`; `None` if it takes a rule.
 pub(super) fn lower(e: &mut Editor, value: Value, last_phi: &mut Option<Value>) -> Option<Option<Value>> {
     let (op, ty, operands) = (e.ir.op(value), e.ir.ty(value), e.operands(value));
+    if let Some(lowered) = masks::lower(e, value) {
+        return Some(Some(lowered));
+    }
     if op == Op::STORE {
         let (access, mut offset) = (e.ir.access(value), 0);
         piece_types(e, e.ir.ty(operands[0]))?;
