@@ -13,6 +13,7 @@ let isLaneWise = false in {
   def tls_offset : LinkerOp;      // a thread's variable in the executable
   def tls_got_offset : LinkerOp;  // one in a library that is loaded at the start
   def tls_index : LinkerOp;       // any other: what __tls_get_addr takes in order to find it
+  def thread_pointer : Op<(iPTR), [{ 0 }]>;  // where no register is kept for it
 
   // Sequentially consistent. Without these the back end loops on compare_swap, and without that it calls __sync_*.
   def fence : Op<(isVoid), [{ () }]>;

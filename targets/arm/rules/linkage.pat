@@ -13,8 +13,6 @@ defm LoadTLSGOT : FromLinker<tls_got_offset, "$s(GOTTPOFF)-((0b+8)-1b)", "\tldr 
 defm LoadTLSIndex : FromLinker<tls_index, "$s(TLSGD)-((0b+8)-1b)", "\tadd $rd, pc, $rd">;
 defm LoadTLSOffset : FromLinker<tls_offset, "$s(TPOFF)", "">;
 
-// In meanings, a thread's variables are counted from zero.
-def thread_pointer : Op<(iPTR), [{ 0 }]> { let isLaneWise = false; }
 def ReadThreadPointer : Instruction<(outs GPR:$rd), (ins), "mrc p15, #0, $rd, c13, c0, #3", [{ 0 }]>;
 def : Pat<(thread_pointer), (ReadThreadPointer)>;
 

@@ -50,7 +50,8 @@ def : Pat<(trap), (PS_crash)>;
 def frame_size : UImm<14> { let Valid = [{ imm % 8 == 0 }]; }
 def S2_allocframe : HInst<OnlyST, (outs IntRegs:$SP, IntRegs:$FP), (ins IntRegs:$top, DoubleRegs:$link, frame_size:$size),
                           "allocframe(#$size)", [{ store(top - 8, 64, link); (top - 8 - size, top - 8) }]>;
-class LeaveFrame<IType type, string asm>
-    : HInst<type, (outs IntRegs:$SP, DoubleRegs:$link), (ins IntRegs:$FP), asm, [{ (FP + 8, load(FP, 64)) }]>;
-def L2_deallocframe : LeaveFrame<LD, "deallocframe">;
-let isReturn = true in def L4_return : LeaveFrame<Return, "dealloc_return">;
+class LeaveFrame<IType type, string asm, code semantics>
+    : HInst<type, (outs IntRegs:$SP, DoubleRegs:$link), (ins IntRegs:$FP), asm, semantics>;
+def L2_deallocframe : LeaveFrame<LD, "deallocframe", [{ (FP + 8, load(FP, 64)) }]>;
+let isReturn = true in
+def L4_return : LeaveFrame<Return, "dealloc_return", [{ jump(load(FP + 4, 32)); (FP + 8, load(FP, 64)) }]>;

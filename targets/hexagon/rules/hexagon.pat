@@ -14,6 +14,7 @@ include "multiply.pat"
 include "predicates.pat"
 include "memory.pat"
 include "control.pat"
+include "linkage.pat"
 
 include "hvx/registers.pat"
 include "hvx/splats.pat"

@@ -56,8 +56,8 @@ multiclass Load<string name, int size, code semantics, list<dag> results, Regist
 }
 defvar Byte = (i8 (load $address));
 defvar Half = (i16 (load $address));
-defm L2_loadrub : Load<"memub", 1, [{ load(address, 8) }], [Byte, (i32 (zext Byte))]>;
-defm L2_loadrb : Load<"memb", 1, [{ signed(load(address, 8)) }], [(i32 (sext Byte))]>;
+defm L2_loadrub : Load<"memub", 1, [{ load(address, 8) }], [Byte, (i16 (zext Byte)), (i32 (zext Byte))]>;
+defm L2_loadrb : Load<"memb", 1, [{ signed(load(address, 8)) }], [(i16 (sext Byte)), (i32 (sext Byte))]>;
 defm L2_loadruh : Load<"memuh", 2, [{ load(address, 16) }], [Half, (i32 (zext Half))]>;
 defm L2_loadrh : Load<"memh", 2, [{ signed(load(address, 16)) }], [(i32 (sext Half))]>;
 defm L2_loadri : Load<"memw", 4, [{ load(address, 32) }], [(i32 (load $address))]>;

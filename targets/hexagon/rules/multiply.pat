@@ -5,6 +5,8 @@ let Cost = 2 in {
   def M2_mpysip : Word<XTYPE, (ins IntRegs:$Rs, u8_ext:$imm), "+mpyi($Rs,#$imm)", [{ Rs * imm }]>;
   def M2_maci : Accumulate<IntRegs, "+", RR, "mpyi($Rs,$Rt)", [{ Rx + Rs * Rt }]>;
   def M2_macsip : Accumulate<IntRegs, "+", (ins IntRegs:$Rs, u8_ext:$imm), "mpyi($Rs,#$imm)", [{ Rx + Rs * imm }]>;
+  def M2_macsin : Accumulate<IntRegs, "-", (ins IntRegs:$Rs, u8_ext:$imm), "mpyi($Rs,#$imm)", [{ Rx - Rs * imm }]>;
+  def M4_mpyrr_addi : Word<XTYPE, !con((ins u6_ext:$imm), RR), "add(#$imm,mpyi($Rs,$Rt))", [{ imm + Rs * Rt }]>;
   def M2_mpy_up : Operator<"mpy", [{ signed(Rs) * signed(Rt) >> 32 }], XTYPE>;
   def M2_mpyu_up : Operator<"mpyu", [{ Rs * Rt >> 32 }], XTYPE>;
   def M2_dpmpyss_s0 : Double<XTYPE, RR, "mpy($Rs,$Rt)", [{ signed(Rs) * signed(Rt) }]>;
@@ -12,10 +14,16 @@ let Cost = 2 in {
   def M2_dpmpyuu_acc_s0 : Accumulate<DoubleRegs, "+", RR, "mpyu($Rs,$Rt)", [{ Rx + Rs * Rt }]>;
 }
 
-let Types = Words in def : Pat<(mul $a, $b), (M2_mpyi $a, $b)>;
-def : Pat<(mul i32:$a, u8_ext:$c), (M2_mpysip $a, $c)> { let When = [{ c < 256 }]; }
+// A larger factor is better in a register, which can be set outside a loop.
+def factor : ImmLeaf<[{ imm < 256 }]>;
+let Types = Words in {
+  def : Pat<(mul $a, $b), (M2_mpyi $a, $b)>;
+  def : Pat<(mul $a, factor:$c), (M2_mpysip $a, $c)>;
+  def : Pat<(sub $x, (one_use (mul $a, factor:$c))), (M2_macsin $x, $a, $c)>;
+}
 def : Pat<(add i32:$x, (one_use (mul $a, $b))), (M2_maci $x, $a, $b)>;
-def : Pat<(add i32:$x, (one_use (mul $a, u8_ext:$c))), (M2_macsip $x, $a, $c)> { let When = [{ c < 256 }]; }
+def : Pat<(add i32:$x, (one_use (mul $a, factor:$c))), (M2_macsip $x, $a, $c)>;
+def : Pat<(add (one_use (mul i32:$a, $b)), imm:$c), (M4_mpyrr_addi $c, $a, $b)>;
 def : Pat<(mulhs i32:$a, $b), (M2_mpy_up $a, $b)>;
 def : Pat<(mulhu i32:$a, $b), (M2_mpyu_up $a, $b)>;
 

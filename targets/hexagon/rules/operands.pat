@@ -22,7 +22,7 @@ def PredRegs : RegisterClass<[i8, i1], Numbered<"P", !range(4)>.Registers>;
 def Lo : OutPatFrag<(ops $Rss), (low_half $Rss)>;
 def Hi : OutPatFrag<(ops $Rss), (high_half $Rss)>;
 
-foreach N = [2, 3, 5, 6] in def u#N : UImm<N>;
+foreach N = [2, 3, 5, 6, 7, 8] in def u#N : UImm<N>;
 def s8 : SImm<8>;
 
 // An immediate with a short field in its instruction. Any other 32-bit number takes a constant extender: one more

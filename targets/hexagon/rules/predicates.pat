@@ -30,12 +30,26 @@ def : Pat<(icmp eq, i64:$a, $b), (C2_cmpeqp $a, $b)>;
 def : Pat<(icmp sgt, i64:$a, $b), (C2_cmpgtp $a, $b)>;
 def : Pat<(icmp ugt, i64:$a, $b), (C2_cmpgtup $a, $b)>;
 
-def A4_cmpbeq : Test<XTYPE, RR, "cmpb.eq($Rs,$Rt)", [{ wrap(Rs, 8) == wrap(Rt, 8) }]>;
-def A4_cmpheq : Test<XTYPE, RR, "cmph.eq($Rs,$Rt)", [{ wrap(Rs, 16) == wrap(Rt, 16) }]>;
+// The same on the low byte or halfword, which then need not be extended.
+multiclass NarrowCompare<ValueType ty, CondCode p, string name, Immediate number, code holds> {
+  def "" : Test<XTYPE, RR, name # "($Rs,$Rt)", holds> { int n = ty.Width; code second = [{ Rt }]; }
+  def i : Test<XTYPE, (ins IntRegs:$Rs, number:$Rt), name # "($Rs,#$Rt)", holds> {
+    int n = ty.Width;
+    code second = !if(number.isSigned, [{ signed(Rt) }], [{ Rt }]);
+  }
+  def : Pat<(icmp p, ty:$a, $b), (!cast<Instruction>(NAME) $a, $b)>;
+  def : Pat<(icmp p, ty:$a, number:$c), (!cast<Instruction>(NAME # "i") $a, $c)>;
+}
+foreach size = ["b", "h"] in {
+  defvar ty = !if(!eq(size, "b"), i8, i16);
+  defvar name = "cmp" # size;
+  defm A4_#name#eq : NarrowCompare<ty, eq, name # ".eq", !if(!eq(ty, i8), u8, s8), [{ wrap(Rs, n) == wrap(second, n) }]>;
+  defm A4_#name#gt : NarrowCompare<ty, sgt, name # ".gt", s8, [{ signed(Rs, n) > signed(second, n) }]>;
+  defm A4_#name#gtu : NarrowCompare<ty, ugt, name # ".gtu", u7, [{ wrap(Rs, n) > wrap(second, n) }]>;
+}
+
 def C2_bitsclri : Test<XTYPE, (ins IntRegs:$Rs, u6:$imm), "bitsclr($Rs,#$imm)", [{ Rs & imm == 0 }]>;
 def C4_nbitsclri : Test<XTYPE, (ins IntRegs:$Rs, u6:$imm), "!bitsclr($Rs,#$imm)", [{ Rs & imm != 0 }]>;
-def : Pat<(icmp eq, i8:$a, $b), (A4_cmpbeq $a, $b)>;
-def : Pat<(icmp eq, i16:$a, $b), (A4_cmpheq $a, $b)>;
 def : Pat<(icmp eq, (and i32:$a, u6:$mask), 0), (C2_bitsclri $a, $mask)>;
 def : Pat<(icmp ne, (and i32:$a, u6:$mask), 0), (C4_nbitsclri $a, $mask)>;
 
@@ -60,6 +74,7 @@ def : Pat<(and i1:$a, $b), (C2_and $a, $b)>;
 def : Pat<(or i1:$a, $b), (C2_or $a, $b)>;
 def : Pat<(xor i1:$a, $b), (C2_xor $a, $b)>;
 def : Pat<(not i1:$a), (C2_not $a)>;
+def : Pat<(and i1:$a, (not $b)), (C2_andn $a, $b)>;
 def : Pat<(i1 imm:$c), (C2_tfrrp (A2_tfrsi [{ c }]))>;
 let Types = Words in def : Pat<(i1 (trunc $a)), (C2_tfrrp $a)>;
 

@@ -83,7 +83,10 @@ def : Pat<(and (lshr i32:$a, u5:$n), low_mask:$mask), (S2_extractu $a, [{ popcou
 let Types = [i8, i16], When = [{ n < width(a) }] in {
   def : Pat<(lshr $a, imm:$n), (S2_extractu $a, [{ width(a) - n }], $n)>;
   def : Pat<(ashr $a, imm:$n), (S4_extract $a, [{ width(a) - n }], $n)>;
+  def : Pat<(i32 (zext (lshr $a, imm:$n))), (S2_extractu $a, [{ width(a) - n }], $n)>;
 }
+let Types = [i8, i16], When = [{ n < width(result) && low + width(result) <= 32 }] in
+def : Pat<(lshr (trunc (lshr i32:$a, imm:$low)), imm:$n), (S2_extractu $a, [{ width(result) - n }], [{ low + n }])>;
 
 //===----------------------------------------------------------------------===//
 // Counts and reversals

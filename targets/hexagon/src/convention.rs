@@ -24,21 +24,21 @@ impl Abi {
         Ok(Abi { vector_bytes: (TABLES.class(class::HvxVR).spill_layout)(configuration.features).0 })
     }
 
-    /// Places a value in registers while they last, if `may_use_registers`, and else on the stack.
-    fn place(&self, ty: Type, may_use_registers: bool, places: &mut Assigner) {
+    /// Places a value in the first `words` scalar or `vectors` vector registers while they last, then on the stack.
+    fn place(&self, ty: Type, (words, vectors): (usize, usize), places: &mut Assigner) {
         let bytes = ty.size().div_ceil(8);
-        let (piece, registers): (Type, &[PhysReg]) = match ty.is_vector() {
-            true if bytes > self.vector_bytes => (ty, &VECTOR_PAIRS),
-            true => (ty, &VECTORS),
-            false if bytes > 4 => (Type::I64, &DOUBLES),
-            false => (Type::I32, &WORDS),
+        let (piece, registers) = match ty.is_vector() {
+            true if bytes > self.vector_bytes => (ty, &VECTOR_PAIRS[..vectors.div_ceil(2)]),
+            true => (ty, &VECTORS[..vectors]),
+            false if bytes > 4 => (Type::I64, &DOUBLES[..words / 2]),
+            false => (Type::I32, &WORDS[..words]),
         };
         for _ in 0..ty.size().div_ceil(piece.size()) {
             // An odd register that a pair passes over stays unused.
             if piece == Type::I64 {
-                places.align(&WORDS, 2);
+                places.align(&WORDS[..words], 2);
             }
-            if !(may_use_registers && places.register(piece, registers)) {
+            if !places.register(piece, registers) {
                 places.stack(piece, piece.size() / 8, piece.size() / 8);
             }
         }
@@ -48,14 +48,13 @@ impl Abi {
 impl CallingConvention for Abi {
     fn argument(&self, argument: &Argument, places: &mut Assigner) {
         match argument.abi.byval {
-            Some(size) => {
-                places.stack(argument.ty, size.max(8).checked_next_multiple_of(8).unwrap_or(size), 8)
-            }
-            None => self.place(argument.ty, !argument.is_unnamed, places),
+            Some(size) => places.stack(argument.ty, size.max(8), argument.abi.align.bytes() as u32),
+            None if argument.is_unnamed => self.place(argument.ty, (0, 0), places),
+            None => self.place(argument.ty, (WORDS.len(), VECTORS.len()), places),
         }
     }
 
     fn result(&self, result: &Argument, places: &mut Assigner) {
-        self.place(result.ty, true, places);
+        self.place(result.ty, (2, 1), places);
     }
 }

@@ -71,7 +71,6 @@ foreach size = [B, H, W] in {
   def : Pat<(size.Mask imm:$c), (V2Q (PS_vsplatiw [{ -c }]))>;
   def : Pat<(size.Mask (splat_vector $c)), (V2Q (PS_vsplatrw (C2_muxii $c, -1, 0)))>;
   def : Pat<(select_whole $c, size.Mask:$a, $b), (V2Q (V6_vcmov $c, (Q2V $a), (Q2V $b)))>;
-  def : Lower<(extractelement size.Mask:$q, $i), (trunc (extractelement (size.Vector (sext $q)), $i))>;
 }
 
 // The mask of a pair has the type of the mask of one vector with narrower lanes.
