@@ -3,8 +3,9 @@
 use crate::{Run, patsel};
 
 /// Every program must give the same results on each of these.
-const SUBTARGETS: [&[&str]; 3] = [
+const SUBTARGETS: [&[&str]; 4] = [
     &["--mtriple=armv7a-linux-gnueabihf"],
+    &["--mtriple=hexagon"],
     &["--mtriple=riscv32"],
     &["--mtriple=riscv64", "--mattr=+m,+d,+b", "--relocation-model=pic"],
 ];

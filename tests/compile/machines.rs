@@ -32,7 +32,7 @@ macro_rules! machines {
         mod $name {
             use super::*;
 
-            const MACHINE: Machine = Machine {
+            pub const MACHINE: Machine = Machine {
                 name: stringify!($name),
                 triple: $triple,
                 flags: $flags,
@@ -63,6 +63,12 @@ machines! {
     rv32_d: "riscv32-unknown-elf" "--mattr=+m,+a,+f,+d,+zbb" "-march=rv32g_zbb -mabi=ilp32d" "qemu-riscv32" BareWithFloats;
     arm: "armv7a-linux-gnueabihf" "--mcpu=cortex-a9" "-mcpu=cortex-a9 -marm -mfpu=vfpv3-d16" "qemu-arm" Hosted32;
     arm_div_pic: "armv7a-linux-gnueabihf" "--mcpu=cortex-a15 --relocation-model=pic" "-mcpu=cortex-a15 -marm -mfpu=vfpv3-d16" "qemu-arm" Hosted32;
+    hexagon: "hexagon-unknown-elf" "--mcpu=hexagonv60" "-mv60 -G0" "qemu-hexagon" Bare;
+}
+
+/// Hexagon with these flags, for patsel and for clang.
+pub fn with_hvx(name: &'static str, flags: &'static str, clang: &'static str) -> Machine {
+    Machine { name, flags, clang, ..hexagon::MACHINE }
 }
 
 fn llvm(tool: &str) -> Command {
@@ -96,7 +102,12 @@ impl Machine {
 
     pub fn with_llc(&self, module: &Path, folder: &Path) -> PathBuf {
         let assembly = folder.join(module.file_name().unwrap()).with_extension("llc.s");
-        output_of(llvm("llc").arg("-O1").arg(module).args(self.flags()).arg("-o").arg(&assembly));
+        let mut llc = llvm("llc");
+        if self.qemu == "qemu-hexagon" {
+            // lld has no small data, and llc 22 builds some illegal packets.
+            llc.args(["--hexagon-small-data-threshold=0", "--disable-packetizer"]);
+        }
+        output_of(llc.arg("-O1").arg(module).args(self.flags()).arg("-o").arg(&assembly));
         assembly
     }
 

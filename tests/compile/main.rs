@@ -5,6 +5,7 @@ mod flags;
 mod machines;
 mod random;
 mod running;
+mod vectors;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

@@ -6,13 +6,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The work of a failed run stays here to be looked at.
-fn folder(machine: &Machine, name: &str) -> PathBuf {
+pub fn folder(machine: &Machine, name: &str) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(machine.name).join(name);
     fs::create_dir_all(&folder).unwrap();
     folder
 }
 
-fn compare(ours: &str, reference: &str, folder: &Path) {
+pub fn compare(ours: &str, reference: &str, folder: &Path) {
     assert!(!reference.is_empty());
     let wrong = ours.lines().zip(reference.lines()).enumerate().find(|(_, (ours, theirs))| ours != theirs);
     assert!(ours == reference, "{}: the first line that differs, from 0, is {wrong:?}", folder.display());

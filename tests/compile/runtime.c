@@ -13,6 +13,11 @@ static void ask_linux(long service, long first, const void *second, long third) 
                    :
                    : "r"(service), "r"(first), "r"(second), "r"(third)
                    : "a0", "a1", "a2", "a7", "memory");
+#elif defined(__hexagon__)
+  __asm__ volatile("r6 = %0\n r0 = %1\n r1 = %2\n r2 = %3\n trap0(#1)"
+                   :
+                   : "r"(service), "r"(first), "r"(second), "r"(third)
+                   : "r0", "r1", "r2", "r6", "memory");
 #endif
 }
 
@@ -55,6 +60,17 @@ u64 __udivdi3(u64 a, u64 b) { return divide(&a, b); }
 u64 __umoddi3(u64 a, u64 b) { return divide(&a, b), a; }
 i64 __divdi3(i64 a, i64 b) { return with_sign_of(a ^ b, __udivdi3(with_sign_of(a, a), with_sign_of(b, b))); }
 i64 __moddi3(i64 a, i64 b) { return with_sign_of(a, __umoddi3(with_sign_of(a, a), with_sign_of(b, b))); }
+
+#if defined(__hexagon__)
+#define DIVISION(name, word) \
+  u64 __hexagon_##name##di3(u64 a, u64 b) { return __##name##di3(a, b); } \
+  word __hexagon_##name##si3(word a, word b) { return __##name##di3(a, b); }
+DIVISION(udiv, u32)
+DIVISION(umod, u32)
+DIVISION(div, int)
+DIVISION(mod, int)
+void *__hexagon_memcpy_likely_aligned_min32bytes_mult8bytes(void *, const void *, size) __attribute__((alias("memmove")));
+#endif
 
 // llc may call these; patsel does not.
 #define SHIFT(name, type, step) \

@@ -6,6 +6,7 @@
 
 mod arm;
 mod case;
+mod hexagon;
 mod riscv;
 mod script;
 
@@ -26,7 +27,7 @@ struct Bench {
     /// What both patsel and llvm-mc take as `--mcpu` and `--mattr`.
     cpu: &'static str,
     features: &'static str,
-    /// The emulator, with its arguments.
+    /// The emulator, with its arguments. Without one, the text is only assembled.
     qemu: &'static [&'static str],
     /// Assembly that points the stack pointer at the symbol `table`.
     start: &'static str,
@@ -67,6 +68,10 @@ impl Exception {
     }
 }
 
+const fn thread_local(instruction: &'static str) -> Exception {
+    Exception { instruction, when: None, reason: "the linker and the loader choose its value" }
+}
+
 /// Why an instruction is not run at all.
 fn reason_to_skip(instruction: &Instruction, bench: &Bench) -> Option<&'static str> {
     let reasons = [
@@ -74,6 +79,7 @@ fn reason_to_skip(instruction: &Instruction, bench: &Bench) -> Option<&'static s
         (instruction.is_pseudo, "a pseudo has no text; its expansions are proved against its meaning"),
         (instruction.is_call || instruction.is_return, "a meaning leaves out the return address"),
         (instruction.is_trap, "it ends the program"),
+        (!instruction.forwarded.is_empty(), "it needs another in its packet"),
     ];
     let is_it = |exception: &&Exception| exception.is_for(instruction) && exception.when.is_none();
     let general = reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason));
@@ -142,7 +148,7 @@ fn run(target: &dyn Target, model: &Program, bench: &Bench) -> Run {
     }
 
     let table = emulate(&script, bench, target.syntax().type_prefix);
-    for (_, cases) in &tested {
+    for (table, (_, cases)) in table.iter().cycle().zip(&tested) {
         let mut outcomes =
             cases.iter().flat_map(|case| case.outcomes.iter().map(move |outcome| (case, outcome)));
         faults.extend(outcomes.find_map(|(case, outcome)| {
@@ -158,7 +164,7 @@ fn run(target: &dyn Target, model: &Program, bench: &Bench) -> Run {
 }
 
 /// The table as the program leaves it. After a failure, its files stay for a look.
-fn emulate(script: &Script, bench: &Bench, type_prefix: char) -> Vec<u8> {
+fn emulate(script: &Script, bench: &Bench, type_prefix: char) -> Option<Vec<u8>> {
     let folder = tempfile::tempdir().unwrap().keep();
     std::fs::write(folder.join("table"), script.table()).unwrap();
     std::fs::write(folder.join("cases.s"), script.assembly(bench.start, bench.finish, type_prefix)).unwrap();
@@ -168,14 +174,16 @@ fn emulate(script: &Script, bench: &Bench, type_prefix: char) -> Vec<u8> {
     output_of(llvm("llvm-mc").current_dir(&folder).args(flags).args(["cases.s", "-o", "cases.o"]));
     let place = format!("--section-start=.table={TABLE:#x}");
     output_of(llvm("ld.lld").current_dir(&folder).args(["-static", &place, "cases.o", "-o", "cases"]));
-    let table =
-        output_of(Command::new(bench.qemu[0]).current_dir(&folder).args(&bench.qemu[1..]).arg("./cases"));
-    assert_eq!(
-        table.len(),
-        script.table().len(),
-        "the size of what {} writes",
-        folder.join("cases").display()
-    );
+    let table = bench.qemu.split_first().map(|(qemu, arguments)| {
+        let table = output_of(Command::new(qemu).current_dir(&folder).args(arguments).arg("./cases"));
+        assert_eq!(
+            table.len(),
+            script.table().len(),
+            "the size of what {} writes",
+            folder.join("cases").display()
+        );
+        table
+    });
     std::fs::remove_dir_all(folder).unwrap();
     table
 }

@@ -1,8 +1,4 @@
-use super::{Bench, Exception, compare_with_qemu};
-
-const fn thread_local(instruction: &'static str) -> Exception {
-    Exception { instruction, when: None, reason: "the linker and the loader choose its value" }
-}
+use super::{Bench, Exception, compare_with_qemu, thread_local};
 
 const RV64: Bench = Bench {
     triple: "riscv64",

@@ -1,0 +1,164 @@
+//! Each operation on HVX vectors and pairs of them, under QEMU against LLVM's build for this computer.
+
+use crate::machines::{Machine, run_on_host, with_hvx};
+use crate::running::{compare, folder};
+
+/// In a body, `T` is the vector, `E` its lane, `M` its mask, and `N` the number of lanes. It makes `%r` from the
+/// vectors `%a` and `%b`, their `%mask`, the number `%s`, a lane `%x` and an index `%i`.
+const BODIES: &[&str] = &[
+    "%r = add T %a, splat (E -77)",
+    "%r = call T @splat_N_E(E %x)",
+    "%v = insertelement T poison, E %x, i32 0; %r = shufflevector T %v, T poison, <N x i32> zeroinitializer",
+    "%r = insertelement T %a, E %x, i32 %i",
+    "%v = insertelement T %a, E %x, i32 0; %r = insertelement T %v, E 9, i32 LAST",
+    "%e = extractelement T %a, i32 %i; %r = call T @splat_N_E(E %e)",
+    "%e = extractelement T %a, i32 LAST; %r = call T @splat_N_E(E %e)",
+    "%e = extractelement M %mask, i32 %i; %r = select i1 %e, T %a, T %b",
+    "%c = icmp ult i32 %i, 9; %q = insertelement M %mask, i1 %c, i32 %i; %r = select M %q, T %a, T %b",
+    "%r = sext M %mask to T",
+    "%r = zext M %mask to T",
+    "%q = trunc T %a to M; %both = and M %q, %mask; %r = select M %both, T %a, T %b",
+    "%q = icmp ugt T %a, %b; %c = icmp ult i32 %i, 9; %m = select i1 %c, M %q, M %mask; %r = sext M %m to T",
+    "%at = getelementptr i8, ptr @data, i32 %i; %r = load T, ptr %at, align 1",
+    "%room = alloca [600 x i8], align 256; store T %a, ptr %room; %at = getelementptr i8, ptr %room, i32 %i; \
+     store T %b, ptr %at, align 1; %r = load T, ptr %room",
+    // Everything lives across a call, which preserves no vector or predicate register.
+    "%v = call T @splat_N_E(E %x); %w = select M %mask, T %v, T %a; %r = sub T %w, %b",
+    "%r = call T @last_N_E(T %a, T %a, T %a, T %a, T %a, T %a, T %a, T %a, i32 %s, T %a, T %b)",
+    "br label %loop; loop:; %v = phi T [ %a, %0 ], [ %r, %loop ]; %q = phi M [ %mask, %0 ], [ %next, %loop ]; \
+     %n = phi i32 [ 0, %0 ], [ %m, %loop ]; %sum = add T %v, %b; %r = select M %q, T %sum, T %v; \
+     %next = icmp sgt T %r, %a; %m = add i32 %n, 1; %more = icmp ult i32 %n, 3; \
+     br i1 %more, label %loop, label %done; done:",
+];
+
+const HELPERS: &str = "
+define T @splat_N_E(E %x) noinline {
+  %v = insertelement T poison, E %x, i32 0
+  %r = shufflevector T %v, T poison, <N x i32> zeroinitializer
+  ret T %r
+}
+define T @last_N_E(T %a, T, T, T, T, T, T, T, i32, T %y, T %z) noinline {
+  %r = sub T %y, %z
+  ret T %r
+}
+";
+
+const DRIVER: &str = "
+declare void @show(i64)
+@out = global [256 x i8] zeroinitializer, align 256
+
+define void @try(ptr %kernel) {
+  br label %round
+round:
+  %n = phi i32 [ 0, %0 ], [ %next, %check ]
+  %before = phi i64 [ 0, %0 ], [ %hash, %check ]
+  %s = mul i32 %n, 1537228673
+  %input = getelementptr [256 x i8], ptr @data, i32 %n
+  call void %kernel(ptr %input, i32 %s)
+  br label %word
+word:
+  %k = phi i32 [ 0, %round ], [ %after, %word ]
+  %partial = phi i64 [ %before, %round ], [ %hash, %word ]
+  %at = getelementptr i64, ptr @out, i32 %k
+  %bits = load i64, ptr %at
+  %turned = call i64 @llvm.fshl.i64(i64 %partial, i64 %partial, i64 7)
+  %hash = add i64 %turned, %bits
+  %after = add i32 %k, 1
+  %words = icmp ult i32 %after, 32
+  br i1 %words, label %word, label %check
+check:
+  %next = add i32 %n, 1
+  %rounds = icmp ult i32 %next, 6
+  br i1 %rounds, label %round, label %end
+end:
+  call void @show(i64 %hash)
+  ret void
+}
+";
+
+fn bodies(width: u32, lanes: u32) -> Vec<String> {
+    let each = |names: &str, body: &str| -> Vec<String> {
+        names.split(' ').map(|name| body.replace("op", name)).collect()
+    };
+    let amounts = format!("%n = and T %b, splat (E {0}); %k = and E %x, {0}", width - 1);
+    let mut all = vec![
+        BODIES.iter().map(|body| body.to_string()).collect(),
+        each("add sub mul and or xor", "%r = op T %a, %b"),
+        each(
+            "smin smax umin umax sadd.sat ssub.sat uadd.sat usub.sat",
+            "%r = call T @llvm.op.vNE(T %a, T %b)",
+        ),
+        each("abs ctlz cttz", "%r = call T @llvm.op.vNE(T %a, i1 false)"),
+        each(
+            if width > 8 { "ctpop bitreverse bswap" } else { "ctpop bitreverse" },
+            "%r = call T @llvm.op.vNE(T %a)",
+        ),
+        each("fshl fshr", "%r = call T @llvm.op.vNE(T %a, T %b, T %b)"),
+        each("eq ne slt sge ult uge", "%q = icmp op T %a, %b; %r = select M %q, T %a, T splat (E 5)"),
+        each("shl lshr ashr", "%r = op T %a, splat (E 3)"),
+        each("shl lshr ashr", &format!("{amounts}; %r = op T %a, %n")),
+        each(
+            "shl lshr ashr",
+            &format!(
+                "{amounts}; %v = insertelement T poison, E %k, i32 0; \
+                 %by = shufflevector T %v, T poison, <N x i32> zeroinitializer; %r = op T %a, %by"
+            ),
+        ),
+    ];
+    if lanes <= 64 {
+        let body =
+            "%v = bitcast M %mask to iN; %w = mul iN %v, 3; %q = bitcast iN %w to M; %r = sext M %q to T";
+        all.push(vec![body.into()]);
+    }
+    for wide in [16, 32].into_iter().filter(|wide| *wide > width && wide * lanes <= 4096) {
+        let body = "%v = op T %a to W; %w = mul W %v, %v; %h = lshr W %w, splat (iX 9); %r = trunc W %h to T";
+        all.push(each("zext sext", &body.replace('W', "<N x iX>").replace('X', &wide.to_string())));
+    }
+    all.concat()
+}
+
+/// Line `n` of its output is a hash of the results of `@fn`.
+fn program() -> String {
+    let edges = [0, 0, 0x7f, 0x80, 0xff, 0xff];
+    let noise = (0..2048u32).map(|at| (at * at).wrapping_mul(0x9e37_79b9) >> 20);
+    let bytes = noise.map(|noise| edges.get(noise as usize >> 8).copied().unwrap_or(noise & 0xff));
+    let data: String = bytes.map(|byte| format!("\\{byte:02X}")).collect();
+    let (mut text, mut count) = (format!("@data = global [2048 x i8] c\"{data}\", align 256\n{DRIVER}"), 0);
+    for (width, lanes) in
+        [8, 16, 32].into_iter().flat_map(|width| [(width, 1024 / width), (width, 2048 / width)])
+    {
+        let mut functions = HELPERS.to_owned();
+        for body in bodies(width, lanes) {
+            functions += &format!(
+                "define void @f{count}(ptr %p, i32 %s) {{; %a = load T, ptr %p; %second = getelementptr i8, ptr %p, i32 256; \
+                 %b = load T, ptr %second; %mask = icmp slt T %a, %b; %long = zext i32 %s to i64; %x = trunc i64 %long to E; \
+                 %top = lshr i32 %s, 22; %i = and i32 %top, LAST; {body}; store T %r, ptr @out; ret void\n}}\n"
+            );
+            count += 1;
+        }
+        let typed = functions.replace("; ", "\n  ").replace("LAST", &(lanes - 1).to_string());
+        let typed = typed.replace('T', "<N x E>").replace('M', "<N x i1>");
+        text += &typed.replace('N', &lanes.to_string()).replace('E', &format!("i{width}"));
+    }
+    let calls: String = (0..count).map(|number| format!("  call void @try(ptr @f{number})\n")).collect();
+    format!("{text}define i32 @main() {{\n{calls}  ret i32 0\n}}\n")
+}
+
+#[test]
+#[ignore = "needs LLVM 22 and QEMU"]
+fn every_version_of_hvx_computes_the_same() {
+    let machines: [Machine; 3] = [
+        with_hvx("hvx60", "--mcpu=hexagonv60 --mattr=+hvxv60", "-mv60 -mhvx -mhvx-length=128B -G0"),
+        with_hvx("hvx62", "--mcpu=hexagonv62 --mattr=+hvxv62", "-mv62 -mhvx -mhvx-length=128B -G0"),
+        with_hvx("hvx66", "--mcpu=hexagonv66 --mattr=+hvxv66", "-mv66 -mhvx -mhvx-length=128B -G0"),
+    ];
+    let (text, mut reference) = (program(), None);
+    for machine in machines {
+        let folder = folder(&machine, "vectors");
+        let modules = [folder.join("vectors.ll"), crate::here("show.ll")];
+        std::fs::write(&modules[0], &text).unwrap();
+        let assemblies = modules.each_ref().map(|module| machine.with_patsel(module, &folder));
+        let reference = reference.get_or_insert_with(|| run_on_host(&modules, &folder));
+        compare(&machine.run(&assemblies, &folder), reference, &folder);
+    }
+}

@@ -1,0 +1,3 @@
+patsel::rules!("../../../target/without_v60/hexagon.pat");
+
+fn main() {}
