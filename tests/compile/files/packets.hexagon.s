@@ -1,26 +1,36 @@
 
 	.text
-	.globl	new_values
+	.globl	new_value
 	.p2align	2
-	.type	new_values,@function
-new_values:
-	{ r3 = add(r1,r2)
-	memw(r0+#0) = r3.new
-	p0 = cmp.gt(r2,r1) }
-	r0 = mux(p0,r2,#7)
-	{ p1 = cmp.eq(r0,#0)
-	if (p1.new) jump:nt .LBB1_3 }
+	.type	new_value,@function
+new_value:
+	{ r1 = add(r1,r2)
+	memw(r0+#0) = r1.new
+	jumpr r31 }
+	.size	new_value, .-new_value
+
+	.text
+	.globl	new_select
+	.p2align	2
+	.type	new_select,@function
+new_select:
+	{ p0 = cmp.gt(r1,r0)
+	if (p0.new) r0 = r1; if (!p0.new) r0 = #7
+	jumpr r31 }
+	.size	new_select, .-new_select
+
+	.text
+	.globl	new_branch
+	.p2align	2
+	.type	new_branch,@function
+new_branch:
+	{ p0 = cmp.eq(r0,#0)
+	if (p0.new) jump:nt .LBB3_2 }
+	{ r3:2 = combine(#0,#5)
+	jump other }
+.LBB3_2:
 	jumpr r31
-.LBB1_3:
-	allocframe(#8)
-	{ memw(r29+#0) = r0
-	r0 = r1
-	r3:2 = combine(#0,#5)
-	call other }
-	r0 = memw(r29+#0)
-	deallocframe
-	jumpr r31
-	.size	new_values, .-new_values
+	.size	new_branch, .-new_branch
 
 	.text
 	.globl	extenders

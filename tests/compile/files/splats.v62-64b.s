@@ -5,8 +5,8 @@
 	.type	byte_constant,@function
 byte_constant:
 	r0 = #-3
-	v0.b = vsplat(r0)
-	{ v1 = v0
+	v1.b = vsplat(r0)
+	{ v0 = v1
 	jumpr r31 }
 	.size	byte_constant, .-byte_constant
 
@@ -15,8 +15,8 @@ byte_constant:
 	.p2align	2
 	.type	halfword,@function
 halfword:
-	v0.h = vsplat(r0)
-	{ v1 = v0
+	v1.h = vsplat(r0)
+	{ v0 = v1
 	jumpr r31 }
 	.size	halfword, .-halfword
 
