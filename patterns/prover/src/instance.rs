@@ -19,8 +19,9 @@ const FIRST_SHARE: u32 = 20;
 /// And this share to show that a leaf has few values.
 const CONFINEMENT_SHARE: u32 = 4;
 const MAX_SPLITS: usize = 2;
-/// Over two leaves there are thousands of cases, which only pays if few of them need the solver.
-const MAX_SPLIT_QUERIES: usize = 700;
+/// Enough for two shift amounts at 128 bits; and at 64 bits, for all that they leave to need the solver.
+const MAX_CASES: usize = 21_000;
+const MAX_SPLIT_QUERIES: usize = 2200;
 
 pub enum Verdict {
     Proved,
@@ -50,12 +51,13 @@ pub fn decide(subject: Subject, oracle: &Oracle, experience: &mut Experience) ->
         return Verdict::Proved;
     }
     let mut sampler = Sampler::new(subject, &case.obligation).ok();
-    let mut sample = |effort| sampler.as_mut()?.refute(effort).map(|found| case.refuted(&found));
-    let verdict = match sample(FIRST_EFFORT) {
+    let sample =
+        |sampler: &mut Option<Sampler>, effort| Some(case.refuted(&sampler.as_mut()?.refute(effort)?));
+    let verdict = match sample(&mut sampler, FIRST_EFFORT) {
         Some(verdict) => verdict,
         None if is_known => Verdict::Proved,
-        None => match case.decide(experience) {
-            unproved @ Verdict::Unproved(_) => sample(LAST_EFFORT).unwrap_or(unproved),
+        None => match case.decide(sampler.as_ref(), experience) {
+            unproved @ Verdict::Unproved(_) => sample(&mut sampler, LAST_EFFORT).unwrap_or(unproved),
             verdict => verdict,
         },
     };
@@ -85,14 +87,18 @@ impl<'a> Case<'a> {
         Ok(Case { subject, oracle, pins, obligation })
     }
 
-    fn decide(&self, experience: &mut Experience) -> Verdict {
+    fn decide(&self, sampler: Option<&Sampler>, experience: &mut Experience) -> Verdict {
+        let candidates = sampler.map(|sampler| self.candidates(sampler)).unwrap_or_default();
+        if candidates.is_empty() {
+            return self.ask(self.oracle.time_limit);
+        }
         if !experience.splits {
             match self.ask(self.oracle.time_limit / FIRST_SHARE) {
                 Verdict::Unproved(reason) if reason.is_time() => {}
                 verdict => return verdict,
             }
         }
-        let Some(verdict) = self.split() else { return self.ask(self.oracle.time_limit) };
+        let Some(verdict) = self.split(candidates) else { return self.ask(self.oracle.time_limit) };
         if let Verdict::Proved = verdict {
             experience.splits = true;
             self.conditions()
@@ -166,23 +172,40 @@ impl<'a> Case<'a> {
         })
     }
 
+    /// The leaves, constants first, that samples have kept within a small set of values; and that set.
+    fn candidates(&self, sampler: &Sampler) -> Vec<(&Unknown, Vec<U256>)> {
+        let leaves = self.obligation.unknowns.iter().filter(|unknown| self.may_pin(unknown));
+        let candidates = leaves.flat_map(|leaf| {
+            let seen = sampler.recent_values(leaf.term);
+            let fits =
+                move |family: &Vec<U256>| !seen.is_empty() && seen.iter().all(|value| family.contains(value));
+            families(self.obligation.terms.width(leaf.term))
+                .into_iter()
+                .filter(fits)
+                .map(move |values| (leaf, values))
+        });
+        let mut candidates: Vec<_> = candidates.collect();
+        candidates.sort_by_key(|(leaf, _)| self.subject.rule.nodes[leaf.node].kind == NodeKind::Value);
+        candidates
+    }
+
     /// Decides each case of the leaves that have few values wherever the rule could fail, if there are such leaves.
     /// With a shift amount known, the two sides often become the same bits, and the solver is not needed.
-    fn split(&self) -> Option<Verdict> {
+    fn split(&self, candidates: Vec<(&Unknown, Vec<U256>)>) -> Option<Verdict> {
         let terms = &self.obligation.terms;
-        let mut leaves: Vec<&Unknown> =
-            self.obligation.unknowns.iter().filter(|unknown| self.may_pin(unknown)).collect();
-        leaves.sort_by_key(|leaf| self.subject.rule.nodes[leaf.node].kind == NodeKind::Value);
-        let confined = leaves.iter().filter_map(|leaf| {
-            let values = families(terms.width(leaf.term))
-                .into_iter()
-                .find(|values| self.is_confined(leaf.term, values))?;
-            Some((leaf.node, values))
-        });
-        let confined: Vec<(NodeId, Vec<U256>)> = confined.take(MAX_SPLITS).collect();
-        let verdict = (1..=confined.len())
-            .rev()
-            .find_map(|count| self.each_case(&confined[..count], &mut { MAX_SPLIT_QUERIES }))?;
+        let mut confined: Vec<(NodeId, Vec<U256>)> = Vec::new();
+        for (leaf, values) in candidates {
+            let is_wanted =
+                confined.len() < MAX_SPLITS && confined.iter().all(|(node, _)| *node != leaf.node);
+            if is_wanted && self.is_confined(leaf.term, &values) {
+                confined.push((leaf.node, values));
+            }
+        }
+        let mut splits = (1..=confined.len()).rev().map(|count| &confined[..count]);
+        let verdict = splits.find_map(|leaves| {
+            let (cases, mut queries) = (leaves.iter().map(|(_, values)| values.len()), MAX_SPLIT_QUERIES);
+            (cases.product::<usize>() <= MAX_CASES).then(|| self.each_case(leaves, &mut queries))?
+        })?;
         Some(match verdict {
             Verdict::Unproved(Reason::Time) if terms.is_nonlinear(&[self.obligation.fails]) => {
                 Verdict::Unproved(Reason::Nonlinear)

@@ -131,6 +131,12 @@ impl<'a> Sampler<'a> {
         !self.kept.is_empty()
     }
 
+    /// What a variable was in the last few samples that mattered.
+    pub fn recent_values(&self, variable: Term) -> Vec<U256> {
+        let place = self.failure.program.variables().binary_search(&variable).ok();
+        self.kept.iter().filter_map(|values| Some(values[place?])).collect()
+    }
+
     /// Samples until about `effort` steps have been spent since the start.
     pub fn refute(&mut self, effort: usize) -> Option<Counterexample> {
         let bits: u32 = self.variables.iter().map(|variable| variable.width).sum();

@@ -183,7 +183,7 @@ impl Terms {
                 let zero = self.zero(self.width(a));
                 self.eq(a, zero)
             }
-            _ if self.is_zero(a) => self.ne(a, b),
+            _ if self.is_zero(a) || self.is_ones(b) => self.ne(a, b),
             _ => self.intern(Op::Ult, 1, [a, b, a]),
         }
     }
@@ -215,6 +215,11 @@ impl Terms {
         let width = self.common_width(then, otherwise);
         match *self.get(condition) {
             Definition { op: Op::Not, operands, .. } => self.ite(operands[0], otherwise, then),
+            Definition { op: Op::Eq, operands: [a, b, _], .. }
+                if (a, b) == (then, otherwise) || (b, a) == (then, otherwise) =>
+            {
+                otherwise
+            }
             _ if then == otherwise || self.is_ones(condition) => then,
             _ if self.is_zero(condition) => otherwise,
             _ if width == 1 && self.is_zero(otherwise) => self.and(condition, then),
