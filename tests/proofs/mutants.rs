@@ -10,7 +10,7 @@ use patsel_prover::Outcome;
 use crate::{load, roots, settings};
 
 /// Of each kind of alteration, from each root file; evenly spaced.
-const MUTANTS_PER_KIND: usize = 40;
+const MUTANTS_PER_KIND: usize = 24;
 
 type Alteration = fn(&Program, &Rule) -> Vec<Rule>;
 

@@ -18,6 +18,8 @@ const LAST_EFFORT: usize = 2_000_000;
 const FIRST_SHARE: u32 = 20;
 /// And this share to show that a leaf has few values.
 const CONFINEMENT_SHARE: u32 = 4;
+/// Cases multiply the time, and a limit below this asks for a quick answer.
+const LEAST_LIMIT_FOR_SPLITS: Duration = Duration::from_secs(1);
 const MAX_SPLITS: usize = 2;
 /// Enough for two shift amounts at 128 bits; and at 64 bits, for all that they leave to need the solver.
 const MAX_CASES: usize = 21_000;
@@ -89,7 +91,7 @@ impl<'a> Case<'a> {
 
     fn decide(&self, sampler: Option<&Sampler>, experience: &mut Experience) -> Verdict {
         let candidates = sampler.map(|sampler| self.candidates(sampler)).unwrap_or_default();
-        if candidates.is_empty() {
+        if candidates.is_empty() || self.oracle.time_limit < LEAST_LIMIT_FOR_SPLITS {
             return self.ask(self.oracle.time_limit);
         }
         if !experience.splits {
