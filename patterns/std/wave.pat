@@ -39,7 +39,7 @@ let isLaneWise = false, propagatesPoison = false in {
 
   // Reads whole words of arguments that came in memory, which nothing writes.
   let Undefined = [{ is_poison(address) || address % 4 != 0 }] in
-  def load_argument : Op<(AnyInt iPTR:$address), load.Semantics>;
+  def load_argument : Op<(AnyType iPTR:$address), load.Semantics>;
 }
 
 #endif

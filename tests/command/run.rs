@@ -88,3 +88,18 @@ fn wrong_arguments_are_bad_usage() {
         assert!(done.status == Some(2) && done.errors.contains(message), "{}", done.errors);
     }
 }
+
+#[test]
+fn a_wave_has_lanes_and_memory() {
+    let program = include_str!("../compile/files/kernel.ll");
+    let wave = |flags: &str| {
+        run(
+            program,
+            &["--mtriple=amdgcn", "--lanes=4"].into_iter().chain(flags.split(' ')).collect::<Vec<_>>(),
+        )
+        .output
+    };
+    assert_eq!(wave("--entry=fill --args=@table,3 --show=table"), "@table = 0 1 4 0\n");
+    assert_eq!(wave("--entry=divergent --args=lane,998"), "998\n999\n1000\n1000\n");
+    assert_eq!(wave("--entry=divergent --args=1,2"), "3\n");
+}

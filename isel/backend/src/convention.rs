@@ -66,6 +66,15 @@ pub struct Argument {
     pub is_homogeneous: bool,
     /// Whether its aggregate is an array.
     pub is_array: bool,
+    pub(crate) extent: Extent,
+}
+
+/// How the whole parameter would lie in memory, and where in it the part would be.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Extent {
+    pub size: u64,
+    pub align: Align,
+    pub offset: u64,
 }
 
 /// Where one piece of a value is.
@@ -151,6 +160,19 @@ impl Assigner {
         let offset = self.stack_size.checked_next_multiple_of(align.max(1)).unwrap_or(u32::MAX);
         self.stack_size = offset.saturating_add(size);
         self.places.push(Place { ty, location: Location::Stack(offset) });
+    }
+
+    /// Puts an argument on the stack as if the parameters were the fields of a struct.
+    pub fn field(&mut self, argument: &Argument) {
+        let Extent { size, align, offset } = argument.extent;
+        let [size, align, offset] =
+            [size, align.bytes(), offset].map(|bytes| bytes.try_into().unwrap_or(u32::MAX));
+        let ty = if argument.ty == Type::I1 { Type::I8 } else { argument.ty };
+        if offset == 0 {
+            return self.stack(ty, size, align);
+        }
+        self.places
+            .push(Place { ty, location: Location::Stack((self.stack_size - size).saturating_add(offset)) });
     }
 
     /// Puts a value of type `ty` in as many pieces of type `word` as it needs: in `registers` while they

@@ -82,6 +82,7 @@ impl Compiled<'_> {
         }
         let ty = container(whole);
         let align = self.types.align(ty);
+        let extent = crate::convention::Extent { size: self.types.size(whole), align, offset: 0 };
         let argument = Argument {
             ty,
             abi,
@@ -91,6 +92,7 @@ impl Compiled<'_> {
             members: 1,
             is_homogeneous: true,
             is_array: false,
+            extent,
         };
         match is_result {
             true => subtarget.convention.result(&argument, assigner),

@@ -129,15 +129,25 @@ impl<'a> Pass<'a> {
         copies
     }
 
-    /// The instruction that made a value, before any copies.
+    /// The instruction that made a value, before it was copied, or put in a pair and taken out again.
     fn origin(&self, mut reg: Reg) -> Option<Inst> {
-        loop {
+        /// Each use looks only so far, which keeps the pass linear.
+        const REACH: usize = 32;
+        let mut sides = SmallVec::<[usize; 2]>::new();
+        for _ in 0..REACH {
             let inst = (*self.definitions.get(reg.index())?)?;
-            match *self.function.code.operands(inst) {
-                [_, Operand::Use(source)] if inst.opcode == Opcode::COPY => reg = source,
-                _ => return Some(inst),
-            }
+            let place = match inst.opcode {
+                Opcode::COPY => 1,
+                Opcode::LOW_HALF | Opcode::HIGH_HALF => {
+                    sides.push(usize::from(inst.opcode == Opcode::HIGH_HALF));
+                    1
+                }
+                Opcode::PAIR if let Some(side) = sides.pop() => 1 + side,
+                _ => return sides.is_empty().then_some(inst),
+            };
+            reg = self.function.code.operands(inst)[place].used()?;
         }
+        None
     }
 
     /// The constant in a register, as the first of `kinds` that can take it would have it.

@@ -1,6 +1,6 @@
 //! Asks the calling convention where each part of each value goes.
 
-use crate::convention::{Location, Place};
+use crate::convention::{Extent, Location, Place};
 use crate::editor::{Editor, container};
 use crate::prepare::parts;
 use crate::{Argument, Assigner};
@@ -44,10 +44,11 @@ impl Assignment {
     fn add(&mut self, e: &Editor, owner: usize, parameter: Parameter, role: Role) -> Result<()> {
         let layout = parts::layout(e, parameter.ty)?;
         let is_homogeneous = layout.iter().all(|(ty, _)| *ty == layout[0].0);
-        for (member, &(ty, _)) in (0..).zip(&layout) {
+        for (member, &(ty, offset)) in (0..).zip(&layout) {
             let piece =
                 if ty.is_vector() { e.subtarget.held_fraction(ty).unwrap_or(ty) } else { container(ty) };
-            let argument = Argument {
+            let (size, align) = (e.ir.types.size(parameter.ty), e.ir.types.align(parameter.ty));
+            let mut argument = Argument {
                 ty: piece,
                 abi: parameter.abi,
                 align: e.ir.types.align(piece),
@@ -56,6 +57,7 @@ impl Assignment {
                 members: layout.len() as u32,
                 is_homogeneous,
                 is_array: matches!(e.ir.types.aggregate(parameter.ty), Some(Aggregate::Array { .. })),
+                extent: Extent { size, align, offset },
             };
             let start = self.assigner.places.len();
             for _ in 0..ty.lanes() / piece.lanes() {
@@ -66,6 +68,7 @@ impl Assignment {
                 if self.assigner.is_indirect {
                     break;
                 }
+                argument.extent.offset += u64::from(piece.size() / 8);
             }
             let is_indirect = std::mem::take(&mut self.assigner.is_indirect);
             let part = Part {

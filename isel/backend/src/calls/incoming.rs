@@ -89,12 +89,15 @@ fn stack_base(e: &mut Editor, arguments: &Assignment) -> (Value, Access) {
 
 /// Reads an argument from memory that nothing writes, if the target has a way of its own, which takes whole words.
 fn load_argument(e: &mut Editor, ty: Type, base: Value, offset: u32) -> Option<Value> {
-    let (words, within) = (Type::int(ty.size().max(32)), offset % 4);
-    if ty.size() > Type::MAX_WIDTH || within * 8 + ty.size() > words.size() {
+    let (words, within) = (if ty.size() < 32 { Type::I32 } else { ty }, offset % 4);
+    if within * 8 + ty.size() > words.size() {
         return None;
     }
     let address = e.apply(Op::ADD, base, offset - within);
     let words = e.try_named("load_argument", words, &[address])?;
+    if ty.size() >= 32 {
+        return Some(words);
+    }
     let shifted = e.apply(Op::LSHR, words, within * 8);
     let bits = e.resize(shifted, Type::int(ty.size()), Op::ZEXT);
     Some(e.bitcast(bits, ty))

@@ -6,6 +6,9 @@ use patsel_core::Op;
 use patsel_ir::{Block, Function, Use, Value, host};
 use rustc_hash::FxHashSet;
 
+/// Each place where lanes wait takes a mask, and no target has registers for more.
+pub(super) const MOST_WAITING: usize = 64;
+
 #[derive(Default)]
 pub(crate) struct Divergence {
     /// By value. A branch or a store counts as divergent if an operand does.
@@ -58,10 +61,14 @@ impl Divergence {
     }
 
     /// Adds what depends on the way that a lane took, and notes in `route` where lanes may wait.
-    pub(super) fn follow_control(&mut self, ir: &Function, route: &mut Route) {
+    /// Gives up, with `false`, if that is in too many places at once.
+    pub(super) fn follow_control(&mut self, ir: &Function, route: &mut Route) -> bool {
         let mut has_news = true;
         while std::mem::take(&mut has_news) {
             for at in 0..route.stops.len() {
+                if route.stops[at].waiting.len() > MOST_WAITING {
+                    return false;
+                }
                 // The wave passes a stop at which it has no lane.
                 has_news |= route.leave(at, &[]);
                 has_news |= match route.stops[at].is_end_of_loop {
@@ -70,6 +77,7 @@ impl Divergence {
                 };
             }
         }
+        true
     }
 
     fn branch(&mut self, ir: &Function, route: &mut Route, at: usize) -> bool {

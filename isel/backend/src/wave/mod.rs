@@ -43,7 +43,12 @@ pub(crate) fn converge(
     }
     let mut route = Route::new(e.ir, flow, exit);
     divergence.follow_data(e);
-    divergence.follow_control(e.ir, &mut route);
+    if !divergence.follow_control(e.ir, &mut route) {
+        let most = divergence::MOST_WAITING;
+        return Err(
+            e.unsupported(format_args!("control flow that leaves lanes waiting in more than {most} places"))
+        );
+    }
     linearize::run(e, flow, &route, divergence)?;
     legalizer.revisit(e, first_new, watch)?;
     divergence.follow_data(e);

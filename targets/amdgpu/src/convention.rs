@@ -1,0 +1,70 @@
+//! Where the arguments and results of kernels, compute shaders and plain functions go.
+
+use patsel::Type;
+use patsel::backend::{Argument, Assigner, CallingConvention};
+use patsel::ir::{Convention, Coordinate};
+use patsel::machine::PhysReg;
+
+use crate::rules::{TABLES, class, reg};
+
+pub const KERNEL: &str = "amdgpu_kernel";
+pub const SHADER: &str = "amdgpu_cs";
+
+pub struct Abi {
+    scalars: &'static [PhysReg],
+    vectors: &'static [PhysReg],
+}
+
+impl Abi {
+    pub fn new() -> Abi {
+        Abi { scalars: TABLES.class(class::SGPR32).registers, vectors: TABLES.class(class::VGPR32).registers }
+    }
+}
+
+/// Puts a value in 32-bit registers. What does not fit would go on the stack, so the function is refused.
+fn in_words(value: &Argument, places: &mut Assigner, registers: &[PhysReg]) {
+    places.words(value.ty, Type::I32, registers, 4);
+}
+
+impl CallingConvention for Abi {
+    fn argument(&self, argument: &Argument, places: &mut Assigner) {
+        match (places.convention, argument.abi.inreg) {
+            (Convention::Named(KERNEL), _) => {
+                // The descriptor asks for the address of the arguments first, and then the work-group ids.
+                places.set_stack_base(reg::SD0);
+                // The lanes of a vector of i1 have no addresses. Giving them no place refuses them.
+                if argument.ty != Type::I1 || argument.members == 1 {
+                    places.field(argument);
+                }
+            }
+            (Convention::Named(SHADER), true) => in_words(argument, places, &self.scalars[..44]),
+            (Convention::Named(SHADER), false) => in_words(argument, places, &self.vectors[..136]),
+            // The registers below these bring what a kernel passes on to its callees.
+            (_, true) => in_words(argument, places, &self.scalars[16..30]),
+            (_, false) => in_words(argument, places, &self.vectors[..31]),
+        }
+    }
+
+    fn result(&self, result: &Argument, places: &mut Assigner) {
+        match places.convention {
+            Convention::Named(KERNEL) => {}
+            Convention::Named(SHADER) if result.ty.is_int() => in_words(result, places, &self.scalars[..44]),
+            _ => in_words(result, places, &self.vectors[..32]),
+        }
+    }
+
+    fn coordinate(&self, convention: Convention, coordinate: Coordinate) -> Option<PhysReg> {
+        (convention == Convention::Named(KERNEL)).then(|| match coordinate {
+            Coordinate::WorkItem(axis) => self.vectors[usize::from(axis)],
+            Coordinate::WorkGroup(axis) => self.scalars[2 + usize::from(axis)],
+        })
+    }
+
+    fn knows(&self, convention: &str) -> bool {
+        [KERNEL, SHADER].contains(&convention)
+    }
+
+    fn has_calls(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,74 @@
+//! patsel's AMDGPU target. The instructions and the rules that choose them are in `rules/`.
+
+mod convention;
+mod descriptor;
+mod frame;
+mod waits;
+
+mod rules {
+    patsel::rules!("rules/amdgpu.pat");
+}
+
+use patsel::Type;
+use patsel::backend::{Architecture, CallingConvention, Configuration, Description, Syntax, Target, Tuning};
+use patsel::ir::{Convention, Signature};
+use patsel::machine::{FrameRules, Function};
+
+use convention::{Abi, KERNEL, SHADER};
+
+/// Graphics Core Next, from Sea Islands to GFX9.
+#[derive(Clone, Copy, Debug)]
+pub struct AmdGpu;
+
+impl Target for AmdGpu {
+    fn description(&self) -> &'static Description {
+        &rules::DESCRIPTION
+    }
+
+    fn architectures(&self) -> &[Architecture] {
+        &[Architecture {
+            names: &["amdgcn"],
+            data_layout: "e-p:64:64-p2:32:32-p3:32:32-p5:32:32-p6:32:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128\
+                          -v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1",
+            cpu: "gfx900",
+            features: "-kernel,-shader",
+        }]
+    }
+
+    fn features_of(&self, signature: &Signature) -> &'static str {
+        match signature.convention {
+            Convention::Named(KERNEL) => "+kernel",
+            Convention::Named(SHADER) if signature.result.ty == Type::VOID => "+shader",
+            Convention::Named(SHADER) => "+shader-epilog",
+            _ => "",
+        }
+    }
+
+    fn convention(&self, _: &Configuration) -> Result<Box<dyn CallingConvention>, String> {
+        Ok(Box::new(Abi::new()))
+    }
+
+    fn frame(&self, configuration: &Configuration) -> Box<dyn FrameRules> {
+        Box::new(frame::Frameless::of(configuration))
+    }
+
+    fn tuning(&self, _: &Configuration) -> Tuning {
+        const FLAT_GLOBAL_AND_CONSTANT: &[u8] = &[0, 1, 4];
+        let mut tuning = Tuning::default();
+        tuning.address_spaces = Some(FLAT_GLOBAL_AND_CONSTANT);
+        tuning.enough_alignment = 4;
+        tuning.jump_table_cases = u32::MAX;
+        tuning.offset_bits = 13;
+        tuning
+    }
+
+    fn syntax(&self) -> Syntax {
+        let mut syntax = Syntax::default();
+        syntax.function_align = 256;
+        syntax
+    }
+
+    fn function_end(&self, configuration: &Configuration, name: &str, code: &Function) -> String {
+        descriptor::of(configuration, name, code).unwrap_or_default()
+    }
+}

@@ -1,0 +1,33 @@
+//! What the target does not do, it names.
+
+use crate::compile;
+
+#[test]
+fn what_is_left_is_refused_by_name() {
+    let loads: String = (0..300).map(|n| format!("%x{n} = load volatile i32, ptr %p\n")).collect();
+    let stores: String = (0..300).map(|n| format!("store volatile i32 %x{n}, ptr %p\n")).collect();
+    let tangle = "br i1 %c, label %a, label %b\na:\nstore i8 1, ptr %p\nbr label %b\nb:\nstore i8 2, ptr %p\n\
+        br i1 %c, label %a, label %end\nend:";
+    let down = (0..70).map(|n| {
+        format!("%c{n} = load volatile i1, ptr %p\nbr i1 %c{n}, label %in{n}, label %out{n}\nin{n}:\n")
+    });
+    let ladder: String = down.chain((0..70).rev().map(|n| format!("br label %out{n}\nout{n}:\n"))).collect();
+    for (body, words) in [
+        ("call void @other()", "call"),
+        ("store i32 1, ptr addrspace(3) @shared", "addrspace(3)"),
+        ("store i32 1, ptr addrspace(1) @global", "symbol"),
+        ("%a = alloca i32, addrspace(5)\nstore volatile i32 1, ptr addrspace(5) %a", "addrspace(5)"),
+        ("%old = atomicrmw add ptr %p, i32 1 monotonic", "__sync"),
+        ("%x = load float, ptr %p\n%y = fdiv float 1.0, %x\nstore float %y, ptr %p", "fdiv"),
+        ("%i = call i32 @llvm.amdgcn.workitem.id.x()\nstore i32 %i, ptr %p", "outside a kernel"),
+        ("call void @llvm.amdgcn.s.barrier()", "llvm.amdgcn.s.barrier"),
+        (&ladder, "waiting in more than"),
+        (tangle, "irreducible"),
+        (&(loads + &stores), "more live values than VGPR32"),
+    ] {
+        let declarations = "declare void @other()\n@shared = addrspace(3) global i32 poison\n@global = addrspace(1) global i32 0";
+        let text = format!("{declarations}\ndefine void @f(ptr %p, i1 %c) {{\n{body}\nret void\n}}");
+        let refusal = compile(&text, "gfx900").expect_err(body);
+        assert!(refusal.contains(words), "{refusal}");
+    }
+}
