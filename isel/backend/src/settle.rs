@@ -34,6 +34,10 @@ pub(crate) fn run(
     )?;
     for value in e.ir.values() {
         match e.ir.op(value) {
+            Op::FRAME_SLOT if e.ir.use_count(value) != 0 => {
+                e.cursor = e.ir.users(value).next().unwrap_or(e.cursor);
+                e.stack_pointer()?;
+            }
             _ if e.ir.block_of(value).is_none() => {}
             Op::LOAD | Op::STORE => split_far_offset(e, value),
             OUTGOING_SIZE => {

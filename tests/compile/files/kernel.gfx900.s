@@ -14,13 +14,10 @@ fill:
 	v_mul_lo_u32 v2, v0, v0
 	v_ashrrev_i32 v1, 31, v0
 	v_lshlrev_b32 v3, 2, v0
-	v_alignbit_b32 v0, v1, v0, 30
-	v_add_co_u32 v1, vcc, v3, s2
+	v_alignbit_b32 v1, v1, v0, 30
+	v_add_co_u32 v0, vcc, v3, s2
 	v_mov_b32 v3, s3
-	v_addc_co_u32 v0, vcc, v0, v3, vcc
-	v_mov_b32 v3, v1
-	v_mov_b32 v1, v0
-	v_mov_b32 v0, v3
+	v_addc_co_u32 v1, vcc, v1, v3, vcc
 	s_and_saveexec_b64 vcc, s[0:1]
 	global_store_dword v[0:1], v2, off offset:0
 	s_mov_b64 exec, vcc

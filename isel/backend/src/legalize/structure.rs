@@ -2,7 +2,8 @@
 
 use super::masks;
 use crate::editor::{Editor, Values, is_lane_wise};
-use patsel_core::{Op, Type};
+use patsel_core::plan::Shape;
+use patsel_core::{Cond, Op, Type};
 use patsel_ir::{Access, Align, Value, host};
 use smallvec::{SmallVec, smallvec};
 
@@ -132,10 +133,18 @@ fn lane_wise(e: &mut Editor, value: Value) -> Value {
 
 fn bitcast(e: &mut Editor, value: Value, ty: Type) -> Option<Value> {
     let from = e.ir.ty(value);
-    if let (Some([_, _]), Some(&[half, _])) = (piece_types(e, from).as_deref(), piece_types(e, ty).as_deref())
-    {
+    // A type that a register holds has halves only if rules take it apart and put it together.
+    let has_halves = |ty: Type| {
+        let joins = |half| e.subtarget.plan.is_selected(Shape { operand: half, ..Shape::leaf(Op::PAIR, ty) });
+        piece_types(e, ty).map_or(ty.half().is_some_and(joins), |pieces| pieces.len() == 2)
+    };
+    if let Some(half) = ty.half().filter(|_| has_halves(from) && has_halves(ty)) {
         let halves = e.halves(value).map(|piece| e.bitcast(piece, half));
         return Some(e.pair(halves));
+    }
+    if lacks_stack(e) && from.is_vector() && ty.is_vector() && ty.size() <= Type::MAX_WIDTH {
+        let bits = e.bits_of(value);
+        return Some(e.bitcast(bits, ty));
     }
     if from.width() < 8 || ty.width() < 8 {
         return None;
@@ -159,6 +168,9 @@ fn access_lane(e: &mut Editor, op: Op, operands: &[Value]) -> Option<Value> {
         halves[side] = e.build(op, half, &[halves[side], operands[1], index]);
         return Some(e.pair(halves));
     }
+    if lacks_stack(e) && piece_types(e, ty).is_some() {
+        return Some(choose_lane(e, op, operands));
+    }
     if ty.width() < 8 {
         return None;
     }
@@ -175,6 +187,25 @@ fn access_lane(e: &mut Editor, op: Op, operands: &[Value]) -> Option<Value> {
     }
     e.store(operands[1], address, 0, one);
     Some(e.load(ty, base, 0, whole))
+}
+
+fn lacks_stack(e: &Editor) -> bool {
+    e.subtarget.machine.roles.stack_pointer.is_none()
+}
+
+/// `extractelement` or `insertelement`, by a select for each lane.
+fn choose_lane(e: &mut Editor, op: Op, operands: &[Value]) -> Value {
+    let (vector, index) = (operands[0], operands[operands.len() - 1]);
+    let (ty, mut lanes) = (e.ir.ty(vector), Values::new());
+    for place in 0..ty.lanes() {
+        let (lane, is_chosen) = (e.lane(vector, place), e.compare(Cond::EQ, index, place));
+        let [chosen, other] = match op {
+            Op::EXTRACTELEMENT => [lane, lanes.pop().unwrap_or(lane)],
+            _ => [operands[1], lane],
+        };
+        lanes.push(e.build(Op::SELECT, ty.lane(), &[is_chosen, chosen, other]));
+    }
+    if op == Op::EXTRACTELEMENT { lanes[0] } else { e.insert_lanes(ty, &lanes) }
 }
 
 /// Room in the frame that suits any type of the size of `ty`.

@@ -255,8 +255,12 @@ impl<'a> Assigner<'a> {
         {
             let is_pair =
                 self.input.machine.tables.class(self.webs.classes[piece.web as usize]).half.is_some();
+            // Halves follow their pairs at once, before others take the registers that they want.
+            let is_half = piece.has_hints
+                && self.pieces.uses_of(index).iter().any(|used| matches!(used.hint, Hint::HalfOf(..)));
+            let turn = if is_pair { 1 } else { 3 - u32::from(is_half) };
             let key = match piece.stage {
-                Stage::Local => (2 + u32::from(!is_pair)) << 30 | self.pieces.segments_of(index)[0].start,
+                Stage::Local => turn << 30 | self.pieces.segments_of(index)[0].start,
                 Stage::Global { .. } => !piece.size & ((1 << 30) - 1),
             };
             keys.push(u64::from(key) << 32 | index as u64);

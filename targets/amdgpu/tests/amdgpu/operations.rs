@@ -152,6 +152,15 @@ pub fn cases() -> Vec<Case> {
         case("%c = icmp ult $ %a, %b\n%r = select <2 x i1> %c, $ %a, $ <i32 1, i32 2>", |a: [u32; 2], b| {
             Some([0, 1].map(|lane| if a[lane] < b[lane] { a[lane] } else { lane as u32 + 1 }))
         }),
+        case(
+            "%v = bitcast $ %a to <4 x i16>\n%i = and $ %b, 3\n%r = extractelement <4 x i16> %v, $ %i",
+            |a: u64, b| Some((a >> (b % 4 * 16)) as u16),
+        ),
+        case(
+            "%v = bitcast $ %a to <4 x i16>\n%w = extractelement $ %b, i32 1\n%i = and i32 %w, 3\n\
+             %u = insertelement <4 x i16> %v, i16 0, i32 %i\n%r = bitcast <4 x i16> %u to #",
+            |a: [u32; 2], b| Some(a.bits()? & !(0xffff << (b[1] % 4 * 16))),
+        ),
         case("shufflevector $ %a, $ %b, <2 x i32> <i32 3, i32 0>", |a: [u16; 2], b| Some([b[1], a[0]])),
     ];
     cases.extend(

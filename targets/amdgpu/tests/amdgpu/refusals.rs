@@ -3,6 +3,12 @@
 use crate::compile;
 
 #[test]
+fn an_argument_beyond_the_registers_is_refused() {
+    let text = "define i32 @f([40 x i32] %a) {\n%x = extractvalue [40 x i32] %a, 39\nret i32 %x\n}";
+    assert!(compile(text, "tonga").unwrap_err().contains("a stack"));
+}
+
+#[test]
 fn what_is_left_is_refused_by_name() {
     let loads: String = (0..300).map(|n| format!("%x{n} = load volatile i32, ptr %p\n")).collect();
     let stores: String = (0..300).map(|n| format!("store volatile i32 %x{n}, ptr %p\n")).collect();
@@ -21,6 +27,7 @@ fn what_is_left_is_refused_by_name() {
         ("%x = load float, ptr %p\n%y = fdiv float 1.0, %x\nstore float %y, ptr %p", "fdiv"),
         ("%i = call i32 @llvm.amdgcn.workitem.id.x()\nstore i32 %i, ptr %p", "outside a kernel"),
         ("call void @llvm.amdgcn.s.barrier()", "llvm.amdgcn.s.barrier"),
+        ("%a = alloca i32\nstore ptr %a, ptr %p", "a stack"),
         (&ladder, "waiting in more than"),
         (tangle, "irreducible"),
         (&(loads + &stores), "more live values than VGPR32"),
