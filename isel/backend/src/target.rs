@@ -113,6 +113,8 @@ pub struct Tuning {
     pub symbol_offset_bits: u32,
     /// The register that points to the thread's variables, if there is one.
     pub thread_pointer: Option<PhysReg>,
+    /// Whether other threads see plain loads and stores soon enough to build atomic operations from them.
+    pub has_atomics: bool,
     /// The address spaces, below 16, that loads and stores reach, if they are not all one memory.
     pub address_spaces: Option<&'static [u8]>,
 }
@@ -131,6 +133,7 @@ impl Default for Tuning {
             offset_bits: 12,
             symbol_offset_bits: 25,
             thread_pointer: None,
+            has_atomics: true,
             address_spaces: None,
         }
     }

@@ -18,7 +18,8 @@ let isReturn = true in {
   def S_SETPC_RETURN : Effect<"s_setpc_b64 s[30:31]">;
   let Size = 0 in def FALL_INTO_EPILOG : Effect<"; the epilog follows">;
 }
-let isTrap = true in def S_TRAP : Effect<"s_trap 2">;
+// Without a handler, s_trap does nothing.
+let isTrap = true, Size = 8 in def S_TRAP : Effect<"s_trap 2\n\ts_endpgm">;
 
 let Predicates = [Predicate<(and (not IsKernel), (not IsShader))>] in def : Pat<(ret), (S_SETPC_RETURN)>;
 let Predicates = [HasEpilog] in def : Pat<(ret), (FALL_INTO_EPILOG)>;

@@ -56,6 +56,7 @@ impl Target for AmdGpu {
         const FLAT_GLOBAL_AND_CONSTANT: &[u8] = &[0, 1, 4];
         let mut tuning = Tuning::default();
         tuning.address_spaces = Some(FLAT_GLOBAL_AND_CONSTANT);
+        tuning.has_atomics = false;
         tuning.enough_alignment = 4;
         tuning.jump_table_cases = u32::MAX;
         tuning.offset_bits = 13;

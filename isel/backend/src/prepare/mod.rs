@@ -77,6 +77,11 @@ fn translate(e: &mut Editor, value: Value, entry: &Entry, later: &mut Later) -> 
         host::VA_ARG => Some(stack::next_argument(e, value)?),
         host::INTRINSIC => intrinsics::lower(e, value, entry)?,
         host::SHUFFLE => Some(vectors::shuffle(e, value)),
+        op @ (host::ATOMIC_LOAD | host::ATOMIC_STORE | host::FENCE | host::CMPXCHG | host::ATOMIC_RMW)
+            if !e.subtarget.tuning.has_atomics =>
+        {
+            return Err(e.unsupported(e.subtarget.operation_name(op)));
+        }
         host::ATOMIC_LOAD | host::ATOMIC_STORE | host::FENCE | host::CMPXCHG => {
             atomics::lower(e, value, &mut later.atomics)?
         }

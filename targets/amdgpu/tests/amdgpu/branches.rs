@@ -9,7 +9,8 @@ use std::fmt::Write;
 const ARGUMENTS: [&str; 3] = ["%lane", "%seed", "3"];
 /// A count of trips, a phi, two results of arithmetic, and a load.
 const PER_BLOCK: usize = 5;
-const OPERATIONS: [(&str, fn(u32, u32) -> u32); 4] = [
+type Operation = fn(u32, u32) -> u32;
+const OPERATIONS: [(&str, Operation); 4] = [
     ("add", u32::wrapping_add),
     ("sub", u32::wrapping_sub),
     ("xor", |a, b| a ^ b),

@@ -86,8 +86,7 @@ impl Gpu<'_> {
 
 /// What one of LLVM's tools prints for `input`.
 fn llvm(tool: &str, flags: &[&str], input: &str) -> String {
-    let folder = std::env::var("LLVM_BIN").unwrap_or_else(|_| "/usr/lib/llvm-22/bin".into());
-    let mut command = Command::new(format!("{folder}/{tool}"));
+    let mut command = Command::new(format!("/usr/lib/llvm-22/bin/{tool}"));
     let mut child = command.args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let done = child.wait_with_output().unwrap();

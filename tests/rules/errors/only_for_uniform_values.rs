@@ -1,0 +1,3 @@
+patsel::rules!("only_for_uniform_values.pat");
+
+fn main() {}
