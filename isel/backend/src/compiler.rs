@@ -11,6 +11,7 @@ use patsel_library::Combiner;
 use patsel_machine::{self as machine, Machine};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// A module whose top level has been read, and whose target is known.
@@ -153,22 +154,29 @@ impl<'a> Compiler<'a> {
         Ok(codes.into_iter().zip(&self.functions).map(compiled).collect())
     }
 
-    /// Each thread takes the next function until none is left. So whatever the timing, every function before a
-    /// faulty one is compiled, and the error is that of the first.
+    /// Each thread takes the longest function that is left, so that none is kept waiting at the end. Whatever the
+    /// timing, every function before a faulty one is compiled, and the error is that of the first.
     fn compile_each<T: Send>(
         &self,
         batch: &Batch,
         report: &mut Report,
         finish: impl Fn(&Job, &mut Worker) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
-        let next = AtomicUsize::new(0);
+        let length =
+            |id: GlobalId| batch.module[id].header().and_then(|header| Some(header.body.as_ref()?.len()));
+        let mut queue = batch.functions.to_vec();
+        queue.sort_by_cached_key(|&(id, _)| Reverse(length(id)));
+        let (next, first_fault) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
         let work = || {
             let (mut worker, mut done) = (Worker::new(batch.module, batch.names, self.options), Vec::new());
-            while let Some(&(id, place)) = batch.functions.get(next.fetch_add(1, Ordering::Relaxed)) {
+            while let Some(&(id, place)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
+                if id.index() > first_fault.load(Ordering::Relaxed) {
+                    continue;
+                }
                 let job = Job { id, number: batch.first_number + id.0, subtarget: &self.subtargets[place] };
                 let outcome = worker.compile(&job).map(|()| finish(&job, &mut worker));
                 if outcome.is_err() {
-                    next.store(batch.functions.len(), Ordering::Relaxed);
+                    first_fault.fetch_min(id.index(), Ordering::Relaxed);
                 }
                 done.push((id, outcome, worker.take_log()));
             }

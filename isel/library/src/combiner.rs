@@ -68,7 +68,9 @@ impl Combiner {
         let Combiner { engine, operations, choices, order, dominators } = self;
         order.compute(function);
         operations.clear();
-        operations.extend(order.blocks().iter().flat_map(|&block| function.instructions(block)));
+        for &block in order.blocks() {
+            operations.extend(function.instructions(block));
+        }
 
         let start = operations.first().map_or(0, |&first| function.offset(first));
         let mut run = Run { stage, choices, order, dominators, has_dominators: false };

@@ -145,6 +145,8 @@ pub enum Symbol {
 
 /// An operand. Those that an instruction's description lists come first; any others are not printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// A tag of its own, and not one hidden in a symbol's, makes each of the many matches on it cheaper.
+#[repr(u8)]
 pub enum Operand {
     /// A register that is written. Each virtual register is written once.
     Def(Reg),
@@ -158,12 +160,12 @@ pub enum Operand {
     Imm(i64),
     /// An address.
     Symbol {
-        /// What it is the address of.
-        symbol: Symbol,
-        /// The bytes added to it.
-        offset: i32,
         /// See [`Tables::relocations`](crate::Tables).
         relocation: u8,
+        /// The bytes added to the symbol.
+        offset: i32,
+        /// What it is the address of.
+        symbol: Symbol,
     },
     /// Where a branch may go. An indirect branch lists all its blocks, or its jump table's symbol, after its own operands.
     Block(Block),
@@ -236,6 +238,11 @@ impl Inst {
     pub(crate) fn operand_range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
+
+    #[inline]
+    pub(crate) fn with_operands(self, places: Range<usize>) -> Inst {
+        Inst { start: places.start as u32, end: places.end as u32, ..self }
+    }
 }
 
 /// What holds for one instruction, but not for all of its opcode.
@@ -261,6 +268,17 @@ impl Code {
     pub fn push(&mut self, opcode: Opcode, operands: &[Operand]) {
         let inst = self.make(opcode, operands);
         self.insts.push(inst);
+    }
+
+    /// Appends an instruction that writes the virtual registers with the numbers `results`.
+    #[inline]
+    pub fn push_results(&mut self, opcode: Opcode, results: Range<usize>, inputs: &[Operand]) {
+        let start = self.operands.len() as u32;
+        for number in results {
+            self.operands.push(Operand::Def(Reg::virtual_at(number)));
+        }
+        let inst = self.make(opcode, inputs);
+        self.insts.push(Inst { start, ..inst });
     }
 
     /// Makes an instruction without placing it.

@@ -28,22 +28,42 @@ impl<T: Copy> Lists<T> {
     /// Sorts `pairs` into a list for each key below `keys`, keeping their order within each.
     pub fn group(&mut self, keys: usize, pairs: &[(u32, T)]) {
         refill(&mut self.starts, keys + 2, 0);
-        self.items.clear();
-        let Some(&(_, filler)) = pairs.first() else { return };
+        let Some(&(_, filler)) = pairs.first() else { return self.items.clear() };
         self.items.resize(pairs.len(), filler);
+        let (starts, items) = (&mut self.starts[..], &mut self.items[..]);
         for &(key, _) in pairs {
-            self.starts[key as usize + 2] += 1;
+            starts[key as usize + 2] += 1;
         }
         let mut total = 0;
-        for start in &mut self.starts {
+        for start in &mut *starts {
             total += *start;
             *start = total;
         }
         for &(key, item) in pairs {
-            let next = &mut self.starts[key as usize + 1];
-            self.items[*next as usize] = item;
+            let next = &mut starts[key as usize + 1];
+            items[*next as usize] = item;
             *next += 1;
         }
+    }
+
+    /// Starts anew, for lists that come in the order of their keys.
+    pub fn clear(&mut self) {
+        refill(&mut self.starts, 1, 0);
+        self.items.clear();
+    }
+
+    /// Adds to the list that is open.
+    #[inline]
+    pub fn push(&mut self, item: T) {
+        self.items.push(item);
+    }
+
+    /// Ends the open list, and gives it.
+    #[inline]
+    pub fn close(&mut self) -> &mut [T] {
+        let start = self.starts[self.starts.len() - 1];
+        self.starts.push(self.items.len() as u32);
+        &mut self.items[start as usize..]
     }
 
     pub fn of(pairs: &[(u32, T)], keys: usize) -> Lists<T> {

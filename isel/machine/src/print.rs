@@ -1,5 +1,6 @@
 //! Assembly text.
 
+use crate::machine::write_padded;
 use crate::{
     Block, Function, ImmFormat, Inst, InstInfo, JumpTableEntry, Machine, Operand, OperandInfo, Piece, Reg,
     Slot, Symbol, Symbols, Traits,
@@ -11,6 +12,7 @@ pub fn write_block_label(function: u32, block: Block, out: &mut Vec<u8>) {
     write_label(b".LBB", function, block.0, out);
 }
 
+#[inline]
 fn write_label(prefix: &[u8], function: u32, number: u32, out: &mut Vec<u8>) {
     out.extend_from_slice(prefix);
     write_number(function, out);
@@ -19,8 +21,18 @@ fn write_label(prefix: &[u8], function: u32, number: u32, out: &mut Vec<u8>) {
 }
 
 #[inline]
-fn write_number(number: impl itoa::Integer, out: &mut Vec<u8>) {
-    itoa::Buffer::new().format(number).bytes().for_each(|digit| out.push(digit));
+fn write_number(number: impl Into<i64>, out: &mut Vec<u8>) {
+    let number = number.into();
+    if !(0..100_000_000).contains(&number) {
+        return out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    }
+    // Up to eight digits fit in a word, which spares a copy of unknown length.
+    let (mut rest, mut digits, mut length) = (number as u32, 0, 0);
+    while length == 0 || rest != 0 {
+        digits = digits << 8 | u64::from(b'0' + (rest % 10) as u8);
+        (rest, length) = (rest / 10, length + 1);
+    }
+    write_padded(&digits.to_le_bytes(), length, out);
 }
 
 impl Function {
@@ -140,14 +152,19 @@ impl Printer<'_> {
         self.out.write_fmt(text).expect("a vector takes any text");
     }
 
+    #[inline]
     fn assembly(&mut self, inst: Inst) {
         let tables = self.machine.tables;
         let (info, operands) = (tables.info(inst.opcode), self.function.code.operands(inst));
-        let mut texts = self.machine.texts.of_instruction(inst.opcode).iter();
-        for piece in info.assembly {
+        for (text, piece) in self.machine.texts.of_instruction(inst.opcode) {
+            text.write(self.out);
+            let Some(&piece) = piece.as_ref() else { continue };
             match *piece {
-                Piece::Text(_) => texts.next().into_iter().for_each(|text| text.write(self.out)),
-                Piece::Operand(place) => self.operand(info, place.into(), operands[usize::from(place)]),
+                Piece::Operand(place) => match operands[usize::from(place)] {
+                    Operand::Def(reg) | Operand::Use(reg) => self.register(reg),
+                    operand => self.operand(info, place.into(), operand),
+                },
+                Piece::Text(text) => self.text(text),
                 Piece::LowHalf(place) | Piece::HighHalf(place) => {
                     let pair = operands[usize::from(place)].reg().and_then(Reg::as_physical);
                     let halves =
@@ -187,7 +204,7 @@ impl Printer<'_> {
         list(self, false, " ");
     }
 
-    #[inline]
+    #[inline(always)]
     fn register(&mut self, reg: Reg) {
         match reg.as_physical() {
             Some(register) => self.machine.texts.of_register(register).write(self.out),
@@ -195,7 +212,6 @@ impl Printer<'_> {
         }
     }
 
-    #[inline]
     fn operand(&mut self, info: &InstInfo, place: usize, operand: Operand) {
         match operand {
             Operand::Def(reg) | Operand::Use(reg) | Operand::FixedDef(reg, _) | Operand::FixedUse(reg, _) => {

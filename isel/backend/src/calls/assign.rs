@@ -5,9 +5,12 @@ use crate::editor::{Editor, container};
 use crate::prepare::parts;
 use crate::{Argument, Assigner};
 use patsel_core::Type;
-use patsel_ir::{Abi, Aggregate, Convention, Parameter, Result};
+use patsel_ir::{Abi, Aggregate, Convention, Parameter, PointerType, Result};
+use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
+use std::rc::Rc;
 
 /// A number or a vector that is passed or returned.
 pub(super) struct Part {
@@ -132,7 +135,39 @@ pub(super) struct Crossing {
     pub results: Option<Assignment>,
 }
 
+/// The crossings of the calls met so far, by a hash of their prototypes. A program has few of those.
+#[derive(Default)]
+pub(crate) struct Crossings(FxHashMap<u64, Known>);
+
+struct Known {
+    /// The address of its subtarget, and the prototype.
+    key: (usize, Convention, Parameter, Option<usize>),
+    parameters: Vec<Parameter>,
+    crossing: Rc<Crossing>,
+}
+
 impl Prototype<'_> {
+    pub fn assign_or_recall(&self, e: &mut Editor) -> Result<Rc<Crossing>> {
+        let all = || self.parameters.iter().chain([&self.result]);
+        let mut hasher = FxHasher::default();
+        all().for_each(|parameter| (parameter.ty, parameter.abi.extension as u8).hash(&mut hasher));
+        (self.named, self.convention == Convention::C).hash(&mut hasher);
+        let key = (std::ptr::from_ref(e.subtarget).addr(), self.convention, self.result, self.named);
+        if let Some(known) = e.crossings.0.get(&hasher.finish())
+            && known.key == key
+            && known.parameters == self.parameters
+        {
+            return Ok(known.crossing.clone());
+        }
+        let crossing = Rc::new(self.assign(e)?);
+        // The number of an aggregate type may mean another in the next function.
+        if !all().any(|parameter| parameter.ty.is_aggregate()) {
+            let known = Known { key, parameters: self.parameters.to_vec(), crossing: crossing.clone() };
+            e.crossings.0.insert(hasher.finish(), known);
+        }
+        Ok(crossing)
+    }
+
     pub fn assign(&self, e: &Editor) -> Result<Crossing> {
         if let Convention::Named(name) = self.convention
             && !e.subtarget.convention.knows(name)

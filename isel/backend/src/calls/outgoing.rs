@@ -14,6 +14,7 @@ use patsel_ir::{
 use patsel_machine::{self as machine, PhysReg};
 use patsel_rewrite::Operation;
 use smallvec::SmallVec;
+use std::rc::Rc;
 
 /// Whether a `CALL` is one that this module made.
 pub(crate) fn is_lowered(e: &Editor, call: Value) -> bool {
@@ -69,7 +70,7 @@ pub(crate) fn library_value(
     call_library(e, name, ty, arguments).map(|result| result.expect("the function has a result"))
 }
 
-fn crossing_of(e: &Editor, call: Value) -> Result<Crossing> {
+fn crossing_of(e: &mut Editor, call: Value) -> Result<Rc<Crossing>> {
     if !e.subtarget.convention.has_calls() {
         return Err(e.unsupported("a call"));
     }
@@ -84,7 +85,7 @@ fn crossing_of(e: &Editor, call: Value) -> Result<Crossing> {
         parameters: &parameters,
         named: fixed_arguments.map(|count| count as usize),
     }
-    .assign(e)
+    .assign_or_recall(e)
 }
 
 /// Turns calls into jumps, where all that remains is to return their result.
@@ -93,6 +94,7 @@ pub(crate) fn make_tail_calls(e: &mut Editor, entry: &Entry) -> Result<()> {
     if !e.subtarget.tuning.tail_calls || !e.subtarget.plan.has_rule_for(shape) {
         return Ok(());
     }
+    let mut has_changed = false;
     let is_wanted = !e.header.attributes.contains(Attributes::NO_TAIL_CALLS);
     for block in e.ir.blocks() {
         let Some(call) = final_call(e, block) else { continue };
@@ -117,9 +119,12 @@ pub(crate) fn make_tail_calls(e: &mut Editor, entry: &Entry) -> Result<()> {
             // What still uses the result can no longer be reached.
             let nothing = (e.ir.use_count(call) != 0).then(|| e.constant(e.ir.ty(call), 0));
             e.supersede(call, nothing);
+            has_changed = true;
         }
     }
-    e.ir.clear_unreachable_blocks();
+    if has_changed {
+        e.ir.clear_unreachable_blocks();
+    }
     Ok(())
 }
 
@@ -150,6 +155,10 @@ fn emit(e: &mut Editor, op: Op, ty: Type, operands: &[Value], crossing: &Crossin
     let mut sending = Sending::default();
     for (owner, &argument) in room.iter().chain(&operands[1..]).enumerate() {
         let parts = arguments.parts_of(owner);
+        if !parts::is_composite(e, e.ir.ty(argument)) {
+            parts.iter().try_for_each(|part| sending.add(e, argument, part, arguments))?;
+            continue;
+        }
         let layout: parts::Layout = parts.iter().map(|part| (part.ty, 0)).collect();
         for (value, part) in parts::split(e, argument, &layout).into_iter().zip(parts) {
             sending.add(e, value, part, arguments)?;
@@ -218,7 +227,7 @@ impl Sending {
             (None, false) => {}
         }
         let pieces = pieces::take_apart(e, value, places, part.abi.extension);
-        self.pieces.extend(pieces.into_iter().zip(places.iter().map(|place| place.location)));
+        pieces.iter().zip(places).for_each(|(&piece, place)| self.pieces.push((piece, place.location)));
         Ok(())
     }
 

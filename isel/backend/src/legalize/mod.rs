@@ -39,8 +39,9 @@ impl Legalizer {
         let host = &mut Selecting { module: e.module, subtarget: e.subtarget, watch, divergence: None };
         self.pending.clear();
         if first == 0 {
-            let instructions = e.ir.blocks().flat_map(|block| e.ir.instructions(block));
-            self.pending.extend(instructions.filter(|&value| !is_plainly_legal(e, value)));
+            for block in e.ir.blocks() {
+                self.pending.extend(e.ir.instructions(block).filter(|&value| !is_plainly_legal(e, value)));
+            }
         } else {
             self.pending.extend(e.values_since(first));
         }

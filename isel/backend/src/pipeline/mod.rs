@@ -5,6 +5,7 @@ mod watch;
 pub(crate) use watch::Watch;
 
 use crate::boundary::Boundary;
+use crate::calls::Crossings;
 use crate::editor::Editor;
 use crate::emit::{Names, Printer};
 use crate::flow::Flow;
@@ -38,6 +39,7 @@ pub(crate) struct Worker<'a, 's> {
     code: machine::Function,
     text: Vec<u8>,
     flow: Flow,
+    crossings: Crossings,
     reader: BodyReader<'a, 's>,
     combiner: Combiner,
     legalizer: Legalizer,
@@ -62,14 +64,26 @@ impl<'a, 's> Worker<'a, 's> {
     }
 
     fn make_legal(&mut self, job: &Job) -> Result<()> {
-        let Worker { module, ir, boundary, code, watch, flow, combiner, legalizer, divergence, .. } = self;
+        let Worker {
+            module,
+            ir,
+            boundary,
+            code,
+            watch,
+            flow,
+            crossings,
+            combiner,
+            legalizer,
+            divergence,
+            ..
+        } = self;
         let subtarget = job.subtarget;
         boundary.clear();
         code.clear();
         code.number = job.number;
         let header = module[job.id].header().expect("a job is a function");
         let (pointer, cursor) = (subtarget.rules.pointer, Value::from_index(0));
-        let e = &mut Editor { module, header, subtarget, ir, boundary, code, pointer, cursor };
+        let e = &mut Editor { module, header, subtarget, ir, boundary, code, crossings, pointer, cursor };
         let description = subtarget.rules.description;
         let own_rules = description.generated.combine.map(|rules| ExtraRules::new(description.rules, rules));
         combiner.set_target(own_rules, subtarget.configuration.features);
@@ -135,6 +149,7 @@ impl<'a, 's> Worker<'a, 's> {
             code,
             text,
             flow,
+            crossings: Crossings::default(),
             reader,
             combiner,
             legalizer,

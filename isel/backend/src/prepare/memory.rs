@@ -32,7 +32,7 @@ pub(super) fn make_regular(e: &mut Editor, value: Value) -> Result<()> {
         _ => return Ok(()),
     };
     let access = e.ir.access(value);
-    if !is_regular(e, ty, access.align) && !(e.ir.op(value) == Op::LOAD && loads_unaligned(e, ty)) {
+    if !(is_regular(e, ty, access.align) || e.ir.op(value) == Op::LOAD && loads_unaligned(e, ty)) {
         let result = match *e.operands(value) {
             [stored, address] => {
                 store(e, stored, address, 0, access);

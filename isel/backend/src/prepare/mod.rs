@@ -22,7 +22,7 @@ use crate::editor::Editor;
 use crate::flow::{self, Flow};
 use crate::pipeline::Watch;
 use patsel_core::{Op, Type};
-use patsel_ir::{Attributes, Block, Result, Value, host};
+use patsel_ir::{Attributes, Block, PointerType, Result, Value, host};
 
 pub(crate) fn run(e: &mut Editor, flow: &mut Flow, watch: &mut Watch) -> Result<()> {
     e.cursor = e.start_of(Block::ENTRY);
@@ -48,8 +48,10 @@ pub(crate) fn run(e: &mut Editor, flow: &mut Flow, watch: &mut Watch) -> Result<
     later.switches.into_iter().for_each(|switch| switches::lower(e, switch));
     e.ir.clear_unreachable_blocks();
 
-    vectors::load_constants(e)?;
-    parts::flatten(e, flow)?;
+    if e.ir.values().map(|value| e.ir.ty(value)).any(|ty| ty.is_vector() || ty.is_aggregate()) {
+        vectors::load_constants(e)?;
+        parts::flatten(e, flow)?;
+    }
     symbols::locate(e)?;
     for block in e.ir.blocks() {
         e.walk(block, memory::make_regular)?;

@@ -38,22 +38,27 @@ impl<'a> Emitter<'a> {
     pub fn emit(&mut self, opcode: Opcode, inputs: &[Operand]) -> Operand {
         let info = self.tables.info(opcode);
         self.has_pseudos |= info.is(Traits::PSEUDO);
-        let first = Reg::virtual_at(self.function.classes.len());
-        let mut operands = SmallVec::<[Operand; 8]>::new();
-        let outputs = info.operands.len() - inputs.len();
-        for (place, kind) in info.operands.iter().enumerate() {
-            operands.push(match *kind {
-                OperandInfo::Def(class) | OperandInfo::EarlyDef(class) => {
-                    Operand::Def(self.function.new_reg(class))
-                }
-                _ if info.address.is_some_and(|(base, _)| usize::from(base) == place) => {
-                    inputs[place - outputs]
-                }
-                _ => self.out_of_frame(inputs[place - outputs]),
-            });
+        let outputs = &info.operands[..info.operands.len() - inputs.len()];
+        let is_misplaced = |(place, input): (usize, &Operand)| {
+            matches!(input, Operand::Slot(..))
+                && info.address.is_none_or(|(base, _)| usize::from(base) != place)
+        };
+        if let Some(index) = (outputs.len()..).zip(inputs).position(is_misplaced)
+            && let address @ Operand::Use(_) = self.out_of_frame(inputs[index])
+        {
+            let mut inputs = SmallVec::<[Operand; 8]>::from_slice(inputs);
+            inputs[index] = address;
+            return self.emit(opcode, &inputs);
         }
-        self.function.code.push(opcode, &operands);
-        Operand::Use(first)
+        let Function { classes, code, .. } = &mut *self.function;
+        let first = classes.len();
+        for output in outputs {
+            if let OperandInfo::Def(class) | OperandInfo::EarlyDef(class) = *output {
+                classes.push(class);
+            }
+        }
+        code.push_results(opcode, first..classes.len(), inputs);
+        Operand::Use(Reg::virtual_at(first))
     }
 
     /// A later output of the instruction for which [`Emitter::emit`] gave `first`.

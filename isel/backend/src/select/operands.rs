@@ -19,15 +19,19 @@ impl Selector<'_> {
     /// The register that the instruction or argument `value` is to define; the first, if it has several.
     #[inline]
     pub(super) fn result(&mut self, value: Value) -> Reg {
-        if !self.is_read(value) {
-            let Some(parts) = self.parts(self.function.ty(value)) else { return Reg::virtual_at(0) };
-            let classes = &mut self.emitter.function.classes;
-            let first = classes.len();
-            classes.resize(first + parts.count as usize, parts.class);
-            self.state_mut(value).place = first as u32;
-            self.emitter.first_temporary = self.emitter.function.classes.len();
+        match self.state(value).place {
+            NONE => self.new_result(value),
+            place => Reg::virtual_at(place as usize),
         }
-        Reg::virtual_at(self.state(value).place as usize)
+    }
+
+    fn new_result(&mut self, value: Value) -> Reg {
+        let Some(parts) = self.parts(self.function.ty(value)) else { return Reg::virtual_at(0) };
+        let first = self.emitter.function.new_reg(parts.class);
+        (1..parts.count).for_each(|_| self.emitter.function.classes.push(parts.class));
+        self.state_mut(value).place = first.index() as u32;
+        self.emitter.first_temporary = self.emitter.function.classes.len();
+        first
     }
 
     /// A register that holds `value`. A constant or an address is put in one here and now.
@@ -55,7 +59,21 @@ impl Selector<'_> {
     }
 
     /// One of the registers of `value`. What only regroups the registers of other values is looked through.
-    pub(super) fn read_part(&mut self, mut value: Value, mut index: u32) -> Operand {
+    #[inline]
+    pub(super) fn read_part(&mut self, value: Value, index: u32) -> Operand {
+        match self.function.op(value) {
+            Op::CONSTANT
+            | Op::SYMBOL
+            | Op::FRAME_SLOT
+            | Op::PAIR
+            | Op::LOW_HALF
+            | Op::HIGH_HALF
+            | Op::BITCAST => self.read_through(value, index),
+            _ => Operand::Use(Reg::virtual_at(self.result(value).index() + index as usize)),
+        }
+    }
+
+    fn read_through(&mut self, mut value: Value, mut index: u32) -> Operand {
         loop {
             let (op, ty) = (self.function.op(value), self.function.ty(value));
             match op {
@@ -116,12 +134,18 @@ impl Selector<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn parts(&mut self, ty: Type) -> Option<Parts> {
         let parts = self.emitter.subtarget.parts(ty);
         if parts.is_none() {
-            self.fail(self.function.error(self.root, format!("no register holds a value of type {ty}")));
+            self.fail_to_hold(ty);
         }
         parts
+    }
+
+    #[cold]
+    fn fail_to_hold(&mut self, ty: Type) {
+        self.fail(self.function.error(self.root, format!("no register holds a value of type {ty}")));
     }
 
     pub(super) fn count(&mut self, ty: Type) -> u32 {

@@ -16,6 +16,15 @@ pub struct Subtarget {
     pub pointer: Type,
     mode: usize,
     homes: Vec<Home>,
+    /// Some of `homes`, each in the [`bucket`] of its type.
+    nearest: [Option<Home>; BUCKETS],
+}
+
+const BUCKETS: usize = 64;
+
+#[inline]
+fn bucket(ty: Type) -> usize {
+    (ty.to_bits().wrapping_mul(0x9e37_79b1) >> (u32::BITS - BUCKETS.ilog2())) as usize
 }
 
 /// How a value lies in registers: `count` of them, lowest first, each holding a `part`.
@@ -66,19 +75,17 @@ impl Subtarget {
         let generated = &description.generated;
         let (mode, chosen) = generated.modes.iter().enumerate().find(|(_, mode)| (mode.holds)(features))?;
         let homes = chosen.homes.iter().filter(|home| generated.has_class[home.class.index()](features));
-        Some(Subtarget {
-            description,
-            features,
-            pointer: chosen.pointer,
-            mode,
-            homes: homes.copied().collect(),
-        })
+        let homes: Vec<Home> = homes.copied().collect();
+        let nearest =
+            std::array::from_fn(|place| homes.iter().find(|home| bucket(home.ty) == place).copied());
+        Some(Subtarget { description, features, pointer: chosen.pointer, mode, homes, nearest })
     }
 
     /// Where a value of type `ty` lives, if one register holds it.
     #[inline]
     pub fn home(&self, ty: Type) -> Option<Home> {
-        self.homes.iter().find(|home| home.ty == ty).copied()
+        let first = self.nearest[bucket(ty)]?;
+        if first.ty == ty { Some(first) } else { self.homes.iter().find(|home| home.ty == ty).copied() }
     }
 
     /// How a value of type `ty` lies in registers: whole, as the bits of a soft float, or split in halves.

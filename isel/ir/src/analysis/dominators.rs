@@ -71,13 +71,18 @@ impl Dominators {
             let mut semi = parent;
             for edge in function.predecessors(block) {
                 let from = order.pre_rank[edge.block.index()];
-                if from != NONE {
+                if from <= vertex {
+                    semi = semi.min(from);
+                } else if from != NONE {
                     let least = self.least_above(from);
                     semi = semi.min(self.at(least).semi);
                 }
             }
-            let next_in_bucket = std::mem::replace(&mut self.at(semi).bucket, vertex);
-            *self.at(vertex) = Vertex { semi, next_in_bucket, ancestor: parent, ..*self.at(vertex) };
+            // Where the parent is the semidominator, as it mostly is, it is the dominator too.
+            let next_in_bucket =
+                if semi == parent { NONE } else { std::mem::replace(&mut self.at(semi).bucket, vertex) };
+            *self.at(vertex) =
+                Vertex { semi, dominator: parent, next_in_bucket, ancestor: parent, ..*self.at(vertex) };
             let mut waiting = std::mem::replace(&mut self.at(parent).bucket, NONE);
             while waiting != NONE {
                 let least = self.least_above(waiting);

@@ -41,6 +41,7 @@ impl Order {
         }
     }
 
+    #[inline(always)]
     fn enter(&mut self, function: &Function, block: Block, parent: u32) {
         self.pre_rank[block.index()] = self.pre.len() as u32;
         self.pre.push((block, parent));

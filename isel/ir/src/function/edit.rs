@@ -107,14 +107,17 @@ impl Function {
 
     /// Removes every instruction that nothing needs, cycles of phis included.
     pub fn remove_dead_code(&mut self) {
-        let placed = |value: &Value| self.block_of(*value).is_some();
-        let mut pending: Vec<Value> =
-            self.values().filter(placed).filter(|&value| self.has_effect(value)).collect();
-        let mut needed = vec![false; self.value_count()];
-        pending.iter().for_each(|value| needed[value.index()] = true);
-        while let Some(value) = pending.pop() {
-            let operands = self.operands(value).iter();
-            pending.extend(operands.filter(|operand| !std::mem::replace(&mut needed[operand.index()], true)));
+        let (mut needed, mut pending) = (vec![false; self.value_count()], Vec::new());
+        for root in self.values().filter(|&value| self.block_of(value).is_some() && self.has_effect(value)) {
+            let mut next = (!std::mem::replace(&mut needed[root.index()], true)).then_some(root);
+            while let Some(value) = next {
+                for &operand in self.operands(value) {
+                    if !std::mem::replace(&mut needed[operand.index()], true) {
+                        pending.push(operand);
+                    }
+                }
+                next = pending.pop();
+            }
         }
         for value in self.values() {
             if !needed[value.index()] && self.block_of(value).is_some() {

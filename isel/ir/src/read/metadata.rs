@@ -16,7 +16,14 @@ impl<'s> Parser<'_, 's> {
     /// `!name !node`, giving the name and where the node starts.
     #[inline]
     pub(super) fn attachment(&mut self) -> Result<(&'s [u8], u32)> {
-        let Name::Text(name) = self.name(b'!')? else { return Err(self.expected("a named attachment")) };
+        let name = if self.peek() == b'!' && self.byte(self.at + 1).is_ascii_lowercase() {
+            self.at += 1;
+            self.word()
+        } else if let Name::Text(name) = self.name(b'!')? {
+            name
+        } else {
+            return Err(self.expected("a named attachment"));
+        };
         let node = self.offset();
         self.skip_metadata()?;
         Ok((name, node))

@@ -127,21 +127,24 @@ impl<'s> Parser<'_, 's> {
     }
 
     /// Ends a token at `end`, and passes the blanks and comments after it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance_to(&mut self, end: usize) {
         self.end = end;
-        self.at = end + usize::from(self.byte(end) == b' ');
-        let next = self.peek();
-        if next <= b' ' || next == b';' {
-            self.pass_blanks();
+        if let Some(&[first, second]) = self.text.get(end..end + 2) {
+            let (at, next) = if first == b' ' { (end + 1, second) } else { (end, first) };
+            if next > b' ' && next != b';' {
+                return self.at = at;
+            }
         }
+        self.pass_blanks();
     }
 
+    #[inline(never)]
     fn pass_blanks(&mut self) {
-        let mut at = self.at;
+        let mut at = self.end;
         loop {
             match self.byte(at) {
-                b' ' | b'\n' | b'\t' | b'\r' => at += 1,
+                b' ' | b'\n' | b'\t' | b'\r' => at += 1 + run_length(self.chunk(at + 1), b' ', b' '),
                 b';' => at = self.end_of_line(at),
                 _ => break self.at = at,
             }
@@ -152,7 +155,7 @@ impl<'s> Parser<'_, 's> {
         memchr::memchr2(b'\n', b'\r', &self.text[from..]).map_or(self.text.len(), |length| from + length)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat(&mut self, punctuation: u8) -> bool {
         let found = self.peek() == punctuation;
         if found {
@@ -195,7 +198,10 @@ impl<'s> Parser<'_, 's> {
     /// The eight bytes at `start`, the first lowest; 0 if there are fewer.
     #[inline]
     fn chunk(&self, start: usize) -> u64 {
-        self.text.get(start..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u64::from_le_bytes(*bytes))
+        self.text
+            .get(start..start + 8)
+            .and_then(<[u8]>::first_chunk)
+            .map_or(0, |bytes| u64::from_le_bytes(*bytes))
     }
 
     #[inline]
@@ -233,7 +239,7 @@ impl<'s> Parser<'_, 's> {
         meaning(word).inspect(|_| self.pass(word))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
         let end = self.at + word.len();
         let found = self.text.get(self.at..end) == Some(word.as_bytes()) && !is_in_name(self.byte(end));
@@ -249,11 +255,22 @@ impl<'s> Parser<'_, 's> {
     }
 
     /// The decimal number of at most 19 digits at `start`, and its end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn digits_at(&self, start: usize) -> Option<(u64, usize)> {
         let chunk = self.chunk(start);
-        let length = run_length(chunk, b'0', b'9');
-        let (mut number, mut end) = (if length == 0 { 0 } else { decimal(chunk, length) }, start + length);
+        match run_length(chunk, b'0', b'9') {
+            length @ 1..8 => {
+                let is_whole = !is_in_name((chunk >> (8 * length)) as u8);
+                is_whole.then(|| (decimal(chunk, length), start + length))
+            }
+            _ => self.rarer_digits_at(start),
+        }
+    }
+
+    /// The same for a long number, or at the very end of the text.
+    #[inline(never)]
+    fn rarer_digits_at(&self, start: usize) -> Option<(u64, usize)> {
+        let (mut number, mut end) = (0u64, start);
         while let digit @ b'0'..=b'9' = self.byte(end) {
             number = number.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
             end += 1;

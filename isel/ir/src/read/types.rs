@@ -29,8 +29,33 @@ pub(super) fn has_size(ty: Type) -> bool {
 
 impl Parser<'_, '_> {
     /// Any type.
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&mut self) -> Result<Type> {
+        self.common_type().map_or_else(|| self.any_type(), Ok)
+    }
+
+    /// One of the few types that nine in ten are, where plainly no suffix follows.
+    #[inline]
+    fn common_type(&mut self) -> Option<Type> {
+        let (ty, length, next, second) = match *self.text.get(self.at..self.at + 5)? {
+            [b'p', b't', b'r', next, second] => (Type::POINTER, 3, next, second),
+            [b'i', b'3', b'2', next, second] => (Type::I32, 3, next, second),
+            [b'i', b'6', b'4', next, second] => (Type::I64, 3, next, second),
+            [b'i', b'8', next, second, _] => (Type::I8, 2, next, second),
+            [b'i', b'1', next, second, _] => (Type::I1, 2, next, second),
+            _ => return None,
+        };
+        let blank = match (next, second) {
+            (b',', _) => 0,
+            (b' ', b'%' | b'0'..=b'9' | b'@' | b'[' | b'n') => 1,
+            _ => return None,
+        };
+        (self.end, self.at) = (self.at + length, self.at + length + blank);
+        Some(ty)
+    }
+
+    #[inline(never)]
+    fn any_type(&mut self) -> Result<Type> {
         let missing = self.missing.len();
         let ty = match self.peek() {
             b'i' if let Some((width @ 1..=128, end)) = self.digits_at(self.at + 1) => {

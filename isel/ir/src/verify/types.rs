@@ -7,12 +7,14 @@ use patsel_core::{Flags, Op, Type};
 #[inline]
 pub(super) fn check(function: &Function, value: Value, operands: &mut Vec<Type>) -> Result<()> {
     operands.clear();
-    operands.extend(function.operands(value).iter().map(|&operand| function.ty(operand)));
+    for &operand in function.operands(value) {
+        operands.push(function.ty(operand));
+    }
     if !is_well_typed(function, value, operands) {
         return Err(ill_typed(function, value, operands));
     }
     let flags = function.flags(value);
-    if !flags.is_empty() {
+    if !flags.is_empty() && !allowed_flags(function.op(value), function.ty(value)).contains(flags) {
         let fast_math = host::FAST_MATH.into_iter().filter(|(flag, _)| flags.contains(*flag));
         let allowed = allowed_flags(function.op(value), function.ty(value));
         if let Some((_, flag)) = flags.iter().chain(fast_math).find(|(flag, _)| !allowed.contains(*flag)) {

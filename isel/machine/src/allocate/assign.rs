@@ -2,12 +2,13 @@
 //! Wherever no piece with a register covers a live value, that value is in memory.
 
 use super::Input;
+use super::evict::Holders;
 use super::lives::{Hint, Lives, Segment, Use, UseKind};
-use super::occupancy::{CHUNK, Occupancy, chunks};
+use super::occupancy::Occupancy;
 use super::points::{Point, STEP};
 use super::region::Regions;
 use super::webs::Webs;
-use crate::lists::{Lists, NONE, refill};
+use crate::lists::{Lists, refill};
 use crate::machine::{Class, Units};
 use crate::{Error, PhysReg};
 use smallvec::SmallVec;
@@ -16,7 +17,7 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 /// The weight of a piece that cannot be split any further.
-const ESSENTIAL: f32 = 1e30;
+pub(super) const ESSENTIAL: f32 = 1e30;
 /// What saving and restoring a register costs in each call of the function.
 pub(super) const SAVE_COST: f32 = 2.0;
 
@@ -34,11 +35,11 @@ pub(super) struct Piece {
     /// What it would cost to keep in memory.
     pub cost: f32,
     /// That cost for each point that it covers.
-    weight: f32,
+    pub weight: f32,
     size: u32,
     has_hints: bool,
     /// The last search for something to evict that met it.
-    met_by: u32,
+    pub met_by: u32,
 }
 
 /// How a piece may still be split. Its parts are always further on, or have fewer uses.
@@ -64,14 +65,13 @@ pub(super) struct Pieces {
     coveted: Units,
     /// For each web, the register last given to a piece of it.
     latest: Vec<Option<PhysReg>>,
-    /// For each chunk of points, a chain through `owners` of the pieces that have had a register there.
-    first_owner: Vec<u32>,
-    owners: Vec<(u32, u32)>,
+    pub holders: Holders,
+    /// The pieces that lie in one block, by the position where they start.
+    locals: Lists<u32>,
     /// Longest first.
     queue: BinaryHeap<(u32, Reverse<u32>)>,
     /// Pieces to split once the queue is empty, when it is clear what they must fit around.
     deferred: BinaryHeap<(u32, Reverse<u32>)>,
-    searches: u32,
     pub regions: Regions,
 }
 
@@ -90,14 +90,12 @@ impl Pieces {
         self.uses.clear();
         self.uses.extend_from_slice(lives.uses.items());
         self.coveted = Units::default();
-        self.owners.clear();
+        self.holders.clear();
         self.queue.clear();
         self.deferred.clear();
-        self.searches = 0;
         self.regions.reset(lives);
         self.occupancy.copy(&lives.fixed);
         refill(&mut self.latest, lives.values.len(), None);
-        refill(&mut self.first_owner, lives.points.count() as usize / CHUNK + 1, NONE);
         let machine = input.machine;
         let saved_anyway = machine.units_of(machine.roles.return_address.filter(|_| !lives.calls.is_empty()));
         self.unopened = machine.preserved.without(&saved_anyway).union(input.reserved);
@@ -125,6 +123,7 @@ impl Pieces {
 impl<'a> Assigner<'a> {
     fn run(&mut self) -> Result<(), Error> {
         self.make_whole_pieces();
+        self.grant_fixed_registers();
         for piece in self.initial_order() {
             self.place(piece as usize)?;
         }
@@ -180,15 +179,17 @@ impl<'a> Assigner<'a> {
     /// Makes a piece of the segments and the uses in these places.
     pub fn new_piece(&mut self, web: u32, places: (Range<usize>, Range<usize>), stage: Stage) -> usize {
         let (segments, uses) = (&self.pieces.segments[places.0.clone()], &self.pieces.uses[places.1.clone()]);
-        let has_hints = uses.iter().any(|used| !matches!(used.hint, Hint::None));
         let size: u32 = segments.iter().map(|segment| segment.end - segment.start).sum();
         let remade_by = self.remade_by(web);
-        let cost_of = |used: &Use| match (remade_by, used.kind) {
-            (0, _) => used.weight,
-            (_, UseKind::Write) => 0.0,
-            _ => used.weight * f32::from(remade_by) * 0.75,
-        };
-        let cost: f32 = uses.iter().map(cost_of).sum();
+        let (mut cost, mut has_hints) = (0.0, false);
+        for used in uses {
+            has_hints |= !matches!(used.hint, Hint::None);
+            cost += match (remade_by, used.kind) {
+                (0, _) => used.weight,
+                (_, UseKind::Write) => 0.0,
+                _ => used.weight * f32::from(remade_by) * 0.75,
+            };
+        }
         let is_essential = stage == Stage::Local
             && uses
                 .iter()
@@ -228,9 +229,8 @@ impl<'a> Assigner<'a> {
         self.input.machine.class(self.webs.classes[self.pieces.list[piece].web as usize])
     }
 
-    /// Lets pieces that want a fixed register take it. Of the rest, long ones go first, being the
-    /// hardest to fit, and then local ones in the order of the code, which colours a block best.
-    fn initial_order(&mut self) -> impl Iterator<Item = u32> + use<> {
+    /// Lets pieces that want a fixed register take it.
+    fn grant_fixed_registers(&mut self) {
         let mut keys = Vec::with_capacity(self.pieces.whole);
         for piece in (0..self.pieces.whole).filter(|&piece| self.pieces.list[piece].has_hints) {
             let fixed = self.pieces.uses_of(piece).iter().filter(|used| matches!(used.hint, Hint::Fixed(_)));
@@ -239,7 +239,7 @@ impl<'a> Assigner<'a> {
             }
         }
         keys.sort_unstable();
-        for piece in keys.drain(..).map(|key| key as u32 as usize) {
+        for piece in keys.into_iter().map(|key| key as u32 as usize) {
             let busy = self.busy(piece, &self.pieces.occupancy).union(&self.pieces.unopened);
             if let Some(register) = self.hinted(piece, &busy) {
                 self.give(piece, register);
@@ -249,24 +249,37 @@ impl<'a> Assigner<'a> {
                 self.pieces.coveted.insert(self.input.machine.footprint(argument));
             }
         }
+    }
 
-        for (index, piece) in
-            self.pieces.list.iter().enumerate().filter(|(_, piece)| piece.register.is_none())
-        {
+    /// Long pieces go first, being the hardest to fit, and then local ones in the order of the code, which
+    /// colours a block best.
+    fn initial_order(&mut self) -> Vec<u32> {
+        let (mut keys, mut locals) = (Vec::new(), Vec::with_capacity(self.pieces.whole));
+        for (index, piece) in (0..).zip(&self.pieces.list).filter(|(_, piece)| piece.register.is_none()) {
             let is_pair =
                 self.input.machine.tables.class(self.webs.classes[piece.web as usize]).half.is_some();
             // Halves follow their pairs at once, before others take the registers that they want.
             let is_half = piece.has_hints
-                && self.pieces.uses_of(index).iter().any(|used| matches!(used.hint, Hint::HalfOf(..)));
-            let turn = if is_pair { 1 } else { 3 - u32::from(is_half) };
+                && self
+                    .pieces
+                    .uses_of(index as usize)
+                    .iter()
+                    .any(|used| matches!(used.hint, Hint::HalfOf(..)));
+            let start = self.pieces.segments[piece.segments.start as usize].start;
             let key = match piece.stage {
-                Stage::Local => turn << 30 | self.pieces.segments_of(index)[0].start,
                 Stage::Global { .. } => !piece.size & ((1 << 30) - 1),
+                Stage::Local if is_pair => 1 << 30 | start,
+                Stage::Local if is_half => 2 << 30 | start,
+                Stage::Local => {
+                    locals.push((start / STEP, index));
+                    continue;
+                }
             };
-            keys.push(u64::from(key) << 32 | index as u64);
+            keys.push(u64::from(key) << 32 | u64::from(index));
         }
         keys.sort_unstable();
-        keys.into_iter().map(|key| key as u32)
+        self.pieces.locals.group((self.lives.points.count() / STEP) as usize, &locals);
+        keys.iter().map(|&key| key as u32).chain(self.pieces.locals.items().iter().copied()).collect()
     }
 
     pub fn enqueue(&mut self, piece: usize) {
@@ -274,7 +287,7 @@ impl<'a> Assigner<'a> {
     }
 
     #[inline]
-    fn busy(&self, piece: usize, occupancy: &Occupancy) -> Units {
+    pub fn busy(&self, piece: usize, occupancy: &Occupancy) -> Units {
         let mut busy = *self.input.reserved;
         occupancy.add_busy(self.class(piece), self.pieces.segments_of(piece), &mut busy);
         busy
@@ -284,6 +297,10 @@ impl<'a> Assigner<'a> {
     pub fn first_free(&self, class: &Class, busy: &Units) -> Option<PhysReg> {
         if class.words.iter().all(|&(word, units)| units & !busy.0[word] == 0) {
             return None;
+        }
+        if let [(word, _)] = class.words[..] {
+            let busy = busy.0[word];
+            return class.masks.iter().position(|units| units & busy == 0).map(|place| class.order[place]);
         }
         class.order.iter().copied().find(|&register| !busy.overlaps(self.input.machine.footprint(register)))
     }
@@ -359,7 +376,10 @@ impl<'a> Assigner<'a> {
         }
         let mut votes = SmallVec::<[(PhysReg, f32); 8]>::new();
         for used in self.pieces.uses_of(piece) {
-            let Some(register) = self.resolve(used.hint).filter(is_free) else { continue };
+            let Some(register) = self.resolve(used.hint) else { continue };
+            if !is_free(&register) {
+                continue;
+            }
             match votes.iter_mut().find(|vote| vote.0 == register) {
                 Some(vote) => vote.1 += used.weight,
                 None => votes.push((register, used.weight)),
@@ -378,96 +398,20 @@ impl<'a> Assigner<'a> {
         for (word, bits) in footprint.parts() {
             pieces.unopened.0[word] &= !bits;
         }
-        let mut last_chunk = usize::MAX;
         for index in pieces.list[piece].segments.clone() {
             let Segment { start, end, .. } = pieces.segments[index as usize];
             pieces.occupancy.take(footprint.parts(), start, end);
-            for (chunk, _) in chunks(start, end) {
-                if std::mem::replace(&mut last_chunk, chunk) != chunk {
-                    let next = std::mem::replace(&mut pieces.first_owner[chunk], pieces.owners.len() as u32);
-                    pieces.owners.push((piece as u32, next));
-                }
-            }
         }
+        pieces.holders.unlisted.push(piece as u32);
     }
 
-    fn take_back(&mut self, piece: usize) {
+    pub fn take_back(&mut self, piece: usize) {
         let pieces = &mut *self.pieces;
         let Some(register) = pieces.list[piece].register.take() else { return };
         for index in pieces.list[piece].segments.clone() {
             let Segment { start, end, .. } = pieces.segments[index as usize];
             pieces.occupancy.release(self.input.machine.footprint(register).parts(), start, end);
         }
-    }
-
-    /// Frees the register whose holders are lightest, if they are all lighter than `piece`.
-    fn evict_for(&mut self, piece: usize) -> Option<PhysReg> {
-        let (machine, class) = (self.input.machine, self.class(piece));
-        let mut barred = self.busy(piece, &self.lives.fixed);
-        self.first_free(class, &barred)?;
-        let mut lighter = SmallVec::<[(u32, PhysReg); 32]>::new();
-        let Piece { weight, cost, .. } = self.pieces.list[piece];
-        self.pieces.searches += 1;
-        for index in self.pieces.list[piece].segments.clone() {
-            let Segment { start, end, .. } = self.pieces.segments[index as usize];
-            for (chunk, _) in chunks(start, end) {
-                let mut link = self.pieces.first_owner[chunk];
-                while let Some(&(owner, next)) = self.pieces.owners.get(link as usize) {
-                    link = next;
-                    let other = &self.pieces.list[owner as usize];
-                    let Some(register) = other.register.filter(|_| other.met_by != self.pieces.searches)
-                    else {
-                        continue;
-                    };
-                    let footprint = machine.footprint(register);
-                    if footprint.parts().all(|(word, bits)| bits & !barred.0[word] == 0) {
-                        continue;
-                    }
-                    let theirs = self.pieces.segments_of(owner as usize);
-                    if theirs
-                        .get(theirs.partition_point(|part| part.end <= start))
-                        .is_none_or(|part| part.start >= end)
-                    {
-                        continue;
-                    }
-                    if other.weight < weight {
-                        lighter.push((owner, register));
-                    } else {
-                        barred.insert(footprint);
-                    }
-                    self.pieces.list[owner as usize].met_by = self.pieces.searches;
-                }
-                self.first_free(class, &barred)?;
-            }
-        }
-
-        // For each unit, the weight of its heaviest holder.
-        let mut heaviest = SmallVec::<[f32; 128]>::from_elem(0.0, machine.words * 64);
-        for &(owner, register) in &lighter {
-            for &unit in machine.tables.register(register).units {
-                let known = &mut heaviest[usize::from(unit)];
-                *known = known.max(self.pieces.list[owner as usize].weight);
-            }
-        }
-        let price = |register: PhysReg| -> f32 {
-            machine.tables.register(register).units.iter().map(|&unit| heaviest[usize::from(unit)]).sum()
-        };
-        let is_affordable = |register| {
-            weight >= ESSENTIAL
-                || cost > SAVE_COST
-                || !self.pieces.unopened.overlaps(machine.footprint(register))
-        };
-        let open = class
-            .order
-            .iter()
-            .copied()
-            .filter(|&register| !barred.overlaps(machine.footprint(register)) && is_affordable(register));
-        let best = open.min_by_key(|&register| price(register).to_bits())?;
-        for (owner, _) in lighter.into_iter().filter(|&(_, register)| machine.overlap(register, best)) {
-            self.take_back(owner as usize);
-            self.enqueue(owner as usize);
-        }
-        Some(best)
     }
 
     /// Moves pieces to registers that they could not know they wanted, or that have since come free.

@@ -88,7 +88,6 @@ pub(super) struct Lives {
     /// Whether values must not change places on edges: some edge cannot hold moves, or liveness is only a bound.
     pub has_rigid_edges: bool,
     found_uses: Vec<(u32, Use)>,
-    found_segments: Vec<(u32, Segment)>,
     /// For each block, the value last found live in it, and up to where.
     reach: Vec<(u32, Point)>,
 }
@@ -262,13 +261,13 @@ impl Lives {
                     self.add_use(reg, span, frequency, UseKind::Write, pair.unwrap_or(Hint::None));
                 }
                 Operand::FixedUse(reg, fixed) => {
-                    self.fixed.take(machine.footprint(fixed).parts(), reading.0, reading.1);
+                    self.fixed.take_at(machine.footprint(fixed).parts(), reading.0);
                     if reg.is_virtual() && !self.is_trivial(reg) {
                         self.add_use(reg, before, moving, UseKind::MoveFrom, Hint::Fixed(fixed));
                     }
                 }
                 Operand::FixedDef(reg, fixed) => {
-                    self.fixed.take(machine.footprint(fixed).parts(), writing.0, writing.1);
+                    self.fixed.take_at(machine.footprint(fixed).parts(), writing.0);
                     if reg.is_virtual() {
                         self.values[reg.index()] =
                             Value { born: point + 2, place: place as u32, remade_by: 0 };
@@ -286,13 +285,13 @@ impl Lives {
         }
 
         for &register in info.implicit_defs {
-            self.fixed.take(machine.footprint(register).parts(), writing.0, writing.1);
+            self.fixed.take_at(machine.footprint(register).parts(), writing.0);
         }
         if info.is(Traits::RETURN) {
             // The epilogue runs before the operands are read.
-            self.fixed.take(machine.preserved.parts(), reading.0, reading.1);
+            self.fixed.take_at(machine.preserved.parts(), reading.0);
         } else if info.is(Traits::CALL) {
-            self.fixed.take(machine.call_clobbers.parts(), writing.0, writing.1);
+            self.fixed.take_at(machine.call_clobbers.parts(), writing.0);
             self.calls.push((writing.0, self.calls.last().map_or(0.0, |call| call.1) + f64::from(frequency)));
         }
     }
@@ -329,50 +328,54 @@ impl Lives {
 
     fn find_segments(&mut self, input: Input) -> Result<(), Error> {
         refill(&mut self.reach, input.flow.graph.len(), (NONE, 0));
-        self.found_segments.clear();
+        self.segments.clear();
         let mut blocks = Vec::new();
         // Exact liveness takes blocks times values. Past this, a value is taken to live to the function's end.
         let mut budget = 16 * self.points.count() as usize + (1 << 17);
         for value in 0..self.values.len() {
-            let (uses, born) = (self.uses.list_mut(value), self.values[value].born);
-            if !uses.is_sorted_by_key(|used| used.start) {
-                uses.sort_by_key(|used| used.start);
+            if let Some(last) = self.last_use(value)? {
+                let (born, uses, value) = (self.values[value].born, &self.uses[value], value as u32);
+                if last < self.points.end(self.points.block_at(born)) {
+                    let end = uses.iter().fold(0, |end, used| used.end.max(end));
+                    self.segments.push(Segment { start: born, end, value });
+                } else if budget == 0 {
+                    self.has_rigid_edges = true;
+                    self.segments.push(Segment { start: born, end: self.points.count(), value });
+                } else {
+                    budget = budget.saturating_sub(self.trace_back(input, value, &mut blocks)?);
+                }
             }
-            let Some(first) = uses.first() else { continue };
-            if first.start < born {
-                return Err(Error::internal(format!("%{value} is read before it is written")));
-            }
-            let last = uses[uses.len() - 1];
-            let is_unread = matches!(last.kind, UseKind::Write | UseKind::MoveTo);
-            if is_unread && (self.values[value].remade_by != 0 || last.kind == UseKind::MoveTo) {
-                continue;
-            }
-            if self.values[value].remade_by == 2
-                && uses.iter().map(|used| used.weight).sum::<f32>() > 5.0 * uses[0].weight
-            {
-                // It was taken out of a loop, where one reload beats two instructions.
-                self.values[value].remade_by = 0;
-            }
-            let value = value as u32;
-            if last.start < self.points.end(self.points.block_at(born)) {
-                let end = uses.iter().fold(0, |end, used| used.end.max(end));
-                self.found_segments.push((value, Segment { start: born, end, value }));
-            } else if budget == 0 {
-                self.has_rigid_edges = true;
-                self.found_segments.push((value, Segment { start: born, end: self.points.count(), value }));
-            } else {
-                budget = budget.saturating_sub(self.trace_back(input, value, &mut blocks)?);
-            }
+            self.segments.close();
         }
-        self.segments.group(self.values.len(), &self.found_segments);
         Ok(())
+    }
+
+    /// Puts a value's uses in order, and answers where the last starts, unless the value need not live at all.
+    #[inline]
+    fn last_use(&mut self, value: usize) -> Result<Option<Point>, Error> {
+        let (uses, made) = (self.uses.list_mut(value), &mut self.values[value]);
+        if !uses.is_sorted_by_key(|used| used.start) {
+            uses.sort_by_key(|used| used.start);
+        }
+        let (Some(first), Some(last)) = (uses.first(), uses.last()) else { return Ok(None) };
+        if first.start < made.born {
+            return Err(Error::internal(format!("%{value} is read before it is written")));
+        }
+        if last.kind == UseKind::MoveTo || last.kind == UseKind::Write && made.remade_by != 0 {
+            return Ok(None);
+        }
+        if made.remade_by == 2 && uses.iter().map(|used| used.weight).sum::<f32>() > 5.0 * first.weight {
+            // It was taken out of a loop, where one reload beats two instructions.
+            made.remade_by = 0;
+        }
+        Ok(Some(last.start))
     }
 
     /// Walks from a value's reads back to its definition. Answers how many edges that took.
     fn trace_back(&mut self, input: Input, value: u32, blocks: &mut Vec<u32>) -> Result<usize, Error> {
         let born = self.values[value as usize].born;
         let home = self.points.block_at(born);
-        let reach = &mut self.reach;
+        let reach = &mut self.reach[..];
         let mut extend = |blocks: &mut Vec<u32>, block: usize, end: Point| {
             if reach[block].0 == value {
                 reach[block].1 = reach[block].1.max(end);
@@ -398,22 +401,24 @@ impl Lives {
             (next, last) = (next + 1, last.max(block as usize));
         }
 
-        if blocks.len() * 8 > last - home {
-            blocks.clear();
-            blocks.extend((home as u32..=last as u32).filter(|&block| self.reach[block as usize].0 == value));
-        } else {
-            blocks.sort_unstable();
-        }
         let mut open = Segment { start: born, end: self.reach[home].1, value };
-        for &block in &blocks[1..] {
-            let start = self.points.start(block as usize);
+        let (segments, points) = (&mut self.segments, &self.points);
+        let mut add = |block: usize, end: Point| {
+            let start = points.start(block);
             if start != open.end {
-                self.found_segments.push((value, open));
+                segments.push(open);
                 open.start = start;
             }
-            open.end = self.reach[block as usize].1;
+            open.end = end;
+        };
+        if blocks.len() * 8 > last - home {
+            let later = (home + 1..).zip(&self.reach[home + 1..=last]);
+            later.filter(|(_, reach)| reach.0 == value).for_each(|(block, reach)| add(block, reach.1));
+        } else {
+            blocks.sort_unstable();
+            blocks[1..].iter().for_each(|&block| add(block as usize, self.reach[block as usize].1));
         }
-        self.found_segments.push((value, open));
+        self.segments.push(open);
         Ok(edges)
     }
 }

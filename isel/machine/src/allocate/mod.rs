@@ -2,6 +2,7 @@
 
 mod assign;
 mod check;
+mod evict;
 mod fast_path;
 mod lives;
 mod moves;

@@ -1,8 +1,10 @@
 //! Turns moves that happen at once into instructions, even when no register is free.
 
 use super::Input;
+use super::assign::Pieces;
 use super::check::Step;
 use super::lives::Lives;
+use super::points::Point;
 use crate::machine::Units;
 use crate::{ClassId, Error, Function, Opcode, Operand, PhysReg, Reg, Slot};
 use rustc_hash::FxHashMap;
@@ -28,10 +30,12 @@ pub(super) struct Move {
 pub(super) struct Mover<'a> {
     input: Input<'a>,
     lives: &'a Lives,
+    pieces: &'a Pieces,
     pub out: &'a mut Function,
     /// Every transfer, for the checker.
     pub steps: Option<Vec<Step>>,
-    /// The units that hold something during the present moves.
+    /// The points on either side of the present moves, and what else holds something during them.
+    between: [Point; 2],
     busy: Units,
     /// The units that the transfer being emitted works with, which cannot be borrowed.
     pinned: Units,
@@ -39,21 +43,39 @@ pub(super) struct Mover<'a> {
 }
 
 impl<'a> Mover<'a> {
-    pub fn new(input: Input<'a>, lives: &'a Lives, out: &'a mut Function, check: bool) -> Mover<'a> {
-        let (busy, pinned) = Default::default();
-        Mover { input, lives, out, steps: check.then(Vec::new), busy, pinned, spare_slots: Vec::new() }
+    pub fn new(
+        input: Input<'a>,
+        lives: &'a Lives,
+        pieces: &'a Pieces,
+        out: &'a mut Function,
+        check: bool,
+    ) -> Mover<'a> {
+        let (between, busy, pinned) = Default::default();
+        Mover {
+            input,
+            lives,
+            pieces,
+            between,
+            out,
+            steps: check.then(Vec::new),
+            busy,
+            pinned,
+            spare_slots: Vec::new(),
+        }
     }
 
-    /// Emits `moves` and empties it. `busy` tells which other units must keep their contents.
+    /// Emits `moves` and empties it. What is taken at either point, or is in `busy`, keeps its contents.
     #[inline]
-    pub fn emit(&mut self, moves: &mut Vec<Move>, busy: impl FnOnce() -> Units) -> Result<(), Error> {
+    pub fn emit(&mut self, moves: &mut Vec<Move>, between: [Point; 2], busy: &Units) -> Result<(), Error> {
         if moves.is_empty() {
             return Ok(());
         }
-        self.busy = busy();
-        for place in moves.iter().flat_map(|step| [step.to, step.from]) {
-            if let Place::Register(register) = place {
-                self.busy.insert(self.input.machine.footprint(register));
+        (self.between, self.busy) = (between, *busy);
+        for step in moves.iter() {
+            for place in [step.to, step.from] {
+                if let Place::Register(register) = place {
+                    self.busy.insert(self.input.machine.footprint(register));
+                }
             }
         }
         moves.retain(|step| step.to != step.from);
@@ -72,6 +94,19 @@ impl<'a> Mover<'a> {
         moves.sort_by_key(|step| step.to);
         moves.dedup_by_key(|step| step.to);
         let to_registers = moves.partition_point(|step| matches!(step.to, Place::Register(_)));
+        // Mostly, as before a call, no move writes what a later one reads.
+        let mut written = Units::default();
+        let is_in_order = |step: &Move| {
+            let is_intact =
+                !matches!(step.from, Place::Register(from) if written.overlaps(machine.footprint(from)));
+            if let Place::Register(to) = step.to {
+                written.insert(machine.footprint(to));
+            }
+            is_intact
+        };
+        if to_registers == moves.len() && moves.iter().all(is_in_order) {
+            return moves.iter().try_for_each(|&step| self.transfer(step));
+        }
         let mut slot_readers: FxHashMap<Slot, u32> = FxHashMap::default();
         let mut unit_readers = SmallVec::<[u32; 128]>::from_elem(0, machine.words * 64);
         let units = |place| match place {
@@ -135,6 +170,11 @@ impl<'a> Mover<'a> {
         }
     }
 
+    fn taken(&self) -> Units {
+        let Pieces { occupancy, unopened, .. } = self.pieces;
+        self.between.iter().fold(self.busy.union(unopened), |taken, &point| taken.union(&occupancy.at(point)))
+    }
+
     fn class_of(&self, step: Move) -> Result<ClassId, Error> {
         let widest = || {
             if let Place::Register(register) = step.from {
@@ -148,7 +188,7 @@ impl<'a> Mover<'a> {
 
     fn waiting_place(&mut self, step: Move) -> Result<Place, Error> {
         let class = self.class_of(step)?;
-        Ok(match self.free_register(class, &self.busy) {
+        Ok(match self.free_register(class, &self.taken()) {
             Some(register) => {
                 self.busy.insert(self.input.machine.footprint(register));
                 Place::Register(register)
@@ -229,7 +269,7 @@ impl<'a> Mover<'a> {
                 self.pinned.insert(machine.footprint(register));
             }
         }
-        let free = self.free_register(class, &self.busy.union(&self.pinned));
+        let free = self.free_register(class, &self.taken().union(&self.pinned));
         let register = free.or_else(|| self.free_register(class, &self.input.reserved.union(&self.pinned)));
         let register = register.ok_or_else(|| Error::no_registers(machine, class))?;
         self.pinned.insert(machine.footprint(register));

@@ -6,7 +6,7 @@ use crate::lists::refill;
 use crate::machine::{Class, Units};
 
 /// The points that share a summary.
-pub(super) const CHUNK: usize = 32;
+const CHUNK: usize = 32;
 
 /// The chunks that share a coarser one.
 const GROUP: usize = 64;
@@ -54,16 +54,17 @@ impl Occupancy {
     #[inline]
     pub fn take(&mut self, units: impl Iterator<Item = (usize, u64)>, start: Point, end: Point) {
         for (word, bits) in units {
-            let plane = &mut self.planes[word];
-            for (chunk, points) in chunks(start, end) {
-                plane.groups[chunk / GROUP] |= bits;
-                if points.len() == CHUNK {
-                    plane.chunks[chunk].1 |= bits;
-                } else {
-                    plane.chunks[chunk].0 |= bits;
-                    plane.points[points].iter_mut().for_each(|point| *point |= bits);
-                }
-            }
+            self.planes[word].take(bits, start as usize, end as usize);
+        }
+    }
+
+    #[inline]
+    pub fn take_at(&mut self, units: impl Iterator<Item = (usize, u64)>, point: Point) {
+        for (word, bits) in units {
+            let (plane, point) = (&mut self.planes[word], point as usize);
+            plane.points[point] |= bits;
+            plane.chunks[point / CHUNK].0 |= bits;
+            plane.groups[point / CHUNK / GROUP] |= bits;
         }
     }
 
@@ -104,40 +105,80 @@ impl Occupancy {
     pub fn at(&self, point: Point) -> Units {
         let mut units = Units::default();
         for (word, plane) in units.0.iter_mut().zip(&self.planes) {
-            *word = plane.add_busy(point, point + 1, 0);
+            *word = plane.at(point);
         }
         units
     }
 }
 
 impl Plane {
+    #[inline]
+    pub fn at(&self, point: Point) -> u64 {
+        self.points[point as usize] | self.chunks[point as usize / CHUNK].1
+    }
+
+    #[inline]
+    fn take(&mut self, units: u64, start: usize, end: usize) {
+        let whole = start.div_ceil(CHUNK)..end / CHUNK;
+        if whole.start > whole.end {
+            return self.take_in_chunk(units, start, end);
+        }
+        self.take_in_chunk(units, start, whole.start * CHUNK);
+        self.take_in_chunk(units, whole.end * CHUNK, end);
+        if !whole.is_empty() {
+            self.groups[whole.start / GROUP..whole.end.div_ceil(GROUP)]
+                .iter_mut()
+                .for_each(|group| *group |= units);
+            self.chunks[whole].iter_mut().for_each(|chunk| chunk.1 |= units);
+        }
+    }
+
+    #[inline]
+    fn take_in_chunk(&mut self, units: u64, start: usize, end: usize) {
+        if start < end {
+            self.points[start..end].iter_mut().for_each(|point| *point |= units);
+            self.chunks[start / CHUNK].0 |= units;
+            self.groups[start / CHUNK / GROUP] |= units;
+        }
+    }
+
     /// `busy`, and what is taken from `start` up to `end`.
     #[inline]
     pub fn add_busy(&self, start: Point, end: Point, mut busy: u64) -> u64 {
-        let (mut start, end) = (start as usize, end as usize);
-        while start < end && busy != u64::MAX {
-            if start.is_multiple_of(CHUNK * GROUP) && start + CHUNK * GROUP <= end {
-                busy |= self.groups[start / (CHUNK * GROUP)];
-                start += CHUNK * GROUP;
-                continue;
-            }
-            let (somewhere, throughout) = self.chunks[start / CHUNK];
-            let stop = end.min((start / CHUNK + 1) * CHUNK);
-            busy |= throughout;
-            if stop - start == CHUNK {
-                busy |= somewhere;
-            } else if somewhere & !busy != 0 {
-                busy = self.points[start..stop].iter().fold(busy, |all, point| all | point);
-            }
-            start = stop;
+        let (start, end) = (start as usize, end as usize);
+        let (mut chunk, last) = (start.div_ceil(CHUNK), end / CHUNK);
+        if chunk > last {
+            return self.add_busy_in_chunk(start, end, busy);
         }
-        busy
+        let head = chunk * CHUNK;
+        while chunk < last && busy != u64::MAX {
+            if chunk.is_multiple_of(GROUP) && chunk + GROUP <= last {
+                (busy, chunk) = (busy | self.groups[chunk / GROUP], chunk + GROUP);
+            } else {
+                (busy, chunk) = (busy | self.chunks[chunk].0 | self.chunks[chunk].1, chunk + 1);
+            }
+        }
+        self.add_busy_in_chunk(last * CHUNK, end, self.add_busy_in_chunk(start, head, busy))
+    }
+
+    #[inline]
+    fn add_busy_in_chunk(&self, start: usize, end: usize, busy: u64) -> u64 {
+        if start >= end {
+            return busy;
+        }
+        let (somewhere, throughout) = self.chunks[start / CHUNK];
+        let busy = busy | throughout;
+        if somewhere & !busy == 0 {
+            busy
+        } else {
+            self.points[start..end].iter().fold(busy, |all, point| all | point)
+        }
     }
 }
 
 /// Each chunk that a range touches, with its points there.
 #[inline]
-pub(super) fn chunks(start: Point, end: Point) -> impl Iterator<Item = (usize, std::ops::Range<usize>)> {
+fn chunks(start: Point, end: Point) -> impl Iterator<Item = (usize, std::ops::Range<usize>)> {
     let (start, end) = (start as usize, end as usize);
     (start / CHUNK..end.div_ceil(CHUNK))
         .map(move |chunk| (chunk, start.max(chunk * CHUNK)..end.min((chunk + 1) * CHUNK)))

@@ -71,19 +71,27 @@ impl Placement {
     /// Where a value is at a point of its life.
     #[inline]
     pub fn place(&self, value: Reg, point: Point) -> Option<Place> {
-        if let Some(register) = value.as_physical() {
-            return Some(Place::Register(register));
-        }
-        let elsewhere = match self.homes[value.index()] {
-            Home::Register(register) => return Some(Place::Register(register)),
-            Home::Slot(slot, class) => Place::Slot(slot, class),
-            Home::Remade => Place::Remade(value),
-            Home::Nowhere => return None,
-        };
+        self.register(value, point).map(Place::Register).or_else(|| match self.homes[value.index()] {
+            Home::Slot(slot, class) => Some(Place::Slot(slot, class)),
+            Home::Remade => Some(Place::Remade(value)),
+            Home::Register(_) | Home::Nowhere => None,
+        })
+    }
+
+    /// The same, if that is a register.
+    #[inline(always)]
+    pub fn register(&self, value: Reg, point: Point) -> Option<PhysReg> {
+        value.as_physical().or_else(|| match self.homes[value.index()] {
+            Home::Register(register) => Some(register),
+            Home::Slot(..) | Home::Remade => self.register_of_split(value, point),
+            Home::Nowhere => None,
+        })
+    }
+
+    fn register_of_split(&self, value: Reg, point: Point) -> Option<PhysReg> {
         let spans = &self.spans[value.index()];
-        let span =
-            spans.get(spans.partition_point(|span| span.end <= point)).filter(|span| span.start <= point);
-        Some(span.map_or(elsewhere, |span| Place::Register(span.register)))
+        let span = spans.get(spans.partition_point(|span| span.end <= point))?;
+        (span.start <= point).then_some(span.register)
     }
 
     /// A move of what `value` is at `point`.

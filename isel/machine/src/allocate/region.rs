@@ -26,8 +26,8 @@ pub(super) struct Regions {
     links: Lists<Link>,
     found_links: Vec<(u32, Link)>,
     groups: Partition,
-    /// How many more blocks may be surveyed in this function.
-    budget: usize,
+    /// How many more blocks may be looked at for splitting in this function.
+    pub budget: usize,
 }
 
 /// What a piece has in one block.
@@ -53,6 +53,18 @@ struct Junction {
     alone: f32,
     scale: f32,
     in_memory: bool,
+    /// Whether some use gains by it directly.
+    is_wanted: bool,
+}
+
+impl Junction {
+    #[inline]
+    fn weigh(&mut self, alone: f32, linked: f32, scale: f32) {
+        self.alone += alone;
+        self.gain = self.gain + alone + linked;
+        self.scale += scale;
+        self.is_wanted |= alone > 0.0;
+    }
 }
 
 /// A block that the value passes through untouched.
@@ -66,21 +78,26 @@ struct Link {
 /// A rough sum of what each unit could do for a piece.
 struct Offers {
     worth: [f32; 64],
-    /// Not yet added: block after block mostly has the same units free.
-    units: u64,
-    weight: f32,
+    /// Not yet added, by a hash of the units: few sets of them are free in block after block.
+    pending: [(u64, f32); 32],
 }
 
 impl Offers {
+    #[inline]
     fn add(&mut self, units: u64, weight: f32) {
-        if units != self.units {
-            while self.units != 0 {
-                self.worth[self.units.trailing_zeros() as usize] += self.weight;
-                self.units &= self.units - 1;
-            }
-            (self.units, self.weight) = (units, 0.0);
+        let place = (units.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59) as usize;
+        if self.pending[place].0 != units {
+            self.settle(place);
         }
-        self.weight += weight;
+        self.pending[place] = (units, self.pending[place].1 + weight);
+    }
+
+    fn settle(&mut self, place: usize) {
+        let (mut units, weight) = std::mem::take(&mut self.pending[place]);
+        while units != 0 {
+            self.worth[units.trailing_zeros() as usize] += weight;
+            units &= units - 1;
+        }
     }
 }
 
@@ -88,11 +105,6 @@ impl Regions {
     pub fn reset(&mut self, lives: &Lives) {
         self.junction_of.clear();
         self.budget = 4 * lives.points.count() as usize + (1 << 13);
-    }
-
-    /// The blocks of the piece last surveyed.
-    pub fn blocks(&self) -> impl Iterator<Item = usize> {
-        self.parts.iter().map(|part| part.block)
     }
 
     fn connect(&mut self, graph: &Graph) {
@@ -111,12 +123,17 @@ impl Regions {
     fn solve(&mut self, units: u64, frequency: &[f32], store_cost: f32, write_cost: f32) -> f32 {
         self.junctions.fill(Junction::default());
         self.found_links.clear();
-        self.groups.reset(self.junctions.len());
         for part in &self.parts {
             let (reload, store) = (frequency[part.block], frequency[part.block] * store_cost);
             let is_clear = part.uses.is_empty() && part.busy & units == 0;
             let link = part.junctions[0].zip(part.junctions[1]).filter(|_| is_clear);
-            if link.is_some_and(|(entry, exit)| entry == exit) {
+            if let Some((entry, exit)) = link {
+                if entry != exit {
+                    for (junction, other, alone) in [(entry, exit, -store), (exit, entry, -reload)] {
+                        self.junctions[junction as usize].weigh(alone, reload + store, reload);
+                        self.found_links.push((junction, Link { other, saving: reload + store }));
+                    }
+                }
                 continue;
             }
             for end in 0..2 {
@@ -131,15 +148,11 @@ impl Regions {
                 };
                 let state = &mut self.junctions[junction as usize];
                 state.in_memory |= part.busy_at[end] & units != 0;
-                state.alone += alone;
-                state.gain += alone;
-                state.scale += reload;
-                if let Some((entry, exit)) = link {
-                    state.gain += reload + store;
-                    self.found_links
-                        .push((junction, Link { other: [exit, entry][end], saving: reload + store }));
-                }
+                state.weigh(alone, 0.0, reload);
             }
+        }
+        if !self.junctions.iter().any(|junction| !junction.in_memory && junction.is_wanted) {
+            return 0.0;
         }
         self.links.group(self.junctions.len(), &self.found_links);
 
@@ -163,7 +176,9 @@ impl Regions {
         }
 
         // A loop holds itself in the register, so each connected group must also pay as a whole.
-        for &(junction, link) in &self.found_links {
+        self.groups.reset(self.junctions.len());
+        // Each link is there in both directions.
+        for &(junction, link) in self.found_links.iter().step_by(2) {
             if !self.junctions[junction as usize].in_memory && !self.junctions[link.other as usize].in_memory
             {
                 self.groups.join(junction, link.other);
@@ -181,30 +196,48 @@ impl Regions {
 }
 
 impl Assigner<'_> {
-    /// Lists what a piece has in each block. Answers whether there are several, and time to spend on them.
-    pub(super) fn survey(&mut self, piece: usize) -> bool {
+    /// Lists what a piece has in each block. Answers whether there are several.
+    fn survey(&mut self, piece: usize) -> bool {
         let (points, pieces) = (&self.lives.points, &mut *self.pieces);
         let (whole, regions) = (&pieces.list[piece], &mut pieces.regions);
-        if regions.budget == 0 {
-            return false;
-        }
         if regions.junction_of.is_empty() {
             regions.connect(&self.input.flow.graph);
         }
         regions.parts.clear();
-        for segment in &pieces.segments[whole.segments.start as usize..whole.segments.end as usize] {
-            for block in points.block_at(segment.start)..=points.block_at(segment.end - 1) {
-                let (start, end) =
-                    (segment.start.max(points.start(block)), segment.end.min(points.end(block)));
+        let segments = &pieces.segments[whole.segments.start as usize..whole.segments.end as usize];
+        let (mut next, uses) = (whole.uses.start as usize, &pieces.uses[..whole.uses.end as usize]);
+        let mut touched = Vec::new();
+        for segment in segments {
+            for block in points.block_at(segment.start)..points.block_at(segment.end - 1) + 1 {
+                let bounds = [points.start(block), points.end(block)];
+                let (start, end) = (segment.start.max(bounds[0]), segment.end.min(bounds[1]));
+                let mut junction = |side: usize, point: Point| {
+                    let junction = regions.junction_of[block][side];
+                    let local = &mut regions.local[junction as usize];
+                    if point == bounds[side] && *local == NONE {
+                        *local = touched.len() as u32;
+                        touched.push(junction);
+                    }
+                    (point == bounds[side]).then_some(*local)
+                };
+                let (junctions, first, mut is_written) =
+                    ([junction(0, start), junction(1, end)], next, false);
+                while let Some(used) = uses.get(next).filter(|used| used.start < end) {
+                    is_written |= matches!(used.kind, UseKind::Write | UseKind::MoveTo);
+                    next += 1;
+                }
                 match regions.parts.last_mut() {
-                    Some(part) if part.block == block => part.end = end,
+                    Some(part) if part.block == block => {
+                        (part.end, part.junctions[1], part.uses.end) = (end, junctions[1], next);
+                        part.is_written |= is_written;
+                    }
                     _ => regions.parts.push(Part {
                         block,
                         start,
                         end,
-                        junctions: [None; 2],
-                        uses: 0..0,
-                        is_written: false,
+                        junctions,
+                        uses: first..next,
+                        is_written,
                         busy: 0,
                         busy_at: [0; 2],
                         busy_near: [0; 2],
@@ -212,34 +245,16 @@ impl Assigner<'_> {
                 }
             }
         }
-
-        let (mut next, mut count) = (whole.uses.start as usize, 0);
-        for part in &mut regions.parts {
-            let uses = &pieces.uses[next..whole.uses.end as usize];
-            let here = uses.iter().take_while(|used| used.start < part.end).count();
-            part.is_written =
-                uses[..here].iter().any(|used| matches!(used.kind, UseKind::Write | UseKind::MoveTo));
-            part.uses = next..next + here;
-            next += here;
-            let reaches = [part.start == points.start(part.block), part.end == points.end(part.block)];
-            for end in (0..2).filter(|&end| reaches[end]) {
-                let local = &mut regions.local[regions.junction_of[part.block][end] as usize];
-                if *local == NONE {
-                    (*local, count) = (count, count + 1);
-                }
-                part.junctions[end] = Some(*local);
-            }
-        }
-        for junction in regions.parts.iter().flat_map(|part| regions.junction_of[part.block]) {
-            regions.local[junction as usize] = NONE;
-        }
-        refill(&mut regions.junctions, count as usize, Junction::default());
-        regions.budget = regions.budget.saturating_sub(regions.parts.len());
+        touched.iter().for_each(|&junction| regions.local[junction as usize] = NONE);
+        refill(&mut regions.junctions, touched.len(), Junction::default());
         regions.parts.len() > 1
     }
 
-    /// Gives the best region of the piece last surveyed its register, and queues the rest.
+    /// Gives the best region of a piece its register, and queues the rest.
     pub(super) fn split_region(&mut self, piece: usize, stage: Stage) -> bool {
+        if !self.survey(piece) {
+            return false;
+        }
         let (machine, frequency) = (self.input.machine, &self.input.flow.frequency);
         let web = self.pieces.list[piece].web;
         // A single value can be stored once, where it is made; a remade one never is.
@@ -276,11 +291,11 @@ impl Assigner<'_> {
             .map_or(0, |part| part.1 & !self.input.reserved.0[word]);
         let plane = self.pieces.occupancy.plane(word);
         let busy = |start, end| plane.add_busy(start, end, !wanted) & wanted;
-        let mut offers = Offers { worth: [0.0; 64], units: 0, weight: 0.0 };
+        let mut offers = Offers { worth: [0.0; 64], pending: Default::default() };
         for part in &mut self.pieces.regions.parts {
             part.busy = busy(part.start, part.end);
             let within = |start, end| plane.add_busy(start, end, !part.busy) & part.busy;
-            part.busy_at = [within(part.start, part.start + 1), within(part.end - 1, part.end)];
+            part.busy_at = [plane.at(part.start), plane.at(part.end - 1)];
             let uses = &self.pieces.uses[part.uses.clone()];
             let frequency = self.input.flow.frequency[part.block];
             offers.add(wanted & !part.busy, frequency * if uses.is_empty() { 1.0 } else { 2.0 });
@@ -295,7 +310,7 @@ impl Assigner<'_> {
                 offers.add(units, 4.0 * used.weight);
             }
         }
-        offers.add(0, 0.0);
+        (0..offers.pending.len()).for_each(|place| offers.settle(place));
 
         let mut scored: Vec<(f32, PhysReg, u64)> = Vec::with_capacity(class.order.len());
         for &register in &class.order {

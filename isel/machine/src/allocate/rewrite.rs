@@ -23,6 +23,8 @@ struct Rewriter<'a> {
     batch: Vec<Move>,
     /// Remade values whose own instruction can go although they have a register: so did their one reader.
     is_orphan: Vec<bool>,
+    /// By rank: whether there are moves on some edge to the block.
+    has_edge_moves: Vec<bool>,
     trace: Trace,
 }
 
@@ -35,10 +37,24 @@ pub(super) fn run(
     check: bool,
     out: &mut Function,
 ) -> Result<Option<Trace>, Error> {
-    let mover = Mover::new(input, lives, out, check);
+    let mover = Mover::new(input, lives, pieces, out, check);
     let (batch, is_orphan, trace) = Default::default();
-    let mut rewriter =
-        Rewriter { input, lives, pieces, placement, mover, ahead: &placement.moves, batch, is_orphan, trace };
+    let mut has_edge_moves = vec![false; input.flow.graph.len()];
+    for (site, _) in placement.moves.iter().filter(|(site, _)| site.target != NONE) {
+        has_edge_moves[site.target as usize] = true;
+    }
+    let mut rewriter = Rewriter {
+        input,
+        lives,
+        pieces,
+        placement,
+        mover,
+        ahead: &placement.moves,
+        batch,
+        is_orphan,
+        has_edge_moves,
+        trace,
+    };
     rewriter.find_orphans();
     for rank in 0..input.flow.graph.len() {
         rewriter.write_block(rank)?;
@@ -65,12 +81,9 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn register(&self, value: Reg, point: Point) -> Option<PhysReg> {
-        match self.placement.place(value, point) {
-            Some(Place::Register(register)) => Some(register),
-            _ => None,
-        }
+        self.placement.register(value, point)
     }
 
     /// A move of `value` into a register, just before the instruction at `point`.
@@ -91,19 +104,18 @@ impl<'a> Rewriter<'a> {
     /// Emits the batch, and the placement's moves, between `point` and the one before.
     #[inline]
     fn flush(&mut self, point: Point) -> Result<(), Error> {
+        let is_due = !self.batch.is_empty() || self.ahead.first().is_some_and(|entry| entry.0.point == point);
+        if is_due { self.write_moves(point) } else { Ok(()) }
+    }
+
+    fn write_moves(&mut self, point: Point) -> Result<(), Error> {
         let moves = self.take_moves(point);
-        if moves.is_empty() && self.batch.is_empty() {
-            return Ok(());
-        }
         self.batch.extend(moves.iter().map(|entry| entry.1));
         self.emit_between(point - 1, point, &Units::default())
     }
 
     fn emit_between(&mut self, from: Point, to: Point, also_busy: &Units) -> Result<(), Error> {
-        let Pieces { occupancy, unopened, .. } = self.pieces;
-        self.mover.emit(&mut self.batch, || {
-            occupancy.at(from).union(&occupancy.at(to)).union(unopened).union(also_busy)
-        })
+        self.mover.emit(&mut self.batch, [from, to], also_busy)
     }
 
     fn steps(&self) -> usize {
@@ -115,6 +127,7 @@ impl<'a> Rewriter<'a> {
         let (graph, points, block) = (&flow.graph, &self.lives.points, flow.graph.order[rank]);
         let start = self.mover.out.code.insts.len();
         if let [source] = graph.predecessors[rank]
+            && self.has_edge_moves[rank]
             && !self.falls_through(source as usize)
         {
             let site = Site { point: points.end(source as usize) - 1, target: rank as u32 };
@@ -132,15 +145,15 @@ impl<'a> Rewriter<'a> {
             self.write_inst(inst, point)?;
             point += STEP;
         }
-        let terminators: SmallVec<[_; 2]> = terminators
-            .iter()
-            .map(|&inst| Ok((inst, self.assign(inst, point)?)))
-            .collect::<Result<_, _>>()?;
+        let mut branches = SmallVec::<[_; 2]>::new();
+        for &inst in terminators {
+            branches.push((inst, self.assign(inst, point)?));
+        }
         self.flush(point)?;
 
         let mut apart = SmallVec::<[_; 4]>::new();
         let mut claimed = Units::default();
-        let falls_through = self.falls_through(rank);
+        let falls_through = terminators.is_empty();
         let edges = self.take_moves(point + 2);
         for moves in edges.chunk_by(|a, b| a.0 == b.0).filter(|_| !falls_through) {
             let target = moves[0].0.target as usize;
@@ -148,7 +161,7 @@ impl<'a> Rewriter<'a> {
                 apart.push(moves);
             }
         }
-        for (inst, assigned) in terminators {
+        for &(inst, assigned) in &branches {
             self.place(inst, assigned)?;
         }
         if self.mover.steps.is_some() {
@@ -158,7 +171,7 @@ impl<'a> Rewriter<'a> {
             self.write_edge(rank, edges)?;
         }
         self.mover.out.set_block(block, start);
-        self.write_edges_apart(rank, &apart)
+        if apart.is_empty() { Ok(()) } else { self.write_edges_apart(rank, &apart) }
     }
 
     fn falls_through(&self, rank: usize) -> bool {
@@ -228,9 +241,6 @@ impl<'a> Rewriter<'a> {
             let frequency = self.edge_frequency(source, target);
             detours.push((order[target], self.mover.out.new_block_before(order[target], start, frequency)));
         }
-        if detours.is_empty() {
-            return Ok(());
-        }
         if self.input.function.jumps_to_address(tables, order[source]) {
             return Err(Error::internal("an indirect branch needs moves".into()));
         }
@@ -275,15 +285,14 @@ impl<'a> Rewriter<'a> {
     fn assign(&mut self, inst: Inst, point: Point) -> Result<Inst, Error> {
         let tables = self.input.machine.tables;
         let (info, operands) = (tables.info(inst.opcode), self.input.function.code.operands(inst));
-        let mut assigned = self.mover.out.code.make(inst.opcode, operands);
-        assigned.marks = inst.marks;
-        for (index, (at, &operand)) in assigned.operand_range().zip(operands).enumerate() {
+        let start = self.mover.out.code.operands.len();
+        for (index, &operand) in operands.iter().enumerate() {
             let register = |rewriter: &Self, reg: Reg, point| {
                 rewriter.register(reg, point).ok_or_else(|| {
                     Error::internal(format!("{} has no register for %{}", info.name, reg.index()))
                 })
             };
-            self.mover.out.code.operands[at] = match operand {
+            let assigned = match operand {
                 Operand::Def(reg) => Operand::write(register(self, reg, point + 1)?),
                 Operand::Use(reg) => Operand::read(match moved_into(info, inst, operands, index) {
                     None => register(self, reg, point)?,
@@ -302,10 +311,11 @@ impl<'a> Rewriter<'a> {
                     Operand::FixedUse(fixed.into(), fixed)
                 }
                 Operand::FixedDef(_, fixed) => Operand::FixedDef(fixed.into(), fixed),
-                _ => continue,
+                other => other,
             };
+            self.mover.out.code.operands.push(assigned);
         }
-        Ok(assigned)
+        Ok(inst.with_operands(start..start + operands.len()))
     }
 
     /// Appends an instruction, or what is left to do for a pseudo of the engine's.

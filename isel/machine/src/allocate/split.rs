@@ -5,13 +5,23 @@ use super::lives::{Segment, Use, UseKind};
 use super::points::Point;
 use std::ops::Range;
 
+/// A piece is searched for a region only if it has a use for every so many of its blocks. A sparser one takes
+/// long to search, and is as well off in memory between its loops and its uses.
+const BLOCKS_PER_USE: usize = 8;
+
 impl Assigner<'_> {
     pub(super) fn split(&mut self, piece: usize) {
         let Stage::Global { regions, loops } = self.pieces.list[piece].stage else {
             return self.split_between_uses(piece);
         };
-        if !self.lives.has_rigid_edges && (regions > 0 || loops) && self.survey(piece) {
-            if regions > 0 && self.split_region(piece, Stage::Global { regions: regions - 1, loops }) {
+        if !self.lives.has_rigid_edges && (regions > 0 || loops) && self.pieces.regions.budget > 0 {
+            let blocks: usize = self.block_runs(piece).map(|run| run.len()).sum();
+            self.pieces.regions.budget = self.pieces.regions.budget.saturating_sub(blocks);
+            let is_dense = blocks <= BLOCKS_PER_USE * self.pieces.uses_of(piece).len();
+            if regions > 0
+                && is_dense
+                && self.split_region(piece, Stage::Global { regions: regions - 1, loops })
+            {
                 return;
             }
             if loops && self.split_loops(piece) {
@@ -19,6 +29,13 @@ impl Assigner<'_> {
             }
         }
         self.split_blocks(piece);
+    }
+
+    /// The blocks of each segment of a piece.
+    fn block_runs(&self, piece: usize) -> impl Iterator<Item = Range<usize>> {
+        let points = &self.lives.points;
+        let segments = self.pieces.segments_of(piece).iter();
+        segments.map(|segment| points.block_at(segment.start)..points.block_at(segment.end - 1) + 1)
     }
 
     /// Makes a piece of what `piece` has in the given rising ranges, unless it has no use for a register there.
@@ -83,9 +100,14 @@ impl Assigner<'_> {
         };
         let chosen: Vec<usize> =
             used_in.chunk_by(|a, b| a.0 == b.0).filter(pays).map(|uses| uses[0].0).collect();
+        if chosen.is_empty() {
+            return false;
+        }
         let loop_of = |block| flow.loops.around(block).find(|header| chosen.binary_search(header).is_ok());
-        let mut blocks: Vec<_> = self.pieces.regions.blocks().map(|block| (loop_of(block), block)).collect();
+        let mut blocks: Vec<_> =
+            self.block_runs(piece).flatten().map(|block| (loop_of(block), block)).collect();
         blocks.sort_unstable();
+        blocks.dedup();
         if blocks[0].0 == blocks[blocks.len() - 1].0 {
             return false;
         }

@@ -21,28 +21,31 @@ pub(crate) struct Graph {
 impl Graph {
     pub fn build(&mut self, tables: &Tables, function: &Function) {
         let count = function.blocks.len();
-        self.pairs.clear();
-        let last_source = &mut self.rank;
+        let (last_source, targets) = (&mut self.rank, &mut self.by_number);
         refill(last_source, count, NONE);
+        targets.clear();
         for source in 0..count as u32 {
-            let start = self.pairs.len();
             function.for_each_successor(tables, Block(source), |target| {
                 if std::mem::replace(&mut last_source[target.index()], source) != source {
-                    self.pairs.push((source, target.0));
+                    targets.push(target.0);
                 }
             });
-            self.pairs[start..].sort_unstable();
+            match targets.close() {
+                [] | [_] => {}
+                [first, second] => (*first, *second) = ((*first).min(*second), (*first).max(*second)),
+                many => many.sort_unstable(),
+            }
         }
-        self.by_number.group(count, &self.pairs);
         self.search(count);
 
-        self.pairs.clear();
+        self.successors.clear();
         for (rank, block) in (0..).zip(&self.order) {
-            self.pairs.extend(self.by_number[block.index()].iter().map(|&to| (rank, self.rank[to as usize])));
-        }
-        self.successors.group(self.order.len(), &self.pairs);
-        for pair in &mut self.pairs {
-            *pair = (pair.1, pair.0);
+            for &target in &self.by_number[block.index()] {
+                let target = self.rank[target as usize];
+                self.successors.push(target);
+                self.pairs.push((target, rank));
+            }
+            self.successors.close();
         }
         self.predecessors.group(self.order.len(), &self.pairs);
     }
@@ -129,6 +132,7 @@ impl Function {
         })
     }
 
+    #[inline]
     pub(crate) fn for_each_successor(&self, tables: &Tables, block: Block, mut visit: impl FnMut(Block)) {
         for &inst in self.split_terminators(tables, block).1 {
             for operand in self.code.operands(inst) {

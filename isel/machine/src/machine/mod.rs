@@ -4,9 +4,10 @@ mod texts;
 mod transfer;
 mod units;
 
+pub(crate) use texts::write_padded;
 pub(crate) use units::{Footprint, Units};
 
-use crate::{ClassId, FrameRules, PhysReg, Roles, SlotRule, Tables};
+use crate::{ClassId, CopyRule, FrameRules, PhysReg, Roles, SlotRule, Tables};
 use patsel_core::FeatureSet;
 
 /// One subtarget's machine. Make it once, and share it between threads.
@@ -24,6 +25,10 @@ pub struct Machine {
     classes: Vec<Class>,
     /// For each register, the pairs that it is the low and the high half of.
     pairs: Vec<[Option<PhysReg>; 2]>,
+    /// For each register, its class that has the largest spill slot.
+    widest: Vec<Option<ClassId>>,
+    /// The `Copy` rules that apply.
+    copies: Vec<&'static CopyRule>,
     /// What no function allocates.
     pub(crate) reserved: Units,
     /// What a function must save before it overwrites it.
@@ -39,6 +44,8 @@ pub(crate) struct Class {
     pub order: Vec<PhysReg>,
     /// The words in which they have units, with those units.
     pub words: Vec<(usize, u64)>,
+    /// If that is one word, the units of each of `order`.
+    pub masks: Vec<u64>,
     pub size: u32,
     pub align: u32,
     is_member: Vec<bool>,
@@ -61,6 +68,8 @@ impl Machine {
             texts: texts::Texts::new(tables),
             classes: Vec::new(),
             pairs: vec![[None; 2]; tables.registers.len()],
+            widest: Vec::new(),
+            copies: tables.copies.iter().filter(|rule| (rule.applies)(features)).collect(),
             reserved: Units::default(),
             preserved: Units::default(),
             call_clobbers: Units::default(),
@@ -80,6 +89,8 @@ impl Machine {
         for class in machine.class_ids() {
             machine.classes[class.index()].spilled_as = machine.memory_class(class).unwrap_or(class);
         }
+        let registers = (0..tables.registers.len() as u16).map(PhysReg);
+        machine.widest = registers.map(|register| machine.find_widest_class(register)).collect();
         machine
     }
 
@@ -122,9 +133,11 @@ impl Machine {
         }
         let (size, align) = (info.spill_layout)(self.features);
         let words = self.units_of(order.iter().copied()).parts().collect();
+        let masks = order.iter().filter_map(|&register| Some(self.footprint(register).single()?.1)).collect();
         Class {
             order,
             words,
+            masks,
             size,
             align,
             is_member,
@@ -178,7 +191,7 @@ impl Machine {
     /// Whether whatever is allocated from `inner` belongs to `outer`.
     #[inline]
     pub(crate) fn is_within(&self, inner: ClassId, outer: ClassId) -> bool {
-        self.class(inner).is_within[outer.index()]
+        inner == outer || self.class(inner).is_within[outer.index()]
     }
 
     /// The smaller of two classes, if it can stand for the other without cramping a value's whole life.

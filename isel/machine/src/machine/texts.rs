@@ -1,11 +1,11 @@
-//! Mnemonics and register names, padded so that printing one is a copy of a fixed size.
+//! Assembly templates and register names, padded so that printing a piece is a copy of a fixed size.
 
 use crate::lists::Lists;
 use crate::{Opcode, PhysReg, Piece, Tables};
 
 const PADDED: usize = 16;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Text {
     padded: [u8; PADDED],
     whole: &'static str,
@@ -13,7 +13,15 @@ pub(crate) struct Text {
 
 pub(crate) struct Texts {
     registers: Vec<Text>,
-    instructions: Lists<Text>,
+    instructions: Lists<(Text, Option<&'static Piece>)>,
+}
+
+/// Appends the first `length` bytes of `padded`.
+#[inline]
+pub(crate) fn write_padded<const N: usize>(padded: &[u8; N], length: usize, out: &mut Vec<u8>) {
+    let end = out.len() + length;
+    out.extend_from_slice(padded);
+    out.truncate(end);
 }
 
 impl Text {
@@ -21,29 +29,35 @@ impl Text {
         Text { padded: std::array::from_fn(|place| whole.as_bytes().get(place).copied().unwrap_or(0)), whole }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, out: &mut Vec<u8>) {
-        if self.whole.len() > PADDED {
-            return out.extend_from_slice(self.whole.as_bytes());
+        match self.whole.len() {
+            length @ ..=PADDED => write_padded(&self.padded, length, out),
+            _ => out.extend_from_slice(self.whole.as_bytes()),
         }
-        let end = out.len() + self.whole.len();
-        out.extend_from_slice(&self.padded);
-        out.truncate(end);
     }
 }
 
 impl Texts {
     pub fn new(tables: &Tables) -> Texts {
-        let mut pieces = Vec::new();
-        for (opcode, info) in (0..).zip(tables.instructions) {
-            for piece in info.assembly {
-                if let Piece::Text(text) = piece {
-                    pieces.push((opcode, Text::new(text)));
-                }
+        let mut instructions = Lists::default();
+        instructions.clear();
+        for info in tables.instructions {
+            let mut pieces = info.assembly.iter().peekable();
+            while let Some(piece) = pieces.next() {
+                instructions.push(match piece {
+                    Piece::Text(text) => {
+                        (Text::new(text), pieces.next_if(|next| !matches!(next, Piece::Text(_))))
+                    }
+                    operand => (Text::default(), Some(operand)),
+                });
             }
+            instructions.close();
         }
-        let registers = tables.registers.iter().map(|register| Text::new(register.name)).collect();
-        Texts { registers, instructions: Lists::of(&pieces, tables.instructions.len()) }
+        Texts {
+            registers: tables.registers.iter().map(|register| Text::new(register.name)).collect(),
+            instructions,
+        }
     }
 
     #[inline]
@@ -51,9 +65,9 @@ impl Texts {
         &self.registers[register.index()]
     }
 
-    /// The literal pieces of a target instruction's assembly.
+    /// The literal pieces of a target instruction's assembly, each with the operand that follows it.
     #[inline]
-    pub fn of_instruction(&self, opcode: Opcode) -> &[Text] {
+    pub fn of_instruction(&self, opcode: Opcode) -> &[(Text, Option<&'static Piece>)] {
         &self.instructions[opcode.index()]
     }
 }

@@ -21,12 +21,10 @@ impl Machine {
             return true;
         }
         let size = class.map_or(0, |class| self.class(class).size);
-        let takes = |rule: &&CopyRule| {
-            self.contains(rule.to, to) && self.contains(rule.from, from) && (rule.applies)(self.features)
-        };
+        let takes = |rule: &&CopyRule| self.contains(rule.to, to) && self.contains(rule.from, from);
         // Registers may be in classes of several sizes, and a narrower class's copy would lose bits.
         let misfit = |rule: &&CopyRule| self.class(rule.from).size.wrapping_sub(size);
-        if let Some(rule) = self.tables.copies.iter().filter(takes).min_by_key(misfit) {
+        if let Some(rule) = self.copies.iter().copied().filter(takes).min_by_key(misfit) {
             (rule.emit)(out, self.features, to.into(), from.into());
             return true;
         }
@@ -39,7 +37,12 @@ impl Machine {
     }
 
     /// The class of a register that has the largest spill slot.
+    #[inline]
     pub(crate) fn widest_class(&self, register: PhysReg) -> Option<ClassId> {
+        self.widest[register.index()]
+    }
+
+    pub(super) fn find_widest_class(&self, register: PhysReg) -> Option<ClassId> {
         let classes = self.class_ids().filter(|&class| self.contains(class, register));
         classes.max_by_key(|&class| (self.reaches_memory(class), self.class(class).size))
     }
@@ -53,11 +56,7 @@ impl Machine {
     /// The class in which values of `class` go to memory and back: itself, if it can.
     pub(crate) fn memory_class(&self, class: ClassId) -> Option<ClassId> {
         let copies = |to, from| {
-            self.tables.copies.iter().any(|rule| {
-                self.is_within(to, rule.to)
-                    && self.is_within(from, rule.from)
-                    && (rule.applies)(self.features)
-            })
+            self.copies.iter().any(|rule| self.is_within(to, rule.to) && self.is_within(from, rule.from))
         };
         if self.reaches_memory(class) {
             return Some(class);

@@ -25,10 +25,12 @@ impl Footprint {
     /// Each word that it touches, with its bits there.
     #[inline]
     pub fn parts(self) -> impl Iterator<Item = (usize, u64)> {
-        (0..2).map(move |side| (usize::from(self.words[side]), self.bits[side])).filter(|part| part.1 != 0)
+        let sides = if self.bits[1] == 0 { usize::from(self.bits[0] != 0) } else { 2 };
+        (0..sides).map(move |side| (usize::from(self.words[side]) % WORDS, self.bits[side]))
     }
 
     /// Its word and its bits, unless it straddles two.
+    #[inline]
     pub fn single(self) -> Option<(usize, u64)> {
         (self.bits[1] == 0).then_some((usize::from(self.words[0]), self.bits[0]))
     }
@@ -54,6 +56,11 @@ impl Units {
     pub fn overlaps(&self, register: Footprint) -> bool {
         let part = |side: usize| self.0[usize::from(register.words[side]) % WORDS] & register.bits[side];
         part(0) | part(1) != 0
+    }
+
+    #[inline]
+    pub fn contains(&self, register: Footprint) -> bool {
+        register.parts().all(|(word, bits)| bits & !self.0[word] == 0)
     }
 
     #[inline]

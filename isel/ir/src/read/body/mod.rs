@@ -16,6 +16,8 @@ use crate::{Abi, Block, Error, Function, GlobalId, Module, Result, Types, Value,
 use control::Graph;
 use locals::{Local, Locals};
 use patsel_core::Type;
+use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 
 /// Reads a module's functions, one at a time, with buffers that it keeps. Make one for each thread.
 pub struct BodyReader<'m, 's> {
@@ -31,6 +33,8 @@ struct Scratch<'s> {
     graph: Graph<'s>,
     operands: Vec<Value>,
     abis: Vec<Abi>,
+    /// By the text that refers to a `!prof` node. A few nodes serve most branches of a module.
+    weights: FxHashMap<&'s [u8], Vec<u32>>,
 }
 
 impl<'m, 's> BodyReader<'m, 's> {
@@ -147,7 +151,10 @@ impl<'s> Body<'_, 's> {
     }
 
     fn is_at_label(&self) -> bool {
-        self.parser.peek() == b'"' || self.parser.byte(self.parser.at + self.parser.peek_word().len()) == b':'
+        let parser = &self.parser;
+        let end =
+            parser.digits_at(parser.at).map_or_else(|| parser.at + parser.peek_word().len(), |(_, end)| end);
+        parser.peek() == b'"' || parser.byte(end) == b':'
     }
 
     /// Reads an instruction or a debug record, and says whether it ends the block.
@@ -184,20 +191,23 @@ impl<'s> Body<'_, 's> {
         }
         self.note_instruction(value, opcode..end, spans);
         let is_terminator = host::is_terminator(self.function.op(value));
-        if is_terminator && let Some(node) = profile {
-            let weights = self.parser.branch_weights(node)?;
-            self.scratch.graph.weigh(self.block, &weights);
+        if is_terminator && let Some((node, text)) = profile {
+            let weights = match self.scratch.weights.entry(text) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(self.parser.branch_weights(node)?),
+            };
+            self.scratch.graph.weigh(self.block, weights);
         }
         Ok(is_terminator)
     }
 
-    /// Passes an instruction's metadata, and gives where its `!prof` node is.
+    /// Passes an instruction's metadata, and gives the place and the text of its `!prof` node.
     #[inline]
-    fn attachments(&mut self) -> Result<Option<u32>> {
+    fn attachments(&mut self) -> Result<Option<(u32, &'s [u8])>> {
         let mut profile = None;
         while self.parser.eat(b',') {
             if let (b"prof", node) = self.parser.attachment()? {
-                profile = Some(node);
+                profile = Some((node, self.parser.since(node)));
             }
         }
         Ok(profile)
