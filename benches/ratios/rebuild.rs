@@ -1,0 +1,91 @@
+//! A debug build of the largest target after an edit of one rule, in a copy of the repository.
+
+use crate::tools::{attempt, repository, run, scratch, timed};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub fn measure() {
+    let root = scratch("repository");
+    mirror(repository(), &root);
+    let targets = entries(&root.join("targets"));
+    let size = |file: &PathBuf| file.metadata().unwrap().len();
+    let largest =
+        targets.iter().max_by_key(|target| rule_files(target).iter().map(size).sum::<u64>()).unwrap();
+    let name = |target: &Path| format!("patsel-{}", target.file_name().unwrap().display());
+    let mut build = Command::new(env!("CARGO"));
+    build.current_dir(&root).env("CARGO_TARGET_DIR", scratch("debug-build"));
+    build.args(["build", "--color=never"]).args(targets.iter().map(|target| format!("-p{}", name(target))));
+    run(&mut build);
+
+    let edited =
+        rule_files(largest).into_iter().filter(|file| first_pattern(file).is_some()).max_by_key(size);
+    let edited = edited.expect("a target has a Pat");
+    let (seconds, (_, log)) =
+        with_insertion(&edited, first_pattern(&edited).unwrap(), EDIT, || run(&mut build));
+    let rebuilt = log.lines().filter_map(|line| line.trim().strip_prefix("Compiling ")?.split(' ').next());
+    println!(
+        "  {seconds:.1} s after an edit of one rule; rebuilt: {}",
+        rebuilt.collect::<Vec<_>>().join(", ")
+    );
+
+    // rustc stops at a missing macro once it has expanded all the others.
+    let library = largest.join("src/lib.rs");
+    let end = size(&library) as usize;
+    let (seconds, output) =
+        with_insertion(&library, end, "use missing::*;\nmissing!();\n", || attempt(&mut build));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("`missing`"), "the build did not stop as meant");
+    println!("  {seconds:.1} s at most in the unoptimised macro of {}, checks included", name(largest));
+}
+
+/// Moves a rule in the order of trial, and so changes the generated matcher.
+const EDIT: &str = "let AddedComplexity = -1 in ";
+
+/// Where the first `Pat` outside any class or loop starts.
+fn first_pattern(file: &Path) -> Option<usize> {
+    fs::read_to_string(file).unwrap().find("\ndef : Pat<").map(|line_break| line_break + 1)
+}
+
+/// Times `work` while `file` has `insertion` at `place`.
+fn with_insertion<T>(file: &Path, place: usize, insertion: &str, work: impl FnOnce() -> T) -> (f64, T) {
+    let text = fs::read_to_string(file).unwrap();
+    fs::write(file, [&text[..place], insertion, &text[place..]].concat()).unwrap();
+    let result = timed(work);
+    fs::write(file, text).unwrap();
+    result
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+fn rule_files(path: &Path) -> Vec<PathBuf> {
+    if path.is_dir() {
+        entries(path).iter().flat_map(|entry| rule_files(entry)).collect()
+    } else {
+        Vec::from_iter(path.extension().filter(|ending| *ending == "pat").map(|_| path.to_owned()))
+    }
+}
+
+/// Makes `to` a copy of the sources in `from`. Files that are already the same keep their times.
+fn mirror(from: &Path, to: &Path) {
+    if !from.is_dir() {
+        if fs::read(from).ok() != fs::read(to).ok() {
+            fs::copy(from, to).unwrap();
+        }
+        return;
+    }
+    fs::create_dir_all(to).unwrap();
+    for gone in entries(to).iter().filter(|copy| !from.join(copy.file_name().unwrap()).exists()) {
+        fs::remove_dir_all(gone).or_else(|_| fs::remove_file(gone)).unwrap();
+    }
+    for entry in entries(from) {
+        let name = entry.file_name().unwrap();
+        let is_build_folder = entry.join("CACHEDIR.TAG").exists() || to.starts_with(&entry);
+        if name != ".git" && !is_build_folder {
+            mirror(&entry, &to.join(name));
+        }
+    }
+}
