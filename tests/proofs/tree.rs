@@ -30,6 +30,7 @@ fn is_hard(rule: &RuleReport) -> bool {
 fn every_rule_is_proved_or_listed() {
     let is_blessing = std::env::var_os("BLESS").is_some();
     let list = fs::read_to_string(LIST).unwrap_or_default();
+    assert!(is_blessing || !list.is_empty(), "{LIST} is missing; `BLESS=1` writes it");
     let listed: BTreeSet<Vec<&str>> =
         list.lines().map(|line| line.split_whitespace().take(2).collect()).collect();
     let (mut lines, mut faults) = (BTreeMap::new(), Vec::new());
