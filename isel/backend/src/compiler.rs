@@ -95,6 +95,12 @@ impl<'a> Compiler<'a> {
         self.target
     }
 
+    /// The features of each subtarget that some function has.
+    #[doc(hidden)]
+    pub fn feature_sets(&self) -> impl Iterator<Item = patsel_core::FeatureSet> {
+        self.subtargets.iter().map(|subtarget| subtarget.configuration.features)
+    }
+
     /// Compiles the module to text. `report` hears of all that was done, even after an error.
     pub fn assembly(&self, report: &mut Report) -> Result<Assembly, Error> {
         let printer = Printer::new(&self.module, self.target, &self.names, self.options.relocation_model);
@@ -180,14 +186,15 @@ impl<'a> Compiler<'a> {
                 }
                 done.push((id, outcome, worker.take_log()));
             }
-            (done, worker.into_times())
+            (done, worker.into_findings())
         };
-        let shares: Vec<_> = match batch.functions.len() {
+        let mut shares: Vec<_> = match batch.functions.len() {
             0 | 1 => vec![work()],
             _ => (0..rayon::current_num_threads()).into_par_iter().map(|_| work()).collect(),
         };
         report.times =
-            (0..Pass::ALL.len()).map(|pass| shares.iter().map(|(_, times)| times[pass]).sum()).collect();
+            (0..Pass::ALL.len()).map(|pass| shares.iter().map(|(_, (times, _))| times[pass]).sum()).collect();
+        shares.iter_mut().for_each(|(_, (_, study))| report.study.append(study));
         let mut done: Vec<_> = shares.into_iter().flat_map(|(done, _)| done).collect();
         done.sort_unstable_by_key(|(id, ..)| *id);
         let deliver = |(_, outcome, log): (_, patsel_ir::Result<T>, Vec<u8>)| {

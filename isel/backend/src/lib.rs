@@ -20,6 +20,8 @@ mod prepare;
 mod rules;
 pub mod select;
 mod settle;
+#[doc(hidden)]
+pub mod study;
 mod subtarget;
 mod support;
 mod target;

@@ -26,6 +26,9 @@ pub struct Options {
     pub trace: bool,
     /// Whether to fill in [`Report::times`].
     pub time_passes: bool,
+    /// With this, [`Report::study`] has every firing, and a close look at what comes from these bytes of the source.
+    #[doc(hidden)]
+    pub study: Option<std::ops::Range<u32>>,
 }
 
 macro_rules! passes {
@@ -82,6 +85,8 @@ pub struct Report {
     pub log: Vec<u8>,
     /// The time in each of [`Pass::ALL`], summed over all threads.
     pub times: Vec<Duration>,
+    #[doc(hidden)]
+    pub study: crate::study::Study,
 }
 
 /// Why a file was not compiled.

@@ -1,7 +1,9 @@
 //! What generated rules ask of the back end while they lower, widen and select.
 
+use crate::Pass;
 use crate::legalize::Action;
 use crate::pipeline::Watch;
+use crate::study::cone;
 use crate::subtarget::Subtarget;
 use patsel_core::plan::Shape;
 use patsel_core::{FeatureSet, Op, Type};
@@ -19,13 +21,13 @@ pub(crate) fn shape_of(ir: &Function, value: Value) -> Shape {
 }
 
 /// Answers questions about bits from the built-in transfer functions.
-struct Facts<'a> {
+pub(crate) struct Facts<'a> {
     ir: &'a Function,
     depth: u32,
 }
 
 impl Facts<'_> {
-    fn of(ir: &Function) -> Facts<'_> {
+    pub fn of(ir: &Function) -> Facts<'_> {
         Facts { ir, depth: DEPTH }
     }
 
@@ -68,12 +70,12 @@ fn global_of<'a>(module: &'a Module, ir: &Function, symbol: Value) -> Option<&'a
     module.globals.get(id.index())
 }
 
-fn symbol_alignment(module: &Module, ir: &Function, symbol: Value) -> u64 {
+pub(crate) fn symbol_alignment(module: &Module, ir: &Function, symbol: Value) -> u64 {
     let offset = ir.address(symbol).map_or(0, |address| address.offset);
     global_of(module, ir, symbol).map_or(1, |global| global.align.at_offset(offset as u64).bytes())
 }
 
-fn is_local(module: &Module, ir: &Function, symbol: Value) -> bool {
+pub(crate) fn is_local(module: &Module, ir: &Function, symbol: Value) -> bool {
     match ir.address(symbol).map(|address| address.base) {
         Some(Base::Global(_)) => global_of(module, ir, symbol).is_none_or(|global| global.dso_local),
         base => matches!(base, Some(Base::Label(_))),
@@ -183,6 +185,7 @@ impl Selecting<'_, '_> {
         let context = &mut Rewriting { module, subtarget, ir, place, is_enabled: &|_| true };
         let lowered = (description.generated.lower)(context, value, rule, instance)?;
         self.watch.fired(&description.rules[rule.index()], ir.offset(place));
+        self.watch.student.won(&description.rules[rule.index()], value);
         Some(lowered)
     }
 
@@ -224,13 +227,26 @@ impl crate::select::Host for Selecting<'_, '_> {
     }
 
     fn fired(&mut self, rule: RuleId, ir: &Function, value: Value) {
-        if self.watch.options.trace {
+        if self.watch.is_listening() {
+            self.watch.student.won(&self.subtarget.rules.description.rules[rule.index()], value);
             let user = ir.users(value).next().filter(|_| ir.block_of(value).is_none());
             self.watch.fired(
                 &self.subtarget.rules.description.rules[rule.index()],
                 ir.offset(user.unwrap_or(value)),
             );
         }
+    }
+
+    fn is_studying(&self) -> bool {
+        self.watch.student.is_studying()
+    }
+
+    fn trying(&mut self, ir: &Function, value: Value, root: Value, unfoldable: &[Value]) {
+        let uniform: Vec<Value> = cone(ir, value).into_iter().filter(|&at| self.is_uniform(ir, at)).collect();
+        self.watch.student.sight(Pass::Select, ir, value, root, |seen| {
+            seen.is_unfoldable = unfoldable.contains(&seen.value);
+            seen.is_uniform = uniform.contains(&seen.value);
+        });
     }
 
     fn lower(&mut self, ir: &mut Function, value: Value) -> Result<Value> {

@@ -4,7 +4,9 @@ mod arguments;
 mod check;
 mod compile;
 mod completions;
+mod coverage;
 mod expand;
+mod explain;
 mod failure;
 mod files;
 mod opt;
@@ -22,6 +24,8 @@ const EXAMPLES: &str = "\
 Examples:
   patsel compile main.ll --mtriple riscv64 --mattr +m,+zbb -o main.s
   clang -S -emit-llvm -o - main.c | patsel opt -
+  patsel run gcd.ll --mtriple riscv32 --entry gcd --args 48,18
+  patsel explain main.ll --line 12 --rule add.SH2ADD
   patsel check rules.pat
   patsel prove rules.pat --strict
 
@@ -42,6 +46,8 @@ enum Command {
     Check(check::Check),
     Prove(prove::Prove),
     Run(run::Run),
+    Explain(explain::Explain),
+    Coverage(coverage::Coverage),
     Expand(expand::Expand),
     Records(records::PrintRecords),
     Completions(completions::Completions),
@@ -56,6 +62,8 @@ pub fn main(targets: &[&dyn Target]) -> ExitCode {
         Command::Check(check) => check.run(),
         Command::Prove(prove) => prove.run(),
         Command::Run(run) => run.run(targets),
+        Command::Explain(explain) => explain.run(targets),
+        Command::Coverage(coverage) => coverage.run(targets),
         Command::Expand(expand) => expand.run(),
         Command::Records(records) => records.run(),
         Command::Completions(completions) => completions.run(),

@@ -32,6 +32,11 @@ pub struct Opt {
     _text: bool,
 }
 
+/// With no target, an unknown intrinsic is a call like any other.
+pub fn reading() -> Options<'static> {
+    Options { intrinsic: &|_| Some(host::FOREIGN_CALL), ..Options::default() }
+}
+
 impl Opt {
     pub fn run(self) -> Outcome {
         let mut combiner = Combiner::default();
@@ -43,8 +48,7 @@ impl Opt {
             combiner.start_tracing();
         }
         let source = files::read(&self.input)?;
-        let options = Options { intrinsic: &|_| Some(host::FOREIGN_CALL), ..Options::default() };
-        let text = Module::read(&source, &options).and_then(|module| {
+        let text = Module::read(&source, &reading()).and_then(|module| {
             module.print_edited(|function| {
                 function.clear_unreachable_blocks();
                 combiner.run(function, Stage::Optimize)

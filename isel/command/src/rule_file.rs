@@ -2,6 +2,7 @@
 
 use crate::failure::{Failure, Outcome};
 use crate::files;
+use patsel_backend::select::Description;
 use patsel_patterns::BUILT_IN_FILES;
 use patsel_patterns::model::Program;
 use patsel_tablegen::{FileId, Sources};
@@ -36,7 +37,26 @@ impl RuleFile {
     }
 
     pub fn load(&self) -> Outcome<Loaded> {
-        let (mut sources, root) = self.open()?;
+        let (sources, root) = self.open()?;
+        Loaded::new(sources, root)
+    }
+}
+
+impl Loaded {
+    /// The rules that a target was built from.
+    pub fn of_target(description: &Description) -> Outcome<Loaded> {
+        let (sources, root) = patsel_simulator::open(description).map_err(Failure::error)?;
+        Loaded::new(sources, root)
+    }
+
+    /// The built-in combines, and the other rules that all targets share.
+    pub fn library() -> Outcome<Loaded> {
+        let mut sources = Sources::new(BUILT_IN_FILES);
+        let root = sources.add_text("<library>", "include \"library.pat\"\n");
+        Loaded::new(sources, root)
+    }
+
+    fn new(mut sources: Sources, root: FileId) -> Outcome<Loaded> {
         let program = patsel_patterns::load(&mut sources, root)
             .map_err(|errors| Failure::in_rules(&errors, &sources))?;
         let is_built_in = BUILT_IN_FILES.iter().any(|(_, text)| *text == sources.text(sources.whole(root)));

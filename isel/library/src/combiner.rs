@@ -31,6 +31,13 @@ pub struct Firing {
     pub offset: u32,
 }
 
+/// Hears what [`Settings`] hears, for `patsel explain`.
+pub trait Observer {
+    fn trying(&mut self, function: &Function, value: Value, demanded: u128);
+    fn turned_down(&mut self, rule: &RuleInfo);
+    fn fired(&mut self, rule: &RuleInfo, old: Value);
+}
+
 impl Combiner {
     /// Every built-in rule.
     pub const RULES: &'static [RuleInfo] = <Rules as RuleSet<Function>>::RULES;
@@ -58,6 +65,16 @@ impl Combiner {
 
     /// Rewrites `function` until no rule applies. It fails only if rules undo each other.
     pub fn run(&mut self, function: &mut Function, stage: Stage<'_>) -> patsel_ir::Result<()> {
+        self.run_observed(function, stage, None)
+    }
+
+    /// As [`Combiner::run`], and tells `observer` of each step.
+    pub fn run_observed<'a>(
+        &'a mut self,
+        function: &mut Function,
+        stage: Stage<'a>,
+        observer: Option<&'a mut dyn Observer>,
+    ) -> patsel_ir::Result<()> {
         match stage {
             Stage::Optimize => function.remove_dead_code(),
             Stage::AfterLegalization { first_new, .. } if first_new == function.value_count() => {
@@ -73,7 +90,7 @@ impl Combiner {
         }
 
         let start = operations.first().map_or(0, |&first| function.offset(first));
-        let mut run = Run { stage, choices, order, dominators, has_dominators: false };
+        let mut run = Run { stage, observer, choices, order, dominators, has_dominators: false };
         let outcome = engine.run_with::<Rules, _>(function, operations, &mut run);
         outcome.map_err(|runaway| patsel_ir::Error::new(start, runaway.to_string()))
     }
@@ -85,6 +102,7 @@ fn is_called(rule: &RuleInfo, name: &str) -> bool {
 
 struct Run<'a> {
     stage: Stage<'a>,
+    observer: Option<&'a mut dyn Observer>,
     choices: &'a mut Choices,
     order: &'a Order,
     /// Most functions have no equal values in different blocks, so these are found when first needed.
@@ -100,6 +118,22 @@ impl Settings<Function> for Run<'_> {
     fn fired(&mut self, function: &Function, rule: &RuleInfo, old: Value, _new: Value) {
         if let Some(trace) = &mut self.choices.trace {
             trace.push(Firing { rule: *rule, offset: function.offset(old) });
+        }
+        if let Some(observer) = &mut self.observer {
+            observer.fired(rule, old);
+        }
+    }
+
+    #[inline]
+    fn trying(&mut self, function: &Function, value: Value, demanded: u128) {
+        if let Some(observer) = &mut self.observer {
+            observer.trying(function, value, demanded);
+        }
+    }
+
+    fn turned_down(&mut self, rule: &RuleInfo) {
+        if let Some(observer) = &mut self.observer {
+            observer.turned_down(rule);
         }
     }
 

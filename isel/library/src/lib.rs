@@ -4,6 +4,6 @@ mod combiner;
 mod rules;
 mod stage;
 
-pub use combiner::{Combiner, Firing};
+pub use combiner::{Combiner, Firing, Observer};
 pub use rules::Rules;
 pub use stage::{Cost, Stage};

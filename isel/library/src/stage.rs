@@ -16,7 +16,7 @@ pub type Cost<'a> = &'a dyn Fn(Shape) -> Option<u32>;
 
 impl Stage<'_> {
     /// Whether the built-in `group` suits this stage.
-    pub(crate) fn takes(self, group: &str) -> bool {
+    pub fn takes(self, group: &str) -> bool {
         match group {
             "canonical" => matches!(self, Stage::Optimize),
             "reciprocals" | "machine" => !matches!(self, Stage::Optimize),

@@ -9,15 +9,22 @@ use patsel_patterns::model::{
     ClassId, FlagsId, Immediate, Instruction, InstructionId, ModeId, OperandKind, ParameterId, Program,
     RelocationId, Table,
 };
-use patsel_tablegen::Sources;
+use patsel_tablegen::{FileId, Sources};
 use smallvec::SmallVec;
 
-/// Reads the `.pat` files that a description embeds. The rules are left out, as they take most of the time.
-pub fn load(description: &Description) -> Result<Program> {
+/// The `.pat` files that a description embeds, and their root.
+pub fn open(description: &Description) -> Result<(Sources, FileId)> {
     let files = description.sources.iter().map(|(path, text)| (path, String::from_utf8_lossy(text)));
     let mut sources = Sources::new(patsel_patterns::BUILT_IN_FILES).with_files(files);
     let root = sources.open(description.sources.first().map_or("", |(path, _)| path));
-    let model = root.map_err(Into::into).and_then(|root| patsel_patterns::load_meanings(&mut sources, root));
+    let root = root.map_err(|error| Error::new(error.render(&sources, false)))?;
+    Ok((sources, root))
+}
+
+/// Reads those files. The rules are left out, as they take most of the time.
+pub fn load(description: &Description) -> Result<Program> {
+    let (mut sources, root) = open(description)?;
+    let model = patsel_patterns::load_meanings(&mut sources, root);
     model.map_err(|errors| Error::new(errors.render(&sources, false)))
 }
 

@@ -48,6 +48,8 @@ pub struct Rule {
     pub outcome: Outcome,
     /// All must hold. Guards on widths alone are not here: they have chosen the instances.
     pub guards: Vec<Expr>,
+    /// Where the first guards were written: in a `When`, or as the name of a leaf. Any others are implied.
+    pub guard_spans: Vec<Span>,
     pub rust_guard: Option<String>,
     /// Never empty.
     pub instances: Vec<Instance>,

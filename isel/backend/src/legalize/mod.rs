@@ -9,6 +9,7 @@ mod structure;
 
 pub(crate) use plan::{Action, Plan};
 
+use crate::Pass;
 use crate::calls;
 use crate::editor::Editor;
 use crate::pipeline::Watch;
@@ -107,6 +108,7 @@ impl Legalizer {
             self.spared.push(value);
             return Ok(None);
         }
+        host.watch.student.sight(Pass::Legalize, e.ir, value, value, |_| {});
         if let Some(lowered) = entry.shortcuts.iter().find_map(|&rule| host.apply(e.ir, value, value, rule)) {
             return Ok(Some(Some(lowered)));
         }

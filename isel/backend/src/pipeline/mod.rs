@@ -13,6 +13,7 @@ use crate::legalize::Legalizer;
 use crate::options::{Options, Pass};
 use crate::rules::Selecting;
 use crate::select::{self, Selection};
+use crate::study::Study;
 use crate::subtarget::Subtarget;
 use crate::wave::{self, Divergence};
 use crate::{prepare, settle};
@@ -53,6 +54,7 @@ impl<'a, 's> Worker<'a, 's> {
         self.watch.start(job.id);
         self.reader.read(job.id, &mut self.ir)?;
         self.watch.after(Pass::Read, &self.ir);
+        self.watch.student.start(&self.ir, job.subtarget.configuration.features);
         self.make_legal(job)?;
         self.select(job)?;
 
@@ -91,7 +93,8 @@ impl<'a, 's> Worker<'a, 's> {
         prepare::run(e, flow, watch)?;
         watch.after(Pass::Prepare, e.ir);
 
-        combiner.run(e.ir, Stage::BeforeLegalization { cost: &|shape| subtarget.total_cost(shape) })?;
+        let stage = Stage::BeforeLegalization { cost: &|shape| subtarget.total_cost(shape) };
+        combiner.run_observed(e.ir, stage, watch.student.observer(Pass::Combine))?;
         watch.combined(combiner);
         watch.after(Pass::Combine, e.ir);
 
@@ -99,8 +102,8 @@ impl<'a, 's> Worker<'a, 's> {
         legalizer.run(e, watch)?;
         watch.after(Pass::Legalize, e.ir);
 
-        combiner
-            .run(e.ir, Stage::AfterLegalization { cost: &|shape| subtarget.legal_cost(shape), first_new })?;
+        let stage = Stage::AfterLegalization { cost: &|shape| subtarget.legal_cost(shape), first_new };
+        combiner.run_observed(e.ir, stage, watch.student.observer(Pass::Settle))?;
         watch.combined(combiner);
         settle::run(e, flow, legalizer, watch)?;
         wave::converge(e, flow, legalizer, watch, divergence)?;
@@ -136,7 +139,7 @@ impl<'a, 's> Worker<'a, 's> {
         for name in &options.disabled_rules {
             combiner.switch_off(name);
         }
-        if options.trace {
+        if options.trace || options.study.is_some() {
             combiner.start_tracing();
         }
         let (watch, reader) = (Watch::new(module, names, options), BodyReader::new(module));
@@ -188,8 +191,8 @@ impl<'a, 's> Worker<'a, 's> {
         std::mem::take(&mut self.watch.log)
     }
 
-    pub fn into_times(self) -> Vec<Duration> {
-        self.watch.times
+    pub fn into_findings(self) -> (Vec<Duration>, Study) {
+        (self.watch.times, self.watch.student.study)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use crate::emit::Names;
 use crate::options::{Options, Pass};
+use crate::study::Student;
 use patsel_ir::{Function, GlobalId, Module};
-use patsel_library::Combiner;
+use patsel_library::{Combiner, Firing};
 use patsel_machine::{self as machine, Machine};
 use patsel_rewrite::RuleInfo;
 use std::time::{Duration, Instant};
@@ -13,6 +14,7 @@ pub(crate) struct Watch<'a> {
     pub log: Vec<u8>,
     /// By pass.
     pub times: Vec<Duration>,
+    pub student: Student<'a>,
     module: &'a Module<'a>,
     names: &'a Names,
     function: GlobalId,
@@ -26,7 +28,18 @@ impl<'a> Watch<'a> {
         let text = if options.trace { &module.source.text[..] } else { &[] };
         let breaks = (1..).zip(text).filter(|(_, byte)| **byte == b'\n').map(|(start, _)| start);
         let (lines, times) = ([0].into_iter().chain(breaks).collect(), vec![Duration::ZERO; Pass::ALL.len()]);
-        Watch { options, log: Vec::new(), times, module, names, function: GlobalId(0), started: None, lines }
+        let student = Student::new(module, options.study.clone().unwrap_or_default());
+        Watch {
+            options,
+            log: Vec::new(),
+            times,
+            student,
+            module,
+            names,
+            function: GlobalId(0),
+            started: None,
+            lines,
+        }
     }
 
     pub fn start(&mut self, function: GlobalId) {
@@ -57,9 +70,18 @@ impl<'a> Watch<'a> {
         self.finished(pass, |log| code.dump(machine, names, log));
     }
 
+    /// Whether anyone wants to know which rules fire.
+    #[inline]
+    pub fn is_listening(&self) -> bool {
+        self.options.trace || self.options.study.is_some()
+    }
+
     /// Notes that `rule` fired on what came from `offset` in the source.
     #[inline]
     pub fn fired(&mut self, rule: &RuleInfo, offset: u32) {
+        if self.options.study.is_some() {
+            self.student.study.firings.push(Firing { rule: *rule, offset });
+        }
         if self.options.trace {
             let line = self.lines.partition_point(|&start| start <= offset);
             let (file, column) = (&self.module.source.name, offset - self.lines[line - 1] + 1);

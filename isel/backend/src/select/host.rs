@@ -25,6 +25,14 @@ pub trait Host {
     /// Whether a `Pat` whose pattern matches is switched on.
     fn is_enabled(&mut self, rule: RuleId) -> bool;
 
+    /// Whether it wants to hear of [`Host::trying`].
+    fn is_studying(&self) -> bool {
+        false
+    }
+
+    /// Hears that rules are about to be tried on `value`, for `root`. They cannot look into `unfoldable`.
+    fn trying(&mut self, _function: &Function, _value: Value, _root: Value, _unfoldable: &[Value]) {}
+
     /// Hears of a `Pat` just before it emits its instructions.
     fn fired(&mut self, rule: RuleId, function: &Function, value: Value);
 

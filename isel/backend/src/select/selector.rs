@@ -57,6 +57,7 @@ pub struct Selector<'a> {
     pub(super) materialised: Option<Operand>,
     /// The first thing that went wrong. Rules do not stop for it.
     pub(super) error: Option<Error>,
+    is_studied: bool,
 }
 
 impl Selection {
@@ -87,6 +88,7 @@ impl<'a> Selector<'a> {
     ) -> Selector<'a> {
         let (root, block) = (Value::from_index(0), Block::ENTRY);
         Selector {
+            is_studied: host.is_studying(),
             function,
             emitter,
             boundary,
@@ -102,7 +104,17 @@ impl<'a> Selector<'a> {
     }
 
     pub(super) fn try_rules(&mut self, value: Value) -> bool {
+        if self.is_studied {
+            self.show_host(value);
+        }
         (self.emitter.subtarget.description.generated.select)(self, value)
+    }
+
+    #[cold]
+    fn show_host(&mut self, value: Value) {
+        let mut unfoldable = crate::study::cone(self.function, value);
+        unfoldable.retain(|&below| Ir::op(self, below) != self.function.op(below));
+        self.host.trying(self.function, value, self.root, &unfoldable);
     }
 
     pub(super) fn unselectable(&self, value: Value) -> Error {

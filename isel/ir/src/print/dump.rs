@@ -26,7 +26,8 @@ impl Function {
         text
     }
 
-    fn dump_instruction(&self, module: &Module, value: Value) -> String {
+    /// One line of [`Function::dump`].
+    pub fn dump_instruction(&self, module: &Module, value: Value) -> String {
         let (op, ty) = (self.op(value), self.ty(value));
         let mut words = Vec::new();
         if ty != Type::VOID {
@@ -83,7 +84,8 @@ impl Function {
         })
     }
 
-    fn dump_operand(&self, module: &Module, value: Value) -> String {
+    /// A value as [`Function::dump`] shows it among operands.
+    pub fn dump_operand(&self, module: &Module, value: Value) -> String {
         let ty = self.ty(value);
         match (self.op(value), self.constant_bits(value), self.address(value)) {
             (_, Some(bits), _) if ty.is_int() => {

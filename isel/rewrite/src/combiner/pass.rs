@@ -164,6 +164,7 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
         if ty.is_int() && demanded & !(known.zeros | known.ones) == 0 {
             return Some(self.ir.build_constant(ty, known.ones));
         }
+        self.settings.trying(self.ir, value, demanded);
         if let Some(extra) = self.extra
             && let Some(new) = self.try_rules(value, Some(extra))
         {
@@ -188,6 +189,7 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
             while let Some(built) = self.tables.built.pop() {
                 self.ir.remove(built);
             }
+            self.settings.turned_down(&self.trying[rewrite.rule.index()]);
             self.refused.push(rewrite.rule);
         }
     }

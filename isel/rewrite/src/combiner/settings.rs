@@ -12,6 +12,12 @@ pub trait Settings<I: Ir> {
     /// Hears that `rule` is about to replace `old` by `new`.
     fn fired(&mut self, _ir: &I, _rule: &RuleInfo, _old: I::Value, _new: I::Value) {}
 
+    /// Hears that rules are about to be tried on `value`, of which only the `demanded` bits matter.
+    fn trying(&mut self, _ir: &I, _value: I::Value, _demanded: u128) {}
+
+    /// Hears that `rule` matched that value, but that what it built was not worth keeping.
+    fn turned_down(&mut self, _rule: &RuleInfo) {}
+
     /// Whether every path to the block `inner` passes another block, `outer`. Only then do the two share values.
     fn dominates(&mut self, _ir: &I, _outer: usize, _inner: usize) -> bool {
         false

@@ -30,7 +30,7 @@ pub(super) struct Draft<'a> {
     /// Types that belong to no node: those of the halves of a selected `pair`.
     pub halves: Vec<Variable>,
     pub condition: Condition,
-    pub guards: Vec<Expr>,
+    pub guards: Vec<(Expr, Span)>,
     /// Code is read last, since it may name any node.
     pub postponed: Vec<(Use, Code<Place>)>,
     depth: usize,

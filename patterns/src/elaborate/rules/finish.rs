@@ -50,6 +50,7 @@ impl Draft<'_> {
             root: numbering.id(root)?,
             outcome: numbering.outcome(outcome)?,
             guards: guards.iter().map(|guard| numbering.expression(guard)).collect::<Result<_>>()?,
+            guard_spans: guards.iter().map(|guard| self.span_of_guard(guard)).collect(),
             rust_guard: self.record.method("RustGuard")?,
             is_lane_wise: self.is_lane_wise(&instances, &width_guards, &guards),
             instances,
@@ -72,7 +73,7 @@ impl Draft<'_> {
             let wanted = if let Use::Node(_) = purpose { ExprType::Int } else { ExprType::Bool };
             let expr = self.rule_expression(&code, wanted)?;
             match purpose {
-                Use::Guard => self.guards.push(expr),
+                Use::Guard => self.guards.push((expr, code.span)),
                 Use::Node(node) | Use::Flag(node, _) => match (&mut self.nodes[node].kind, purpose) {
                     (NodeKind::Op(operation), Use::Flag(_, at)) => operation.flags_if[at].1 = expr,
                     (
@@ -172,7 +173,7 @@ impl Draft<'_> {
     /// The guards that the types decide, and the others.
     fn split_guards(&self) -> (Vec<Expr>, Vec<Expr>) {
         let mut guards: Vec<Expr> = Vec::new();
-        for guard in self.guards.iter().flat_map(Expr::conjuncts) {
+        for guard in self.guards.iter().flat_map(|(guard, _)| guard.conjuncts()) {
             if guard.as_bool() != Some(true) && !guards.contains(&guard) {
                 guards.push(guard);
             }
@@ -180,6 +181,11 @@ impl Draft<'_> {
         let is_static =
             |input: &Input| matches!(input, Input::Width(_) | Input::Lanes(_) | Input::Parameter(_));
         guards.into_iter().partition(|guard| guard.inputs().iter().all(is_static))
+    }
+
+    fn span_of_guard(&self, guard: &Expr) -> Span {
+        let written = self.guards.iter().find(|(whole, _)| whole.conjuncts().contains(guard));
+        written.map_or(self.record.span(), |(_, span)| *span)
     }
 
     fn instances(

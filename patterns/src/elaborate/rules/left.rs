@@ -158,7 +158,7 @@ impl<'a> Draft<'a> {
                 self.typing.demand(ty, Demand::HeldBy(*class), span);
             }
             Entity::ImmLeaf(guard) | Entity::Immediate(_, guard) => {
-                self.guards.push(guard.renumber(|_| node.0))
+                self.guards.push((guard.renumber(|_| node.0), span))
             }
             _ => {}
         }
@@ -278,7 +278,7 @@ impl<'a> Draft<'a> {
         self.typing.apply(op, self.ty(node), &types, span);
         if operation.accepts.as_bool() != Some(true) {
             bindings.extend([node].into_iter().chain(cond));
-            self.guards.push(operation.accepts.renumber(|binding| bindings[binding as usize].0));
+            self.guards.push((operation.accepts.renumber(|binding| bindings[binding as usize].0), span));
         }
         Ok(node)
     }
@@ -364,7 +364,7 @@ impl<'a> Draft<'a> {
             (OperandKind::Immediate(id), Some(number), _) => {
                 self.check_immediate(id, number, span)?;
                 let bits = number as u128 & Type::int(self.cx.program.machine.immediates[id].width).mask();
-                self.guards.push(Expr::input(Input::Value(node.0)).equals(&Expr::int(bits)));
+                self.guards.push((Expr::input(Input::Value(node.0)).equals(&Expr::int(bits)), span));
             }
             (OperandKind::Immediate(_), _, Some(leaf @ (Entity::ImmLeaf(_) | Entity::Immediate(..)))) => {
                 self.annotate(node, leaf, span);

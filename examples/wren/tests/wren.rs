@@ -1,0 +1,38 @@
+//! Compiles LLVM IR for Wren, and runs it in the simulator.
+
+use std::process::Command;
+
+fn wren(arguments: &str) -> String {
+    let run = Command::new(env!("CARGO_BIN_EXE_wren")).args(arguments.split(' ')).output().unwrap();
+    assert!(run.status.success(), "wren {arguments}: {}", String::from_utf8_lossy(&run.stderr));
+    String::from_utf8(run.stdout).unwrap()
+}
+
+#[test]
+fn programs_run_on_both_processors() {
+    let cases = [
+        ("../gcd.ll", "gcd", "1071,462", "21"),
+        ("scale.ll", "scale", "-7,3", "2930"),
+        ("tests/programs.ll", "look_up", "4", "-16"),
+        ("tests/programs.ll", "factorial", "20", "2432902008176640000"),
+        ("tests/programs.ll", "large_frame", "77", "77"),
+        ("tests/programs.ll", "bits", "-3,9", "7"),
+    ];
+    for cpu in ["w1", "w2"] {
+        for (file, entry, arguments, result) in cases {
+            let command =
+                format!("run {file} --mtriple wren --mcpu {cpu} --entry {entry} --args {arguments}");
+            assert_eq!(wren(&command).trim(), result, "{command}");
+        }
+    }
+}
+
+#[test]
+fn the_feature_decides_how_the_pseudo_expands() {
+    let counts = |cpu: &str| {
+        let assembly = wren(&format!("compile scale.ll --mtriple wren --mcpu {cpu} -o -"));
+        ["shli", "mul", "call"].map(|name| assembly.split_whitespace().filter(|word| *word == name).count())
+    };
+    assert_eq!(counts("w1"), [2, 0, 1]);
+    assert_eq!(counts("w2"), [0, 2, 0]);
+}

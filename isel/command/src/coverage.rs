@@ -1,0 +1,113 @@
+//! `patsel coverage`.
+
+use crate::compile::{TargetFlags, failure};
+use crate::failure::{Failure, Outcome};
+use crate::files;
+use crate::rule_file::Loaded;
+use patsel_backend::{Compiler, Report, Target};
+use patsel_core::FeatureSet;
+use patsel_patterns::model::{Rule, RuleKind};
+use patsel_rewrite::RuleInfo;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+/// Compile some files, and list the target's rules that never fired
+#[derive(clap::Args)]
+#[command(after_help = "\
+Combine, Widen, Lower, Pat and Expand rules count, if some function's subtarget has their features.
+
+Example:
+  patsel coverage tests/*.ll --mtriple riscv64 --mattr +m,+zbb")]
+pub struct Coverage {
+    /// The .ll files, all for one target
+    #[arg(required = true)]
+    inputs: Vec<PathBuf>,
+    /// Also list the built-in combines and lowerings
+    #[arg(long)]
+    built_in: bool,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+/// What compiling has shown so far.
+#[derive(Default)]
+struct Tally {
+    /// Names and positions: a target's rule may have the name of one of the library's.
+    fired: BTreeSet<(&'static str, &'static str)>,
+    subtargets: Vec<FeatureSet>,
+}
+
+impl Coverage {
+    pub fn run(self, targets: &[&dyn Target]) -> Outcome {
+        let mut options = self.target.options();
+        options.study = Some(0..0);
+        let (mut tally, mut chosen) = (Tally::default(), None);
+        for input in &self.inputs {
+            let source = files::read(input)?;
+            let compiler =
+                Compiler::new(&source, targets, &options).map_err(|error| failure(error, &source))?;
+            let own = compiler.target().description();
+            let first = chosen.get_or_insert(own).name;
+            if first != own.name {
+                return Err(Failure::usage(format!(
+                    "{} is for {}, and the files before it for {first}",
+                    source.name, own.name
+                )));
+            }
+            let mut report = Report::default();
+            compiler.assembly(&mut report).map_err(|error| failure(error, &source))?;
+            tally
+                .fired
+                .extend(report.study.firings.iter().map(|firing| (firing.rule.name, firing.rule.position)));
+            tally.subtargets.extend(compiler.feature_sets());
+        }
+
+        let description = chosen.expect("there is an input");
+        let mut tables = vec![(Loaded::of_target(description)?, description.rules)];
+        if self.built_in {
+            tables.push((Loaded::library()?, patsel_library::Combiner::RULES));
+        }
+        files::print(tally.report(&tables, self.built_in).as_bytes())
+    }
+}
+
+impl Tally {
+    fn report(&self, tables: &[(Loaded, &[RuleInfo])], built_in: bool) -> String {
+        let (mut counted, mut unavailable) = (BTreeMap::new(), BTreeSet::new());
+        for (Loaded { program, sources, .. }, infos) in tables {
+            let is_available = |rule: &Rule, features| {
+                let mode = program.subtargets.mode_of(features);
+                rule.condition.holds(features)
+                    && mode.is_some_and(|mode| rule.instances.iter().any(|own| own.modes.contains(mode)))
+            };
+            let rules = program.rules.values().iter().zip(*infos);
+            for (rule, info) in
+                rules.filter(|(rule, _)| is_counted(rule) && (built_in || !rule.origin.is_built_in))
+            {
+                let position = sources.position(rule.origin.span);
+                let key = (position.file.to_string(), position.line, info.name);
+                if self.subtargets.iter().any(|&features| is_available(rule, features)) {
+                    counted.insert(key, info);
+                } else {
+                    unavailable.insert(key);
+                }
+            }
+        }
+        let idle = counted.values().filter(|rule| !self.fired.contains(&(rule.name, rule.position)));
+        let idle: Vec<String> =
+            idle.map(|rule| format!("{}: {} {}\n", rule.position, rule.kind, rule.name)).collect();
+        let others = match unavailable.iter().filter(|key| !counted.contains_key(key)).count() {
+            0 => String::new(),
+            count => format!("; {count} more are for other subtargets"),
+        };
+        format!("{}{} of {} rules never fired{others}\n", idle.concat(), idle.len(), counted.len())
+    }
+}
+
+/// Whether a compilation reports it when it fires.
+fn is_counted(rule: &Rule) -> bool {
+    use RuleKind::{Combine, Expand, Lower, Pat, Widen};
+    let stage = patsel_library::Stage::BeforeLegalization { cost: &|_| None };
+    matches!(rule.kind, Combine | Widen | Lower | Pat | Expand)
+        && rule.group.as_deref().is_none_or(|group| stage.takes(group))
+}

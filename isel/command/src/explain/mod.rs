@@ -1,0 +1,115 @@
+//! `patsel explain`.
+//!
+//! The input is compiled as usual, while the back end notes how the line's instructions look whenever rules are
+//! tried on them. `replay` runs the rule's tests on each of those sightings, and `verdict` says what mattered.
+
+mod replay;
+mod verdict;
+
+use crate::compile::{TargetFlags, failure};
+use crate::failure::{Failure, Outcome};
+use crate::files;
+use crate::rule_file::Loaded;
+use patsel_backend::study::{Student, Study};
+use patsel_backend::{Compiler, Pass, Report, Target, unknown};
+use patsel_core::FeatureSet;
+use patsel_ir::{Module, Source};
+use patsel_library::{Combiner, Stage};
+use patsel_rewrite::RuleInfo;
+use std::io::IsTerminal;
+use std::ops::Range;
+use std::path::PathBuf;
+use verdict::Case;
+
+/// Say why a rule did not fire on an instruction
+#[derive(clap::Args)]
+#[command(after_help = "\
+Name the line of the pattern's root: for (add (shl $a, 2), $b), that of the add.
+`compile --trace` and `coverage` show the names of rules.
+
+Examples:
+  patsel explain main.ll --line 12 --rule add.SH2ADD --mtriple riscv64
+  patsel explain main.ll --line 7 --rule shift_of_shifted_and_shl --opt")]
+pub struct Explain {
+    /// The .ll file, or - for standard input
+    input: PathBuf,
+    /// The line of the instruction, counted from 1
+    #[arg(long, value_name = "NUMBER")]
+    line: usize,
+    /// The Combine, Lower or Pat rule
+    #[arg(long, value_name = "NAME")]
+    rule: String,
+    /// Explain what `opt` does, which needs no target
+    #[arg(long, conflicts_with = "TargetFlags")]
+    opt: bool,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+impl Explain {
+    pub fn run(self, targets: &[&dyn Target]) -> Outcome {
+        let source = files::read(&self.input)?;
+        let subject = bytes_of_line(&source, self.line)
+            .ok_or_else(|| Failure::usage(format!("{} has no line {}", source.name, self.line)))?;
+        let (rules, study) = match self.opt {
+            true => study_opt(&source, subject.clone(), &self.rule)?,
+            false => study_compile(&source, subject.clone(), &self.rule, self.target, targets)?,
+        };
+        let case =
+            Case { source: &source, subject, study: &study, program: &rules.program, is_opt: self.opt };
+        let colour = std::io::stdout().is_terminal() && crate::failure::colour();
+        files::print((case.verdict(&self.rule)?.render(&rules.sources, colour) + "\n").as_bytes())
+    }
+}
+
+fn bytes_of_line(source: &Source, line: usize) -> Option<Range<u32>> {
+    let lines = source.text.split_inclusive(|&byte| byte == b'\n');
+    let mut ranges = lines.scan(0, |end, text| {
+        let start = std::mem::replace(end, *end + text.len() as u32);
+        Some(start..*end)
+    });
+    ranges.nth(line.checked_sub(1)?)
+}
+
+/// Whether the rule `name` is among the target's `own`, and not the library's.
+fn is_own(name: &str, own: &[RuleInfo]) -> Outcome<bool> {
+    let names = || own.iter().chain(Combiner::RULES).map(|rule| rule.name);
+    let place = names().position(|known| known == name);
+    place.map(|place| place < own.len()).ok_or_else(|| Failure::usage(unknown("rule", name, names())))
+}
+
+fn study_compile(
+    source: &Source,
+    subject: Range<u32>,
+    rule: &str,
+    flags: TargetFlags,
+    targets: &[&dyn Target],
+) -> Outcome<(Loaded, Study)> {
+    let mut options = flags.options();
+    options.study = Some(subject);
+    let compiler = Compiler::new(source, targets, &options).map_err(|error| failure(error, source))?;
+    let description = compiler.target().description();
+    let rules =
+        if is_own(rule, description.rules)? { Loaded::of_target(description) } else { Loaded::library() };
+    let mut report = Report::default();
+    match compiler.machine_code(&mut report) {
+        // Otherwise the error may be the very thing to explain.
+        Err(error) if report.study.sightings.is_empty() => Err(failure(error, source)),
+        _ => Ok((rules?, report.study)),
+    }
+}
+
+fn study_opt(source: &Source, subject: Range<u32>, rule: &str) -> Outcome<(Loaded, Study)> {
+    is_own(rule, &[])?;
+    let in_ir = |error| Failure::in_ir(&error, source);
+    let module = Module::read(source, &crate::opt::reading()).map_err(in_ir)?;
+    let (mut combiner, mut student) = (Combiner::default(), Student::new(&module, subject));
+    combiner.start_tracing();
+    let outcome = module.print_edited(|function| {
+        function.clear_unreachable_blocks();
+        student.start(function, FeatureSet::EMPTY);
+        combiner.run_observed(function, Stage::Optimize, student.observer(Pass::Combine))
+    });
+    outcome.map_err(in_ir)?;
+    Ok((Loaded::library()?, Study { firings: combiner.take_trace(), ..student.study }))
+}
