@@ -33,7 +33,7 @@ pub struct Opt {
 }
 
 /// With no target, an unknown intrinsic is a call like any other.
-pub fn reading() -> Options<'static> {
+pub fn reading<'s>() -> Options<'static, 's> {
     Options { intrinsic: &|_| Some(host::FOREIGN_CALL), ..Options::default() }
 }
 
