@@ -1,5 +1,7 @@
 //! The command as a shell sees it.
 
+mod docs;
+mod explain;
 mod files;
 mod opt;
 mod prove;

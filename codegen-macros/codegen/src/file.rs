@@ -10,8 +10,15 @@ use quote::quote;
 use crate::generator::{Generator, number};
 use crate::{fold, hooks, rewrite, target};
 
-/// `runtime` is the crate that the code runs on. `files` have the name to show and the path of each source on the disk.
-pub fn items(generator: &Generator, runtime: &TokenStream, files: &[(String, PathBuf)]) -> TokenStream {
+/// The sources on the disk, which a target embeds for the simulator and for `explain`.
+pub struct Files {
+    /// The name to show, and the path.
+    pub read: Vec<(String, PathBuf)>,
+    pub include_dirs: Vec<String>,
+}
+
+/// `runtime` is the crate that the code runs on.
+pub fn items(generator: &Generator, runtime: &TokenStream, files: &Files) -> TokenStream {
     let analyses = [
         rewrite::functions(generator, RuleKind::Combine, "combine"),
         rewrite::functions(generator, RuleKind::KnownBits, "known_bits"),

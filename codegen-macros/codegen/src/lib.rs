@@ -98,8 +98,10 @@ pub fn generate(
     runtime: &TokenStream,
 ) -> Result<TokenStream, Diagnostics> {
     let shown = |path: &Path| path.strip_prefix(base).unwrap_or(path).to_string_lossy().into_owned();
-    let files: Vec<(String, PathBuf)> =
-        sources.disk_files().map(|path| (shown(path), path.to_owned())).collect();
+    let files = file::Files {
+        read: sources.disk_files().map(|path| (shown(path), path.to_owned())).collect(),
+        include_dirs: sources.include_dirs().iter().map(|folder| shown(folder)).collect(),
+    };
     let generator = generator::Generator::new(program, sources);
     let code = file::items(&generator, runtime, &files);
     generator.into_result(code)

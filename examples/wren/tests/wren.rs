@@ -36,3 +36,18 @@ fn the_feature_decides_how_the_pseudo_expands() {
     assert_eq!(counts("w1"), [2, 0, 1]);
     assert_eq!(counts("w2"), [0, 2, 0]);
 }
+
+/// Each line that the tutorial shows under a command is one that the command prints.
+#[test]
+fn the_tutorials_commands_print_what_it_shows() {
+    let tutorial = std::fs::read_to_string("../../docs/tutorial.md").unwrap();
+    let sessions: Vec<&str> = tutorial.split("\n$ cargo run -q -- ").skip(1).collect();
+    assert_eq!(sessions.len(), 3);
+    for session in sessions {
+        let mut lines = session.lines().take_while(|line| *line != "```");
+        let output = wren(lines.next().unwrap());
+        for shown in lines.filter(|line| *line != "...") {
+            assert!(output.lines().any(|line| line == shown), "no `{shown}` in\n{output}");
+        }
+    }
+}

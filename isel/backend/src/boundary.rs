@@ -18,6 +18,18 @@ pub const BARRIER: Op = Op::host(131);
 /// (): the bytes of [`Slot::OUTGOING`]. It becomes a constant before selection, once all calls are known.
 pub(crate) const OUTGOING_SIZE: Op = Op::host(132);
 
+/// The name of any operation that the back end meets, given the target if there is one.
+pub(crate) fn name_of(op: Op, description: Option<&crate::select::Description>) -> Option<&'static str> {
+    match op {
+        RESULT => Some("call_result"),
+        READ_REGISTER => Some("read_register"),
+        WRITE_REGISTER => Some("write_register"),
+        BARRIER => Some("barrier"),
+        OUTGOING_SIZE => Some("outgoing_size"),
+        _ => patsel_ir::host::name(op).or_else(|| Some(description?.declared(op)?.name)),
+    }
+}
+
 /// The number of the [`Symbol::Global`] that stands for label 0.
 pub const FIRST_LABEL: u32 = 1 << 30;
 /// The first of the global ids that stand for a function's own jump tables and constants.

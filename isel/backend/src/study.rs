@@ -1,7 +1,8 @@
 //! What rules saw, and which of them fired: the evidence for `patsel explain` and `patsel coverage`.
 
-use crate::Pass;
 use crate::rules::{Facts, is_local, symbol_alignment};
+use crate::select::Description;
+use crate::{Pass, boundary};
 use patsel_core::{FeatureSet, Op};
 use patsel_ir::{Function, Module, Value, host};
 use patsel_library::{Firing, Observer};
@@ -52,12 +53,14 @@ pub struct Seen {
     /// Where in the source it came from, if it is an instruction or the first value.
     pub offset: Option<u32>,
     pub operation: Operation,
+    pub operation_name: Option<&'static str>,
     pub operands: Vec<Value>,
     pub constant: Option<u128>,
     pub uses: u32,
     pub known: KnownBits,
     pub sign_bits: u32,
     pub alignment: u64,
+    pub address_space: u8,
     pub is_local: bool,
     pub is_uniform: bool,
     /// The selector would not let the first value's rule do its work.
@@ -81,6 +84,7 @@ pub(crate) fn cone(ir: &Function, root: Value) -> Vec<Value> {
 pub struct Student<'a> {
     pub study: Study,
     module: &'a Module<'a>,
+    pub(crate) description: Option<&'static Description>,
     subject: Range<u32>,
     /// Those of the current function, if the subject is in it.
     features: Option<FeatureSet>,
@@ -95,6 +99,7 @@ impl<'a> Student<'a> {
         Student {
             study: Study::default(),
             module,
+            description: None,
             subject,
             features: None,
             pass: Pass::Combine,
@@ -165,10 +170,12 @@ impl<'a> Student<'a> {
     fn see(&self, ir: &Function, value: Value) -> Seen {
         let (module, op, ty) = (self.module, ir.op(value), ir.ty(value));
         let (is_instruction, mut facts) = (ir.block_of(value).is_some(), Facts::of(ir));
+        let operation_name = boundary::name_of(op, self.description);
         Seen {
+            operation_name,
             value,
             text: if is_instruction {
-                ir.dump_instruction(module, value)
+                ir.dump_instruction(module, value, operation_name)
             } else {
                 ir.dump_operand(module, value)
             },
@@ -182,6 +189,11 @@ impl<'a> Student<'a> {
             alignment: match op {
                 Op::LOAD | Op::STORE => ir.access(value).align.bytes(),
                 _ => symbol_alignment(module, ir, value),
+            },
+            address_space: if matches!(op, Op::LOAD | Op::STORE) || op >= Op::declared(0) {
+                ir.access(value).space
+            } else {
+                0
             },
             is_local: is_local(module, ir, value),
             is_uniform: false,

@@ -5,8 +5,8 @@ use crate::failure::{Failure, Outcome};
 use crate::files;
 use crate::rule_file::Loaded;
 use patsel_backend::{Compiler, Report, Target};
-use patsel_core::FeatureSet;
-use patsel_patterns::model::{Rule, RuleKind};
+use patsel_core::{FeatureSet, Op};
+use patsel_patterns::model::{NodeKind, Rule, RuleKind};
 use patsel_rewrite::RuleInfo;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -104,10 +104,18 @@ impl Tally {
     }
 }
 
+/// Jumps, freezes and the addresses of slots are emitted without trying rules.
+pub fn is_engines_work(rule: &Rule) -> bool {
+    let root = &rule.nodes[rule.root].kind;
+    let is_special = root.as_op().is_some_and(|node| matches!(node.op, Op::BR | Op::FREEZE));
+    rule.kind == RuleKind::Pat && (is_special || *root == NodeKind::FrameSlot)
+}
+
 /// Whether a compilation reports it when it fires.
 fn is_counted(rule: &Rule) -> bool {
     use RuleKind::{Combine, Expand, Lower, Pat, Widen};
     let stage = patsel_library::Stage::BeforeLegalization { cost: &|_| None };
     matches!(rule.kind, Combine | Widen | Lower | Pat | Expand)
+        && !is_engines_work(rule)
         && rule.group.as_deref().is_none_or(|group| stage.takes(group))
 }

@@ -15,7 +15,9 @@ use smallvec::SmallVec;
 /// The `.pat` files that a description embeds, and their root.
 pub fn open(description: &Description) -> Result<(Sources, FileId)> {
     let files = description.sources.iter().map(|(path, text)| (path, String::from_utf8_lossy(text)));
-    let mut sources = Sources::new(patsel_patterns::BUILT_IN_FILES).with_files(files);
+    let mut sources = Sources::new(patsel_patterns::BUILT_IN_FILES)
+        .with_files(files)
+        .with_include_dirs(description.generated.include_dirs);
     let root = sources.open(description.sources.first().map_or("", |(path, _)| path));
     let root = root.map_err(|error| Error::new(error.render(&sources, false)))?;
     Ok((sources, root))

@@ -128,6 +128,11 @@ impl Sources {
         self
     }
 
+    /// The folders that [`Sources::with_include_dirs`] gave.
+    pub fn include_dirs(&self) -> &[PathBuf] {
+        &self.include_dirs
+    }
+
     /// Reads these paths and texts in place of the disk, which is then never touched.
     pub fn with_files(
         mut self,

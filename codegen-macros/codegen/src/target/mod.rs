@@ -8,18 +8,17 @@ mod physical;
 mod select;
 mod tables;
 
-use std::path::PathBuf;
-
 use patsel_core::FeatureSet;
 use patsel_patterns::coverage::Coverage;
 use patsel_patterns::model::{Extension, Id, ModeId, RuleKind, Table, Target};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
+use crate::file::Files;
 use crate::generator::{Generator, feature_set, number};
 use crate::{fold, names};
 
-pub fn items(generator: &Generator, target: &Target, files: &[(String, PathBuf)]) -> TokenStream {
+pub fn items(generator: &Generator, target: &Target, files: &Files) -> TokenStream {
     let coverage = Coverage::of(generator.program);
     let ways = coverage::usable_ways(&coverage);
     let parts = [
@@ -87,12 +86,7 @@ fn constants(generator: &Generator, target: &Target) -> TokenStream {
     }
 }
 
-fn description(
-    generator: &Generator,
-    target: &Target,
-    files: &[(String, PathBuf)],
-    coverage: &[u8],
-) -> TokenStream {
+fn description(generator: &Generator, target: &Target, files: &Files, coverage: &[u8]) -> TokenStream {
     let program = generator.program;
     let features = program.subtargets.features.values().iter().map(|feature| {
         let (name, implied) = (&feature.attribute, feature_set(feature.implied));
@@ -102,7 +96,8 @@ fn description(
         let (name, features) = (&processor.name, feature_set(processor.features));
         quote!(Processor { name: #name, features: #features })
     });
-    let sources = files.iter().map(|(name, path)| {
+    let include_dirs = &files.include_dirs;
+    let sources = files.read.iter().map(|(name, path)| {
         let path = path.to_string_lossy();
         quote!((#name, ::core::include_bytes!(#path)))
     });
@@ -132,6 +127,7 @@ fn description(
             rules: RULES,
             sources: &[#(#sources),*],
             generated: Generated {
+                include_dirs: &[#(#include_dirs),*],
                 modes: &[#(#modes),*],
                 has_class: &[#(#has_class),*],
                 constant_registers: &[#(#constant_registers),*],

@@ -52,6 +52,7 @@ pub(crate) struct Worker<'a, 's> {
 impl<'a, 's> Worker<'a, 's> {
     pub fn compile(&mut self, job: &Job) -> Result<()> {
         self.watch.start(job.id);
+        self.watch.student.description = Some(job.subtarget.rules.description);
         self.reader.read(job.id, &mut self.ir)?;
         self.watch.after(Pass::Read, &self.ir);
         self.watch.student.start(&self.ir, job.subtarget.configuration.features);

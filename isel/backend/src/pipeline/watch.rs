@@ -1,5 +1,6 @@
 //! Traces, listings and times, for those who ask.
 
+use crate::boundary::name_of;
 use crate::emit::Names;
 use crate::options::{Options, Pass};
 use crate::study::Student;
@@ -61,8 +62,8 @@ impl<'a> Watch<'a> {
     }
 
     pub fn after(&mut self, pass: Pass, ir: &Function) {
-        let module = self.module;
-        self.finished(pass, |log| log.extend(ir.dump(module).bytes()));
+        let (module, description) = (self.module, self.student.description);
+        self.finished(pass, |log| log.extend(ir.dump_with(module, &|op| name_of(op, description)).bytes()));
     }
 
     pub fn after_machine(&mut self, pass: Pass, machine: &Machine, code: &machine::Function) {

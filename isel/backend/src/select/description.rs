@@ -50,6 +50,8 @@ pub struct Processor {
 
 /// The part of a [`Description`] that only the back end reads.
 pub struct Generated {
+    /// Where the macro looked for included files, as [`Description::sources`] spells paths.
+    pub include_dirs: &'static [&'static str],
     pub modes: &'static [Mode],
     /// Indexed by [`ClassId`]: whether a subtarget has the class.
     pub has_class: &'static [fn(FeatureSet) -> bool],

@@ -102,7 +102,7 @@ impl<'a, 'r> Replay<'a, 'r> {
             }
             _ => return Ok(()),
         };
-        let found = self.describe(seen);
+        let found = describe(seen);
         self.test(node.span, passes, || format!("expected {wanted}, found {found}"))?;
         node.kind.as_op().map_or(Ok(()), |wanted| self.operation(id, wanted, seen))
     }
@@ -217,10 +217,11 @@ impl<'a, 'r> Replay<'a, 'r> {
                 (Fact::Demanded, _) if node == self.rule.root.0 => self.sighting.demanded.into(),
                 (Fact::Demanded, seen) => seen.operation.ty.mask().into(),
                 (Fact::Alignment, seen) => seen.alignment.into(),
+                (Fact::AddressSpace, seen) => seen.address_space.into(),
                 (Fact::IsLocal, seen) => seen.is_local.into(),
                 (Fact::IsUniform, seen) => seen.is_uniform.into(),
                 (Fact::Has(flags), seen) => seen.operation.flags.contains(flags).into(),
-                _ => return None,
+                (Fact::IsPoison, _) => return None,
             },
         })
     }
@@ -252,14 +253,12 @@ impl<'a, 'r> Replay<'a, 'r> {
     fn seen(&self, value: Value) -> Option<&'a Seen> {
         self.sighting.values.iter().find(|seen| seen.value == value)
     }
+}
 
-    fn describe(&self, seen: &Seen) -> String {
-        let op = seen.operation.op;
-        let declared = self.program.operations.get(op).map(|operation| operation.name.as_str());
-        match declared.or(patsel_ir::host::name(op)) {
-            Some(word) if !is_leaf(seen) => format!("`{word}` ({})", name(seen)),
-            _ => name(seen),
-        }
+fn describe(seen: &Seen) -> String {
+    match seen.operation_name {
+        Some(word) if !is_leaf(seen) => format!("`{word}` ({})", name(seen)),
+        _ => name(seen),
     }
 }
 

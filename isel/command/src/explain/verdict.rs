@@ -1,6 +1,7 @@
 //! Of all that happened to a line, the one thing that kept a rule from firing on it.
 
 use super::replay::{Mismatch, furthest, replay};
+use crate::coverage::is_engines_work;
 use crate::failure::{Failure, Outcome};
 use patsel_backend::Pass;
 use patsel_backend::study::{Seen, Sighting, Study};
@@ -30,7 +31,14 @@ impl<'a> Case<'a> {
         let forms: Vec<&Rule> = self.forms(name).collect();
         let rule = forms[0];
         if self.firings_on(self.subject.clone()).any(|fired| fired.name == name) {
-            return Ok(self.at_rule(rule, "fires on", ""));
+            return Ok(self.at_rule(rule, "fires on {}", ""));
+        }
+        if is_engines_work(rule) {
+            return Ok(self.at_rule(
+                rule,
+                "is never tried on {}",
+                "the engine does this itself, as the rule says",
+            ));
         }
         let Some(features) = self.study.sightings.first().map(|sighting| sighting.features) else {
             return Ok(self.unseen(rule));
@@ -84,7 +92,7 @@ impl<'a> Case<'a> {
 
     fn mismatch(&self, rule: &Rule, sighting: &Sighting, mismatch: &Mismatch) -> Diagnostic {
         let mut message =
-            Diagnostic::remark(self.title(rule, "does not match")).at(mismatch.span, &mismatch.complaint);
+            Diagnostic::remark(self.title(rule, "does not match {}")).at(mismatch.span, &mismatch.complaint);
         if mismatch.span != rule.origin.span {
             message = message.label(rule.origin.span, "");
         }
@@ -102,7 +110,7 @@ impl<'a> Case<'a> {
 
     /// The rule matched when it was tried.
     fn passed_over(&self, rule: &Rule, sighting: &Sighting) -> Diagnostic {
-        let message = |label: &str| self.at_rule(rule, "matches, but does not fire on,", label);
+        let message = |label: &str| self.at_rule(rule, "matches {}, but does not fire", label);
         if sighting.turned_down.iter().any(|refused| refused.name == rule.name) {
             return message("what this builds was turned down")
                 .note("a combine may not copy a `freeze`, or build what costs more on this subtarget than what dies")
@@ -148,7 +156,7 @@ impl<'a> Case<'a> {
 
     /// The rule matched only in passes that do not try it.
     fn out_of_turn(&self, rule: &Rule, sighting: &Sighting) -> Diagnostic {
-        let message = |label: &str| self.at_rule(rule, "is never tried on", label);
+        let message = |label: &str| self.at_rule(rule, "is never tried on {}", label);
         let message = match (rule.kind, sighting.pass, self.absorber(sighting)) {
             (RuleKind::Lower, Pass::Select, _) => {
                 message("a `Pat` takes the operation, so it needs no lowering")
@@ -181,8 +189,8 @@ impl<'a> Case<'a> {
     }
 
     fn unseen(&self, rule: &Rule) -> Diagnostic {
-        let message = self.at_rule(rule, "is never tried on", "").note(
-            "no rule is: the line has no operation, or one that is dead, constant or equal to an earlier one",
+        let message = self.at_rule(rule, "is never tried on {}", "").note(
+            "nor is any other: the line has no operation, or one that is dead, constant or equal to an earlier one",
         );
         self.with_history(message, self.subject.clone())
             .help("`compile --print-after prepare,combine` shows what is left")
@@ -205,7 +213,7 @@ impl<'a> Case<'a> {
         let fewest = changes.min_by_key(Vec::len).unwrap_or_default().join(",");
         self.at_rule(
             rule,
-            "is not available on the subtarget of",
+            "is not available on the subtarget of {}",
             &format!("this needs the features {fewest}"),
         )
         .note("a rule needs its own `Predicates`, and those of every instruction that it emits")
@@ -217,11 +225,14 @@ impl<'a> Case<'a> {
         let group = rule.group.as_deref().filter(|group| !stage.takes(group))?;
         let label =
             format!("the group `{group}` runs only in `{}`", if self.is_opt { "compile" } else { "opt" });
-        Some(self.at_rule(rule, "is never tried on", &label))
+        Some(self.at_rule(rule, "is never tried on {}", &label))
     }
 
     fn with_history(&self, message: Diagnostic, line: Range<u32>) -> Diagnostic {
-        let fired = self.firings_on(line.clone()).map(|rule| format!("\n  {} {rule}", rule.kind));
+        // Operands are selected after their users, so that has no bearing on them.
+        let matters = |rule: &RuleInfo| line == self.subject || !matches!(rule.kind, "Pat" | "Expand");
+        let fired =
+            self.firings_on(line.clone()).filter(matters).map(|rule| format!("\n  {} {rule}", rule.kind));
         let fired: Vec<String> = fired.take(HISTORY + 1).collect();
         let (shown, more) =
             if fired.len() > HISTORY { (&fired[..HISTORY], "\n  ...") } else { (&fired[..], "") };
@@ -239,8 +250,10 @@ impl<'a> Case<'a> {
         Diagnostic::remark(self.title(rule, verb)).at(rule.origin.span, label)
     }
 
+    /// `verb` has `{}` for the line.
     fn title(&self, rule: &Rule, verb: &str) -> String {
-        format!("`{}` {verb} {}:{}", rule.name, self.source.name, self.line(self.subject.start))
+        let line = format!("{}:{}", self.source.name, self.line(self.subject.start));
+        format!("`{}` {}", rule.name, verb.replace("{}", &line))
     }
 
     fn forms(&self, name: &str) -> impl Iterator<Item = &'a Rule> {

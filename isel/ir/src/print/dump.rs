@@ -6,6 +6,11 @@ use patsel_core::{Op, Type};
 impl Function {
     /// The blocks and their instructions, with values by their ids.
     pub fn dump(&self, module: &Module) -> String {
+        self.dump_with(module, &host::name)
+    }
+
+    /// As [`Function::dump`], for a function that has operations whose names only `name` knows.
+    pub fn dump_with(&self, module: &Module, name: &dyn Fn(Op) -> Option<&'static str>) -> String {
         let typed = |&argument: &Value| format!("{argument:?}: {}", self.types.brief(self.ty(argument)));
         let mut text = format!("arguments ({})\n", list(self.arguments().iter().map(typed)));
         for block in self.blocks().filter(|&block| self.first(block).is_some()) {
@@ -13,7 +18,7 @@ impl Function {
             text +=
                 &if from.is_empty() { format!("{block:?}:\n") } else { format!("{block:?}: from {from}\n") };
             for value in self.instructions(block) {
-                text += &format!("  {}", self.dump_instruction(module, value));
+                text += &format!("  {}", self.dump_instruction(module, value, name(self.op(value))));
                 if self.next(value).is_none() && !self.successors(block).is_empty() {
                     text += &format!(
                         " -> {}",
@@ -27,13 +32,13 @@ impl Function {
     }
 
     /// One line of [`Function::dump`].
-    pub fn dump_instruction(&self, module: &Module, value: Value) -> String {
+    pub fn dump_instruction(&self, module: &Module, value: Value, name: Option<&str>) -> String {
         let (op, ty) = (self.op(value), self.ty(value));
         let mut words = Vec::new();
         if ty != Type::VOID {
             words.push(format!("{value:?}: {} =", self.types.brief(ty)));
         }
-        words.push(host::name(op).map_or_else(|| format!("{op:?}"), str::to_owned));
+        words.push(name.map_or_else(|| format!("{op:?}"), str::to_owned));
         words.extend(super::flag_names(self.flags(value)).map(str::to_owned));
         if matches!(op, Op::ICMP | Op::FCMP) {
             words.push(self.cond(value).name().to_owned());

@@ -1,0 +1,1 @@
+def double : Combine<(add $x, $x), (shl $x, 1)>;

@@ -1,0 +1,1 @@
+// Nothing includes this, so changing it must not cause a build.
