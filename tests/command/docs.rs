@@ -66,3 +66,19 @@ fn every_subcommand_is_described_and_its_help_has_an_example() {
         assert!(patsel(&[name, "--help"], "").output.contains("Example"), "{name} has no example");
     }
 }
+
+#[test]
+fn a_newcomers_slips_get_advice() {
+    let wren = read_to_string("examples/wren/src/wren.pat").unwrap();
+    let slips = [
+        ("include \"target.pat\"", "", "it is declared by `include \"target.pat\"`"),
+        ("include \"lowerings.pat\"", "", "it is declared by `include \"lowerings.pat\"`"),
+        ("def : Processor", "// ", "a claim needs a `Processor` record"),
+        ("int(a == b)", "a == b", "`int(...)` makes 0 or 1"),
+        ("lshr i32:$a", "lshr $a", "the bits of a register above a narrow value are unknown"),
+    ];
+    for (right, wrong, advice) in slips {
+        let errors = patsel(&["check", "-"], &wren.replace(right, wrong)).errors;
+        assert!(errors.contains(advice), "without `{right}`:\n{errors}");
+    }
+}

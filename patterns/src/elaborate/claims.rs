@@ -13,6 +13,13 @@ use crate::model::{Claim, ModeId, ModeSet, Slot};
 
 pub(super) fn declare(cx: &mut Context) {
     cx.visit_each("Supports", |cx, record| {
+        if cx.program.target.is_some() && cx.program.subtargets.processors.is_empty() {
+            return Err(error(
+                record.span(),
+                "a claim needs a `Processor` record",
+                "it is checked for each processor",
+            ));
+        }
         let claim = claim(cx, record)?;
         let target = cx.program.target.as_mut();
         target.ok_or_else(|| error(record.span(), "a claim needs a `Target` record", ""))?.claims.push(claim);

@@ -138,7 +138,9 @@ fn semantics(cx: &Context, record: &Record, operands: &Operands) -> Result<Optio
     };
     if *expr.ty() != wanted {
         let message = format!("`{}` has {}", record.name(), count(operands.outputs, "output"));
-        return Err(error(code.span, message, format!("expected {wanted}, found {}", expr.ty())));
+        let error = error(code.span, message, format!("expected {wanted}, found {}", expr.ty()));
+        let is_test = wanted == ExprType::Int && *expr.ty() == ExprType::Bool;
+        return Err(if is_test { error.help("`int(...)` makes 0 or 1 of a condition") } else { error });
     }
     Ok(Some(expr))
 }

@@ -104,7 +104,7 @@ impl File {
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Vec<File>,
-    built_in: &'static [(&'static str, &'static str)],
+    pub(crate) built_in: &'static [(&'static str, &'static str)],
     include_dirs: Vec<PathBuf>,
     in_place_of_disk: Option<Vec<(PathBuf, String)>>,
     base: Option<PathBuf>,

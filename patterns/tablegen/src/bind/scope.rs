@@ -115,12 +115,25 @@ impl Binder<'_> {
         if self.classes.contains_key(&name) {
             return error.help(format!("`{text}` is a class; an instance of it is written `{text}<...>`"));
         }
+        if let Some(help) = self.missing_include(text, &["def ", "defvar "]) {
+            return error.help(help);
+        }
         let variables = self.variables.iter().map(|variable| self.text(variable.name));
         let fields =
             self.record.iter().flat_map(|record| &record.template.fields).map(|slot| self.text(slot.name));
         let globals =
             self.machine.globals.keys().chain(self.machine.records.by_name.keys()).map(|name| &**name);
         error.suggest(text, variables.chain(fields).chain(globals))
+    }
+
+    /// Names a built-in file in which a line starts with one of `keywords` and then `name`.
+    fn missing_include(&self, name: &str, keywords: &[&str]) -> Option<String> {
+        let declares = |line: &str| {
+            let rest = keywords.iter().find_map(|keyword| line.strip_prefix(keyword)?.strip_prefix(name));
+            rest.is_some_and(|rest| rest.starts_with([' ', '<', ';']))
+        };
+        let (file, _) = self.machine.built_in.iter().find(|(_, text)| text.lines().any(declares))?;
+        Some(format!("it is declared by `include \"{file}\"`"))
     }
 
     /// The variables that the identifiers of some code would name if they were outside the brackets.
@@ -147,6 +160,8 @@ impl Binder<'_> {
             let error = Diagnostic::error(format!("unknown class `{text}`")).at(name.head(), "");
             let error = if self.multiclasses.contains_key(&name.symbol()) {
                 error.help(format!("`{text}` is a multiclass, which `defm` expands"))
+            } else if let Some(help) = self.missing_include(text, &["class "]) {
+                error.help(help)
             } else {
                 error.suggest(text, self.classes.keys().map(|&name| self.text(name)))
             };

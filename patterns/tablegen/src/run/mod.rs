@@ -83,6 +83,8 @@ pub struct Defset {
 
 pub struct Machine {
     pub names: Names,
+    /// The names and texts of the built-in files, for saying which one an unknown name is in.
+    pub built_in: &'static [(&'static str, &'static str)],
     pub classes: Classes,
     pub records: Records,
     /// What each record was made from, by id: it has the types.
@@ -115,6 +117,7 @@ impl Machine {
     pub fn new(names: Names, errors: Diagnostics, tokens: usize) -> Self {
         Machine {
             names,
+            built_in: &[],
             classes: Classes::default(),
             records: Records::default(),
             templates: Vec::new(),
