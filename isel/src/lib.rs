@@ -2,10 +2,72 @@
 //!
 //! Write rules in a `.pat` file, and call [`rules!`] on it.
 //!
-//! - To rewrite an IR of your own, implement [`Ir`], [`Build`] and [`Edit`] for it, and run a [`Combiner`].
-//!   This needs none of the crate's features.
-//! - To compile LLVM IR for a machine of your own, describe the machine in the file, and give the `backend`
-//!   module its calling convention.
+//! | to | implement | and run | feature |
+//! |---|---|---|---|
+//! | rewrite an IR of your own | [`Ir`], [`Build`], [`Edit`] | a [`Combiner`] | none |
+//! | only match rules on it | [`Ir`], [`Context`] | [`RuleSet::combine`] | none |
+//! | compile LLVM IR for a machine of your own | `backend::Target` | a `backend::Compiler` | `backend`, the default |
+//! | give that machine a command | | `command` | `command` |
+//!
+//! The repository's `examples/` has a whole crate for each half, and `docs/tutorial.md` builds one step by step.
+//!
+//! # Matching rules on an IR of your own
+//!
+//! With this in `docs/powers.pat`:
+//!
+//! ```text
+#![doc = include_str!("../docs/powers.pat")]
+//! ```
+//!
+//! ```
+//! use patsel::{Cond, Context, Flags, Ir, Op, Operation, RuleSet, Type};
+//!
+//! patsel::rules!("docs/powers.pat");
+//!
+//! /// Each node is an operation, its operands, and the bits of a constant.
+//! struct Tree(Vec<(Op, Vec<usize>, u128)>);
+//!
+//! impl Tree {
+//!     fn add(&mut self, op: Op, operands: &[usize], bits: u128) -> usize {
+//!         let node = (op, operands.to_vec(), bits);
+//!         self.0.iter().position(|known| *known == node).unwrap_or_else(|| {
+//!             self.0.push(node);
+//!             self.0.len() - 1
+//!         })
+//!     }
+//! }
+//!
+//! impl Ir for Tree {
+//!     type Value = usize;
+//!     fn op(&self, value: usize) -> Op { self.0[value].0 }
+//!     fn operand(&self, value: usize, index: usize) -> usize { self.0[value].1[index] }
+//!     fn constant(&self, value: usize) -> u128 { self.0[value].2 }
+//!     fn ty(&self, _: usize) -> Type { Type::I32 }
+//!     fn cond(&self, _: usize) -> Cond { Cond::FALSE }
+//!     fn flags(&self, _: usize) -> Flags { Flags::NONE }
+//!     fn has_one_use(&self, _: usize) -> bool { false }
+//! }
+//!
+//! impl Context<Tree> for Tree {
+//!     fn ir(&self) -> &Tree { self }
+//!     fn build_constant(&mut self, _: Type, bits: u128) -> usize { self.add(Op::CONSTANT, &[], bits) }
+//!     fn build(&mut self, _: usize, operation: Operation, operands: &[usize]) -> usize {
+//!         self.add(operation.op, operands, 0)
+//!     }
+//! }
+//!
+//! fn main() {
+//!     let mut tree = Tree(Vec::new());
+//!     let (x, eight) = (tree.add(Op::OPAQUE, &[], 0), tree.add(Op::CONSTANT, &[], 8));
+//!     let product = tree.add(Op::MUL, &[eight, x], 0);
+//!
+//!     let shift = Rules::combine(&mut tree, product).unwrap().value;
+//!     assert_eq!((tree.op(shift), tree.operand(shift, 0)), (Op::SHL, x));
+//!     assert_eq!(tree.constant(tree.operand(shift, 1)), 3);
+//! }
+//! ```
+
+#![warn(missing_docs)]
 
 /// Checks a `.pat` file, and turns it into Rust.
 ///
@@ -45,20 +107,84 @@ pub use patsel_rewrite::{Combiner, ExtraRules, Runaway, Settings};
 pub use patsel_rewrite::{Context, Demands, KnownBits, Rewrite, RuleId, RuleInfo, RuleSet};
 
 /// The back end, and what a target gives it.
+///
+/// A [`Target`](backend::Target) is the [`Description`](backend::Description) that [`rules!`] makes, a
+/// [`CallingConvention`](backend::CallingConvention) and [`FrameRules`](machine::FrameRules).
+///
+/// ```
+/// use patsel::backend::{Compiler, Error, Options, Report, Target};
+/// use patsel::ir::Source;
+///
+/// fn compile(text: &str, targets: &[&dyn Target]) -> Result<Vec<u8>, Error> {
+///     let source = Source::new("main.ll", text);
+///     let mut options = Options::default();
+///     options.triple = Some("riscv64".into());
+///     options.features = "+m".into();
+///     let pieces = Compiler::new(&source, targets, &options)?.assembly(&mut Report::default())?;
+///     Ok(pieces.concat())
+/// }
+///
+/// // Give it `&[&patsel_riscv::RiscV]`, or a target of your own.
+/// let error = compile("define void @f() { ret void }", &[]).unwrap_err();
+/// assert!(error.to_string().starts_with("no target compiles for `riscv64`"));
+/// ```
 #[cfg(feature = "backend")]
 pub mod backend {
     pub use patsel_backend::select::{Description, Emitter, Feature, Processor};
-    pub use patsel_backend::*;
+    pub use patsel_backend::{Architecture, Configuration, RelocationModel, Syntax, Target, Tuning};
+    pub use patsel_backend::{Argument, Assigner, CallingConvention};
+    pub use patsel_backend::{Assembly, Compiler, Error, Options, Pass, Report};
 }
 
-/// The bundled IR.
+/// What a target sees of the bundled IR: its text, the attributes of parameters, and the function that a
+/// `RustGuard` reads through [`Ir`].
+///
+/// ```
+/// use patsel::ir::{Function, Value};
+/// use patsel::{Ir, Op};
+///
+/// fn adds_a_constant(function: &Function, root: Value) -> bool {
+///     Ir::op(function, root) == Op::ADD && Ir::op(function, Ir::operand(function, root, 1)) == Op::CONSTANT
+/// }
+/// ```
 #[cfg(feature = "backend")]
-pub use patsel_ir as ir;
+pub mod ir {
+    pub use patsel_ir::{Abi, Align, Convention, Coordinate, Extension, Parameter, Signature};
+    pub use patsel_ir::{Error, Position, Source};
+    pub use patsel_ir::{Function, Value};
+}
 
-/// Machine code: what a target's frame rules and hooks emit.
+/// Machine code: what a target's frame rules, hooks and late pass read and emit.
+///
+/// ```
+/// use patsel::machine::{Code, Opcode, Operand, PhysReg};
+///
+/// // A target has these from the macro, as `opcode::ADDI` and `reg::SP`.
+/// let (addi, sp) = (Opcode(7), PhysReg(2));
+///
+/// let mut code = Code::default();
+/// code.push(addi, &[Operand::write(sp), Operand::read(sp), Operand::Imm(-16)]);
+/// assert_eq!(code.operands(code.insts[0])[0].defined(), Some(sp.into()));
+/// ```
 #[cfg(feature = "backend")]
-pub use patsel_machine as machine;
+pub mod machine {
+    pub use patsel_machine::{
+        Block, ClassId, Code, Inst, Marks, Opcode, Operand, PhysReg, Reg, Slot, Symbol,
+    };
+    pub use patsel_machine::{BlockData, FrameNeeds, Function, SlotData};
+    pub use patsel_machine::{ClassInfo, InstInfo, OperandInfo, RegisterInfo, Tables, Traits};
+    pub use patsel_machine::{Frame, FrameRules, JumpTableEntry, Machine, Roles};
+}
 
+/// The whole `patsel` command, as the body of `main`.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     // List your targets here. With none, it still checks and proves rules.
+///     patsel::command(&[])
+/// }
+/// ```
+///
 #[cfg(feature = "command")]
 pub use patsel_command::main as command;
 

@@ -1,10 +1,10 @@
 //! The selector, on a toy machine: what is folded, what is not, and the order of what is emitted.
 
-use patsel::backend::boundary::Boundary;
-use patsel::backend::select::{Emitter, Host, Selection, Subtarget, expand_pseudos};
-use patsel::ir::{BodyReader, Function, Module, Options, Source, Value};
-use patsel::machine::{self, Opcode, Operand};
 use patsel::{FeatureSet, KnownBits, Op, Operation, RuleId};
+use patsel_backend::boundary::Boundary;
+use patsel_backend::select::{Emitter, Host, Selection, Subtarget, expand_pseudos};
+use patsel_ir::{BodyReader, Function, Module, Options, Source, Value};
+use patsel_machine::{self, Opcode, Operand};
 
 patsel::rules!("tests/rules/files/toy.pat");
 
@@ -43,7 +43,7 @@ impl Host for Ignorant {
 
     fn fired(&mut self, _: RuleId, _: &Function, _: Value) {}
 
-    fn lower(&mut self, function: &mut Function, value: Value) -> patsel::ir::Result<Value> {
+    fn lower(&mut self, function: &mut Function, value: Value) -> patsel_ir::Result<Value> {
         if function.op(value) != Op::OR {
             return Err(function.error(value, "no way"));
         }

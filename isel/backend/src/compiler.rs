@@ -86,6 +86,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The module's variables, and the headers of its functions.
+    #[doc(hidden)]
     pub fn module(&self) -> &Module<'a> {
         &self.module
     }
@@ -150,6 +151,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Compiles the module to machine code, in the file's order.
+    #[doc(hidden)]
     pub fn machine_code(&self, report: &mut Report) -> Result<Vec<Compiled<'_>>, Error> {
         let codes =
             self.compile_each(&self.batch(), report, |_, worker| (worker.take_code(), worker.labels()))?;

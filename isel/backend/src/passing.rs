@@ -42,8 +42,7 @@ impl Compiled<'_> {
                 if result.points_to.is_some()
                     || result.places.iter().any(|place| place.register().is_none()) =>
             {
-                let hidden =
-                    Parameter { ty: self.subtarget.rules.pointer, abi: Abi { sret: true, ..Abi::default() } };
+                let hidden = Parameter { ty: self.subtarget.rules.pointer, abi: Abi::of_result_address() };
                 let points_to = result.points_to.or(Some(result.ty));
                 Some(Passed { points_to, ..self.place(hidden, false, &mut assigner)? })
             }

@@ -5,14 +5,18 @@ use std::fmt;
 /// The bytes of a `.ll` file, and the name that errors give it.
 #[derive(Debug)]
 pub struct Source {
+    /// What errors call it.
     pub name: String,
+    /// LLVM IR.
     pub text: Vec<u8>,
 }
 
 /// A line and a column, both counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
+    /// The line.
     pub line: usize,
+    /// The column, in characters.
     pub column: usize,
 }
 
@@ -22,6 +26,7 @@ impl Source {
     /// The most bytes that the reader takes.
     pub const MAX_SIZE: usize = 1 << 30;
 
+    /// A source that is already in memory.
     pub fn new(name: impl Into<String>, text: impl Into<Vec<u8>>) -> Source {
         Source { name: name.into(), text: text.into() }
     }
@@ -34,6 +39,7 @@ impl Source {
     }
 
     /// The line that holds `offset`: the part before it, and the rest.
+    #[doc(hidden)]
     pub fn line_around(&self, offset: u32) -> (&[u8], &[u8]) {
         let (before, after) = self.text.split_at(self.clamp(offset));
         let before = match memchr::memrchr(b'\n', before) {
@@ -63,6 +69,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     #[cold]
+    #[doc(hidden)]
     pub fn new(offset: u32, message: impl Into<String>) -> Error {
         Error(Box::new((offset, message.into())))
     }
@@ -72,6 +79,7 @@ impl Error {
         self.0.0
     }
 
+    /// What is wrong, without the position.
     pub fn message(&self) -> &str {
         &self.0.1
     }

@@ -184,6 +184,7 @@ pub(crate) const MATH: [&str; 29] = [
 
 /// Where a thread is in a launch, along one of three axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Coordinate {
     /// `llvm.ARCH.workitem.id.x`: within its group.
     WorkItem(u8),

@@ -8,6 +8,7 @@ use patsel_core::Type;
 pub struct Align(u8);
 
 impl Align {
+    /// No alignment.
     pub const ONE: Align = Align(0);
 
     /// `None` unless `bytes` is a power of two, at most 2<sup>32</sup>.
@@ -15,28 +16,34 @@ impl Align {
         (bytes.is_power_of_two() && bytes <= 1 << 32).then(|| Align(bytes.trailing_zeros() as u8))
     }
 
+    #[doc(hidden)]
     pub const fn from_log2(log2: u8) -> Align {
         Align(log2)
     }
 
     /// The least alignment of at least `bytes`.
+    #[doc(hidden)]
     pub fn covering(bytes: u64) -> Align {
         Align(bytes.next_power_of_two().trailing_zeros() as u8)
     }
 
+    /// In bytes.
     pub const fn bytes(self) -> u64 {
         1 << self.0
     }
 
+    #[doc(hidden)]
     pub const fn log2(self) -> u8 {
         self.0
     }
 
     /// The alignment of what lies `offset` bytes past something of this alignment.
+    #[doc(hidden)]
     pub fn at_offset(self, offset: u64) -> Align {
         Align(self.0.min(offset.trailing_zeros() as u8))
     }
 
+    #[doc(hidden)]
     pub fn round_up(self, size: u64) -> u64 {
         size.next_multiple_of(self.bytes())
     }

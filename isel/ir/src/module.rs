@@ -183,11 +183,17 @@ pub struct Header {
     pub body: Option<std::ops::Range<u32>>,
 }
 
+/// What a function takes and gives.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Signature {
+    /// How it is called.
     pub convention: Convention,
+    /// Its type is [`Type::VOID`] if there is none.
     pub result: Parameter,
+    /// The named ones.
     pub parameters: Vec<Parameter>,
+    /// Whether it takes `...`.
     pub is_variadic: bool,
 }
 
@@ -198,39 +204,65 @@ impl Default for Signature {
     }
 }
 
+/// A parameter or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Parameter {
+    /// Pointers and aggregates have [opaque](Type::opaque) types.
     pub ty: Type,
+    /// Its attributes.
     pub abi: Abi,
 }
 
 /// The attributes of an argument or a result that decide how it is passed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Abi {
+    /// `zeroext` or `signext`.
     pub extension: Extension,
     /// The size of what a `byval` pointer points to.
     pub byval: Option<u32>,
     /// The alignment of what a pointer points to.
     pub align: Align,
+    /// Whether it points to where the result goes.
     pub sret: bool,
+    /// Whether it is marked `inreg`.
     pub inreg: bool,
+}
+
+#[doc(hidden)]
+impl Abi {
+    /// Of the hidden argument that points to a result.
+    pub fn of_result_address() -> Abi {
+        Abi { sret: true, ..Abi::default() }
+    }
+
+    pub fn extended(extension: Extension) -> Abi {
+        Abi { extension, ..Abi::default() }
+    }
 }
 
 /// What fills the bits above a narrow argument or result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Extension {
+    /// Anything.
     #[default]
     None,
+    /// Zeros.
     Zero,
+    /// Copies of the sign.
     Sign,
 }
 
 /// A calling convention.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Convention {
+    /// The target's usual one.
     #[default]
     C,
+    /// `fastcc`.
     Fast,
+    /// `coldcc`.
     Cold,
     /// One of a target's, by LLVM's name, such as `arm_aapcs_vfpcc` or `amdgpu_kernel`.
     Named(&'static str),

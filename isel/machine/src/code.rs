@@ -36,18 +36,25 @@ impl Opcode {
     /// `Def, Use`. Either may be a reserved physical register, and their classes may differ.
     pub const COPY: Opcode = Opcode(u16::MAX);
     /// `Def`, then `Block, Use` for each predecessor. Phis come first in their block.
+    #[doc(hidden)]
     pub const PHI: Opcode = Opcode(u16::MAX - 1);
     /// `Def`: any value will do.
+    #[doc(hidden)]
     pub const UNDEF: Opcode = Opcode(u16::MAX - 2);
     /// `Def, Use, Use`: a pair from its low and high half.
+    #[doc(hidden)]
     pub const PAIR: Opcode = Opcode(u16::MAX - 3);
     /// `Def, Use`: the low half of a pair.
+    #[doc(hidden)]
     pub const LOW_HALF: Opcode = Opcode(u16::MAX - 4);
     /// `Def, Use`: the high half of a pair.
+    #[doc(hidden)]
     pub const HIGH_HALF: Opcode = Opcode(u16::MAX - 5);
     /// A `FixedDef` for each argument in a register. It comes first in the entry block.
+    #[doc(hidden)]
     pub const ARGUMENTS: Opcode = Opcode(u16::MAX - 6);
     /// `Def, Slot`: the address of a frame slot.
+    #[doc(hidden)]
     pub const SLOT_ADDRESS: Opcode = Opcode(u16::MAX - 7);
     /// `Block`: the same as the target's own jump.
     pub const JUMP: Opcode = Opcode(u16::MAX - 8);
@@ -92,6 +99,7 @@ const PHYSICAL: u32 = 1 << 31;
 impl Reg {
     /// The virtual register with this number.
     #[inline]
+    #[doc(hidden)]
     pub const fn virtual_at(index: usize) -> Reg {
         Reg(index as u32)
     }
@@ -131,7 +139,7 @@ impl From<PhysReg> for Reg {
 /// Something that has an address which the assembler or the linker works out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
-    /// A symbol of the module, which [`Symbols`](crate::Symbols) names.
+    /// A symbol of the module.
     Global(u32),
     /// From [`Function::external`](crate::Function::external).
     External(u32),
@@ -145,6 +153,7 @@ pub enum Symbol {
 
 /// An operand. Those that an instruction's description lists come first; any others are not printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 // A tag of its own, and not one hidden in a symbol's, makes each of the many matches on it cheaper.
 #[repr(u8)]
 pub enum Operand {
@@ -160,7 +169,7 @@ pub enum Operand {
     Imm(i64),
     /// An address.
     Symbol {
-        /// See [`Tables::relocations`](crate::Tables).
+        /// The number of its `Relocation` record, from 1; 0 for the bare symbol.
         relocation: u8,
         /// The bytes added to the symbol.
         offset: i32,
@@ -247,6 +256,7 @@ impl Inst {
 
 /// What holds for one instruction, but not for all of its opcode.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Marks {
     /// It must be neither removed nor moved: a volatile access.
     pub volatile: bool,

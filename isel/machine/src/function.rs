@@ -10,8 +10,10 @@ use std::ops::Range;
 /// A block ends in any number of conditional branches, then a jump or another barrier. One that
 /// just stops is never left. Branches write no virtual register, and flags are not live between blocks.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Function {
     /// Tells this function's local labels from those of the others in the file.
+    #[doc(hidden)]
     pub number: u32,
     /// The instructions of all blocks.
     pub code: Code,
@@ -52,6 +54,7 @@ pub struct BlockData {
 
 /// An object in the frame.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct SlotData {
     /// In bytes.
     pub size: u64,
@@ -61,6 +64,7 @@ pub struct SlotData {
 
 /// What a function's body asks of its frame.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct FrameNeeds {
     /// The bytes of its own arguments that come in memory.
     pub incoming: u32,
@@ -85,6 +89,7 @@ impl FrameNeeds {
 
 impl Function {
     /// Empties it for the next function, keeping its memory.
+    #[doc(hidden)]
     pub fn clear(&mut self) {
         self.code.clear();
         self.blocks.clear();

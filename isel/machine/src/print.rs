@@ -35,6 +35,7 @@ fn write_number(number: impl Into<i64>, out: &mut Vec<u8>) {
     write_padded(&digits.to_le_bytes(), length, out);
 }
 
+#[doc(hidden)]
 impl Function {
     /// Appends the final instructions and their labels: what goes between the function's label and its `.size`.
     pub fn write_body(&self, machine: &Machine, symbols: &dyn Symbols, out: &mut Vec<u8>) {

@@ -4,6 +4,8 @@ use crate::{ClassId, Code, Opcode, Operand, PhysReg, Reg};
 use patsel_core::FeatureSet;
 
 /// Everything that the records of a target say about its machine.
+///
+/// Only the macro makes these tables and their entries, so they may gain fields in any release.
 #[derive(Debug)]
 pub struct Tables {
     /// Indexed by [`PhysReg`].
@@ -13,19 +15,25 @@ pub struct Tables {
     /// Indexed by [`Opcode`].
     pub instructions: &'static [InstInfo],
     /// The text before and after a symbol and its offset. Relocation `n` is entry `n - 1`; 0 is the bare symbol.
+    #[doc(hidden)]
     pub relocations: &'static [(&'static str, &'static str)],
     /// The `Copy` rules, best first.
+    #[doc(hidden)]
     pub copies: &'static [CopyRule],
     /// The `Spill` rules, best first.
+    #[doc(hidden)]
     pub spills: &'static [SlotRule],
     /// The `Reload` rules, best first.
+    #[doc(hidden)]
     pub reloads: &'static [SlotRule],
     /// The unconditional jump. Its one operand is a block.
     pub jump: Opcode,
     /// Emits the branch that is taken exactly when the given one is not, to the same block.
     /// Without an `Invert` rule for it, emits nothing and answers `false`.
+    #[doc(hidden)]
     pub invert: fn(&mut Code, FeatureSet, Opcode, &[Operand]) -> bool,
     /// `None` unless threads run as the lanes of a wave.
+    #[doc(hidden)]
     pub banks: Option<Banks>,
 }
 
@@ -70,6 +78,7 @@ pub struct RegisterInfo {
     /// Its name in assembly.
     pub name: &'static str,
     /// The indivisible pieces of storage that it covers, each below 512. Registers overlap when they share one.
+    #[doc(hidden)]
     pub units: &'static [u16],
     /// The low and the high half of a pair.
     pub halves: Option<[PhysReg; 2]>,
@@ -123,6 +132,7 @@ pub struct InstInfo {
     /// The record's name.
     pub name: &'static str,
     /// Its assembly, without indentation or a final newline.
+    #[doc(hidden)]
     pub assembly: &'static [Piece],
     /// Its `outs`, then its `ins`. Flags are not operands.
     pub operands: &'static [OperandInfo],
@@ -147,6 +157,7 @@ pub struct InstInfo {
 
 impl InstInfo {
     /// An instruction with nothing to it, to fill in the rest of a description from.
+    #[doc(hidden)]
     pub const PLAIN: InstInfo = InstInfo {
         name: "",
         assembly: &[],
@@ -170,7 +181,7 @@ impl InstInfo {
 
 /// A set of facts about an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Traits(pub u16);
+pub struct Traits(#[doc(hidden)] pub u16);
 
 impl Traits {
     /// No trait.
@@ -216,6 +227,7 @@ pub enum Piece {
 
 /// What an operand's place takes.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum OperandInfo {
     /// A register that is written after all operands are read.
     Def(ClassId),
@@ -226,7 +238,7 @@ pub enum OperandInfo {
     /// A register that is read, and must be the same as the result in the given place.
     TiedUse(ClassId, u8),
     /// A number, or a symbol.
-    Imm(&'static ImmInfo),
+    Imm(#[doc(hidden)] &'static ImmInfo),
     /// A block or a symbol.
     Label,
 }

@@ -41,6 +41,7 @@ pub trait FrameRules: Send + Sync {
 
 /// The registers that have a job, and the shape of the stack.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Roles {
     /// `None` on a target without a stack, where a function that would spill is refused.
     pub stack_pointer: Option<PhysReg>,
@@ -72,6 +73,7 @@ pub struct Roles {
 
 /// What a jump table holds for each block.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum JumpTableEntry {
     /// Its address, in 32 bits.
     #[default]

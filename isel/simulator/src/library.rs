@@ -46,12 +46,10 @@ impl Routine {
             }
         };
         let plain = |ty| Parameter { ty, abi: Default::default() };
-        let signature = Signature {
-            convention: caller.library_convention(name),
-            result: plain(result),
-            parameters: parameters.into_iter().map(plain).collect(),
-            is_variadic: false,
-        };
+        let mut signature = Signature::default();
+        signature.convention = caller.library_convention(name);
+        signature.result = plain(result);
+        signature.parameters = parameters.into_iter().map(plain).collect();
         Ok(Routine { passing: caller.passing(&signature).map_err(Error::new)?, action })
     }
 

@@ -58,21 +58,20 @@ fn pop(opcodes: &[Opcode], registers: &[PhysReg], out: &mut Code) {
 
 impl FrameRules for Frames {
     fn roles(&self) -> Roles {
-        Roles {
-            stack_pointer: Some(SP),
-            frame_pointer: Some(FRAME_POINTER),
-            base_pointer: Some(BASE_POINTER),
-            scratch: Some(R12),
-            return_address: Some(LR),
-            callee_saved: [SAVED_WORDS, SAVED_DOUBLES].concat(),
-            stack_align: 8,
-            small_frame: 4088,
-            jump_table_entry: match self.is_position_independent {
-                true => JumpTableEntry::Relative32,
-                false => JumpTableEntry::Absolute32,
-            },
-            ..Roles::default()
-        }
+        let mut roles = Roles::default();
+        roles.stack_pointer = Some(SP);
+        roles.frame_pointer = Some(FRAME_POINTER);
+        roles.base_pointer = Some(BASE_POINTER);
+        roles.scratch = Some(R12);
+        roles.return_address = Some(LR);
+        roles.callee_saved = [SAVED_WORDS, SAVED_DOUBLES].concat();
+        roles.stack_align = 8;
+        roles.small_frame = 4088;
+        roles.jump_table_entry = match self.is_position_independent {
+            true => JumpTableEntry::Relative32,
+            false => JumpTableEntry::Absolute32,
+        };
+        roles
     }
 
     /// Saving the link register is free and lets `pop` return, and `vpush` takes only neighbours.

@@ -22,21 +22,20 @@ pub struct Frames;
 
 impl FrameRules for Frames {
     fn roles(&self) -> Roles {
-        Roles {
-            stack_pointer: Some(STACK_POINTER),
-            frame_pointer: Some(FRAME_POINTER),
-            base_pointer: Some(BASE_POINTER),
-            scratch: Some(R28),
-            return_address: Some(LINK),
-            reserved: vec![LINK],
-            callee_saved: SAVED_PAIRS.to_vec(),
-            stack_align: 8,
-            linkage: LINKAGE,
-            // A constant extender reaches any offset.
-            small_frame: i32::MAX as u32,
-            bundle_brackets: ("{ ", " }"),
-            ..Roles::default()
-        }
+        let mut roles = Roles::default();
+        roles.stack_pointer = Some(STACK_POINTER);
+        roles.frame_pointer = Some(FRAME_POINTER);
+        roles.base_pointer = Some(BASE_POINTER);
+        roles.scratch = Some(R28);
+        roles.return_address = Some(LINK);
+        roles.reserved = vec![LINK];
+        roles.callee_saved = SAVED_PAIRS.to_vec();
+        roles.stack_align = 8;
+        roles.linkage = LINKAGE;
+        // A constant extender reaches any offset.
+        roles.small_frame = i32::MAX as u32;
+        roles.bundle_brackets = ("{ ", " }");
+        roles
     }
 
     fn prologue(&self, machine: &Machine, frame: &Frame, out: &mut Code) {

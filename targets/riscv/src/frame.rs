@@ -31,22 +31,21 @@ impl Frames {
 impl FrameRules for Frames {
     fn roles(&self) -> Roles {
         let floats = if self.saves_floats { &SAVED_FLOATS[..] } else { &[] };
-        Roles {
-            stack_pointer: Some(STACK_POINTER),
-            frame_pointer: Some(X8),
-            base_pointer: Some(X9),
-            scratch: Some(SCRATCH),
-            return_address: Some(X1),
-            reserved: vec![X3, X4],
-            callee_saved: [&SAVED_INTEGERS, floats].concat(),
-            stack_align: 16,
-            small_frame: 2032,
-            jump_table_entry: match self.is_position_independent {
-                true => JumpTableEntry::Relative32,
-                false => JumpTableEntry::Absolute32,
-            },
-            ..Roles::default()
-        }
+        let mut roles = Roles::default();
+        roles.stack_pointer = Some(STACK_POINTER);
+        roles.frame_pointer = Some(X8);
+        roles.base_pointer = Some(X9);
+        roles.scratch = Some(SCRATCH);
+        roles.return_address = Some(X1);
+        roles.reserved = vec![X3, X4];
+        roles.callee_saved = [&SAVED_INTEGERS, floats].concat();
+        roles.stack_align = 16;
+        roles.small_frame = 2032;
+        roles.jump_table_entry = match self.is_position_independent {
+            true => JumpTableEntry::Relative32,
+            false => JumpTableEntry::Absolute32,
+        };
+        roles
     }
 
     fn prologue(&self, machine: &Machine, frame: &Frame, out: &mut Code) {

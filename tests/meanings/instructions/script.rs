@@ -1,7 +1,7 @@
 //! A straight program over a table, simulated as it is written. The stack pointer walks along the table.
 
 use crate::samples::Samples;
-use patsel::machine::{
+use patsel_machine::{
     Block, ClassId, Code, Function, Machine, Operand, PhysReg, SlotRule, Symbols, write_block_label,
 };
 use patsel_simulator::{Bits, Contents, Isa, Memory, Noise, Processor};

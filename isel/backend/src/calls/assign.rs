@@ -182,7 +182,7 @@ impl Prototype<'_> {
         results.add(e, 0, self.result, Role::Result)?;
         let results = results.is_all_in_registers().then_some(results);
         if results.is_none() {
-            let hidden = Parameter { ty: e.pointer, abi: Abi { sret: true, ..Abi::default() } };
+            let hidden = Parameter { ty: e.pointer, abi: Abi::of_result_address() };
             arguments.add(e, 0, hidden, Role::Named)?;
         }
         for (index, &parameter) in self.parameters.iter().enumerate() {

@@ -49,7 +49,7 @@ pub(crate) fn call_library(
             ..32 => Extension::Zero,
             _ => Extension::Sign,
         };
-        Parameter { ty, abi: Abi { extension, ..Abi::default() } }
+        Parameter { ty, abi: Abi::extended(extension) }
     };
     let parameters: SmallVec<[Parameter; 4]> = arguments.iter().map(parameter).collect();
     let convention = e.subtarget.convention.of_library(name);

@@ -13,6 +13,8 @@ pub type Matcher<T> = fn(&mut dyn Context<Function>, Value) -> Option<T>;
 pub type Lowerer = fn(&mut dyn Context<Function>, Value, RuleId, u32) -> Option<Value>;
 
 /// All that a `.pat` file with a `Target` record says. The `rules!` macro makes one, called `DESCRIPTION`.
+///
+/// Nothing else does, so it and its parts may gain fields in any release.
 pub struct Description {
     /// The name in the `Target` record.
     pub name: &'static str,
@@ -25,6 +27,7 @@ pub struct Description {
     /// Indexed by [`RuleId`].
     pub rules: &'static [RuleInfo],
     /// The path and text of each `.pat` file that is not built in. The first is the root.
+    #[doc(hidden)]
     pub sources: &'static [(&'static str, &'static [u8])],
     #[doc(hidden)]
     pub generated: Generated,

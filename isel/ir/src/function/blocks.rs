@@ -53,6 +53,7 @@ pub(super) struct BlockData {
     label: Option<Label>,
 }
 
+#[doc(hidden)]
 impl Function {
     /// One more than the highest index of a block: the length of a side table.
     #[inline]

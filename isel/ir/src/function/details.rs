@@ -147,6 +147,7 @@ fn extend<T: Copy>(table: &mut Vec<T>, items: &[T]) -> Range<usize> {
     table.len() - items.len()..table.len()
 }
 
+#[doc(hidden)]
 impl Function {
     #[inline]
     fn detail(&self, value: Value) -> usize {

@@ -5,6 +5,7 @@ use crate::host;
 use patsel_core::{Flags, Type};
 use patsel_rewrite::Operation;
 
+#[doc(hidden)]
 impl Function {
     /// A value that is in no block yet. `offset` is its place in the source.
     #[inline]

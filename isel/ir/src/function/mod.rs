@@ -23,6 +23,7 @@ const NONE: u32 = u32::MAX;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(u32);
 
+#[doc(hidden)]
 impl Value {
     #[inline]
     pub const fn index(self) -> usize {
@@ -82,12 +83,14 @@ struct Link {
 
 /// One function. Reading another into it reuses its buffers.
 ///
-/// [`host`] lists the operations and their operands.
+/// Outside the back end, it is read through the trait [`Ir`](patsel_rewrite::Ir).
 #[derive(Clone, Default)]
 pub struct Function {
     /// As the source has it.
+    #[doc(hidden)]
     pub signature: Signature,
     /// The module's types, and the aggregates that only this function has.
+    #[doc(hidden)]
     pub types: Types,
     nodes: Vec<Node>,
     operands: Vec<Value>,
@@ -99,6 +102,7 @@ pub struct Function {
     has_integer_addresses: bool,
 }
 
+#[doc(hidden)]
 impl Function {
     /// Empties the function, which now belongs to the module that has `types`.
     pub fn reset(&mut self, types: &Arc<Types>) {

@@ -3,6 +3,7 @@
 use crate::{Address, Base, Function, Module, Value, host};
 use patsel_core::{Op, Type};
 
+#[doc(hidden)]
 impl Function {
     /// The blocks and their instructions, with values by their ids.
     pub fn dump(&self, module: &Module) -> String {

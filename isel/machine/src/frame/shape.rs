@@ -7,6 +7,7 @@ use crate::{Error, Function, Machine, Operand, PhysReg, Reg, Slot, Traits};
 /// The shape of a function's frame. From the incoming stack pointer down: the variadic save area, the
 /// linkage, saved registers, local objects and spill slots, outgoing arguments.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Frame {
     /// How far the prologue lowers the stack pointer, before any realigning.
     pub size: u64,

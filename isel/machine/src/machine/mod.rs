@@ -58,6 +58,7 @@ pub(crate) struct Class {
 
 impl Machine {
     /// The machine of the subtarget with these features.
+    #[doc(hidden)]
     pub fn new(tables: &'static Tables, features: FeatureSet, rules: Box<dyn FrameRules>) -> Machine {
         let mut machine = Machine {
             tables,

@@ -179,19 +179,20 @@ struct Rules {
 impl FrameRules for Rules {
     fn roles(&self) -> Roles {
         if !self.has_stack {
-            return Roles { reserved: vec![STACK], ..Roles::default() };
+            let mut roles = Roles::default();
+            roles.reserved = vec![STACK];
+            return roles;
         }
-        Roles {
-            stack_pointer: Some(STACK),
-            frame_pointer: Some(FRAME_POINTER),
-            base_pointer: Some(r(7)),
-            scratch: Some(SCRATCH),
-            return_address: Some(LINK),
-            callee_saved: CALLEE_SAVED.to_vec(),
-            stack_align: 8,
-            small_frame: 120,
-            ..Roles::default()
-        }
+        let mut roles = Roles::default();
+        roles.stack_pointer = Some(STACK);
+        roles.frame_pointer = Some(FRAME_POINTER);
+        roles.base_pointer = Some(r(7));
+        roles.scratch = Some(SCRATCH);
+        roles.return_address = Some(LINK);
+        roles.callee_saved = CALLEE_SAVED.to_vec();
+        roles.stack_align = 8;
+        roles.small_frame = 120;
+        roles
     }
 
     fn prologue(&self, machine: &Machine, frame: &Frame, out: &mut Code) {
