@@ -69,8 +69,8 @@ fn a_dead_operation() {
 
 #[test]
 fn combines_with_and_without_a_target() {
-    explains(33, "shift_of_shifted_and_shl", "--opt", &["must have one use", "has 2"]);
-    explains(41, "shift_of_shifted_xor_ashr", "--mattr=+m", &["does not hold for", "20", "15"]);
+    explains(33, "shl_of_shifted_and", "--opt", &["must have one use", "has 2"]);
+    explains(41, "ashr_of_shifted_xor", "--mattr=+m", &["does not hold for", "20", "15"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use patsel::{FeatureSet, KnownBits, Op, Operation, RuleId};
 use patsel_backend::boundary::Boundary;
 use patsel_backend::select::{Emitter, Host, Selection, Subtarget, expand_pseudos};
 use patsel_ir::{BodyReader, Function, Module, Options, Source, Value};
-use patsel_machine::{self, Opcode, Operand};
+use patsel_machine::{self as machine, Opcode, Operand};
 
 patsel::rules!("tests/rules/files/toy.pat");
 

@@ -29,7 +29,7 @@ Name the line of the pattern's root: for (add (shl $a, 2), $b), that of the add.
 
 Examples:
   patsel explain main.ll --line 12 --rule add.SH2ADD --mtriple riscv64
-  patsel explain main.ll --line 7 --rule shift_of_shifted_and_shl --opt")]
+  patsel explain main.ll --line 7 --rule shl_of_shifted_and --opt")]
 pub struct Explain {
     /// The .ll file, or - for standard input
     input: PathBuf,

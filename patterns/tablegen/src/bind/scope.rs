@@ -126,13 +126,14 @@ impl Binder<'_> {
         error.suggest(text, variables.chain(fields).chain(globals))
     }
 
-    /// Names a built-in file in which a line starts with one of `keywords` and then `name`.
+    /// Names the plainest built-in file in which a line starts with one of `keywords` and then `name`.
     fn missing_include(&self, name: &str, keywords: &[&str]) -> Option<String> {
         let declares = |line: &str| {
             let rest = keywords.iter().find_map(|keyword| line.strip_prefix(keyword)?.strip_prefix(name));
             rest.is_some_and(|rest| rest.starts_with([' ', '<', ';']))
         };
-        let (file, _) = self.machine.built_in.iter().find(|(_, text)| text.lines().any(declares))?;
+        let files = self.machine.built_in.iter().filter(|(_, text)| text.lines().any(declares));
+        let (file, _) = files.min_by_key(|(file, _)| file.len())?;
         Some(format!("it is declared by `include \"{file}\"`"))
     }
 
