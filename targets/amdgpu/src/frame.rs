@@ -32,7 +32,10 @@ fn callers_registers() -> Vec<PhysReg> {
 impl FrameRules for Frameless {
     fn roles(&self) -> Roles {
         let reserved = if self.has_caller { callers_registers() } else { Vec::new() };
-        Roles { reserved, stack_align: 16, ..Roles::default() }
+        let mut roles = Roles::default();
+        roles.reserved = reserved;
+        roles.stack_align = 16;
+        roles
     }
 
     fn prologue(&self, _: &Machine, _: &Frame, _: &mut Code) {
