@@ -1,6 +1,6 @@
 //! A debug build of the largest target after an edit of one rule, in a copy of the repository.
 
-use crate::tools::{attempt, repository, run, scratch, timed};
+use crate::tools::{last_number, repository, run, scratch, timed};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -13,9 +13,15 @@ pub fn measure() {
     let largest =
         targets.iter().max_by_key(|target| rule_files(target).iter().map(size).sum::<u64>()).unwrap();
     let name = |target: &Path| format!("patsel-{}", target.file_name().unwrap().display());
-    let mut build = Command::new(env!("CARGO"));
-    build.current_dir(&root).env("CARGO_TARGET_DIR", scratch("debug-build"));
-    build.args(["build", "--color=never"]).args(targets.iter().map(|target| format!("-p{}", name(target))));
+    let cargo = |subcommand: &str| {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.current_dir(&root).env("CARGO_TARGET_DIR", scratch("debug-build"));
+        // Lets a stable rustc say how long it expands macros, in that one crate.
+        cargo.env("RUSTC_BOOTSTRAP", name(largest).replace('-', "_")).args([subcommand, "--color=never"]);
+        cargo
+    };
+    let mut build = cargo("build");
+    build.args(targets.iter().map(|target| format!("-p{}", name(target))));
     run(&mut build);
 
     let edited =
@@ -29,13 +35,11 @@ pub fn measure() {
         rebuilt.collect::<Vec<_>>().join(", ")
     );
 
-    // rustc stops at a missing macro once it has expanded all the others.
-    let library = largest.join("src/lib.rs");
-    let end = size(&library) as usize;
-    let (seconds, output) =
-        with_insertion(&library, end, "use missing::*;\nmissing!();\n", || attempt(&mut build));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("`missing`"), "the build did not stop as meant");
-    println!("  {seconds:.1} s at most in the unoptimised macro of {}, checks included", name(largest));
+    let (_, log) = run(cargo("rustc").args(["--lib", "-p", &name(largest), "--", "-Ztime-passes"]));
+    let line =
+        log.lines().rfind(|line| line.ends_with("macro_expand_crate")).expect("rustc times its macros");
+    let seconds = last_number(line.split(';').next().unwrap());
+    println!("  {seconds:.1} s in the unoptimised macro of {}, checks included", name(largest));
 }
 
 /// Moves a rule in the order of trial, and so changes the generated matcher.

@@ -37,13 +37,10 @@ pub fn patsel(subcommand: &str) -> Command {
     command
 }
 
-pub fn attempt(command: &mut Command) -> Output {
-    command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"))
-}
-
 /// Runs a command that must succeed, and gives its standard output and its standard error.
 pub fn run(command: &mut Command) -> (String, String) {
-    let Output { status, stdout, stderr } = attempt(command);
+    let Output { status, stdout, stderr } =
+        command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
     let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     assert!(status.success(), "{command:?} ended with {status}:\n{stderr}");
     (stdout, stderr)
