@@ -54,10 +54,12 @@ impl CallingConvention for Abi {
     }
 
     fn coordinate(&self, convention: Convention, coordinate: Coordinate) -> Option<PhysReg> {
-        (convention == Convention::Named(KERNEL)).then(|| match coordinate {
-            Coordinate::WorkItem(axis) => self.vectors[usize::from(axis)],
-            Coordinate::WorkGroup(axis) => self.scalars[2 + usize::from(axis)],
-        })
+        match coordinate {
+            _ if convention != Convention::Named(KERNEL) => None,
+            Coordinate::WorkItem(axis) => Some(self.vectors[usize::from(axis)]),
+            Coordinate::WorkGroup(axis) => Some(self.scalars[2 + usize::from(axis)]),
+            _ => None,
+        }
     }
 
     fn knows(&self, convention: &str) -> bool {
