@@ -86,7 +86,8 @@ impl<'a> Script<'a> {
 
     /// Adds instructions without simulating them, and gives their text.
     fn print(&mut self, code: &Code) -> String {
-        let mut function = Function { number: self.landings, code: code.clone(), ..Function::default() };
+        let mut function = Function::default();
+        (function.number, function.code) = (self.landings, code.clone());
         let [body, _landing] = [(); 2].map(|()| function.new_block());
         function.set_block(body, 0);
         function.layout = vec![body];
