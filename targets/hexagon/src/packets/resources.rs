@@ -41,9 +41,9 @@ impl Resources {
         let add = |ways: Ways, table: &[i64]| ways.with(Ways(table[opcode.index()] as u16));
         let extender = if is_extended(opcode, operands) { Ways::ANY_ONE } else { Ways::NOTHING };
         Some(Resources {
-            slots: add(self.slots, &field::Slots)?.with(extender)?,
-            ports: add(self.ports, &field::Ports)?,
-            units: add(self.units, &field::Units)?,
+            slots: add(self.slots, field::Slots)?.with(extender)?,
+            ports: add(self.ports, field::Ports)?,
+            units: add(self.units, field::Units)?,
         })
     }
 }
