@@ -98,7 +98,7 @@ impl Hooks for Rules {
     fn shift_and_add(emitter: &mut Emitter, _: Opcode, operands: &[Operand]) {
         let &[product, value, Operand::Imm(factor)] = operands else { unreachable!("the operands of TIMES") };
         let mut sum = None;
-        for bit in (0..8).filter(|bit| factor >> bit & 1 == 1) {
+        for bit in (0..5).filter(|bit| factor >> bit & 1 == 1) {
             let term = if bit == 0 { value } else { emitter.emit(opcode::SHLI, &[value, Operand::Imm(bit)]) };
             sum = Some(sum.map_or(term, |sum| emitter.emit(opcode::ADD, &[sum, term])));
         }
