@@ -3,7 +3,7 @@
 use patsel_core::Cond;
 use rustc_hash::FxHashMap;
 
-use crate::model::{InstructionId, NodeId, NodeKind, OpNode, Program, Rule, RuleKind};
+use crate::model::{InstructionId, NodeId, NodeKind, OpNode, Program, Rule, RuleId, RuleKind};
 
 /// Bounds the search on a left side with very many commutative operations.
 const MAX_STEPS: u32 = 20_000;
@@ -141,19 +141,42 @@ impl RootKey {
     }
 }
 
-/// A program's rules by kind and root, each list in the order in which they are tried.
-pub struct RuleIndex<'a>(FxHashMap<(RuleKind, RootKey), Vec<&'a Rule>>);
+/// A program's rules by kind and root, and by a literal near the root if they have one. Large generated rule sets
+/// differ mostly in their literals, and would otherwise be compared pair by pair.
+pub struct RuleIndex<'a>(FxHashMap<Key, Vec<(RuleId, &'a Rule)>>);
+
+type Key = (RuleKind, RootKey, Option<u128>);
 
 impl<'a> RuleIndex<'a> {
     pub fn new(program: &'a Program) -> RuleIndex<'a> {
         let mut index = RuleIndex(FxHashMap::default());
-        for rule in program.rules.values() {
-            index.0.entry((rule.kind, RootKey::of(&rule.nodes[rule.root].kind))).or_default().push(rule);
+        for (id, rule) in program.rules.iter() {
+            // A negative literal has other bits at each type.
+            let literal = literals_near(rule, rule.root).filter(|bits| bits.cast_signed() >= 0).max();
+            let key = (rule.kind, RootKey::of(&rule.nodes[rule.root].kind), literal);
+            index.0.entry(key).or_default().push((id, rule));
         }
         index
     }
 
-    pub fn at(&self, kind: RuleKind, root: &NodeKind) -> &[&'a Rule] {
-        self.0.get(&(kind, RootKey::of(root))).map_or(&[], Vec::as_slice)
+    /// The rules that may match at `root`, in the order in which they are tried.
+    pub fn at(&self, kind: RuleKind, graph: &dyn Graph, root: NodeId) -> Vec<&'a Rule> {
+        let key = RootKey::of(graph.kind(root));
+        let literals = literals_near(graph, root).map(Some).chain([None]);
+        let lists = literals.filter_map(|literal| self.0.get(&(kind, key, literal)));
+        let mut rules: Vec<_> = lists.flatten().copied().collect();
+        rules.sort_by_key(|(id, _)| *id);
+        rules.dedup_by_key(|(id, _)| *id);
+        rules.into_iter().map(|(_, rule)| rule).collect()
     }
+}
+
+/// The bits of each literal that is an operand of `root`, or of one of those.
+fn literals_near(graph: &dyn Graph, root: NodeId) -> impl Iterator<Item = u128> {
+    let operands = graph.kind(root).operands().iter();
+    let near = operands.flat_map(|operand| graph.kind(*operand).operands().iter().chain([operand]));
+    near.filter_map(|node| match graph.kind(*node) {
+        NodeKind::Literal(value) => Some(value.cast_unsigned() & graph.mask(*node)),
+        _ => None,
+    })
 }

@@ -15,7 +15,7 @@ pub fn find(program: &Program, options: &Options) -> Vec<Diagnostic> {
         if alive.contains(&rule.name) {
             continue;
         }
-        let rivals = index.at(rule.kind, &rule.nodes[rule.root].kind);
+        let rivals = index.at(rule.kind, rule, rule.root);
         let earlier = rivals.iter().take_while(|rival| !std::ptr::eq(**rival, rule));
         match shadows_of(program, rule, earlier.copied()) {
             Some(shadows) => dead.push((rule, shadows)),

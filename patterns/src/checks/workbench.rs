@@ -199,7 +199,7 @@ impl<'a> Workbench<'a> {
 
     /// The first rule of `kind` that applies at `root`.
     pub fn first_match(&mut self, kind: RuleKind, root: NodeId) -> Decided<Option<Match<'a>>> {
-        for &rule in self.index.at(kind, self.kind(root)) {
+        for rule in self.index.at(kind, self, root) {
             for bound in matches(self.program, rule, self, root) {
                 let Some(found) = self.typed(rule, bound) else { continue };
                 if !rule.condition.holds(self.features)
