@@ -13,15 +13,15 @@ class RegisterList<dag kind, RegisterClass of, int count, int size> {
 class Push<string mnemonic, RegisterList saved> : Instruction<
     (outs GPR:$top), !con((ins GPR:$sp), saved.Operands), mnemonic # " " # saved.Text,
     !interleave(saved.Stores, "") # "sp - " # saved.Bytes>;
-class Pop<string mnemonic, RegisterList saved> : Instruction<
+class Pop<string mnemonic, RegisterList saved, string first = ""> : Instruction<
     !con((outs GPR:$top), saved.Operands), (ins GPR:$sp), mnemonic # " " # saved.Text,
-    "(sp + " # saved.Bytes # !interleave(saved.Loads, "") # ")">;
+    first # "(sp + " # saved.Bytes # !interleave(saved.Loads, "") # ")">;
 
 foreach count = 1...9 in {
   def PUSH#count : Push<"push", RegisterList<(ins), GPR, count, 4>>;
   def POP#count : Pop<"pop", RegisterList<(outs), GPR, count, 4>>;
   // The last of the list is the link register, whose value goes straight to the program counter.
-  def POP_RET#count : Pop<"pop", RegisterList<(outs), GPR, count, 4>> {
+  def POP_RET#count : Pop<"pop", RegisterList<(outs), GPR, count, 4>, "jump(load(sp + " # !mul(!sub(count, 1), 4) # ", 32)); "> {
     let AsmString = !subst("$r" # !sub(count, 1), "pc", "pop " # RegisterList<(outs), GPR, count, 4>.Text);
     let isReturn = true;
   }
