@@ -26,8 +26,9 @@ pub fn find(program: &Program) -> Vec<Diagnostic> {
             }
         }
         if let Some((text, features)) = example {
-            let rules =
-                index.at(RuleKind::Expand, &NodeKind::Instruction { instruction: id, inputs: Vec::new() });
+            let rules = program.rules_of(RuleKind::Expand).map(|(_, rule)| rule).filter(|rule| {
+                matches!(rule.nodes[rule.root].kind, NodeKind::Instruction { instruction, .. } if instruction == id)
+            });
             let error = Diagnostic::error(format!("nothing expands `{}` on {processors}", pseudo.name));
             let mut error = pseudo.origin.locate(error, "");
             for rule in rules {

@@ -134,7 +134,10 @@ impl Binder<'_> {
         };
         let files = self.machine.built_in.iter().filter(|(_, text)| text.lines().any(declares));
         let (file, _) = files.min_by_key(|(file, _)| file.len())?;
-        Some(format!("it is declared by `include \"{file}\"`"))
+        // A folder's files are all included by the file of its name.
+        let whole = file.split_once('/').map(|(folder, _)| format!("{folder}.pat"));
+        let whole = whole.filter(|whole| self.machine.built_in.iter().any(|(name, _)| name == whole));
+        Some(format!("it is declared by `include \"{}\"`", whole.as_deref().unwrap_or(file)))
     }
 
     /// The variables that the identifiers of some code would name if they were outside the brackets.
