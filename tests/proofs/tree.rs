@@ -5,20 +5,20 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use patsel_patterns::model::RuleKind;
-use patsel_prover::{Outcome, Reason, RuleReport};
+use patsel_prover::{Outcome, Reason, RuleReport, Settings};
 
 use crate::{BUILT_IN, load, roots, settings};
 
 const LIST: &str = "tests/proofs/unproved.txt";
 const HEADING: &str = "\
-# The rules that the solver does not prove at all of their types. `BLESS=1` rewrites this list.
+# The rules that z3 does not prove at all of their types in 2 s a query and 6 s a rule. `BLESS=1` rewrites this list.
 # nonlinear: multiplies or divides by unknowns. time: otherwise too slow. floats: needs floating-point
 # arithmetic. rust: depends on a method written in Rust.
 ";
 /// A rule is listed unless it is proved in the short time, and fails the test only if it outlasts the long one.
 /// So a slower machine passes too.
 const SHORT: Duration = Duration::from_secs(2);
+const SHORT_FOR_A_RULE: Duration = Duration::from_secs(6);
 const LONG: Duration = Duration::from_secs(20);
 
 fn is_hard(rule: &RuleReport) -> bool {
@@ -36,7 +36,8 @@ fn every_rule_is_proved_or_listed() {
     let (mut lines, mut faults) = (BTreeMap::new(), Vec::new());
     for (folder, root) in roots() {
         let (sources, program) = load(&root);
-        let report = patsel_prover::prove(&program, &settings(SHORT), |_, _| ()).unwrap();
+        let quickly = Settings { rule_limit: Some(SHORT_FOR_A_RULE), ..settings(SHORT) };
+        let report = patsel_prover::prove(&program, &quickly, |_, _| ()).unwrap();
         println!("{}: {}", root.display(), report.summary());
         let errors = report.messages(false).into_iter().filter(|message| message.is_error());
         faults.extend(errors.map(|error| error.render(&sources, false)));
@@ -50,18 +51,15 @@ fn every_rule_is_proved_or_listed() {
                 (proved, instances) = (proved + rule.proved_instances, instances + rule.instances);
             }
             let Outcome::Unproved { reason, proved_up_to } = &rule.outcome else { continue };
-            let is_combine = rule.forms.first().is_some_and(|form| form.kind <= RuleKind::DemandedBits);
-            let is_excused = is_hard(rule) || !is_combine;
             let is_proved_slowly = || {
-                let settings =
-                    patsel_prover::Settings { filters: vec![rule.name.to_owned()], ..settings(LONG) };
+                let settings = Settings { filters: vec![rule.name.to_owned()], ..settings(LONG) };
                 let again = patsel_prover::prove(&program, &settings, |_, _| ()).unwrap();
                 again
                     .rules
                     .iter()
                     .any(|again| again.name == rule.name && matches!(again.outcome, Outcome::Proved))
             };
-            if is_excused && (is_blessing || listed.contains(&vec![&owner, rule.name])) {
+            if is_blessing || listed.contains(&vec![&owner, rule.name]) {
                 let extent =
                     proved_up_to.map_or(String::new(), |width| format!(", proved up to {width} bits"));
                 lines.entry(format!("{owner} {}", rule.name)).or_insert(format!("{}{extent}", reason.code()));

@@ -1,6 +1,6 @@
 //! Decides one instance of a rule.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use patsel_meaning::{Term, Terms, U256, mask};
 use patsel_patterns::model::{NodeId, NodeKind};
@@ -32,12 +32,22 @@ pub enum Verdict {
 }
 
 /// What the narrower instances of a rule have shown.
-#[derive(Default)]
 pub struct Experience {
     /// A sample has satisfied the rule's guards.
     pub has_fired: bool,
     /// Splitting into cases has succeeded where a quick query did not, so it is now tried first.
     splits: bool,
+    deadline: Option<Instant>,
+}
+
+impl Experience {
+    pub fn within(limit: Option<Duration>) -> Experience {
+        Experience { has_fired: false, splits: false, deadline: limit.map(|limit| Instant::now() + limit) }
+    }
+
+    fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+    }
 }
 
 pub fn decide(subject: Subject, oracle: &Oracle, experience: &mut Experience) -> Verdict {
@@ -90,6 +100,9 @@ impl<'a> Case<'a> {
     }
 
     fn decide(&self, sampler: Option<&Sampler>, experience: &mut Experience) -> Verdict {
+        if experience.is_late() && !self.obligation.failures.is_empty() {
+            return self.out_of_time();
+        }
         let candidates = sampler.map(|sampler| self.candidates(sampler)).unwrap_or_default();
         if candidates.is_empty() || self.oracle.time_limit < LEAST_LIMIT_FOR_SPLITS {
             return self.ask(self.oracle.time_limit);
@@ -100,7 +113,9 @@ impl<'a> Case<'a> {
                 verdict => return verdict,
             }
         }
-        let Some(verdict) = self.split(candidates) else { return self.ask(self.oracle.time_limit) };
+        let Some(verdict) = self.split(candidates, experience) else {
+            return self.ask(self.oracle.time_limit);
+        };
         if let Verdict::Proved = verdict {
             experience.splits = true;
             self.conditions()
@@ -193,8 +208,7 @@ impl<'a> Case<'a> {
 
     /// Decides each case of the leaves that have few values wherever the rule could fail, if there are such leaves.
     /// With a shift amount known, the two sides often become the same bits, and the solver is not needed.
-    fn split(&self, candidates: Vec<(&Unknown, Vec<U256>)>) -> Option<Verdict> {
-        let terms = &self.obligation.terms;
+    fn split(&self, candidates: Vec<(&Unknown, Vec<U256>)>, experience: &Experience) -> Option<Verdict> {
         let mut confined: Vec<(NodeId, Vec<U256>)> = Vec::new();
         for (leaf, values) in candidates {
             let is_wanted =
@@ -206,20 +220,32 @@ impl<'a> Case<'a> {
         let mut splits = (1..=confined.len()).rev().map(|count| &confined[..count]);
         let verdict = splits.find_map(|leaves| {
             let (cases, mut queries) = (leaves.iter().map(|(_, values)| values.len()), MAX_SPLIT_QUERIES);
-            (cases.product::<usize>() <= MAX_CASES).then(|| self.each_case(leaves, &mut queries))?
+            (cases.product::<usize>() <= MAX_CASES)
+                .then(|| self.each_case(leaves, &mut queries, experience))?
         })?;
         Some(match verdict {
-            Verdict::Unproved(Reason::Time) if terms.is_nonlinear(&[self.obligation.fails]) => {
-                Verdict::Unproved(Reason::Nonlinear)
-            }
+            Verdict::Unproved(Reason::Time) => self.out_of_time(),
             verdict => verdict,
         })
     }
 
+    fn out_of_time(&self) -> Verdict {
+        let is_nonlinear = self.obligation.terms.is_nonlinear(&[self.obligation.fails]);
+        Verdict::Unproved(if is_nonlinear { Reason::Nonlinear } else { Reason::Time })
+    }
+
     /// `None` if more than `queries` of the cases need the solver.
-    fn each_case(&self, leaves: &[(NodeId, Vec<U256>)], queries: &mut usize) -> Option<Verdict> {
+    fn each_case(
+        &self,
+        leaves: &[(NodeId, Vec<U256>)],
+        queries: &mut usize,
+        experience: &Experience,
+    ) -> Option<Verdict> {
         if self.obligation.failures.is_empty() {
             return Some(Verdict::Proved);
+        }
+        if experience.is_late() {
+            return Some(Verdict::Unproved(Reason::Time));
         }
         let Some(((leaf, values), others)) = leaves.split_first() else {
             *queries = queries.checked_sub(1)?;
@@ -228,7 +254,7 @@ impl<'a> Case<'a> {
         for value in values {
             let pins = [&self.pins[..], &[(*leaf, *value)]].concat();
             match Case::new(self.subject, self.oracle, pins) {
-                Ok(case) => match case.each_case(others, queries)? {
+                Ok(case) => match case.each_case(others, queries, experience)? {
                     Verdict::Proved => {}
                     verdict => return Some(verdict),
                 },

@@ -27,6 +27,8 @@ pub struct Settings {
     pub solver: Solver,
     /// For each query.
     pub time_limit: Duration,
+    /// For all of one rule, by the clock. Once it is up, the rule's wider instances are only sampled.
+    pub rule_limit: Option<Duration>,
     /// A folder in which answers are kept between runs.
     pub cache: Option<PathBuf>,
     /// If any are given, only rules whose names contain one of these are proved.
@@ -40,6 +42,7 @@ impl Default for Settings {
         Settings {
             solver: Solver::Z3,
             time_limit: Duration::from_secs(10),
+            rule_limit: None,
             cache: None,
             filters: Vec::new(),
             built_in: false,
@@ -72,7 +75,7 @@ pub fn prove<'a>(
     let advance = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
     let records = records.into_values().collect::<Vec<_>>().into_par_iter().with_max_len(1);
     let mut rules: Vec<RuleReport> =
-        records.map(|forms| rule::prove(program, forms, &oracle, &advance)).collect();
+        records.map(|forms| rule::prove(program, forms, &oracle, settings.rule_limit, &advance)).collect();
 
     let pseudos = program.machine.instructions.values().iter();
     let pseudos = pseudos.filter(|pseudo| settings.selects(&pseudo.name, pseudo.origin.is_built_in));

@@ -1,5 +1,7 @@
 //! Proves one record: each instance of each of its forms, from the narrowest up.
 
+use std::time::Duration;
+
 use patsel_meaning::Terms;
 use patsel_patterns::model::{NodeKind, Program, Rule};
 use patsel_patterns::obligations::{Lanes, Obligation, Role, Subject};
@@ -12,11 +14,12 @@ pub fn prove<'a>(
     program: &'a Program,
     forms: Vec<&'a Rule>,
     oracle: &Oracle,
+    limit: Option<Duration>,
     advance: &(impl Fn() + Sync),
 ) -> RuleReport<'a> {
     let mut subjects: Vec<Subject> = forms.iter().flat_map(|form| Subject::all(program, form)).collect();
     subjects.sort_by_key(Subject::width);
-    let (mut proved, mut experience, mut refutation) = (Vec::new(), Experience::default(), None);
+    let (mut proved, mut experience, mut refutation) = (Vec::new(), Experience::within(limit), None);
     let mut first_unproved: Option<(u32, Reason)> = None;
     for subject in &subjects {
         // What took too long at one width takes longer at the next.
