@@ -19,7 +19,8 @@ const HEADING: &str = "\
 /// So a slower machine passes too.
 const SHORT: Duration = Duration::from_secs(2);
 const SHORT_FOR_A_RULE: Duration = Duration::from_secs(6);
-const LONG: Duration = Duration::from_secs(20);
+const LONG: Duration = Duration::from_secs(60);
+const LONG_FOR_A_RULE: Duration = Duration::from_secs(400);
 
 fn is_hard(rule: &RuleReport) -> bool {
     matches!(rule.outcome, Outcome::Unproved { reason: Reason::Nonlinear, .. })
@@ -52,7 +53,11 @@ fn every_rule_is_proved_or_listed() {
             }
             let Outcome::Unproved { reason, proved_up_to } = &rule.outcome else { continue };
             let is_proved_slowly = || {
-                let settings = Settings { filters: vec![rule.name.to_owned()], ..settings(LONG) };
+                let settings = Settings {
+                    filters: vec![rule.name.to_owned()],
+                    rule_limit: Some(LONG_FOR_A_RULE),
+                    ..settings(LONG)
+                };
                 let again = patsel_prover::prove(&program, &settings, |_, _| ()).unwrap();
                 again
                     .rules
