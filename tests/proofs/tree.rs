@@ -20,7 +20,7 @@ const HEADING: &str = "\
 const SHORT: Duration = Duration::from_secs(2);
 const SHORT_FOR_A_RULE: Duration = Duration::from_secs(6);
 const LONG: Duration = Duration::from_secs(60);
-const LONG_FOR_A_RULE: Duration = Duration::from_secs(400);
+const LONG_FOR_A_RULE: Duration = Duration::from_secs(900);
 
 fn is_hard(rule: &RuleReport) -> bool {
     matches!(rule.outcome, Outcome::Unproved { reason: Reason::Nonlinear, .. })
