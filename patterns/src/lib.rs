@@ -1,5 +1,6 @@
 //! patsel's rule compiler: records to typed, checked rules and a decision tree.
 
+mod advice;
 pub mod checks;
 pub mod coverage;
 pub mod digest;
@@ -19,6 +20,7 @@ pub const BUILT_IN_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/
 
 /// Reads `root` and all that it includes as typed rules. [`checks::run`] then says whether they are right.
 pub fn load(sources: &mut Sources, root: FileId) -> Result<Program, Diagnostics> {
+    sources.advice = advice::FOREIGN_NAMES;
     let records = patsel_tablegen::evaluate(sources, root)?;
     elaborate::elaborate(&records, sources, true)
 }

@@ -48,7 +48,7 @@ fn evaluate_on_this_thread(sources: &mut Sources, root: FileId) -> Result<Record
     let mut names = names::Names::default();
     let (tree, slips) = syntax::parse(sources, root, &mut names)?;
     let mut machine = run::Machine::new(names, slips, tree.token_count());
-    machine.built_in = sources.built_in;
+    (machine.built_in, machine.advice) = (sources.built_in, sources.advice);
     bind::file(&mut machine, tree.root());
     machine.finish()
 }

@@ -105,6 +105,8 @@ impl File {
 pub struct Sources {
     files: Vec<File>,
     pub(crate) built_in: &'static [(&'static str, &'static str)],
+    /// Names that no file declares, parted by spaces, and what to tell one who writes them.
+    pub advice: &'static [(&'static str, &'static str)],
     include_dirs: Vec<PathBuf>,
     in_place_of_disk: Option<Vec<(PathBuf, String)>>,
     base: Option<PathBuf>,

@@ -28,9 +28,25 @@ fn malformed_combines_are_refused() {
         ("(add $x, [{ 1 }]), (value $x)", "the left side cannot compute"),
         ("(value $x), (not (not $x))", "the left side must be an operation"),
         ("(add $x, 0), (value [{ true }])", "expected int, found bool"),
+        (
+            "(add $x, 0), (value [{ return 1; }])",
+            "there is no `return`: the last expression, without `;`, is the result",
+        ),
+        (
+            "(add $x, 0), (value [{ x = 1 }])",
+            "nothing is assigned: the last expression is the result, and `==` compares",
+        ),
         ("?, (value 0)", "`From` must be a dag"),
     ] {
         assert_refused(&format!("def r : Combine<{sides}>;"), message);
+    }
+}
+
+#[test]
+fn habits_from_elsewhere_get_advice() {
+    for (left, advice) in [("(setlt $x, $y)", "`(icmp slt, $a, $b)`"), ("(add x, 0)", "`$x`")] {
+        let errors = load(&format!("def r : Combine<{left}, (value 0)>;")).err().unwrap_or_default();
+        assert!(errors.contains(advice), "{errors}");
     }
 }
 

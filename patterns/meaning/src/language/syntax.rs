@@ -211,6 +211,9 @@ impl<'a> Parser<'a> {
             if self.token == end {
                 break self.finish(self.at.0, Form::Tuple(Vec::new()))?;
             }
+            if self.token == Token::Word("return") {
+                return self.fail("there is no `return`: the last expression, without `;`, is the result");
+            }
             if self.eat("let")? {
                 let pattern = self.pattern()?;
                 self.expect("=")?;
@@ -231,6 +234,10 @@ impl<'a> Parser<'a> {
                 break statement;
             }
             if !self.eat(";")? && !is_complete && !matches!(statement.form, Form::If(_)) {
+                if self.token == Token::Symbol("=") {
+                    return self
+                        .fail("nothing is assigned: the last expression is the result, and `==` compares");
+                }
                 return self.expected(if end == Token::End { "an operator or `;`" } else { "`;` or `}`" });
             }
             statements.push((Pattern::Name("_".into()), statement));

@@ -118,11 +118,20 @@ impl Binder<'_> {
         if let Some(help) = self.missing_include(text, &["def ", "defvar "]) {
             return error.help(help);
         }
+        if let Some((_, advice)) =
+            self.machine.advice.iter().find(|(names, _)| names.split(' ').any(|name| name == text))
+        {
+            return error.help(*advice);
+        }
         let variables = self.variables.iter().map(|variable| self.text(variable.name));
         let fields =
             self.record.iter().flat_map(|record| &record.template.fields).map(|slot| self.text(slot.name));
         let globals =
             self.machine.globals.keys().chain(self.machine.records.by_name.keys()).map(|name| &**name);
+        // So short a name is near too many others, and is most often a binding.
+        if text.len() == 1 && text.starts_with(char::is_lowercase) {
+            return error.help(format!("a name in a dag is written `${text}`"));
+        }
         error.suggest(text, variables.chain(fields).chain(globals))
     }
 

@@ -85,6 +85,7 @@ pub struct Machine {
     pub names: Names,
     /// The names and texts of the built-in files, for saying which one an unknown name is in.
     pub built_in: &'static [(&'static str, &'static str)],
+    pub advice: &'static [(&'static str, &'static str)],
     pub classes: Classes,
     pub records: Records,
     /// What each record was made from, by id: it has the types.
@@ -118,6 +119,7 @@ impl Machine {
         Machine {
             names,
             built_in: &[],
+            advice: &[],
             classes: Classes::default(),
             records: Records::default(),
             templates: Vec::new(),
