@@ -51,3 +51,9 @@ define i16 @narrow(i16 %a, i16 %b) {
   %r = udiv i16 %a, %b
   ret i16 %r
 }
+
+define i64 @odd(i24 %a, i24 %b) {
+  %r = udiv i24 %a, %b
+  %wide = zext i24 %r to i64
+  ret i64 %wide
+}

@@ -74,6 +74,18 @@ fn combines_with_and_without_a_target() {
 }
 
 #[test]
+fn rules_for_odd_widths() {
+    explains(56, "udiv.trunc", "--mattr=+m", &["fires on"]);
+    explains(56, "sdiv.trunc", "--mattr=+m", &["expected `sdiv`, found `udiv`", "the pass `prepare`"]);
+}
+
+#[test]
+fn rules_that_state_facts() {
+    explains(32, "known_and", "--opt", &["applies to"]);
+    explains(32, "known_xor", "--opt", &["expected `xor`, found `and`"]);
+}
+
+#[test]
 fn what_does_not_exist_is_bad_usage() {
     for (line, rule, words) in
         [("5", "add.SH2AD", "did you mean"), ("0", "add.ADD", "no line 0"), ("99", "add.ADD", "no line 99")]

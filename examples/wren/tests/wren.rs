@@ -37,6 +37,20 @@ fn the_feature_decides_how_the_pseudo_expands() {
     assert_eq!(counts("w2"), [0, 2, 0]);
 }
 
+#[test]
+fn rules_after_selection_are_explained() {
+    for (cpu, line, rule, words) in [
+        ("w2", 2, "TIMES.MUL", "fires on a `TIMES`"),
+        ("w2", 3, "TIMES.MUL", "no rule emits this pseudo for that line"),
+        ("w1", 2, "TIMES.MUL", "needs the features +mul"),
+        ("w1", 2, "BZ.BNZ", "the pass `layout` uses this"),
+    ] {
+        let verdict =
+            wren(&format!("explain scale.ll --mtriple wren --mcpu {cpu} --line {line} --rule {rule}"));
+        assert!(verdict.contains(words), "{verdict}");
+    }
+}
+
 /// Each line that the tutorial shows under a command is one that the command prints.
 #[test]
 fn the_tutorials_commands_print_what_it_shows() {

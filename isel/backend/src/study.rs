@@ -21,12 +21,15 @@ pub struct Study {
     pub firings: Vec<Firing>,
     /// In order.
     pub sightings: Vec<Sighting>,
+    /// The `Expand` rules that fired in the studied function. A pseudo does not know its line.
+    pub expansions: Vec<RuleInfo>,
 }
 
 impl Study {
     pub(crate) fn append(&mut self, other: &mut Study) {
         self.firings.append(&mut other.firings);
         self.sightings.append(&mut other.sightings);
+        self.expansions.append(&mut other.expansions);
     }
 }
 

@@ -82,6 +82,9 @@ impl<'a> Watch<'a> {
     pub fn fired(&mut self, rule: &RuleInfo, offset: u32) {
         if self.options.study.is_some() {
             self.student.study.firings.push(Firing { rule: *rule, offset });
+            if rule.kind == "Expand" && self.student.is_studying() {
+                self.student.study.expansions.push(*rule);
+            }
         }
         if self.options.trace {
             let line = self.lines.partition_point(|&start| start <= offset);

@@ -1,5 +1,6 @@
 //! Integers of odd widths. Each becomes the `trunc` of a value of its container, whose upper bits are unknown.
 
+use crate::Pass;
 use crate::editor::{Editor, Values, container, is_odd};
 use crate::flow::Flow;
 use crate::pipeline::Watch;
@@ -104,6 +105,7 @@ fn apply_rule(e: &mut Editor, value: Value, watch: &mut Watch) -> Result<()> {
             e.ir.set_operand(value, index, narrow);
         }
     }
+    watch.student.sight(Pass::Prepare, e.ir, value, value, |_| {});
     let options = watch.options;
     let is_enabled = &|rule: patsel_rewrite::RuleId| is_enabled(&Combiner::RULES[rule.index()], options);
     let context =
@@ -112,7 +114,9 @@ fn apply_rule(e: &mut Editor, value: Value, watch: &mut Watch) -> Result<()> {
         let shape = e.shape(value);
         return Err(e.unsupported(shape.describe(e.subtarget.operation_name(shape.op))));
     };
-    watch.fired(&Combiner::RULES[rewrite.rule.index()], e.ir.offset(value));
+    let rule = &Combiner::RULES[rewrite.rule.index()];
+    watch.student.won(rule, value);
+    watch.fired(rule, e.ir.offset(value));
     e.ir.replace(value, rewrite.value);
     Ok(())
 }

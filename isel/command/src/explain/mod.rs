@@ -2,7 +2,9 @@
 //!
 //! The input is compiled as usual, while the back end notes how the line's instructions look whenever rules are
 //! tried on them. `replay` runs the rule's tests on each of those sightings, and `verdict` says what mattered.
+//! `pseudos` does the same for `Expand` rules, from the rules that fired.
 
+mod pseudos;
 mod replay;
 mod verdict;
 
@@ -10,7 +12,7 @@ use crate::compile::{TargetFlags, failure};
 use crate::failure::{Failure, Outcome};
 use crate::files;
 use crate::rule_file::Loaded;
-use patsel_backend::study::{Student, Study};
+use patsel_backend::study::{Sighting, Student, Study};
 use patsel_backend::{Compiler, Pass, Report, Target, unknown};
 use patsel_core::FeatureSet;
 use patsel_ir::{Module, Source};
@@ -36,7 +38,7 @@ pub struct Explain {
     /// The line of the instruction, counted from 1
     #[arg(long, value_name = "NUMBER")]
     line: usize,
-    /// The Combine, Lower or Pat rule
+    /// The rule's name
     #[arg(long, value_name = "NAME")]
     rule: String,
     /// Explain what `opt` does, which needs no target
@@ -58,7 +60,7 @@ impl Explain {
         let case =
             Case { source: &source, subject, study: &study, program: &rules.program, is_opt: self.opt };
         let colour = std::io::stdout().is_terminal() && crate::failure::colour();
-        files::print((case.verdict(&self.rule)?.render(&rules.sources, colour) + "\n").as_bytes())
+        files::print((case.verdict(&self.rule).render(&rules.sources, colour) + "\n").as_bytes())
     }
 }
 
@@ -86,17 +88,26 @@ fn study_compile(
     targets: &[&dyn Target],
 ) -> Outcome<(Loaded, Study)> {
     let mut options = flags.options();
-    options.study = Some(subject);
+    options.study = Some(subject.clone());
     let compiler = Compiler::new(source, targets, &options).map_err(|error| failure(error, source))?;
     let description = compiler.target().description();
-    let rules =
-        if is_own(rule, description.rules)? { Loaded::of_target(description) } else { Loaded::library() };
+    let is_own = is_own(rule, description.rules)?;
     let mut report = Report::default();
-    match compiler.machine_code(&mut report) {
-        // Otherwise the error may be the very thing to explain.
-        Err(error) if report.study.sightings.is_empty() => Err(failure(error, source)),
-        _ => Ok((rules?, report.study)),
+    let (outcome, study) = (compiler.machine_code(&mut report).map(drop), report.study);
+    // Otherwise the error may be the very thing to explain.
+    if study.sightings.is_empty() {
+        outcome.map_err(|error| failure(error, source))?;
     }
+    let is_target = is_own && !means_widening(rule, &study, &subject);
+    Ok((if is_target { Loaded::of_target(description)? } else { Loaded::library()? }, study))
+}
+
+/// A `Widen` rule may have the name of a lowering. It is the one meant if the line has an odd width.
+fn means_widening(name: &str, study: &Study, line: &Range<u32>) -> bool {
+    let is_on_the_line =
+        |sighting: &Sighting| sighting.values[0].offset.is_some_and(|offset| line.contains(&offset));
+    Combiner::RULES.iter().any(|rule| rule.kind == "Widen" && rule.name == name)
+        && study.sightings.iter().any(|sighting| sighting.pass == Pass::Prepare && is_on_the_line(sighting))
 }
 
 fn study_opt(source: &Source, subject: Range<u32>, rule: &str) -> Outcome<(Loaded, Study)> {

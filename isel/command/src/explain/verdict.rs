@@ -2,7 +2,6 @@
 
 use super::replay::{Mismatch, furthest, replay};
 use crate::coverage::is_engines_work;
-use crate::failure::{Failure, Outcome};
 use patsel_backend::Pass;
 use patsel_backend::study::{Seen, Sighting, Study};
 use patsel_core::FeatureSet;
@@ -27,34 +26,65 @@ pub struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    pub fn verdict(&self, name: &str) -> Outcome<Diagnostic> {
+    pub fn verdict(&self, name: &str) -> Diagnostic {
         let forms: Vec<&Rule> = self.forms(name).collect();
         let rule = forms[0];
         if self.firings_on(self.subject.clone()).any(|fired| fired.name == name) {
-            return Ok(self.at_rule(rule, "fires on {}", ""));
+            return self.at_rule(rule, "fires on {}", "");
         }
         if is_engines_work(rule) {
-            return Ok(self.at_rule(
+            return self.at_rule(
                 rule,
                 "is never tried on {}",
                 "the engine does this itself, as the rule says",
-            ));
+            );
         }
         let Some(features) = self.study.sightings.first().map(|sighting| sighting.features) else {
-            return Ok(self.unseen(rule));
+            return self.unseen(rule);
         };
         let available: Vec<&Rule> =
             forms.iter().copied().filter(|form| form.condition.holds(features)).collect();
         if available.is_empty() {
-            return Ok(self.lacks_features(rule, features));
+            return self.lacks_features(rule, features);
         }
-        if !matches!(rule.kind, RuleKind::Combine | RuleKind::Lower | RuleKind::Pat) {
-            let kind = rule.kind;
-            return Err(Failure::usage(format!(
-                "only Combine, Lower and Pat rules are explained; `{name}` is of class {kind:?}"
-            )));
+        match rule.kind {
+            RuleKind::Combine | RuleKind::Widen | RuleKind::Lower | RuleKind::Pat => {
+                self.switched_off(rule).unwrap_or_else(|| self.judge(&available))
+            }
+            RuleKind::KnownBits | RuleKind::SignBits | RuleKind::DemandedBits => self.judge_fact(&available),
+            RuleKind::Expand => self.judge_expansion(rule),
+            RuleKind::Copy | RuleKind::Spill | RuleKind::Reload => self.too_late(rule, Pass::Allocate),
+            RuleKind::Invert => self.too_late(rule, Pass::Layout),
         }
-        Ok(self.switched_off(rule).unwrap_or_else(|| self.judge(&available)))
+    }
+
+    /// A rule that states a fact changes nothing. The first of its kind that matches is the one that is asked.
+    fn judge_fact(&self, forms: &[&Rule]) -> Diagnostic {
+        let rule = forms[0];
+        let mut sightings =
+            self.study.sightings.iter().filter(|sighting| self.is_subject(&sighting.values[0]));
+        let matches = |rule: &Rule, sighting: &Sighting| replay(self.program, rule, sighting).is_ok();
+        let Some(sighting) = sightings.find(|sighting| forms.iter().any(|form| matches(form, sighting)))
+        else {
+            return self.judge(forms);
+        };
+        match self.program.rules_of(rule.kind).find(|(_, rival)| matches(rival, sighting)) {
+            Some((_, rival)) if rival.name != rule.name => self
+                .at_rule(rule, "matches {}, but is not asked", "an earlier rule also matches")
+                .label(rival.origin.span, format!("`{}` answers", rival.name)),
+            _ => self.at_rule(rule, "applies to {}", ""),
+        }
+    }
+
+    /// The rule serves `pass`, which works on registers and blocks.
+    fn too_late(&self, rule: &Rule, pass: Pass) -> Diagnostic {
+        let pass = pass.name();
+        self.at_rule(
+            rule,
+            "is never tried on {}",
+            &format!("the pass `{pass}` uses this, and knows no lines"),
+        )
+        .help(format!("`compile --print-after {pass}` shows what it made"))
     }
 
     fn judge(&self, forms: &[&Rule]) -> Diagnostic {
@@ -73,6 +103,10 @@ impl<'a> Case<'a> {
         let decided = tried.iter().find(|seen| seen.winner.is_some() || !seen.turned_down.is_empty());
         if let Some(sighting) = decided.or(tried.first()) {
             return self.passed_over(rule, sighting);
+        }
+        // Widening starts from the line's own operation, and goes on to casts of its making.
+        if rule.kind == RuleKind::Widen {
+            mismatches.reverse();
         }
         // On a tie, the pass in which the rule is tried has the more telling sighting, and then the later one.
         let nearest = mismatches
@@ -161,6 +195,7 @@ impl<'a> Case<'a> {
             (RuleKind::Lower, Pass::Select, _) => {
                 message("a `Pat` takes the operation, so it needs no lowering")
             }
+            (RuleKind::Widen, ..) => message("only `compile` widens"),
             (RuleKind::Combine, ..) => {
                 message("this matches only later, and only what lowering changes is combined again")
             }
@@ -228,7 +263,7 @@ impl<'a> Case<'a> {
         Some(self.at_rule(rule, "is never tried on {}", &label))
     }
 
-    fn with_history(&self, message: Diagnostic, line: Range<u32>) -> Diagnostic {
+    pub(super) fn with_history(&self, message: Diagnostic, line: Range<u32>) -> Diagnostic {
         // Operands are selected after their users, so that has no bearing on them.
         let matters = |rule: &RuleInfo| line == self.subject || !matches!(rule.kind, "Pat" | "Expand");
         let fired =
@@ -246,7 +281,7 @@ impl<'a> Case<'a> {
         }
     }
 
-    fn at_rule(&self, rule: &Rule, verb: &str, label: &str) -> Diagnostic {
+    pub(super) fn at_rule(&self, rule: &Rule, verb: &str, label: &str) -> Diagnostic {
         Diagnostic::remark(self.title(rule, verb)).at(rule.origin.span, label)
     }
 
@@ -256,11 +291,11 @@ impl<'a> Case<'a> {
         format!("`{}` {}", rule.name, verb.replace("{}", &line))
     }
 
-    fn forms(&self, name: &str) -> impl Iterator<Item = &'a Rule> {
+    pub(super) fn forms(&self, name: &str) -> impl Iterator<Item = &'a Rule> {
         self.program.rules.values().iter().filter(move |rule| rule.name == name)
     }
 
-    fn firings_on(&self, line: Range<u32>) -> impl Iterator<Item = RuleInfo> {
+    pub(super) fn firings_on(&self, line: Range<u32>) -> impl Iterator<Item = RuleInfo> {
         self.study
             .firings
             .iter()
@@ -280,6 +315,7 @@ impl<'a> Case<'a> {
 fn is_tried(rule: &Rule, pass: Pass) -> bool {
     match rule.kind {
         RuleKind::Combine => matches!(pass, Pass::Combine | Pass::Settle),
+        RuleKind::Widen => pass == Pass::Prepare,
         RuleKind::Lower => pass == Pass::Legalize,
         _ => pass == Pass::Select,
     }
