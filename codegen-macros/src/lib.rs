@@ -8,7 +8,7 @@ use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Ident, LitStr, Token};
 
-/// Checks a `.pat` file, and turns it into Rust. It is documented where `patsel` exports it.
+// It is documented where `patsel` exports it.
 #[proc_macro]
 pub fn rules(input: TokenStream) -> TokenStream {
     match request.parse(input) {

@@ -9,6 +9,9 @@
 //! | compile LLVM IR for a machine of your own | `backend::Target` | a `backend::Compiler` | `backend`, the default |
 //! | give that machine a command | | `command` | `command` |
 //!
+//! Only the macro implements [`RuleSet`] and makes a `backend::Description`. They may grow in any release, and so may
+//! the provided methods of any trait. What this documentation does not show is no part of the API.
+//!
 //! The repository's `examples/` has a whole crate for each half, and `docs/tutorial.md` builds one step by step.
 //!
 //! # Matching rules on an IR of your own
@@ -128,6 +131,29 @@ pub use patsel_rewrite::{Context, Demands, KnownBits, Rewrite, RuleId, RuleInfo,
 /// let error = compile("define void @f() { ret void }", &[]).unwrap_err();
 /// assert!(error.to_string().starts_with("no target compiles for `riscv64`"));
 /// ```
+///
+/// A convention that passes 32-bit words in registers while they last, and then on the stack:
+///
+/// ```
+/// use patsel::Type;
+/// use patsel::backend::{Argument, Assigner, CallingConvention};
+/// use patsel::machine::PhysReg;
+///
+/// struct Words([PhysReg; 4]);
+///
+/// impl CallingConvention for Words {
+///     fn argument(&self, argument: &Argument, places: &mut Assigner) {
+///         if argument.abi.byval.is_some() {
+///             places.indirect();
+///         }
+///         places.words(argument.ty, Type::I32, &self.0, 4);
+///     }
+///
+///     fn result(&self, result: &Argument, places: &mut Assigner) {
+///         places.words(result.ty, Type::I32, &self.0, 4);
+///     }
+/// }
+/// ```
 #[cfg(feature = "backend")]
 pub mod backend {
     pub use patsel_backend::select::{Description, Emitter, Feature, Processor};
@@ -176,7 +202,7 @@ pub mod machine {
     pub use patsel_machine::{Frame, FrameRules, JumpTableEntry, Machine, Roles};
 }
 
-/// The whole `patsel` command, as the body of `main`.
+/// The whole `patsel` command, as the body of `main`. It needs the feature `command`.
 ///
 /// ```no_run
 /// fn main() -> std::process::ExitCode {

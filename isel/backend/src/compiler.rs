@@ -35,7 +35,7 @@ struct Batch<'b, 's> {
     first_number: u32,
 }
 
-/// The text of a file, in pieces.
+/// The text of a file, in pieces to be written one after another.
 pub type Assembly = Vec<Vec<u8>>;
 
 /// The final code of one function.

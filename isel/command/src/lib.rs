@@ -53,7 +53,7 @@ enum Command {
     Completions(completions::Completions),
 }
 
-/// Runs the command for `targets`, with this process's arguments and standard streams.
+/// It compiles for `targets`, and uses this process's arguments and standard streams.
 pub fn main(targets: &[&dyn Target]) -> ExitCode {
     let words = arguments::with_two_dashes(&Arguments::command(), std::env::args_os());
     let outcome = match Arguments::parse_from(words).command {

@@ -4,6 +4,7 @@ use std::fmt;
 
 /// The bytes of a `.ll` file, and the name that errors give it.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Source {
     /// What errors call it.
     pub name: String,

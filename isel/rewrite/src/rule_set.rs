@@ -4,7 +4,7 @@ use crate::{Ir, Operation};
 use patsel_core::{FeatureSet, Flags, Op, Type};
 use std::fmt;
 
-/// The rules of one `.pat` file, over the IR `I`. The `rules!` macro implements it.
+/// The rules of one `.pat` file, over the IR `I`. Only the `rules!` macro implements it.
 ///
 /// Each function tries the rules of one kind in order, and answers for the first that matches.
 pub trait RuleSet<I: Ir> {
@@ -93,7 +93,7 @@ pub trait Context<I: Ir> {
         FeatureSet::EMPTY
     }
 
-    /// Whether `rule` is switched on. It is asked where the rule's pattern matches, before its guards.
+    /// Whether `rule` is switched on. It is asked once the rule's pattern matches and its guards hold.
     fn is_enabled(&mut self, _rule: RuleId) -> bool {
         true
     }

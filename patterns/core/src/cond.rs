@@ -4,6 +4,11 @@ use std::fmt;
 ///
 /// It is a set of outcomes: 1 equal, 2 greater, 4 less, and 8 unordered, which for integers means
 /// unsigned. 16 marks the conditions that only integers have. Expressions in `.pat` see that number.
+///
+/// ```
+/// # use patsel_core::Cond;
+/// assert_eq!(Cond::named("slt").map(Cond::swapped), Some(Cond::SGT));
+/// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cond(u8);
 

@@ -2,6 +2,13 @@ use std::fmt;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
 /// Promises attached to an operation. Where one is broken, the result is poison.
+///
+/// ```
+/// # use patsel_core::Flags;
+/// let no_wrap = Flags::NUW | Flags::NSW;
+/// assert!(no_wrap.contains(Flags::NSW));
+/// assert_eq!(no_wrap - Flags::NSW, Flags::NUW);
+/// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Flags(u16);
 

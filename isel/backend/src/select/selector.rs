@@ -210,6 +210,7 @@ pub(super) fn may_write(function: &Function, value: Value) -> bool {
 }
 
 /// The function as rules see it from the root: what may not be folded into the root is opaque.
+#[doc(hidden)]
 impl Ir for Selector<'_> {
     type Value = Value;
 

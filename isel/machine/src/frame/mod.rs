@@ -193,7 +193,8 @@ impl Frame {
         step(machine, stack, stack, first, out);
     }
 
-    /// Emits the stores, or the loads, of the saved registers. The incoming stack pointer is `base + offset`.
+    /// Emits the stores, or the loads, of the saved registers. The incoming stack pointer is the pair's register
+    /// plus its offset.
     pub fn emit_saved(
         &self,
         machine: &Machine,

@@ -24,6 +24,17 @@ use std::fmt;
 /// Rewrites functions by a file's `Combine` rules, folds constants, shares equal values and removes dead ones.
 ///
 /// `V` is the IR's [`Value`](crate::Ir::Value). Keep one for many functions, and its buffers are reused.
+///
+/// ```
+/// # use patsel_rewrite as patsel;
+/// use patsel::{Combiner, Edit, RuleSet, Runaway};
+///
+/// // Call it as `simplify::<Rules, _>`, with each function and its operations in order.
+/// fn simplify<R: RuleSet<I>, I: Edit>(functions: &mut [(I, Vec<I::Value>)]) -> Result<(), Runaway> {
+///     let mut combiner = Combiner::default();
+///     functions.iter_mut().try_for_each(|(ir, operations)| combiner.run::<R, I>(ir, operations))
+/// }
+/// ```
 pub struct Combiner<V> {
     slots: Slots,
     equals: Equals<V>,
