@@ -19,7 +19,7 @@ const MODULES: [Shape; 7] = [
     ("a huge initialiser", shapes::initializer, 50_000),
 ];
 
-const RULES: Shape = ("many rules", shapes::many_rules, 200);
+const RULES: Shape = ("many rules", shapes::many_rules, 1000);
 
 pub fn measure() {
     for shape in MODULES {

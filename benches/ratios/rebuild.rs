@@ -1,4 +1,4 @@
-//! A debug build of the largest target after an edit of one rule, in a copy of the repository.
+//! Debug builds after an edit of one rule, in a copy of the repository.
 
 use crate::tools::{last_number, repository, run, scratch, timed};
 use std::fs;
@@ -8,6 +8,11 @@ use std::process::Command;
 pub fn measure() {
     let root = scratch("repository");
     mirror(repository(), &root);
+    largest_target(&root);
+    outside_crate(&root);
+}
+
+fn largest_target(root: &Path) {
     let targets = entries(&root.join("targets"));
     let size = |file: &PathBuf| file.metadata().unwrap().len();
     let largest =
@@ -15,7 +20,7 @@ pub fn measure() {
     let name = |target: &Path| format!("patsel-{}", target.file_name().unwrap().display());
     let cargo = |subcommand: &str| {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.current_dir(&root).env("CARGO_TARGET_DIR", scratch("debug-build"));
+        cargo.current_dir(root).env("CARGO_TARGET_DIR", scratch("debug-build"));
         // Lets a stable rustc say how long it expands macros, in that one crate.
         cargo.env("RUSTC_BOOTSTRAP", name(largest).replace('-', "_")).args([subcommand, "--color=never"]);
         cargo
@@ -31,7 +36,7 @@ pub fn measure() {
         with_insertion(&edited, first_pattern(&edited).unwrap(), EDIT, || run(&mut build));
     let rebuilt = log.lines().filter_map(|line| line.trim().strip_prefix("Compiling ")?.split(' ').next());
     println!(
-        "  {seconds:.1} s after an edit of one rule; rebuilt: {}",
+        "  {seconds:.1} s after an edit of one rule of the largest target; rebuilt: {}",
         rebuilt.collect::<Vec<_>>().join(", ")
     );
 
@@ -40,6 +45,25 @@ pub fn measure() {
         log.lines().rfind(|line| line.ends_with("macro_expand_crate")).expect("rustc times its macros");
     let seconds = last_number(line.split(';').next().unwrap());
     println!("  {seconds:.1} s in the unoptimised macro of {}, checks included", name(largest));
+}
+
+/// The tutorial's crate, with cargo's default profile.
+fn outside_crate(root: &Path) {
+    let folder = scratch("wren");
+    mirror(&root.join("examples/wren/src"), &folder.join("src"));
+    let dependency = r#"patsel = { path = "../repository/isel", features = ["command"] }"#;
+    let manifest = format!(
+        "[package]\nname = \"wren\"\nedition = \"2024\"\n[dependencies]\n{dependency}\n[workspace]\n"
+    );
+    fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+    fs::copy(root.join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+    let mut build = Command::new(env!("CARGO"));
+    build.current_dir(&folder).env_remove("CARGO_TARGET_DIR").arg("build");
+    run(&mut build);
+
+    let edited = folder.join("src/wren.pat");
+    let (seconds, _) = with_insertion(&edited, first_pattern(&edited).unwrap(), EDIT, || run(&mut build));
+    println!("  {seconds:.1} s after an edit of one rule of the tutorial's target, in a crate of its own");
 }
 
 /// Moves a rule in the order of trial, and so changes the generated matcher.
