@@ -1,6 +1,6 @@
 //! The ways in which a target's rules can compile each shape, for [`patsel_core::plan`].
 
-use patsel_core::plan::{self, Choice, Shape};
+use patsel_core::plan::{self, Choice, Means, Shape};
 use patsel_core::{Cond, FeatureSet, Op, Type};
 use patsel_meaning::{Expr, Input};
 use rustc_hash::FxHashMap;
@@ -22,27 +22,13 @@ pub struct Coverage {
 pub struct Way {
     /// A place in [`Coverage::shapes`], as each of `needs` is.
     pub shape: u32,
-    pub means: Means,
+    pub means: Means<RuleId>,
     pub condition: Condition,
     pub modes: ModeSet,
     pub cost: u32,
     pub needs: Vec<u32>,
     /// Whether it takes only some operations of its shape. If so, it is no part of a plan.
     pub is_partial: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Means {
-    /// A `Pat`.
-    Select(RuleId),
-    /// A `Lower` rule at one of its instances, whose types are given the shape's lanes if it is lane-wise.
-    Lower { rule: RuleId, instance: u32 },
-    /// The operation is a `Libcall`.
-    Call,
-    /// The engine's own handling of a type that no register holds: its halves, or its bits as an integer.
-    Structure,
-    /// The same operation on each half of its vectors.
-    Halves,
 }
 
 impl Coverage {
@@ -114,7 +100,7 @@ impl Coverage {
         rule: &Rule,
         instance: &Instance,
         vector: Option<(u32, ModeId)>,
-        means: Means,
+        means: Means<RuleId>,
     ) {
         let (lanes, modes) =
             vector.map_or((None, instance.modes), |(lanes, mode)| (Some(lanes), ModeSet::single(mode)));

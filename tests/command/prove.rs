@@ -20,6 +20,14 @@ fn check_is_silent_or_shows_a_counterexample() {
 }
 
 #[test]
+fn check_refuses_what_a_build_cannot_turn_into_rust() {
+    let rule = "def : Expand<(TIMES $a, 0), (ADD ZERO, (i32 0))>;";
+    let run =
+        crate::patsel(&["check", "-"], &[include_str!("../../examples/wren/src/wren.pat"), rule].concat());
+    assert!(run.status == Some(1) && run.errors.contains("selection is over"), "{}", run.errors);
+}
+
+#[test]
 fn without_a_solver_prove_says_how_to_get_one() {
     let mut command = std::process::Command::new(PATSEL);
     let done =

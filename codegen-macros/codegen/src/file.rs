@@ -19,12 +19,7 @@ pub struct Files {
 
 /// `runtime` is the crate that the code runs on.
 pub fn items(generator: &Generator, runtime: &TokenStream, files: &Files) -> TokenStream {
-    let analyses = [
-        rewrite::functions(generator, RuleKind::Combine, "combine"),
-        rewrite::functions(generator, RuleKind::KnownBits, "known_bits"),
-        rewrite::functions(generator, RuleKind::SignBits, "sign_bits"),
-        rewrite::functions(generator, RuleKind::DemandedBits, "demanded_bits"),
-    ];
+    let combines = rewrite::functions(generator, RuleKind::Combine, "combine");
     let rest = match &generator.program.target {
         Some(target) => target::items(generator, target, files),
         None => rule_set(generator),
@@ -50,7 +45,7 @@ pub fn items(generator: &Generator, runtime: &TokenStream, files: &Files) -> Tok
             #operations
             #hooks
             #rest
-            #(#analyses)*
+            #combines
             #rules
             #shared
         }
@@ -100,7 +95,13 @@ fn rule_set(generator: &Generator) -> TokenStream {
         if ops.is_empty() { quote!(false) } else { quote!(matches!(op, #(#ops)|*)) }
     };
     let (is_commutable, is_pure) = (is_among(|operation| operation.is_commutable), is_among(fold::is_pure));
-    let (widen, fold) = (rewrite::functions(generator, RuleKind::Widen, "widen"), fold::functions(generator));
+    let functions = [
+        rewrite::functions(generator, RuleKind::Widen, "widen"),
+        rewrite::functions(generator, RuleKind::KnownBits, "known_bits"),
+        rewrite::functions(generator, RuleKind::SignBits, "sign_bits"),
+        rewrite::functions(generator, RuleKind::DemandedBits, "demanded_bits"),
+        fold::functions(generator),
+    ];
     let bound = hooks::bound(generator);
     let rewrite = quote!(Rewrite<I::Value>);
     let names =
@@ -127,7 +128,6 @@ fn rule_set(generator: &Generator) -> TokenStream {
             fn is_pure(op: Op) -> bool { #is_pure }
         }
 
-        #widen
-        #fold
+        #(#functions)*
     }
 }

@@ -15,11 +15,30 @@ pub struct Generator<'a> {
     pub program: &'a Program,
     pub sources: &'a Sources,
     pub names: Names,
+    pub reader: Reader,
     types: RefCell<BTreeSet<Type>>,
     conditions: RefCell<BTreeMap<Condition, usize>>,
     /// By the length of a row, and the rows.
-    instance_tables: RefCell<BTreeMap<(usize, Vec<u32>), usize>>,
+    instance_tables: RefCell<BTreeMap<(usize, Vec<u32>), Ident>>,
     errors: RefCell<Diagnostics>,
+}
+
+/// Whom the code is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reader {
+    /// Each rule's function is marked with its position.
+    Person,
+    /// None is: an edit moves the rules below it, and rustc would check them all again.
+    Compiler,
+}
+
+/// Puts `items` in a module that changes no names. rustc keeps the machine code of each module that is unchanged.
+pub fn apart(name: &str, items: TokenStream) -> TokenStream {
+    let name = format_ident!("{name}");
+    quote! {
+        use self::#name::*;
+        mod #name { use super::*; #items }
+    }
 }
 
 /// A number whose type its place decides.
@@ -48,10 +67,19 @@ pub fn rule_id(rule: RuleId) -> TokenStream {
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(program: &'a Program, sources: &'a Sources) -> Generator<'a> {
+    pub fn new(program: &'a Program, sources: &'a Sources, reader: Reader) -> Generator<'a> {
         let (types, conditions, instance_tables) = Default::default();
         let errors = RefCell::new(Diagnostics::new());
-        Generator { program, sources, names: Names::of(program), types, conditions, instance_tables, errors }
+        Generator {
+            program,
+            sources,
+            names: Names::of(program),
+            reader,
+            types,
+            conditions,
+            instance_tables,
+            errors,
+        }
     }
 
     /// Refuses something that is well formed, but has no Rust form. The code that it gives is never compiled.
@@ -111,11 +139,10 @@ impl<'a> Generator<'a> {
         (0..self.conditions.borrow().len()).map(|number| format_ident!("condition_{number}")).collect()
     }
 
-    /// A static with these rows, in the form that `instances::find` takes.
-    pub fn instance_table(&self, row_length: usize, rows: Vec<u32>) -> Ident {
-        let mut tables = self.instance_tables.borrow_mut();
-        let next = tables.len();
-        format_ident!("INSTANCES_{}", *tables.entry((row_length, rows)).or_insert(next))
+    /// A static with these rows, in the form that `instances::find` takes. It is named after the first rule to use it.
+    pub fn instance_table(&self, rule: RuleId, row_length: usize, rows: Vec<u32>) -> Ident {
+        let name = || format_ident!("types_of_{}", self.names.rules[rule]);
+        self.instance_tables.borrow_mut().entry((row_length, rows)).or_insert_with(name).clone()
     }
 
     pub fn all_modes(&self) -> ModeSet {
@@ -146,8 +173,8 @@ impl<'a> Generator<'a> {
         let conditions = self.conditions.borrow();
         let conditions = conditions.iter().map(|(condition, number)| self.condition_item(condition, *number));
         let tables = self.instance_tables.borrow();
-        let tables =
-            tables.iter().map(|((length, cells), number)| instance_table_item(*length, cells, *number));
+        let tables = tables.iter().map(|((length, cells), name)| instance_table_item(*length, cells, name));
+        let tables = apart("instance_tables", tables.collect());
         quote! {
             mod ty { #(pub const #type_names: super::Type = super::Type::from_bits(#type_bits);)* }
 
@@ -158,7 +185,7 @@ impl<'a> Generator<'a> {
             }
 
             #(#conditions)*
-            #(#tables)*
+            #tables
         }
     }
 
@@ -184,9 +211,9 @@ impl<'a> Generator<'a> {
     }
 }
 
-fn instance_table_item(row_length: usize, cells: &[u32], table: usize) -> TokenStream {
+fn instance_table_item(row_length: usize, cells: &[u32], name: &Ident) -> TokenStream {
     // Some tables have thousands of rows, and text is lexed far faster than tokens are made one by one.
     let rows: Vec<&[u32]> = cells.chunks(row_length).collect();
-    let text = format!("static INSTANCES_{table}: [[u32; {row_length}]; {}] = {rows:?};", rows.len());
+    let text = format!("pub static {name}: [[u32; {row_length}]; {}] = {rows:?};", rows.len());
     text.parse().expect("an array of numbers is Rust")
 }

@@ -1,6 +1,9 @@
 //! Turns patsel's checked rules into Rust.
 //!
 //! [`expand`] is the whole of the `rules!` macro. [`generate`] is its last step.
+//!
+//! An edit of one rule changes the code of few others, so that rustc keeps most of its work. Hence functions are
+//! named after their rules and are passed their numbers, and they call no macro, whose expansions rustc numbers.
 
 #[doc(hidden)]
 pub mod expression;
@@ -22,6 +25,8 @@ use patsel_patterns::{BUILT_IN_FILES, checks};
 use patsel_tablegen::{Diagnostic, Diagnostics, Sources};
 use proc_macro2::TokenStream;
 use quote::quote;
+
+pub use generator::Reader;
 
 /// What one call of the macro asks for.
 pub struct Request {
@@ -48,7 +53,9 @@ pub fn expand(request: &Request) -> TokenStream {
     let include_dirs = request.include_dirs.iter().map(|folder| request.base.join(folder));
     let mut sources = Sources::new(BUILT_IN_FILES).with_base(&request.base).with_include_dirs(include_dirs);
     let program = load(request, &mut sources);
-    match program.and_then(|program| generate(&program, &sources, &request.base, &request.runtime)) {
+    match program
+        .and_then(|program| generate(&program, &sources, &request.base, &request.runtime, Reader::Compiler))
+    {
         Ok(code) => {
             // Naming each file that was read is what makes cargo build again when one changes.
             let lock = request.lock.as_ref().map(|lock| request.base.join(lock));
@@ -96,13 +103,14 @@ pub fn generate(
     sources: &Sources,
     base: &Path,
     runtime: &TokenStream,
+    reader: Reader,
 ) -> Result<TokenStream, Diagnostics> {
     let shown = |path: &Path| path.strip_prefix(base).unwrap_or(path).to_string_lossy().into_owned();
     let files = file::Files {
         read: sources.disk_files().map(|path| (shown(path), path.to_owned())).collect(),
         include_dirs: sources.include_dirs().iter().map(|folder| shown(folder)).collect(),
     };
-    let generator = generator::Generator::new(program, sources);
+    let generator = generator::Generator::new(program, sources, reader);
     let code = file::items(&generator, runtime, &files);
     generator.into_result(code)
 }

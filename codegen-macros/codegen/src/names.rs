@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use patsel_core::Op;
-use patsel_patterns::model::{ClassId, FeatureId, Id, InstructionId, Program, RegisterId, RuleId, Table};
+use patsel_patterns::model::{ClassId, FeatureId, InstructionId, Program, RegisterId, RuleId, Table};
 use proc_macro2::{Ident, Span};
 
 const KEYWORDS: &str = "_ Self abstract as async await become box break const continue crate do dyn else enum \
@@ -18,6 +18,8 @@ pub struct Names {
     pub registers: Table<RegisterId, Ident>,
     pub classes: Table<ClassId, Ident>,
     pub features: Table<FeatureId, Ident>,
+    /// The function of each rule. Wherever it is called, its name says which rule is tried.
+    pub rules: Table<RuleId, Ident>,
     /// Whether any rule names a `RustGuard`.
     pub has_guards: bool,
 }
@@ -26,9 +28,14 @@ impl Names {
     pub fn of(program: &Program) -> Names {
         let declared = || program.operations.iter().filter(|(op, _)| op.name().is_none());
         let operations: Vec<Ident> = distinct(declared().map(|(_, operation)| &operation.name)).collect();
+        let rules = program.rules.values().iter().map(|rule| match rule.form {
+            0 => format!("rule_{}", rule.name),
+            form => format!("rule_{}_form{form}", rule.name),
+        });
         let machine = &program.machine;
         Names {
             has_guards: program.rules.values().iter().any(|rule| rule.rust_guard.is_some()),
+            rules: distinct(rules).collect(),
             operations: declared().map(|(op, _)| op).zip(operations).collect(),
             instructions: distinct(machine.instructions.values().iter().map(|record| &record.name)).collect(),
             registers: distinct(machine.registers.values().iter().map(|record| &record.name)).collect(),
@@ -37,11 +44,6 @@ impl Names {
                 .collect(),
         }
     }
-}
-
-/// The function of a rule. Wherever it is called, its name says which rule is tried.
-pub fn rule_function(program: &Program, rule: RuleId) -> Ident {
-    identifier(&format!("rule{}_{}", rule.index(), program.rules[rule].name))
 }
 
 /// `name`, with `_` for what an identifier cannot hold, and after a keyword.
@@ -60,10 +62,10 @@ fn spelling(name: &str) -> String {
     text
 }
 
-fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> impl Iterator<Item = Ident> {
+fn distinct(names: impl Iterator<Item = impl AsRef<str>>) -> impl Iterator<Item = Ident> {
     let mut taken = BTreeSet::new();
     names.map(move |name| {
-        let mut text = spelling(name);
+        let mut text = spelling(name.as_ref());
         while !taken.insert(text.clone()) {
             text.push('_');
         }

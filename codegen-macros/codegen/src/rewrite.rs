@@ -1,7 +1,7 @@
 //! The rules whose right sides are IR, or facts about it.
 
 use patsel_core::Cond;
-use patsel_patterns::model::{NodeId, NodeKind, OpNode, Outcome, RuleId, RuleKind};
+use patsel_patterns::model::{NodeId, NodeKind, OpNode, Outcome, RuleKind};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
@@ -11,8 +11,7 @@ use crate::tree::Family;
 
 /// The function `name`, which tries the rules of `kind`.
 pub fn functions(generator: &Generator, kind: RuleKind, name: &str) -> TokenStream {
-    let rules: Vec<RuleId> = generator.program.rules_of(kind).map(|(id, _)| id).collect();
-    family(generator, kind).functions(&format_ident!("{name}"), &rules)
+    family(generator, kind).functions(name)
 }
 
 pub fn family<'a>(generator: &'a Generator<'a>, kind: RuleKind) -> Family<'a> {
@@ -92,12 +91,9 @@ fn replacement(scope: &mut Scope, result: NodeId) -> TokenStream {
             _ => built.extend(scope.generator.refuse(node.span, "this is not IR, which the rule must build")),
         }
     }
-    let (rule, value) = (generator::rule_id(scope.id), scope.value(result));
-    let answer = if scope.rule.kind == RuleKind::Lower {
-        value
-    } else {
-        quote!(Rewrite { rule: #rule, value: #value })
-    };
+    let value = scope.value(result);
+    let answer =
+        if scope.rule.kind == RuleKind::Lower { value } else { quote!(Rewrite { rule, value: #value }) };
     quote!(#computed #built Some(#answer))
 }
 

@@ -12,7 +12,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use crate::expression::{Compiler, Operand};
-use crate::generator::{self, Generator, number};
+use crate::generator::{self, Generator, Reader, number};
 use crate::names;
 
 pub struct Scope<'a> {
@@ -305,20 +305,22 @@ impl<'a> Scope<'a> {
         let (mut cells, length): (Vec<u32>, _) = (cells.collect(), columns.len() + 1);
         // The planner has chosen a lowering's instance, and gives its number.
         if self.rule.kind == RuleKind::Lower {
-            let table = self.generator.instance_table(length, cells);
+            let table = self.generator.instance_table(self.id, length, cells);
             return quote!(instances::only(&#table, instance));
         }
         let mut rows: Vec<&[u32]> = cells.chunks(length).collect();
         rows.sort_by_key(|row| &row[..key_length]);
         cells = rows.concat();
-        let table = self.generator.instance_table(length, cells);
+        let table = self.generator.instance_table(self.id, length, cells);
         quote!(&#table)
     }
 
     /// The comment above the rule's function.
-    pub fn doc(&self) -> TokenStream {
-        let doc = format!(" `{}`, at {}", self.rule.name, self.generator.position(self.rule.origin.span));
-        quote!(#[doc = #doc])
+    pub fn doc(&self) -> Option<TokenStream> {
+        (self.generator.reader == Reader::Person).then(|| {
+            let doc = format!(" `{}`, at {}", self.rule.name, self.generator.position(self.rule.origin.span));
+            quote!(#[doc = #doc])
+        })
     }
 
     /// A hard-wired register, as an operand.

@@ -7,8 +7,7 @@ use patsel_patterns::model::{BindingId, Id, NodeId, NodeKind, RuleId, RuleKind};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use crate::generator::{self, Generator, number};
-use crate::names;
+use crate::generator::{self, Generator, apart, number};
 use crate::scope::{Scope, number_name, value_name};
 
 /// What all the functions for one kind of rule have in common.
@@ -22,8 +21,17 @@ pub struct Family<'a> {
 }
 
 impl Family<'_> {
-    /// The function `name`, which tries `rules` in order on a value, and the functions that it calls.
-    pub fn functions(&self, name: &Ident, rules: &[RuleId]) -> TokenStream {
+    /// The function `name`, which tries all the family's rules in order on a value, and the functions that it calls.
+    pub fn functions(&self, name: &str) -> TokenStream {
+        let rules: Vec<RuleId> = self.generator.program.rules_of(self.kind).map(|(id, _)| id).collect();
+        let (matcher, rules) = self.matcher_and_rules(&format_ident!("{name}"), &rules);
+        [apart(&format!("{name}_matcher"), matcher), apart(&format!("{name}_rules"), rules)]
+            .into_iter()
+            .collect()
+    }
+
+    /// The function `name`, which tries `rules`, with its parts; and the functions of the rules.
+    pub fn matcher_and_rules(&self, name: &Ident, rules: &[RuleId]) -> (TokenStream, TokenStream) {
         let mut writer = Writer {
             family: self,
             name,
@@ -34,13 +42,18 @@ impl Family<'_> {
             items: TokenStream::new(),
         };
         let rules: TokenStream = rules.iter().map(|&rule| writer.rule_function(rule)).collect();
-        let steps = writer.steps(&writer.matcher.steps, self.kind != RuleKind::Lower);
+        let steps = writer.steps(&writer.matcher.steps, !self.is_planned());
         let (entry, items) = (self.on_root(name, steps), writer.items);
-        quote!(#entry #items #rules)
+        (quote!(#entry #items), rules)
     }
 
     fn is_generic(&self) -> bool {
         self.generator.program.target.is_none()
+    }
+
+    /// Whether the caller has chosen the rule and its instance.
+    fn is_planned(&self) -> bool {
+        self.kind == RuleKind::Lower
     }
 
     fn value_type(&self) -> TokenStream {
@@ -53,18 +66,18 @@ impl Family<'_> {
 
     fn function(&self, name: &Ident, parameters: TokenStream, body: TokenStream) -> TokenStream {
         let result = self.answer.as_ref().map_or(quote!(bool), |answer| quote!(Option<#answer>));
-        let instance = (self.kind == RuleKind::Lower).then(|| quote!(instance: u32,));
+        let choice = self.is_planned().then(|| quote!(rule: RuleId, instance: u32,));
         let head = match self.kind {
             RuleKind::Pat => quote!((cx: &mut Selector<'_>, #parameters) -> #result),
             _ if !self.is_generic() => {
-                quote!((cx: &mut dyn Context<Function>, #instance #parameters) -> #result)
+                quote!((cx: &mut dyn Context<Function>, #choice #parameters) -> #result)
             }
             _ => {
                 let hooks = crate::hooks::bound(self.generator);
                 quote!(<I: Ir, C: Context<I> + ?Sized>(cx: &mut C, #parameters) -> #result #hooks)
             }
         };
-        quote!(fn #name #head { #body })
+        quote!(pub(super) fn #name #head { #body })
     }
 
     fn on_root(&self, name: &Ident, steps: TokenStream) -> TokenStream {
@@ -73,10 +86,12 @@ impl Family<'_> {
     }
 
     /// Calls a function of the family, and returns its answer if it has one.
-    fn attempt(&self, name: &Ident, arguments: &[Ident]) -> TokenStream {
+    fn attempt(&self, name: &Ident, rule: Option<RuleId>, arguments: &[Ident]) -> TokenStream {
         let types = self.is_generic().then(|| quote!(::<I, C>));
-        let instance = (self.kind == RuleKind::Lower).then(|| quote!(instance,));
-        let call = quote!(#name #types(cx, #instance #(#arguments),*));
+        let rule =
+            if self.is_planned() { Some(quote!(rule, instance)) } else { rule.map(generator::rule_id) };
+        let rule = rule.iter();
+        let call = quote!(#name #types(cx, #(#rule,)* #(#arguments),*));
         if self.answer.is_some() {
             quote!(if let answer @ Some(_) = #call { return answer; })
         } else {
@@ -97,8 +112,8 @@ struct Writer<'a> {
     family: &'a Family<'a>,
     name: &'a Ident,
     matcher: &'a Matcher,
-    /// The function of each rule, and the nodes that it takes.
-    parameters: BTreeMap<RuleId, (Ident, Vec<NodeId>)>,
+    /// The nodes that each rule's function takes.
+    parameters: BTreeMap<RuleId, Vec<NodeId>>,
     /// The bindings that have a variable at this point.
     in_scope: Vec<BindingId>,
     outlined: usize,
@@ -113,13 +128,13 @@ impl<'a> Writer<'a> {
         let instance = scope.instance();
         let numbers = scope.numbers_read().iter().map(|&node| number_name(node));
         let constants = scope.numbers_read().iter().map(|&node| value_name(node));
-        let (rule, known) = (generator::rule_id(id), scope.known_bits_read());
+        let known = scope.known_bits_read();
         let body = quote! {
             #instance
             #(let #numbers = cx.ir().constant(#constants);)*
             #known
             #guards
-            if !cx.is_enabled(#rule) { return #no_match; }
+            if !cx.is_enabled(rule) { return #no_match; }
             #body
         };
 
@@ -133,9 +148,10 @@ impl<'a> Writer<'a> {
             let name = value_name(node);
             quote!(#name: #ty)
         });
-        let name = names::rule_function(family.generator.program, id);
-        let (doc, function) = (scope.doc(), family.function(&name, quote!(#(#parameters),*), body));
-        self.parameters.insert(id, (name, nodes));
+        let (name, rule) =
+            (&family.generator.names.rules[id], (!family.is_planned()).then(|| quote!(rule: RuleId,)));
+        let (doc, function) = (scope.doc(), family.function(name, quote!(#rule #(#parameters),*), body));
+        self.parameters.insert(id, nodes);
         quote!(#doc #function)
     }
 
@@ -171,7 +187,7 @@ impl<'a> Writer<'a> {
             }
             Step::Try { rule, .. } => {
                 let arguments: Vec<Ident> = self.bindings_of(step).into_iter().map(variable).collect();
-                self.family.attempt(&self.parameters[rule].0, &arguments)
+                self.family.attempt(&self.family.generator.names.rules[*rule], Some(*rule), &arguments)
             }
         });
     }
@@ -183,7 +199,7 @@ impl<'a> Writer<'a> {
         let steps = self.steps(steps, false);
         self.in_scope = outer;
         self.items.extend(self.family.on_root(&name, steps));
-        self.family.attempt(&name, &[variable(Matcher::ROOT)])
+        self.family.attempt(&name, None, &[variable(Matcher::ROOT)])
     }
 
     /// One `if` for a test, and for all the single tests inside it that need no new variable.
@@ -214,7 +230,7 @@ impl<'a> Writer<'a> {
             Step::Switch { on: binding, .. } | Step::BothOrders { of: binding, .. } => vec![*binding],
             Step::If { test, .. } => test.bindings().collect(),
             Step::Try { rule, nodes } => {
-                self.parameters[rule].1.iter().filter_map(|node| nodes[node.index()]).collect()
+                self.parameters[rule].iter().filter_map(|node| nodes[node.index()]).collect()
             }
         }
     }
@@ -261,7 +277,7 @@ impl<'a> Writer<'a> {
             Test::TypeAmong { types, by_lane, .. } => {
                 let (types, lane) =
                     (types.iter().map(|&ty| generator.ty(ty)), by_lane.then(|| quote!(.lane())));
-                quote!(matches!(cx.ir().ty(#first) #lane, #(#types)|*))
+                quote!(match cx.ir().ty(#first) #lane { #(#types)|* => true, _ => false })
             }
             Test::Negative(_, value) => {
                 let value = Literal::i128_unsuffixed(*value);

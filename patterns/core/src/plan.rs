@@ -25,6 +25,17 @@ impl Shape {
         Shape { op, cond: Cond::FALSE, result, operand: Type::VOID }
     }
 
+    /// As it is [packed](crate::packed).
+    pub fn to_numbers(self) -> [u32; 4] {
+        [self.op.index() as u32, self.cond.to_bits().into(), self.result.to_bits(), self.operand.to_bits()]
+    }
+
+    #[inline]
+    pub fn from_numbers([op, cond, result, operand]: [u32; 4]) -> Shape {
+        let (op, cond) = (Op::from_index(op as usize), Cond::from_bits(cond as u8));
+        Shape { op, cond, result: Type::from_bits(result), operand: Type::from_bits(operand) }
+    }
+
     /// Words for a message, such as `icmp slt of i64` or `zext from i8 to i32`.
     pub fn describe(self, name: &str) -> impl fmt::Display {
         fmt::from_fn(move |f| match (self.operand, self.result) {
@@ -38,6 +49,51 @@ impl Shape {
             }
             (operand, result) => write!(f, "{name} from {operand} to {result}"),
         })
+    }
+}
+
+/// What compiles a shape. `R` identifies a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Means<R> {
+    /// A `Pat`.
+    Select(R),
+    /// A `Lower` rule at one of its instances, whose types are given the shape's lanes if it is lane-wise.
+    Lower { rule: R, instance: u32 },
+    /// The operation is a `Libcall`.
+    Call,
+    /// The engine's own handling of a type that no register holds: its halves, or its bits as an integer.
+    Structure,
+    /// The same operation on each half of its vectors.
+    Halves,
+}
+
+impl<R> Means<R> {
+    pub fn rule(self) -> Option<R> {
+        match self {
+            Means::Select(rule) | Means::Lower { rule, .. } => Some(rule),
+            Means::Call | Means::Structure | Means::Halves => None,
+        }
+    }
+
+    /// As it is [packed](crate::packed).
+    pub fn to_numbers(self, number: impl Fn(R) -> u32) -> [u32; 3] {
+        match self {
+            Means::Select(rule) => [0, number(rule), 0],
+            Means::Lower { rule, instance } => [1, number(rule), instance],
+            Means::Call => [2, 0, 0],
+            Means::Structure => [3, 0, 0],
+            Means::Halves => [4, 0, 0],
+        }
+    }
+
+    pub fn from_numbers([kind, number, instance]: [u32; 3], rule: impl Fn(u32) -> R) -> Self {
+        match kind {
+            0 => Means::Select(rule(number)),
+            1 => Means::Lower { rule: rule(number), instance },
+            2 => Means::Call,
+            3 => Means::Structure,
+            _ => Means::Halves,
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use patsel_core::{FeatureSet, Op};
 use patsel_tablegen::Diagnostic;
 
 use super::listed;
-use crate::coverage::{Coverage, Means};
+use crate::coverage::Coverage;
 use crate::model::{ClassId, Condition, FeatureId, Id, Processor, Program, RuleKind, Target};
 
 const MAX_NAMED: usize = 6;
@@ -157,7 +157,7 @@ fn near_misses(
     let mut ways: Vec<_> = ways.collect();
     ways.sort_by_key(|way| way.is_partial);
     let misses = ways.into_iter().filter_map(|way| {
-        let (Means::Select(rule) | Means::Lower { rule, .. }) = way.means else { return None };
+        let rule = way.means.rule()?;
         let unmet = way.needs.iter().find(|need| plan[**need as usize].is_none());
         let reason = match (why_not(program, &way.condition, features), unmet) {
             _ if way.is_partial => "this takes only some cases".to_owned(),

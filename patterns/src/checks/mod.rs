@@ -13,7 +13,7 @@ use patsel_tablegen::{Diagnostic, Diagnostics};
 
 use crate::digest::Digests;
 use crate::lock::Lock;
-use crate::model::{Program, Rule};
+use crate::model::{Program, Rule, RuleKind};
 pub use refutation::refutes;
 
 /// Of each check. A mistake in a shared fragment or meaning can make hundreds.
@@ -39,6 +39,7 @@ pub fn run(program: &Program, options: &Options) -> Result<(), Diagnostics> {
     let found = [
         sampled.errors,
         unlocked(program, options),
+        unconsulted(program),
         shadows::find(program, options),
         cycles::find(program, options, &sampled.firings),
         constants::find(program, options, &sampled.firings),
@@ -69,6 +70,23 @@ fn unlocked(program: &Program, options: &Options) -> Vec<Diagnostic> {
             .help("run `patsel prove --lock` on this file, with the lock file's name")
     });
     errors.collect::<Diagnostics>().into_iter().collect()
+}
+
+/// The back end takes these kinds of rule from the library alone, which is compiled once for all targets.
+fn unconsulted(program: &Program) -> Vec<Diagnostic> {
+    use RuleKind::{DemandedBits, KnownBits, SignBits, Widen};
+    let own =
+        program.rules.values().iter().filter(|rule| program.target.is_some() && !rule.origin.is_built_in);
+    let idle =
+        own.filter(|rule| rule.form == 0 && matches!(rule.kind, KnownBits | SignBits | DemandedBits | Widen));
+    let errors = idle.map(|rule| {
+        rule.error(
+            format!("rule `{}` never fires: a target cannot add `{:?}` rules", rule.name, rule.kind),
+            "",
+        )
+        .note("the back end uses the built-in ones")
+    });
+    errors.collect()
 }
 
 /// `a`, `a and b`, `a, b and c`.

@@ -73,7 +73,10 @@ pub(super) fn candidates(program: &Program, id: RuleId, bindings: &mut Bindings)
         let mut candidate =
             Candidate { rule: id, nodes: vec![None; rule.root.index() + 1], constraints: Vec::new() };
         candidate.add_pattern(rule, bindings, order_of);
-        candidate.add_types(rule, &keys);
+        // A lowering has no rivals to tell apart, and its function compares the types with the chosen instance.
+        if rule.kind != RuleKind::Lower {
+            candidate.add_types(rule, &keys);
+        }
         if !rule.condition.is_always() {
             candidate.test(Test::Subtarget(rule.condition.clone()));
         }

@@ -67,6 +67,14 @@ fn judge(prelude: &str, cases: &[(&str, &str)]) {
 }
 
 #[test]
+fn a_target_cannot_add_facts() {
+    let rule = "def : KnownBits<(and i8:$x, $y), [{ known_zeros(x) }], [{ 0 }]>;";
+    let errors = errors_with(&format!("{MACHINE}{rule}"), &Options::default());
+    let expected = "rule `and.known_bits` never fires: a target cannot add `KnownBits` rules";
+    assert!(errors.iter().any(|error| error == expected), "{errors:?}");
+}
+
+#[test]
 fn poison_and_facts() {
     let cases = [
         ("def : Combine<(select i1:$c, i1:$x, 0), (and $c, «(freeze $x)|$x»)>;", "gives poison"),

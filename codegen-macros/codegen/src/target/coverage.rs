@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use patsel_core::{packed, plan};
-use patsel_patterns::coverage::{Coverage, Means, Way};
+use patsel_core::packed;
+use patsel_core::plan::{self, Means};
+use patsel_patterns::coverage::{Coverage, Way};
 use patsel_patterns::model::{RuleId, RuleKind};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use crate::generator::{Generator, number};
+use crate::generator::{Generator, apart, number};
 use crate::rewrite;
 
 /// Leaves out the ways that need what no subtarget can compile. The shared lowerings have many for any one target.
@@ -29,22 +30,11 @@ pub fn pack(generator: &Generator, coverage: &Coverage, ways: &[&Way]) -> Vec<u8
     let mut push = |numbers: &[u32]| numbers.iter().for_each(|&number| packed::push(&mut bytes, number));
     push(&[coverage.shapes.len() as u32]);
     for shape in &coverage.shapes {
-        push(&[
-            shape.op.index() as u32,
-            shape.cond.to_bits().into(),
-            shape.result.to_bits(),
-            shape.operand.to_bits(),
-        ]);
+        push(&shape.to_numbers());
     }
     for way in ways {
         push(&[way.shape]);
-        push(&match way.means {
-            Means::Select(rule) => [0, rule.0, 0],
-            Means::Lower { rule, instance } => [1, rule.0, instance],
-            Means::Call => [2, 0, 0],
-            Means::Structure => [3, 0, 0],
-            Means::Halves => [4, 0, 0],
-        });
+        push(&way.means.to_numbers(|rule| rule.0));
         let condition = generator.condition_number(&way.condition) as u32;
         push(&[condition, way.modes.0, way.cost, way.is_partial.into(), way.needs.len() as u32]);
         push(&way.needs);
@@ -59,13 +49,15 @@ pub fn lowerings(generator: &Generator, ways: &[&Way]) -> TokenStream {
         .filter_map(|way| if let Means::Lower { rule, .. } = way.means { Some(rule) } else { None });
     let rules: BTreeSet<RuleId> = named.collect();
     let family = rewrite::family(generator, RuleKind::Lower);
-    let names: Vec<_> = rules.iter().map(|rule| format_ident!("lower{}", rule.0)).collect();
-    let functions = rules.iter().zip(&names).map(|(&rule, name)| family.functions(name, &[rule]));
+    let names: Vec<_> =
+        rules.iter().map(|rule| format_ident!("match_{}", generator.names.rules[*rule])).collect();
+    let functions = rules.iter().zip(&names).map(|(&rule, name)| family.matcher_and_rules(name, &[rule]));
+    let functions = apart("lowerings", functions.flat_map(<[_; 2]>::from).collect());
     let numbers = rules.iter().map(|rule| number(rule.0));
     quote! {
         fn lower(cx: &mut dyn Context<Function>, value: Value, rule: RuleId, instance: u32) -> Option<Value> {
-            match rule.0 { #(#numbers => #names(cx, instance, value),)* _ => None }
+            match rule.0 { #(#numbers => #names(cx, rule, instance, value),)* _ => None }
         }
-        #(#functions)*
+        #functions
     }
 }

@@ -39,8 +39,7 @@ pub fn attempts(
     let mut arms = BTreeMap::<InstructionId, TokenStream>::new();
     for (id, rule) in generator.program.rules_of(kind) {
         if let NodeKind::Instruction { instruction, .. } = rule.nodes[rule.root].kind {
-            let (holds, name) =
-                (generator.condition(&rule.condition), names::rule_function(generator.program, id));
+            let (holds, name) = (generator.condition(&rule.condition), &generator.names.rules[id]);
             arms.entry(instruction)
                 .or_default()
                 .extend(quote!(if #holds(#features) && #name(#context, operands) { return true; }));
@@ -137,8 +136,7 @@ fn rule_function(generator: &Generator, id: RuleId) -> TokenStream {
     let define = if results.len() == 1 { quote!(define) } else { quote!(copy) };
     let (computed, emitted) = (side.computed.clone(), side.emitted());
 
-    let (left, doc, name, id) =
-        (left_side(&mut scope), scope.doc(), names::rule_function(generator.program, id), rule_id(id));
+    let (left, doc, name, id) = (left_side(&mut scope), scope.doc(), &generator.names.rules[id], rule_id(id));
     quote! {
         #doc
         fn #name(cx: &mut Emitter<'_>, operands: &[Operand]) -> bool {

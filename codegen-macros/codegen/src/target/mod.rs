@@ -25,8 +25,8 @@ pub fn items(generator: &Generator, target: &Target, files: &Files) -> TokenStre
         constants(generator, target),
         description(generator, target, files, &coverage::pack(generator, &coverage, &ways)),
         tables::items(generator, target),
-        select::functions(generator),
         coverage::lowerings(generator, &ways),
+        select::functions(generator),
         expand::functions(generator),
     ];
     quote!(#(#parts)*)
@@ -135,9 +135,6 @@ fn description(generator: &Generator, target: &Target, files: &Files, coverage: 
                 conditions: &[#(#conditions),*],
                 coverage: #coverage,
                 combine: #combine,
-                known_bits,
-                sign_bits,
-                demanded_bits,
                 lower,
                 select,
                 expand,

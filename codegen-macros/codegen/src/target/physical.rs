@@ -12,7 +12,6 @@ use quote::quote;
 use super::emit::{RightSide, Stage, machine_place, result_of};
 use super::expand;
 use crate::generator::Generator;
-use crate::names;
 use crate::scope::{Scope, value_name};
 
 /// The table of the rules of `kind`, and their functions.
@@ -21,7 +20,7 @@ pub fn moves(generator: &Generator, kind: RuleKind) -> (TokenStream, TokenStream
     let class = |class: Option<_>| class.map(|class| &generator.names.classes[class]);
     let entries = program.rules_of(kind).map(|(id, rule)| {
         let (applies, emit) =
-            (generator.condition(&where_it_applies(generator, rule)), names::rule_function(program, id));
+            (generator.condition(&where_it_applies(generator, rule)), &generator.names.rules[id]);
         let (own, source) = (class(rule.class), class(rule.nodes[rule.root].class));
         match kind {
             RuleKind::Copy => {
@@ -67,7 +66,7 @@ fn move_function(generator: &Generator, id: RuleId) -> TokenStream {
     });
     let side = RightSide::new(&mut scope, &Physical);
     let (computed, emitted) = (side.computed.clone(), side.emitted());
-    let (instance, doc, name) = (scope.instance(), scope.doc(), names::rule_function(generator.program, id));
+    let (instance, doc, name) = (scope.instance(), scope.doc(), &generator.names.rules[id]);
     quote! {
         #doc
         fn #name(code: &mut Code, features: FeatureSet, #parameters) { #instance #(#leaves)* #computed #emitted }
@@ -83,7 +82,7 @@ pub fn inversions(generator: &Generator) -> TokenStream {
         let guards = scope.guards();
         let side = RightSide::new(&mut scope, &Physical);
         let (computed, emitted) = (side.computed.clone(), side.emitted());
-        let (left, doc, name) = (expand::left_side(&mut scope), scope.doc(), names::rule_function(generator.program, id));
+        let (left, doc, name) = (expand::left_side(&mut scope), scope.doc(), &generator.names.rules[id]);
         quote! {
             #doc
             fn #name(code: &mut Code, features: FeatureSet, operands: &[Operand]) -> bool { #left #guards #computed #emitted true }

@@ -2,23 +2,22 @@
 
 use patsel_core::{Op, Type};
 use patsel_meaning::{Expr, Input};
-use patsel_patterns::model::{NodeId, NodeKind, OperandKind, Rule, RuleId, RuleKind};
+use patsel_patterns::model::{NodeId, NodeKind, OperandKind, Rule, RuleKind};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 
 use super::emit::{RightSide, Stage, result_of};
-use crate::generator::{Generator, rule_id};
+use crate::generator::Generator;
 use crate::scope::{Scope, number_name};
 use crate::tree::Family;
 
 /// The function `select`.
 pub fn functions(generator: &Generator) -> TokenStream {
-    let rules: Vec<RuleId> = generator.program.rules_of(RuleKind::Pat).map(|(id, _)| id).collect();
-    Family { generator, kind: RuleKind::Pat, answer: None, body }.functions(&format_ident!("select"), &rules)
+    Family { generator, kind: RuleKind::Pat, answer: None, body }.functions("select")
 }
 
 fn body(scope: &mut Scope) -> TokenStream {
-    let (rule, id, root) = (scope.rule, rule_id(scope.id), scope.value(scope.rule.root));
+    let (rule, root) = (scope.rule, scope.value(scope.rule.root));
     let result = result_of(rule);
     let mut side = RightSide::new(scope, &Selection);
     let finish = if rule.type_of(rule.root, &rule.instances[0]) == Type::VOID {
@@ -38,7 +37,7 @@ fn body(scope: &mut Scope) -> TokenStream {
     let (computed, emitted) = (&side.computed, side.emitted());
     quote! {
         #computed
-        if !cx.fires(#id, #root) { return true; }
+        if !cx.fires(rule, #root) { return true; }
         #emitted
         #finish
     }

@@ -1,9 +1,9 @@
 //! What to do with each shape on one subtarget.
 
-use crate::select::{Coverage, Means};
+use crate::select::Coverage;
 use crate::subtarget::Subtarget;
 use patsel_core::Op;
-use patsel_core::plan::{Choice, Shape};
+use patsel_core::plan::{Choice, Means, Shape};
 use patsel_rewrite::RuleId;
 use rustc_hash::FxHashMap;
 

@@ -4,10 +4,10 @@ use super::{Emitter, Selector};
 use patsel_core::{FeatureSet, Op, Type};
 use patsel_ir::{Function, Value};
 use patsel_machine::{ClassId, Opcode, Operand, PhysReg, Tables};
-use patsel_rewrite::{Context, Demands, KnownBits, Rewrite, RuleId, RuleInfo};
+use patsel_rewrite::{Context, Rewrite, RuleId, RuleInfo};
 
-/// Tries the rules of one kind on a value of the bundled IR.
-pub type Matcher<T> = fn(&mut dyn Context<Function>, Value) -> Option<T>;
+/// Tries `Combine` rules on a value of the bundled IR.
+pub type Combines = fn(&mut dyn Context<Function>, Value) -> Option<Rewrite<Value>>;
 
 /// Applies one instance of a `Lower` rule, if it matches, and gives the replacement.
 pub type Lowerer = fn(&mut dyn Context<Function>, Value, RuleId, u32) -> Option<Value>;
@@ -67,10 +67,7 @@ pub struct Generated {
     /// See [`Subtarget::coverage`](super::Subtarget::coverage).
     pub coverage: &'static [u8],
     /// The target's own `Combine` rules, if it has any.
-    pub combine: Option<Matcher<Rewrite<Value>>>,
-    pub known_bits: Matcher<KnownBits>,
-    pub sign_bits: Matcher<u32>,
-    pub demanded_bits: Matcher<Demands>,
+    pub combine: Option<Combines>,
     pub lower: Lowerer,
     /// Tries the `Pat` rules.
     pub select: fn(&mut Selector<'_>, Value) -> bool,

@@ -16,10 +16,10 @@ mod transfer;
 mod walk;
 
 pub use description::{
-    DeclaredOp, Description, Feature, Generated, Home, Lowerer, Matcher, Mode, Processor, UpperBits,
+    Combines, DeclaredOp, Description, Feature, Generated, Home, Lowerer, Mode, Processor, UpperBits,
 };
 pub use emit::Emitter;
 pub use expand::expand_pseudos;
 pub use host::Host;
 pub use selector::{Selection, Selector};
-pub use subtarget::{Coverage, Means, Parts, Subtarget, Way};
+pub use subtarget::{Coverage, Parts, Subtarget, Way};

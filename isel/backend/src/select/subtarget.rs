@@ -2,8 +2,8 @@
 
 use super::description::{Description, Home};
 use patsel_core::packed::Reader;
-use patsel_core::plan::{self, Choice, Shape};
-use patsel_core::{Cond, FeatureSet, Op, Type};
+use patsel_core::plan::{self, Choice, Means, Shape};
+use patsel_core::{FeatureSet, Type};
 use patsel_machine::{ClassId, PhysReg};
 use patsel_rewrite::RuleId;
 use std::ops::Range;
@@ -48,25 +48,11 @@ pub struct Coverage {
 pub struct Way {
     /// A place in [`Coverage::shapes`], as each of its [needs](Coverage::needs) is.
     pub shape: u32,
-    pub means: Means,
+    pub means: Means<RuleId>,
     pub cost: u32,
     /// Whether it takes only some operations of its shape. If so, it is no part of a plan.
     pub is_partial: bool,
     needs: Range<usize>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Means {
-    /// A `Pat`.
-    Select(RuleId),
-    /// A `Lower` rule, at one of its instances.
-    Lower { rule: RuleId, instance: u32 },
-    /// The operation is a `Libcall`.
-    Call,
-    /// The engine's own handling of a type that no register holds.
-    Structure,
-    /// The same operation on each half of its vectors.
-    Halves,
 }
 
 impl Subtarget {
@@ -121,16 +107,7 @@ impl Subtarget {
         let holds: Vec<bool> = generated.conditions.iter().map(|holds| holds(self.features)).collect();
         let mut numbers = Reader::new(generated.coverage);
         let mut coverage = Coverage::default();
-        for _ in 0..numbers.number() {
-            let [op, cond, result, operand] = numbers.numbers();
-            let (op, cond) = (Op::from_index(op as usize), Cond::from_bits(cond as u8));
-            coverage.shapes.push(Shape {
-                op,
-                cond,
-                result: Type::from_bits(result),
-                operand: Type::from_bits(operand),
-            });
-        }
+        coverage.shapes.extend((0..numbers.number()).map(|_| Shape::from_numbers(numbers.numbers())));
         while !numbers.is_empty() {
             let [shape, means, rule, instance, condition, modes, cost, is_partial, needs] = numbers.numbers();
             let start = coverage.needs.len();
@@ -139,27 +116,11 @@ impl Subtarget {
                 coverage.needs.truncate(start);
                 continue;
             }
-            let rule = RuleId(rule);
-            let means = [
-                Means::Select(rule),
-                Means::Lower { rule, instance },
-                Means::Call,
-                Means::Structure,
-                Means::Halves,
-            ][means as usize];
+            let means = Means::from_numbers([means, rule, instance], RuleId);
             let needs = start..coverage.needs.len();
             coverage.ways.push(Way { shape, means, cost, is_partial: is_partial != 0, needs });
         }
         coverage
-    }
-}
-
-impl Means {
-    pub fn rule(self) -> Option<RuleId> {
-        match self {
-            Means::Select(rule) | Means::Lower { rule, .. } => Some(rule),
-            Means::Call | Means::Structure | Means::Halves => None,
-        }
     }
 }
 
