@@ -227,3 +227,13 @@ fn a_rule_knows_its_group_and_position() {
     assert_eq!((rule.kind, rule.group), ("Combine", "shifts"));
     assert_eq!(rule.to_string(), "add_self (tests/rules/files/own_ir.pat:9:1)");
 }
+
+#[test]
+fn a_long_matcher_reaches_each_of_its_rules() {
+    for number in 1000..1260 {
+        for (text, rule) in [(format!("x {number} sub"), "minus"), (format!("{number} x sub"), "from")] {
+            let rewrite = Graph::default().rewrite(Type::I32, &text);
+            assert!(rewrite.starts_with(&format!("{rule}_{number}")), "{text}: {rewrite}");
+        }
+    }
+}

@@ -10,6 +10,9 @@ use quote::{format_ident, quote};
 use crate::generator::{self, Generator, apart, number};
 use crate::scope::{Scope, number_name, value_name};
 
+/// How many rules one function tries, at most. rustc's time grows with the square of a function's length.
+const MOST_TRIES: usize = 256;
+
 /// What all the functions for one kind of rule have in common.
 pub struct Family<'a> {
     pub generator: &'a Generator<'a>,
@@ -43,7 +46,9 @@ impl Family<'_> {
         };
         let rules: TokenStream = rules.iter().map(|&rule| writer.rule_function(rule)).collect();
         let steps = writer.steps(&writer.matcher.steps, !self.is_planned());
-        let (entry, items) = (self.on_root(name, steps), writer.items);
+        let (root, value, no_match) = (variable(Matcher::ROOT), self.value_type(), self.no_match());
+        let (entry, items) =
+            (self.function(name, quote!(#root: #value), quote!(#steps #no_match)), writer.items);
         (quote!(#entry #items), rules)
     }
 
@@ -80,11 +85,6 @@ impl Family<'_> {
         quote!(pub(super) fn #name #head { #body })
     }
 
-    fn on_root(&self, name: &Ident, steps: TokenStream) -> TokenStream {
-        let (root, value, no_match) = (variable(Matcher::ROOT), self.value_type(), self.no_match());
-        self.function(name, quote!(#root: #value), quote!(#steps #no_match))
-    }
-
     /// Calls a function of the family, and returns its answer if it has one.
     fn attempt(&self, name: &Ident, rule: Option<RuleId>, arguments: &[Ident]) -> TokenStream {
         let types = self.is_generic().then(|| quote!(::<I, C>));
@@ -98,6 +98,29 @@ impl Family<'_> {
             quote!(if #call { return true; })
         }
     }
+}
+
+fn tries(steps: &[Step]) -> usize {
+    let of_step = |step: &Step| match step {
+        Step::Switch { arms, .. } => arms.iter().map(|(_, steps)| tries(steps)).sum(),
+        Step::If { then, .. } | Step::BothOrders { then, .. } => tries(then),
+        Step::Try { .. } => 1,
+    };
+    steps.iter().map(of_step).sum()
+}
+
+/// Cuts `items` into runs, each of one item or of at most [`MOST_TRIES`] tries.
+fn short_runs<T>(items: &[T], tries: impl Fn(&T) -> usize) -> Vec<&[T]> {
+    let (mut runs, mut start, mut total) = (Vec::new(), 0, 0);
+    for (place, count) in items.iter().map(tries).enumerate() {
+        if place > start && total + count > MOST_TRIES {
+            runs.push(&items[start..place]);
+            (start, total) = (place, 0);
+        }
+        total += count;
+    }
+    runs.push(&items[start..]);
+    runs
 }
 
 fn variable(binding: BindingId) -> Ident {
@@ -155,30 +178,31 @@ impl<'a> Writer<'a> {
         quote!(#doc #function)
     }
 
-    /// With `outline`, each arm of a switch on an operation is a function: rustc is slow on a giant one.
-    fn steps(&mut self, steps: &'a [Step], outline: bool) -> TokenStream {
+    /// With `by_operation`, each arm of a switch on an operation is a function.
+    fn steps(&mut self, steps: &'a [Step], by_operation: bool) -> TokenStream {
+        let runs = short_runs(steps, |step| if by_operation { 0 } else { tries(std::slice::from_ref(step)) });
+        if runs.len() > 1 {
+            return runs
+                .into_iter()
+                .map(|run| self.outline("part", |writer| writer.steps(run, false)))
+                .collect();
+        }
         let outer = self.in_scope.len();
         let mut code = TokenStream::new();
         for step in steps {
-            self.step(step, outline, &mut code);
+            self.step(step, by_operation, &mut code);
         }
         self.in_scope.truncate(outer);
         code
     }
 
-    fn step(&mut self, step: &'a Step, outline: bool, code: &mut TokenStream) {
+    fn step(&mut self, step: &'a Step, by_operation: bool, code: &mut TokenStream) {
         for binding in self.bindings_of(step) {
             self.declare(binding, code);
         }
         code.extend(match step {
-            Step::Switch { on, arms } if arms.len() > 1 || outline => {
-                let subject = subject(*on, arms[0].0);
-                let keys: Vec<TokenStream> = arms.iter().map(|(key, _)| self.key(*key)).collect();
-                let arms = arms.iter().map(|(key, steps)| match key {
-                    Key::Op(op) if outline => self.outline(op.name().unwrap_or("declared"), steps),
-                    _ => self.steps(steps, false),
-                });
-                quote!(match #subject { #(#keys => { #arms })* _ => {} })
+            Step::Switch { on, arms } if arms.len() > 1 || by_operation => {
+                self.switch(*on, arms, by_operation)
             }
             Step::Switch { .. } | Step::If { .. } => self.conjunction(step),
             Step::BothOrders { of, then } => {
@@ -192,14 +216,40 @@ impl<'a> Writer<'a> {
         });
     }
 
-    fn outline(&mut self, operation: &str, steps: &'a [Step]) -> TokenStream {
+    fn switch(&mut self, on: BindingId, arms: &'a [(Key, Vec<Step>)], by_operation: bool) -> TokenStream {
+        let runs = short_runs(arms, |(_, steps)| if by_operation { 0 } else { tries(steps) });
+        let (is_split, mut code) = (runs.len() > 1, TokenStream::new());
+        for run in if is_split { runs } else { arms.chunks(1).collect() } {
+            let keys: Vec<TokenStream> = run.iter().map(|(key, _)| self.key(*key)).collect();
+            let arm = match run {
+                [(Key::Op(op), steps)] if by_operation => {
+                    self.outline(op.name().unwrap_or("declared"), |writer| writer.steps(steps, false))
+                }
+                [(_, steps)] if !is_split => self.steps(steps, false),
+                _ => self.outline("part", |writer| writer.switch(on, run, false)),
+            };
+            code.extend(quote!(#(#keys)|* => { #arm }));
+        }
+        let subject = subject(on, arms[0].0);
+        quote!(match #subject { #code _ => {} })
+    }
+
+    /// Puts what `write` gives in a function that takes the variables in scope, and calls it.
+    fn outline(&mut self, label: &str, write: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
         self.outlined += 1;
-        let name = format_ident!("{}{}_{operation}", self.name, self.outlined);
-        let outer = std::mem::replace(&mut self.in_scope, vec![Matcher::ROOT]);
-        let steps = self.steps(steps, false);
-        self.in_scope = outer;
-        self.items.extend(self.family.on_root(&name, steps));
-        self.family.attempt(&name, None, &[variable(Matcher::ROOT)])
+        let name = format_ident!("{}{}_{label}", self.name, self.outlined);
+        let variables: Vec<Ident> = self.in_scope.iter().copied().map(variable).collect();
+        let (code, no_match) = (write(self), self.family.no_match());
+        let types = self.in_scope.iter().map(|&binding| match self.matcher.bindings[binding] {
+            Binding::Cond { .. } => quote!(Cond),
+            _ => self.family.value_type(),
+        });
+        self.items.extend(self.family.function(
+            &name,
+            quote!(#(#variables: #types),*),
+            quote!(#code #no_match),
+        ));
+        self.family.attempt(&name, None, &variables)
     }
 
     /// One `if` for a test, and for all the single tests inside it that need no new variable.

@@ -21,3 +21,9 @@ def favoured : Combine<(umin $x, $x), (value $x)> { let RustGuard = "is_favoured
 def : KnownBits<(zext $x), [{ ones(result) ^ ones(x) }], [{ 0 }]>;
 def : SignBits<(sext $x), [{ width(result) - width(x) + 1 }]>;
 def : DemandedBits<(and $x, imm:$c), (ops [{ demanded(result) & c }]:$x)>;
+
+// More rules than one function tries, in a `match` and in a row.
+foreach n = 1000...1259 in {
+  def minus_#n : Combine<(sub i32:$x, n), (add $x, !sub(0, n))>;
+  def from_#n : Combine<(sub imm:$c, i32:$x), (add (not $x), !add(n, 1))> { let When = [{ c == n }]; }
+}
