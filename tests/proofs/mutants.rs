@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use patsel_meaning::{Binary, Expr, Kind, Node};
 use patsel_patterns::checks;
-use patsel_patterns::model::{Instruction, NodeKind, Operation, Program, Rule, RuleKind};
+use patsel_patterns::model::{Instruction, NodeKind, Operation, Program, Rule};
 use patsel_prover::Outcome;
 
 use crate::{load, roots, settings};
@@ -160,12 +160,7 @@ fn a_build_catches_nearly_all_wrong_mutants() {
         let (_, mut program) = load(&root);
         let mut survivors = Vec::new();
         for (what, alter) in ALTERATIONS {
-            // A `Widen` rule that stays right costs over a hundred proofs.
-            let rules = program
-                .rules
-                .values()
-                .iter()
-                .filter(|rule| rule.kind != RuleKind::Widen && rule.rust_guard.is_none());
+            let rules = program.rules.values().iter().filter(|rule| rule.rust_guard.is_none());
             let mutants: Vec<Rule> = rules.flat_map(|rule| alter(&program, rule)).collect();
             let spacing = mutants.len().div_ceil(MUTANTS_PER_KIND).max(1);
             for (number, mutant) in mutants.into_iter().enumerate().step_by(spacing) {
@@ -179,7 +174,7 @@ fn a_build_catches_nearly_all_wrong_mutants() {
         // A sample that fails is a counterexample, so only the survivors need the solver.
         program.rules = survivors.into();
         let report =
-            patsel_prover::prove(&program, &settings(Duration::from_millis(300)), |_, _| ()).unwrap();
+            patsel_prover::prove(&program, &settings(Duration::from_millis(100)), |_, _| ()).unwrap();
         for rule in report.rules.iter().filter(|rule| matches!(rule.outcome, Outcome::Refuted(_))) {
             println!("missed in {}: {}", root.display(), rule.name);
             missed += 1;

@@ -60,7 +60,7 @@ impl Prove {
     pub fn run(self) -> Outcome {
         let Loaded { sources, program, is_built_in } = self.rules.load()?;
         let settings = Settings {
-            rule_limit: None,
+            widest: Default::default(),
             solver: self.solver,
             time_limit: self.timeout,
             cache: self.cache.clone().or_else(usual_cache).filter(|_| !self.no_cache),

@@ -15,7 +15,7 @@ pub use language::operator::{Binary, Failure, MAX_SHIFT, Unary};
 pub use language::scope::{Code, Name, Scope};
 pub use lowering::{Jump, Load, Lowered, Lowering, Number, Store, Value};
 pub use range::Range;
-pub use terms::{FloatOp, Isolated, MAX_WIDTH, Program, Term, Terms, Uninterpreted, mask};
+pub use terms::{FloatOp, Isolated, MAX_WIDTH, Op, Program, Term, Terms, Uninterpreted, mask};
 
 /// Why an expression cannot become terms, or terms cannot be run.
 #[derive(Clone, Debug, PartialEq, Eq)]

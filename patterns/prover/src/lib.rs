@@ -1,14 +1,18 @@
 //! Proves patsel rules with an SMT solver.
 //!
-//! `rule` goes through a rule's instances and `instance` decides one, splitting it into cases if need be.
-//! `oracle` answers their questions from the `cache` or from a `solver` process, and `report` holds the outcomes.
+//! `rule` goes through a rule's instances, and `instance` decides one by the methods that `strategy` names in
+//! turn: a `solver` process, decision `diagrams`, or splitting into `cases`. `oracle` asks the first two and
+//! keeps their answers in the `cache`, and `report` holds the outcomes.
 
 mod cache;
+mod cases;
+mod diagrams;
 mod instance;
 mod oracle;
 mod report;
 mod rule;
 mod solver;
+mod strategy;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -27,8 +31,8 @@ pub struct Settings {
     pub solver: Solver,
     /// For each query.
     pub time_limit: Duration,
-    /// For all of one rule, by the clock. Once it is up, the rule's wider instances are only sampled.
-    pub rule_limit: Option<Duration>,
+    /// The rules named here are only sampled beyond these widths.
+    pub widest: BTreeMap<String, u32>,
     /// A folder in which answers are kept between runs.
     pub cache: Option<PathBuf>,
     /// If any are given, only rules whose names contain one of these are proved.
@@ -42,7 +46,7 @@ impl Default for Settings {
         Settings {
             solver: Solver::Z3,
             time_limit: Duration::from_secs(10),
-            rule_limit: None,
+            widest: BTreeMap::new(),
             cache: None,
             filters: Vec::new(),
             built_in: false,
@@ -74,8 +78,11 @@ pub fn prove<'a>(
     let done = AtomicUsize::new(0);
     let advance = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
     let records = records.into_values().collect::<Vec<_>>().into_par_iter().with_max_len(1);
-    let mut rules: Vec<RuleReport> =
-        records.map(|forms| rule::prove(program, forms, &oracle, settings.rule_limit, &advance)).collect();
+    let prove = |forms: Vec<&'a Rule>| {
+        let widest = settings.widest.get(&forms[0].name).copied().unwrap_or(u32::MAX);
+        rule::prove(program, forms, &oracle, widest, &advance)
+    };
+    let mut rules: Vec<RuleReport> = records.map(prove).collect();
 
     let pseudos = program.machine.instructions.values().iter();
     let pseudos = pseudos.filter(|pseudo| settings.selects(&pseudo.name, pseudo.origin.is_built_in));

@@ -4,12 +4,24 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use patsel_meaning::{Term, Terms, U256};
+use patsel_meaning::{Isolated, Term, Terms, U256};
 use patsel_patterns::digest::Digest;
 
 use crate::Settings;
 use crate::cache::{Cache, Entry};
+use crate::diagrams::{self, Direction, Finding};
 use crate::solver::{NoSolver, Process, Silence, Solver};
+
+/// Diagrams count steps, not time, so that they prove the same on every machine.
+const STEPS_PER_MILLISECOND: usize = 3000;
+/// About half a gigabyte of diagrams.
+const MAX_STEPS: usize = 16_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Engine {
+    Solver,
+    Diagrams(Direction),
+}
 
 pub struct Oracle {
     solver: Solver,
@@ -29,10 +41,21 @@ fn assertion(terms: &Terms, roots: &[Term]) -> (String, bool) {
 }
 
 /// Conditions of one shape, such as the lanes of a vector, are one query.
-fn query(terms: &Terms, condition: Term) -> (Digest, String, bool) {
-    let alone = terms.isolate(&[condition]);
-    let (text, has_functions) = assertion(&alone.terms, &alone.roots);
-    (Digest::of(&text), text, has_functions)
+pub struct Query {
+    /// Among the terms that it was taken from.
+    pub condition: Term,
+    pub digest: Digest,
+    alone: Isolated,
+    text: String,
+    has_functions: bool,
+}
+
+impl Query {
+    pub fn new(terms: &Terms, condition: Term) -> Query {
+        let alone = terms.isolate(&[condition]);
+        let (text, has_functions) = assertion(&alone.terms, &alone.roots);
+        Query { condition, digest: Digest::of(&text), alone, text, has_functions }
+    }
 }
 
 impl Oracle {
@@ -46,34 +69,37 @@ impl Oracle {
         })
     }
 
-    pub fn is_known_impossible(&self, terms: &Terms, condition: Term) -> bool {
-        let (query, ..) = query(terms, condition);
-        locked(&self.cache).get(query) == Some(Entry::CanHold(false))
+    pub fn recall(&self, query: &Query) -> Option<Entry> {
+        locked(&self.cache).get(query.digest)
     }
 
-    /// Keeps what was shown case by case.
-    pub fn note_impossible(&self, terms: &Terms, condition: Term) {
-        let (query, ..) = query(terms, condition);
-        locked(&self.cache).insert(query, Entry::CanHold(false));
+    pub fn remember(&self, query: &Query, entry: Entry) {
+        locked(&self.cache).insert(query.digest, entry);
     }
 
-    pub fn can_hold(&self, terms: &Terms, condition: Term, limit: Duration) -> Result<bool, Silence> {
+    pub fn can_hold(&self, query: &Query, engine: Engine, limit: Duration) -> Result<bool, Silence> {
+        let (terms, condition) = (&query.alone.terms, query.alone.roots[0]);
         if let Some(constant) = terms.as_constant(condition) {
             return Ok(constant != 0);
         }
-        let (query, text, has_functions) = query(terms, condition);
-        match locked(&self.cache).get(query) {
-            Some(Entry::CanHold(answer)) => return Ok(answer),
-            Some(Entry::Outlasted(time)) if time >= limit => return Err(Silence::OutOfTime),
-            _ => {}
+        if let Some(Entry::CanHold(answer)) = self.recall(query) {
+            return Ok(answer);
         }
-        let answer = self.with_process(|process| process.check(&text, has_functions, limit));
-        match answer {
-            Ok(answer) => locked(&self.cache).insert(query, Entry::CanHold(answer)),
-            Err(Silence::OutOfTime) => locked(&self.cache).insert(query, Entry::Outlasted(limit)),
-            Err(Silence::Failed(_)) => {}
-        }
-        answer
+        let answer = match engine {
+            Engine::Solver => {
+                self.with_process(|process| process.check(&query.text, query.has_functions, limit))?
+            }
+            Engine::Diagrams(direction) => {
+                let steps = (limit.as_millis() as usize).saturating_mul(STEPS_PER_MILLISECOND).min(MAX_STEPS);
+                match diagrams::examine(terms, condition, direction, steps) {
+                    Finding::Impossible => false,
+                    Finding::Open => return Err(Silence::Unsuited),
+                    Finding::OutOfSteps => return Err(Silence::OutOfTime),
+                }
+            }
+        };
+        self.remember(query, Entry::CanHold(answer));
+        Ok(answer)
     }
 
     /// For a condition that can hold: the value of each of its variables, and of each of `others`, where it does.

@@ -1,44 +1,47 @@
 //! Proves one record: each instance of each of its forms, from the narrowest up.
 
-use std::time::Duration;
-
 use patsel_meaning::Terms;
 use patsel_patterns::model::{NodeKind, Program, Rule};
 use patsel_patterns::obligations::{Lanes, Obligation, Role, Subject};
 
 use crate::instance::{self, Experience, Verdict};
-use crate::oracle::Oracle;
+use crate::oracle::{Engine, Oracle, Query};
 use crate::{Outcome, Reason, RuleReport};
 
 pub fn prove<'a>(
     program: &'a Program,
     forms: Vec<&'a Rule>,
     oracle: &Oracle,
-    limit: Option<Duration>,
+    widest: u32,
     advance: &(impl Fn() + Sync),
 ) -> RuleReport<'a> {
     let mut subjects: Vec<Subject> = forms.iter().flat_map(|form| Subject::all(program, form)).collect();
     subjects.sort_by_key(Subject::width);
-    let (mut proved, mut experience, mut refutation) = (Vec::new(), Experience::within(limit), None);
+    let (mut proved, mut experience, mut refutation) = (Vec::new(), Experience::default(), None);
     let mut first_unproved: Option<(u32, Reason)> = None;
     for subject in &subjects {
         // What took too long at one width takes longer at the next.
         let is_hopeless = first_unproved
             .as_ref()
             .is_some_and(|(width, reason)| reason.is_time() && *width < subject.width());
-        if refutation.is_none() && !is_hopeless {
-            match instance::decide(*subject, oracle, &mut experience) {
+        if refutation.is_none() {
+            let verdict = if is_hopeless || subject.width() > widest {
+                instance::give_up(*subject, oracle)
+            } else {
+                instance::decide(*subject, oracle, &mut experience)
+            };
+            match verdict {
                 Verdict::Proved => proved.push(subject.width()),
                 Verdict::Refuted(found) => refutation = Some(found),
                 Verdict::Unproved(reason) => drop(first_unproved.get_or_insert((subject.width(), reason))),
             }
-        } else if refutation.is_none() {
-            refutation = instance::sample(*subject, oracle);
         }
         advance();
     }
-    let example =
-        if experience.has_fired || refutation.is_some() { None } else { Some(example(&subjects, oracle)) };
+    let is_untested = !experience.has_fired
+        && refutation.is_none()
+        && subjects.iter().all(|subject| subject.width() <= widest);
+    let example = is_untested.then(|| example(&subjects, oracle));
     let outcome = match (refutation, first_unproved) {
         (Some(refutation), _) => Outcome::Refuted(refutation),
         _ if example == Some(Guard::Never) => Outcome::NeverFires,
@@ -72,7 +75,8 @@ fn example(subjects: &[Subject], oracle: &Oracle) -> Guard {
     let mut guard = Guard::Never;
     for &subject in subjects {
         let Ok(obligation) = Obligation::of(subject, Lanes::Few, &[]) else { return Guard::Undecided };
-        match oracle.can_hold(&obligation.terms, obligation.fires, oracle.time_limit) {
+        let query = Query::new(&obligation.terms, obligation.fires);
+        match oracle.can_hold(&query, Engine::Solver, oracle.time_limit) {
             Ok(true) => return Guard::Holds(example_text(subject, &obligation, oracle)),
             Ok(false) => {}
             Err(_) => guard = Guard::Undecided,

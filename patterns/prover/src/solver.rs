@@ -64,10 +64,12 @@ impl fmt::Display for NoSolver {
 
 impl std::error::Error for NoSolver {}
 
-/// Why a query has no answer. The process is of no use afterwards.
+/// Why a query has no answer. A process is of no use afterwards.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Silence {
     OutOfTime,
+    /// More time would not help this way of asking.
+    Unsuited,
     Failed(String),
 }
 

@@ -107,6 +107,7 @@ impl Terms {
     pub fn udiv(&mut self, a: Term, b: Term) -> Term {
         match self.exponent(b) {
             Some(exponent) => self.lshr(a, exponent),
+            None if a == b => self.over_itself(a),
             None => self.binary(Op::UDiv, a, b),
         }
     }
@@ -118,6 +119,7 @@ impl Terms {
                 let low_bits = self.constant(self.width(b), divisor - 1);
                 self.and(a, low_bits)
             }
+            _ if a == b => self.zero(self.width(a)),
             _ => self.binary(Op::URem, a, b),
         }
     }
@@ -135,12 +137,16 @@ impl Terms {
                 let raised = self.add(a, bias);
                 self.extended(raised, true, exponent, width)
             }
+            _ if a == b => self.over_itself(a),
             _ => self.binary(Op::SDiv, a, b),
         }
     }
 
     /// The signed remainder, with the sign of `a`.
     pub fn srem(&mut self, a: Term, b: Term) -> Term {
+        if a == b {
+            return self.zero(self.width(a));
+        }
         if !self.as_constant(b).is_some_and(|divisor| divisor.is_power_of_two()) {
             return self.binary(Op::SRem, a, b);
         }
@@ -249,7 +255,8 @@ impl Terms {
         self.intern(Op::Float(op), width, [a, b, if op == FloatOp::Fma { operand(2) } else { a }])
     }
 
-    pub(crate) fn unary(&mut self, op: Op, a: Term) -> Term {
+    /// An operation that has one operand and keeps its width, such as a count of bits.
+    pub fn unary(&mut self, op: Op, a: Term) -> Term {
         self.intern(op, self.width(a), [a; 3])
     }
 
@@ -290,6 +297,13 @@ impl Terms {
         let signed = self.signed_bits(a).max(self.signed_bits(b));
         let width = unsigned.min(signed).clamp(1, self.common_width(a, b));
         (self.extract(a, 0, width), self.extract(b, 0, width))
+    }
+
+    fn over_itself(&mut self, a: Term) -> Term {
+        let width = self.width(a);
+        let (zero, one, ones) = (self.zero(width), self.constant(width, 1u8), self.ones(width));
+        let is_zero = self.eq(a, zero);
+        self.ite(is_zero, ones, one)
     }
 
     /// The base-two logarithm of a constant power of two.

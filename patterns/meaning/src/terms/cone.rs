@@ -89,7 +89,7 @@ impl Terms {
     }
 
     /// All that `roots` depend on, operands first.
-    pub(super) fn cone(&self, roots: &[Term]) -> Vec<Term> {
+    pub fn cone(&self, roots: &[Term]) -> Vec<Term> {
         let mut needed = vec![false; roots.iter().max().map_or(0, |last| last.0 as usize + 1)];
         let (needed, mut cone) = (needed.as_mut_slice(), Vec::new());
         roots.iter().for_each(|root| needed[root.0 as usize] = true);

@@ -34,7 +34,7 @@ impl fmt::Display for Term {
 
 /// Division by zero and large shifts give what they give in SMT-LIB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Op {
+pub enum Op {
     /// An index into the constants.
     Constant(u32),
     Variable,
@@ -160,6 +160,12 @@ impl Terms {
     /// The value of `term`, if it is a constant.
     pub fn as_constant(&self, term: Term) -> Option<U256> {
         if let Op::Constant(index) = self.get(term).op { Some(self.values[index as usize]) } else { None }
+    }
+
+    /// What `term` does, and to what.
+    pub fn operation(&self, term: Term) -> (Op, &[Term]) {
+        let Definition { op, operands, .. } = self.get(term);
+        (*op, &operands[..op.arity()])
     }
 
     pub(crate) fn unsigned_bits(&self, term: Term) -> u32 {

@@ -1,0 +1,76 @@
+//! Which method to try next, and for how long.
+//!
+//! Each method is quick on some questions and hopeless on others, and nothing tells beforehand which. So all
+//! get a little time, then all get more. What settled one instance of a rule is tried first on the next.
+
+use std::time::Duration;
+
+use crate::diagrams::Direction;
+use crate::oracle::Engine;
+use crate::solver::Silence;
+
+const FIRST_ROUND: Duration = Duration::from_millis(100);
+const GROWTH: u32 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Whole(Engine),
+    Cases,
+}
+
+const SOLVER: Method = Method::Whole(Engine::Solver);
+const METHODS: [Method; 4] = [
+    Method::Whole(Engine::Diagrams(Direction::Downward)),
+    SOLVER,
+    Method::Cases,
+    Method::Whole(Engine::Diagrams(Direction::Upward)),
+];
+
+pub struct Strategy {
+    /// The attempt before the rounds.
+    opening: Option<(Method, Duration)>,
+    is_first: bool,
+}
+
+impl Default for Strategy {
+    /// A rule's first question goes to the solver. After that diagrams come first, as they cost no process.
+    fn default() -> Strategy {
+        Strategy { opening: Some((SOLVER, FIRST_ROUND)), is_first: true }
+    }
+}
+
+impl Strategy {
+    /// Makes attempts of at most `limit` each, until one gives an answer.
+    pub fn pursue<T>(
+        &mut self,
+        limit: Duration,
+        mut attempt: impl FnMut(Method, Duration) -> Result<T, Silence>,
+    ) -> Result<T, Silence> {
+        let times = std::iter::successors(Some(FIRST_ROUND), |time| {
+            (*time < limit).then(|| time.saturating_mul(GROWTH))
+        });
+        let rounds = times.flat_map(|time| METHODS.map(|method| (method, time)));
+        let mut failures: Vec<(Method, Duration)> = Vec::new();
+        for (method, time) in self.opening.into_iter().chain(rounds) {
+            let time = time.min(limit);
+            if failures.iter().any(|&(failed, had)| failed == method && had >= time) {
+                continue;
+            }
+            match attempt(method, time) {
+                Ok(answer) => {
+                    if !failures.is_empty() {
+                        self.opening = Some((method, time.saturating_mul(GROWTH)));
+                    } else if self.is_first {
+                        self.opening = None;
+                    }
+                    self.is_first = false;
+                    return Ok(answer);
+                }
+                Err(Silence::OutOfTime) => failures.push((method, time)),
+                Err(Silence::Unsuited) => failures.push((method, Duration::MAX)),
+                Err(failure) => return Err(failure),
+            }
+        }
+        Err(Silence::OutOfTime)
+    }
+}
