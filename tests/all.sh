@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(
-  llvm-22 llvm-22-dev clang-22 lld-22 qemu-user z3
+  llvm-22 llvm-22-dev clang-22 lld-22 qemu-user z3 cvc5
   libc6-dev-riscv64-cross libgcc-12-dev-riscv64-cross libc6-dev-armhf-cross libgcc-12-dev-armhf-cross
 )
 missing=()

@@ -37,14 +37,16 @@ fn without_a_solver_prove_says_how_to_get_one() {
 }
 
 #[test]
-#[ignore = "needs z3"]
-fn the_solver_finds_what_samples_miss() {
+#[ignore = "needs z3 and cvc5"]
+fn each_solver_finds_what_samples_miss() {
     let in_memory =
         "def in_memory : Lower<(icmp ne, (mul (i32 (load $p)), 0x9e3779b1), 0x0badcafe), (value 1)>;";
     for rule in [NEEDLE, in_memory] {
         assert_eq!(on_rules(&["check"], rule).status, Some(0));
-        let run = on_rules(&["prove"], rule);
-        assert!(run.status == Some(1) && run.errors.contains("counterexample"), "{}", run.errors);
+        for solver in ["z3", "cvc5"] {
+            let run = on_rules(&["prove", "--solver", solver], rule);
+            assert!(run.status == Some(1) && run.errors.contains("counterexample"), "{}", run.errors);
+        }
     }
     assert_eq!(on_rules(&["prove", "--filter", "right"], &[RIGHT, NEEDLE].concat()).status, Some(0));
 }

@@ -34,8 +34,7 @@ impl Solver {
     fn arguments(self) -> &'static [&'static str] {
         match self {
             Solver::Z3 => &["-in", "-smt2"],
-            Solver::Cvc5 => &["--lang", "smt2", "--bitblast=eager"],
-            Solver::Bitwuzla => &["--lang", "smt2"],
+            Solver::Cvc5 | Solver::Bitwuzla => &["--lang", "smt2"],
         }
     }
 }
@@ -106,7 +105,10 @@ impl Process {
             _ => {
                 let (reset, logic) =
                     (if is_used { "(reset)" } else { "" }, if has_functions { "QF_UFBV" } else { "QF_BV" });
-                format!("{reset}(set-option :produce-models true)(set-logic {logic})\n{text}(check-sat)\n")
+                // cvc5's faster way with bit vectors gives no models of functions.
+                let is_eager = self.solver == Solver::Cvc5 && !has_functions;
+                let options = if is_eager { "(set-option :bitblast eager)" } else { "" };
+                format!("{reset}{options}(set-option :produce-models true)(set-logic {logic})\n{text}(check-sat)\n")
             }
         };
         match self.ask(&script, limit)?.trim() {
