@@ -16,7 +16,7 @@ const HEADING: &str = "\
 # nonlinear: multiplies or divides by unknowns; proved up to the width given, if any, and sampled beyond.
 # floats: needs floating-point arithmetic. rust: depends on a method written in Rust.
 ";
-/// A nonlinear rule is listed with the width that it reaches in this time for a query.
+/// A new nonlinear rule is listed with the width that it reaches in this time for a query.
 const SHORT: Duration = Duration::from_millis(800);
 /// Nothing that the test asks comes near this, so its result does not depend on the machine's speed.
 const LONG: Duration = Duration::from_secs(120);
@@ -33,11 +33,13 @@ fn listed_widths(list: &str, root: &Path) -> Widths {
     section.unwrap_or_default().lines().filter_map(width).collect()
 }
 
-fn reached_widths(program: &Program) -> Widths {
-    let report = patsel_prover::prove(program, &settings(SHORT), |_, _| ()).unwrap();
+/// `listed`, with the nonlinear rules that it lacks.
+fn revised_widths(program: &Program, listed: &Widths) -> Widths {
+    let quickly = Settings { widest: listed.clone(), ..settings(SHORT) };
+    let report = patsel_prover::prove(program, &quickly, |_, _| ()).unwrap();
     let width = |rule: &RuleReport| match rule.outcome {
         Outcome::Unproved { reason: Reason::Nonlinear, proved_up_to } => {
-            Some((rule.name.to_owned(), proved_up_to.unwrap_or(0)))
+            Some((rule.name.to_owned(), listed.get(rule.name).copied().or(proved_up_to).unwrap_or(0)))
         }
         _ => None,
     };
@@ -84,7 +86,8 @@ fn every_rule_is_proved_or_listed() {
     let mut faults = Vec::new();
     for (folder, root) in roots() {
         let (sources, program) = load(&root);
-        let widest = if is_blessing { reached_widths(&program) } else { listed_widths(&old_list, &root) };
+        let listed = listed_widths(&old_list, &root);
+        let widest = if is_blessing { revised_widths(&program, &listed) } else { listed };
         let report =
             patsel_prover::prove(&program, &Settings { widest, ..settings(LONG) }, |_, _| ()).unwrap();
         println!("{}: {}", root.display(), report.summary());

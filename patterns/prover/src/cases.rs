@@ -9,15 +9,13 @@ use patsel_patterns::model::{NodeId, NodeKind};
 use patsel_patterns::obligations::{Obligation, Role, Unknown};
 use patsel_patterns::sampling::Sampler;
 
+use crate::answer::Silence;
 use crate::diagrams::Direction;
 use crate::instance::{Case, Verdict};
 use crate::oracle::{Engine, Query};
-use crate::solver::Silence;
 use crate::strategy::Strategy;
 
 const MAX_SPLITS: usize = 2;
-/// A second split has fewer cases than this, so it is not on every value of a byte.
-const BYTES: usize = 256;
 /// Enough for two shift amounts at 128 bits.
 const MAX_CASES: usize = 21_000;
 /// All the cases together may take this many times the limit of one query.
@@ -31,8 +29,7 @@ impl Case<'_> {
         let (mut splits, mut count, mut silence) = (Vec::<Split>::new(), 1, Silence::Unsuited);
         for (leaf, values) in self.candidates(sampler) {
             let is_new = splits.iter().all(|(node, _)| *node != leaf.node);
-            let is_wanted = splits.is_empty() || splits.len() < MAX_SPLITS && values.len() < BYTES;
-            if is_new && is_wanted && count * values.len() <= MAX_CASES {
+            if is_new && splits.len() < MAX_SPLITS && count * values.len() <= MAX_CASES {
                 match self.is_confined(leaf.term, &values, limit) {
                     Ok(true) => {
                         count *= values.len();
@@ -130,13 +127,12 @@ impl Case<'_> {
     }
 }
 
-/// The small sets that guards confine a number to: shift amounts, powers of two with their masks, and bytes.
-fn families(width: u32) -> Vec<Vec<U256>> {
+/// The small sets that guards confine a number to: shift amounts, and powers of two with their masks.
+fn families(width: u32) -> [Vec<U256>; 2] {
     let powers = (0..width).map(|bit| U256::ONE << bit);
     let around = powers.flat_map(|power| [power, power - 1, power + 1, power.wrapping_neg(), !power]);
     let mut around: Vec<U256> = around.map(|value| value & mask(width)).collect();
     around.sort_unstable();
     around.dedup();
-    let every = (width <= 8).then(|| (0..1u32 << width).map(U256::from).collect());
-    [(0..=width).map(U256::from).collect(), around].into_iter().chain(every).collect()
+    [(0..=width).map(U256::from).collect(), around]
 }

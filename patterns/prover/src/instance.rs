@@ -7,9 +7,9 @@ use patsel_patterns::model::NodeId;
 use patsel_patterns::obligations::{Lanes, Obligation, Subject};
 use patsel_patterns::sampling::{Counterexample, Memory, Sampler};
 
+use crate::answer::Silence;
 use crate::cache::Entry;
 use crate::oracle::{Engine, Oracle, Query};
-use crate::solver::Silence;
 use crate::strategy::{Method, Strategy};
 use crate::{Reason, Refutation};
 

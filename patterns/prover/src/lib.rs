@@ -1,12 +1,14 @@
 //! Proves patsel rules with an SMT solver.
 //!
 //! `rule` goes through a rule's instances, and `instance` decides one by the methods that `strategy` names in
-//! turn: a `solver` process, decision `diagrams`, or splitting into `cases`. `oracle` asks the first two and
-//! keeps their answers in the `cache`, and `report` holds the outcomes.
+//! turn: a `solver` process, decision `diagrams`, `enumeration`, or splitting into `cases`. `oracle` asks the first
+//! three and keeps their answers in the `cache`, and `report` holds the outcomes.
 
+mod answer;
 mod cache;
 mod cases;
 mod diagrams;
+mod enumeration;
 mod instance;
 mod oracle;
 mod report;

@@ -8,19 +8,22 @@ use patsel_meaning::{Isolated, Term, Terms, U256};
 use patsel_patterns::digest::Digest;
 
 use crate::Settings;
+use crate::answer::Silence;
 use crate::cache::{Cache, Entry};
-use crate::diagrams::{self, Direction, Finding};
-use crate::solver::{NoSolver, Process, Silence, Solver};
+use crate::diagrams::{self, Direction};
+use crate::enumeration;
+use crate::solver::{NoSolver, Process, Solver};
 
-/// Diagrams count steps, not time, so that they prove the same on every machine.
+/// The engines other than the solver count steps, not time, so that they prove the same on every machine.
 const STEPS_PER_MILLISECOND: usize = 3000;
 /// About half a gigabyte of diagrams.
-const MAX_STEPS: usize = 16_000_000;
+const MAX_DIAGRAM_STEPS: usize = 16_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Engine {
     Solver,
     Diagrams(Direction),
+    Enumeration,
 }
 
 pub struct Oracle {
@@ -85,18 +88,16 @@ impl Oracle {
         if let Some(Entry::CanHold(answer)) = self.recall(query) {
             return Ok(answer);
         }
+        let steps =
+            usize::try_from(limit.as_millis()).unwrap_or(usize::MAX).saturating_mul(STEPS_PER_MILLISECOND);
         let answer = match engine {
             Engine::Solver => {
                 self.with_process(|process| process.check(&query.text, query.has_functions, limit))?
             }
             Engine::Diagrams(direction) => {
-                let steps = (limit.as_millis() as usize).saturating_mul(STEPS_PER_MILLISECOND).min(MAX_STEPS);
-                match diagrams::examine(terms, condition, direction, steps) {
-                    Finding::Impossible => false,
-                    Finding::Open => return Err(Silence::Unsuited),
-                    Finding::OutOfSteps => return Err(Silence::OutOfTime),
-                }
+                diagrams::examine(terms, condition, direction, steps.min(MAX_DIAGRAM_STEPS)).can_hold()?
             }
+            Engine::Enumeration => enumeration::examine(terms, condition, steps).can_hold()?,
         };
         self.remember(query, Entry::CanHold(answer));
         Ok(answer)

@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 
 use patsel_meaning::U256;
 
+use crate::answer::Silence;
+
 /// However busy the machine, a query ends after this many times its limit.
 const MAX_SLOWDOWN: u32 = 20;
 const POLL: Duration = Duration::from_millis(50);
@@ -63,15 +65,7 @@ impl fmt::Display for NoSolver {
 
 impl std::error::Error for NoSolver {}
 
-/// Why a query has no answer. A process is of no use afterwards.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Silence {
-    OutOfTime,
-    /// More time would not help this way of asking.
-    Unsuited,
-    Failed(String),
-}
-
+/// It is of no use after a [`Silence`].
 pub struct Process {
     solver: Solver,
     child: Child,
@@ -108,7 +102,9 @@ impl Process {
                 // cvc5's faster way with bit vectors gives no models of functions.
                 let is_eager = self.solver == Solver::Cvc5 && !has_functions;
                 let options = if is_eager { "(set-option :bitblast eager)" } else { "" };
-                format!("{reset}{options}(set-option :produce-models true)(set-logic {logic})\n{text}(check-sat)\n")
+                format!(
+                    "{reset}{options}(set-option :produce-models true)(set-logic {logic})\n{text}(check-sat)\n"
+                )
             }
         };
         match self.ask(&script, limit)?.trim() {

@@ -5,9 +5,9 @@
 
 use std::time::Duration;
 
+use crate::answer::Silence;
 use crate::diagrams::Direction;
 use crate::oracle::Engine;
-use crate::solver::Silence;
 
 const FIRST_ROUND: Duration = Duration::from_millis(100);
 const GROWTH: u32 = 8;
@@ -19,8 +19,9 @@ pub enum Method {
 }
 
 const SOLVER: Method = Method::Whole(Engine::Solver);
-const METHODS: [Method; 4] = [
+const METHODS: [Method; 5] = [
     Method::Whole(Engine::Diagrams(Direction::Downward)),
+    Method::Whole(Engine::Enumeration),
     SOLVER,
     Method::Cases,
     Method::Whole(Engine::Diagrams(Direction::Upward)),

@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 
 use patsel_meaning::{Op, Term, Terms};
 
+use crate::answer::Finding;
 use circuits::Word;
 use claim::{Claim, Shape};
 pub use order::Direction;
@@ -25,14 +26,6 @@ const MAX_UNKNOWN_BITS: usize = 2048;
 const MAX_NESTING: usize = 64;
 /// A choice between words of at most this width is cheap.
 const NARROW: u32 = 16;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Finding {
-    Impossible,
-    /// More steps would not help: the condition can hold, or depends on what diagrams do not model.
-    Open,
-    OutOfSteps,
-}
 
 pub fn examine(terms: &Terms, condition: Term, direction: Direction, steps: usize) -> Finding {
     let bits = order::unknown_bits(terms, condition, direction);
