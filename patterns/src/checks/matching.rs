@@ -1,6 +1,7 @@
 //! Matches a rule's left side against a graph of nodes, trying each order that commutation allows.
 
 use patsel_core::Cond;
+use patsel_meaning::{Binary, Expr, Input, Kind};
 use rustc_hash::FxHashMap;
 
 use crate::model::{InstructionId, NodeId, NodeKind, OpNode, Program, Rule, RuleId, RuleKind};
@@ -14,6 +15,9 @@ pub trait Graph {
 
     /// The bits of a literal that count.
     fn mask(&self, node: NodeId) -> u128;
+
+    /// The bits that a node is known to have, at each of its types.
+    fn numbers(&self, node: NodeId) -> Vec<u128>;
 }
 
 /// Another rule's left side stands for all its types, so its literals must be equal as written.
@@ -24,6 +28,17 @@ impl Graph for Rule {
 
     fn mask(&self, _: NodeId) -> u128 {
         u128::MAX
+    }
+
+    fn numbers(&self, node: NodeId) -> Vec<u128> {
+        match self.nodes[node].kind {
+            NodeKind::Literal(number @ ..0) => self
+                .instances
+                .iter()
+                .map(|instance| number as u128 & self.type_of(node, instance).mask())
+                .collect(),
+            _ => Vec::from_iter(needed_number(self, node)),
+        }
     }
 }
 
@@ -141,20 +156,28 @@ impl RootKey {
     }
 }
 
-/// A program's rules by kind and root, and by a literal near the root if they have one. Large generated rule sets
-/// differ mostly in their literals, and would otherwise be compared pair by pair.
+/// A program's rules by kind and root, and by a number that they need near the root if there is one. Large generated
+/// rule sets differ mostly in their numbers, and would otherwise be compared pair by pair.
 pub struct RuleIndex<'a>(FxHashMap<Key, Vec<(RuleId, &'a Rule)>>);
 
 type Key = (RuleKind, RootKey, Option<u128>);
 
 impl<'a> RuleIndex<'a> {
     pub fn new(program: &'a Program) -> RuleIndex<'a> {
+        let keys = |rule: &Rule| -> Vec<Key> {
+            let numbers = near(rule, rule.root).into_iter().filter_map(|node| needed_number(rule, node));
+            let root = RootKey::of(&rule.nodes[rule.root].kind);
+            numbers.map(Some).chain([None]).map(|number| (rule.kind, root, number)).collect()
+        };
+        let keys: Vec<Vec<Key>> = program.rules.values().iter().map(keys).collect();
+        let mut counts = FxHashMap::<Key, usize>::default();
+        keys.iter().flatten().for_each(|key| *counts.entry(*key).or_default() += 1);
+
         let mut index = RuleIndex(FxHashMap::default());
-        for (id, rule) in program.rules.iter() {
-            // A negative literal has other bits at each type.
-            let literal = literals_near(rule, rule.root).filter(|bits| bits.cast_signed() >= 0).max();
-            let key = (rule.kind, RootKey::of(&rule.nodes[rule.root].kind), literal);
-            index.0.entry(key).or_default().push((id, rule));
+        for ((id, rule), keys) in program.rules.iter().zip(&keys) {
+            if let Some(rarest) = keys.iter().min_by_key(|key| (key.2.is_none(), counts[*key])) {
+                index.0.entry(*rarest).or_default().push((id, rule));
+            }
         }
         index
     }
@@ -162,8 +185,8 @@ impl<'a> RuleIndex<'a> {
     /// The rules that may match at `root`, in the order in which they are tried.
     pub fn at(&self, kind: RuleKind, graph: &dyn Graph, root: NodeId) -> Vec<&'a Rule> {
         let key = RootKey::of(graph.kind(root));
-        let literals = literals_near(graph, root).map(Some).chain([None]);
-        let lists = literals.filter_map(|literal| self.0.get(&(kind, key, literal)));
+        let numbers = near(graph, root).into_iter().flat_map(|node| graph.numbers(node));
+        let lists = numbers.map(Some).chain([None]).filter_map(|number| self.0.get(&(kind, key, number)));
         let mut rules: Vec<_> = lists.flatten().copied().collect();
         rules.sort_by_key(|(id, _)| *id);
         rules.dedup_by_key(|(id, _)| *id);
@@ -171,12 +194,32 @@ impl<'a> RuleIndex<'a> {
     }
 }
 
-/// The bits of each literal that is an operand of `root`, or of one of those.
-fn literals_near(graph: &dyn Graph, root: NodeId) -> impl Iterator<Item = u128> {
-    let operands = graph.kind(root).operands().iter();
-    let near = operands.flat_map(|operand| graph.kind(*operand).operands().iter().chain([operand]));
-    near.filter_map(|node| match graph.kind(*node) {
-        NodeKind::Literal(value) => Some(value.cast_unsigned() & graph.mask(*node)),
+/// The operands of `root`, theirs, and theirs.
+fn near(graph: &dyn Graph, root: NodeId) -> Vec<NodeId> {
+    let (mut nodes, mut start) = (graph.kind(root).operands().to_vec(), 0);
+    for _ in 0..2 {
+        for place in std::mem::replace(&mut start, nodes.len())..nodes.len() {
+            nodes.extend_from_slice(graph.kind(nodes[place]).operands());
+        }
+    }
+    nodes
+}
+
+/// The bits that a node must have at all types: it is that literal, or a guard says that it equals it.
+fn needed_number(rule: &Rule, node: NodeId) -> Option<u128> {
+    let pinned = |guard: &Expr| match (&guard.root().kind, &guard.root().operands[..]) {
+        (Kind::Binary(Binary::Equal), [first, second]) => match (&first.kind, &second.kind) {
+            (Kind::Input(input), Kind::Int(number)) | (Kind::Int(number), Kind::Input(input)) => {
+                u128::try_from(*number).ok().filter(|_| *input == Input::Value(node.0))
+            }
+            _ => None,
+        },
         _ => None,
-    })
+    };
+    match rule.nodes[node].kind {
+        NodeKind::Literal(number) => number.try_into().ok(),
+        // The operands of a pseudo are tried without their values.
+        NodeKind::Constant if rule.kind <= RuleKind::Pat => rule.guards.iter().find_map(pinned),
+        _ => None,
+    }
 }

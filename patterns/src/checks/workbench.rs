@@ -53,6 +53,10 @@ impl Graph for Workbench<'_> {
     fn mask(&self, node: NodeId) -> u128 {
         self.ty(node).mask()
     }
+
+    fn numbers(&self, node: NodeId) -> Vec<u128> {
+        Vec::from_iter(self.as_constant(node))
+    }
 }
 
 impl<'a> Workbench<'a> {

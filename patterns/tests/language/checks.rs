@@ -200,6 +200,10 @@ fn order_and_termination() {
         ("def : Combine<(icmp ult, $x, 1), (icmp eq, $x, 0)>; def : Combine<(icmp «uge, 0|ugt, 1», $x), (icmp eq, $x, 0)>;", "tie"),
         ("def : Combine<(sub $x, $x), (value 0)> { let Types = [«i8|i8, i16»]; }
           def : Combine<(sub $x, $x), (and $x, 0)> { let Types = [i8, i16]; }", "shadowed"),
+        ("def : Combine<(and i8:$x, imm:$c), (value $x)> { let When = [{ c == 255 }]; let AddedComplexity = «0|9»; }
+          def : Combine<(and i8:$x, -1), (value $x)>;", "shadowed"),
+        ("def : Combine<(mul $x, imm:$c), (shl $x, 1)> { let When = [{ c == 2 }]; }
+          «|def : Combine<(shl $x, 1), (mul $x, 2)>;»", "for ever"),
     ];
     judge("", &cases);
 }
