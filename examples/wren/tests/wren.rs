@@ -51,6 +51,11 @@ fn rules_after_selection_are_explained() {
     }
 }
 
+#[test]
+fn completions_are_for_this_command() {
+    assert!(wren("completions fish").contains("complete -c wren "));
+}
+
 /// Each line that the tutorial shows under a command is one that the command prints.
 #[test]
 fn the_tutorials_commands_print_what_it_shows() {
