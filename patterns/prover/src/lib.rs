@@ -1,9 +1,10 @@
 //! Proves patsel rules with an SMT solver.
 //!
 //! `rule` goes through a rule's instances, and `instance` decides one by the methods that `strategy` names in
-//! turn: a `solver` process, decision `diagrams`, `enumeration`, or splitting into `cases`. `oracle` asks the first
-//! three and keeps their answers in the `cache`, and `report` holds the outcomes.
+//! turn: a `solver` process, decision `diagrams` helped by `algebra`, `enumeration`, or splitting into `cases`.
+//! `oracle` asks the first three and keeps their answers in the `cache`, and `report` holds the outcomes.
 
+mod algebra;
 mod answer;
 mod cache;
 mod cases;
@@ -11,6 +12,8 @@ mod diagrams;
 mod enumeration;
 mod instance;
 mod oracle;
+#[cfg(test)]
+mod random_terms;
 mod report;
 mod rule;
 mod solver;

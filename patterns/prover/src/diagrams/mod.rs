@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 
 use patsel_meaning::{Op, Term, Terms};
 
+use crate::algebra::{self, Given};
 use crate::answer::Finding;
 use circuits::Word;
 use claim::{Claim, Shape};
@@ -80,15 +81,13 @@ impl Attempt<'_> {
                 let (premises, last) = claim.conjuncts(self.terms);
                 self.excludes_under(given, &premises, last, nesting)
             }
+            Shape::Differ(words) if self.are_one_polynomial(given, words) => true,
             _ if let Some(test) = self.next_clamp(claim.term) => {
                 [test, !test].into_iter().all(|test| self.excludes_under(given, &[test], claim, nesting))
             }
             Shape::Differ(words) => {
                 let [a, b] = words.map(|term| self.word(term));
-                a.into_iter().zip(b).all(|(a, b)| {
-                    let differ = self.table.xor(a, b);
-                    self.table.and(given, differ) == Bit::FALSE
-                })
+                a.into_iter().zip(b).all(|(a, b)| self.agree(given, a, b))
             }
             Shape::Plain => self.and(given, claim) == Bit::FALSE,
         }
@@ -113,15 +112,47 @@ impl Attempt<'_> {
         let wide = |term: &Term| self.terms.width(*term) > NARROW && !is_built(*term);
         reach(self.terms, &[root], is_built).into_iter().filter(wide).find_map(|term| {
             let (Op::Ite, &[test, then, otherwise]) = self.terms.operation(term) else { return None };
-            let is_settled = self.words.get(&test).is_some_and(|word| word[0].is_constant());
-            (!is_settled && is_constant(then) != is_constant(otherwise))
+            (self.settled(test).is_none() && is_constant(then) != is_constant(otherwise))
                 .then_some(Claim::new(self.terms, test, true))
         })
     }
 
+    /// Diagrams of products are too large, so those are left to algebra.
+    fn are_one_polynomial(&mut self, given: Bit, words: [Term; 2]) -> bool {
+        let terms = self.terms;
+        terms.is_nonlinear(&words) && algebra::are_equal(terms, words, |term| self.describe(given, term))
+    }
+
+    fn describe(&mut self, given: Bit, term: Term) -> Option<Given> {
+        if self.terms.width(term) == 1 || self.terms.operation(term).0 != Op::Variable {
+            return self.settled(term).map(Given::Bit);
+        }
+        let word = self.words.get(&term)?.clone();
+        let (low, high) = word.split_at(word.len() / 2);
+        let fills = [(false, Bit::FALSE), (true, low[low.len() - 1])];
+        let (is_signed, _) =
+            fills.into_iter().find(|(_, fill)| high.iter().all(|bit| self.agree(given, *bit, *fill)))?;
+        Some(Given::Extended { is_signed })
+    }
+
+    fn agree(&mut self, given: Bit, a: Bit, b: Bit) -> bool {
+        let differ = self.table.xor(a, b);
+        self.table.and(given, differ) == Bit::FALSE
+    }
+
+    fn settled(&self, test: Term) -> Option<bool> {
+        match self.words.get(&test)?[..] {
+            [Bit::TRUE] => Some(true),
+            [Bit::FALSE] => Some(false),
+            _ => None,
+        }
+    }
+
     fn and(&mut self, given: Bit, claim: Claim) -> Bit {
-        if given == Bit::FALSE {
-            return given;
+        if given == Bit::FALSE
+            || matches!(claim.shape(self.terms), Shape::Differ(words) if self.are_one_polynomial(given, words))
+        {
+            return Bit::FALSE;
         }
         let bit = self.word(claim.term)[0];
         self.table.and(given, if claim.holds { bit } else { !bit })

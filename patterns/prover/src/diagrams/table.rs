@@ -10,10 +10,6 @@ impl Bit {
     pub const FALSE: Bit = Bit(0);
     pub const TRUE: Bit = Bit(1);
 
-    pub fn is_constant(self) -> bool {
-        self <= Bit::TRUE
-    }
-
     fn is_negated(self) -> bool {
         self.0 & 1 == 1
     }

@@ -1,59 +1,10 @@
 //! Random conditions over few bits, against running them on every input.
 
-use patsel_meaning::{Op, Program, Term, Terms, U256};
+use patsel_meaning::{Program, Term, Terms, U256};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::{Direction, Finding, examine};
-
-const INPUT_WIDTH: u32 = 4;
-
-type Build = fn(&mut Terms, Term, Term) -> Term;
-
-const EXACT: [Build; 18] = [
-    Terms::and,
-    Terms::or,
-    Terms::xor,
-    Terms::add,
-    Terms::sub,
-    Terms::shl,
-    Terms::lshr,
-    Terms::ashr,
-    |terms, a, _| terms.not(a),
-    |terms, a, _| terms.unary(Op::Popcount, a),
-    |terms, a, _| terms.unary(Op::LeadingZeros, a),
-    |terms, a, _| terms.unary(Op::TrailingZeros, a),
-    |terms, a, _| terms.unary(Op::Reverse, a),
-    |terms, a, _| with_constant(terms, Terms::mul, a),
-    |terms, a, b| choose(terms, Terms::ult, a, b),
-    |terms, a, b| choose(terms, Terms::slt, a, b),
-    |terms, a, _| with_constant(terms, |terms, a, b| choose(terms, Terms::slt, a, b), a),
-    |terms, a, b| {
-        let (high, low) = (terms.extract(a, 2, terms.width(a) - 2), terms.extract(b, 1, 2));
-        terms.concat(low, high)
-    },
-];
-const OPAQUE: [Build; 4] =
-    [Terms::mul, Terms::udiv, Terms::srem, |terms, a, _| with_constant(terms, Terms::urem, a)];
-const TESTS: [Build; 5] =
-    [Terms::eq, Terms::ne, Terms::ult, Terms::sle, |terms, a, _| with_constant(terms, Terms::eq, a)];
-
-fn with_constant(terms: &mut Terms, build: Build, a: Term) -> Term {
-    let constant = terms.constant(terms.width(a), 5u8);
-    build(terms, a, constant)
-}
-
-fn choose(terms: &mut Terms, test: Build, a: Term, b: Term) -> Term {
-    let test = test(terms, a, b);
-    terms.ite(test, a, b)
-}
-
-/// Adds a term to `pool` for each step, which picks a constructor and two operands.
-fn grow(terms: &mut Terms, pool: &mut Vec<Term>, builds: &[Build], steps: &[[usize; 3]]) {
-    for [build, a, b] in steps {
-        pool.push(builds[build % builds.len()](terms, pool[a % pool.len()], pool[b % pool.len()]));
-    }
-}
+use crate::random_terms::*;
 
 fn can_hold(terms: &Terms, condition: Term) -> bool {
     let mut program = Program::compile(terms, &[condition]).unwrap();
@@ -63,12 +14,8 @@ fn can_hold(terms: &Terms, condition: Term) -> bool {
     })
 }
 
-fn steps(count: usize) -> impl Strategy<Value = Vec<[usize; 3]>> {
-    prop::collection::vec([0..1000usize, 0..1000usize, 0..1000usize], count)
-}
-
 proptest! {
-    #![proptest_config(Config { cases: 600, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(600))]
 
     #[test]
     fn finds_impossible_just_what_is(
@@ -78,8 +25,7 @@ proptest! {
         budget in 1..300usize,
     ) {
         let mut terms = Terms::new();
-        let inputs = [(); 2].map(|()| terms.variable(INPUT_WIDTH));
-        let mut pool = vec![terms.sext(inputs[0], width), terms.zext(inputs[1], width)];
+        let mut pool = inputs(&mut terms, width);
         grow(&mut terms, &mut pool, &[&EXACT[..], if is_exact { &[] } else { &OPAQUE }].concat(), &words);
         let first = pool.len();
         let test = |[test, a, b]: &[usize; 3]| TESTS[test % TESTS.len()](&mut terms, pool[a % first], pool[b % first]);
