@@ -121,6 +121,9 @@ impl Shape {
             ..Frame::default()
         };
         if has_frame {
+            if roles.stack_pointer.is_none() {
+                return Err(Error("it must save registers, and the target names no stack pointer".into()));
+            }
             machine.rules.adjust_saved(&mut saved);
             let mut depth = variadic_save + roles.linkage;
             frame.frame_pointer = (has_frame_pointer || roles.linkage != 0).then_some(-(depth as i32));

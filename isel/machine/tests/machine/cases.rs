@@ -157,6 +157,16 @@ fn a_target_without_a_stack_refuses_to_spill() {
 }
 
 #[test]
+fn a_target_without_a_stack_refuses_to_save_its_return_address() {
+    let (mut f, a, _) = Builder::new();
+    f.push(CALL, &[Use(a)]);
+    let result = f.value(NUMBER_OF, &[Imm(1)]);
+    let error =
+        Pipeline::default().run(&toy::machine(false), &mut f.finish(result), &mut |_, _| {}).unwrap_err();
+    assert_eq!(error.to_string(), "it must save registers, and the target names no stack pointer");
+}
+
+#[test]
 fn text_has_the_labels_and_data_that_it_names() {
     let (mut f, a, _) = Builder::new();
     f.function.number = 7;

@@ -181,6 +181,7 @@ impl FrameRules for Rules {
         if !self.has_stack {
             let mut roles = Roles::default();
             roles.reserved = vec![STACK];
+            roles.return_address = Some(LINK);
             return roles;
         }
         let mut roles = Roles::default();
