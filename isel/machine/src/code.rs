@@ -247,11 +247,6 @@ impl Inst {
     pub(crate) fn operand_range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
-
-    #[inline]
-    pub(crate) fn with_operands(self, places: Range<usize>) -> Inst {
-        Inst { start: places.start as u32, end: places.end as u32, ..self }
-    }
 }
 
 /// What holds for one instruction, but not for all of its opcode.

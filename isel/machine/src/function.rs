@@ -1,5 +1,6 @@
 //! A function of machine code.
 
+use crate::lists::copy_with_room;
 use crate::{Block, ClassId, Code, Inst, Machine, Reg, Slot, Symbol};
 use std::ops::Range;
 
@@ -33,6 +34,8 @@ pub struct Function {
     pub needs: FrameNeeds,
     /// Once compiled, the blocks that remain, in the order of their addresses.
     pub layout: Vec<Block>,
+    /// Whether any block does so. The optimiser finds out.
+    pub(crate) jumps_to_addresses: bool,
 }
 
 /// A basic block.
@@ -102,11 +105,21 @@ impl Function {
         self.needs = FrameNeeds::default();
     }
 
+    /// Makes room for the code of about so many IR values, since growing leaves holes in memory.
+    #[doc(hidden)]
+    pub fn reserve(&mut self, values: usize) {
+        self.code.insts.reserve(values);
+        self.code.operands.reserve(values * 5 / 2);
+        self.classes.reserve(values * 2 / 3);
+    }
+
     /// Makes it like `other`, but without code or constants.
     pub(crate) fn start_from(&mut self, other: &Function) {
         self.clear();
         self.number = other.number;
-        self.blocks.clone_from(&other.blocks);
+        self.jumps_to_addresses = other.jumps_to_addresses;
+        copy_with_room(&mut self.blocks, &other.blocks);
+        self.code.insts.reserve(other.code.insts.len() * 3 / 2);
         self.slots.clone_from(&other.slots);
         self.jump_tables.clone_from(&other.jump_tables);
         self.externals.clone_from(&other.externals);

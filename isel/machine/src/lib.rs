@@ -23,7 +23,7 @@ pub use code::{Block, ClassId, Code, Inst, Marks, Opcode, Operand, PhysReg, Reg,
 pub use frame::Frame;
 pub use function::{BlockData, FrameNeeds, Function, SlotData};
 pub use machine::Machine;
-pub use pipeline::{Error, Pipeline, Stage};
+pub use pipeline::{Error, Pipeline, Progress, Stage};
 pub use print::write_block_label;
 pub use tables::{
     Bank, Banks, ClassInfo, CopyRule, ImmFormat, ImmInfo, InstInfo, OperandInfo, Piece, RegisterInfo,

@@ -11,6 +11,13 @@ pub(crate) fn refill<T: Clone>(vector: &mut Vec<T>, length: usize, value: T) {
     vector.resize(length, value);
 }
 
+/// Makes `vector` a copy of `items`, with room for what later passes usually add.
+pub(crate) fn copy_with_room<T: Clone>(vector: &mut Vec<T>, items: &[T]) {
+    vector.clear();
+    vector.reserve(items.len() * 3 / 2);
+    vector.extend_from_slice(items);
+}
+
 /// A list for each small number, all in one array.
 #[derive(Debug)]
 pub(crate) struct Lists<T> {

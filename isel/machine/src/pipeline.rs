@@ -68,12 +68,20 @@ impl From<Error> for Stop {
 pub struct Pipeline {
     /// Whether to check each allocation in a release build too.
     pub check: bool,
-    flow: Flow,
     optimizer: Optimizer,
     allocator: Allocator,
-    allocated: Function,
     graph: Graph,
 }
+
+/// What one function carries from step to step of a [`Pipeline`]. It keeps its buffers for the next.
+#[derive(Default)]
+pub struct Progress {
+    flow: Flow,
+    reservation: Reservation,
+    allocated: Function,
+}
+
+type Observer<'a> = &'a mut dyn FnMut(Stage, &Function);
 
 impl Pipeline {
     /// Turns selected code into final code, showing it to `observe` after each stage.
@@ -81,44 +89,77 @@ impl Pipeline {
         &mut self,
         machine: &Machine,
         function: &mut Function,
-        observe: &mut dyn FnMut(Stage, &Function),
+        observe: Observer,
+    ) -> Result<(), Error> {
+        let progress = &mut Progress::default();
+        self.optimize(machine, function, progress, observe)?;
+        self.allocate(machine, function, progress, observe)?;
+        self.finish(machine, function, progress, observe)
+    }
+
+    /// The first step of [`run`](Pipeline::run). Other functions may take theirs before this one's next.
+    pub fn optimize(
+        &mut self,
+        machine: &Machine,
+        function: &mut Function,
+        progress: &mut Progress,
+        observe: Observer,
     ) -> Result<(), Error> {
         crate::banks::assign(machine, function);
-        self.optimizer.run(machine, function, &mut self.flow)?;
+        self.optimizer.run(machine, function, &mut progress.flow)?;
+        progress.reservation = Reservation::new(machine, function);
         observe(Stage::Optimize, function);
-        let mut reservation = Reservation::new(machine, function);
-        loop {
-            match self.finish(machine, function, &reservation, observe) {
-                Ok(()) => break,
-                Err(Stop::NeedsScratch) if !reservation.scratch => reservation.add_scratch(machine),
-                Err(Stop::NeedsScratch) => {
+        Ok(())
+    }
+
+    /// The second step.
+    pub fn allocate(
+        &mut self,
+        machine: &Machine,
+        function: &mut Function,
+        Progress { flow, reservation, allocated }: &mut Progress,
+        observe: Observer,
+    ) -> Result<(), Error> {
+        let input = Input { machine, function, flow, reserved: &reservation.units };
+        self.allocator.run(input, self.check || cfg!(debug_assertions), allocated)?;
+        observe(Stage::Allocate, allocated);
+        Ok(())
+    }
+
+    /// The last step.
+    pub fn finish(
+        &mut self,
+        machine: &Machine,
+        function: &mut Function,
+        progress: &mut Progress,
+        observe: Observer,
+    ) -> Result<(), Error> {
+        while let Err(stop) = self.frame_and_lay_out(machine, progress, observe) {
+            match stop {
+                Stop::NeedsScratch if !progress.reservation.scratch => {
+                    progress.reservation.add_scratch(machine)
+                }
+                Stop::NeedsScratch => {
                     return Err(Error("it is too large for a target without a scratch register".into()));
                 }
-                Err(Stop::Failed(error)) => return Err(error),
+                Stop::Failed(error) => return Err(error),
             }
+            self.allocate(machine, function, progress, observe)?;
         }
-        self.allocated.constants = std::mem::take(&mut function.constants);
-        std::mem::swap(function, &mut self.allocated);
+        progress.allocated.constants = std::mem::take(&mut function.constants);
+        std::mem::swap(function, &mut progress.allocated);
         observe(Stage::Layout, function);
         Ok(())
     }
 
-    fn finish(
+    fn frame_and_lay_out(
         &mut self,
         machine: &Machine,
-        function: &Function,
-        reservation: &Reservation,
-        observe: &mut dyn FnMut(Stage, &Function),
+        Progress { reservation, allocated, .. }: &mut Progress,
+        observe: Observer,
     ) -> Result<(), Stop> {
-        let (out, check) = (&mut self.allocated, self.check || cfg!(debug_assertions));
-        self.allocator.run(
-            Input { machine, function, flow: &self.flow, reserved: &reservation.units },
-            check,
-            out,
-        )?;
-        observe(Stage::Allocate, out);
-        let has_scratch = frame::build(machine, out, reservation, &mut self.graph)?;
-        observe(Stage::Frame, out);
-        layout::run(machine, out, &mut self.graph, has_scratch)
+        let has_scratch = frame::build(machine, allocated, reservation, &mut self.graph)?;
+        observe(Stage::Frame, allocated);
+        layout::run(machine, allocated, &mut self.graph, has_scratch)
     }
 }

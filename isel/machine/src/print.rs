@@ -1,9 +1,9 @@
 //! Assembly text.
 
-use crate::machine::write_padded;
+use crate::machine::{Gap, Phrase, write_padded};
 use crate::{
-    Block, Function, ImmFormat, Inst, InstInfo, JumpTableEntry, Machine, Operand, OperandInfo, Piece, Reg,
-    Slot, Symbol, Symbols, Traits,
+    Block, Function, ImmFormat, Inst, InstInfo, JumpTableEntry, Machine, Operand, OperandInfo, Reg, Slot,
+    Symbol, Symbols, Traits,
 };
 use std::io::Write;
 
@@ -12,7 +12,7 @@ pub fn write_block_label(function: u32, block: Block, out: &mut Vec<u8>) {
     write_label(b".LBB", function, block.0, out);
 }
 
-#[inline]
+#[inline(always)]
 fn write_label(prefix: &[u8], function: u32, number: u32, out: &mut Vec<u8>) {
     out.extend_from_slice(prefix);
     write_number(function, out);
@@ -23,16 +23,21 @@ fn write_label(prefix: &[u8], function: u32, number: u32, out: &mut Vec<u8>) {
 #[inline]
 fn write_number(number: impl Into<i64>, out: &mut Vec<u8>) {
     let number = number.into();
-    if !(0..100_000_000).contains(&number) {
-        return out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    if !(0..10_000).contains(&number) {
+        return write_long_number(number, out);
     }
-    // Up to eight digits fit in a word, which spares a copy of unknown length.
-    let (mut rest, mut digits, mut length) = (number as u32, 0, 0);
-    while length == 0 || rest != 0 {
-        digits = digits << 8 | u64::from(b'0' + (rest % 10) as u8);
-        (rest, length) = (rest / 10, length + 1);
-    }
-    write_padded(&digits.to_le_bytes(), length, out);
+    // Four digits fit in a word, which spares a loop and a copy of unknown length.
+    let hundreds = number as u32 / 100;
+    let pairs = hundreds | (number as u32 - 100 * hundreds) << 16;
+    let tens = (pairs * 103) >> 10 & 0x000f_000f;
+    let digits = tens | (pairs - 10 * tens) << 8;
+    let zeros = (digits | 1 << 24).trailing_zeros() / 8;
+    write_padded(&((digits | 0x3030_3030) >> (8 * zeros)).to_le_bytes(), 4 - zeros as usize, out);
+}
+
+#[inline(never)]
+fn write_long_number(number: i64, out: &mut Vec<u8>) {
+    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
 
 #[doc(hidden)]
@@ -153,26 +158,36 @@ impl Printer<'_> {
         self.out.write_fmt(text).expect("a vector takes any text");
     }
 
-    #[inline]
+    #[inline(always)]
     fn assembly(&mut self, inst: Inst) {
-        let tables = self.machine.tables;
-        let (info, operands) = (tables.info(inst.opcode), self.function.code.operands(inst));
-        for (text, piece) in self.machine.texts.of_instruction(inst.opcode) {
+        let (tables, operands) = (self.machine.tables, self.function.code.operands(inst));
+        for Phrase { text, then } in self.machine.texts.of_instruction(inst.opcode) {
             text.write(self.out);
-            let Some(&piece) = piece.as_ref() else { continue };
-            match *piece {
-                Piece::Operand(place) => match operands[usize::from(place)] {
-                    Operand::Def(reg) | Operand::Use(reg) => self.register(reg),
-                    operand => self.operand(info, place.into(), operand),
+            let place = match *then {
+                Gap::None => continue,
+                Gap::Operand(place) => match operands[usize::from(place)] {
+                    Operand::Def(reg) | Operand::Use(reg) => {
+                        self.register(reg);
+                        continue;
+                    }
+                    _ => place,
                 },
-                Piece::Text(text) => self.text(text),
-                Piece::LowHalf(place) | Piece::HighHalf(place) => {
+                Gap::Immediate(place, format) => match operands[usize::from(place)] {
+                    Operand::Imm(value) => {
+                        self.immediate(format, value);
+                        continue;
+                    }
+                    _ => place,
+                },
+                Gap::Half(place, side) => {
                     let pair = operands[usize::from(place)].reg().and_then(Reg::as_physical);
                     let halves =
                         pair.and_then(|pair| tables.register(pair).halves).expect("the operand is a pair");
-                    self.register(halves[usize::from(matches!(piece, Piece::HighHalf(_)))].into());
+                    self.register(halves[usize::from(side)].into());
+                    continue;
                 }
-            }
+            };
+            self.operand(tables.info(inst.opcode), place.into(), operands[usize::from(place)]);
         }
     }
 
@@ -260,7 +275,15 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(always)]
     fn immediate(&mut self, format: &ImmFormat, value: i64) {
+        match format {
+            ImmFormat::Signed => write_number(value, self.out),
+            _ => self.spelled_immediate(format, value),
+        }
+    }
+
+    fn spelled_immediate(&mut self, format: &ImmFormat, value: i64) {
         match format {
             ImmFormat::Signed => write_number(value, self.out),
             ImmFormat::Hex if value < 0 => self.format(format_args!("-{:#x}", value.unsigned_abs())),

@@ -8,7 +8,7 @@ use super::occupancy::Occupancy;
 use super::points::{Point, STEP};
 use super::region::Regions;
 use super::webs::Webs;
-use crate::lists::{Lists, refill};
+use crate::lists::{Lists, copy_with_room, refill};
 use crate::machine::{Class, Units};
 use crate::{Error, PhysReg};
 use smallvec::SmallVec;
@@ -38,8 +38,6 @@ pub(super) struct Piece {
     pub weight: f32,
     size: u32,
     has_hints: bool,
-    /// The last search for something to evict that met it.
-    pub met_by: u32,
 }
 
 /// How a piece may still be split. Its parts are always further on, or have fewer uses.
@@ -85,10 +83,9 @@ pub(super) struct Assigner<'a> {
 impl Pieces {
     pub fn assign(&mut self, input: Input, lives: &Lives, webs: &Webs) -> Result<(), Error> {
         self.list.clear();
-        self.segments.clear();
-        self.segments.extend_from_slice(lives.segments.items());
-        self.uses.clear();
-        self.uses.extend_from_slice(lives.uses.items());
+        self.list.reserve(lives.values.len());
+        copy_with_room(&mut self.segments, lives.segments.items());
+        copy_with_room(&mut self.uses, lives.uses.items());
         self.coveted = Units::default();
         self.holders.clear();
         self.queue.clear();
@@ -141,11 +138,6 @@ impl<'a> Assigner<'a> {
 
     fn make_whole_pieces(&mut self) {
         let (lives, webs) = (self.lives, self.webs);
-        let joined = (0..).zip(&webs.web_of).filter(|&(_, &web)| webs.is_joined(web as usize));
-        let members = Lists::of(
-            &joined.map(|(value, &web)| (web, value)).collect::<Vec<(u32, usize)>>(),
-            webs.web_of.len(),
-        );
         for web in 0..webs.web_of.len() {
             let segments = webs.segments(lives, web);
             if webs.web_of[web] as usize != web || segments.is_empty() {
@@ -159,7 +151,7 @@ impl<'a> Assigner<'a> {
                     used.kind == UseKind::Edge
                         && matches!(used.hint, Hint::Same(other) if webs.web_of[other as usize] as usize == web)
                 };
-                let uses = members[web].iter().flat_map(|&value| &lives.uses[value]);
+                let uses = webs.members(web).iter().flat_map(|&value| &lives.uses[value as usize]);
                 self.pieces.uses.extend(uses.filter(|used| !is_inner(used)));
                 self.pieces.uses[starts.1..].sort_by_key(|used| used.start);
                 places = self.pieces.since(starts);
@@ -177,6 +169,7 @@ impl<'a> Assigner<'a> {
     }
 
     /// Makes a piece of the segments and the uses in these places.
+    #[inline]
     pub fn new_piece(&mut self, web: u32, places: (Range<usize>, Range<usize>), stage: Stage) -> usize {
         let (segments, uses) = (&self.pieces.segments[places.0.clone()], &self.pieces.uses[places.1.clone()]);
         let size: u32 = segments.iter().map(|segment| segment.end - segment.start).sum();
@@ -214,7 +207,6 @@ impl<'a> Assigner<'a> {
             weight,
             size,
             has_hints,
-            met_by: 0,
         });
         self.pieces.list.len() - 1
     }
@@ -295,19 +287,41 @@ impl<'a> Assigner<'a> {
 
     #[inline]
     pub fn first_free(&self, class: &Class, busy: &Units) -> Option<PhysReg> {
+        if let [(word, _)] = class.words[..] {
+            return class.first_outside(busy.0[word]);
+        }
         if class.words.iter().all(|&(word, units)| units & !busy.0[word] == 0) {
             return None;
-        }
-        if let [(word, _)] = class.words[..] {
-            let busy = busy.0[word];
-            return class.masks.iter().position(|units| units & busy == 0).map(|place| class.order[place]);
         }
         class.order.iter().copied().find(|&register| !busy.overlaps(self.input.machine.footprint(register)))
     }
 
+    #[inline]
     fn place(&mut self, piece: usize) -> Result<(), Error> {
+        let (class, pieces) = (self.class(piece), &*self.pieces);
+        let [(word, wanted)] = class.words[..] else {
+            return self.choose(piece, self.busy(piece, &pieces.occupancy));
+        };
+        // Most pieces prefer no register, and find one free among a single word of units.
+        let reserved = self.input.reserved.0[word] | !wanted;
+        let taken = pieces.occupancy.plane(word).busy_in(pieces.segments_of(piece), reserved) & wanted;
+        let Piece { has_hints, web, .. } = pieces.list[piece];
+        if !has_hints
+            && pieces.latest[web as usize].is_none()
+            && let Some(register) =
+                class.first_outside(taken | pieces.unopened.0[word] | pieces.coveted.0[word])
+        {
+            self.give(piece, register);
+            return Ok(());
+        }
+        let mut busy = *self.input.reserved;
+        busy.0[word] = taken;
+        self.choose(piece, busy)
+    }
+
+    #[inline(never)]
+    fn choose(&mut self, piece: usize, busy: Units) -> Result<(), Error> {
         let class = self.class(piece);
-        let busy = self.busy(piece, &self.pieces.occupancy);
         let costly = busy.union(&self.pieces.unopened);
         let register = match self
             .hinted(piece, &costly)
@@ -350,7 +364,7 @@ impl<'a> Assigner<'a> {
             || cost > least && !(can_step_aside && (f64::MIN_POSITIVE..0.3).contains(&crossed()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn resolve(&self, hint: Hint) -> Option<PhysReg> {
         let register_of = |value: u32| self.pieces.latest[self.webs.web_of[value as usize] as usize];
         match hint {
@@ -368,8 +382,9 @@ impl<'a> Assigner<'a> {
     #[inline]
     fn hinted(&self, piece: usize, busy: &Units) -> Option<PhysReg> {
         let (machine, web) = (self.input.machine, self.pieces.list[piece].web as usize);
+        let class = self.webs.classes[web];
         let is_free = |&register: &PhysReg| {
-            machine.contains(self.webs.classes[web], register) && !busy.overlaps(machine.footprint(register))
+            !busy.overlaps(machine.footprint(register)) && machine.contains(class, register)
         };
         if !self.pieces.list[piece].has_hints {
             return self.pieces.latest[web].filter(is_free);
@@ -398,20 +413,17 @@ impl<'a> Assigner<'a> {
         for (word, bits) in footprint.parts() {
             pieces.unopened.0[word] &= !bits;
         }
-        for index in pieces.list[piece].segments.clone() {
-            let Segment { start, end, .. } = pieces.segments[index as usize];
-            pieces.occupancy.take(footprint.parts(), start, end);
-        }
+        let Range { start, end } = pieces.list[piece].segments;
+        pieces.occupancy.take(footprint.parts(), &pieces.segments[start as usize..end as usize]);
         pieces.holders.unlisted.push(piece as u32);
     }
 
     pub fn take_back(&mut self, piece: usize) {
         let pieces = &mut *self.pieces;
         let Some(register) = pieces.list[piece].register.take() else { return };
-        for index in pieces.list[piece].segments.clone() {
-            let Segment { start, end, .. } = pieces.segments[index as usize];
-            pieces.occupancy.release(self.input.machine.footprint(register).parts(), start, end);
-        }
+        let Range { start, end } = pieces.list[piece].segments;
+        let segments = &pieces.segments[start as usize..end as usize];
+        pieces.occupancy.release(self.input.machine.footprint(register).parts(), segments);
     }
 
     /// Moves pieces to registers that they could not know they wanted, or that have since come free.

@@ -13,8 +13,8 @@ use std::ops::Range;
 pub(super) enum Step {
     /// To a place, from a place.
     Move(Place, Place),
-    /// An instruction as selected, and as allocated.
-    Inst(Inst, Inst),
+    /// An instruction. Its handle serves both the selected and the allocated code.
+    Inst(Inst),
     /// A register's contents are put away, and later brought back.
     Borrow(PhysReg),
     GiveBack(PhysReg),
@@ -67,7 +67,7 @@ impl State {
         for &step in steps {
             match step {
                 Step::Move(to, from) => self.write(input, to, &self.read(from)),
-                Step::Inst(selected, allocated) => self.execute(input, selected, allocated, out)?,
+                Step::Inst(inst) => self.execute(input, inst, out)?,
                 Step::Borrow(register) => {
                     self.borrowed.push(
                         self.registers
@@ -123,18 +123,12 @@ impl State {
         }
     }
 
-    fn execute(
-        &mut self,
-        input: Input,
-        selected: Inst,
-        allocated: Inst,
-        out: &Function,
-    ) -> Result<(), Error> {
+    fn execute(&mut self, input: Input, inst: Inst, out: &Function) -> Result<(), Error> {
         let machine = input.machine;
-        let info = machine.tables.info(selected.opcode);
+        let info = machine.tables.info(inst.opcode);
         let registers: Vec<_> =
-            out.code.operands(allocated).iter().map(|operand| operand.reg()?.as_physical()).collect();
-        let operands = input.function.code.operands(selected).iter().zip(&registers).enumerate();
+            out.code.operands(inst).iter().map(|operand| operand.reg()?.as_physical()).collect();
+        let operands = input.function.code.operands(inst).iter().zip(&registers).enumerate();
         let operands =
             operands.filter_map(|(index, (&operand, &register))| Some((index, operand, register?)));
         for (index, operand, register) in operands.clone() {

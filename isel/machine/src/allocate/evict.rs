@@ -4,92 +4,75 @@ use super::assign::{Assigner, ESSENTIAL, Piece, SAVE_COST};
 use super::lives::Segment;
 use super::points::Point;
 use crate::PhysReg;
+use crate::machine::Units;
 use smallvec::SmallVec;
 use std::ops::Range;
 
 /// The points whose holders are listed together.
 const STRETCH: usize = 64;
 
-/// Who holds which register where. Most functions evict nothing, so a piece is listed only once that is asked.
+/// Who holds which units where. Most functions evict nothing, so a piece is listed only once that is asked.
 #[derive(Default)]
 pub(super) struct Holders {
     /// The pieces that were given a register since the last search.
     pub unlisted: Vec<u32>,
-    /// By stretch, up to `length`; the rest only keep their memory.
+    /// For each word of units, a list for each stretch. Those past `length` only keep their memory.
     lists: Vec<Vec<Holder>>,
     length: usize,
-    searches: u32,
+    stretches: usize,
 }
 
-/// One segment of a piece that has a register.
+/// One segment of a piece that has a register, and that register's units in one word.
 #[derive(Clone, Copy)]
 struct Holder {
     start: Point,
     end: Point,
     piece: u32,
     weight: f32,
-    register: PhysReg,
+    units: u64,
+}
+
+impl Holder {
+    /// Its units, if it is in the way of `segment`. That is too close to chance for a branch.
+    #[inline]
+    fn units_in(&self, segment: &Segment) -> u64 {
+        self.units * u64::from((self.start < segment.end) & (self.end > segment.start))
+    }
 }
 
 impl Holders {
     pub fn clear(&mut self) {
         self.unlisted.clear();
         self.lists[..self.length].iter_mut().for_each(Vec::clear);
-        (self.length, self.searches) = (0, 0);
+        self.length = 0;
     }
-}
 
-fn stretches(segment: Segment) -> Range<usize> {
-    segment.start as usize / STRETCH..(segment.end as usize).div_ceil(STRETCH)
+    /// The places in `lists` of those who may hold units of `word` in `segment`.
+    fn near(&self, word: usize, segment: &Segment) -> Range<usize> {
+        let first = word * self.stretches;
+        first + segment.start as usize / STRETCH..first + (segment.end as usize).div_ceil(STRETCH)
+    }
 }
 
 impl Assigner<'_> {
     /// Frees the register whose holders are lightest, if they are all lighter than `piece`.
     pub(super) fn evict_for(&mut self, piece: usize) -> Option<PhysReg> {
         let (machine, class) = (self.input.machine, self.class(piece));
-        let mut barred = self.busy(piece, &self.lives.fixed);
-        self.first_free(class, &barred)?;
-        self.list_holders();
-        let mut lighter = SmallVec::<[Holder; 32]>::new();
-        let Piece { weight, cost, .. } = self.pieces.list[piece];
-        self.pieces.holders.searches += 1;
-        for index in self.pieces.list[piece].segments.clone() {
-            let segment = self.pieces.segments[index as usize];
-            for stretch in stretches(segment) {
-                let (Holders { lists, searches, .. }, mut is_narrowed) = (&self.pieces.holders, false);
-                for holder in &lists[stretch] {
-                    if holder.start >= segment.end || holder.end <= segment.start {
-                        continue;
-                    }
-                    if holder.weight >= weight {
-                        barred.insert(machine.footprint(holder.register));
-                        is_narrowed = true;
-                    } else if std::mem::replace(
-                        &mut self.pieces.list[holder.piece as usize].met_by,
-                        *searches,
-                    ) != *searches
-                    {
-                        lighter.push(*holder);
-                    }
-                }
-                if is_narrowed {
-                    self.first_free(class, &barred)?;
-                }
-            }
-        }
+        let barred = self.barred_to(piece)?;
+        let lighter = self.holders_outside(piece, &barred);
 
         // For each unit, the weight of its heaviest holder.
         let mut heaviest = SmallVec::<[f32; 128]>::from_elem(0.0, machine.words * 64);
-        lighter.retain(|holder| !barred.contains(machine.footprint(holder.register)));
-        for holder in &lighter {
-            for &unit in machine.tables.register(holder.register).units {
+        for &(holder, register) in &lighter {
+            for &unit in machine.tables.register(register).units {
                 let known = &mut heaviest[usize::from(unit)];
-                *known = known.max(holder.weight);
+                *known = known.max(self.pieces.list[holder].weight);
             }
         }
         let price = |register: PhysReg| -> f32 {
             machine.tables.register(register).units.iter().map(|&unit| heaviest[usize::from(unit)]).sum()
         };
+        let Piece { weight, cost, .. } = self.pieces.list[piece];
         let is_affordable = |register| {
             weight >= ESSENTIAL
                 || cost > SAVE_COST
@@ -101,41 +84,90 @@ impl Assigner<'_> {
             .copied()
             .filter(|&register| !barred.overlaps(machine.footprint(register)) && is_affordable(register));
         let best = open.min_by_key(|&register| price(register).to_bits())?;
-        for holder in lighter.into_iter().filter(|holder| machine.overlap(holder.register, best)) {
-            self.evict(holder.piece);
+        for (holder, _) in lighter.into_iter().filter(|&(_, register)| machine.overlap(register, best)) {
+            self.evict(holder);
         }
         Some(best)
     }
 
-    fn list_holders(&mut self) {
-        let pieces = &mut *self.pieces;
-        let Holders { unlisted, lists, length, .. } = &mut pieces.holders;
-        *length = (self.lives.points.count() as usize).div_ceil(STRETCH);
-        if lists.len() < *length {
-            lists.resize_with(*length, Vec::new);
+    /// The units that `piece` cannot have, being fixed or held by pieces no lighter; `None` if that leaves no register.
+    fn barred_to(&mut self, piece: usize) -> Option<Units> {
+        let (class, weight) = (self.class(piece), self.pieces.list[piece].weight);
+        let mut barred = self.busy(piece, &self.lives.fixed);
+        self.first_free(class, &barred)?;
+        self.list_holders();
+        let holders = &self.pieces.holders;
+        for segment in self.pieces.segments_of(piece) {
+            for &(word, _) in &class.words {
+                for list in &holders.lists[holders.near(word, segment)] {
+                    let heavy = list
+                        .iter()
+                        .map(|holder| holder.units_in(segment) * u64::from(holder.weight >= weight));
+                    let units = heavy.fold(barred.0[word], |all, units| all | units);
+                    if std::mem::replace(&mut barred.0[word], units) != units {
+                        self.first_free(class, &barred)?;
+                    }
+                }
+            }
         }
-        for piece in unlisted.drain(..) {
+        Some(barred)
+    }
+
+    /// The pieces in the way of `piece` that hold units other than `barred`, some more than once, with their registers.
+    fn holders_outside(&self, piece: usize, barred: &Units) -> Vec<(usize, PhysReg)> {
+        let (holders, mut found) = (&self.pieces.holders, Vec::new());
+        for segment in self.pieces.segments_of(piece) {
+            for &(word, wanted) in &self.class(piece).words {
+                let open = wanted & !barred.0[word];
+                for list in &holders.lists[holders.near(word, segment)] {
+                    for holder in list.iter().filter(|holder| holder.units_in(segment) & open != 0) {
+                        let piece = holder.piece as usize;
+                        found.extend(self.pieces.list[piece].register.map(|register| (piece, register)));
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    fn list_holders(&mut self) {
+        let (pieces, machine) = (&mut *self.pieces, self.input.machine);
+        let holders = &mut pieces.holders;
+        holders.stretches = (self.lives.points.count() as usize).div_ceil(STRETCH);
+        holders.length = holders.stretches * machine.words;
+        if holders.lists.len() < holders.length {
+            holders.lists.resize_with(holders.length, Vec::new);
+        }
+        while let Some(piece) = holders.unlisted.pop() {
             let Piece { ref segments, register: Some(register), weight, .. } = pieces.list[piece as usize]
             else {
                 continue;
             };
-            for &segment in &pieces.segments[segments.start as usize..segments.end as usize] {
-                let holder = Holder { start: segment.start, end: segment.end, piece, weight, register };
-                lists[stretches(segment)].iter_mut().for_each(|list| list.push(holder));
+            for (word, units) in machine.footprint(register).parts() {
+                for segment in &pieces.segments[segments.start as usize..segments.end as usize] {
+                    let holder = Holder { start: segment.start, end: segment.end, piece, weight, units };
+                    let near = holders.near(word, segment);
+                    holders.lists[near].iter_mut().for_each(|list| list.push(holder));
+                }
             }
         }
     }
 
-    fn evict(&mut self, piece: u32) {
+    /// Does nothing to a piece that has been evicted already.
+    fn evict(&mut self, piece: usize) {
         let pieces = &mut *self.pieces;
-        for index in pieces.list[piece as usize].segments.clone() {
-            for list in &mut pieces.holders.lists[stretches(pieces.segments[index as usize])] {
-                if let Some(place) = list.iter().position(|holder| holder.piece == piece) {
-                    list.swap_remove(place);
+        let Piece { ref segments, register: Some(register), .. } = pieces.list[piece] else { return };
+        for (word, _) in self.input.machine.footprint(register).parts() {
+            for segment in &pieces.segments[segments.start as usize..segments.end as usize] {
+                let near = pieces.holders.near(word, segment);
+                for list in &mut pieces.holders.lists[near] {
+                    if let Some(place) = list.iter().position(|holder| holder.piece as usize == piece) {
+                        list.swap_remove(place);
+                    }
                 }
             }
         }
-        self.take_back(piece as usize);
-        self.enqueue(piece as usize);
+        self.take_back(piece);
+        self.enqueue(piece);
     }
 }

@@ -50,6 +50,15 @@ pub(super) enum Hint {
     PairOf(u32, u8),
 }
 
+/// A move at `point` that is saved if `value` has the register of `other`.
+#[derive(Clone, Copy)]
+pub(super) struct Affinity {
+    pub value: u32,
+    pub other: u32,
+    pub point: Point,
+    pub weight: f32,
+}
+
 /// One input of a phi.
 #[derive(Clone, Copy)]
 pub(super) struct PhiInput {
@@ -79,6 +88,7 @@ pub(super) struct Lives {
     pub values: Vec<Value>,
     pub segments: Lists<Segment>,
     pub uses: Lists<Use>,
+    pub moves: Vec<Affinity>,
     /// By the rank of the block that they come from, in the order of their targets.
     pub phi_inputs: Lists<PhiInput>,
     /// The units that instructions take for themselves.
@@ -119,7 +129,9 @@ impl Lives {
         self.fixed.reset(machine.words, self.points.count());
         refill(&mut self.values, function.classes.len(), Value { born: NONE, place: NONE, remade_by: 0 });
         self.calls.clear();
+        self.moves.clear();
         self.found_uses.clear();
+        self.found_uses.reserve(function.code.insts.len() * 2);
         self.has_rigid_edges = (0..graph.len()).any(|rank| {
             function.jumps_to_address(machine.tables, graph.order[rank])
                 && graph.successors[rank].iter().any(|&target| graph.predecessors[target as usize].len() > 1)
@@ -129,7 +141,8 @@ impl Lives {
             self.visit_block(input, rank);
         }
         for &rank in fast_path {
-            self.fixed.take(machine.preserved.parts(), self.points.start(rank), self.points.end(rank));
+            let block = Segment { start: self.points.start(rank), end: self.points.end(rank), value: NONE };
+            self.fixed.take(machine.preserved.parts(), &[block]);
         }
         self.uses.group(self.values.len(), &self.found_uses);
         self.find_segments(input)
@@ -172,8 +185,11 @@ impl Lives {
         self.phi_inputs.group(graph.len(), &inputs);
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_use(&mut self, reg: Reg, (start, end): (Point, Point), weight: f32, kind: UseKind, hint: Hint) {
+        if let (Hint::Same(other), UseKind::Edge | UseKind::MoveFrom) = (hint, kind) {
+            self.moves.push(Affinity { value: reg.index() as u32, other, point: start, weight });
+        }
         self.found_uses.push((reg.index() as u32, Use { start, end, weight, kind, hint }));
     }
 
@@ -187,7 +203,10 @@ impl Lives {
                 self.values[result.index()] = Value { born: point, place: place as u32, remade_by: 0 };
             } else {
                 point = exit.min(point + STEP);
-                self.visit(input, place, point, frequency);
+                if !(input.machine.is_plain(inst.opcode) && self.visit_plain(input, place, point, frequency))
+                {
+                    self.visit(input, place, point, frequency);
+                }
             }
         }
         for index in self.phi_inputs.range(rank) {
@@ -208,6 +227,32 @@ impl Lives {
         }
     }
 
+    /// Does for a plain instruction what [`Lives::visit`] would, unless it has fixed operands.
+    #[inline]
+    fn visit_plain(&mut self, input: Input, place: usize, point: Point, frequency: f32) -> bool {
+        let inst = input.function.code.insts[place];
+        let known = self.found_uses.len();
+        for (index, &operand) in input.function.code.operands(inst).iter().enumerate() {
+            match operand {
+                Operand::Use(reg) if reg.is_virtual() => {
+                    self.add_use(reg, (point, point + 1), frequency, UseKind::Read, Hint::None);
+                }
+                Operand::Def(reg) if reg.is_virtual() => {
+                    let remade_by = if index == 0 { self.remake_cost(input, inst) } else { 0 };
+                    self.values[reg.index()] = Value { born: point + 1, place: place as u32, remade_by };
+                    self.add_use(reg, (point + 1, point + 2), frequency, UseKind::Write, Hint::None);
+                }
+                Operand::FixedUse(..) | Operand::FixedDef(..) => {
+                    self.found_uses.truncate(known);
+                    return false;
+                }
+                _ => {}
+            }
+        }
+        true
+    }
+
+    #[inline(never)]
     fn visit(&mut self, input: Input, place: usize, point: Point, frequency: f32) {
         let Input { machine, function, .. } = input;
         let inst = function.code.insts[place];
@@ -254,7 +299,7 @@ impl Lives {
                     let is_early = filled >> (index % 64) & 1 != 0
                         || matches!(info.operands.get(index), Some(OperandInfo::EarlyDef(_)));
                     let span = if is_early { (point, point + 2) } else { writing };
-                    let remade_by = if index == 0 { self.remake_cost(input, info, inst) } else { 0 };
+                    let remade_by = if index == 0 { self.remake_cost(input, inst) } else { 0 };
                     self.values[reg.index()] = Value { born: span.0, place: place as u32, remade_by };
                     let pair =
                         side_of(index).and_then(|side| Some(Hint::HalfOf(number(*operands.last()?)?, side)));
@@ -297,8 +342,16 @@ impl Lives {
     }
 
     /// How many instructions, all working in one register, make the only result of `inst` again: 0 if more than two.
-    #[inline]
-    fn remake_cost(&self, Input { machine, function, .. }: Input, info: &InstInfo, inst: Inst) -> u8 {
+    #[inline(always)]
+    fn remake_cost(&self, input: Input, inst: Inst) -> u8 {
+        let info = input.machine.tables.info(inst.opcode);
+        let is_candidate = info.is(Traits::REMATERIALIZABLE.with(Traits::PSEUDO))
+            || matches!(info.operands, [_, OperandInfo::TiedUse(..), ..]);
+        if is_candidate { self.cost_of_candidate(input, info, inst) } else { 0 }
+    }
+
+    #[inline(never)]
+    fn cost_of_candidate(&self, Input { machine, function, .. }: Input, info: &InstInfo, inst: Inst) -> u8 {
         let operands = function.code.operands(inst);
         let class = |reg: Reg| function.classes[reg.index()];
         let mut cost = 1;
@@ -333,10 +386,9 @@ impl Lives {
         // Exact liveness takes blocks times values. Past this, a value is taken to live to the function's end.
         let mut budget = 16 * self.points.count() as usize + (1 << 17);
         for value in 0..self.values.len() {
-            if let Some(last) = self.last_use(value)? {
-                let (born, uses, value) = (self.values[value].born, &self.uses[value], value as u32);
-                if last < self.points.end(self.points.block_at(born)) {
-                    let end = uses.iter().fold(0, |end, used| used.end.max(end));
+            if let Some((last, end)) = self.last_use(value)? {
+                let (born, value) = (self.values[value].born, value as u32);
+                if self.points.block_at(last) == self.points.block_at(born) {
                     self.segments.push(Segment { start: born, end, value });
                 } else if budget == 0 {
                     self.has_rigid_edges = true;
@@ -350,11 +402,15 @@ impl Lives {
         Ok(())
     }
 
-    /// Puts a value's uses in order, and answers where the last starts, unless the value need not live at all.
+    /// Puts a value's uses in order, and answers where the last starts and where all end, unless it need not live at all.
     #[inline]
-    fn last_use(&mut self, value: usize) -> Result<Option<Point>, Error> {
+    fn last_use(&mut self, value: usize) -> Result<Option<(Point, Point)>, Error> {
         let (uses, made) = (self.uses.list_mut(value), &mut self.values[value]);
-        if !uses.is_sorted_by_key(|used| used.start) {
+        let (mut start, mut end, mut is_sorted) = (0, 0, true);
+        for used in &*uses {
+            (start, end, is_sorted) = (used.start, end.max(used.end), is_sorted & (start <= used.start));
+        }
+        if !is_sorted {
             uses.sort_by_key(|used| used.start);
         }
         let (Some(first), Some(last)) = (uses.first(), uses.last()) else { return Ok(None) };
@@ -368,10 +424,11 @@ impl Lives {
             // It was taken out of a loop, where one reload beats two instructions.
             made.remade_by = 0;
         }
-        Ok(Some(last.start))
+        Ok(Some((last.start, end)))
     }
 
     /// Walks from a value's reads back to its definition. Answers how many edges that took.
+    #[inline(never)]
     fn trace_back(&mut self, input: Input, value: u32, blocks: &mut Vec<u32>) -> Result<usize, Error> {
         let born = self.values[value as usize].born;
         let home = self.points.block_at(born);
@@ -394,10 +451,11 @@ impl Lives {
             if (block as usize) < home {
                 return Err(Error::internal(format!("%{value} may be read before it is written")));
             }
-            for &source in &input.flow.graph.predecessors[block as usize] {
-                extend(blocks, source as usize, self.points.end(source as usize));
-                edges += 1;
-            }
+            let sources = &input.flow.graph.predecessors[block as usize];
+            sources
+                .iter()
+                .for_each(|&source| extend(blocks, source as usize, self.points.end(source as usize)));
+            edges += sources.len();
             (next, last) = (next + 1, last.max(block as usize));
         }
 

@@ -11,6 +11,20 @@ const CHUNK: usize = 32;
 /// The chunks that share a coarser one.
 const GROUP: usize = 64;
 
+/// The points that are read or written at once. Most lives are no longer, so they take no loop to mispredict.
+const WINDOW: usize = 8;
+
+/// For each length, a mask of so many first points of a window.
+static FIRST: [[u64; WINDOW]; WINDOW + 1] = {
+    let (mut masks, mut length) = ([[0; WINDOW]; WINDOW + 1], 0);
+    while length < WINDOW {
+        masks[length + 1] = masks[length];
+        masks[length + 1][length] = u64::MAX;
+        length += 1;
+    }
+    masks
+};
+
 #[derive(Default)]
 pub(super) struct Occupancy {
     planes: Vec<Plane>,
@@ -31,7 +45,7 @@ impl Occupancy {
         self.planes.resize_with(words, Plane::default);
         let chunks = points as usize / CHUNK + 1;
         for plane in &mut self.planes {
-            refill(&mut plane.points, chunks * CHUNK, 0);
+            refill(&mut plane.points, chunks * CHUNK + WINDOW, 0);
             refill(&mut plane.chunks, chunks, (0, 0));
             refill(&mut plane.groups, chunks / GROUP + 1, 0);
         }
@@ -52,9 +66,12 @@ impl Occupancy {
     }
 
     #[inline]
-    pub fn take(&mut self, units: impl Iterator<Item = (usize, u64)>, start: Point, end: Point) {
+    pub fn take(&mut self, units: impl Iterator<Item = (usize, u64)>, segments: &[Segment]) {
         for (word, bits) in units {
-            self.planes[word].take(bits, start as usize, end as usize);
+            let plane = &mut self.planes[word];
+            segments
+                .iter()
+                .for_each(|segment| plane.take(bits, segment.start as usize, segment.end as usize));
         }
     }
 
@@ -69,10 +86,10 @@ impl Occupancy {
     }
 
     /// Undoes one [`take`](Occupancy::take).
-    pub fn release(&mut self, units: impl Iterator<Item = (usize, u64)>, start: Point, end: Point) {
+    pub fn release(&mut self, units: impl Iterator<Item = (usize, u64)>, segments: &[Segment]) {
         for (word, bits) in units {
             let plane = &mut self.planes[word];
-            for (chunk, points) in chunks(start, end) {
+            for (chunk, points) in segments.iter().flat_map(|segment| chunks(segment.start, segment.end)) {
                 if points.len() == CHUNK {
                     plane.chunks[chunk].1 &= !bits;
                 } else {
@@ -81,9 +98,14 @@ impl Occupancy {
                         plane.points[chunk * CHUNK..][..CHUNK].iter().fold(0, |all, point| all | point);
                 }
             }
-            for group in start as usize / (CHUNK * GROUP)..(end as usize).div_ceil(CHUNK * GROUP) {
-                let chunks = plane.chunks[group * GROUP..].iter().take(GROUP);
-                plane.groups[group] = chunks.fold(0, |all, chunk| all | chunk.0 | chunk.1);
+            let mut fresh = 0;
+            for segment in segments {
+                let first = fresh.max(segment.start as usize / (CHUNK * GROUP));
+                fresh = (segment.end as usize).div_ceil(CHUNK * GROUP);
+                for group in first..fresh {
+                    let chunks = plane.chunks[group * GROUP..].iter().take(GROUP);
+                    plane.groups[group] = chunks.fold(0, |all, chunk| all | chunk.0 | chunk.1);
+                }
             }
         }
     }
@@ -92,13 +114,7 @@ impl Occupancy {
     #[inline]
     pub fn add_busy(&self, class: &Class, segments: &[Segment], busy: &mut Units) {
         for &(word, wanted) in &class.words {
-            let (plane, busy) = (&self.planes[word], &mut busy.0[word]);
-            for segment in segments {
-                *busy = plane.add_busy(segment.start, segment.end, *busy | !wanted) & wanted;
-                if *busy == wanted {
-                    break;
-                }
-            }
+            busy.0[word] = self.planes[word].busy_in(segments, busy.0[word] | !wanted) & wanted;
         }
     }
 
@@ -119,12 +135,12 @@ impl Plane {
 
     #[inline]
     fn take(&mut self, units: u64, start: usize, end: usize) {
-        let whole = start.div_ceil(CHUNK)..end / CHUNK;
-        if whole.start > whole.end {
-            return self.take_in_chunk(units, start, end);
+        if end - start < CHUNK {
+            return self.take_points(units, start, end);
         }
-        self.take_in_chunk(units, start, whole.start * CHUNK);
-        self.take_in_chunk(units, whole.end * CHUNK, end);
+        let whole = start.div_ceil(CHUNK)..end / CHUNK;
+        self.take_points(units, start, whole.start * CHUNK);
+        self.take_points(units, whole.end * CHUNK, end);
         if !whole.is_empty() {
             self.groups[whole.start / GROUP..whole.end.div_ceil(GROUP)]
                 .iter_mut()
@@ -133,23 +149,50 @@ impl Plane {
         }
     }
 
-    #[inline]
-    fn take_in_chunk(&mut self, units: u64, start: usize, end: usize) {
-        if start < end {
-            self.points[start..end].iter_mut().for_each(|point| *point |= units);
-            self.chunks[start / CHUNK].0 |= units;
-            self.groups[start / CHUNK / GROUP] |= units;
+    /// Takes fewer points than a chunk has.
+    #[inline(always)]
+    fn take_points(&mut self, units: u64, start: usize, end: usize) {
+        if start >= end {
+            return;
         }
+        for chunk in [start / CHUNK, (end - 1) / CHUNK] {
+            self.chunks[chunk].0 |= units;
+            self.groups[chunk / GROUP] |= units;
+        }
+        let mut at = start;
+        while at < end {
+            let window = self.points[at..at + WINDOW].iter_mut().zip(&FIRST[(end - at).min(WINDOW)]);
+            window.for_each(|(point, mask)| *point |= units & mask);
+            at += WINDOW;
+        }
+    }
+
+    /// `busy`, and what is taken in any of `segments`.
+    #[inline]
+    pub fn busy_in(&self, segments: &[Segment], mut busy: u64) -> u64 {
+        for segment in segments {
+            busy = self.add_busy(segment.start, segment.end, busy);
+            if busy == u64::MAX {
+                break;
+            }
+        }
+        busy
     }
 
     /// `busy`, and what is taken from `start` up to `end`.
     #[inline]
-    pub fn add_busy(&self, start: Point, end: Point, mut busy: u64) -> u64 {
+    pub fn add_busy(&self, start: Point, end: Point, busy: u64) -> u64 {
         let (start, end) = (start as usize, end as usize);
-        let (mut chunk, last) = (start.div_ceil(CHUNK), end / CHUNK);
-        if chunk > last {
-            return self.add_busy_in_chunk(start, end, busy);
+        if end < start + CHUNK {
+            self.add_points(start, end, busy)
+        } else {
+            self.add_chunks(start, end, busy)
         }
+    }
+
+    #[inline(never)]
+    fn add_chunks(&self, start: usize, end: usize, mut busy: u64) -> u64 {
+        let (mut chunk, last) = (start.div_ceil(CHUNK), end / CHUNK);
         let head = chunk * CHUNK;
         while chunk < last && busy != u64::MAX {
             if chunk.is_multiple_of(GROUP) && chunk + GROUP <= last {
@@ -158,21 +201,24 @@ impl Plane {
                 (busy, chunk) = (busy | self.chunks[chunk].0 | self.chunks[chunk].1, chunk + 1);
             }
         }
-        self.add_busy_in_chunk(last * CHUNK, end, self.add_busy_in_chunk(start, head, busy))
+        self.add_points(last * CHUNK, end, self.add_points(start, head, busy))
     }
 
-    #[inline]
-    fn add_busy_in_chunk(&self, start: usize, end: usize, busy: u64) -> u64 {
+    /// Looks at fewer points than a chunk has.
+    #[inline(always)]
+    fn add_points(&self, start: usize, end: usize, mut busy: u64) -> u64 {
         if start >= end {
             return busy;
         }
-        let (somewhere, throughout) = self.chunks[start / CHUNK];
-        let busy = busy | throughout;
-        if somewhere & !busy == 0 {
-            busy
-        } else {
-            self.points[start..end].iter().fold(busy, |all, point| all | point)
+        let (first, last) = (self.chunks[start / CHUNK], self.chunks[(end - 1) / CHUNK]);
+        busy |= first.1 | last.1;
+        let mut at = start;
+        while at < end && (first.0 | last.0) & !busy != 0 {
+            let window = self.points[at..at + WINDOW].iter().zip(&FIRST[(end - at).min(WINDOW)]);
+            busy |= window.fold(0, |all, (point, mask)| all | point & mask);
+            at += WINDOW;
         }
+        busy
     }
 }
 

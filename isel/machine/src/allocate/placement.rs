@@ -71,23 +71,30 @@ impl Placement {
     /// Where a value is at a point of its life.
     #[inline]
     pub fn place(&self, value: Reg, point: Point) -> Option<Place> {
-        self.register(value, point).map(Place::Register).or_else(|| match self.homes[value.index()] {
+        if let Some(register) = self.register(value, point) {
+            return Some(Place::Register(register));
+        }
+        match self.homes[value.index()] {
             Home::Slot(slot, class) => Some(Place::Slot(slot, class)),
             Home::Remade => Some(Place::Remade(value)),
             Home::Register(_) | Home::Nowhere => None,
-        })
+        }
     }
 
     /// The same, if that is a register.
     #[inline(always)]
     pub fn register(&self, value: Reg, point: Point) -> Option<PhysReg> {
-        value.as_physical().or_else(|| match self.homes[value.index()] {
+        if !value.is_virtual() {
+            return value.as_physical();
+        }
+        match self.homes[value.index()] {
             Home::Register(register) => Some(register),
             Home::Slot(..) | Home::Remade => self.register_of_split(value, point),
             Home::Nowhere => None,
-        })
+        }
     }
 
+    #[inline(never)]
     fn register_of_split(&self, value: Reg, point: Point) -> Option<PhysReg> {
         let spans = &self.spans[value.index()];
         let span = spans.get(spans.partition_point(|span| span.end <= point))?;

@@ -24,6 +24,7 @@ impl Points {
     pub fn number(&mut self, Input { machine, function, flow, .. }: Input) {
         self.starts.clear();
         self.block_at_position.clear();
+        self.block_at_position.reserve(function.code.insts.len() + 2 * flow.graph.len());
         for (rank, &block) in (0..).zip(&flow.graph.order) {
             let body = function.split_terminators(machine.tables, block).0;
             let phis = body.iter().take_while(|inst| inst.opcode == Opcode::PHI).count();

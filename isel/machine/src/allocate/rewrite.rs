@@ -7,7 +7,7 @@ use super::lives::{Lives, moved_into};
 use super::moves::{Move, Mover, Place};
 use super::placement::{Placement, Site};
 use super::points::{Point, STEP};
-use crate::lists::NONE;
+use crate::lists::{NONE, copy_with_room};
 use crate::machine::Units;
 use crate::{Block, Error, Function, Inst, Opcode, Operand, PhysReg, Reg};
 use smallvec::SmallVec;
@@ -37,6 +37,8 @@ pub(super) fn run(
     check: bool,
     out: &mut Function,
 ) -> Result<Option<Trace>, Error> {
+    // Each instruction keeps the places of its operands, so only its registers have to be written.
+    copy_with_room(&mut out.code.operands, &input.function.code.operands);
     let mover = Mover::new(input, lives, pieces, out, check);
     let (batch, is_orphan, trace) = Default::default();
     let mut has_edge_moves = vec![false; input.flow.graph.len()];
@@ -126,8 +128,8 @@ impl<'a> Rewriter<'a> {
         let Input { machine, function, flow, .. } = self.input;
         let (graph, points, block) = (&flow.graph, &self.lives.points, flow.graph.order[rank]);
         let start = self.mover.out.code.insts.len();
-        if let [source] = graph.predecessors[rank]
-            && self.has_edge_moves[rank]
+        if self.has_edge_moves[rank]
+            && let [source] = graph.predecessors[rank]
             && !self.falls_through(source as usize)
         {
             let site = Site { point: points.end(source as usize) - 1, target: rank as u32 };
@@ -141,37 +143,47 @@ impl<'a> Rewriter<'a> {
         let first_step = self.steps();
         let (body, terminators) = function.split_terminators(machine.tables, block);
         let mut point = points.start(rank) + STEP;
-        for &inst in body.iter().filter(|inst| inst.opcode != Opcode::PHI) {
-            self.write_inst(inst, point)?;
+        for &inst in body.iter().skip_while(|inst| inst.opcode == Opcode::PHI) {
+            if !self.write_plain(inst, point) {
+                self.write_inst(inst, point)?;
+            }
             point += STEP;
         }
-        let mut branches = SmallVec::<[_; 2]>::new();
         for &inst in terminators {
-            branches.push((inst, self.assign(inst, point)?));
+            if !self.assign_plain(inst, point) {
+                self.assign(inst, point)?;
+            }
         }
         self.flush(point)?;
 
-        let mut apart = SmallVec::<[_; 4]>::new();
-        let mut claimed = Units::default();
-        let falls_through = terminators.is_empty();
-        let edges = self.take_moves(point + 2);
-        for moves in edges.chunk_by(|a, b| a.0 == b.0).filter(|_| !falls_through) {
-            let target = moves[0].0.target as usize;
-            if graph.predecessors[target].len() > 1 && !self.write_edge_early(rank, moves, &mut claimed)? {
-                apart.push(moves);
-            }
-        }
-        for &(inst, assigned) in &branches {
-            self.place(inst, assigned)?;
-        }
+        let (edges, falls_through) = (self.take_moves(point + 2), terminators.is_empty());
+        let apart =
+            if edges.is_empty() || falls_through { Vec::new() } else { self.write_edges_early(rank, edges)? };
+        terminators.iter().try_for_each(|&inst| self.place(inst))?;
         if self.mover.steps.is_some() {
             self.trace.blocks.push(first_step..self.steps());
         }
-        if falls_through {
+        if falls_through && !edges.is_empty() {
             self.write_edge(rank, edges)?;
         }
         self.mover.out.set_block(block, start);
         if apart.is_empty() { Ok(()) } else { self.write_edges_apart(rank, &apart) }
+    }
+
+    /// Writes before a branch what fits there of its edges' moves. Answers the edges that need blocks of their own.
+    fn write_edges_early(
+        &mut self,
+        source: usize,
+        edges: &'a [(Site, Move)],
+    ) -> Result<Vec<&'a [(Site, Move)]>, Error> {
+        let (mut apart, mut claimed) = (Vec::new(), Units::default());
+        for moves in edges.chunk_by(|a, b| a.0 == b.0) {
+            let is_shared = self.input.flow.graph.predecessors[moves[0].0.target as usize].len() > 1;
+            if is_shared && !self.write_edge_early(source, moves, &mut claimed)? {
+                apart.push(moves);
+            }
+        }
+        Ok(apart)
     }
 
     fn falls_through(&self, rank: usize) -> bool {
@@ -251,7 +263,33 @@ impl<'a> Rewriter<'a> {
         Ok(())
     }
 
+    /// Does what [`Rewriter::write_inst`] would, if the instruction is plain and needs no moves.
     #[inline]
+    fn write_plain(&mut self, inst: Inst, point: Point) -> bool {
+        let has_moves = self.ahead.first().is_some_and(|entry| entry.0.point <= point + 2);
+        if has_moves || !self.assign_plain(inst, point) {
+            return false;
+        }
+        self.mover.steps.iter_mut().for_each(|steps| steps.push(Step::Inst(inst)));
+        self.mover.out.code.insts.push(inst);
+        true
+    }
+
+    #[inline(always)]
+    fn assign_plain(&mut self, inst: Inst, point: Point) -> bool {
+        self.input.machine.is_plain(inst.opcode)
+            && self.mover.out.code.operands_mut(inst).iter_mut().all(|operand| {
+                let (reg, point) = match operand {
+                    Operand::Def(reg) if reg.is_virtual() && self.is_orphan[reg.index()] => return false,
+                    Operand::Def(reg) => (reg, point + 1),
+                    Operand::Use(reg) => (reg, point),
+                    other => return other.reg().is_none(),
+                };
+                self.placement.register(*reg, point).map(|register| *reg = register.into()).is_some()
+            })
+    }
+
+    #[inline(never)]
     fn write_inst(&mut self, inst: Inst, point: Point) -> Result<(), Error> {
         let operands = self.input.function.code.operands(inst);
         if let Some(&Operand::Def(result)) = operands.first()
@@ -263,9 +301,9 @@ impl<'a> Rewriter<'a> {
             self.flush(point)?;
             return self.flush(point + 2);
         }
-        let assigned = self.assign(inst, point)?;
+        self.assign(inst, point)?;
         self.flush(point)?;
-        self.place(inst, assigned)?;
+        self.place(inst)?;
         for operand in operands {
             if let Operand::FixedDef(result, fixed) = *operand
                 && result.is_virtual()
@@ -280,12 +318,10 @@ impl<'a> Rewriter<'a> {
         self.flush(point + 2)
     }
 
-    /// Makes the instruction with physical registers, and adds to the batch the moves that fill them.
-    #[inline]
-    fn assign(&mut self, inst: Inst, point: Point) -> Result<Inst, Error> {
+    /// Gives the instruction physical registers, and adds to the batch the moves that fill them.
+    fn assign(&mut self, inst: Inst, point: Point) -> Result<(), Error> {
         let tables = self.input.machine.tables;
         let (info, operands) = (tables.info(inst.opcode), self.input.function.code.operands(inst));
-        let start = self.mover.out.code.operands.len();
         for (index, &operand) in operands.iter().enumerate() {
             let register = |rewriter: &Self, reg: Reg, point| {
                 rewriter.register(reg, point).ok_or_else(|| {
@@ -311,17 +347,17 @@ impl<'a> Rewriter<'a> {
                     Operand::FixedUse(fixed.into(), fixed)
                 }
                 Operand::FixedDef(_, fixed) => Operand::FixedDef(fixed.into(), fixed),
-                other => other,
+                _ => continue,
             };
-            self.mover.out.code.operands.push(assigned);
+            self.mover.out.code.operands_mut(inst)[index] = assigned;
         }
-        Ok(inst.with_operands(start..start + operands.len()))
+        Ok(())
     }
 
     /// Appends an instruction, or what is left to do for a pseudo of the engine's.
     #[inline]
-    fn place(&mut self, original: Inst, inst: Inst) -> Result<(), Error> {
-        self.mover.steps.iter_mut().for_each(|steps| steps.push(Step::Inst(original, inst)));
+    fn place(&mut self, inst: Inst) -> Result<(), Error> {
+        self.mover.steps.iter_mut().for_each(|steps| steps.push(Step::Inst(inst)));
         let register = |index: usize| {
             self.mover.out.code.operands(inst)[index]
                 .reg()
@@ -343,7 +379,7 @@ impl<'a> Rewriter<'a> {
                     class: None,
                 });
                 self.batch.extend(moves);
-                let born = self.input.function.code.operands(original)[0]
+                let born = self.input.function.code.operands(inst)[0]
                     .defined()
                     .map_or(NONE, |reg| self.lives.values[reg.index()].born);
                 let steps = self.mover.steps.take();

@@ -104,17 +104,28 @@ impl Assigner<'_> {
             return false;
         }
         let loop_of = |block| flow.loops.around(block).find(|header| chosen.binary_search(header).is_ok());
-        let mut blocks: Vec<_> =
-            self.block_runs(piece).flatten().map(|block| (loop_of(block), block)).collect();
-        blocks.sort_unstable();
-        blocks.dedup();
-        if blocks[0].0 == blocks[blocks.len() - 1].0 {
+        // The innermost loop of the last block, and its chosen one.
+        let mut last = (None, None);
+        // Runs of blocks that are in the same chosen loop, or in none.
+        let mut runs: Vec<(Option<usize>, Range<usize>)> = Vec::new();
+        for blocks in self.block_runs(piece) {
+            for block in blocks {
+                if last.0 != flow.loops.innermost(block) {
+                    last = (flow.loops.innermost(block), loop_of(block));
+                }
+                match (runs.last_mut(), last.1) {
+                    (Some(run), header) if run.0 == header && block <= run.1.end => run.1.end = block + 1,
+                    (_, header) => runs.push((header, block..block + 1)),
+                }
+            }
+        }
+        runs.sort_by_key(|run| run.0);
+        if runs[0].0 == runs[runs.len() - 1].0 {
             return false;
         }
-        for group in blocks.chunk_by(|a, b| a.0 == b.0) {
-            let runs = group.chunk_by(|a, b| a.1 + 1 == b.1);
+        for group in runs.chunk_by(|a, b| a.0 == b.0) {
             let ranges: Vec<_> =
-                runs.map(|run| (points.start(run[0].1), points.end(run[run.len() - 1].1))).collect();
+                group.iter().map(|(_, run)| (points.start(run.start), points.start(run.end))).collect();
             let stage = Stage::Global { regions: 1 + u8::from(group[0].0.is_some()), loops: false };
             if let Some(part) = self.extract(piece, &ranges, stage) {
                 self.enqueue(part);

@@ -2,9 +2,9 @@
 //! once. A web shares one spill slot, and one register unless it is split.
 
 use super::Input;
-use super::lives::{Hint, Lives, Segment, UseKind};
+use super::lives::{Affinity, Lives, Segment};
 use crate::ClassId;
-use crate::lists::{NONE, Partition, refill};
+use crate::lists::{Lists, NONE, Partition, refill};
 
 /// The most segments that joining two webs may shift, which keeps huge phis from taking quadratic time.
 const MOST_SHIFTED: usize = 4096;
@@ -18,6 +18,8 @@ pub(super) struct Webs {
     /// For a web of several values, its place in `joined`.
     joined_at: Vec<u32>,
     joined: Vec<Vec<Segment>>,
+    /// By place in `joined`.
+    members: Lists<u32>,
     partition: Partition,
 }
 
@@ -30,25 +32,36 @@ impl Webs {
         refill(&mut self.joined_at, count, NONE);
         // After a second return, a slot must still hold a value that seemed dead.
         if !input.function.needs.returns_twice {
-            let mut moves = Vec::new();
-            for value in 0..count {
-                for used in &lives.uses[value] {
-                    if let (Hint::Same(other), UseKind::Edge | UseKind::MoveFrom) = (used.hint, used.kind)
-                        && used.start != lives.values[value].born
-                    {
-                        moves.push((used.weight, used.start, value as u32, other));
-                    }
-                }
-            }
-            moves.sort_unstable_by_key(|&(weight, start, value, other)| {
-                (!weight.to_bits(), start, value, other)
+            let mut moves = lives.moves.clone();
+            moves.retain(|step| step.point != lives.values[step.value as usize].born);
+            moves.sort_unstable_by_key(|step| {
+                [!step.weight.to_bits(), step.point, step.value, step.other]
+                    .into_iter()
+                    .fold(0, |key, part| key << 32 | u128::from(part))
             });
-            for (_, _, value, other) in moves {
+            for Affinity { value, other, .. } in moves {
                 self.join(input, lives, value, other);
             }
         }
         self.web_of.clear();
-        self.web_of.extend((0..count as u32).map(|value| self.partition.find(value)));
+        self.web_of.extend(0..count as u32);
+        // Only a value in a move can have been joined.
+        let mut members: Vec<(u32, u32)> = Vec::new();
+        let mut is_moved = vec![false; count];
+        for step in &lives.moves {
+            (is_moved[step.value as usize], is_moved[step.other as usize]) = (true, true);
+        }
+        for (value, _) in (0..).zip(is_moved).filter(|&(_, is_moved)| is_moved) {
+            let web = self.partition.find(value);
+            self.web_of[value as usize] = web;
+            members.extend(self.is_joined(web as usize).then(|| (self.joined_at[web as usize], value)));
+        }
+        self.members.group(self.joined.len(), &members);
+    }
+
+    /// The values of a web that is joined.
+    pub fn members(&self, web: usize) -> &[u32] {
+        &self.members[self.joined_at[web] as usize]
     }
 
     #[inline]

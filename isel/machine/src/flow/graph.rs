@@ -20,6 +20,15 @@ pub(crate) struct Graph {
 
 impl Graph {
     pub fn build(&mut self, tables: &Tables, function: &Function) {
+        self.build_forwards(tables, function);
+        for rank in 0..self.len() {
+            self.successors[rank].iter().for_each(|&target| self.pairs.push((target, rank as u32)));
+        }
+        self.predecessors.group(self.order.len(), &self.pairs);
+    }
+
+    /// Finds all but the predecessors.
+    pub fn build_forwards(&mut self, tables: &Tables, function: &Function) {
         let count = function.blocks.len();
         let (last_source, targets) = (&mut self.rank, &mut self.by_number);
         refill(last_source, count, NONE);
@@ -39,15 +48,12 @@ impl Graph {
         self.search(count);
 
         self.successors.clear();
-        for (rank, block) in (0..).zip(&self.order) {
+        for block in &self.order {
             for &target in &self.by_number[block.index()] {
-                let target = self.rank[target as usize];
-                self.successors.push(target);
-                self.pairs.push((target, rank));
+                self.successors.push(self.rank[target as usize]);
             }
             self.successors.close();
         }
-        self.predecessors.group(self.order.len(), &self.pairs);
     }
 
     /// Visits later blocks first, so that the order stays close to that of the source.
@@ -115,7 +121,13 @@ impl Function {
     }
 
     /// Whether a block ends by jumping to the address of a block, so that its edges cannot be redirected.
+    #[inline]
     pub(crate) fn jumps_to_address(&self, tables: &Tables, block: Block) -> bool {
+        self.jumps_to_addresses && self.lists_targets(tables, block)
+    }
+
+    /// The same, before [`Function::jumps_to_addresses`] is known.
+    pub(crate) fn lists_targets(&self, tables: &Tables, block: Block) -> bool {
         self.insts(block).last().is_some_and(|&inst| {
             let info = tables.info(inst.opcode);
             let unprinted = self.code.operands(inst).iter().skip(info.operands.len());
@@ -134,7 +146,8 @@ impl Function {
 
     #[inline]
     pub(crate) fn for_each_successor(&self, tables: &Tables, block: Block, mut visit: impl FnMut(Block)) {
-        for &inst in self.split_terminators(tables, block).1 {
+        let ends = |inst: &&Inst| tables.info(inst.opcode).is(Traits::BRANCH.with(Traits::RETURN));
+        for &inst in self.insts(block).iter().rev().take_while(ends) {
             for operand in self.code.operands(inst) {
                 match *operand {
                     Operand::Block(target) => visit(target),

@@ -8,10 +8,11 @@ pub use shape::Frame;
 use crate::flow::Graph;
 use crate::machine::Units;
 use crate::pipeline::Stop;
-use crate::{Code, Function, Inst, Machine, Opcode, Operand, OperandInfo, PhysReg, Reg, Slot, Traits};
+use crate::{Block, Code, Function, Inst, Machine, Opcode, Operand, OperandInfo, PhysReg, Reg, Slot, Traits};
 use shape::Shape;
 
 /// The registers that a function's frame takes from the allocator.
+#[derive(Default)]
 pub(crate) struct Reservation {
     pub units: Units,
     frame_pointer: bool,
@@ -55,7 +56,7 @@ pub(crate) fn build(
     graph: &mut Graph,
 ) -> Result<bool, Stop> {
     let shape = Shape::new(machine, function, reservation)?;
-    if shape.is_empty() && !shape.is_referred_to {
+    if shape.is_empty() && shape.referrers.is_empty() {
         return Ok(shape.frame.has_scratch);
     }
     if shape.frame.size > machine.roles.small_frame.into() && !shape.frame.has_scratch {
@@ -63,15 +64,23 @@ pub(crate) fn build(
     }
     let sites = wrap::choose(machine, function, &shape, graph);
 
-    let insts = std::mem::take(&mut function.code.insts);
-    function.code.insts.reserve(insts.len() + 64);
-    for (data, site) in function.blocks.iter_mut().zip(sites) {
-        let code = &mut function.code;
+    let mut referrers = shape.referrers.iter().peekable();
+    for (block, site) in (0..).map(Block).zip(sites) {
+        let returns = site.is_framed && {
+            let terminators = function.split_terminators(machine.tables, block).1;
+            terminators.iter().any(|inst| machine.tables.info(inst.opcode).is(Traits::RETURN))
+        };
+        if !(referrers.next_if_eq(&&block).is_some() || returns || site.has_prologue || site.has_epilogue) {
+            continue;
+        }
+        let (places, data, code) =
+            (function.places(block), &mut function.blocks[block.index()], &mut function.code);
         let start = code.insts.len();
         if site.has_prologue {
             machine.rules.prologue(machine, &shape.frame, code);
         }
-        for &inst in &insts[data.range.start as usize..data.range.end as usize] {
+        for place in places {
+            let inst = code.insts[place];
             lower(machine, &shape, inst, code)?;
             if site.is_framed && machine.tables.info(inst.opcode).is(Traits::RETURN) {
                 machine.rules.epilogue(machine, &shape.frame, code);

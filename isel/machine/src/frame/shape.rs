@@ -2,7 +2,7 @@
 
 use super::Reservation;
 use crate::machine::Units;
-use crate::{Error, Function, Machine, Operand, PhysReg, Reg, Slot, Traits};
+use crate::{Block, Error, Function, Machine, Operand, PhysReg, Reg, Slot, Traits};
 
 /// The shape of a function's frame. From the incoming stack pointer down: the variadic save area, the
 /// linkage, saved registers, local objects and spill slots, outgoing arguments.
@@ -31,8 +31,8 @@ pub struct Frame {
 
 pub(super) struct Shape {
     pub frame: Frame,
-    /// Whether any instruction names a slot.
-    pub is_referred_to: bool,
+    /// The blocks in which some instruction names a slot, in rising order.
+    pub referrers: Vec<Block>,
     /// Each slot's distance above the stack pointer as the prologue leaves it.
     offsets: Vec<u64>,
     /// The size of the outgoing arguments, rounded up.
@@ -48,21 +48,27 @@ impl Shape {
         let (roles, needs) = (&machine.roles, &function.needs);
         let mut written = Units::default();
         let mut is_used = vec![false; function.slots.len()];
-        let (mut has_calls, mut is_referred_to) = (false, false);
-        for &inst in &function.code.insts {
-            let info = machine.tables.info(inst.opcode);
-            has_calls |= info.is(Traits::CALL) && !info.is(Traits::RETURN);
-            info.implicit_defs.iter().for_each(|&register| written.insert(machine.footprint(register)));
-            for &operand in function.code.operands(inst) {
-                if let Some(register) = operand.defined().and_then(Reg::as_physical) {
-                    written.insert(machine.footprint(register));
-                } else if let Operand::Slot(slot, _) = operand {
-                    is_referred_to = true;
-                    is_used.get_mut(slot.index()).into_iter().for_each(|is_used| *is_used = true);
+        let (mut has_calls, mut referrers) = (false, Vec::new());
+        for block in (0..function.blocks.len() as u32).map(Block) {
+            for &inst in function.insts(block) {
+                if !machine.is_plain(inst.opcode) {
+                    let info = machine.tables.info(inst.opcode);
+                    has_calls |= info.is(Traits::CALL) && !info.is(Traits::RETURN);
+                    info.implicit_defs
+                        .iter()
+                        .for_each(|&register| written.insert(machine.footprint(register)));
+                }
+                for &operand in function.code.operands(inst) {
+                    if let Some(register) = operand.defined().and_then(Reg::as_physical) {
+                        written.insert(machine.footprint(register));
+                    } else if let Operand::Slot(slot, _) = operand {
+                        referrers.extend((referrers.last() != Some(&block)).then_some(block));
+                        is_used.get_mut(slot.index()).into_iter().for_each(|is_used| *is_used = true);
+                    }
                 }
             }
         }
-        if is_referred_to && roles.stack_pointer.is_none() {
+        if !referrers.is_empty() && roles.stack_pointer.is_none() {
             return Err(Error("it needs a stack, which the target does not have".into()));
         }
 
@@ -145,7 +151,7 @@ impl Shape {
                 top.next_multiple_of(stack_align) + u64::from(frame.saved_size)
             };
         }
-        Ok(Shape { frame, is_referred_to, offsets, outgoing, is_dynamic: needs.dynamic_stack })
+        Ok(Shape { frame, referrers, offsets, outgoing, is_dynamic: needs.dynamic_stack })
     }
 
     pub fn is_empty(&self) -> bool {

@@ -100,7 +100,7 @@ fn framed_blocks(
 
     // Once a slot's address is in a register, any access may be to the frame.
     let accesses = Traits::LOAD.with(Traits::STORE);
-    let address_escapes = function.code.insts.iter().any(|&inst| {
+    let address_escapes = shape.referrers.iter().flat_map(|&block| function.insts(block)).any(|&inst| {
         let has_slot =
             || function.code.operands(inst).iter().any(|operand| matches!(operand, Operand::Slot(..)));
         inst.opcode == Opcode::SLOT_ADDRESS || !tables.info(inst.opcode).is(accesses) && has_slot()

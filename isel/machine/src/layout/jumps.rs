@@ -1,6 +1,6 @@
 //! Removes jumps: by going past empty blocks, by inverting branches, and by copying small blocks.
 
-use crate::{Block, Function, Inst, Machine, Operand, Traits};
+use crate::{Block, BlockData, Function, Inst, Machine, Operand, Traits};
 
 /// The most instructions to copy in place of a jump: to a block that goes on, and to one that does not.
 const SMALL_TAIL: usize = 4;
@@ -11,9 +11,10 @@ const RARE: f32 = 1.0 / 32.0;
 /// Sends each edge past the empty blocks that it leads to.
 pub(super) fn thread(machine: &Machine, function: &mut Function) {
     let count = function.blocks.len();
+    let is_passed = |data: &BlockData| data.range.is_empty() && data.next.is_some();
     let mut goal: Vec<Option<Block>> = vec![None; count];
-    let mut path = Vec::new();
-    for start in (0..count as u32).map(Block) {
+    let (mut path, mut has_any) = (Vec::new(), false);
+    for (start, _) in (0..).map(Block).zip(&function.blocks).filter(|(_, data)| is_passed(data)) {
         let mut block = start;
         while goal[block.index()].is_none() {
             goal[block.index()] = Some(block);
@@ -23,9 +24,12 @@ pub(super) fn thread(machine: &Machine, function: &mut Function) {
         }
         let end = goal[block.index()];
         path.drain(..).for_each(|passed| goal[passed.index()] = end);
+        has_any = true;
     }
     for block in (0..count as u32).map(Block) {
-        function.redirect(machine.tables, block, |target| goal[target.index()].unwrap_or(target));
+        if has_any {
+            function.redirect(machine.tables, block, |target| goal[target.index()].unwrap_or(target));
+        }
         while let Some(&last) = function.insts(block).last()
             && is_conditional(machine, last)
             && function.branch_target(last) == function.blocks[block.index()].next
@@ -53,8 +57,8 @@ pub(super) fn invert_last(machine: &Machine, function: &mut Function, target: Bl
 
 /// Gives each block of the layout the instructions that get it to its `next`.
 pub(super) fn finish(machine: &Machine, function: &mut Function) {
-    let insts = std::mem::take(&mut function.code.insts);
-    function.code.insts.reserve(insts.len() + function.layout.len());
+    let insts = function.code.insts.clone();
+    function.code.insts.clear();
     let blocks = function.blocks.clone();
     let body = |block: Block| {
         &insts[blocks[block.index()].range.start as usize..blocks[block.index()].range.end as usize]

@@ -15,7 +15,7 @@ pub(crate) fn run(
     has_scratch: bool,
 ) -> Result<(), Stop> {
     jumps::thread(machine, function);
-    graph.build(machine.tables, function);
+    graph.build_forwards(machine.tables, function);
     chains::order(machine, function, graph);
     jumps::finish(machine, function);
     machine.rules.late_pass(machine, function);

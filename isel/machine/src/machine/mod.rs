@@ -4,10 +4,12 @@ mod texts;
 mod transfer;
 mod units;
 
-pub(crate) use texts::write_padded;
+pub(crate) use texts::{Gap, Phrase, write_padded};
 pub(crate) use units::{Footprint, Units};
 
-use crate::{ClassId, CopyRule, FrameRules, PhysReg, Roles, SlotRule, Tables};
+use crate::{
+    ClassId, CopyRule, FrameRules, InstInfo, Opcode, OperandInfo, PhysReg, Roles, SlotRule, Tables, Traits,
+};
 use patsel_core::FeatureSet;
 
 /// One subtarget's machine. Make it once, and share it between threads.
@@ -22,6 +24,8 @@ pub struct Machine {
     pub rules: Box<dyn FrameRules>,
     pub(crate) texts: texts::Texts,
     footprints: Vec<Footprint>,
+    /// By opcode.
+    is_plain: Vec<bool>,
     classes: Vec<Class>,
     /// For each register, the pairs that it is the low and the high half of.
     pairs: Vec<[Option<PhysReg>; 2]>,
@@ -45,7 +49,7 @@ pub(crate) struct Class {
     /// The words in which they have units, with those units.
     pub words: Vec<(usize, u64)>,
     /// If that is one word, the units of each of `order`.
-    pub masks: Vec<u64>,
+    masks: Vec<u64>,
     pub size: u32,
     pub align: u32,
     is_member: Vec<bool>,
@@ -54,6 +58,17 @@ pub(crate) struct Class {
     spilled_as: ClassId,
     spill: Option<&'static SlotRule>,
     reload: Option<&'static SlotRule>,
+}
+
+impl Class {
+    /// The cheapest member that has none of the units `busy`, for a class whose units are in one word.
+    #[inline]
+    pub fn first_outside(&self, busy: u64) -> Option<PhysReg> {
+        if self.words.iter().all(|&(_, units)| units & !busy == 0) {
+            return None;
+        }
+        self.masks.iter().position(|units| units & busy == 0).map(|place| self.order[place])
+    }
 }
 
 impl Machine {
@@ -67,6 +82,7 @@ impl Machine {
             rules,
             footprints: tables.registers.iter().map(|register| Footprint::new(register.units)).collect(),
             texts: texts::Texts::new(tables),
+            is_plain: tables.instructions.iter().map(is_plain).collect(),
             classes: Vec::new(),
             pairs: vec![[None; 2]; tables.registers.len()],
             widest: Vec::new(),
@@ -169,6 +185,12 @@ impl Machine {
         self.footprints[register.index()]
     }
 
+    /// Whether an instruction of the target takes its registers as they come: none is tied, early or implicit.
+    #[inline]
+    pub(crate) fn is_plain(&self, opcode: Opcode) -> bool {
+        self.is_plain.get(opcode.index()).is_some_and(|&is_plain| is_plain)
+    }
+
     pub(crate) fn units_of(&self, registers: impl IntoIterator<Item = PhysReg>) -> Units {
         let mut units = Units::default();
         for register in registers {
@@ -211,4 +233,12 @@ impl Machine {
     pub(crate) fn pair_of(&self, half: PhysReg, side: usize) -> Option<PhysReg> {
         self.pairs[half.index()][side]
     }
+}
+
+fn is_plain(info: &InstInfo) -> bool {
+    let is_bound =
+        |operand: &OperandInfo| matches!(operand, OperandInfo::EarlyDef(_) | OperandInfo::TiedUse(..));
+    !info.is(Traits::CALL.with(Traits::RETURN))
+        && info.implicit_defs.is_empty()
+        && !info.operands.iter().any(is_bound)
 }

@@ -1,7 +1,7 @@
 //! Assembly templates and register names, padded so that printing a piece is a copy of a fixed size.
 
 use crate::lists::Lists;
-use crate::{Opcode, PhysReg, Piece, Tables};
+use crate::{ImmFormat, InstInfo, Opcode, OperandInfo, PhysReg, Piece, Tables};
 
 const PADDED: usize = 16;
 
@@ -11,9 +11,27 @@ pub(crate) struct Text {
     whole: &'static str,
 }
 
+/// Literal text of an instruction's assembly, and what follows it.
+#[derive(Clone, Copy)]
+pub(crate) struct Phrase {
+    pub text: Text,
+    pub then: Gap,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Gap {
+    None,
+    /// The operand in this place, which is mostly a register.
+    Operand(u8),
+    /// The same where it is mostly a number.
+    Immediate(u8, &'static ImmFormat),
+    /// The low (0) or high (1) half of the pair in this place.
+    Half(u8, u8),
+}
+
 pub(crate) struct Texts {
     registers: Vec<Text>,
-    instructions: Lists<(Text, Option<&'static Piece>)>,
+    instructions: Lists<Phrase>,
 }
 
 /// Appends the first `length` bytes of `padded`.
@@ -38,6 +56,20 @@ impl Text {
     }
 }
 
+impl Gap {
+    fn new(info: &'static InstInfo, piece: Option<&Piece>) -> Gap {
+        match piece {
+            Some(&Piece::Operand(place)) => match info.operands.get(usize::from(place)) {
+                Some(OperandInfo::Imm(kind)) => Gap::Immediate(place, &kind.format),
+                _ => Gap::Operand(place),
+            },
+            Some(&Piece::LowHalf(place)) => Gap::Half(place, 0),
+            Some(&Piece::HighHalf(place)) => Gap::Half(place, 1),
+            Some(Piece::Text(_)) | None => Gap::None,
+        }
+    }
+}
+
 impl Texts {
     pub fn new(tables: &Tables) -> Texts {
         let mut instructions = Lists::default();
@@ -45,12 +77,11 @@ impl Texts {
         for info in tables.instructions {
             let mut pieces = info.assembly.iter().peekable();
             while let Some(piece) = pieces.next() {
-                instructions.push(match piece {
-                    Piece::Text(text) => {
-                        (Text::new(text), pieces.next_if(|next| !matches!(next, Piece::Text(_))))
-                    }
-                    operand => (Text::default(), Some(operand)),
-                });
+                let (text, next) = match piece {
+                    Piece::Text(text) => (*text, pieces.next_if(|next| !matches!(next, Piece::Text(_)))),
+                    operand => ("", Some(operand)),
+                };
+                instructions.push(Phrase { text: Text::new(text), then: Gap::new(info, next) });
             }
             instructions.close();
         }
@@ -65,9 +96,9 @@ impl Texts {
         &self.registers[register.index()]
     }
 
-    /// The literal pieces of a target instruction's assembly, each with the operand that follows it.
+    /// The assembly of an instruction of the target.
     #[inline]
-    pub fn of_instruction(&self, opcode: Opcode) -> &[(Text, Option<&'static Piece>)] {
+    pub fn of_instruction(&self, opcode: Opcode) -> &[Phrase] {
         &self.instructions[opcode.index()]
     }
 }

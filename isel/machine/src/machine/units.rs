@@ -59,11 +59,6 @@ impl Units {
     }
 
     #[inline]
-    pub fn contains(&self, register: Footprint) -> bool {
-        register.parts().all(|(word, bits)| bits & !self.0[word] == 0)
-    }
-
-    #[inline]
     pub fn union(&self, other: &Units) -> Units {
         Units(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }

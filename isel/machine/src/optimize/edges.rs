@@ -29,8 +29,9 @@ pub(super) fn isolate_indirect_targets(
     let tables = machine.tables;
     let count = function.blocks.len();
     let is_indirect: Vec<bool> =
-        (0..count as u32).map(|block| function.jumps_to_address(tables, Block(block))).collect();
-    if !is_indirect.contains(&true) {
+        (0..count as u32).map(|block| function.lists_targets(tables, Block(block))).collect();
+    function.jumps_to_addresses = is_indirect.contains(&true);
+    if !function.jumps_to_addresses {
         return Ok(());
     }
     graph.build(tables, function);

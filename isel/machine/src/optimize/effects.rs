@@ -11,42 +11,57 @@ pub(crate) enum Effect {
     Pinned,
 }
 
-#[inline]
-pub(crate) fn effect(tables: &Tables, info: &InstInfo, inst: Inst, operands: &[Operand]) -> Effect {
-    const PINNED: Traits = Traits::STORE
-        .with(Traits::SIDE_EFFECTS)
-        .with(Traits::CALL)
-        .with(Traits::BRANCH)
-        .with(Traits::RETURN)
-        .with(Traits::BARRIER);
-    if info.is(PINNED) || inst.marks.volatile {
-        return Effect::Pinned;
-    }
-    let mut is_pure = info.flags_read | info.flags_written == 0
-        && info.implicit_uses.is_empty()
-        && info.implicit_defs.is_empty()
-        && inst.opcode != Opcode::PHI;
-    let mut reads_memory = info.is(Traits::LOAD);
-    let mut has_result = info.flags_written != 0;
-    for operand in operands {
-        match *operand {
-            Operand::Def(reg) if reg.is_virtual() => has_result = true,
-            Operand::Def(_) => return Effect::Pinned,
+/// What an instruction's operands say about its effect.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Evidence {
+    has_result: bool,
+    writes_physical: bool,
+    reads_what_changes: bool,
+    names_constant: bool,
+}
+
+impl Evidence {
+    #[inline(always)]
+    pub fn note(&mut self, tables: &Tables, operand: Operand) {
+        match operand {
+            Operand::Def(reg) if reg.is_virtual() => self.has_result = true,
+            Operand::Def(_) | Operand::FixedDef(..) => self.writes_physical = true,
             Operand::Use(reg) => {
-                is_pure &= reg.as_physical().is_none_or(|reg| tables.register(reg).is_constant)
+                self.reads_what_changes |=
+                    reg.as_physical().is_some_and(|reg| !tables.register(reg).is_constant)
             }
-            Operand::FixedUse(..)
-            | Operand::FixedDef(..)
-            | Operand::Slot(Slot::OUTGOING | Slot::DYNAMIC, _) => {
-                is_pure = false;
+            Operand::FixedUse(..) | Operand::Slot(Slot::OUTGOING | Slot::DYNAMIC, _) => {
+                self.reads_what_changes = true;
             }
-            Operand::Symbol { symbol: Symbol::Constant(_), .. } => reads_memory = false,
+            Operand::Symbol { symbol: Symbol::Constant(_), .. } => self.names_constant = true,
             _ => {}
         }
     }
-    match (has_result, is_pure && !reads_memory) {
-        (false, _) => Effect::Pinned,
-        (true, true) => Effect::Pure,
-        (true, false) => Effect::Removable,
+
+    #[inline]
+    pub fn effect(self, info: &InstInfo, inst: Inst) -> Effect {
+        const PINNED: Traits = Traits::STORE
+            .with(Traits::SIDE_EFFECTS)
+            .with(Traits::CALL)
+            .with(Traits::BRANCH)
+            .with(Traits::RETURN)
+            .with(Traits::BARRIER);
+        let has_result = self.has_result || info.flags_written != 0;
+        if info.is(PINNED) || inst.marks.volatile || self.writes_physical || !has_result {
+            return Effect::Pinned;
+        }
+        let is_pure = info.flags_read | info.flags_written == 0
+            && !self.reads_what_changes
+            && (!info.is(Traits::LOAD) || self.names_constant)
+            && info.implicit_uses.is_empty()
+            && info.implicit_defs.is_empty()
+            && inst.opcode != Opcode::PHI;
+        if is_pure { Effect::Pure } else { Effect::Removable }
     }
+}
+
+pub(crate) fn effect(tables: &Tables, info: &InstInfo, inst: Inst, operands: &[Operand]) -> Effect {
+    let mut evidence = Evidence::default();
+    operands.iter().for_each(|&operand| evidence.note(tables, operand));
+    evidence.effect(info, inst)
 }

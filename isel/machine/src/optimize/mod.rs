@@ -22,8 +22,8 @@ impl Optimizer {
         edges::detach_jumps(machine.tables, function);
         edges::isolate_indirect_targets(machine, function, &mut flow.graph)?;
         flow.analyze(machine.tables, function);
-        let hoisted = simplify::run(machine, function, flow, &mut self.simplifier);
-        self.pruner.run(machine, function, flow, hoisted);
+        let findings = simplify::run(machine, function, flow, &mut self.simplifier);
+        self.pruner.run(machine, function, flow, findings);
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! One backward walk that removes dead instructions, and sinks others to the colder block that reads them.
 
-use super::{Effect, effect};
+use super::Effect;
+use super::simplify::Findings;
 use crate::flow::Flow;
 use crate::lists::{Lists, NONE, refill};
 use crate::{Function, Inst, Machine, Opcode, Operand, Reg, Traits};
@@ -21,13 +22,14 @@ pub(super) struct Pruner {
 }
 
 impl Pruner {
-    /// Also puts `hoisted` in place, and leaves the blocks' code in the order of their ranks.
-    pub fn run(&mut self, machine: &Machine, function: &mut Function, flow: &Flow, hoisted: &Lists<Inst>) {
+    /// Also puts what was hoisted in place, and leaves the blocks' code in the order of their ranks.
+    pub fn run(&mut self, machine: &Machine, function: &mut Function, flow: &Flow, findings: &Findings) {
         let graph = &flow.graph;
         refill(&mut self.read_in, function.classes.len(), NONE);
         refill(&mut self.feeds_phi, function.classes.len(), false);
         refill(&mut self.ends, graph.len() + 1, 0);
         self.kept.clear();
+        self.kept.reserve(function.code.insts.len() * 9 / 8);
         self.sunk.clear();
         // Only along a back edge is a read met after its definition.
         for rank in 0..graph.len() {
@@ -38,14 +40,18 @@ impl Pruner {
             }
         }
         for rank in (0..graph.len()).rev() {
-            let (body, terminators) = function.split_terminators(machine.tables, graph.order[rank]);
-            self.visit_block(
-                machine,
-                function,
-                flow,
-                rank,
-                body.iter().chain(&hoisted[rank]).chain(terminators),
-            );
+            let block = graph.order[rank];
+            let (insts, effects) = (function.insts(block), &findings.effects[function.places(block)]);
+            let insts = insts.iter().copied().zip(effects.iter().copied());
+            match &findings.hoisted[rank] {
+                [] => self.visit_block(machine, function, flow, rank, insts),
+                hoisted => {
+                    let mut all: Vec<_> = insts.collect();
+                    let body = function.split_terminators(machine.tables, block).0.len();
+                    all.splice(body..body, hoisted.iter().copied());
+                    self.visit_block(machine, function, flow, rank, all.into_iter());
+                }
+            }
             self.ends[rank] = self.kept.len() as u32;
         }
 
@@ -57,31 +63,31 @@ impl Pruner {
             let phis = kept.iter().rev().take_while(|inst| inst.opcode == Opcode::PHI).count();
             let (rest, phis) = kept.split_at(kept.len() - phis);
             for part in [phis, &self.sunk_by_block[rank], rest] {
-                function.code.insts.extend(part.iter().rev());
+                part.iter().rev().for_each(|&inst| function.code.insts.push(inst));
             }
             function.set_block(block, start);
         }
     }
 
-    fn visit_block<'a>(
+    fn visit_block(
         &mut self,
         machine: &Machine,
         function: &Function,
         flow: &Flow,
         rank: usize,
-        insts: impl DoubleEndedIterator<Item = &'a Inst>,
+        insts: impl DoubleEndedIterator<Item = (Inst, Effect)>,
     ) {
         let start = self.kept.len();
         let (mut live_flags, mut call_follows, mut store_follows) = (0, false, false);
-        for &inst in insts.rev() {
+        for (inst, effect) in insts.rev() {
             let (info, operands) = (machine.tables.info(inst.opcode), function.code.operands(inst));
-            let effect = effect(machine.tables, info, inst, operands);
             let mut home = rank;
             if effect == Effect::Pinned {
                 call_follows |= info.is(Traits::CALL);
                 store_follows |= !info.is(Traits::BRANCH);
             } else if live_flags & info.flags_written == 0 {
-                let results = operands.iter().filter_map(|operand| operand.defined());
+                // Results come first.
+                let results = operands.iter().map_while(|operand| operand.defined());
                 let reads = results.map(|reg| self.read_in[reg.index()]).filter(|&block| block != NONE);
                 let Some(reader) =
                     reads.map(|block| block as usize).reduce(|a, b| flow.dominators.common(a, b))

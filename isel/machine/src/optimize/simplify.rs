@@ -1,6 +1,7 @@
 //! One forward walk that propagates copies, fits operands to their classes, shares equal
 //! instructions and takes invariant ones out of loops.
 
+use super::effects::Evidence;
 use super::{Effect, effect};
 use crate::flow::Flow;
 use crate::lists::{Lists, NONE, refill};
@@ -23,8 +24,19 @@ pub(super) struct Buffers {
     /// For each loop, how many registers hoisting has taken from it.
     taken: Vec<u32>,
     out: Vec<Inst>,
-    hoisted: Vec<(u32, Inst)>,
-    hoisted_by_block: Lists<Inst>,
+    hoisted: Vec<(u32, (Inst, Effect))>,
+    /// The copies that must follow the present instruction: to each result, from what it writes instead.
+    copies: Vec<(Reg, Reg)>,
+    findings: Findings,
+}
+
+/// What the walk leaves for the pruner.
+#[derive(Default)]
+pub(super) struct Findings {
+    /// By place in the function's code.
+    pub effects: Vec<Effect>,
+    /// The instructions to add before each block's terminators, by rank.
+    pub hoisted: Lists<(Inst, Effect)>,
 }
 
 #[derive(Clone, Copy)]
@@ -67,17 +79,19 @@ struct Simplifier<'a> {
     flags_from: Option<Inst>,
 }
 
-/// Answers the instructions to add before each block's terminators, by rank.
 pub(super) fn run<'a>(
     machine: &Machine,
     function: &mut Function,
     flow: &Flow,
     buffers: &'a mut Buffers,
-) -> &'a Lists<Inst> {
+) -> &'a Findings {
     buffers.values.clear();
+    buffers.values.reserve(function.classes.len() * 5 / 4);
     buffers.values.extend((0..function.classes.len()).map(|index| Value::new(Reg::virtual_at(index), 0)));
     refill(&mut buffers.seen, (2 * function.code.insts.len()).next_power_of_two().min(1 << 12), None);
     buffers.out.clear();
+    buffers.out.reserve(function.code.insts.len());
+    buffers.findings.effects.clear();
     buffers.hoisted.clear();
     refill(&mut buffers.last_stretch, flow.graph.len(), NONE);
     refill(&mut buffers.taken, flow.graph.len(), 0);
@@ -108,8 +122,8 @@ pub(super) fn run<'a>(
             }
         }
     }
-    buffers.hoisted_by_block.group(flow.graph.len(), &buffers.hoisted);
-    &buffers.hoisted_by_block
+    buffers.findings.hoisted.group(flow.graph.len(), &buffers.hoisted);
+    &buffers.findings
 }
 
 impl Value {
@@ -139,39 +153,57 @@ impl Simplifier<'_> {
         self.stretch = self.stretches;
     }
 
+    #[inline]
     fn visit(&mut self, inst: Inst) {
-        let info = self.machine.tables.info(inst.opcode);
         if inst.opcode == Opcode::PHI {
-            return self.keep(inst, self.block);
+            return self.keep_in(self.block, inst, Effect::Removable);
         }
-        self.fit_uses(inst, info);
+        let info = self.machine.tables.info(inst.opcode);
+        let effect = self.fit_operands(inst, info).effect(info, inst);
         if info.is(Traits::PSEUDO) && self.fold_pseudo(inst) {
             return;
         }
-        let copies = self.fit_results(inst, info);
-        let effect = effect(self.machine.tables, info, inst, self.function.code.operands(inst));
         if effect == Effect::Pure || effect == Effect::Removable && self.loads_constant(inst, info) {
-            self.place_pure(inst);
+            self.place_pure(inst, effect);
         } else if !self.repeats_flags(inst, info, effect) {
             if info.is(Traits::CALL) {
                 self.start_stretch();
             }
-            self.keep(inst, self.block);
+            self.append(inst, effect);
         }
-        for copy in copies {
-            self.keep(copy, self.block);
+        while let Some((result, written)) = self.buffers.copies.pop() {
+            self.copy(result, self.buffers.values[written.index()].alias);
         }
     }
 
-    fn keep(&mut self, inst: Inst, block: usize) {
+    fn copy(&mut self, to: Reg, from: Reg) {
+        let inst = self.function.code.make(Opcode::COPY, &[Operand::Def(to), Operand::Use(from)]);
+        self.keep(inst);
+    }
+
+    /// Adds an instruction whose results are known to be of this block.
+    #[inline]
+    fn append(&mut self, inst: Inst, effect: Effect) {
+        self.buffers.out.push(inst);
+        self.buffers.findings.effects.push(effect);
+    }
+
+    /// Adds a new instruction to this block.
+    #[inline(never)]
+    fn keep(&mut self, inst: Inst) {
+        let (tables, operands) = (self.machine.tables, self.function.code.operands(inst));
+        self.keep_in(self.block, inst, effect(tables, tables.info(inst.opcode), inst, operands));
+    }
+
+    fn keep_in(&mut self, block: usize, inst: Inst, effect: Effect) {
         let results = self.function.code.operands(inst).iter().filter_map(|operand| operand.defined());
         for reg in results.filter(|reg| reg.is_virtual()) {
             self.buffers.values[reg.index()].block = block as u32;
         }
         if block == self.block {
-            self.buffers.out.push(inst);
+            self.append(inst, effect);
         } else {
-            self.buffers.hoisted.push((block as u32, inst));
+            self.buffers.hoisted.push((block as u32, (inst, effect)));
         }
     }
 
@@ -185,41 +217,88 @@ impl Simplifier<'_> {
         if reg.is_virtual() { self.buffers.values[reg.index()].origin } else { Origin::Other }
     }
 
-    fn fit_uses(&mut self, inst: Inst, info: &InstInfo) {
+    /// Puts aliases in place, notes the block of the results, and gives each operand a class that its place takes.
+    #[inline]
+    fn fit_operands(&mut self, inst: Inst, info: &InstInfo) -> Evidence {
+        let (machine, mut evidence) = (self.machine, Evidence::default());
         for (place, index) in inst.operand_range().enumerate() {
-            let wanted = || match info.operands.get(place) {
-                Some(&OperandInfo::Use(class)) => Some((class, false)),
-                Some(&OperandInfo::TiedUse(class, _)) => Some((class, true)),
-                _ => None,
-            };
-            self.function.code.operands[index] = match self.function.code.operands[index] {
-                Operand::Use(reg) => {
-                    let reg = if reg.is_virtual() { self.buffers.values[reg.index()].alias } else { reg };
-                    Operand::Use(wanted().map_or(reg, |(class, is_tied)| self.fit(reg, class, is_tied)))
+            let (operand, wanted) = (&mut self.function.code.operands[index], info.operands.get(place));
+            let fits = |reg: Reg, class| machine.is_within(self.function.classes[reg.index()], class);
+            // Most operands fit as they are.
+            if let Operand::Use(reg) = operand
+                && reg.is_virtual()
+            {
+                *reg = self.buffers.values[reg.index()].alias;
+                let is_constant = matches!(self.buffers.values[reg.index()].origin, Origin::Constant(_));
+                if matches!(wanted, Some(&OperandInfo::Use(class)) if !is_constant && fits(*reg, class)) {
+                    continue;
                 }
-                Operand::FixedUse(reg, fixed) if reg.is_virtual() => {
-                    Operand::FixedUse(self.buffers.values[reg.index()].alias, fixed)
+            } else if let Operand::Def(reg) = *operand
+                && reg.is_virtual()
+            {
+                self.buffers.values[reg.index()].block = self.block as u32;
+                if matches!(wanted, Some(&OperandInfo::Def(class)) if fits(reg, class)) {
+                    evidence.note(machine.tables, Operand::Def(reg));
+                    continue;
                 }
-                slot @ Operand::Slot(..)
-                    if info.address.is_none_or(|(base, _)| usize::from(base) != place) =>
-                {
-                    let Some((class, _)) = wanted() else { continue };
-                    let address = self.new_reg(class);
-                    let inst = self.function.code.make(Opcode::SLOT_ADDRESS, &[Operand::Def(address), slot]);
-                    if matches!(slot, Operand::Slot(Slot::OUTGOING | Slot::DYNAMIC, _)) {
-                        self.keep(inst, self.block);
-                    } else {
-                        self.place_pure(inst);
-                    }
-                    Operand::Use(self.buffers.values[address.index()].alias)
-                }
-                _ => continue,
-            };
+            } else if let Operand::Imm(_) = operand {
+                continue;
+            }
+            evidence = self.fit_operand(index, info, place, evidence);
         }
+        evidence
+    }
+
+    #[inline(never)]
+    fn fit_operand(
+        &mut self,
+        index: usize,
+        info: &InstInfo,
+        place: usize,
+        mut evidence: Evidence,
+    ) -> Evidence {
+        use OperandInfo::{Def, EarlyDef, TiedUse, Use};
+        let operand = self.function.code.operands[index];
+        let fitted = match (operand, info.operands.get(place)) {
+            (Operand::FixedUse(reg, fixed), _) if reg.is_virtual() => {
+                Operand::FixedUse(self.buffers.values[reg.index()].alias, fixed)
+            }
+            (Operand::FixedDef(reg, _), _) if reg.is_virtual() => {
+                self.buffers.values[reg.index()].block = self.block as u32;
+                operand
+            }
+            (Operand::Use(reg), Some(&Use(class))) => Operand::Use(self.fit(reg, class, false)),
+            (Operand::Use(reg), Some(&TiedUse(class, _))) => Operand::Use(self.fit(reg, class, true)),
+            (Operand::Def(reg), Some(&(Def(class) | EarlyDef(class)))) if reg.is_virtual() => {
+                Operand::Def(self.fit_result(reg, class))
+            }
+            (Operand::Slot(..), Some(&(Use(class) | TiedUse(class, _))))
+                if info.address.is_none_or(|(base, _)| usize::from(base) != place) =>
+            {
+                Operand::Use(self.address_of(operand, class))
+            }
+            _ => operand,
+        };
+        self.function.code.operands[index] = fitted;
+        evidence.note(self.machine.tables, fitted);
+        evidence
+    }
+
+    /// A register of `class` that holds the address of a slot.
+    #[inline(never)]
+    fn address_of(&mut self, slot: Operand, class: ClassId) -> Reg {
+        let address = self.new_reg(class);
+        let inst = self.function.code.make(Opcode::SLOT_ADDRESS, &[Operand::Def(address), slot]);
+        if matches!(slot, Operand::Slot(Slot::OUTGOING | Slot::DYNAMIC, _)) {
+            self.keep(inst);
+        } else {
+            self.place_pure(inst, Effect::Pure);
+        }
+        self.buffers.values[address.index()].alias
     }
 
     /// A register of `class` that holds the value of `reg`.
-    #[inline]
+    #[inline(never)]
     fn fit(&mut self, reg: Reg, class: ClassId, is_tied: bool) -> Reg {
         let machine = self.machine;
         let direct = if let Origin::Constant(constant) = self.origin(reg) { constant } else { reg };
@@ -237,30 +316,24 @@ impl Simplifier<'_> {
             }
         }
         let copy = self.new_reg(class);
-        let inst = self.function.code.make(Opcode::COPY, &[Operand::Def(copy), Operand::Use(reg)]);
-        self.keep(inst, self.block);
+        self.copy(copy, reg);
         copy
     }
 
-    /// Narrows each result to the class that the instruction writes. Answers the copies that must follow where it cannot.
-    fn fit_results(&mut self, inst: Inst, info: &InstInfo) -> Vec<Inst> {
-        let mut copies = Vec::new();
-        for (index, wanted) in inst.operand_range().zip(info.operands) {
-            let (OperandInfo::Def(class) | OperandInfo::EarlyDef(class)) = *wanted else { break };
-            let Operand::Def(reg) = self.function.code.operands[index] else { continue };
-            if !reg.is_virtual() || self.machine.is_within(self.function.classes[reg.index()], class) {
-                continue;
-            }
-            if self.machine.narrower(self.function.classes[reg.index()], class).is_some() {
-                self.function.classes[reg.index()] = class;
-            } else {
-                let written = self.new_reg(class);
-                self.function.code.operands[index] = Operand::Def(written);
-                copies
-                    .push(self.function.code.make(Opcode::COPY, &[Operand::Def(reg), Operand::Use(written)]));
-            }
+    /// Narrows a result to the class that its instruction writes. Where it cannot, a copy must follow.
+    #[inline(never)]
+    fn fit_result(&mut self, reg: Reg, class: ClassId) -> Reg {
+        let held = self.function.classes[reg.index()];
+        if self.machine.is_within(held, class) {
+            return reg;
         }
-        copies
+        if self.machine.narrower(held, class).is_some() {
+            self.function.classes[reg.index()] = class;
+            return reg;
+        }
+        let written = self.new_reg(class);
+        self.buffers.copies.push((reg, written));
+        written
     }
 
     /// Makes `source` stand for `result`, if their classes allow it.
@@ -373,7 +446,7 @@ impl Simplifier<'_> {
         is_equal
     }
 
-    fn place_pure(&mut self, inst: Inst) {
+    fn place_pure(&mut self, inst: Inst, effect: Effect) {
         let mut hasher = FxBuildHasher.build_hasher();
         inst.opcode.hash(&mut hasher);
         // The blocks of its operands all dominate it, so the latest is dominated by the rest.
@@ -426,7 +499,7 @@ impl Simplifier<'_> {
         };
         let place = self.buffers.out.len() as u32;
         self.buffers.seen[entry] = Some(Seen { inst, block: block as u32, stretch, place });
-        self.keep(inst, block);
+        if block == self.block { self.append(inst, effect) } else { self.keep_in(block, inst, effect) }
     }
 
     /// The loop before which an instruction runs least often, given the block where its operands are ready.
