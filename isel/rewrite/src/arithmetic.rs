@@ -1,17 +1,19 @@
 //! What compiled expressions call. A width is at most 128, and at least 1 but for [`wrap`].
 
 pub use ethnum::I256;
+use patsel_core::low_bits;
 
 /// The low `width` bits, unsigned.
 #[inline]
 pub fn wrap(value: u128, width: u32) -> u128 {
-    value & !u128::MAX.unbounded_shl(width)
+    value & low_bits(width)
 }
 
 /// The low `width` bits, signed.
 #[inline]
 pub fn signed(value: u128, width: u32) -> i128 {
-    (value as i128) << (128 - width) >> (128 - width)
+    let sign = low_bits(width) ^ low_bits(width) >> 1;
+    (wrap(value, width) ^ sign).wrapping_sub(sign) as i128
 }
 
 /// The zeros at the bottom of the low `width` bits.

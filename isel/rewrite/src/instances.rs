@@ -32,6 +32,13 @@ pub fn find_lanes<const KEY: usize, const ROW: usize>(
     (types[..KEY] == key).then_some(types)
 }
 
+/// Whether `key` is all scalars, or all vectors of one length.
+#[inline]
+pub fn have_one_length<const KEY: usize>(key: [Type; KEY]) -> bool {
+    let length = |ty: Type| ty.to_bits() ^ ty.lane().to_bits();
+    key.iter().all(|&ty| length(ty) == length(key[0]))
+}
+
 /// The one row of instance `number`, as a table.
 #[inline]
 pub fn only<const ROW: usize>(rows: &[[u32; ROW]], number: u32) -> &[[u32; ROW]] {

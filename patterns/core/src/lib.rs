@@ -12,4 +12,4 @@ pub use cond::Cond;
 pub use features::FeatureSet;
 pub use flags::Flags;
 pub use op::Op;
-pub use types::Type;
+pub use types::{Type, low_bits};

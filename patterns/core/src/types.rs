@@ -161,10 +161,7 @@ impl Type {
     /// All bits of one lane set.
     #[inline]
     pub const fn mask(self) -> u128 {
-        match self.width() {
-            0 => 0,
-            width => u128::MAX >> (128 - width),
-        }
+        low_bits(self.width())
     }
 
     #[doc(hidden)]
@@ -181,6 +178,22 @@ impl Type {
 }
 
 /// The name that a `.pat` file uses: `i32`, `f64`, `v64i16`.
+/// A mask of the low `width` bits, or of all if there are fewer.
+#[doc(hidden)]
+#[inline]
+pub const fn low_bits(width: u32) -> u128 {
+    // Rules ask for many masks, and a shift of 128 bits takes a dozen instructions.
+    static MASKS: [u128; 256] = {
+        let (mut masks, mut width) = ([u128::MAX; 256], 0);
+        while width < 128 {
+            masks[width] = (1 << width) - 1;
+            width += 1;
+        }
+        masks
+    };
+    MASKS[if width < 256 { width as usize } else { 255 }]
+}
+
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(id) = self.opaque_id() {

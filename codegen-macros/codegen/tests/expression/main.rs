@@ -56,10 +56,15 @@ fn generated_rust_agrees_with_direct_evaluation() {
     let mut random = Random(4);
     let cases = (0..500).map(|round| case(&mut random, 1 + round % 3));
     let runtime = concat!(env!("CARGO_MANIFEST_DIR"), "/../../isel/rewrite/src/arithmetic.rs");
+    let types = concat!(env!("CARGO_MANIFEST_DIR"), "/../../patterns/core/src/types.rs");
     let program = quote! {
         #![allow(unused, unused_comparisons)]
         #[path = #runtime]
         pub mod arithmetic;
+        #[path = #types]
+        mod types;
+        extern crate self as patsel_core;
+        use types::low_bits;
 
         type Row = ([u128; 3], [u32; 3], Option<u128>);
         fn check(text: &str, used: u32, code: fn([u128; 3], [u32; 3]) -> Option<u128>, rows: &[Row]) {

@@ -2,6 +2,7 @@
 
 use super::Settings;
 use super::pass::Pass;
+use super::slots::Slot;
 use crate::{Edit, KnownBits, Op, RuleSet};
 
 /// How many levels of operands without facts one question may open. The sweep leaves few such.
@@ -26,10 +27,12 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
         let known = if self.ir.op(value) == Op::CONSTANT {
             let (ones, mask) = (self.ir.constant(value), self.ir.ty(value).mask());
             KnownBits { zeros: !ones & mask, ones }
-        } else {
+        } else if self.is_pure(value) || self.ir.is_phi(value) {
             // A cycle through a phi comes back to this.
             self.keep_known_bits(value, KnownBits::UNKNOWN);
             self.deeper(|pass| pass.derive_known_bits(value)).unwrap_or(KnownBits::UNKNOWN)
+        } else {
+            KnownBits::UNKNOWN
         };
         self.keep_known_bits(value, known);
         known
@@ -61,7 +64,16 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
         (slot.zeros, slot.ones) = (known.zeros as u64, known.ones as u64);
     }
 
+    #[inline]
     pub fn find_sign_bits(&mut self, value: I::Value) -> u32 {
+        match self.slot(value) {
+            Slot { has_facts: true, sign_bits: count @ 1.., .. } => u32::from(*count),
+            _ => self.refresh_sign_bits(value),
+        }
+    }
+
+    #[inline(never)]
+    fn refresh_sign_bits(&mut self, value: I::Value) -> u32 {
         let known = self.find_known_bits(value);
         if self.slot(value).sign_bits == 0 {
             let unused = u128::BITS - self.ir.ty(value).width().max(1);

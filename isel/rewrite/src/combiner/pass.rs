@@ -2,7 +2,7 @@
 
 use super::slots::{Slot, State};
 use super::{Combiner, ExtraRules, Runaway, Settings};
-use crate::{Context, Edit, FeatureSet, KnownBits, Op, Operation, RuleId, RuleInfo, RuleSet, Type};
+use crate::{Context, Edit, FeatureSet, KnownBits, Op, Operation, Rewrite, RuleId, RuleInfo, RuleSet, Type};
 use std::marker::PhantomData;
 
 /// Rules may fire so many times for each operation, and a little more in a small function.
@@ -52,7 +52,7 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
     pub fn run(mut self, operations: &[I::Value]) -> Result<(), Runaway> {
         self.budget = SPARE_FIRINGS + FIRINGS_PER_OPERATION * operations.len();
         self.tables.worklist.clear();
-        self.tables.slots.clear();
+        self.tables.slots.reset(operations.iter().map(|&value| self.ir.index(value) + 1).max().unwrap_or(0));
         self.tables.equals.reset(operations.len());
         for (position, &value) in operations.iter().enumerate() {
             let state = if self.settings.is_settled(self.ir, value) { State::Idle } else { State::Queued };
@@ -174,14 +174,30 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
     }
 
     /// The first acceptable result of the extra rules, or of the main ones. Others are built, judged and undone.
+    #[inline(always)]
     fn try_rules(&mut self, value: I::Value, extra: Option<ExtraRules<I>>) -> Option<I::Value> {
         self.trying = extra.map_or(R::RULES, |extra| extra.rules);
         self.refused.clear();
+        let rewrite = self.next_rewrite(value, extra)?;
+        self.judge(value, rewrite, extra)
+    }
+
+    #[inline(always)]
+    fn next_rewrite(&mut self, value: I::Value, extra: Option<ExtraRules<I>>) -> Option<Rewrite<I::Value>> {
+        match extra {
+            Some(extra) => (extra.combine)(self, value),
+            None => R::combine(self, value),
+        }
+    }
+
+    #[inline(never)]
+    fn judge(
+        &mut self,
+        value: I::Value,
+        mut rewrite: Rewrite<I::Value>,
+        extra: Option<ExtraRules<I>>,
+    ) -> Option<I::Value> {
         loop {
-            let rewrite = match extra {
-                Some(extra) => (extra.combine)(self, value),
-                None => R::combine(self, value),
-            }?;
             if self.may_keep_built(value, extra.is_some()) {
                 self.count_firing(&self.trying[rewrite.rule.index()], value, rewrite.value);
                 return Some(rewrite.value);
@@ -191,6 +207,7 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
             }
             self.settings.turned_down(&self.trying[rewrite.rule.index()]);
             self.refused.push(rewrite.rule);
+            rewrite = self.next_rewrite(value, extra)?;
         }
     }
 

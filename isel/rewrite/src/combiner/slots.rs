@@ -52,8 +52,11 @@ pub struct Slots {
 }
 
 impl Slots {
-    pub fn clear(&mut self) {
+    /// Makes every slot blank, and room for a few more than `count`.
+    pub fn reset(&mut self, count: usize) {
         self.slots.clear();
+        self.slots.reserve(count + count / 4);
+        self.slots.resize(count, Slot::default());
     }
 
     #[cold]
@@ -67,7 +70,10 @@ impl Index<usize> for Slots {
 
     #[inline]
     fn index(&self, index: usize) -> &Slot {
-        self.slots.get(index).unwrap_or(&self.blank)
+        self.slots.get(index).unwrap_or_else(|| {
+            std::hint::cold_path();
+            &self.blank
+        })
     }
 }
 
