@@ -44,7 +44,7 @@ pub fn print(bytes: &[u8]) -> Outcome {
     write(Path::new("-"), &[bytes])
 }
 
-/// Writes `parts` one after another. A regular file is replaced whole or not at all.
+/// Writes `parts` one after another. A regular file is never left half written.
 pub fn write(path: &Path, parts: &[impl AsRef<[u8]>]) -> Outcome {
     let fill = |output: &mut dyn Write| {
         let mut output = io::BufWriter::with_capacity(1 << 16, output);
@@ -80,6 +80,8 @@ fn replace(path: &Path, fill: impl Fn(&mut dyn Write) -> io::Result<()>) -> io::
     fill(temporary.as_file_mut())?;
     if let Some(existing) = existing {
         temporary.as_file().set_permissions(existing.permissions())?;
+        // Renaming over a file makes ext4 send the new one to the disk at once, which takes milliseconds.
+        fs::remove_file(&target)?;
     }
     temporary.persist(target)?;
     Ok(())
