@@ -265,14 +265,20 @@ impl<'a> Scope<'a> {
             .iter()
             .map(|variable| unnamed.remove(variable).then(|| format_ident!("t{}", variable.0)))
             .collect();
+        let has_lengths = self.rule.is_lane_wise && keys.len() > 1;
         let mut type_of = |key: &TypeKey| {
             let value = self.value(key.node);
             quote!(cx.ir().ty(#value))
         };
         if !needs_table {
+            // The tree does not compare the lengths of vectors.
+            let key: Vec<TokenStream> = keys.iter().filter(|_| has_lengths).map(&mut type_of).collect();
             let named =
                 names.iter().zip(&keys).filter_map(|(name, key)| Some((name.as_ref()?, type_of(key))));
-            return named.map(|(name, ty)| quote!(let #name = #ty;)).collect();
+            let (named, exit): (TokenStream, _) =
+                (named.map(|(name, ty)| quote!(let #name = #ty;)).collect(), &self.exit);
+            let test = has_lengths.then(|| quote!(if !instances::have_one_length([#(#key),*]) { #exit; }));
+            return quote!(#test #named);
         }
         let key: Vec<TokenStream> = keys.iter().map(type_of).collect();
         let names = names.iter().map(|name| name.as_ref().map_or(quote!(_), |name| quote!(#name)));
@@ -284,8 +290,7 @@ impl<'a> Scope<'a> {
 
     /// Whether the instances are just all choices from the types that the tree lets through, in every mode.
     fn tree_decides(&self, keys: &[TypeKey], columns: &[TypeVar]) -> bool {
-        // The tree does not compare the lengths of vectors.
-        if !keys.iter().all(TypeKey::is_tested) || self.rule.is_lane_wise && keys.len() > 1 {
+        if !keys.iter().all(TypeKey::is_tested) {
             return false;
         }
         let mut modes = std::collections::BTreeMap::<Vec<Type>, u32>::new();

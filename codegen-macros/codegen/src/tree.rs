@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use patsel_core::Op;
 use patsel_patterns::matcher::{Binding, Key, Matcher, Order, Step, Test};
 use patsel_patterns::model::{BindingId, Id, NodeId, NodeKind, RuleId, RuleKind};
 use proc_macro2::{Ident, Literal, TokenStream};
@@ -228,7 +229,8 @@ impl<'a> Writer<'a> {
                 [(_, steps)] if !is_split => self.steps(steps, false),
                 _ => self.outline("part", |writer| writer.switch(on, run, false)),
             };
-            code.extend(quote!(#(#keys)|* => { #arm }));
+            let guard = self.may_fold(on, run[0].0).filter(|_| !is_split).into_iter();
+            code.extend(quote!(#(#keys)|* #(if #guard)* => { #arm }));
         }
         let subject = subject(on, arms[0].0);
         quote!(match #subject { #code _ => {} })
@@ -264,8 +266,9 @@ impl<'a> Writer<'a> {
                     inside = then;
                 }
                 Step::Switch { on, arms } if let [(key, then)] = &arms[..] => {
-                    let (subject, key) = (subject(*on, *key), self.key(*key));
-                    tests.push(quote!(#subject == #key));
+                    let (subject, wanted) = (subject(*on, *key), self.key(*key));
+                    tests.push(quote!(#subject == #wanted));
+                    tests.extend(self.may_fold(*on, *key));
                     inside = then;
                 }
                 _ => break,
@@ -305,6 +308,15 @@ impl<'a> Writer<'a> {
             }
         };
         code.extend(quote!(let #name = #value;));
+    }
+
+    /// A `Pat` takes an instruction below its root only if the selector may move that work to the root.
+    fn may_fold(&self, binding: BindingId, key: Key) -> Option<TokenStream> {
+        let is_instruction =
+            matches!(key, Key::Op(op) if !matches!(op, Op::CONSTANT | Op::SYMBOL | Op::FRAME_SLOT));
+        let value = variable(binding);
+        (self.family.kind == RuleKind::Pat && binding != Matcher::ROOT && is_instruction)
+            .then(|| quote!(cx.may_fold(#value)))
     }
 
     fn key(&self, key: Key) -> TokenStream {

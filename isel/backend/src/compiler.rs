@@ -2,7 +2,7 @@
 
 use crate::emit::{Names, Printer};
 use crate::options::{Error, Options, Pass, Report, unknown};
-use crate::pipeline::{Job, Worker};
+use crate::pipeline::{Draft, Job, Worker};
 use crate::subtarget::{Platform, Subtarget};
 use crate::support::Needs;
 use crate::{Configuration, Target};
@@ -27,8 +27,14 @@ pub struct Compiler<'a> {
     data_layout: &'static str,
 }
 
-/// Functions to compile together.
-struct Batch<'b, 's> {
+/// How many bytes of source a thread compiles at a time, unless one function has more. More would push the
+/// functions' own data out of the cache.
+const BATCH_LENGTH: usize = 1 << 16;
+/// What even an empty function counts for, since it has buffers of its own.
+const LEAST_LENGTH: usize = 1 << 11;
+
+/// Functions of one module.
+struct Listing<'b, 's> {
     module: &'b Module<'s>,
     names: &'b Names,
     functions: &'b [(GlobalId, usize)],
@@ -107,10 +113,11 @@ impl<'a> Compiler<'a> {
         let printer = Printer::new(&self.module, self.target, &self.names, self.options.relocation_model);
         let mut start = Vec::new();
         printer.file_start(&self.widest_configuration(), &mut start);
-        let print =
-            |job: &Job, worker: &mut Worker| (worker.print(job, &printer), Needs::of(worker.externals()));
+        let print = |worker: &mut Worker, job: &Job, draft: &mut Draft| {
+            (worker.print(job, draft, &printer), Needs::of(&draft.code.externals))
+        };
         let (functions, needs): (Assembly, Vec<_>) =
-            self.compile_each(&self.batch(), report, print)?.into_iter().unzip();
+            self.compile_each(&self.listing(), report, print)?.into_iter().unzip();
         let support = self.support(&needs)?;
         let mut end = Vec::new();
         printer.file_end(&mut end)?;
@@ -136,8 +143,11 @@ impl<'a> Compiler<'a> {
             let (names, functions) =
                 (&Names::of(module)?, &Vec::from_iter(module.bodies().map(|id| (id, place))));
             let printer = Printer::new(module, self.target, names, self.options.relocation_model);
-            let batch = Batch { module, names, functions, first_number: self.module.globals.len() as u32 };
-            self.compile_each(&batch, &mut Report::default(), |job, worker| worker.print(job, &printer))
+            let listing =
+                Listing { module, names, functions, first_number: self.module.globals.len() as u32 };
+            self.compile_each(&listing, &mut Report::default(), |worker, job, draft| {
+                worker.print(job, draft, &printer)
+            })
         };
         // The user has no such file to look at.
         compile().map_err(|_| {
@@ -146,15 +156,17 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn batch(&self) -> Batch<'_, 'a> {
-        Batch { module: &self.module, names: &self.names, functions: &self.functions, first_number: 0 }
+    fn listing(&self) -> Listing<'_, 'a> {
+        Listing { module: &self.module, names: &self.names, functions: &self.functions, first_number: 0 }
     }
 
     /// Compiles the module to machine code, in the file's order.
     #[doc(hidden)]
     pub fn machine_code(&self, report: &mut Report) -> Result<Vec<Compiled<'_>>, Error> {
-        let codes =
-            self.compile_each(&self.batch(), report, |_, worker| (worker.take_code(), worker.labels()))?;
+        let codes = self.compile_each(&self.listing(), report, |_, _, draft| {
+            let labels = draft.labels.iter().filter_map(|&(label, block)| Some((label, block?)));
+            (std::mem::take(&mut draft.code), labels.collect())
+        })?;
         let compiled = |((code, labels), &(id, place)): (_, &(GlobalId, usize))| {
             let subtarget = &self.subtargets[place];
             Compiled { id, code, machine: &subtarget.machine, labels, subtarget, types: &self.module.types }
@@ -162,38 +174,62 @@ impl<'a> Compiler<'a> {
         Ok(codes.into_iter().zip(&self.functions).map(compiled).collect())
     }
 
-    /// Each thread takes the longest function that is left, so that none is kept waiting at the end. Whatever the
-    /// timing, every function before a faulty one is compiled, and the error is that of the first.
+    /// The jobs in batches, the longest functions first, so that no thread is kept waiting at the end.
+    fn batches(&self, listing: &Listing) -> Vec<Vec<Job<'_>>> {
+        let length = |id: GlobalId| {
+            listing.module[id].header().and_then(|header| header.body.as_ref()).map_or(0, |body| body.len())
+        };
+        let mut functions = listing.functions.to_vec();
+        functions.sort_by_cached_key(|&(id, _)| Reverse(length(id)));
+        // A log or a study follows one function at a time.
+        let Options { trace, study, print_after, .. } = self.options;
+        let most = if *trace || study.is_some() || !print_after.is_empty() { 0 } else { BATCH_LENGTH };
+        let (mut batches, mut total) = (Vec::<Vec<Job>>::new(), 0);
+        for (id, place) in functions {
+            let (number, length) = (listing.first_number + id.0, length(id).max(LEAST_LENGTH));
+            let job = Job { id, number, length, subtarget: &self.subtargets[place] };
+            total += length;
+            match batches.last_mut() {
+                Some(batch) if total <= most => batch.push(job),
+                _ => {
+                    batches.push(vec![job]);
+                    total = length;
+                }
+            }
+        }
+        batches
+    }
+
+    /// Whatever the timing, every function before a faulty one is compiled, and the error is that of the first.
     fn compile_each<T: Send>(
         &self,
-        batch: &Batch,
+        listing: &Listing,
         report: &mut Report,
-        finish: impl Fn(&Job, &mut Worker) -> T + Sync,
+        finish: impl Fn(&mut Worker, &Job, &mut Draft) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
-        let length =
-            |id: GlobalId| batch.module[id].header().and_then(|header| Some(header.body.as_ref()?.len()));
-        let mut queue = batch.functions.to_vec();
-        queue.sort_by_cached_key(|&(id, _)| Reverse(length(id)));
+        let batches = self.batches(listing);
         let (next, first_fault) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
         let work = || {
-            let (mut worker, mut done) = (Worker::new(batch.module, batch.names, self.options), Vec::new());
-            while let Some(&(id, place)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
-                if id.index() > first_fault.load(Ordering::Relaxed) {
+            let mut worker = Worker::new(listing.module, listing.names, self.options);
+            let (mut drafts, mut done) = (Vec::new(), Vec::new());
+            while let Some(jobs) = batches.get(next.fetch_add(1, Ordering::Relaxed)) {
+                if jobs.iter().all(|job| job.id.index() > first_fault.load(Ordering::Relaxed)) {
                     continue;
                 }
-                let job = Job { id, number: batch.first_number + id.0, subtarget: &self.subtargets[place] };
-                let outcome = worker.compile(&job).map(|()| finish(&job, &mut worker));
-                if outcome.is_err() {
-                    first_fault.fetch_min(id.index(), Ordering::Relaxed);
+                drafts.resize_with(drafts.len().max(jobs.len()), Draft::default);
+                let outcomes = worker.compile(jobs, &mut drafts);
+                for ((job, draft), outcome) in jobs.iter().zip(&mut drafts).zip(outcomes) {
+                    if outcome.is_err() {
+                        first_fault.fetch_min(job.id.index(), Ordering::Relaxed);
+                    }
+                    done.push((job.id, outcome.map(|()| finish(&mut worker, job, draft)), worker.take_log()));
                 }
-                done.push((id, outcome, worker.take_log()));
             }
             (done, worker.into_findings())
         };
-        let mut shares: Vec<_> = match batch.functions.len() {
-            0 | 1 => vec![work()],
-            _ => (0..rayon::current_num_threads()).into_par_iter().map(|_| work()).collect(),
-        };
+        let threads = if batches.len() > 1 { rayon::current_num_threads() } else { 1 };
+        let mut shares: Vec<_> =
+            if threads == 1 { vec![work()] } else { (0..threads).into_par_iter().map(|_| work()).collect() };
         report.times =
             (0..Pass::ALL.len()).map(|pass| shares.iter().map(|(_, (times, _))| times[pass]).sum()).collect();
         shares.iter_mut().for_each(|(_, (_, study))| report.study.append(study));

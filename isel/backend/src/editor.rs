@@ -7,7 +7,7 @@ use patsel_core::plan::Shape;
 use patsel_core::{Cond, Op, Type};
 use patsel_ir::{Access, Align, Block, Error, Function, Header, Module, Result, Slot, Value, host};
 use patsel_machine::{self as machine, PhysReg};
-use patsel_rewrite::Operation;
+use patsel_rewrite::{Operation, arithmetic};
 use smallvec::SmallVec;
 
 pub(crate) type Values = SmallVec<[Value; 8]>;
@@ -45,8 +45,8 @@ impl Editor<'_> {
     /// A constant read as signed.
     #[inline]
     pub fn signed(&self, value: Value) -> Option<i128> {
-        let spare = 128 - self.ir.ty(value).width().max(1);
-        self.ir.constant_bits(value).map(|bits| (bits << spare) as i128 >> spare)
+        let bits = self.ir.constant_bits(value)?;
+        Some(arithmetic::signed(bits, self.ir.ty(value).width().max(1)))
     }
 
     #[inline]
@@ -149,6 +149,7 @@ impl Editor<'_> {
     }
 
     /// A value as the sum of another and a constant, which may be 0.
+    #[inline]
     pub fn base_and_offset(&self, value: Value) -> (Value, i64) {
         let offset = (self.ir.op(value) == Op::ADD).then(|| self.signed(self.ir.operand(value, 1))).flatten();
         offset.map_or((value, 0), |offset| (self.ir.operand(value, 0), offset as i64))
@@ -284,7 +285,8 @@ impl Editor<'_> {
 /// Whether `ty` is an integer of a width that no register holds.
 #[inline]
 pub(crate) fn is_odd(ty: Type) -> bool {
-    ty.is_int() && !matches!(ty.width(), 1 | 8 | 16 | 32 | 64 | 128)
+    let width = ty.width();
+    ty.is_int() & (!width.is_power_of_two() | (width == 2) | (width == 4))
 }
 
 /// The type in which values of `ty` are computed.

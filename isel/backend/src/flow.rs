@@ -1,25 +1,8 @@
 //! The shape of the control flow.
 
 use patsel_core::{Op, Type};
-use patsel_ir::analysis::{Dominators, Loops, Order};
 use patsel_ir::{Block, Function, Value};
 use patsel_rewrite::Operation;
-
-/// Analyses whose buffers are kept between functions. Each user computes what it needs.
-#[derive(Default)]
-pub(crate) struct Flow {
-    pub order: Order,
-    pub dominators: Dominators,
-    pub loops: Loops,
-}
-
-impl Flow {
-    pub fn compute(&mut self, function: &Function) {
-        self.order.compute(function);
-        self.dominators.compute(function, &self.order);
-        self.loops.compute(function, &self.order, &self.dominators);
-    }
-}
 
 /// Turns each branch that can go only one way into a jump, and empties the blocks that nothing reaches.
 pub(crate) fn fold_branches(function: &mut Function) {

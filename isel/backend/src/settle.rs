@@ -2,7 +2,7 @@
 
 use crate::boundary::OUTGOING_SIZE;
 use crate::editor::Editor;
-use crate::flow::{self, Flow};
+use crate::flow;
 use crate::legalize::{Action, Legalizer};
 use crate::pipeline::Watch;
 use crate::rules::Selecting;
@@ -15,12 +15,7 @@ use rustc_hash::FxHashMap;
 /// A float whose bits are at most this many, shifted, is cheaper to build than to load.
 const SHORT_FLOAT: u32 = 12;
 
-pub(crate) fn run(
-    e: &mut Editor,
-    flow: &mut Flow,
-    legalizer: &mut Legalizer,
-    watch: &mut Watch,
-) -> Result<()> {
+pub(crate) fn run(e: &mut Editor, legalizer: &mut Legalizer, watch: &mut Watch) -> Result<()> {
     flow::fold_branches(e.ir);
     e.ir.remove_dead_code();
     legalizer.revisit(e, e.ir.value_count(), watch)?;
@@ -28,23 +23,18 @@ pub(crate) fn run(
     let first_new = e.ir.value_count();
     place_constants(
         e,
-        flow,
         legalizer,
         &mut Selecting { module: e.module, subtarget: e.subtarget, watch, divergence: None },
     )?;
-    for value in e.ir.values() {
-        match e.ir.op(value) {
-            Op::FRAME_SLOT if e.ir.use_count(value) != 0 => {
-                e.cursor = e.ir.users(value).next().unwrap_or(e.cursor);
-                e.stack_pointer()?;
-            }
-            _ if e.ir.block_of(value).is_none() => {}
-            Op::LOAD | Op::STORE => split_far_offset(e, value),
-            OUTGOING_SIZE => {
-                let size = e.constant(e.pointer, e.code.needs.outgoing);
-                e.ir.replace(value, size);
-            }
-            _ => {}
+    if e.subtarget.machine.roles.stack_pointer.is_none() {
+        refuse_frame_slots(e)?;
+    }
+    for value in e.ir.instructions_of([Op::LOAD, Op::STORE, OUTGOING_SIZE]) {
+        if e.ir.op(value) == OUTGOING_SIZE {
+            let size = e.constant(e.pointer, e.code.needs.outgoing);
+            e.ir.replace(value, size);
+        } else {
+            split_far_offset(e, value);
         }
     }
     legalizer.revisit(e, first_new, watch)?;
@@ -52,26 +42,25 @@ pub(crate) fn run(
     Ok(())
 }
 
+fn refuse_frame_slots(e: &mut Editor) -> Result<()> {
+    let mut slots = e.ir.values().filter(|&value| e.ir.op(value) == Op::FRAME_SLOT);
+    let Some(user) = slots.find_map(|slot| e.ir.users(slot).next()) else { return Ok(()) };
+    e.cursor = user;
+    e.stack_pointer().map(drop)
+}
+
 /// Builds or loads each float and splat that no `Pat` takes, outside the loops that use it.
-fn place_constants(
-    e: &mut Editor,
-    flow: &mut Flow,
-    legalizer: &mut Legalizer,
-    host: &mut Selecting,
-) -> Result<()> {
-    let mut has_loops = false;
-    for value in e.ir.values() {
+fn place_constants(e: &mut Editor, legalizer: &mut Legalizer, host: &mut Selecting) -> Result<()> {
+    for value in e.ir.constants() {
         let ty = e.ir.ty(value);
-        if e.ir.op(value) != Op::CONSTANT || ty.is_int() && !ty.is_vector() || !e.subtarget.holds(ty) {
+        if ty.is_int() && !ty.is_vector() || !e.subtarget.holds(ty) {
             continue;
         }
         let action = e.subtarget.plan.of(Shape::leaf(Op::CONSTANT, ty)).action;
         if e.ir.use_count(value) == 0 || action == Action::Select || legalizer.is_selectable(e, host, value) {
             continue;
         }
-        if !std::mem::replace(&mut has_loops, true) {
-            flow.compute(e.ir);
-        }
+        let flow = e.ir.flow();
         let mut hoisted = FxHashMap::<Block, Value>::default();
         e.replace_at_each_use(
             value,

@@ -135,7 +135,10 @@ impl DataLayout {
     /// The integer, or vector of them, as wide as a pointer type. Any other type is its own answer.
     #[inline]
     pub fn as_integer(&self, ty: Type) -> Type {
-        let Some(space) = ty.address_space() else { return ty };
+        ty.address_space().map_or(ty, |space| self.pointers_as_integers(ty, space))
+    }
+
+    fn pointers_as_integers(&self, ty: Type, space: u32) -> Type {
         let integer = Type::int(self.pointer_width(space).min(Type::MAX_WIDTH));
         ty.vector_length().map_or(integer, |lanes| integer.with_lanes(lanes))
     }

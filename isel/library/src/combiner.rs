@@ -1,9 +1,10 @@
 use crate::{Rules, Stage};
 use patsel_core::plan::Shape;
 use patsel_core::{FeatureSet, Type};
-use patsel_ir::analysis::{Dominators, Order};
+use patsel_ir::analysis::Flow;
 use patsel_ir::{Block, Function, Value};
 use patsel_rewrite::{ExtraRules, Operation, RuleInfo, RuleSet, Settings};
+use std::sync::Arc;
 
 /// Runs the built-in combines. It keeps its buffers from one function to the next.
 #[derive(Default)]
@@ -11,8 +12,6 @@ pub struct Combiner {
     engine: patsel_rewrite::Combiner<Value>,
     operations: Vec<Value>,
     choices: Choices,
-    order: Order,
-    dominators: Dominators,
 }
 
 #[derive(Default)]
@@ -82,15 +81,23 @@ impl Combiner {
             }
             _ => {}
         }
-        let Combiner { engine, operations, choices, order, dominators } = self;
-        order.compute(function);
+        let Combiner { engine, operations, choices } = self;
+        let flow = function.flow();
         operations.clear();
-        for &block in order.blocks() {
-            operations.extend(function.instructions(block));
+        operations.reserve(function.value_count());
+        for &block in flow.order.blocks() {
+            function.instructions(block).for_each(|value| operations.push(value));
+        }
+
+        let mut uses_new = Vec::new();
+        if let Stage::AfterLegalization { first_new, .. } = stage {
+            uses_new.resize(function.value_count(), false);
+            let new = (first_new..function.value_count()).map(Value::from_index);
+            new.flat_map(|new| function.users(new)).for_each(|user| uses_new[user.index()] = true);
         }
 
         let start = operations.first().map_or(0, |&first| function.offset(first));
-        let mut run = Run { stage, observer, choices, order, dominators, has_dominators: false };
+        let mut run = Run { stage, observer, choices, flow, uses_new };
         let outcome = engine.run_with::<Rules, _>(function, operations, &mut run);
         outcome.map_err(|runaway| patsel_ir::Error::new(start, runaway.to_string()))
     }
@@ -104,10 +111,9 @@ struct Run<'a> {
     stage: Stage<'a>,
     observer: Option<&'a mut dyn Observer>,
     choices: &'a mut Choices,
-    order: &'a Order,
-    /// Most functions have no equal values in different blocks, so these are found when first needed.
-    dominators: &'a mut Dominators,
-    has_dominators: bool,
+    flow: Arc<Flow>,
+    /// After legalisation, by value: whether it has an operand that is new.
+    uses_new: Vec<bool>,
 }
 
 impl Settings<Function> for Run<'_> {
@@ -137,11 +143,8 @@ impl Settings<Function> for Run<'_> {
         }
     }
 
-    fn dominates(&mut self, function: &Function, outer: usize, inner: usize) -> bool {
-        if !std::mem::replace(&mut self.has_dominators, true) {
-            self.dominators.compute(function, self.order);
-        }
-        self.dominators.dominates(Block::from_index(outer), Block::from_index(inner))
+    fn dominates(&mut self, _: &Function, outer: usize, inner: usize) -> bool {
+        self.flow.dominators.dominates(Block::from_index(outer), Block::from_index(inner))
     }
 
     fn cost(&self, operation: Operation, operand: Type) -> Option<u32> {
@@ -149,10 +152,9 @@ impl Settings<Function> for Run<'_> {
     }
 
     #[inline]
-    fn is_settled(&self, function: &Function, value: Value) -> bool {
+    fn is_settled(&self, _: &Function, value: Value) -> bool {
         let Stage::AfterLegalization { first_new, .. } = self.stage else { return false };
-        value.index() < first_new
-            && function.operands(value).iter().all(|operand| operand.index() < first_new)
+        value.index() < first_new && !self.uses_new[value.index()]
     }
 
     fn features(&self) -> FeatureSet {

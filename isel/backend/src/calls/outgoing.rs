@@ -193,8 +193,20 @@ struct Sending {
 }
 
 impl Sending {
-    fn add(&mut self, e: &mut Editor, mut value: Value, part: &Part, arguments: &Assignment) -> Result<()> {
-        let places = arguments.places(part);
+    #[inline]
+    fn add(&mut self, e: &mut Editor, value: Value, part: &Part, arguments: &Assignment) -> Result<()> {
+        match arguments.places(part) {
+            [place] if place.ty == e.ir.ty(value) && part.abi.byval.is_none() && !part.is_indirect => {
+                self.pieces.push((value, place.location));
+                Ok(())
+            }
+            places => self.convert(e, value, part, places),
+        }
+    }
+
+    /// Adds a value that does not go to one place just as it is.
+    #[inline(never)]
+    fn convert(&mut self, e: &mut Editor, mut value: Value, part: &Part, places: &[Place]) -> Result<()> {
         let source = Access::plain(part.abi.align);
         match (part.abi.byval.map(u64::from), part.is_indirect) {
             (Some(size), false) => {
@@ -231,17 +243,17 @@ impl Sending {
         Ok(())
     }
 
-    fn finish(self, e: &mut Editor, op: Op, callee: Value, arguments: &Assignment) -> Result<Value> {
+    fn finish(&self, e: &mut Editor, op: Op, callee: Value, arguments: &Assignment) -> Result<Value> {
         let align = Align::covering(e.subtarget.machine.roles.stack_align.into());
         let size = align.round_up(arguments.assigner.stack_size.into()) as u32;
         e.code.needs.outgoing = e.code.needs.outgoing.max(size);
-        for (from, offset, size) in self.copies {
+        for &(from, offset, size) in &self.copies {
             let stack = e.read_register(e.stack_pointer()?);
             let to = (e.apply(Op::ADD, stack, offset), Access::plain(align.at_offset(offset.into())));
             copies::copy(e, to, from, size)?;
         }
         let (mut operands, mut registers) = (Values::from_slice(&[callee]), SmallVec::<[PhysReg; 8]>::new());
-        for (piece, location) in self.pieces {
+        for &(piece, location) in &self.pieces {
             match location {
                 Location::Register(register) => {
                     operands.push(piece);

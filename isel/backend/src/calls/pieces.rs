@@ -59,6 +59,11 @@ pub(super) fn put_together(
     extension: Extension,
     mut fetch: impl FnMut(&mut Editor, Place) -> Value,
 ) -> Value {
+    if let &[place] = places
+        && place.ty == ty
+    {
+        return fetch(e, place);
+    }
     let narrow = unextended(e, ty, places, extension, true);
     let mut pieces: Values =
         places.iter().map(|&place| fetch(e, Place { ty: narrow.unwrap_or(place.ty), ..place })).collect();

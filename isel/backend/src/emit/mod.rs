@@ -16,7 +16,7 @@ pub(crate) use names::Names;
 
 use crate::pipeline::Job;
 use crate::{Configuration, RelocationModel, Syntax, Target};
-use patsel_ir::{Base, Definition, Function, Global, GlobalId, Linkage, Module, Structor, Visibility};
+use patsel_ir::{Base, Definition, Global, GlobalId, Label, Linkage, Module, Structor, Visibility};
 use patsel_machine as machine;
 use sections::Sections;
 
@@ -44,17 +44,23 @@ impl<'a> Printer<'a> {
         }
     }
 
-    pub fn function(&self, job: &Job, ir: &Function, code: &machine::Function, out: &mut Vec<u8>) {
+    pub fn function(
+        &self,
+        job: &Job,
+        labels: &[(Label, Option<machine::Block>)],
+        code: &machine::Function,
+        out: &mut Vec<u8>,
+    ) {
         let (global, name) = (&self.module[job.id], self.names.global(job.id));
         let machine = &job.subtarget.machine;
         self.start_definition(job.id, global.align.bytes().max(self.syntax.function_align.into()), out);
         code.write_body(machine, self.names, out);
         line!(out, "\t.size\t{name}, .-{name}");
-        for (block, label) in ir.blocks().filter_map(|block| Some((block, ir.label(block)?))) {
+        for &(label, block) in labels {
             out.extend(format!("\t.set\t{}, ", self.names.base(Base::Label(label))).bytes());
             // Nothing jumps to a block that is gone, so any address will do for it.
-            match ir.last(block) {
-                Some(_) => machine::write_block_label(code.number, machine::Block(block.index() as u32), out),
+            match block {
+                Some(block) => machine::write_block_label(code.number, block, out),
                 None => out.extend(name.bytes()),
             }
             out.push(b'\n');

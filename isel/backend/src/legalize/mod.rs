@@ -3,6 +3,7 @@
 //! Users go before their operands, so that a rule sees the operands as the source had them, and so that
 //! what a rule makes dead is never lowered.
 
+mod known;
 mod masks;
 mod plan;
 mod structure;
@@ -15,8 +16,9 @@ use crate::editor::Editor;
 use crate::pipeline::Watch;
 use crate::rules::{Selecting, look_through};
 use crate::select::Selection;
+use known::KnownLegal;
 use patsel_core::Op;
-use patsel_ir::{Result, Value, host};
+use patsel_ir::{Result, Value};
 
 #[derive(Default)]
 pub(crate) struct Legalizer {
@@ -26,12 +28,14 @@ pub(crate) struct Legalizer {
     dead: Vec<Value>,
     last_phi: Option<Value>,
     probe: Selection,
+    known: KnownLegal,
 }
 
 impl Legalizer {
     pub fn run(&mut self, e: &mut Editor, watch: &mut Watch) -> Result<()> {
         self.spared.clear();
         self.last_phi = None;
+        self.known.turn_to(e.subtarget);
         self.revisit(e, 0, watch)
     }
 
@@ -41,7 +45,7 @@ impl Legalizer {
         self.pending.clear();
         if first == 0 {
             for block in e.ir.blocks() {
-                self.pending.extend(e.ir.instructions(block).filter(|&value| !is_plainly_legal(e, value)));
+                self.pending.extend(e.ir.instructions(block).filter(|&value| !self.known.is_legal(e, value)));
             }
         } else {
             self.pending.extend(e.values_since(first));
@@ -72,7 +76,7 @@ impl Legalizer {
             self.erase(e, value);
             return Ok(true);
         }
-        if is_plainly_legal(e, value) {
+        if self.known.is_legal(e, value) {
             return Ok(false);
         }
         e.cursor = value;
@@ -136,20 +140,6 @@ impl Legalizer {
                 self.dead.extend_from_slice(e.ir.operands(value));
                 e.ir.remove(value);
             }
-        }
-    }
-}
-
-#[inline]
-fn is_plainly_legal(e: &Editor, value: Value) -> bool {
-    match e.ir.op(value) {
-        host::PHI | Op::FREEZE => e.subtarget.holds(e.ir.ty(value)),
-        Op::BR | Op::BR_INDIRECT | Op::CALL | Op::TAIL_CALL | Op::RET => true,
-        Op::LOW_HALF | Op::HIGH_HALF | Op::BITCAST => false,
-        op if op >= Op::OPAQUE && op < Op::declared(0) => true,
-        _ => {
-            let entry = e.subtarget.plan.of(e.shape(value));
-            entry.action == Action::Select && entry.shortcuts.is_empty()
         }
     }
 }

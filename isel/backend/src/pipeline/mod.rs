@@ -1,4 +1,4 @@
-//! The way of one function, from text to final machine code.
+//! The way of a function, from text to final machine code.
 
 mod watch;
 
@@ -8,7 +8,6 @@ use crate::boundary::Boundary;
 use crate::calls::Crossings;
 use crate::editor::Editor;
 use crate::emit::{Names, Printer};
-use crate::flow::Flow;
 use crate::legalize::Legalizer;
 use crate::options::{Options, Pass};
 use crate::rules::Selecting;
@@ -19,105 +18,147 @@ use crate::wave::{self, Divergence};
 use crate::{prepare, settle};
 use patsel_ir::{BodyReader, Error, Function, GlobalId, Label, Module, Result, Value};
 use patsel_library::{Combiner, Stage};
-use patsel_machine as machine;
+use patsel_machine::{self as machine, Pipeline};
 use patsel_rewrite::ExtraRules;
 use std::time::Duration;
 
+/// After each step of a function with more source than this, that step's memory is freed for the next.
+const LONG: usize = 1 << 18;
+
 /// A function to compile.
+#[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
     pub id: GlobalId,
     /// What keeps its labels apart from those of other functions.
     pub number: u32,
+    /// The bytes of its source.
+    pub length: usize,
     pub subtarget: &'a Subtarget,
 }
 
-/// One thread's passes. Their buffers serve one function after another.
+/// A function on its way. Its buffers serve one function after another.
+#[derive(Default)]
+pub(crate) struct Draft {
+    ir: Function,
+    boundary: Boundary,
+    divergence: Divergence,
+    pub code: machine::Function,
+    /// The blocks whose address is taken, each with its code unless it is gone.
+    pub labels: Vec<(Label, Option<machine::Block>)>,
+    progress: machine::Progress,
+}
+
+/// One thread's passes, with their buffers.
 pub(crate) struct Worker<'a, 's> {
     module: &'a Module<'s>,
     watch: Watch<'a>,
-    ir: Function,
-    boundary: Boundary,
-    code: machine::Function,
-    text: Vec<u8>,
-    flow: Flow,
-    crossings: Crossings,
     reader: BodyReader<'a, 's>,
+    crossings: Crossings,
     combiner: Combiner,
     legalizer: Legalizer,
-    divergence: Divergence,
     selection: Selection,
-    machine_passes: machine::Pipeline,
+    machine_passes: Pipeline,
+    text: Vec<u8>,
 }
 
-impl<'a, 's> Worker<'a, 's> {
-    pub fn compile(&mut self, job: &Job) -> Result<()> {
-        self.watch.start(job.id);
-        self.watch.student.description = Some(job.subtarget.rules.description);
-        self.reader.read(job.id, &mut self.ir)?;
-        self.watch.after(Pass::Read, &self.ir);
-        self.watch.student.start(&self.ir, job.subtarget.configuration.features);
-        self.make_legal(job)?;
-        self.select(job)?;
+type Step<'a, 's> = fn(&mut Worker<'a, 's>, &Job, &mut Draft) -> Result<()>;
 
-        let (machine, watch) = (&job.subtarget.machine, &mut self.watch);
-        let mut observe =
-            |stage, code: &machine::Function| watch.after_machine(pass_of(stage), machine, code);
-        let outcome = self.machine_passes.run(machine, &mut self.code, &mut observe);
-        outcome.map_err(|error| Error::new(self.module[job.id].offset, error.to_string()))
+type MachineStep = fn(
+    &mut Pipeline,
+    &machine::Machine,
+    &mut machine::Function,
+    &mut machine::Progress,
+    &mut dyn FnMut(machine::Stage, &machine::Function),
+) -> std::result::Result<(), machine::Error>;
+
+impl<'a, 's> Worker<'a, 's> {
+    /// Compiles each job into its draft. All of them take a step before any takes the next: the passes together
+    /// are more code than a processor's caches and branch predictors hold, and most functions are too short to
+    /// repay warming those up.
+    pub fn compile(&mut self, jobs: &[Job], drafts: &mut [Draft]) -> Vec<Result<()>> {
+        let steps: [Step<'a, 's>; _] = [
+            Self::read,
+            Self::prepare,
+            Self::combine,
+            Self::legalize,
+            Self::select,
+            |worker, job, draft| worker.on_machine_code(Pipeline::optimize, job, draft),
+            |worker, job, draft| worker.on_machine_code(Pipeline::allocate, job, draft),
+            |worker, job, draft| worker.on_machine_code(Pipeline::finish, job, draft),
+        ];
+        let mut outcomes = vec![Ok(()); jobs.len()];
+        for step in steps {
+            for ((job, draft), outcome) in jobs.iter().zip(&mut *drafts).zip(&mut outcomes) {
+                if outcome.is_ok() {
+                    self.watch.start(job.id);
+                    *outcome = step(self, job, draft);
+                    if job.length > LONG {
+                        self.free_buffers();
+                    }
+                }
+            }
+        }
+        outcomes
     }
 
-    fn make_legal(&mut self, job: &Job) -> Result<()> {
-        let Worker {
-            module,
-            ir,
-            boundary,
-            code,
-            watch,
-            flow,
-            crossings,
-            combiner,
-            legalizer,
-            divergence,
-            ..
-        } = self;
-        let subtarget = job.subtarget;
+    fn free_buffers(&mut self) {
+        (self.reader, self.combiner) = (BodyReader::new(self.module), new_combiner(self.watch.options));
+        (self.legalizer, self.selection, self.machine_passes) = Default::default();
+    }
+
+    fn read(&mut self, job: &Job, Draft { ir, boundary, code, .. }: &mut Draft) -> Result<()> {
         boundary.clear();
         code.clear();
         code.number = job.number;
-        let header = module[job.id].header().expect("a job is a function");
-        let (pointer, cursor) = (subtarget.rules.pointer, Value::from_index(0));
-        let e = &mut Editor { module, header, subtarget, ir, boundary, code, crossings, pointer, cursor };
-        let description = subtarget.rules.description;
-        let own_rules = description.generated.combine.map(|rules| ExtraRules::new(description.rules, rules));
-        combiner.set_target(own_rules, subtarget.configuration.features);
+        self.watch.student.description = Some(job.subtarget.rules.description);
+        self.reader.read(job.id, ir)?;
+        self.watch.after(Pass::Read, ir);
+        self.watch.student.start(ir, job.subtarget.configuration.features);
+        Ok(())
+    }
 
-        prepare::run(e, flow, watch)?;
-        watch.after(Pass::Prepare, e.ir);
+    fn prepare(&mut self, job: &Job, draft: &mut Draft) -> Result<()> {
+        let (mut e, _) = draft.editor(self.module, job, &mut self.crossings);
+        prepare::run(&mut e, &mut self.watch)?;
+        self.watch.after(Pass::Prepare, e.ir);
+        Ok(())
+    }
 
-        let stage = Stage::BeforeLegalization { cost: &|shape| subtarget.total_cost(shape) };
-        combiner.run_observed(e.ir, stage, watch.student.observer(Pass::Combine))?;
-        watch.combined(combiner);
-        watch.after(Pass::Combine, e.ir);
+    fn combine(&mut self, job: &Job, Draft { ir, .. }: &mut Draft) -> Result<()> {
+        let stage = Stage::BeforeLegalization { cost: &|shape| job.subtarget.total_cost(shape) };
+        run_combiner(&mut self.combiner, job, ir, (stage, Pass::Combine), &mut self.watch)?;
+        self.watch.after(Pass::Combine, ir);
+        Ok(())
+    }
 
+    fn legalize(&mut self, job: &Job, draft: &mut Draft) -> Result<()> {
+        let Worker { module, watch, crossings, combiner, legalizer, .. } = self;
+        let (ref mut e, divergence) = draft.editor(module, job, crossings);
         let first_new = e.ir.value_count();
         legalizer.run(e, watch)?;
         watch.after(Pass::Legalize, e.ir);
 
-        let stage = Stage::AfterLegalization { cost: &|shape| subtarget.legal_cost(shape), first_new };
-        combiner.run_observed(e.ir, stage, watch.student.observer(Pass::Settle))?;
-        watch.combined(combiner);
-        settle::run(e, flow, legalizer, watch)?;
-        wave::converge(e, flow, legalizer, watch, divergence)?;
+        let stage = Stage::AfterLegalization { cost: &|shape| job.subtarget.legal_cost(shape), first_new };
+        run_combiner(combiner, job, e.ir, (stage, Pass::Settle), watch)?;
+        settle::run(e, legalizer, watch)?;
+        wave::converge(e, legalizer, watch, divergence)?;
         watch.after(Pass::Settle, e.ir);
         Ok(())
     }
 
-    fn select(&mut self, job: &Job) -> Result<()> {
-        let Worker { module, ir, boundary, code, watch, selection, divergence, .. } = self;
+    fn select(&mut self, job: &Job, draft: &mut Draft) -> Result<()> {
+        let Draft { ir, boundary, divergence, code, labels, .. } = draft;
+        let Worker { module, watch, selection, .. } = self;
         let subtarget = job.subtarget;
         let host = &mut Selecting { module, subtarget, watch, divergence: Some(divergence) };
         let has_pseudos = selection.run(&subtarget.rules, ir, boundary, host, code)?;
         watch.after_machine(Pass::Select, &subtarget.machine, code);
+
+        let code_of = |block: patsel_ir::Block| ir.last(block).map(|_| machine::Block(block.index() as u32));
+        *labels = ir.blocks().filter_map(|block| Some((ir.label(block)?, code_of(block)))).collect();
+        if job.length > LONG {
+            (*ir, *boundary, *divergence) = Default::default();
+        }
 
         let offset = module[job.id].offset;
         if has_pseudos {
@@ -135,57 +176,32 @@ impl<'a, 's> Worker<'a, 's> {
         Ok(())
     }
 
-    pub fn new(module: &'a Module<'s>, names: &'a Names, options: &'a Options) -> Self {
-        let mut combiner = Combiner::default();
-        for name in &options.disabled_rules {
-            combiner.switch_off(name);
-        }
-        if options.trace || options.study.is_some() {
-            combiner.start_tracing();
-        }
-        let (watch, reader) = (Watch::new(module, names, options), BodyReader::new(module));
-        let (ir, boundary, code, text, flow, legalizer, selection, machine_passes) = Default::default();
-        Worker {
-            module,
-            watch,
-            ir,
-            boundary,
-            code,
-            text,
-            flow,
-            crossings: Crossings::default(),
-            reader,
-            combiner,
-            legalizer,
-            divergence: Divergence::default(),
-            selection,
-            machine_passes,
-        }
+    fn on_machine_code(&mut self, step: MachineStep, job: &Job, draft: &mut Draft) -> Result<()> {
+        let (machine, watch) = (&job.subtarget.machine, &mut self.watch);
+        let mut observe =
+            |stage, code: &machine::Function| watch.after_machine(pass_of(stage), machine, code);
+        step(&mut self.machine_passes, machine, &mut draft.code, &mut draft.progress, &mut observe)
+            .map_err(|error| Error::new(self.module[job.id].offset, error.to_string()))
     }
 
-    /// The assembly of the function that was compiled last.
-    pub fn print(&mut self, job: &Job, printer: &Printer) -> Vec<u8> {
+    pub fn new(module: &'a Module<'s>, names: &'a Names, options: &'a Options) -> Self {
+        let combiner = new_combiner(options);
+        let (watch, reader) = (Watch::new(module, names, options), BodyReader::new(module));
+        let (crossings, legalizer, selection, machine_passes, text) = Default::default();
+        Worker { module, watch, reader, crossings, combiner, legalizer, selection, machine_passes, text }
+    }
+
+    /// The assembly of a compiled function.
+    pub fn print(&mut self, job: &Job, draft: &mut Draft, printer: &Printer) -> Vec<u8> {
+        self.watch.start(job.id);
+        if job.length > LONG {
+            draft.progress = Default::default();
+        }
         self.text.clear();
-        printer.function(job, &self.ir, &self.code, &mut self.text);
+        self.text.reserve(draft.code.code.insts.len() * 24);
+        printer.function(job, &draft.labels, &draft.code, &mut self.text);
         self.watch.finished(Pass::Print, |log| log.extend_from_slice(&self.text));
         self.text.clone()
-    }
-
-    /// The blocks of that function whose address is taken, but for those that are gone.
-    pub fn labels(&self) -> Vec<(Label, machine::Block)> {
-        let blocks = self.ir.blocks().filter(|&block| self.ir.last(block).is_some());
-        blocks
-            .filter_map(|block| Some((self.ir.label(block)?, machine::Block(block.index() as u32))))
-            .collect()
-    }
-
-    /// The library functions that it calls.
-    pub fn externals(&self) -> &[&'static str] {
-        &self.code.externals
-    }
-
-    pub fn take_code(&mut self) -> machine::Function {
-        std::mem::take(&mut self.code)
     }
 
     pub fn take_log(&mut self) -> Vec<u8> {
@@ -195,6 +211,46 @@ impl<'a, 's> Worker<'a, 's> {
     pub fn into_findings(self) -> (Vec<Duration>, Study) {
         (self.watch.times, self.watch.student.study)
     }
+}
+
+impl Draft {
+    fn editor<'e>(
+        &'e mut self,
+        module: &'e Module,
+        &Job { id, subtarget, .. }: &Job<'e>,
+        crossings: &'e mut Crossings,
+    ) -> (Editor<'e>, &'e mut Divergence) {
+        let Draft { ir, boundary, divergence, code, .. } = self;
+        let header = module[id].header().expect("a job is a function");
+        let (pointer, cursor) = (subtarget.rules.pointer, Value::from_index(0));
+        (Editor { module, header, subtarget, ir, boundary, code, crossings, pointer, cursor }, divergence)
+    }
+}
+
+fn new_combiner(options: &Options) -> Combiner {
+    let mut combiner = Combiner::default();
+    for name in &options.disabled_rules {
+        combiner.switch_off(name);
+    }
+    if options.trace || options.study.is_some() {
+        combiner.start_tracing();
+    }
+    combiner
+}
+
+fn run_combiner(
+    combiner: &mut Combiner,
+    Job { subtarget, .. }: &Job,
+    ir: &mut Function,
+    (stage, pass): (Stage, Pass),
+    watch: &mut Watch,
+) -> Result<()> {
+    let description = subtarget.rules.description;
+    let own_rules = description.generated.combine.map(|rules| ExtraRules::new(description.rules, rules));
+    combiner.set_target(own_rules, subtarget.configuration.features);
+    combiner.run_observed(ir, stage, watch.student.observer(pass))?;
+    watch.combined(combiner);
+    Ok(())
 }
 
 fn pass_of(stage: machine::Stage) -> Pass {

@@ -1,11 +1,31 @@
 //! `getelementptr` as arithmetic. The constant is added last, where a load or a store can absorb it.
 
-use crate::editor::{Editor, Values};
+use crate::editor::Editor;
 use patsel_core::{Flags, Op, Type};
 use patsel_ir::{Address, Value, host};
+use patsel_rewrite::Operation;
 use smallvec::SmallVec;
 
-pub(super) fn compute(e: &mut Editor, gep: Value) -> Value {
+pub(super) fn lower(e: &mut Editor, gep: Value) {
+    let ty = e.ir.ty(gep);
+    let (&[base], false) = (e.ir.operands(gep), ty.is_vector()) else {
+        let address = compute(e, gep);
+        return e.ir.replace(gep, address);
+    };
+    // Most only add a constant, and become that sum where they stand.
+    let (mut operands, mut offset) = ([base], e.ir.offset_and_strides(gep).0);
+    if e.ir.op(base) == Op::ADD && is_only_accessed(e, gep) {
+        gather_constants(e, &mut operands, &[], &mut offset);
+    }
+    if offset as u128 & ty.mask() == 0 {
+        return e.ir.replace(gep, operands[0]);
+    }
+    let constant = e.constant(ty, offset);
+    e.ir.set_operation(gep, Operation::new(Op::ADD, ty));
+    e.ir.set_operands(gep, &[operands[0], constant]);
+}
+
+fn compute(e: &mut Editor, gep: Value) -> Value {
     let ty = e.ir.ty(gep);
     let (mut offset, strides) = e.ir.offset_and_strides(gep);
     let strides = SmallVec::<[i64; 4]>::from_slice(strides);
@@ -46,7 +66,7 @@ fn is_only_accessed(e: &Editor, address: Value) -> bool {
 }
 
 /// Moves constants from the base and the indices to `offset`, so that neighbouring accesses share the rest.
-fn gather_constants(e: &mut Editor, operands: &mut Values, strides: &[i64], offset: &mut i64) {
+fn gather_constants(e: &mut Editor, operands: &mut [Value], strides: &[i64], offset: &mut i64) {
     let reach = 1i64 << (e.subtarget.tuning.offset_bits.clamp(1, 32) - 1);
     let mut absorb = |amount: Option<i64>| {
         let sum =

@@ -25,14 +25,11 @@ pub(super) fn note_address_spaces(e: &mut Editor) -> Result<()> {
 }
 
 #[inline]
-pub(super) fn make_regular(e: &mut Editor, value: Value) -> Result<()> {
-    let ty = match e.ir.op(value) {
-        Op::LOAD => e.ir.ty(value),
-        Op::STORE => e.ir.ty(e.ir.operand(value, 0)),
-        _ => return Ok(()),
-    };
+pub(super) fn make_regular(e: &mut Editor, value: Value) {
+    let ty = e.ir.ty(if e.ir.op(value) == Op::LOAD { value } else { e.ir.operand(value, 0) });
     let access = e.ir.access(value);
     if !(is_regular(e, ty, access.align) || e.ir.op(value) == Op::LOAD && loads_unaligned(e, ty)) {
+        e.cursor = value;
         let result = match *e.operands(value) {
             [stored, address] => {
                 store(e, stored, address, 0, access);
@@ -42,7 +39,6 @@ pub(super) fn make_regular(e: &mut Editor, value: Value) -> Result<()> {
         };
         e.supersede(value, result);
     }
-    Ok(())
 }
 
 fn is_regular(e: &Editor, ty: Type, align: Align) -> bool {

@@ -18,13 +18,13 @@ mod weights;
 mod widen;
 
 use crate::calls::{self, Entry};
-use crate::editor::Editor;
-use crate::flow::{self, Flow};
+use crate::editor::{Editor, is_odd};
+use crate::flow;
 use crate::pipeline::Watch;
 use patsel_core::{Op, Type};
 use patsel_ir::{Attributes, Block, PointerType, Result, Value, host};
 
-pub(crate) fn run(e: &mut Editor, flow: &mut Flow, watch: &mut Watch) -> Result<()> {
+pub(crate) fn run(e: &mut Editor, watch: &mut Watch) -> Result<()> {
     e.cursor = e.start_of(Block::ENTRY);
     if e.header.attributes.contains(Attributes::SPECIAL_FRAME) {
         return Err(e.unsupported("a naked function or an interrupt handler"));
@@ -48,15 +48,18 @@ pub(crate) fn run(e: &mut Editor, flow: &mut Flow, watch: &mut Watch) -> Result<
     later.switches.into_iter().for_each(|switch| switches::lower(e, switch));
     e.ir.clear_unreachable_blocks();
 
-    if e.ir.values().map(|value| e.ir.ty(value)).any(|ty| ty.is_vector() || ty.is_aggregate()) {
+    // No early exit, which would cost more in mispredictions than it saves.
+    let is_unusual = |ty: Type| ty.is_vector() | ty.is_aggregate() | is_odd(ty);
+    let has_unusual_types = e.ir.types_of_values().fold(false, |any, ty| any | is_unusual(ty));
+    if has_unusual_types && e.ir.types_of_values().any(|ty| ty.is_vector() || ty.is_aggregate()) {
         vectors::load_constants(e)?;
-        parts::flatten(e, flow)?;
+        parts::flatten(e)?;
     }
     symbols::locate(e)?;
-    for block in e.ir.blocks() {
-        e.walk(block, memory::make_regular)?;
+    for access in e.ir.instructions_of([Op::LOAD, Op::STORE]) {
+        memory::make_regular(e, access);
     }
-    widen::run(e, flow, watch)
+    if has_unusual_types { widen::run(e, watch) } else { Ok(()) }
 }
 
 /// Instructions that add blocks, which a walk over the blocks cannot do.
@@ -69,7 +72,6 @@ struct Later {
 fn translate(e: &mut Editor, value: Value, entry: &Entry, later: &mut Later) -> Result<()> {
     let ty = e.ir.ty(value);
     let result = match e.ir.op(value) {
-        host::GEP => Some(addresses::compute(e, value)),
         host::PTR_TO_INT | host::INT_TO_PTR => Some(e.resize(e.ir.operand(value, 0), ty, Op::ZEXT)),
         host::ADDRESS_SPACE_CAST | Op::BITCAST if e.ir.ty(e.ir.operand(value, 0)) == ty => {
             Some(e.ir.operand(value, 0))
@@ -91,6 +93,7 @@ fn translate(e: &mut Editor, value: Value, entry: &Entry, later: &mut Later) -> 
         Op::RET => return calls::lower_return(e, value, entry),
         op => {
             match op {
+                host::GEP => addresses::lower(e, value),
                 host::ATOMIC_RMW => later.atomics.push(value),
                 host::SWITCH => later.switches.push(value),
                 Op::SELECT | Op::EXTRACTELEMENT | Op::INSERTELEMENT => vectors::normalize(e, value),

@@ -2,7 +2,6 @@
 
 use super::vectors;
 use crate::editor::{Editor, Values, is_lane_wise};
-use crate::flow::Flow;
 use patsel_core::{Cond, Op, Type};
 use patsel_ir::{PointerType, Result, Value, host};
 use patsel_rewrite::Operation;
@@ -76,13 +75,12 @@ pub(super) fn of_lanes(e: &mut Editor, ty: Type, lanes: &[Value]) -> Value {
 }
 
 /// Replaces every operation on a composite value with operations on its parts.
-pub(super) fn flatten(e: &mut Editor, flow: &mut Flow) -> Result<()> {
+pub(super) fn flatten(e: &mut Editor) -> Result<()> {
     if !e.ir.values().any(|value| is_composite(e, e.ir.ty(value))) {
         return Ok(());
     }
     let mut flattener = Flattener::default();
-    flow.order.compute(e.ir);
-    for &block in flow.order.blocks() {
+    for &block in e.ir.flow().order.blocks() {
         e.walk(block, |e, value| flattener.visit(e, value))?;
     }
     for phi in std::mem::take(&mut flattener.phis) {

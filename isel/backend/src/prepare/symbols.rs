@@ -9,7 +9,7 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
     let is_pic = e.subtarget.configuration.relocation_model == RelocationModel::Pic;
     let first_new = e.ir.value_count();
     let far = 1 << e.subtarget.tuning.symbol_offset_bits.clamp(1, 32) >> 1;
-    for value in e.ir.values() {
+    for value in e.ir.symbols() {
         let Some(address) = e.ir.address(value) else { continue };
         let global =
             if let Base::Global(id) = address.base { e.module.globals.get(id.index()) } else { None };

@@ -8,11 +8,14 @@ const LIKELY: u32 = 5;
 const UNLIKELY: u32 = 3;
 
 pub(super) fn guess(e: &mut Editor) {
+    e.code.blocks.resize(e.ir.block_count(), Default::default());
+    for value in e.ir.instructions_of([Op::CALL, host::UNREACHABLE]) {
+        let is_cold = e.ir.op(value) != Op::CALL || e.ir.call(value).attributes.contains(Attributes::COLD);
+        if let Some(block) = e.ir.block_of(value).filter(|&block| is_cold && block != Block::ENTRY) {
+            e.code.blocks[block.index()].is_cold = true;
+        }
+    }
     for block in e.ir.blocks() {
-        let is_cold = e.ir.instructions(block).any(|value| is_cold(e, value));
-        let id = e.code.new_block();
-        e.code.blocks[id.index()].is_cold = is_cold && block != Block::ENTRY;
-
         let Some(branch) = e.ir.last(block).filter(|&last| e.ir.op(last) == Op::BR_IF) else { continue };
         if e.ir.successors(block).iter().any(|edge| edge.weight != 0) {
             continue;
@@ -21,13 +24,6 @@ pub(super) fn guess(e: &mut Editor) {
             e.ir.set_weight(block, usize::from(!holds), LIKELY);
             e.ir.set_weight(block, usize::from(holds), UNLIKELY);
         }
-    }
-}
-
-fn is_cold(e: &Editor, value: Value) -> bool {
-    match e.ir.op(value) {
-        Op::CALL => e.ir.call(value).attributes.contains(Attributes::COLD),
-        op => op == host::UNREACHABLE,
     }
 }
 

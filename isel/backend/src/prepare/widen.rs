@@ -2,7 +2,6 @@
 
 use crate::Pass;
 use crate::editor::{Editor, Values, container, is_odd};
-use crate::flow::Flow;
 use crate::pipeline::Watch;
 use crate::rules::Rewriting;
 use crate::subtarget::is_enabled;
@@ -11,13 +10,12 @@ use patsel_ir::{Function, Result, Value, host};
 use patsel_library::{Combiner, Rules};
 use patsel_rewrite::{Operation, RuleSet};
 
-pub(super) fn run(e: &mut Editor, flow: &mut Flow, watch: &mut Watch) -> Result<()> {
-    if !e.ir.values().any(|value| is_odd(e.ir.ty(value))) {
+pub(super) fn run(e: &mut Editor, watch: &mut Watch) -> Result<()> {
+    if !e.ir.types_of_values().any(is_odd) {
         return Ok(());
     }
-    flow.order.compute(e.ir);
     let (mut phis, mut pending) = (Vec::new(), Vec::new());
-    for &block in flow.order.blocks() {
+    for &block in e.ir.flow().order.blocks() {
         let start = e.start_of(block);
         e.walk(block, |e, value| {
             if e.ir.op(value) != host::PHI {

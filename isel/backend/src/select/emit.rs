@@ -39,16 +39,10 @@ impl<'a> Emitter<'a> {
         let info = self.tables.info(opcode);
         self.has_pseudos |= info.is(Traits::PSEUDO);
         let outputs = &info.operands[..info.operands.len() - inputs.len()];
-        let is_misplaced = |(place, input): (usize, &Operand)| {
-            matches!(input, Operand::Slot(..))
-                && info.address.is_none_or(|(base, _)| usize::from(base) != place)
-        };
-        if let Some(index) = (outputs.len()..).zip(inputs).position(is_misplaced)
-            && let address @ Operand::Use(_) = self.out_of_frame(inputs[index])
+        if inputs.iter().any(|input| matches!(input, Operand::Slot(..)))
+            && let Some(result) = self.emit_with_address(opcode, inputs)
         {
-            let mut inputs = SmallVec::<[Operand; 8]>::from_slice(inputs);
-            inputs[index] = address;
-            return self.emit(opcode, &inputs);
+            return result;
         }
         let Function { classes, code, .. } = &mut *self.function;
         let first = classes.len();
@@ -59,6 +53,21 @@ impl<'a> Emitter<'a> {
         }
         code.push_results(opcode, first..classes.len(), inputs);
         Operand::Use(Reg::virtual_at(first))
+    }
+
+    /// Emits an instruction that has a frame slot where it takes only a register.
+    #[inline(never)]
+    fn emit_with_address(&mut self, opcode: Opcode, inputs: &[Operand]) -> Option<Operand> {
+        let info = self.tables.info(opcode);
+        let is_misplaced = |(place, input): (usize, &Operand)| {
+            matches!(input, Operand::Slot(..))
+                && info.address.is_none_or(|(base, _)| usize::from(base) != place)
+        };
+        let index = (info.operands.len() - inputs.len()..).zip(inputs).position(is_misplaced)?;
+        let address @ Operand::Use(_) = self.out_of_frame(inputs[index]) else { return None };
+        let mut inputs = SmallVec::<[Operand; 8]>::from_slice(inputs);
+        inputs[index] = address;
+        Some(self.emit(opcode, &inputs))
     }
 
     /// A later output of the instruction for which [`Emitter::emit`] gave `first`.

@@ -25,6 +25,7 @@ impl Selector<'_> {
         }
     }
 
+    #[inline(never)]
     fn new_result(&mut self, value: Value) -> Reg {
         let Some(parts) = self.parts(self.function.ty(value)) else { return Reg::virtual_at(0) };
         let first = self.emitter.function.new_reg(parts.class);
@@ -51,7 +52,16 @@ impl Selector<'_> {
     /// The operand that reads `value`: a register, or a frame slot.
     pub fn read(&mut self, value: Value) -> Operand {
         let ty = self.function.ty(value);
-        if self.emitter.subtarget.home(ty).is_none() && self.parts(ty).is_some_and(|parts| parts.count > 1) {
+        if self.emitter.subtarget.home(ty).is_some() {
+            self.read_part(value, 0)
+        } else {
+            self.read_unheld(value, ty)
+        }
+    }
+
+    #[inline(never)]
+    fn read_unheld(&mut self, value: Value, ty: Type) -> Operand {
+        if self.parts(ty).is_some_and(|parts| parts.count > 1) {
             return self
                 .fail(self.function.error(self.root, format!("no one register holds a value of type {ty}")));
         }
@@ -73,6 +83,7 @@ impl Selector<'_> {
         }
     }
 
+    #[inline(never)]
     fn read_through(&mut self, mut value: Value, mut index: u32) -> Operand {
         loop {
             let (op, ty) = (self.function.op(value), self.function.ty(value));

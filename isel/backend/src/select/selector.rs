@@ -2,8 +2,8 @@
 
 use super::{Emitter, Host, Subtarget};
 use crate::boundary::Boundary;
-use patsel_core::{Cond, FeatureSet, Flags, Op, Type};
-use patsel_ir::analysis::{Dominators, Loops, Order};
+use patsel_core::{FeatureSet, Op, Type};
+use patsel_ir::analysis::Loops;
 use patsel_ir::{Block, Error, Function, Value, host};
 use patsel_machine::{self as machine, Inst, Operand};
 use patsel_rewrite::{Ir, KnownBits, RuleId};
@@ -16,21 +16,17 @@ pub(super) const NONE: u32 = u32::MAX;
 pub(super) struct State {
     /// Its first register, from when something first reads it. Of a frame slot, the machine's slot.
     pub place: u32,
-    /// Equal for two instructions of one block if nothing between them writes memory.
     /// Of a phi, where its instructions start in [`Selection::phis`].
-    pub epoch: u32,
+    pub first_phi: u32,
 }
 
 impl State {
-    pub const UNSEEN: State = State { place: NONE, epoch: NONE };
+    pub const UNSEEN: State = State { place: NONE, first_phi: NONE };
 }
 
 /// The buffers of selection. Keep one for each thread.
 #[derive(Default)]
 pub struct Selection {
-    pub(super) order: Order,
-    pub(super) dominators: Dominators,
-    pub(super) loops: Loops,
     /// By value. Values made during selection may lie beyond its end.
     pub(super) states: Vec<State>,
     pub(super) phis: Vec<Inst>,
@@ -113,7 +109,7 @@ impl<'a> Selector<'a> {
     #[cold]
     fn show_host(&mut self, value: Value) {
         let mut unfoldable = crate::study::cone(self.function, value);
-        unfoldable.retain(|&below| Ir::op(self, below) != self.function.op(below));
+        unfoldable.retain(|&below| !self.may_fold(below));
         self.host.trying(self.function, value, self.root, &unfoldable);
     }
 
@@ -142,22 +138,29 @@ impl<'a> Selector<'a> {
     #[inline]
     pub(super) fn state_mut(&mut self, value: Value) -> &mut State {
         if value.index() >= self.states.len() {
-            self.states.resize(self.function.value_count(), State::UNSEEN);
+            self.add_states();
         }
         &mut self.states[value.index()]
     }
 
-    /// Whether a rule for the root may do the work of the instruction `value`, which lies in `block`.
-    fn may_fold(&self, value: Value, block: Block) -> bool {
+    #[cold]
+    fn add_states(&mut self) {
+        self.states.resize(self.function.value_count(), State::UNSEEN);
+    }
+
+    /// Whether a rule for the root may do the work of `value`.
+    #[doc(hidden)]
+    pub fn may_fold(&self, value: Value) -> bool {
+        let Some(block) = self.function.block_of(value).filter(|_| value != self.root) else { return true };
         match self.function.op(value) {
             Op::LOAD => {
                 block == self.block
-                    && self.has_one_use(value)
+                    && self.function.has_one_use(value)
                     && !self.function.has_effect(value)
                     && self.is_unwritten(value)
             }
             // Each copy of it could choose another value.
-            Op::FREEZE => self.has_one_use(value) && block == self.block,
+            Op::FREEZE => self.function.has_one_use(value) && block == self.block,
             Op::CALL | Op::TAIL_CALL => false,
             op if op > Op::OPAQUE => {
                 self.emitter.subtarget.description.declared(op).is_some_and(|op| op.is_pure)
@@ -169,15 +172,11 @@ impl<'a> Selector<'a> {
 
     /// Whether nothing writes memory between `load` and the root, which share a block.
     fn is_unwritten(&self, load: Value) -> bool {
-        /// A probe has no epochs. It looks only so far, to stay linear.
-        const REACH: usize = 16;
-        if self.is_probe() {
-            let earlier =
-                std::iter::successors(self.function.previous(self.root), |&at| self.function.previous(at));
-            return earlier.take(REACH).take_while(|&at| !may_write(self.function, at)).any(|at| at == load);
-        }
-        let epoch = self.state(load).epoch;
-        epoch != NONE && epoch == self.state(self.root).epoch
+        /// Looking only so far keeps selection linear.
+        const REACH: usize = 256;
+        let earlier =
+            std::iter::successors(self.function.previous(self.root), |&at| self.function.previous(at));
+        earlier.take(REACH).take_while(|&at| !may_write(self.function, at)).any(|at| at == load)
     }
 
     #[inline]
@@ -204,63 +203,17 @@ impl<'a> Selector<'a> {
     }
 }
 
-pub(super) fn may_write(function: &Function, value: Value) -> bool {
+fn may_write(function: &Function, value: Value) -> bool {
     let op = function.op(value);
     !host::is_arithmetic(op) && (op != Op::LOAD || function.has_effect(value))
-}
-
-/// The function as rules see it from the root: what may not be folded into the root is opaque.
-#[doc(hidden)]
-impl Ir for Selector<'_> {
-    type Value = Value;
-
-    #[inline]
-    fn op(&self, value: Value) -> Op {
-        let op = self.function.op(value);
-        match self.function.block_of(value) {
-            Some(block) if block == self.block && op != Op::FREEZE && host::is_arithmetic(op) => op,
-            Some(block) if value != self.root && !self.may_fold(value, block) => Op::OPAQUE,
-            _ => op,
-        }
-    }
-
-    #[inline]
-    fn ty(&self, value: Value) -> Type {
-        self.function.ty(value)
-    }
-
-    #[inline]
-    fn operand(&self, value: Value, index: usize) -> Value {
-        self.function.operand(value, index)
-    }
-
-    #[inline]
-    fn constant(&self, value: Value) -> u128 {
-        Ir::constant(&*self.function, value)
-    }
-
-    #[inline]
-    fn cond(&self, value: Value) -> Cond {
-        self.function.cond(value)
-    }
-
-    #[inline]
-    fn flags(&self, value: Value) -> Flags {
-        self.function.flags(value)
-    }
-
-    #[inline]
-    fn has_one_use(&self, value: Value) -> bool {
-        self.function.use_count(value) == 1
-    }
 }
 
 /// The questions of guards, under the names that [`Context`](patsel_rewrite::Context) gives them.
 #[doc(hidden)]
 impl Selector<'_> {
     #[inline]
-    pub fn ir(&self) -> &Self {
-        self
+    pub fn ir(&self) -> &Function {
+        self.function
     }
 
     #[inline]

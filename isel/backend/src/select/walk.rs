@@ -1,6 +1,6 @@
 //! Walks a function backwards, so that a value is selected only if something still reads it.
 
-use super::selector::{NONE, State, may_write};
+use super::selector::State;
 use super::{Emitter, Host, Selection, Selector, Subtarget};
 use crate::boundary::{self, Boundary};
 use patsel_core::Op;
@@ -24,12 +24,11 @@ impl Selection {
         host: &mut dyn Host,
         out: &mut machine::Function,
     ) -> Result<bool> {
-        self.order.compute(function);
-        self.dominators.compute(function, &self.order);
-        self.loops.compute(function, &self.order, &self.dominators);
+        let (flow, first_new) = (function.flow(), function.value_count());
         self.states.clear();
         self.states.resize(function.value_count(), State::UNSEEN);
         self.phis.clear();
+        out.reserve(function.value_count());
         self.block_phis.clear();
         self.block_phis.resize(function.block_count(), 0..0);
         out.blocks.resize(function.block_count().max(out.blocks.len()), Default::default());
@@ -40,11 +39,11 @@ impl Selection {
             Emitter::new(subtarget, out),
             host,
             &mut self.states,
-            Some(&self.loops),
+            Some(&flow.loops),
         );
-        let mut walk = Walk { selector, phis: &mut self.phis, block_phis: &mut self.block_phis };
-        self.order.blocks().iter().for_each(|&block| walk.survey(block));
-        self.order.blocks().iter().rev().try_for_each(|&block| walk.select_block(block))?;
+        let mut walk = Walk { selector, phis: &mut self.phis, block_phis: &mut self.block_phis, first_new };
+        flow.order.blocks().iter().for_each(|&block| walk.start_phis(block));
+        flow.order.blocks().iter().rev().try_for_each(|&block| walk.select_block(block))?;
         Ok(walk.selector.emitter.has_pseudos)
     }
 }
@@ -53,6 +52,8 @@ struct Walk<'a, 'b> {
     selector: Selector<'a>,
     phis: &'b mut Vec<Inst>,
     block_phis: &'b mut [Range<usize>],
+    /// Values from this index on were made by lowering on the spot.
+    first_new: usize,
 }
 
 pub(super) fn machine_block(block: Block) -> machine::Block {
@@ -60,19 +61,13 @@ pub(super) fn machine_block(block: Block) -> machine::Block {
 }
 
 impl Walk<'_, '_> {
-    /// Makes the phis of `block`, for its predecessors to fill in, and notes where memory is written.
-    fn survey(&mut self, block: Block) {
+    /// Makes the phis of `block`, for its predecessors to fill in.
+    fn start_phis(&mut self, block: Block) {
         let first_phi = self.phis.len();
-        let mut epoch = 0;
         let mut next = self.selector.function.first(block);
-        while let Some(value) = next {
-            next = self.selector.function.next(value);
-            if self.selector.function.op(value) == host::PHI {
-                self.make_phis(value, block);
-                continue;
-            }
-            self.selector.state_mut(value).epoch = epoch;
-            epoch += u32::from(may_write(self.selector.function, value));
+        while let Some(phi) = next.filter(|&value| self.selector.function.op(value) == host::PHI) {
+            next = self.selector.function.next(phi);
+            self.make_phis(phi, block);
         }
         self.block_phis[block.index()] = first_phi..self.phis.len();
     }
@@ -81,7 +76,7 @@ impl Walk<'_, '_> {
     fn make_phis(&mut self, phi: Value, block: Block) {
         let selector = &mut self.selector;
         selector.root = phi;
-        selector.state_mut(phi).epoch = self.phis.len() as u32;
+        selector.state_mut(phi).first_phi = self.phis.len() as u32;
         let first = selector.result(phi).index();
         for part in 0..selector.count(selector.function.ty(phi)) as usize {
             let reg = Reg::virtual_at(first + part);
@@ -112,7 +107,7 @@ impl Walk<'_, '_> {
                 }
                 next = self.selector.function.previous(value);
             } else if lowerings < MAX_LOWERINGS {
-                lowerings = if self.selector.state(value).epoch == NONE { lowerings + 1 } else { 1 };
+                lowerings = if value.index() >= self.first_new { lowerings + 1 } else { 1 };
                 next = self.lower(value)?;
             } else {
                 return Err(self.selector.unselectable(value));
@@ -136,7 +131,9 @@ impl Walk<'_, '_> {
         self.selector.root = root;
         self.selector.emitter.first_temporary = self.selector.emitter.function.classes.len();
         let is_done = emit(self)?;
-        self.selector.emitter.function.code.insts[start..].reverse();
+        if let emitted @ [_, _, ..] = &mut self.selector.emitter.function.code.insts[start..] {
+            emitted.reverse();
+        }
         self.selector.error.take().map_or(Ok(is_done), Err)
     }
 
@@ -176,7 +173,7 @@ impl Walk<'_, '_> {
                 for part in 0..selector.count(selector.function.ty(phi)) {
                     let operand = selector.read_part(value, part);
                     let reg = selector.in_register(operand);
-                    let inst = self.phis[(selector.state(phi).epoch + part) as usize];
+                    let inst = self.phis[(selector.state(phi).first_phi + part) as usize];
                     selector.emitter.function.code.operands_mut(inst)[2 + 2 * edge.index as usize] =
                         Operand::Use(reg);
                 }

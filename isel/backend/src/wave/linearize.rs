@@ -8,8 +8,9 @@ use super::divergence::{Divergence, block_of_use};
 use super::route::Route;
 use super::variables::{Variable, Variables};
 use crate::editor::Editor;
-use crate::flow::{self, Flow};
+use crate::flow;
 use patsel_core::{Op, Type};
+use patsel_ir::analysis::Flow;
 use patsel_ir::{Block, Result, Value, host};
 use patsel_rewrite::Operation;
 use rustc_hash::FxHashMap;
@@ -42,7 +43,7 @@ struct Linearizer<'a, 'e> {
     escaping: Vec<Value>,
 }
 
-pub(super) fn run(e: &mut Editor, flow: &mut Flow, route: &Route, divergence: &Divergence) -> Result<()> {
+pub(super) fn run(e: &mut Editor, route: &Route, divergence: &Divergence) -> Result<()> {
     let (variables, nests) = (Variables::new(route), nests(route, divergence));
     let mut pass = Linearizer {
         e,
@@ -71,10 +72,10 @@ pub(super) fn run(e: &mut Editor, flow: &mut Flow, route: &Route, divergence: &D
     }
     pass.fill_gates();
 
-    flow.compute(pass.e.ir);
+    let flow = pass.e.ir.flow();
     let precedes = |first, second| first != second && flow.dominators.dominates(first, second);
     pass.variables.close(pass.e.ir, &precedes);
-    pass.bridge_passed_blocks(flow);
+    pass.bridge_passed_blocks(&flow);
     pass.variables.close(pass.e.ir, &precedes);
     pass.variables.finish(pass.e.ir);
     Ok(())

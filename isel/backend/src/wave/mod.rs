@@ -12,7 +12,7 @@ mod variables;
 pub(crate) use divergence::Divergence;
 
 use crate::editor::Editor;
-use crate::flow::{self, Flow};
+use crate::flow;
 use crate::legalize::Legalizer;
 use crate::pipeline::Watch;
 use patsel_core::Op;
@@ -23,7 +23,6 @@ use route::Route;
 /// Leaves a legal function with no branch at which lanes part, and `divergence` describing it.
 pub(crate) fn converge(
     e: &mut Editor,
-    flow: &mut Flow,
     legalizer: &mut Legalizer,
     watch: &mut Watch,
     divergence: &mut Divergence,
@@ -37,11 +36,11 @@ pub(crate) fn converge(
     e.cursor = e.terminator(block);
 
     let (first_new, exit) = (e.ir.value_count(), merge_returns(e));
-    flow.compute(e.ir);
+    let flow = e.ir.flow();
     if !flow.loops.is_reducible() {
         return Err(e.unsupported("irreducible control flow in a function with a divergent branch"));
     }
-    let mut route = Route::new(e.ir, flow, exit);
+    let mut route = Route::new(e.ir, &flow, exit);
     divergence.follow_data(e);
     if !divergence.follow_control(e.ir, &mut route) {
         let most = divergence::MOST_WAITING;
@@ -49,7 +48,7 @@ pub(crate) fn converge(
             e.unsupported(format_args!("control flow that leaves lanes waiting in more than {most} places"))
         );
     }
-    linearize::run(e, flow, &route, divergence)?;
+    linearize::run(e, &route, divergence)?;
     legalizer.revisit(e, first_new, watch)?;
     divergence.follow_data(e);
     Ok(())

@@ -3,7 +3,7 @@
 //! The wave always goes to the earliest stop at which it has a lane. Each block is a stop. So is the end of each
 //! loop, where lanes gather before they go round again.
 
-use crate::flow::Flow;
+use patsel_ir::analysis::Flow;
 use patsel_ir::{Block, Function};
 use std::collections::BTreeSet;
 use std::ops::Range;

@@ -1,14 +1,10 @@
-use super::{NONE, Order, refill};
+use super::{NONE, Order};
 use crate::{Block, Function};
 
 /// The dominator tree, by Lengauer and Tarjan's algorithm with path compression.
-#[derive(Clone, Default)]
 pub struct Dominators {
     /// By block.
     tree: Vec<Place>,
-    /// By place in the walk's pre-order, as are all the numbers in it.
-    vertices: Vec<Vertex>,
-    path: Vec<u32>,
 }
 
 /// A block dominates those whose `start` lies in its own `start..start + size`.
@@ -19,6 +15,7 @@ struct Place {
     size: u32,
 }
 
+/// Its numbers are places in the walk's pre-order.
 #[derive(Clone, Copy)]
 struct Vertex {
     semi: u32,
@@ -30,98 +27,27 @@ struct Vertex {
     /// The first of the vertices whose semidominator this is, and the next of the list that this is in.
     bucket: u32,
     next_in_bucket: u32,
-    /// How much of its range in the tree is given out.
-    used: u32,
+    /// The size of its subtree, and where that starts in its dominator's.
+    size: u32,
+    start: u32,
 }
 
 impl Dominators {
-    pub fn compute(&mut self, function: &Function, order: &Order) {
-        self.find_dominators(function, order);
-        refill(&mut self.tree, function.block_count(), Place { parent: None, start: NONE, size: 1 });
-        let block = |vertex: u32| order.pre[vertex as usize].0;
-        let count = order.pre.len() as u32;
-        for vertex in (1..count).rev() {
-            let parent = block(self.at(vertex).dominator);
-            self.tree[block(vertex).index()].parent = Some(parent);
-            self.tree[parent.index()].size += self.tree[block(vertex).index()].size;
+    pub(super) fn of(function: &Function, order: &Order) -> Dominators {
+        let vertices = &mut find_dominators(function, order)[..];
+        for vertex in (1..vertices.len()).rev() {
+            let Vertex { dominator, size, .. } = vertices[vertex];
+            vertices[vertex].start = vertices[dominator as usize].size;
+            vertices[dominator as usize].size += size;
         }
-        self.tree[Block::ENTRY.index()].start = 0;
-        for vertex in 1..count {
-            let parent = self.at(vertex).dominator;
-            let start = self.tree[block(parent).index()].start + self.at(parent).used;
-            self.tree[block(vertex).index()].start = start;
-            self.at(parent).used += self.tree[block(vertex).index()].size;
+        let mut tree = vec![Place { parent: None, start: NONE, size: 1 }; function.block_count()];
+        tree[Block::ENTRY.index()] = Place { parent: None, start: 0, size: vertices[0].size };
+        for (vertex, &(block, _)) in vertices.iter().zip(&order.pre).skip(1) {
+            let parent = order.pre[vertex.dominator as usize].0;
+            let start = tree[parent.index()].start + vertex.start;
+            tree[block.index()] = Place { parent: Some(parent), start, size: vertex.size };
         }
-    }
-
-    fn find_dominators(&mut self, function: &Function, order: &Order) {
-        let count = order.pre.len() as u32;
-        self.vertices.clear();
-        self.vertices.extend((0..count).map(|own| Vertex {
-            semi: own,
-            dominator: 0,
-            ancestor: NONE,
-            least: own,
-            bucket: NONE,
-            next_in_bucket: NONE,
-            used: 1,
-        }));
-        for vertex in (1..count).rev() {
-            let (block, parent) = order.pre[vertex as usize];
-            let mut semi = parent;
-            for edge in function.predecessors(block) {
-                let from = order.pre_rank[edge.block.index()];
-                if from <= vertex {
-                    semi = semi.min(from);
-                } else if from != NONE {
-                    let least = self.least_above(from);
-                    semi = semi.min(self.at(least).semi);
-                }
-            }
-            // Where the parent is the semidominator, as it mostly is, it is the dominator too.
-            let next_in_bucket =
-                if semi == parent { NONE } else { std::mem::replace(&mut self.at(semi).bucket, vertex) };
-            *self.at(vertex) =
-                Vertex { semi, dominator: parent, next_in_bucket, ancestor: parent, ..*self.at(vertex) };
-            let mut waiting = std::mem::replace(&mut self.at(parent).bucket, NONE);
-            while waiting != NONE {
-                let least = self.least_above(waiting);
-                self.at(waiting).dominator = if self.at(least).semi < parent { least } else { parent };
-                waiting = self.at(waiting).next_in_bucket;
-            }
-        }
-        for vertex in 1..count {
-            let Vertex { semi, dominator, .. } = *self.at(vertex);
-            if dominator != semi {
-                self.at(vertex).dominator = self.at(dominator).dominator;
-            }
-        }
-    }
-
-    fn at(&mut self, vertex: u32) -> &mut Vertex {
-        &mut self.vertices[vertex as usize]
-    }
-
-    /// The vertex with the least semidominator between `vertex` and the root of its finished tree.
-    fn least_above(&mut self, vertex: u32) -> u32 {
-        let mut top = vertex;
-        loop {
-            let ancestor = self.at(top).ancestor;
-            if ancestor == NONE || self.at(ancestor).ancestor == NONE {
-                break;
-            }
-            self.path.push(top);
-            top = ancestor;
-        }
-        while let Some(below) = self.path.pop() {
-            let (Vertex { ancestor, least, .. }, own) = (*self.at(top), self.at(below).least);
-            if self.at(least).semi < self.at(own).semi {
-                self.at(below).least = least;
-            }
-            self.at(below).ancestor = ancestor;
-            top = below;
-        }
-        self.at(vertex).least
+        Dominators { tree }
     }
 
     /// The immediate dominator; `None` for the entry and for unreachable blocks.
@@ -136,4 +62,72 @@ impl Dominators {
         let (outer, inner) = (self.tree[dominator.index()], self.tree[block.index()]);
         inner.start >= outer.start && inner.start - outer.start < outer.size
     }
+}
+
+fn find_dominators(function: &Function, order: &Order) -> Vec<Vertex> {
+    let unfinished = |(own, &(_, parent))| Vertex {
+        semi: own,
+        dominator: parent,
+        ancestor: NONE,
+        least: own,
+        bucket: NONE,
+        next_in_bucket: NONE,
+        size: 1,
+        start: 0,
+    };
+    let mut vertices: Vec<Vertex> = (0..order.pre.len() as u32).zip(&order.pre).map(unfinished).collect();
+    let mut path = Vec::new();
+    for (vertex, &(block, parent)) in order.pre.iter().enumerate().skip(1).rev() {
+        let mut semi = parent;
+        for edge in function.predecessors(block) {
+            let from = order.pre_rank[edge.block.index()];
+            if from as usize <= vertex {
+                semi = semi.min(from);
+            } else if from != NONE {
+                let least = least_above(&mut vertices, from, &mut path);
+                semi = semi.min(vertices[least as usize].semi);
+            }
+        }
+        (vertices[vertex].semi, vertices[vertex].ancestor) = (semi, parent);
+        // Where the parent is the semidominator, as it mostly is, it is the dominator too.
+        if semi != parent {
+            vertices[vertex].next_in_bucket =
+                std::mem::replace(&mut vertices[semi as usize].bucket, vertex as u32);
+        }
+        let mut waiting = std::mem::replace(&mut vertices[parent as usize].bucket, NONE);
+        while waiting != NONE {
+            let least = least_above(&mut vertices, waiting, &mut path);
+            vertices[waiting as usize].dominator =
+                if vertices[least as usize].semi < parent { least } else { parent };
+            waiting = vertices[waiting as usize].next_in_bucket;
+        }
+    }
+    for vertex in 1..vertices.len() {
+        let Vertex { semi, dominator, .. } = vertices[vertex];
+        if dominator != semi {
+            vertices[vertex].dominator = vertices[dominator as usize].dominator;
+        }
+    }
+    vertices
+}
+
+/// The vertex with the least semidominator between `vertex` and the root of its finished tree. `path` is a buffer.
+#[inline]
+fn least_above(vertices: &mut [Vertex], vertex: u32, path: &mut Vec<u32>) -> u32 {
+    let mut top = vertex;
+    while let Some(above) = vertices.get(vertices[top as usize].ancestor as usize)
+        && above.ancestor != NONE
+    {
+        path.push(top);
+        top = vertices[top as usize].ancestor;
+    }
+    while let Some(below) = path.pop() {
+        let (Vertex { ancestor, least, .. }, own) = (vertices[top as usize], vertices[below as usize].least);
+        if vertices[least as usize].semi < vertices[own as usize].semi {
+            vertices[below as usize].least = least;
+        }
+        vertices[below as usize].ancestor = ancestor;
+        top = below;
+    }
+    vertices[vertex as usize].least
 }

@@ -1,13 +1,11 @@
-use super::{Dominators, Order, refill};
+use super::{Dominators, Order};
 use crate::{Block, Function};
 
 /// The nest of natural loops, each known by its header. A cycle with two entries is no loop.
-#[derive(Clone, Default)]
 pub struct Loops {
     /// By block.
     places: Vec<Place>,
     is_reducible: bool,
-    pending: Vec<Block>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -21,9 +19,16 @@ struct Place {
 }
 
 impl Loops {
-    pub fn compute(&mut self, function: &Function, order: &Order, dominators: &Dominators) {
-        refill(&mut self.places, function.block_count(), Place::default());
-        self.is_reducible = true;
+    pub(super) fn of(function: &Function, order: &Order, dominators: &Dominators) -> Loops {
+        let mut loops = Loops { places: vec![Place::default(); function.block_count()], is_reducible: true };
+        if order.has_cycles() {
+            loops.find(function, order, dominators);
+        }
+        loops
+    }
+
+    fn find(&mut self, function: &Function, order: &Order, dominators: &Dominators) {
+        let mut pending = Vec::new();
         let predecessors = |block| {
             function
                 .predecessors(block)
@@ -36,17 +41,17 @@ impl Loops {
             for latch in predecessors(header).filter(|&from| order.rank(from) >= order.rank(header)) {
                 if dominators.dominates(header, latch) {
                     self.places[header.index()].is_header = true;
-                    self.pending.push(latch);
+                    pending.push(latch);
                 } else {
                     self.is_reducible = false;
                 }
             }
-            while let Some(block) = self.pending.pop() {
+            while let Some(block) = pending.pop() {
                 let block = self.outermost(block);
                 if block != header {
                     let place = &mut self.places[block.index()];
                     (place.outer, place.outermost) = (Some(header), Some(header));
-                    self.pending.extend(predecessors(block));
+                    pending.extend(predecessors(block));
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Facts about the graph of blocks. Each keeps its buffers from one function to the next.
+//! Facts about the graph of blocks.
 
 mod dominators;
 mod loops;
@@ -8,10 +8,21 @@ pub use dominators::Dominators;
 pub use loops::Loops;
 pub use order::Order;
 
+use crate::Function;
+
 const NONE: u32 = u32::MAX;
 
-/// Makes `table` hold `length` copies of `item`.
-fn refill<T: Clone>(table: &mut Vec<T>, length: usize, item: T) {
-    table.clear();
-    table.resize(length, item);
+/// All that is known of a function's graph. [`Function::flow`] gives it.
+pub struct Flow {
+    pub order: Order,
+    pub dominators: Dominators,
+    pub loops: Loops,
+}
+
+impl Flow {
+    pub(crate) fn of(function: &Function) -> Flow {
+        let order = Order::of(function);
+        let dominators = Dominators::of(function, &order);
+        Flow { loops: Loops::of(function, &order, &dominators), order, dominators }
+    }
 }

@@ -1,8 +1,7 @@
-use super::{NONE, refill};
+use super::NONE;
 use crate::{Block, Function};
 
 /// A depth-first walk of the blocks that the entry reaches.
-#[derive(Clone, Default)]
 pub struct Order {
     reverse_post: Vec<Block>,
     /// By block: its place in `reverse_post`.
@@ -11,41 +10,46 @@ pub struct Order {
     pub(super) pre: Vec<(Block, u32)>,
     /// By block: its place in `pre`.
     pub(super) pre_rank: Vec<u32>,
-    stack: Vec<(Block, usize)>,
+    has_cycles: bool,
 }
 
 impl Order {
-    pub fn compute(&mut self, function: &Function) {
-        refill(&mut self.rank, function.block_count(), NONE);
-        refill(&mut self.pre_rank, function.block_count(), NONE);
-        self.reverse_post.clear();
-        self.pre.clear();
-        self.enter(function, Block::ENTRY, 0);
-        // Successors are tried from the last, so that the first comes first in the result.
-        while let Some((block, untried)) = self.stack.last_mut() {
-            let block = *block;
-            if *untried == 0 {
-                self.stack.pop();
-                self.reverse_post.push(block);
-                continue;
-            }
-            *untried -= 1;
-            let next = function.successors(block)[*untried].block;
-            if self.pre_rank[next.index()] == NONE {
-                self.enter(function, next, self.pre_rank[block.index()]);
+    pub(super) fn of(function: &Function) -> Order {
+        let count = function.block_count();
+        let (mut rank, mut pre_rank) = (vec![NONE; count], vec![NONE; count]);
+        let (mut post, mut pre) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let (mut stack, mut has_cycles) = (Vec::with_capacity(count), false);
+        pre_rank[Block::ENTRY.index()] = 0;
+        pre.push((Block::ENTRY, 0));
+        let (mut block, mut untried) = (Block::ENTRY, function.successors(Block::ENTRY));
+        loop {
+            // Successors are tried from the last, so that the first comes first in the result.
+            if let Some(edge) = untried.split_off_last() {
+                if pre_rank[edge.block.index()] == NONE {
+                    pre_rank[edge.block.index()] = pre.len() as u32;
+                    pre.push((edge.block, pre_rank[block.index()]));
+                    stack.push((block, untried));
+                    (block, untried) = (edge.block, function.successors(edge.block));
+                } else {
+                    has_cycles |= rank[edge.block.index()] == NONE;
+                }
+            } else {
+                rank[block.index()] = 0;
+                post.push(block);
+                let Some(above) = stack.pop() else { break };
+                (block, untried) = above;
             }
         }
-        self.reverse_post.reverse();
-        for (rank, block) in (0..).zip(&self.reverse_post) {
-            self.rank[block.index()] = rank;
+        post.reverse();
+        for (place, block) in (0..).zip(&post) {
+            rank[block.index()] = place;
         }
+        Order { reverse_post: post, rank, pre, pre_rank, has_cycles }
     }
 
-    #[inline(always)]
-    fn enter(&mut self, function: &Function, block: Block, parent: u32) {
-        self.pre_rank[block.index()] = self.pre.len() as u32;
-        self.pre.push((block, parent));
-        self.stack.push((block, function.successors(block).len()));
+    #[inline]
+    pub fn has_cycles(&self) -> bool {
+        self.has_cycles
     }
 
     /// The reachable blocks in reverse post-order: each comes after all that dominate it.

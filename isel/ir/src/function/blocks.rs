@@ -4,11 +4,13 @@
 //! order of its block's predecessors. So no edit of the graph has to search.
 
 use super::{Function, NONE, Value};
+use crate::analysis::Flow;
 use crate::{Label, host};
 use patsel_core::{Op, Type};
 use patsel_rewrite::Operation;
 use smallvec::SmallVec;
 use std::fmt;
+use std::sync::Arc;
 
 /// A basic block. Ids count up from the entry, in the source's order; later blocks follow.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,6 +68,11 @@ impl Function {
         (0..self.blocks.len() as u32).map(Block)
     }
 
+    /// The order, dominators and loops of the blocks as they are now. They are kept until the graph changes.
+    pub fn flow(&self) -> Arc<Flow> {
+        self.flow.get_or_init(|| Arc::new(Flow::of(self))).clone()
+    }
+
     #[inline]
     pub fn first(&self, block: Block) -> Option<Value> {
         Value::link(self.blocks[block.index()].first)
@@ -119,6 +126,7 @@ impl Function {
 
     /// A new, empty block.
     pub fn add_block(&mut self) -> Block {
+        self.flow.take();
         let (predecessors, successors) = Default::default();
         self.blocks.push(BlockData { first: NONE, last: NONE, predecessors, successors, label: None });
         Block(self.blocks.len() as u32 - 1)
@@ -126,6 +134,7 @@ impl Function {
 
     /// Makes `to` the last successor of `from`. The caller pushes an operand on each phi of `to`.
     pub fn add_edge(&mut self, from: Block, to: Block, weight: u32) {
+        self.flow.take();
         let (leaving, arriving) = (self.successors(from).len() as u32, self.predecessors(to).len() as u32);
         self.blocks[from.index()].successors.push(Edge { block: to, index: arriving, weight });
         self.blocks[to.index()].predecessors.push(Edge { block: from, index: leaving, weight });
@@ -148,6 +157,7 @@ impl Function {
 
     /// Removes successor `index` of `from`, and its operand of each phi. The last successor takes its place.
     pub fn remove_edge(&mut self, from: Block, index: usize) {
+        self.flow.take();
         let Edge { block: to, index: arriving, .. } = self.blocks[from.index()].successors.swap_remove(index);
         if let Some(&moved) = self.successors(from).get(index) {
             self.blocks[moved.block.index()].predecessors[moved.index as usize].index = index as u32;
@@ -209,22 +219,22 @@ impl Function {
 
     /// Empties the blocks that the entry does not reach. They keep their ids and labels.
     pub fn clear_unreachable_blocks(&mut self) {
-        let mut reached = vec![false; self.block_count()];
-        let mut pending = vec![Block::ENTRY];
-        while let Some(block) = pending.pop() {
-            if !std::mem::replace(&mut reached[block.index()], true) {
-                pending.extend(self.successors(block).iter().map(|edge| edge.block));
-            }
+        let flow = self.flow();
+        if flow.order.blocks().len() == self.block_count() {
+            return;
         }
-        for block in self.blocks().filter(|block| !reached[block.index()]) {
+        for block in self.blocks().filter(|&block| !flow.order.is_reachable(block)) {
             self.remove_successors(block);
             while let Some(value) = self.last(block) {
                 self.remove(value);
             }
         }
+        // It knows nothing of the edges that are gone.
+        self.flow = flow.into();
     }
 
     fn point_back_at(&mut self, block: Block) {
+        self.flow.take();
         for index in 0..self.successors(block).len() {
             let edge = self.successors(block)[index];
             self.blocks[edge.block.index()].predecessors[edge.index as usize] =

@@ -109,6 +109,9 @@ struct CallSite {
 pub(super) struct Details {
     constants: Vec<u128>,
     addresses: Vec<Address>,
+    /// The value of each of `constants`, and of `addresses`.
+    constant_values: Vec<Value>,
+    symbol_values: Vec<Value>,
     slots: Vec<Slot>,
     calls: Vec<CallSite>,
     abis: Vec<Abi>,
@@ -116,7 +119,7 @@ pub(super) struct Details {
     numbers: Vec<i64>,
     switches: Vec<Range<usize>>,
     cases: Vec<Case>,
-    interned_constants: FxHashMap<(Type, u128), Value>,
+    interned_constants: FxHashMap<(Type, u64, u64), Value>,
     interned_symbols: FxHashMap<(Type, Address), Value>,
 }
 
@@ -124,6 +127,8 @@ impl Details {
     pub fn clear(&mut self) {
         self.constants.clear();
         self.addresses.clear();
+        self.constant_values.clear();
+        self.symbol_values.clear();
         self.slots.clear();
         self.calls.clear();
         self.abis.clear();
@@ -133,6 +138,11 @@ impl Details {
         crate::recycle(&mut self.interned_constants);
         crate::recycle(&mut self.interned_symbols);
     }
+}
+
+/// A `u128` would pad each entry to twice the size.
+fn constant_key(ty: Type, bits: u128) -> (Type, u64, u64) {
+    (ty, bits as u64, (bits >> 64) as u64)
 }
 
 /// Adds `item` and gives its place.
@@ -166,16 +176,31 @@ impl Function {
     }
 
     /// The constant, or the splat, of `bits` cut to the type's width.
-    #[inline]
     pub fn intern_constant(&mut self, ty: Type, bits: u128) -> Value {
         let bits = bits & self.types.layout().as_integer(ty).mask();
-        if let Some(&value) = self.details.interned_constants.get(&(ty, bits)) {
-            return value;
+        match self.details.interned_constants.get(&constant_key(ty, bits)) {
+            Some(&value) => value,
+            None => self.add_constant(ty, bits),
         }
+    }
+
+    #[inline(never)]
+    fn add_constant(&mut self, ty: Type, bits: u128) -> Value {
         let place = push(&mut self.details.constants, bits);
         let value = self.leaf(Op::CONSTANT, ty, place);
-        self.details.interned_constants.insert((ty, bits), value);
+        self.details.interned_constants.insert(constant_key(ty, bits), value);
+        self.details.constant_values.push(value);
         value
+    }
+
+    /// Each [`Op::CONSTANT`] made so far.
+    pub fn constants(&self) -> Vec<Value> {
+        self.details.constant_values.clone()
+    }
+
+    /// Each [`Op::SYMBOL`] made so far.
+    pub fn symbols(&self) -> Vec<Value> {
+        self.details.symbol_values.clone()
     }
 
     /// The bits of an [`Op::CONSTANT`], or of each of its lanes; `None` for any other value.
@@ -192,6 +217,7 @@ impl Function {
         let place = push(&mut self.details.addresses, address);
         let value = self.leaf(Op::SYMBOL, ty, place);
         self.details.interned_symbols.insert((ty, address), value);
+        self.details.symbol_values.push(value);
         value
     }
 
@@ -293,7 +319,7 @@ impl Function {
         &list[1..][..list[0] as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_numbers(&mut self, value: Value, numbers: &[i64]) {
         self.node_mut(value).detail = push(&mut self.details.numbers, numbers.len() as i64);
         self.details.numbers.extend_from_slice(numbers);
@@ -325,8 +351,13 @@ impl Function {
     /// Gives every pointer, and every vector of them, the integer type of its width. Casts are left to the caller.
     pub fn retype_pointers_as_integers(&mut self) {
         self.has_integer_addresses = true;
+        let usual = self.types.layout().as_integer(Type::POINTER);
         for value in self.values() {
-            let ty = self.ty(value);
+            let node = self.node_mut(value);
+            // Pointers and numbers alternate at random, so the usual ones take no branch.
+            let is_plain = (node.ty == Type::POINTER) & (node.op != Op::CONSTANT) & (node.op != Op::SYMBOL);
+            node.ty = std::hint::select_unpredictable(is_plain, usual, node.ty);
+            let ty = node.ty;
             if ty.address_space().is_none() {
                 continue;
             }

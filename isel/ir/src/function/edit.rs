@@ -8,11 +8,24 @@ use patsel_rewrite::Operation;
 #[doc(hidden)]
 impl Function {
     /// A value that is in no block yet. `offset` is its place in the source.
-    #[inline]
     pub fn create(&mut self, operation: Operation, operands: &[Value], offset: u32) -> Value {
-        let value = Value(self.nodes.len() as u32);
+        self.create_in_line(operation, operands, offset)
+    }
+
+    #[inline(always)]
+    fn create_in_line(&mut self, operation: Operation, operands: &[Value], offset: u32) -> Value {
+        let (user, start) = (Value(self.nodes.len() as u32), self.operands.len() as u32);
+        for (slot, &operand) in (start..).zip(operands) {
+            let node = self.node_mut(operand);
+            node.use_count += 1;
+            let next = std::mem::replace(&mut node.first_use, slot);
+            if let Some(next) = self.links.get_mut(next as usize) {
+                next.previous = slot;
+            }
+            self.operands.push(operand);
+            self.links.push(Link { user, previous: NONE, next });
+        }
         let Operation { op, ty, flags, cond, .. } = operation;
-        let start = self.operands.len() as u32;
         self.nodes.push(Node {
             op,
             flags,
@@ -28,33 +41,41 @@ impl Function {
             next: NONE,
             offset,
         });
-        for (slot, &operand) in (start..).zip(operands) {
-            self.add_slot_for(value);
-            self.link(slot, operand);
-        }
-        value
+        user
     }
 
     /// A new instruction just before `root`, whose source offset it takes.
-    #[inline]
     pub fn insert_before(&mut self, root: Value, operation: Operation, operands: &[Value]) -> Value {
-        let value = self.create(operation, operands, self.offset(root));
-        self.move_before(value, root);
+        let Node { block, previous, offset, .. } = *self.node(root);
+        let value = self.create_in_line(operation, operands, offset);
+        self.attach(value, Block(block), previous, root.0);
         value
     }
 
     /// A new instruction just after `root`, whose source offset it takes.
     pub fn insert_after(&mut self, root: Value, operation: Operation, operands: &[Value]) -> Value {
-        let value = self.create(operation, operands, self.offset(root));
-        self.move_after(value, root);
+        let Node { block, next, offset, .. } = *self.node(root);
+        let value = self.create(operation, operands, offset);
+        self.attach(value, Block(block), root.0, next);
         value
     }
 
     /// A new instruction at the end of `block`.
-    #[inline]
     pub fn append(&mut self, block: Block, operation: Operation, operands: &[Value], offset: u32) -> Value {
-        let value = self.create(operation, operands, offset);
-        self.move_to_end(value, block);
+        self.append_in_line(block, operation, operands, offset)
+    }
+
+    /// The same, for the few callers that are hot enough to deserve a copy of it.
+    #[inline(always)]
+    pub(crate) fn append_in_line(
+        &mut self,
+        block: Block,
+        operation: Operation,
+        operands: &[Value],
+        offset: u32,
+    ) -> Value {
+        let value = self.create_in_line(operation, operands, offset);
+        self.attach(value, block, self.blocks[block.index()].last, NONE);
         value
     }
 
@@ -106,27 +127,6 @@ impl Function {
         self.truncate_operands(value, 0);
     }
 
-    /// Removes every instruction that nothing needs, cycles of phis included.
-    pub fn remove_dead_code(&mut self) {
-        let (mut needed, mut pending) = (vec![false; self.value_count()], Vec::new());
-        for root in self.values().filter(|&value| self.block_of(value).is_some() && self.has_effect(value)) {
-            let mut next = (!std::mem::replace(&mut needed[root.index()], true)).then_some(root);
-            while let Some(value) = next {
-                for &operand in self.operands(value) {
-                    if !std::mem::replace(&mut needed[operand.index()], true) {
-                        pending.push(operand);
-                    }
-                }
-                next = pending.pop();
-            }
-        }
-        for value in self.values() {
-            if !needed[value.index()] && self.block_of(value).is_some() {
-                self.remove(value);
-            }
-        }
-    }
-
     /// Makes every use of `old` a use of `new`.
     pub fn replace_uses(&mut self, old: Value, new: Value) {
         while old != new && self.node(old).first_use != NONE {
@@ -152,8 +152,15 @@ impl Function {
     }
 
     pub fn set_operands(&mut self, user: Value, operands: &[Value]) {
-        self.truncate_operands(user, 0);
-        operands.iter().for_each(|&operand| self.push_operand(user, operand));
+        let Node { mut start, arity, .. } = *self.node(user);
+        (start..start + arity).for_each(|slot| self.unlink(slot));
+        if operands.len() > arity as usize {
+            start = self.operands.len() as u32;
+            operands.iter().for_each(|_| self.add_slot_for(user));
+        }
+        (start..).zip(operands).for_each(|(slot, &operand)| self.link(slot, operand));
+        let node = self.node_mut(user);
+        (node.start, node.arity) = (start, operands.len() as u32);
     }
 
     /// Adds a last operand, in amortised constant time.
@@ -237,12 +244,18 @@ impl Function {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn attach(&mut self, value: Value, block: Block, previous: u32, next: u32) {
         let node = self.node_mut(value);
         (node.block, node.previous, node.next) = (block.0, previous, next);
-        self.join(block, previous, value.0);
-        self.join(block, value.0, next);
+        match self.nodes.get_mut(previous as usize) {
+            Some(node) => node.next = value.0,
+            None => self.blocks[block.index()].first = value.0,
+        }
+        match self.nodes.get_mut(next as usize) {
+            Some(node) => node.previous = value.0,
+            None => self.blocks[block.index()].last = value.0,
+        }
     }
 
     #[inline]

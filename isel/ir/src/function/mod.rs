@@ -1,6 +1,7 @@
 //! A function in SSA form: dense arrays of values and blocks, threaded with lists that make edits O(1).
 
 mod blocks;
+mod dead;
 mod details;
 mod edit;
 mod rules;
@@ -8,13 +9,14 @@ mod rules;
 pub use blocks::{Block, Edge};
 pub use details::{Access, Address, AtomicOp, Base, Call, Case, Ordering, Slot};
 
+use crate::analysis::Flow;
 use crate::{Signature, Types, host};
 use blocks::BlockData;
 use details::Details;
 use patsel_core::{Cond, Flags, Op, Type};
 use patsel_rewrite::Operation;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The end of a list, or the absence of an id.
 const NONE: u32 = u32::MAX;
@@ -100,6 +102,8 @@ pub struct Function {
     arguments: Vec<Value>,
     details: Details,
     has_integer_addresses: bool,
+    /// Whatever changes the blocks or their edges empties this.
+    flow: OnceLock<Arc<Flow>>,
 }
 
 #[doc(hidden)]
@@ -112,9 +116,19 @@ impl Function {
         self.operands.clear();
         self.links.clear();
         self.blocks.clear();
+        self.flow.take();
         self.arguments.clear();
         self.details.clear();
         self.has_integer_addresses = false;
+    }
+
+    /// Makes room for about so many instructions and what compiling adds, since growing leaves holes in memory.
+    pub(crate) fn reserve(&mut self, instructions: usize) {
+        let instructions = instructions.min(1 << 20);
+        self.nodes.reserve(instructions * 3 / 2);
+        self.operands.reserve(instructions * 2);
+        self.links.reserve(instructions * 2);
+        self.blocks.reserve(instructions / 5);
     }
 
     #[inline]
@@ -136,6 +150,32 @@ impl Function {
     /// Every value ever made, the removed ones too.
     pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + use<> {
         (0..self.nodes.len() as u32).map(Value)
+    }
+
+    /// The instructions that have one of `ops`, oldest first.
+    #[inline]
+    pub fn instructions_of<const N: usize>(&self, ops: [Op; N]) -> Vec<Value> {
+        self.values_where(|node| {
+            ops.iter().fold(false, |any, &op| any | (op == node.op)) & (node.block != NONE)
+        })
+    }
+
+    /// It takes no branch on a value, so it is much quicker than a filter or a walk over the blocks.
+    #[inline]
+    fn values_where(&self, is_wanted: impl Fn(&Node) -> bool) -> Vec<Value> {
+        let (mut found, mut count) = (vec![Value(0); self.nodes.len()], 0);
+        for (value, node) in self.values().zip(&self.nodes) {
+            found[count] = value;
+            count += usize::from(is_wanted(node));
+        }
+        found.truncate(count);
+        found
+    }
+
+    /// The type of each of [`Function::values`].
+    #[inline]
+    pub fn types_of_values(&self) -> impl Iterator<Item = Type> {
+        self.nodes.iter().map(|node| node.ty)
     }
 
     #[inline]

@@ -58,10 +58,16 @@ impl Parser<'_, '_> {
         Ok(convention)
     }
 
-    /// The attributes of a parameter, an argument or a result.
+    /// The attributes of a parameter, an argument or a result. The commonest need no search.
     #[inline]
     pub(super) fn parameter_attributes(&mut self) -> Result<Abi> {
-        if matches!(self.peek(), b'a'..=b'z' | b'"') {
+        self.eat_word("noundef");
+        self.eat_word("nonnull");
+        let is_type_or_null = matches!(
+            self.bytes(self.at).as_ref(),
+            Some(b"void" | b"ptr " | b"null" | [b'i', b'0'..=b'9', ..])
+        );
+        if matches!(self.peek(), b'a'..=b'z' | b'"') && !is_type_or_null {
             self.some_parameter_attributes()
         } else {
             Ok(Abi::default())

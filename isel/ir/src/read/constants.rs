@@ -129,7 +129,7 @@ impl Parser<'_, '_> {
         Ok(sign_extend(self.literal(ty)?, ty.width()).into())
     }
 
-    fn global(&mut self) -> Result<Base> {
+    pub(super) fn global(&mut self) -> Result<Base> {
         let (offset, name) = (self.offset(), self.name(b'@')?);
         let unknown = || Error::new(offset, format!("unknown global `@{name}`"));
         self.names.globals.get(&name).map(|&id| Base::Global(id)).ok_or_else(unknown)
@@ -144,7 +144,7 @@ impl Parser<'_, '_> {
     }
 
     /// The bits of a number.
-    #[inline]
+    #[inline(always)]
     pub(super) fn literal(&mut self, ty: Type) -> Result<u128> {
         let is_negative = self.peek() == b'-';
         if ty.is_int()
@@ -157,6 +157,7 @@ impl Parser<'_, '_> {
         self.rarer_literal(ty)
     }
 
+    #[inline(never)]
     fn rarer_literal(&mut self, ty: Type) -> Result<u128> {
         let mut end = self.at + self.peek_word().len();
         if self.byte(end) == b'+' {

@@ -49,6 +49,11 @@ pub(super) fn is_in_name(byte: u8) -> bool {
     IN_NAME[byte as usize]
 }
 
+#[inline]
+fn starts_token(byte: u8) -> bool {
+    byte > b' ' && byte != b';'
+}
+
 /// One in each byte.
 const ONES: u64 = u64::MAX / 255;
 
@@ -62,13 +67,17 @@ fn run_length(chunk: u64, low: u8, high: u8) -> usize {
     ((chunk | too_high | !high_enough) & (0x80 * ONES)).trailing_zeros() as usize / 8
 }
 
-/// The number in the first `length` bytes of `chunk`, which are 1 to 8 digits.
-#[inline]
-fn decimal(chunk: u64, length: usize) -> u64 {
-    let digits = (chunk << (64 - 8 * length)) & (0x0f * ONES);
-    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-    fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff
+/// The number of one to seven digits that `chunk` starts with, and its length.
+#[inline(always)]
+pub(super) fn short_number(chunk: u64) -> Option<(u32, usize)> {
+    let digits = chunk ^ (0x30 * ONES);
+    let bits = ((digits | digits.wrapping_add(0x76 * ONES)) & (0x80 * ONES)).trailing_zeros() & 0x38;
+    if bits == 0 || is_in_name((chunk >> bits) as u8) {
+        return None;
+    }
+    let pairs = (digits << (64 - bits)).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+    Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, bits as usize / 8))
 }
 
 /// Source text, fit for a message.
@@ -130,13 +139,19 @@ impl<'s> Parser<'_, 's> {
     #[inline(always)]
     pub(super) fn advance_to(&mut self, end: usize) {
         self.end = end;
-        if let Some(&[first, second]) = self.text.get(end..end + 2) {
-            let (at, next) = if first == b' ' { (end + 1, second) } else { (end, first) };
-            if next > b' ' && next != b';' {
-                return self.at = at;
-            }
+        match self.bytes(end) {
+            Some([b' ', next]) if starts_token(next) => self.at = end + 1,
+            Some([next, _]) if starts_token(next) => self.at = end,
+            _ => self.pass_line_break(),
         }
-        self.pass_blanks();
+    }
+
+    #[inline(never)]
+    fn pass_line_break(&mut self) {
+        match self.bytes(self.end) {
+            Some([b'\n', b' ', b' ', next]) if starts_token(next) => self.at = self.end + 3,
+            _ => self.pass_blanks(),
+        }
     }
 
     #[inline(never)]
@@ -164,13 +179,9 @@ impl<'s> Parser<'_, 's> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn expect(&mut self, punctuation: u8) -> Result<()> {
-        if self.eat(punctuation) {
-            Ok(())
-        } else {
-            Err(self.expected(format_args!("`{}`", punctuation as char)))
-        }
+        if self.eat(punctuation) { Ok(()) } else { Err(self.expected_text(&[punctuation])) }
     }
 
     /// Reads `item, item, ...` and then `close`. The list may be empty.
@@ -195,13 +206,18 @@ impl<'s> Parser<'_, 's> {
         }
     }
 
+    /// The bytes at `start`, if there are so many.
+    #[inline(always)]
+    pub(super) fn bytes<const N: usize>(&self, start: usize) -> Option<[u8; N]> {
+        // Offsets fit in 32 bits, and saying so spares a test for overflow.
+        let start = start as u32 as usize;
+        self.text.get(start..start + N)?.first_chunk().copied()
+    }
+
     /// The eight bytes at `start`, the first lowest; 0 if there are fewer.
-    #[inline]
+    #[inline(always)]
     fn chunk(&self, start: usize) -> u64 {
-        self.text
-            .get(start..start + 8)
-            .and_then(<[u8]>::first_chunk)
-            .map_or(0, |bytes| u64::from_le_bytes(*bytes))
+        self.bytes(start).map_or(0, u64::from_le_bytes)
     }
 
     #[inline]
@@ -241,33 +257,36 @@ impl<'s> Parser<'_, 's> {
 
     #[inline(always)]
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
-        let end = self.at + word.len();
-        let found = self.text.get(self.at..end) == Some(word.as_bytes()) && !is_in_name(self.byte(end));
+        let start = self.offset() as usize;
+        let end = start + word.len();
+        let found = self.text.get(start..end) == Some(word.as_bytes()) && !is_in_name(self.byte(end));
         if found {
             self.advance_to(end);
         }
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn expect_word(&mut self, word: &str) -> Result<()> {
-        if self.eat_word(word) { Ok(()) } else { Err(self.expected(format_args!("`{word}`"))) }
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected_text(word.as_bytes())) }
     }
 
     /// The decimal number of at most 19 digits at `start`, and its end.
     #[inline(always)]
     pub(super) fn digits_at(&self, start: usize) -> Option<(u64, usize)> {
-        let chunk = self.chunk(start);
-        match run_length(chunk, b'0', b'9') {
-            length @ 1..8 => {
-                let is_whole = !is_in_name((chunk >> (8 * length)) as u8);
-                is_whole.then(|| (decimal(chunk, length), start + length))
-            }
-            _ => self.rarer_digits_at(start),
+        match self.short_number_at(start) {
+            Some((number, end)) => Some((number.into(), end)),
+            None => self.rarer_digits_at(start),
         }
     }
 
-    /// The same for a long number, or at the very end of the text.
+    /// The same for a number of at most seven digits, and not at the very end of the text.
+    #[inline(always)]
+    pub(super) fn short_number_at(&self, start: usize) -> Option<(u32, usize)> {
+        let (number, length) = short_number(u64::from_le_bytes(self.bytes(start)?))?;
+        Some((number, start + length))
+    }
+
     #[inline(never)]
     fn rarer_digits_at(&self, start: usize) -> Option<(u64, usize)> {
         let (mut number, mut end) = (0u64, start);
@@ -322,7 +341,7 @@ impl<'s> Parser<'_, 's> {
     #[inline(always)]
     pub(super) fn name(&mut self, sigil: u8) -> Result<Name<'s>> {
         if self.peek() != sigil {
-            return Err(self.expected(format_args!("a name that starts with `{}`", sigil as char)));
+            return Err(self.expected_name(sigil));
         }
         self.at += 1;
         self.bare_name()
@@ -341,7 +360,16 @@ impl<'s> Parser<'_, 's> {
 
     fn text_name(&mut self) -> Result<Name<'s>> {
         let offset = self.offset();
-        match if self.peek() == b'"' { self.string()? } else { self.word() } {
+        let text = if self.peek() == b'"' {
+            self.string()?
+        } else {
+            // Unlike a keyword, it has too many digits and underscores for `word` to be quick.
+            let rest = self.text.get(self.at..).unwrap_or_default();
+            let word = rest.split(|&byte| !is_in_name(byte)).next().unwrap_or_default();
+            self.pass(word);
+            word
+        };
+        match text {
             [] => Err(Error::new(offset, "expected a name")),
             text => Ok(Name::Text(text)),
         }
@@ -396,6 +424,18 @@ impl<'s> Parser<'_, 's> {
     #[cold]
     pub(super) fn error(&self, message: impl Into<String>) -> Error {
         Error::new(self.offset(), message)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn expected_text(&self, text: &[u8]) -> Error {
+        self.expected(shown(text))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn expected_name(&self, sigil: u8) -> Error {
+        self.expected(format_args!("a name that starts with `{}`", sigil as char))
     }
 
     #[cold]

@@ -35,19 +35,20 @@ impl Parser<'_, '_> {
     }
 
     /// One of the few types that nine in ten are, where plainly no suffix follows.
-    #[inline]
-    fn common_type(&mut self) -> Option<Type> {
-        let (ty, length, next, second) = match *self.text.get(self.at..self.at + 5)? {
+    #[inline(always)]
+    pub(super) fn common_type(&mut self) -> Option<Type> {
+        let (ty, length, next, second) = match self.bytes(self.at)? {
             [b'p', b't', b'r', next, second] => (Type::POINTER, 3, next, second),
             [b'i', b'3', b'2', next, second] => (Type::I32, 3, next, second),
             [b'i', b'6', b'4', next, second] => (Type::I64, 3, next, second),
+            [b'i', b'1', b'6', next, second] => (Type::I16, 3, next, second),
             [b'i', b'8', next, second, _] => (Type::I8, 2, next, second),
             [b'i', b'1', next, second, _] => (Type::I1, 2, next, second),
             _ => return None,
         };
         let blank = match (next, second) {
             (b',', _) => 0,
-            (b' ', b'%' | b'0'..=b'9' | b'@' | b'[' | b'n') => 1,
+            (b' ', b'%' | b'0'..=b'9' | b'@' | b'[' | b'n' | b'-') => 1,
             _ => return None,
         };
         (self.end, self.at) = (self.at + length, self.at + length + blank);
@@ -62,6 +63,7 @@ impl Parser<'_, '_> {
                 self.advance_to(end);
                 Type::int(width as u32)
             }
+            b'v' if self.eat_word("void") => Type::VOID,
             b'p' if self.eat_word("ptr") => Type::pointer(self.address_space()?.unwrap_or(0)),
             _ => self.rarer_type()?,
         };
@@ -84,8 +86,13 @@ impl Parser<'_, '_> {
     /// The type of a value.
     #[inline]
     pub(super) fn value_type(&mut self) -> Result<Type> {
+        self.common_type().map_or_else(|| self.rarer_value_type(), Ok)
+    }
+
+    #[inline(never)]
+    fn rarer_value_type(&mut self) -> Result<Type> {
         let offset = self.offset();
-        let ty = self.ty()?;
+        let ty = self.any_type()?;
         self.check_value_type(ty, offset)
     }
 
@@ -129,7 +136,6 @@ impl Parser<'_, '_> {
         }
         let word = self.peek_word();
         let ty = match word {
-            b"void" => Type::VOID,
             b"half" => Type::F16,
             b"float" => Type::F32,
             b"double" => Type::F64,

@@ -3,7 +3,7 @@
 mod intrinsics;
 mod types;
 
-use crate::analysis::{Dominators, Order};
+use crate::analysis::Flow;
 use crate::{Block, Function, Result, Value, host};
 use patsel_core::{Op, Type};
 
@@ -12,8 +12,6 @@ use patsel_core::{Op, Type};
 /// As in LLVM, a value in a block that the entry does not reach may use any value, even itself.
 #[derive(Default)]
 pub struct Verifier {
-    order: Order,
-    dominators: Dominators,
     /// By value: whether the walk has passed it.
     passed: Vec<bool>,
     operand_types: Vec<Type>,
@@ -27,8 +25,7 @@ impl Verifier {
     }
 
     pub(crate) fn check_named(&mut self, function: &Function, name: Namer) -> Result<()> {
-        self.order.compute(function);
-        self.dominators.compute(function, &self.order);
+        let flow = &function.flow();
         self.passed.clear();
         self.passed.resize(function.value_count(), false);
         if let Some(branch) =
@@ -36,11 +33,11 @@ impl Verifier {
         {
             return Err(function.error(branch, "nothing may branch to the entry block"));
         }
-        function.blocks().try_for_each(|block| self.check_block(function, block, name))
+        function.blocks().try_for_each(|block| self.check_block(function, flow, block, name))
     }
 
-    fn check_block(&mut self, function: &Function, block: Block, name: Namer) -> Result<()> {
-        let is_reachable = self.order.is_reachable(block);
+    fn check_block(&mut self, function: &Function, flow: &Flow, block: Block, name: Namer) -> Result<()> {
+        let is_reachable = flow.order.is_reachable(block);
         let Some(last) = function.last(block) else {
             return if is_reachable {
                 Err(crate::Error::new(0, format!("{block:?} is empty")))
@@ -61,11 +58,11 @@ impl Verifier {
                     return Err(function
                         .error(value, format!("the phi {} is not at the start of its block", name(value))));
                 }
-                self.check_phi(function, block, value, name)?;
+                check_phi(function, flow, block, value, name)?;
             } else if is_reachable {
                 let is_late = |&&operand: &&Value| match function.block_of(operand) {
                     Some(own) if own == block => !self.passed[operand.index()],
-                    _ => !self.reaches_end_of(function, operand, block),
+                    _ => !reaches_end_of(function, flow, operand, block),
                 };
                 if let Some(&late) = function.operands(value).iter().find(is_late) {
                     return Err(undefined(function, value, late, name));
@@ -75,27 +72,27 @@ impl Verifier {
         }
         check_successors(function, block, last)
     }
+}
 
-    fn check_phi(&self, function: &Function, block: Block, phi: Value, name: Namer) -> Result<()> {
-        if function.operands(phi).len() != function.predecessors(block).len() || block == Block::ENTRY {
-            return Err(
-                function.error(phi, format!("the phi {} needs one value for each predecessor", name(phi)))
-            );
-        }
-        for (&operand, edge) in function.operands(phi).iter().zip(function.predecessors(block)) {
-            if self.order.is_reachable(edge.block) && !self.reaches_end_of(function, operand, edge.block) {
-                return Err(undefined(function, phi, operand, name));
-            }
-        }
-        Ok(())
+fn check_phi(function: &Function, flow: &Flow, block: Block, phi: Value, name: Namer) -> Result<()> {
+    if function.operands(phi).len() != function.predecessors(block).len() || block == Block::ENTRY {
+        return Err(
+            function.error(phi, format!("the phi {} needs one value for each predecessor", name(phi)))
+        );
     }
-
-    #[inline]
-    fn reaches_end_of(&self, function: &Function, value: Value, block: Block) -> bool {
-        match function.block_of(value) {
-            Some(own) => self.dominators.dominates(own, block),
-            None => host::is_leaf(function.op(value)),
+    for (&operand, edge) in function.operands(phi).iter().zip(function.predecessors(block)) {
+        if flow.order.is_reachable(edge.block) && !reaches_end_of(function, flow, operand, edge.block) {
+            return Err(undefined(function, phi, operand, name));
         }
+    }
+    Ok(())
+}
+
+#[inline]
+fn reaches_end_of(function: &Function, flow: &Flow, value: Value, block: Block) -> bool {
+    match function.block_of(value) {
+        Some(own) => flow.dominators.dominates(own, block),
+        None => host::is_leaf(function.op(value)),
     }
 }
 

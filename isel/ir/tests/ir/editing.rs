@@ -117,3 +117,25 @@ fn equal_constants_stay_one_value_when_pointers_become_integers() {
     let zero = function.intern_constant(Type::I64, 1 << 64);
     assert_eq!(function.operands(function.first(Block::ENTRY).unwrap()), [zero, zero]);
 }
+
+#[test]
+fn the_flow_follows_the_edges() {
+    let mut function = read(DIAMOND, |_, mut functions| functions.remove(0)).unwrap();
+    let [a, b, _, d] = [0, 1, 2, 3].map(Block::from_index);
+    assert_eq!(function.flow().dominators.parent(d), Some(a));
+    function.remove_edge(a, 1);
+    assert_eq!(function.flow().dominators.parent(d), Some(b));
+}
+
+#[test]
+fn a_cycle_that_nothing_needs_is_dead() {
+    let text = "define void @f(i1 %c) {
+        a: br label %b
+        b: %x = phi i8 [ 0, %a ], [ %y, %b ]
+           %y = add i8 %x, 1
+           br i1 %c, label %b, label %d
+        d: ret void }";
+    let mut function = read(text, |_, mut functions| functions.remove(0)).unwrap();
+    function.remove_dead_code();
+    assert_eq!(function.instructions(Block::from_index(1)).count(), 1);
+}

@@ -1,7 +1,7 @@
 //! The analyses, against their definitions.
 
 use crate::Random;
-use patsel_ir::analysis::{Dominators, Loops, Order};
+use patsel_ir::analysis::Flow;
 use patsel_ir::{Block, Function};
 
 fn graph(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Function {
@@ -9,14 +9,6 @@ fn graph(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Function 
     (0..count).for_each(|_| _ = function.add_block());
     edges.for_each(|(from, to)| function.add_edge(Block::from_index(from), Block::from_index(to), 0));
     function
-}
-
-fn analyse(function: &Function) -> (Order, Dominators, Loops) {
-    let (mut order, mut dominators, mut loops): (Order, Dominators, Loops) = Default::default();
-    order.compute(function);
-    dominators.compute(function, &order);
-    loops.compute(function, &order, &dominators);
-    (order, dominators, loops)
 }
 
 /// Whether a path leads from `from` to `to` without entering `avoided`.
@@ -39,7 +31,7 @@ fn random_graphs() {
         let edges =
             (0..count + random.below(count)).map(|index| (index % count, 1 + random.below(count - 1)));
         let function = graph(count, edges);
-        let (order, dominators, loops) = analyse(&function);
+        let Flow { order, dominators, loops } = &*function.flow();
         for block in function.blocks() {
             assert_eq!(order.is_reachable(block), reaches(&function, Block::ENTRY, block, None));
         }
@@ -69,7 +61,7 @@ fn random_graphs() {
 
 #[test]
 fn a_cycle_with_two_entries_is_irreducible() {
-    let (_, _, loops) = analyse(&graph(3, [(0, 1), (0, 2), (1, 2), (2, 1)].into_iter()));
+    let loops = &graph(3, [(0, 1), (0, 2), (1, 2), (2, 1)].into_iter()).flow().loops;
     assert!(!loops.is_reducible());
 }
 
@@ -79,7 +71,7 @@ fn a_very_deep_nest_needs_no_stack() {
     let edges = (0..2 * DEPTH)
         .map(|from| (from, from + 1))
         .chain((1..=DEPTH).map(|header| (2 * DEPTH + 1 - header, header)));
-    let (_, _, loops) = analyse(&graph(2 * DEPTH + 1, edges));
+    let loops = &graph(2 * DEPTH + 1, edges).flow().loops;
     assert!(loops.is_reducible());
     assert_eq!(loops.depth(Block::from_index(DEPTH)) as usize, DEPTH);
 }

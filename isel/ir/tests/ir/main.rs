@@ -3,6 +3,7 @@ mod errors;
 mod graphs;
 mod printing;
 mod reading;
+mod short_cut;
 
 use patsel_ir::{BodyReader, Function, Module, Options, Source};
 use std::path::Path;

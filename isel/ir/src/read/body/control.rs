@@ -42,7 +42,12 @@ pub(super) struct Graph<'s> {
     cases: Vec<Case>,
 }
 
-impl Graph<'_> {
+impl<'s> Graph<'s> {
+    #[inline]
+    pub fn add_exit(&mut self, from: Block, to: Reference<'s>, case: Option<u128>) {
+        self.exits.push(Exit { from, to, weight: 0, case });
+    }
+
     pub fn clear(&mut self) {
         self.exits.clear();
         self.incoming.clear();
@@ -71,7 +76,7 @@ impl<'s> Body<'_, 's> {
     fn exit(&mut self, case: Option<u128>) -> Result<()> {
         self.parser.expect_word("label")?;
         let to = self.reference()?;
-        self.scratch.graph.exits.push(Exit { from: self.block, to, weight: 0, case });
+        self.scratch.graph.add_exit(self.block, to, case);
         Ok(())
     }
 

@@ -35,24 +35,46 @@ impl<'s> Locals<'s> {
         self.awaited.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, name: Name<'s>) -> Local {
         match name {
             Name::Number(number) if (number as usize) < self.numbered_limit => {
                 self.numbered.get(number as usize)
             }
-            _ => self.others.get(&name),
+            _ => self.other(name),
         }
         .map_or(Local::Unknown, |&local| local)
     }
 
+    #[inline(never)]
+    fn other(&self, name: Name<'s>) -> Option<&Local> {
+        self.others.get(&name)
+    }
+
+    /// The value that has a number, if that is defined and not huge.
     #[inline]
+    pub fn numbered_value(&self, number: u64) -> Option<Value> {
+        match self.numbered.get(usize::try_from(number).ok()?)? {
+            &Local::Value(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
     fn entry(&mut self, name: Name<'s>) -> &mut Local {
         match name {
+            Name::Number(number) if (number as usize) < self.numbered.len() => {
+                &mut self.numbered[number as usize]
+            }
+            _ => self.new_entry(name),
+        }
+    }
+
+    #[inline(never)]
+    fn new_entry(&mut self, name: Name<'s>) -> &mut Local {
+        match name {
             Name::Number(number) if (number as usize) < self.numbered_limit => {
-                if self.numbered.len() <= number as usize {
-                    self.numbered.resize(number as usize + 32, Local::Unknown);
-                }
+                self.numbered.resize(self.numbered_limit.min(number as usize + 64), Local::Unknown);
                 &mut self.numbered[number as usize]
             }
             _ => self.others.entry(name).or_default(),
@@ -60,16 +82,12 @@ impl<'s> Locals<'s> {
     }
 
     /// The name of something being defined: as written, or the next number.
-    #[inline]
+    #[inline(always)]
     pub fn name_or_next(&mut self, written: Option<Name<'s>>, offset: u32) -> Result<Name<'s>> {
         let name = written.unwrap_or(Name::Number(self.next_number));
         if let Name::Number(number) = name {
             if number < self.next_number {
-                let next = self.next_number;
-                return Err(Error::new(
-                    offset,
-                    format!("`%{number}` is out of order: the next number is {next}"),
-                ));
+                return Err(out_of_order(number, self.next_number, offset));
             }
             self.next_number = number.saturating_add(1);
         }
@@ -118,6 +136,11 @@ impl<'s> Locals<'s> {
     pub fn describe(&self, value: Value) -> String {
         self.name_of(Local::Value(value))
     }
+}
+
+#[cold]
+fn out_of_order(number: u32, next: u32, offset: u32) -> Error {
+    Error::new(offset, format!("`%{number}` is out of order: the next number is {next}"))
 }
 
 #[cold]

@@ -1,6 +1,7 @@
 //! The body of one function.
 
 mod calls;
+mod common;
 mod control;
 mod instructions;
 mod intrinsics;
@@ -18,6 +19,9 @@ use locals::{Local, Locals};
 use patsel_core::Type;
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
+
+/// A low estimate, for making room in advance.
+const BYTES_PER_INSTRUCTION: usize = 48;
 
 /// Reads a module's functions, one at a time, with buffers that it keeps. Make one for each thread.
 pub struct BodyReader<'m, 's> {
@@ -66,6 +70,7 @@ impl<'m, 's> BodyReader<'m, 's> {
             return Err(Error::new(module[id].offset, format!("`@{}` has no body", module[id].name)));
         };
         function.reset(&module.types);
+        function.reserve(text.len() / BYTES_PER_INSTRUCTION);
         function.signature.clone_from(&header.signature);
         self.types.extend(&module.types);
         self.scratch.locals.reset(text.len());
@@ -81,6 +86,7 @@ impl<'m, 's> BodyReader<'m, 's> {
             block: Block::ENTRY,
             start: 0,
             last_hoisted: None,
+            byte_stride: module.types.size(Type::I8) as i64,
         }
         .read(id)?;
         std::mem::swap(&mut self.types, &mut function.types);
@@ -99,6 +105,8 @@ struct Body<'a, 's> {
     start: u32,
     /// The last of the instructions at the start of the entry block that compute constant expressions.
     last_hoisted: Option<Value>,
+    /// The size of an `i8`, which a data layout may pad.
+    byte_stride: i64,
 }
 
 /// What an instruction's text turns out to be.
@@ -131,8 +139,9 @@ impl<'s> Body<'_, 's> {
 
     fn block(&mut self) -> Result<()> {
         let offset = self.parser.offset();
-        let label = if self.is_at_label() { Some(self.parser.bare_name()?) } else { None };
-        if label.is_some() {
+        let mut label = self.common_label();
+        if label.is_none() && self.is_at_label() {
+            label = Some(self.parser.bare_name()?);
             self.parser.expect(b':')?;
         }
         self.block = self.function.add_block();
@@ -161,6 +170,18 @@ impl<'s> Body<'_, 's> {
     #[inline]
     fn statement(&mut self) -> Result<bool> {
         self.start = self.parser.offset();
+        let common = if self.transcript.is_none() { self.common_instruction() } else { None };
+        let Some((name, value)) = common else { return self.any_statement() };
+        let profile = self.attachments()?;
+        if name.is_some() {
+            self.define_value(name, value, self.start)?;
+            return Ok(false);
+        }
+        self.weigh_exits(value, profile)
+    }
+
+    #[inline(never)]
+    fn any_statement(&mut self) -> Result<bool> {
         let mut name = None;
         if self.parser.peek() == b'%' {
             name = Some(self.parser.name(b'%')?);
@@ -190,6 +211,12 @@ impl<'s> Body<'_, 's> {
             return Err(Error::new(self.start, format!("`%{name}` names an instruction that has no result")));
         }
         self.note_instruction(value, opcode..end, spans);
+        self.weigh_exits(value, profile)
+    }
+
+    /// Says whether `value` is a terminator. If so, its `!prof` node weighs its edges.
+    #[inline(always)]
+    fn weigh_exits(&mut self, value: Value, profile: Option<(u32, &'s [u8])>) -> Result<bool> {
         let is_terminator = host::is_terminator(self.function.op(value));
         if is_terminator && let Some((node, text)) = profile {
             let weights = match self.scratch.weights.entry(text) {
@@ -202,8 +229,12 @@ impl<'s> Body<'_, 's> {
     }
 
     /// Passes an instruction's metadata, and gives the place and the text of its `!prof` node.
-    #[inline]
+    #[inline(always)]
     fn attachments(&mut self) -> Result<Option<(u32, &'s [u8])>> {
+        if self.parser.peek() == b',' { self.some_attachments() } else { Ok(None) }
+    }
+
+    fn some_attachments(&mut self) -> Result<Option<(u32, &'s [u8])>> {
         let mut profile = None;
         while self.parser.eat(b',') {
             if let (b"prof", node) = self.parser.attachment()? {
@@ -224,7 +255,7 @@ impl<'s> Body<'_, 's> {
         more
     }
 
-    #[inline]
+    #[inline(always)]
     fn define_value(&mut self, name: Option<Name<'s>>, value: Value, offset: u32) -> Result<()> {
         let name = self.scratch.locals.name_or_next(name, offset)?;
         if let Some(stand_in) = self.scratch.locals.define(name, Local::Value(value), offset)? {

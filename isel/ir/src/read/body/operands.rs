@@ -31,6 +31,21 @@ impl<'s> Body<'_, 's> {
 
     #[inline]
     pub(super) fn operand(&mut self, ty: Type) -> Result<Value> {
+        if self.parser.peek() == b'%'
+            && let Some((number, end)) = self.parser.digits_at(self.parser.at + 1)
+            && let Some(value) = self.scratch.locals.numbered_value(number)
+            && self.function.ty(value) == ty
+            && self.parser.depth == 0
+            && self.transcript.is_none()
+        {
+            self.parser.advance_to(end);
+            return Ok(value);
+        }
+        self.any_operand(ty)
+    }
+
+    #[inline(never)]
+    fn any_operand(&mut self, ty: Type) -> Result<Value> {
         let offset = self.parser.offset();
         let value = if self.parser.peek() == b'%' { self.local(ty) } else { self.constant(ty) }?;
         if let Some(transcript) = &mut self.transcript
@@ -41,7 +56,7 @@ impl<'s> Body<'_, 's> {
         Ok(value)
     }
 
-    #[inline]
+    #[inline(never)]
     fn local(&mut self, ty: Type) -> Result<Value> {
         let (offset, name) = (self.parser.offset(), self.parser.name(b'%')?);
         match self.scratch.locals.get(name) {
@@ -75,11 +90,23 @@ impl<'s> Body<'_, 's> {
         Error::new(offset, format!("`%{name}` has the type {found}, but is used as {wanted}"))
     }
 
+    #[inline]
     fn constant(&mut self, ty: Type) -> Result<Value> {
-        if ty.is_int() && !ty.is_vector() && matches!(self.parser.peek(), b'0'..=b'9' | b'-') {
-            let bits = self.parser.literal(ty)?;
-            return Ok(self.function.intern_constant(ty, bits));
-        }
+        let bits = match self.parser.peek() {
+            b'0'..=b'9' | b'-' if ty.is_int() && !ty.is_vector() => self.parser.literal(ty)?,
+            b'n' if ty.is_pointer() && self.parser.eat_word("null") => 0,
+            b'@' if ty.is_pointer() => {
+                let (offset, base) = (self.parser.offset(), self.parser.global()?);
+                let symbol = self.function.intern_symbol(ty, base.into());
+                return Ok(self.note_spelling(symbol, offset));
+            }
+            _ => return self.rarer_constant(ty),
+        };
+        Ok(self.function.intern_constant(ty, bits))
+    }
+
+    #[inline(never)]
+    fn rarer_constant(&mut self, ty: Type) -> Result<Value> {
         let place = (self.parser.at, self.parser.end);
         let is_scalar = !ty.is_aggregate() && ty.vector_length().is_none();
         let mut scalar = None;
