@@ -41,7 +41,9 @@ pub(crate) fn run(e: &mut Editor, watch: &mut Watch) -> Result<()> {
     let entry = calls::receive_arguments(e)?;
     calls::make_tail_calls(e, &entry)?;
     for block in e.ir.blocks() {
-        e.walk(block, |e, value| translate(e, value, &entry, &mut later))?;
+        e.walk(block, |e, value| {
+            if is_generic(e.ir.op(value)) { Ok(()) } else { translate(e, value, &entry, &mut later) }
+        })?;
     }
     // Blocks are split from the end, so that each instruction moves once.
     later.atomics.into_iter().rev().try_for_each(|atomic| atomics::update(e, atomic))?;
@@ -67,6 +69,24 @@ pub(crate) fn run(e: &mut Editor, watch: &mut Watch) -> Result<()> {
 struct Later {
     atomics: Vec<Value>,
     switches: Vec<Value>,
+}
+
+/// Whether `op` is one of the common operations that need no translating.
+#[inline]
+fn is_generic(op: Op) -> bool {
+    matches!(
+        op,
+        Op::LOAD
+            | Op::STORE
+            | Op::ICMP
+            | Op::BR
+            | Op::BR_IF
+            | Op::ADD
+            | Op::SUB
+            | Op::AND
+            | Op::OR
+            | host::PHI
+    )
 }
 
 fn translate(e: &mut Editor, value: Value, entry: &Entry, later: &mut Later) -> Result<()> {

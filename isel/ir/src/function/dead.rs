@@ -1,6 +1,6 @@
 //! Instructions that nothing needs.
 
-use super::{Function, NONE, Node, Value};
+use super::{Block, Function, NONE, Node, Value};
 use crate::host;
 use patsel_core::Type;
 
@@ -11,38 +11,24 @@ const REACH: usize = 32;
 impl Function {
     /// Removes every instruction that nothing needs, cycles of phis included.
     pub fn remove_dead_code(&mut self) {
-        if !self.may_have_dead_code() {
-            return;
-        }
-        let (mut needed, mut pending) = (vec![false; self.value_count()], Vec::new());
-        for root in self.values().filter(|&value| self.block_of(value).is_some() && self.has_effect(value)) {
-            let mut next = (!std::mem::replace(&mut needed[root.index()], true)).then_some(root);
-            while let Some(value) = next {
-                for &operand in self.operands(value) {
-                    if !std::mem::replace(&mut needed[operand.index()], true) {
-                        pending.push(operand);
-                    }
-                }
-                next = pending.pop();
-            }
-        }
-        for value in self.values() {
-            if !needed[value.index()] && self.block_of(value).is_some() {
+        let may_be_pure = |node: &Node| (node.ty != Type::VOID) | (node.op == host::INTRINSIC);
+        let mut unused =
+            self.values_where(|node| (node.use_count == 0) & (node.block != NONE) & may_be_pure(node));
+        while let Some(value) = unused.pop() {
+            if self.is_dead(value) {
+                unused.extend_from_slice(self.operands(value));
                 self.remove(value);
             }
         }
+        if self.may_have_dead_cycle() {
+            self.remove_all_but_needed();
+        }
     }
 
-    /// Dead code ends in an instruction without users, or in a cycle. Where code can be reached, a cycle has a
-    /// phi that takes a value along a backward edge.
-    fn may_have_dead_code(&self) -> bool {
+    /// Where code can be reached, a cycle has a phi that takes a value along a backward edge.
+    fn may_have_dead_cycle(&self) -> bool {
         let order = &self.flow().order;
-        let is_unused = |node: &Node| {
-            (node.use_count == 0)
-                & (node.block != NONE)
-                & ((node.ty != Type::VOID) | (node.op == host::INTRINSIC))
-        };
-        let may_have_dead_cycle = |block| match order.rank(block) {
+        let is_doubtful = |block: Block| match order.rank(block) {
             None => self.first(block).is_some(),
             rank => {
                 order.has_cycles()
@@ -50,8 +36,7 @@ impl Function {
                     && !self.phis(block).all(|phi| self.soon_has_effect(phi))
             }
         };
-        self.values_where(is_unused).into_iter().any(|value| !self.has_effect(value))
-            || self.blocks().any(may_have_dead_cycle)
+        self.blocks().any(is_doubtful)
     }
 
     /// Whether a short search finds an effect among the users of `value`, their users, and so on.
@@ -72,5 +57,25 @@ impl Function {
             }
         }
         false
+    }
+
+    fn remove_all_but_needed(&mut self) {
+        let (mut needed, mut pending) = (vec![false; self.value_count()], Vec::new());
+        for root in self.values().filter(|&value| self.block_of(value).is_some() && self.has_effect(value)) {
+            let mut next = (!std::mem::replace(&mut needed[root.index()], true)).then_some(root);
+            while let Some(value) = next {
+                for &operand in self.operands(value) {
+                    if !std::mem::replace(&mut needed[operand.index()], true) {
+                        pending.push(operand);
+                    }
+                }
+                next = pending.pop();
+            }
+        }
+        for value in self.values() {
+            if !needed[value.index()] && self.block_of(value).is_some() {
+                self.remove(value);
+            }
+        }
     }
 }

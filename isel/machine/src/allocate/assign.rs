@@ -351,17 +351,17 @@ impl<'a> Assigner<'a> {
         let calls = &self.lives.calls;
         let before =
             |point| calls[..calls.partition_point(|call| call.0 < point)].last().map_or(0.0, |call| call.1);
-        let crossed = || {
-            self.pieces
-                .segments_of(piece)
-                .iter()
-                .map(|part| before(part.end) - before(part.start))
-                .sum::<f64>()
+        let crosses_few_calls = || {
+            let mut crossed = 0.0;
+            let is_below = |part: &Segment| {
+                crossed += before(part.end) - before(part.start);
+                crossed < 0.3
+            };
+            self.pieces.segments_of(piece).iter().all(is_below) && crossed >= f64::MIN_POSITIVE
         };
         let can_step_aside =
             matches!(stage, Stage::Global { regions: 1.., .. }) && !self.lives.has_rigid_edges;
-        weight >= ESSENTIAL
-            || cost > least && !(can_step_aside && (f64::MIN_POSITIVE..0.3).contains(&crossed()))
+        weight >= ESSENTIAL || cost > least && !(can_step_aside && crosses_few_calls())
     }
 
     #[inline(always)]

@@ -28,15 +28,17 @@ struct Holder {
     start: Point,
     end: Point,
     piece: u32,
-    weight: f32,
+    /// The bits of its weight, which are in the weights' order.
+    weight: u32,
     units: u64,
 }
 
 impl Holder {
-    /// Its units, if it is in the way of `segment`. That is too close to chance for a branch.
+    /// Its units, if it is in the way of `segment` and weighs at least `weight`. That is too close to chance for a branch.
     #[inline]
-    fn units_in(&self, segment: &Segment) -> u64 {
-        self.units * u64::from((self.start < segment.end) & (self.end > segment.start))
+    fn units_in(&self, segment: &Segment, weight: u32) -> u64 {
+        let is_in_the_way = (self.start < segment.end) & (self.end > segment.start) & (self.weight >= weight);
+        std::hint::select_unpredictable(is_in_the_way, self.units, 0)
     }
 }
 
@@ -92,7 +94,7 @@ impl Assigner<'_> {
 
     /// The units that `piece` cannot have, being fixed or held by pieces no lighter; `None` if that leaves no register.
     fn barred_to(&mut self, piece: usize) -> Option<Units> {
-        let (class, weight) = (self.class(piece), self.pieces.list[piece].weight);
+        let (class, weight) = (self.class(piece), self.pieces.list[piece].weight.to_bits());
         let mut barred = self.busy(piece, &self.lives.fixed);
         self.first_free(class, &barred)?;
         self.list_holders();
@@ -100,9 +102,7 @@ impl Assigner<'_> {
         for segment in self.pieces.segments_of(piece) {
             for &(word, _) in &class.words {
                 for list in &holders.lists[holders.near(word, segment)] {
-                    let heavy = list
-                        .iter()
-                        .map(|holder| holder.units_in(segment) * u64::from(holder.weight >= weight));
+                    let heavy = list.iter().map(|holder| holder.units_in(segment, weight));
                     let units = heavy.fold(barred.0[word], |all, units| all | units);
                     if std::mem::replace(&mut barred.0[word], units) != units {
                         self.first_free(class, &barred)?;
@@ -120,7 +120,7 @@ impl Assigner<'_> {
             for &(word, wanted) in &self.class(piece).words {
                 let open = wanted & !barred.0[word];
                 for list in &holders.lists[holders.near(word, segment)] {
-                    for holder in list.iter().filter(|holder| holder.units_in(segment) & open != 0) {
+                    for holder in list.iter().filter(|holder| holder.units_in(segment, 0) & open != 0) {
                         let piece = holder.piece as usize;
                         found.extend(self.pieces.list[piece].register.map(|register| (piece, register)));
                     }
@@ -143,6 +143,7 @@ impl Assigner<'_> {
             else {
                 continue;
             };
+            let weight = weight.to_bits();
             for (word, units) in machine.footprint(register).parts() {
                 for segment in &pieces.segments[segments.start as usize..segments.end as usize] {
                     let holder = Holder { start: segment.start, end: segment.end, piece, weight, units };

@@ -33,6 +33,7 @@ impl<V> Default for Equals<V> {
 impl<V> Equals<V> {
     pub fn reset(&mut self, operations: usize) {
         self.entries.clear();
+        self.entries.reserve(operations);
         self.buckets.clear();
         self.buckets.resize((operations + 32).next_power_of_two(), END);
     }

@@ -21,6 +21,7 @@ pub(super) struct Locals<'s> {
     /// Numbers from here on go in `others`, so that one huge number costs no memory.
     numbered_limit: usize,
     others: FxHashMap<Name<'s>, Local>,
+    expected_names: usize,
     next_number: u32,
     /// Each name that was used before its definition, and where.
     awaited: Vec<(Name<'s>, u32)>,
@@ -28,6 +29,7 @@ pub(super) struct Locals<'s> {
 
 impl<'s> Locals<'s> {
     pub fn reset(&mut self, text_length: usize) {
+        self.expected_names = (text_length / super::BYTES_PER_INSTRUCTION).min(1 << 20);
         self.numbered.clear();
         self.numbered_limit = text_length;
         crate::recycle(&mut self.others);
@@ -77,7 +79,13 @@ impl<'s> Locals<'s> {
                 self.numbered.resize(self.numbered_limit.min(number as usize + 64), Local::Unknown);
                 &mut self.numbered[number as usize]
             }
-            _ => self.others.entry(name).or_default(),
+            _ => {
+                // Growing reads every name again, from all over the source.
+                if self.others.is_empty() {
+                    self.others.reserve(self.expected_names);
+                }
+                self.others.entry(name).or_default()
+            }
         }
     }
 
