@@ -21,6 +21,8 @@ const MODULES: [Shape; 7] = [
 
 const RULES: Shape = ("many rules", shapes::many_rules, 1000);
 
+const ROUNDS: usize = 9;
+
 pub fn measure() {
     for shape in MODULES {
         compare(shape, "ll", "compile", |ir| MACHINES[0].patsel(ir));
@@ -36,12 +38,16 @@ pub fn measure() {
 }
 
 fn compare((name, generate, size): Shape, extension: &str, work: &str, command: impl Fn(&Path) -> Command) {
-    let [small, large] = [size, 10 * size].map(|size| {
+    let mut commands = [size, 10 * size].map(|size| {
         let file = scratch(&format!("{}-{size}.{extension}", name.replace(' ', "-")));
         std::fs::write(&file, generate(size)).unwrap();
-        let mut command = on_cores(1, &command(&file));
-        (seconds(3, &mut command) * 1e3, peak_memory(&command))
+        on_cores(1, &command(&file))
     });
+    // In turns, so that a slow spell of the machine falls on both sizes. The best times would not do, as a short
+    // run more often fits between such spells.
+    let mut rounds = [(); ROUNDS].map(|()| commands.each_mut().map(|command| seconds(1, command) * 1e3));
+    rounds.sort_by(|a, b| (a[1] / a[0]).total_cmp(&(b[1] / b[0])));
+    let [small, large] = [0, 1].map(|size| (rounds[ROUNDS / 2][size], peak_memory(&commands[size])));
     println!(
         "  {name:<19} {work:<8} time x{:<4.1} ({:3.0} to {:4.0} ms)   memory x{:<4.1} ({:2.0} to {:3.0} MiB)",
         large.0 / small.0,
