@@ -1,4 +1,4 @@
-//! The `patsel` command, with every bundled target.
+//! The `patsel` command, with the bundled targets that its features name.
 
 /// It asks the system for large pages, which spares a short run most of its page faults.
 #[global_allocator]
@@ -6,9 +6,13 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
     patsel::command(&[
+        #[cfg(feature = "riscv")]
         &patsel_riscv::RiscV,
+        #[cfg(feature = "arm")]
         &patsel_arm::Arm,
+        #[cfg(feature = "hexagon")]
         &patsel_hexagon::Hexagon,
+        #[cfg(feature = "amdgpu")]
         &patsel_amdgpu::AmdGpu,
     ])
 }
