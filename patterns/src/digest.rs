@@ -80,6 +80,9 @@ impl<'a> Digests<'a> {
         if rule.kind.emits_instructions() {
             digest.add(format_args!("{} {}", self.machine, self.class_name(rule.class)));
         }
+        if !self.program.has_poison() {
+            digest.add("no poison");
+        }
         for node in rule.nodes.values() {
             digest.add(format_args!(
                 "{} {} {:?}",
@@ -154,6 +157,7 @@ impl<'a> Digests<'a> {
         let traits = [operation.propagates_poison, operation.is_commutable, operation.is_lane_wise];
         let mut digest = Digest::of(format_args!("{} {traits:?}", operation.name));
         self.add_all(&mut digest, [&operation.semantics, &operation.poison, &operation.undefined]);
+        self.add_all(&mut digest, Some(&operation.traps).filter(|_| operation.may_trap()));
         for (flag, promise) in &operation.promises {
             digest.add(format_args!("{flag:?}"));
             self.add_all(&mut digest, [promise]);
@@ -170,7 +174,7 @@ impl<'a> Digests<'a> {
         let instruction = &machine.instructions[id];
         let traits = [instruction.is_call, instruction.is_return, instruction.has_side_effects];
         let mut digest = Digest::of(format_args!("{} {traits:?}", instruction.output_count));
-        self.add_all(&mut digest, &instruction.semantics);
+        self.add_all(&mut digest, instruction.semantics.iter().chain(&instruction.traps));
         for operand in &instruction.operands {
             match operand.kind {
                 OperandKind::Register(class) => digest.add(self.class_name(Some(class))),

@@ -1,5 +1,6 @@
 //! patsel's rule compiler: records to typed, checked rules and a decision tree.
 
+mod adaptation;
 mod advice;
 pub mod checks;
 pub mod coverage;
@@ -22,7 +23,9 @@ pub const BUILT_IN_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/
 pub fn load(sources: &mut Sources, root: FileId) -> Result<Program, Diagnostics> {
     sources.advice = advice::FOREIGN_NAMES;
     let records = patsel_tablegen::evaluate(sources, root)?;
-    elaborate::elaborate(&records, sources, true)
+    let mut program = elaborate::elaborate(&records, sources, true)?;
+    adaptation::drop_wrong_rules(&mut program);
+    Ok(program)
 }
 
 /// Reads only the operations, subtargets and machine, which is much quicker. Their ids are as [`load`] gives them.

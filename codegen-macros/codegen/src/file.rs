@@ -94,7 +94,9 @@ fn rule_set(generator: &Generator) -> TokenStream {
         let ops: Vec<TokenStream> = operations.map(|(op, _)| generator.op(op)).collect();
         if ops.is_empty() { quote!(false) } else { quote!(matches!(op, #(#ops)|*)) }
     };
-    let (is_commutable, is_pure) = (is_among(|operation| operation.is_commutable), is_among(fold::is_pure));
+    let (is_commutable, is_pure) =
+        (is_among(|operation| operation.is_commutable), is_among(Operation::is_pure));
+    let (is_arithmetic, may_trap) = (is_among(Operation::is_arithmetic), fold::may_trap(generator));
     let functions = [
         rewrite::functions(generator, RuleKind::Widen, "widen"),
         rewrite::functions(generator, RuleKind::KnownBits, "known_bits"),
@@ -126,6 +128,12 @@ fn rule_set(generator: &Generator) -> TokenStream {
 
             #[inline]
             fn is_pure(op: Op) -> bool { #is_pure }
+
+            #[inline]
+            fn is_arithmetic(op: Op) -> bool { #is_arithmetic }
+
+            #[inline]
+            fn may_trap(ir: &I, value: I::Value) -> bool { #may_trap }
         }
 
         #(#functions)*

@@ -1,22 +1,14 @@
 //! Constant folding, from the operations' meanings.
 
 use patsel_core::{Op, Type};
-use patsel_meaning::{Fact, I256, Input};
-use patsel_patterns::model::{Operation, Slot};
+use patsel_meaning::{Expr, Fact, I256, Input};
+use patsel_patterns::model::Operation;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use crate::expression::{Compiler, Operand};
 use crate::generator::{self, Generator};
 use crate::scope::largest;
-
-/// Whether the result follows from the operands, flags and condition alone.
-pub fn is_pure(operation: &Operation) -> bool {
-    let meaning = &operation.semantics;
-    let is_void =
-        matches!(&operation.signature.result, Slot::Fixed(types) if types.values().contains(&Type::VOID));
-    !(is_void || meaning.loads() || meaning.stores() || meaning.jumps())
-}
 
 /// The function `fold`, and one for each operation that it can fold.
 pub fn functions(generator: &Generator) -> TokenStream {
@@ -38,16 +30,43 @@ pub fn functions(generator: &Generator) -> TokenStream {
 }
 
 fn is_foldable(operation: &Operation) -> bool {
+    operation.is_arithmetic()
+        && operation.libcall.is_none()
+        && [&operation.semantics, &operation.undefined, &operation.traps].into_iter().all(has_code)
+}
+
+fn has_code(expr: &Expr) -> bool {
     let is_known = |input: &Input| match input {
         Input::Fact(fact, _) => matches!(fact, Fact::IsPoison | Fact::Has(_)),
         Input::Parameter(_) => false,
         _ => true,
     };
-    let has_code =
-        |expr: &&patsel_meaning::Expr| !expr.is_meaning_only() && expr.inputs().iter().all(is_known);
-    is_pure(operation)
-        && operation.libcall.is_none()
-        && [&operation.semantics, &operation.undefined].iter().all(has_code)
+    !expr.is_meaning_only() && expr.inputs().iter().all(is_known)
+}
+
+/// The body of `may_trap`. Each test runs until it needs more than constants and widths.
+pub fn may_trap(generator: &Generator) -> TokenStream {
+    let trapping = generator.program.operations.iter().filter(|(_, operation)| operation.may_trap());
+    let arms = trapping.map(|(op, operation)| {
+        let op = generator.op(op);
+        let is_operand = |binding: &u32| *binding < operation.result_binding();
+        let is_simple = |input: &Input| matches!(input, Input::Value(of) | Input::Width(of) if is_operand(of));
+        let traps = &operation.traps;
+        if !operation.is_lane_wise || !has_code(traps) || !traps.inputs().iter().all(is_simple) {
+            return quote!(#op => true,);
+        }
+        let mut input = |input: Input| {
+            let index = generator::number(input.binding().unwrap_or_default());
+            if let Input::Width(_) = input {
+                return Operand::int(quote!(ir.ty(ir.operand(value, #index)).width()), I256::ONE, Type::MAX_WIDTH.into());
+            }
+            let bits = quote!((match constant_operand(ir, value, #index) { Some(bits) => bits, None => return true }));
+            Operand::int(bits, I256::ZERO, largest(Type::MAX_WIDTH))
+        };
+        let test = Compiler::new(&mut input, quote!(return true)).condition(traps);
+        quote!(#op => #test,)
+    });
+    quote!(match ir.op(value) { #(#arms)* _ => false })
 }
 
 fn function(generator: &Generator, op: Op, operation: &Operation) -> (TokenStream, TokenStream) {
@@ -55,6 +74,7 @@ fn function(generator: &Generator, op: Op, operation: &Operation) -> (TokenStrea
     let mut compiler = Compiler::new(&mut input, quote!(return None));
     let (undefined, bits) =
         (compiler.condition(&operation.undefined), compiler.bits(&operation.semantics, Type::MAX_WIDTH));
+    let traps = operation.may_trap().then(|| compiler.condition(&operation.traps)).into_iter();
 
     let (name, op) = (format_ident!("fold_{}", op.index()), generator.op(op));
     let places = 0..operation.signature.operands.len();
@@ -68,7 +88,7 @@ fn function(generator: &Generator, op: Op, operation: &Operation) -> (TokenStrea
         #[doc = #doc]
         fn #name(operation: Operation, operands: &[(Type, u128)]) -> Option<u128> {
             let &[#((#types, #constants)),*] = operands else { return None };
-            if #undefined { None } else { Some(#bits) }
+            if #undefined #(|| #traps)* { None } else { Some(#bits) }
         }
     };
     (quote!(#op #guard => #name(operation, operands)), function)

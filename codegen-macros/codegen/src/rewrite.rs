@@ -64,6 +64,8 @@ fn values_among(scope: &Scope, operands: &[NodeId]) -> Vec<NodeId> {
 /// Works out all that can fail, and only then builds.
 fn replacement(scope: &mut Scope, result: NodeId) -> TokenStream {
     let (mut computed, mut built) = (TokenStream::new(), TokenStream::new());
+    let accesses: Vec<NodeId> = scope.rule.accesses(scope.generator.program).collect();
+    let matched = accesses.iter().copied().rfind(|&access| scope.rule.is_left(access));
     for (id, node) in scope.rule.right() {
         let name = value_name(id);
         match &node.kind {
@@ -79,9 +81,14 @@ fn replacement(scope: &mut Scope, result: NodeId) -> TokenStream {
             NodeKind::Op(node) => {
                 let (operation, root) =
                     (operation(scope, id, node, &mut computed), scope.value(scope.rule.root));
+                let matched = matched.filter(|_| accesses.contains(&id)).map(|matched| scope.value(matched));
+                let build = if matched.is_some() { quote!(build_access) } else { quote!(build) };
+                let matched = matched.iter();
                 let operands =
                     values_among(scope, &node.operands).into_iter().map(|operand| scope.value(operand));
-                built.extend(quote!(let #name = cx.build(#root, #operation, &[#(#operands),*]);));
+                built.extend(
+                    quote!(let #name = cx.#build(#root, #(#matched,)* #operation, &[#(#operands),*]);),
+                );
             }
             NodeKind::Sequence(steps) => {
                 let last = steps.last().map(|&last| scope.value(last));

@@ -222,6 +222,13 @@ impl<'a> Scope<'a> {
     pub fn guards(&mut self) -> TokenStream {
         let mut tests: Vec<TokenStream> =
             self.rule.guards.iter().map(|guard| self.condition(guard)).collect();
+        // The selector asks this of all that a `Pat` folds.
+        if !self.rule.kind.emits_instructions() {
+            for load in self.rule.moved_accesses(self.generator.program) {
+                let (load, root) = (self.value(load), self.value(self.rule.root));
+                tests.push(quote!(cx.may_move(#load, #root)));
+            }
+        }
         if let Some(name) = &self.rule.rust_guard {
             let (name, root) = (names::identifier(name), self.value(self.rule.root));
             tests.push(match self.rule.kind {

@@ -7,9 +7,9 @@ use crate::study::cone;
 use crate::subtarget::Subtarget;
 use patsel_core::plan::Shape;
 use patsel_core::{FeatureSet, Op, Type};
-use patsel_ir::{Access, Align, Base, Error, Function, Global, Module, Result, Value};
+use patsel_ir::{Base, Error, Function, Global, Module, Result, Value};
 use patsel_library::Rules;
-use patsel_rewrite::{Context, KnownBits, Operation, RuleId, RuleSet};
+use patsel_rewrite::{Build, Context, KnownBits, Operation, RuleId, RuleSet};
 
 /// How many operations deep a question about bits looks.
 const DEPTH: u32 = 4;
@@ -101,20 +101,18 @@ impl Context<Function> for Rewriting<'_> {
         self.ir.intern_constant(ty, bits)
     }
 
-    fn build(&mut self, root: Value, operation: Operation, operands: &[Value]) -> Value {
-        if let Some(known) =
-            operands.first().and_then(|&first| look_through(self.ir, operation.op, operation.ty, first))
-        {
-            return known;
-        }
-        let value = self.ir.insert_before(self.place, operation, operands);
-        if matches!(operation.op, Op::LOAD | Op::STORE) && matches!(self.ir.op(root), Op::LOAD | Op::STORE) {
-            let accessed = if operation.op == Op::LOAD { operation.ty } else { self.ir.ty(operands[0]) };
-            let access = self.ir.access(root);
-            let align = access.align.min(Align::covering((accessed.size() / 8).into()));
-            self.ir.set_access(value, Access { align, ..access });
-        }
-        value
+    fn build(&mut self, _: Value, operation: Operation, operands: &[Value]) -> Value {
+        let known =
+            operands.first().and_then(|&first| look_through(self.ir, operation.op, operation.ty, first));
+        known.unwrap_or_else(|| self.ir.insert_before(self.place, operation, operands))
+    }
+
+    fn build_access(&mut self, _: Value, matched: Value, operation: Operation, operands: &[Value]) -> Value {
+        Build::build_access(self.ir, self.place, matched, operation, operands)
+    }
+
+    fn may_move(&mut self, load: Value, _: Value) -> bool {
+        self.ir.may_move_load(load, self.place)
     }
 
     fn known_bits(&mut self, value: Value) -> KnownBits {

@@ -22,11 +22,20 @@ pub struct Check {
     /// Refuse any rule that is not in this lock file, which `patsel prove` writes
     #[arg(long, value_name = "FILE")]
     lock: Option<PathBuf>,
+    /// List the library's rules that do not serve the file's own IR, and why
+    #[arg(long)]
+    left_out: bool,
 }
 
 impl Check {
     pub fn run(self) -> Outcome {
         let Loaded { sources, program, is_built_in } = self.rules.load()?;
+        if self.left_out {
+            let rules = program.own_ir.iter().flat_map(|ir| &ir.left_out);
+            crate::files::print(
+                rules.map(|(name, reason)| format!("{name}: {reason}\n")).collect::<String>().as_bytes(),
+            )?;
+        }
         let lock = self.lock.as_deref().map(read_lock).transpose()?;
         let options = Options { built_in: self.built_in || is_built_in, lock };
         checks::run(&program, &options).map_err(|errors| Failure::in_rules(&errors, &sources))?;

@@ -34,6 +34,8 @@ pub trait Edit: Build {
     }
 
     /// Whether an operation that the rules do not know to be pure may go once nothing uses it, as a plain load may.
+    ///
+    /// Rules may rewrite only such loads, and an operation that is neither pure nor removable is taken to write memory.
     fn is_removable(&self, value: Self::Value) -> bool {
         self.is_phi(value)
     }

@@ -11,6 +11,13 @@ pub fn is_negative_literal<I: Ir>(ir: &I, constant: I::Value, number: i128) -> b
     ir.constant(constant) == number as u128 & ir.ty(constant).mask()
 }
 
+/// The bits of an operand of `value`, if that is a constant.
+#[inline]
+pub fn constant_operand<I: Ir>(ir: &I, value: I::Value, index: usize) -> Option<u128> {
+    let operand = ir.operand(value, index);
+    (ir.op(operand) == Op::CONSTANT).then(|| ir.constant(operand))
+}
+
 /// The one of `conditions` that expressions know as `number`.
 #[inline]
 pub fn cond_among(conditions: &[Cond], number: i64) -> Option<Cond> {

@@ -35,6 +35,19 @@ pub trait Build: Ir {
 
     /// A new operation, placed just before `root`, the value that the rule matched.
     fn build(&mut self, root: Self::Value, operation: Operation, operands: &[Self::Value]) -> Self::Value;
+
+    /// As [`build`](Build::build), for a load or store of some of the bytes that the rule found `matched` to touch.
+    ///
+    /// Implement it to carry over what your IR knows of an access, such as its address space.
+    fn build_access(
+        &mut self,
+        root: Self::Value,
+        _matched: Self::Value,
+        operation: Operation,
+        operands: &[Self::Value],
+    ) -> Self::Value {
+        self.build(root, operation, operands)
+    }
 }
 
 /// An operation to build, less its operands.

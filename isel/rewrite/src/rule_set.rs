@@ -29,7 +29,7 @@ pub trait RuleSet<I: Ir> {
 
     /// The result of `operation` on constants or splats, each given with its type.
     ///
-    /// There is none where running it is undefined behaviour, or where its meaning needs floating-point
+    /// There is none where running it traps or is undefined behaviour, or where its meaning needs floating-point
     /// arithmetic, memory or single lanes. Poison folds to some value.
     fn fold(operation: Operation, operands: &[(Type, u128)]) -> Option<u128>;
 
@@ -38,6 +38,13 @@ pub trait RuleSet<I: Ir> {
 
     /// Whether the file declares `op`, and its result follows from its operands, flags and condition alone.
     fn is_pure(op: Op) -> bool;
+
+    /// Whether `op` is pure, or would be but for a trap.
+    #[doc(hidden)]
+    fn is_arithmetic(op: Op) -> bool;
+
+    /// Whether the operation of `value` has a `Traps` test, and its constant operands do not rule that out.
+    fn may_trap(ir: &I, value: I::Value) -> bool;
 }
 
 /// What rules ask of their caller. The default answers claim nothing, so they are always right.
@@ -52,6 +59,24 @@ pub trait Context<I: Ir> {
 
     /// As [`Build::build`](crate::Build::build). A branch's block is not among `operands`.
     fn build(&mut self, root: I::Value, operation: Operation, operands: &[I::Value]) -> I::Value;
+
+    /// As [`Build::build_access`](crate::Build::build_access).
+    fn build_access(
+        &mut self,
+        root: I::Value,
+        _matched: I::Value,
+        operation: Operation,
+        operands: &[I::Value],
+    ) -> I::Value {
+        self.build(root, operation, operands)
+    }
+
+    /// Whether `load` is neither volatile nor atomic, and nothing may write memory between it and `root`.
+    ///
+    /// It is asked of each load below the root of a rule that has another load or a store, on either side.
+    fn may_move(&mut self, _load: I::Value, _root: I::Value) -> bool {
+        false
+    }
 
     /// The bits of `value`, or of all its lanes, that are known.
     fn known_bits(&mut self, _value: I::Value) -> KnownBits {

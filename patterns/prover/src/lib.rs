@@ -74,8 +74,11 @@ pub fn prove<'a>(
 ) -> Result<Report<'a>, NoSolver> {
     let oracle = Oracle::new(settings)?;
     let mut records: BTreeMap<&str, Vec<&Rule>> = BTreeMap::new();
-    for rule in
-        program.rules.values().iter().filter(|rule| settings.selects(&rule.name, rule.origin.is_built_in))
+    for rule in program
+        .rules
+        .values()
+        .iter()
+        .filter(|rule| settings.selects(&rule.name, rule.is_proved_with_patsel()))
     {
         records.entry(&rule.name).or_default().push(rule);
     }

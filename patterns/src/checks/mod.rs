@@ -14,6 +14,7 @@ use patsel_tablegen::{Diagnostic, Diagnostics};
 use crate::digest::Digests;
 use crate::lock::Lock;
 use crate::model::{Program, Rule, RuleKind};
+pub(crate) use refutation::on_all_cores;
 pub use refutation::refutes;
 
 /// Of each check. A mistake in a shared fragment or meaning can make hundreds.
@@ -62,7 +63,7 @@ fn abridged(mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
 fn unlocked(program: &Program, options: &Options) -> Vec<Diagnostic> {
     let Some(lock) = &options.lock else { return Vec::new() };
     let mut digests = Digests::new(program);
-    let rules = program.rules.values().iter().filter(|rule| options.covers(rule));
+    let rules = program.rules.values().iter().filter(|rule| options.covers(rule) || rule.is_adapted);
     let missing = rules.filter(|rule| !lock.contains(digests.of(rule)));
     let errors = missing.map(|rule| {
         rule.error(format!("rule `{}` is not in the lock file", rule.name), "not proved as it now stands")

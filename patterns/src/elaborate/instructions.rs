@@ -19,6 +19,8 @@ pub(super) fn declare(cx: &mut Context) {
 fn instruction(cx: &Context, record: &Record) -> Result<Instruction> {
     let operands = Operands::of(cx, record)?;
     let semantics = semantics(cx, record, &operands)?;
+    let traps = || cx.typed(&code_in(record, "TrapsWhen", 0, record)?, &operands.bindings(), ExprType::Bool);
+    let traps = cx.is_a_in_ir(record, "Traps").then(traps).transpose()?;
     let effects = |expr: &Expr| Effects { loads: expr.loads(), stores: expr.stores(), jumps: expr.jumps() };
     let classes = operands.all.iter().filter_map(|operand| match operand.kind {
         OperandKind::Register(class) => Some(&cx.program.machine.classes[class]),
@@ -49,7 +51,8 @@ fn instruction(cx: &Context, record: &Record) -> Result<Instruction> {
         size: record.int_in("Size", 0..=255)?,
         cost: record.int_in("Cost", 0..=10_000)?,
         reach: Some(record.int_in("Reach", 0..=i32::MAX as u32)?).filter(|reach| *reach != 0),
-        has_side_effects: record.bit("hasSideEffects")?,
+        has_side_effects: record.bit("hasSideEffects")? || traps.is_some(),
+        traps,
         is_call: record.bit("isCall")?,
         is_return: record.bit("isReturn")?,
         is_trap: record.bit("isTrap")?,
@@ -117,6 +120,11 @@ impl Operands {
             .collect()
     }
 
+    /// Of an output, an expression may read only the width.
+    fn bindings(&self) -> Vec<(&str, bool)> {
+        self.all.iter().enumerate().map(|(at, operand)| (operand.name.as_str(), at >= self.outputs)).collect()
+    }
+
     fn is_register(&self, index: usize) -> bool {
         matches!(self.all[index].kind, OperandKind::Register(_))
     }
@@ -126,11 +134,8 @@ fn semantics(cx: &Context, record: &Record, operands: &Operands) -> Result<Optio
     if !record.is_set("Semantics") || record.text("Semantics")?.trim().is_empty() {
         return Ok(None);
     }
-    let named = operands.all.iter().enumerate();
-    let bindings: Vec<_> =
-        named.map(|(at, operand)| (operand.name.as_str(), at >= operands.outputs)).collect();
     let code = code_in(record, "Semantics", 0, record)?;
-    let expr = cx.expression(&code, &bindings)?;
+    let expr = cx.expression(&code, &operands.bindings())?;
     let wanted = if operands.outputs == 1 {
         ExprType::Int
     } else {

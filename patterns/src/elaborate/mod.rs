@@ -5,15 +5,19 @@ mod fields;
 mod instructions;
 mod machine;
 mod operations;
+mod own_ir;
 mod rules;
 mod scope;
 mod subtargets;
 mod typing;
 mod vocabulary;
 
+use std::collections::BTreeMap;
+
+use patsel_core::Op;
 use patsel_tablegen::{Diagnostic, Diagnostics, Record, Records, Sources, Value};
 
-use crate::model::{Origin, Program};
+use crate::model::{Operation, Origin, Program};
 use vocabulary::Entity;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -37,11 +41,13 @@ pub fn elaborate(
         records,
         sources,
         entities: vec![None; records.id_bound()],
+        redefinitions: BTreeMap::new(),
         program: Program::default(),
         errors: Diagnostics::default(),
     };
     // A step builds on those before it, so their errors would only echo in it.
-    for step in MEANINGS.iter().chain(if with_rules { RULES } else { &[] }) {
+    let rules = if with_rules { RULES } else { &[] };
+    for step in [MEANINGS, rules, &[own_ir::declare]].concat() {
         step(&mut cx);
         if !cx.errors.is_empty() {
             return Err(cx.errors);
@@ -55,6 +61,8 @@ struct Context<'a> {
     sources: &'a Sources,
     /// What each record has been declared as.
     entities: Vec<Option<Entity>>,
+    /// The meanings that replace built-in ones, once the rules have been read.
+    redefinitions: BTreeMap<Op, Operation>,
     program: Program,
     errors: Diagnostics,
 }

@@ -1,7 +1,7 @@
 //! Records of class `Op`.
 
 use patsel_core::{Cond, Op, Type};
-use patsel_meaning::{ExprType, Input};
+use patsel_meaning::{Expr, ExprType, Input};
 use patsel_tablegen::{Argument, Record, RecordId};
 
 use super::fields::{Fields, error};
@@ -16,6 +16,10 @@ const MAX_DECLARED: u16 = 10_000;
 pub(super) fn declare(cx: &mut Context) {
     let mut declared = 0;
     cx.declare_each("Op", |cx, record| {
+        if cx.is_a_in_ir(record, "InPlaceOf") {
+            let own = operation(cx, record)?;
+            return super::own_ir::redefine(cx, record, own).map(Entity::Op);
+        }
         let op = match Op::named(record.name()) {
             Some(op) if cx.sources.is_built_in(record.span()) || !record.is_a("Libcall") => op,
             _ if declared == MAX_DECLARED => {
@@ -67,6 +71,7 @@ fn operation(cx: &Context, record: &Record) -> Result<Operation> {
         semantics: cx.typed(&code_in(record, "Semantics", 0, record)?, &bindings, yields)?,
         poison: test(record, "Poison")?,
         undefined: test(record, "Undefined")?,
+        traps: if cx.is_a_in_ir(record, "Traps") { test(record, "TrapsWhen")? } else { Expr::bool(false) },
         promises: cx.records_in(record, "Flags")?.into_iter().map(promise).collect::<Result<_>>()?,
         propagates_poison: record.bit("propagatesPoison")?,
         is_commutable,

@@ -77,6 +77,10 @@ impl<I: Id, T> Table<I, T> {
         &self.items
     }
 
+    pub fn into_values(self) -> Vec<T> {
+        self.items
+    }
+
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (I, &T)> + Clone {
         self.items.iter().enumerate().map(|(index, item)| (I::new(index), item))
     }

@@ -1,7 +1,9 @@
 //! What a `.pat` file says, resolved and typed. Elaboration builds it; all later phases only read it.
 
+mod effects;
 mod ids;
 mod operation;
+mod own_ir;
 mod rule;
 mod subtarget;
 mod target;
@@ -11,6 +13,7 @@ use patsel_tablegen::{Diagnostic, Span};
 
 pub use ids::*;
 pub use operation::*;
+pub use own_ir::*;
 pub use rule::*;
 pub use subtarget::*;
 pub use target::*;
@@ -25,9 +28,15 @@ pub struct Program {
     /// Empty where the file describes no machine.
     pub machine: Machine,
     pub target: Option<Target>,
+    /// Without one, the rules are over LLVM's meanings.
+    pub own_ir: Option<OwnIr>,
 }
 
 impl Program {
+    pub fn has_poison(&self) -> bool {
+        self.own_ir.as_ref().is_none_or(|ir| ir.has_poison)
+    }
+
     pub fn operation(&self, op: Op) -> &Operation {
         &self.operations[op]
     }

@@ -51,6 +51,8 @@ pub struct Operation {
     pub semantics: Expr,
     pub poison: Expr,
     pub undefined: Expr,
+    /// Where it stops the program.
+    pub traps: Expr,
     /// Each flag that it takes, and what the flag promises.
     pub promises: Vec<(Flags, Expr)>,
     pub propagates_poison: bool,
@@ -88,6 +90,15 @@ pub struct Signature {
     pub variables: Vec<TypeKind>,
     /// Between two of `variables`.
     pub relations: Vec<(Relation, usize, usize)>,
+}
+
+impl Signature {
+    /// Whether the two differ only in the names of their operands.
+    pub fn has_types_of(&self, other: &Signature) -> bool {
+        (&self.result, self.conditions, &self.variables, &self.relations)
+            == (&other.result, other.conditions, &other.variables, &other.relations)
+            && self.operands.iter().map(|(_, slot)| slot).eq(other.operands.iter().map(|(_, slot)| slot))
+    }
 }
 
 /// The type of a result or operand, as a signature gives it.

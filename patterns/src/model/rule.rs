@@ -65,9 +65,16 @@ pub struct Rule {
     pub class: Option<ClassId>,
     /// Values for some leaves, meant to satisfy the guards.
     pub examples: Vec<Vec<(NodeId, i64)>>,
+    /// Whether it is the library's, but uses a meaning that the file has replaced.
+    pub is_adapted: bool,
 }
 
 impl Rule {
+    /// Whether it means what it meant when patsel was built, so that its proof is patsel's and not the user's.
+    pub fn is_proved_with_patsel(&self) -> bool {
+        self.origin.is_built_in && !self.is_adapted
+    }
+
     pub fn is_left(&self, node: NodeId) -> bool {
         node <= self.root
     }

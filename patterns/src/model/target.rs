@@ -159,6 +159,8 @@ pub struct Instruction {
     pub asm: Vec<AsmPiece>,
     /// One value, or a tuple with one for each output. Only an instruction that no rule emits may lack it.
     pub semantics: Option<Expr>,
+    /// Where it stops the program, if it may.
+    pub traps: Option<Expr>,
     pub effects: Effects,
     pub condition: Condition,
     /// An output and the input that shares its register.

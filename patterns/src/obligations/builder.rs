@@ -53,6 +53,8 @@ pub struct Builder<'a> {
     pub right: Effects,
     /// The left side's result is not poison.
     pub has_result: Term,
+    /// Where no further failure counts.
+    pub is_excused: Term,
     fires: Term,
     guards: Vec<Term>,
     unknowns: Vec<Unknown>,
@@ -83,6 +85,7 @@ impl<'a> Builder<'a> {
             left: Effects::new(never),
             right: Effects::new(never),
             has_result: always,
+            is_excused: never,
             fires: always,
             guards: Vec::new(),
             unknowns: Vec::new(),
@@ -166,6 +169,7 @@ impl<'a> Builder<'a> {
 
     /// Records a way to fail. `describe` is not called if it plainly cannot happen.
     pub fn fail(&mut self, when: Term, describe: impl FnOnce(&mut Self) -> Fault) {
+        let when = self.and_not(when, self.is_excused);
         if when != self.never {
             let Fault { text, help, node, shown } = describe(self);
             self.failures.push(Failure { fault: text, help, node, when, shown });
@@ -197,7 +201,7 @@ impl<'a> Builder<'a> {
         let lane = match self.kind(node) {
             NodeKind::Op(operation) => self.operation_lane(node, operation, index)?,
             NodeKind::Sequence(steps) => self.lane(steps[steps.len() - 1], index)?,
-            NodeKind::Value if self.rule.kind <= RuleKind::Pat => {
+            NodeKind::Value if self.rule.kind <= RuleKind::Pat && self.program.has_poison() => {
                 Lane { bits: self.leaf(node, index), poison: self.unknown(1, Role::Poison, node, index) }
             }
             _ => Lane { bits: self.plain_bits(node, index)?, poison: self.never },

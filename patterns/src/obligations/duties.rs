@@ -21,6 +21,9 @@ impl Builder<'_> {
     pub fn state_duties(&mut self) -> Built<()> {
         let rule = self.rule;
         self.run(rule.left().map(|(id, _)| id))?;
+        // Operands may run in any order, so nothing that is undefined is known to come before a trap.
+        self.left.undefined = self.and_not(self.left.undefined, self.left.has_trapped);
+        self.expect_values(rule.left().map(|(id, _)| id))?;
         for guard in &rule.guards {
             let holds = self.compute_condition(guard)?;
             self.assume(holds);
@@ -59,7 +62,9 @@ impl Builder<'_> {
         self.fail(self.right.undefined, |_| {
             Fault::new("it has undefined behaviour where the left side has none")
         });
+        self.expect_values(rule.right().map(|(id, _)| id))?;
         self.compare_memory();
+        self.compare_traps(self.right.has_trapped, "right side");
         self.compare_jumps(rule.kind == RuleKind::Invert);
         match self.kind(rule.root) {
             NodeKind::Instruction { .. } => self.compare_outputs(result),
@@ -268,6 +273,7 @@ impl Builder<'_> {
         self.fail(after.undefined, |_| {
             Fault::new("a bit that it does not demand can cause undefined behaviour")
         });
+        self.compare_traps(after.traps, "with other bits");
         let is_new_poison = self.and_not(after.lane.poison, before.poison);
         self.fail(is_new_poison, |this| {
             let fault = Fault::new("a bit that it does not demand can make the result poison");

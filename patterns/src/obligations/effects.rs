@@ -14,6 +14,7 @@ const PIECE: u32 = 64;
 pub struct Effects {
     pub undefined: Term,
     pub has_jumped: Term,
+    pub has_trapped: Term,
     pub target: Option<Term>,
     loads: Vec<Access>,
     stores: Vec<Store>,
@@ -44,7 +45,14 @@ struct Byte {
 
 impl Effects {
     pub fn new(never: Term) -> Effects {
-        Effects { undefined: never, has_jumped: never, target: None, loads: Vec::new(), stores: Vec::new() }
+        Effects {
+            undefined: never,
+            has_jumped: never,
+            has_trapped: never,
+            target: None,
+            loads: Vec::new(),
+            stores: Vec::new(),
+        }
     }
 
     pub fn places_read(&self) -> impl Iterator<Item = (Term, u32)> {
@@ -83,8 +91,15 @@ impl Transfer {
 
 impl Builder<'_> {
     /// Adds what `node` does to its side. `stored` is the IR value that it stores, which may be poison.
-    pub fn add_effects(&mut self, node: NodeId, lowered: &Lowered, stored: Option<NodeId>) -> Built<()> {
-        let has_left = self.effects_of(node).has_jumped;
+    /// It loads before it `traps`, and stores and jumps after.
+    pub fn add_effects(
+        &mut self,
+        node: NodeId,
+        lowered: &Lowered,
+        stored: Option<NodeId>,
+        traps: Term,
+    ) -> Built<()> {
+        let has_left = self.has_left(node);
         if !lowered.loads.is_empty() && !self.effects_of(node).stores.is_empty() {
             return Err(Unsupported("a load after a store in one rule is not modelled".to_owned()));
         }
@@ -93,6 +108,8 @@ impl Builder<'_> {
             let access = Access { node, happens, address: load.address, bytes: load.width / 8 };
             self.effects_of(node).loads.push(access);
         }
+        self.add_trap(node, traps);
+        let has_left = self.has_left(node);
         for store in &lowered.stores {
             let happens = self.and_not(store.guard, has_left);
             let access = Access { node, happens, address: store.address, bytes: store.width / 8 };
@@ -102,14 +119,21 @@ impl Builder<'_> {
             self.effects_of(node).stores.push(Store { access, pieces, poison });
         }
         for jump in &lowered.jumps {
-            let Effects { has_jumped, target, .. } = *self.effects_of(node);
+            let Effects { has_jumped, has_trapped, target, .. } = *self.effects_of(node);
+            let jumps = self.and_not(jump.guard, has_trapped);
             let target =
                 target.map_or(jump.target, |earlier| self.terms().ite(has_jumped, earlier, jump.target));
-            let has_jumped = self.terms().or(has_jumped, jump.guard);
+            let has_jumped = self.terms().or(has_jumped, jumps);
             let effects = self.effects_of(node);
             (effects.has_jumped, effects.target) = (has_jumped, Some(target));
         }
         Ok(())
+    }
+
+    /// Whether the side of `node` has jumped or trapped so far.
+    fn has_left(&mut self, node: NodeId) -> Term {
+        let Effects { has_jumped, has_trapped, .. } = *self.effects_of(node);
+        self.terms().or(has_jumped, has_trapped)
     }
 
     fn poison_bits(&mut self, stored: Option<NodeId>) -> Built<Number> {

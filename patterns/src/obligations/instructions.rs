@@ -86,7 +86,7 @@ impl<'a> Builder<'a> {
                 OperandKind::Symbol | OperandKind::Block => self.number_in_place(input, false)?,
             });
         }
-        let lowered = self.lower(semantics, |this, input| match input {
+        let answer = |this: &mut Self, input| match input {
             Input::Value(operand) if operand as usize >= instruction.output_count => {
                 Ok(values[operand as usize - instruction.output_count])
             }
@@ -95,16 +95,21 @@ impl<'a> Builder<'a> {
             }
             Input::Lanes(_) => Ok(this.lowering.constant(1)),
             _ => Err(Unsupported(format!("the meaning of `{name}` reads more than its inputs"))),
-        })?;
+        };
+        let lowered = self.lower(semantics, answer)?;
+        let traps = instruction.traps.as_ref().map(|test| self.lower(test, answer)).transpose()?;
+        let traps = traps.map_or(Ok(self.never), |test| self.holds(&test))?;
+        self.add_effects(node, &lowered, None, traps)?;
+        let has_trapped = self.effects_of(node).has_trapped;
+        let is_defined = self.terms().or(lowered.defined, has_trapped);
         if self.rule.is_left(node) {
-            self.assume(lowered.defined);
+            self.assume(is_defined);
         } else {
-            let has_no_value = self.terms().not(lowered.defined);
+            let has_no_value = self.terms().not(is_defined);
             self.fail(has_no_value, |_| {
                 Fault::new(format!("the meaning of `{name}` has no value here")).at(node)
             });
         }
-        self.add_effects(node, &lowered, None)?;
         let results = match &lowered.value {
             Value::Tuple(elements) => &elements[..],
             single => std::slice::from_ref(single),

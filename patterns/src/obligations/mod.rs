@@ -10,6 +10,7 @@ mod instructions;
 mod operations;
 mod registers;
 mod surroundings;
+mod traps;
 
 use patsel_core::{Cond, Flags, Type};
 use patsel_meaning::{Fact, Term, Terms, U256, Unsupported};

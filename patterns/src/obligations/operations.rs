@@ -16,10 +16,11 @@ pub struct Application<'a> {
     operands: Vec<(Number, Term)>,
 }
 
-/// One lane of an operation's result, and whether computing it is undefined.
+/// One lane of an operation's result, and whether computing it is undefined or traps.
 pub struct Applied {
     pub lane: Lane,
     pub undefined: Term,
+    pub traps: Term,
 }
 
 impl<'a> Builder<'a> {
@@ -30,9 +31,9 @@ impl<'a> Builder<'a> {
         if ty.width() == 0 {
             return self.run_whole(node, written).map(drop);
         }
-        let may_be_undefined = self.program.operation(written.op).undefined.as_bool() != Some(false);
-        (0..if may_be_undefined { ty.lanes() } else { 1 })
-            .try_for_each(|index| self.lane(node, index).map(drop))
+        let operation = self.program.operation(written.op);
+        let may_stop = operation.undefined.as_bool() != Some(false) || operation.may_trap();
+        (0..if may_stop { ty.lanes() } else { 1 }).try_for_each(|index| self.lane(node, index).map(drop))
     }
 
     /// Each flag that an operation may have, with the condition under which it does.
@@ -79,8 +80,9 @@ impl<'a> Builder<'a> {
         }
         let lanes: Built<Vec<Lane>> = operands.iter().map(|operand| self.lane(*operand, index)).collect();
         let flags = self.flags_of(node)?;
-        let Applied { lane, undefined } = self.apply(node, written, &lanes?, &flags)?;
+        let Applied { lane, undefined, traps } = self.apply(node, written, &lanes?, &flags)?;
         self.add_undefined(node, undefined);
+        self.add_trap(node, traps);
         Ok(lane)
     }
 
@@ -101,8 +103,18 @@ impl<'a> Builder<'a> {
         if operation.propagates_poison {
             poison = lanes.iter().fold(poison, |so_far, lane| self.terms().or(so_far, lane.poison));
         }
-        let undefined = self.test_applied(&application, &operation.undefined)?;
-        Ok(Applied { lane: Lane { bits, poison }, undefined })
+        let (undefined, traps) = self.undefined_and_traps(&application)?;
+        Ok(Applied { lane: Lane { bits, poison }, undefined, traps })
+    }
+
+    /// Whether a trap happens must not turn on poison, so an operation that may trap is undefined on it.
+    fn undefined_and_traps(&mut self, application: &Application) -> Built<(Term, Term)> {
+        let operation = application.operation;
+        let mut undefined = self.test_applied(application, &operation.undefined)?;
+        for (_, poison) in application.operands.iter().filter(|_| operation.may_trap()) {
+            undefined = self.terms().or(undefined, *poison);
+        }
+        Ok((undefined, self.test_applied(application, &operation.traps)?))
     }
 
     /// Where the operation itself makes poison: it has no value, its `Poison` says so, or a promise is broken.
@@ -163,7 +175,8 @@ impl<'a> Builder<'a> {
     }
 
     fn add_undefined(&mut self, node: NodeId, undefined: Term) {
-        let before = self.effects_of(node).undefined;
+        let (before, has_trapped) = (self.effects_of(node).undefined, self.effects_of(node).has_trapped);
+        let undefined = self.and_not(undefined, has_trapped);
         self.effects_of(node).undefined = self.terms().or(before, undefined);
     }
 
@@ -207,10 +220,10 @@ impl<'a> Builder<'a> {
             operands.iter().fold(self.never, |so_far, (_, poison)| self.terms().or(so_far, *poison));
         let application = Application { node, written, operation, operands };
         let lowered = self.lower_applied(&application, &operation.semantics)?;
-        let undefined = self.test_applied(&application, &operation.undefined)?;
+        let (undefined, traps) = self.undefined_and_traps(&application)?;
         self.add_undefined(node, undefined);
         let stored = (written.op == Op::STORE).then(|| written.operands[0]);
-        self.add_effects(node, &lowered, stored)?;
+        self.add_effects(node, &lowered, stored, traps)?;
         let size = self.ty(node).size();
         if size > 0 {
             self.progress[node].whole = Some(self.lowering.slice(number_of(&lowered.value)?, 0, size));

@@ -67,7 +67,8 @@ fn seen_nodes(rule: &Rule) -> Table<NodeId, bool> {
 fn poison_excuses_all(program: &Program, rule: &Rule) -> bool {
     let is_harmless = |kind: &NodeKind| match kind {
         NodeKind::Op(node) => {
-            program.operation(node.op).undefined.as_bool() == Some(false) && node.op != Op::STORE
+            let operation = program.operation(node.op);
+            operation.undefined.as_bool() == Some(false) && !operation.may_trap() && node.op != Op::STORE
         }
         kind => !matches!(kind, NodeKind::ComputedCond(_)),
     };

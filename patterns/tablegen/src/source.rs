@@ -174,6 +174,11 @@ impl Sources {
         self.file_at(span).is_some_and(File::is_built_in)
     }
 
+    /// Whether the built-in file called `name` has been included.
+    pub fn has_built_in(&self, name: &str) -> bool {
+        self.files.iter().any(|file| file.is_built_in() && file.path.ends_with(name))
+    }
+
     /// The empty span at the start of a file.
     pub fn start_of(&self, file: FileId) -> Span {
         let start = self.file(file).start;

@@ -2,6 +2,7 @@
 
 mod checks;
 mod errors;
+mod own_ir;
 mod rules;
 
 use patsel_patterns::model::Program;

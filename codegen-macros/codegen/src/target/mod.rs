@@ -16,7 +16,7 @@ use quote::quote;
 
 use crate::file::Files;
 use crate::generator::{Generator, feature_set, number};
-use crate::{fold, names};
+use crate::names;
 
 pub fn items(generator: &Generator, target: &Target, files: &Files) -> TokenStream {
     let coverage = Coverage::of(generator.program);
@@ -111,7 +111,7 @@ fn description(generator: &Generator, target: &Target, files: &Files, coverage: 
     });
     let operations = generator.names.operations.keys().map(|&op| {
         let operation = program.operation(op);
-        let (op, name, is_pure) = (generator.op(op), &operation.name, fold::is_pure(operation));
+        let (op, name, is_pure) = (generator.op(op), &operation.name, operation.is_pure());
         let symbol = tables::optional(operation.libcall.as_ref().map(|call| &call.symbol));
         quote!(DeclaredOp { op: #op, name: #name, symbol: #symbol, is_pure: #is_pure })
     });

@@ -113,6 +113,13 @@ impl Legalizer {
             return Ok(None);
         }
         host.watch.student.sight(Pass::Legalize, e.ir, value, value, |_| {});
+        // A volatile access that one instruction takes stays that one access.
+        if entry.action == Action::Select
+            && matches!(shape.op, Op::LOAD | Op::STORE)
+            && e.ir.access(value).volatile
+        {
+            return Ok(None);
+        }
         if let Some(lowered) = entry.shortcuts.iter().find_map(|&rule| host.apply(e.ir, value, value, rule)) {
             return Ok(Some(Some(lowered)));
         }

@@ -4,6 +4,7 @@ mod blocks;
 mod dead;
 mod details;
 mod edit;
+mod memory;
 mod rules;
 
 pub use blocks::{Block, Edge};

@@ -54,6 +54,18 @@ impl Build for Function {
     fn build(&mut self, root: Value, operation: Operation, operands: &[Value]) -> Value {
         self.insert_before(root, operation, operands)
     }
+
+    fn build_access(
+        &mut self,
+        root: Value,
+        matched: Value,
+        operation: Operation,
+        operands: &[Value],
+    ) -> Value {
+        let access = self.insert_before(root, operation, operands);
+        self.inherit_access(access, matched);
+        access
+    }
 }
 
 impl Edit for Function {

@@ -39,7 +39,7 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
         let all = self.ir.ty(value).mask();
         let (mut users, mut count) = ([value; MAX_USERS], 0);
         for user in self.ir.users(value) {
-            if count == MAX_USERS.min(*fuel) || !self.is_pure(user) {
+            if count == MAX_USERS.min(*fuel) || !self.is_arithmetic(user) {
                 return all;
             }
             users[count] = user;

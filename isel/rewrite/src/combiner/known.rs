@@ -27,7 +27,7 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
         let known = if self.ir.op(value) == Op::CONSTANT {
             let (ones, mask) = (self.ir.constant(value), self.ir.ty(value).mask());
             KnownBits { zeros: !ones & mask, ones }
-        } else if self.is_pure(value) || self.ir.is_phi(value) {
+        } else if self.is_arithmetic(value) || self.ir.is_phi(value) {
             // A cycle through a phi comes back to this.
             self.keep_known_bits(value, KnownBits::UNKNOWN);
             self.deeper(|pass| pass.derive_known_bits(value)).unwrap_or(KnownBits::UNKNOWN)
@@ -39,7 +39,7 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
     }
 
     fn derive_known_bits(&mut self, value: I::Value) -> Option<KnownBits> {
-        if self.is_pure(value) {
+        if self.is_arithmetic(value) {
             // A transfer function may look past an operand, which must then have facts for a change to pass through it.
             for index in 0..self.ir.operand_count(value) {
                 self.find_known_bits(self.ir.operand(value, index));
@@ -87,7 +87,7 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
     }
 
     fn derive_sign_bits(&mut self, value: I::Value) -> Option<u32> {
-        if self.is_pure(value) {
+        if self.is_arithmetic(value) {
             return R::sign_bits(self, value);
         }
         (0..self.phi_inputs(value)?).try_fold(u32::MAX, |least, index| {

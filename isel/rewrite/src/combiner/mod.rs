@@ -8,6 +8,7 @@ mod cost;
 mod demanded;
 mod equals;
 mod known;
+mod memory;
 mod pass;
 mod settings;
 mod slots;
@@ -47,6 +48,8 @@ pub struct Combiner<V> {
     dying: Vec<V>,
     /// Values whose known bits are being forgotten, each with its distance from the change.
     stale: Vec<(V, u32)>,
+    /// For each listed operation, how many before it may write memory. It is empty until a rule asks.
+    writes_before: Vec<u32>,
 }
 
 impl<V> Default for Combiner<V> {
@@ -59,6 +62,7 @@ impl<V> Default for Combiner<V> {
             looked_through: Vec::new(),
             dying: Vec::new(),
             stale: Vec::new(),
+            writes_before: Vec::new(),
         }
     }
 }
@@ -67,7 +71,7 @@ impl<V: Copy + Eq> Combiner<V> {
     /// Applies the rules `R` to `operations`, and to what they are rewritten to.
     ///
     /// List each operation after all that dominate it, and so after its operands unless it is a phi.
-    /// Leave out arguments, constants and code that cannot be reached.
+    /// Leave out arguments, constants and code that cannot be reached, but no store or call.
     pub fn run<R: RuleSet<I>, I: Edit<Value = V>>(
         &mut self,
         ir: &mut I,
@@ -83,7 +87,7 @@ impl<V: Copy + Eq> Combiner<V> {
         operations: &[V],
         settings: &mut impl Settings<I>,
     ) -> Result<(), Runaway> {
-        Pass::<I, R, _>::new(self, ir, settings).run(operations)
+        Pass::<I, R, _>::new(self, ir, operations, settings).run()
     }
 }
 

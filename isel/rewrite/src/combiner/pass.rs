@@ -16,6 +16,7 @@ const MAX_FOLDED: usize = 4;
 pub struct Pass<'a, I: Edit, R, S> {
     pub tables: &'a mut Combiner<I::Value>,
     pub ir: &'a mut I,
+    pub operations: &'a [I::Value],
     pub settings: &'a mut S,
     /// What a rule is told when it asks for the demanded bits of a value.
     pub assumed_demand: Option<(I::Value, u128)>,
@@ -32,11 +33,17 @@ pub struct Pass<'a, I: Edit, R, S> {
 }
 
 impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
-    pub fn new(tables: &'a mut Combiner<I::Value>, ir: &'a mut I, settings: &'a mut S) -> Self {
+    pub fn new(
+        tables: &'a mut Combiner<I::Value>,
+        ir: &'a mut I,
+        operations: &'a [I::Value],
+        settings: &'a mut S,
+    ) -> Self {
         Pass {
             extra: settings.extra_rules(),
             tables,
             ir,
+            operations,
             settings,
             assumed_demand: None,
             was_demand_read: false,
@@ -49,9 +56,11 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
         }
     }
 
-    pub fn run(mut self, operations: &[I::Value]) -> Result<(), Runaway> {
+    pub fn run(mut self) -> Result<(), Runaway> {
+        let operations = self.operations;
         self.budget = SPARE_FIRINGS + FIRINGS_PER_OPERATION * operations.len();
         self.tables.worklist.clear();
+        self.tables.writes_before.clear();
         self.tables.slots.reset(operations.iter().map(|&value| self.ir.index(value) + 1).max().unwrap_or(0));
         self.tables.equals.reset(operations.len());
         for (position, &value) in operations.iter().enumerate() {
@@ -78,13 +87,12 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
         if self.is_dead(value) {
             return self.erase(value);
         }
-        let better = if self.is_pure(value) {
+        let better = if self.is_arithmetic(value) {
             self.improve(value)
         } else if self.ir.is_phi(value) {
             self.only_input(value)
-        } else if self.extra.is_some() && self.ir.op(value) >= Op::declared(0) && self.ir.is_removable(value)
-        {
-            self.assuming(value, self.ir.ty(value).mask(), |pass| pass.try_rules(value, pass.extra)).0
+        } else if self.ir.is_removable(value) {
+            self.assuming(value, self.ir.ty(value).mask(), |pass| pass.try_all_rules(value)).0
         } else {
             None
         };
@@ -161,10 +169,15 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
     /// Something that agrees with `value` on the `demanded` bits.
     fn rewrite(&mut self, value: I::Value, known: KnownBits, demanded: u128) -> Option<I::Value> {
         let ty = self.ir.ty(value);
-        if ty.is_int() && demanded & !(known.zeros | known.ones) == 0 {
+        if ty.is_int() && demanded & !(known.zeros | known.ones) == 0 && !R::may_trap(self.ir, value) {
             return Some(self.ir.build_constant(ty, known.ones));
         }
         self.settings.trying(self.ir, value, demanded);
+        self.try_all_rules(value)
+    }
+
+    #[inline(always)]
+    fn try_all_rules(&mut self, value: I::Value) -> Option<I::Value> {
         if let Some(extra) = self.extra
             && let Some(new) = self.try_rules(value, Some(extra))
         {
@@ -219,9 +232,15 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
         }
     }
 
+    /// Whether `value` follows from its operands, if it does not trap.
+    #[inline]
+    pub fn is_arithmetic(&self, value: I::Value) -> bool {
+        R::is_arithmetic(self.ir.op(value))
+    }
+
     #[inline]
     pub fn is_pure(&self, value: I::Value) -> bool {
-        R::is_pure(self.ir.op(value))
+        self.is_arithmetic(value) && !R::may_trap(self.ir, value)
     }
 
     pub fn operation(&self, value: I::Value) -> Operation {
@@ -262,6 +281,22 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Context<I> for Pass<'_, I, R, S> {
             self.tables.built.push(value);
             value
         })
+    }
+
+    fn build_access(
+        &mut self,
+        root: I::Value,
+        matched: I::Value,
+        operation: Operation,
+        operands: &[I::Value],
+    ) -> I::Value {
+        let value = self.ir.build_access(root, matched, operation, operands);
+        self.tables.built.push(value);
+        value
+    }
+
+    fn may_move(&mut self, load: I::Value, root: I::Value) -> bool {
+        self.is_unwritten_until(load, root)
     }
 
     #[inline]

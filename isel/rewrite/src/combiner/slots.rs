@@ -34,6 +34,11 @@ impl Slot {
         Slot { state, place: (position as u64) << 32, room: 32, ..Slot::default() }
     }
 
+    /// Where the operation was listed, or the one that it was built for.
+    pub fn position(&self) -> usize {
+        (self.place >> 32) as usize
+    }
+
     /// The slot of operation `number` of the `count` that replace this one. Once room runs out, places are equal.
     pub fn part(&self, number: usize, count: usize) -> Slot {
         let (place, room) = match self.room.checked_sub(count.next_power_of_two().ilog2() as u8) {

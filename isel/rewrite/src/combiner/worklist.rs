@@ -45,7 +45,7 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
             }
             if self.is_dead(operand) {
                 self.remove(operand);
-            } else if self.is_pure(operand) {
+            } else if self.is_arithmetic(operand) {
                 self.revisit_after_lost_use(operand);
             }
         }
@@ -63,7 +63,7 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
         let mut inner = value;
         for _ in 0..REACH {
             let Some(user) = self.ir.users(inner).next() else { break };
-            if !self.ir.has_one_use(inner) || !self.is_pure(user) {
+            if !self.ir.has_one_use(inner) || !self.is_arithmetic(user) {
                 break;
             }
             self.enqueue(user);
@@ -78,7 +78,7 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
         let Some(rest) = ripple.checked_sub(1) else { return };
         for index in 0..self.ir.operand_count(value) {
             let operand = self.ir.operand(value, index);
-            if self.is_pure(operand) {
+            if self.is_arithmetic(operand) {
                 let slot = self.slot_mut(operand);
                 slot.ripple = slot.ripple.max(rest);
                 self.enqueue(operand);

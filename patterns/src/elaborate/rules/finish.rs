@@ -60,12 +60,26 @@ impl Draft<'_> {
             group: if self.kind == RuleKind::Combine { self.record.optional_text("Group")? } else { None },
             class: self.moved_class()?,
             examples: self.examples(&numbering)?,
+            is_adapted: false,
             nodes: numbering.into_nodes()?,
         };
+        self.refuse_inner_action(&rule)?;
         super::flags::check(&rule, &self.cx.program.machine)?;
         super::uniform::guard(&mut rule, &self.cx.program.machine);
         order::measure(&mut rule, &self.cx.program.machine);
         Ok(Finished::Rule(Box::new(rule)))
+    }
+
+    /// A proof has the right side do all that the left does, but only the root is ever taken away.
+    fn refuse_inner_action(&self, rule: &Rule) -> Result<()> {
+        let inner = rule.left().filter(|(id, _)| *id != rule.root);
+        let mut operations =
+            inner.filter_map(|(_, node)| Some((node.span, self.cx.program.operation(node.kind.as_op()?.op))));
+        operations.find(|(_, operation)| operation.acts()).map_or(Ok(()), |(span, operation)| {
+            let message =
+                format!("`{}` stores or jumps, so it can be matched only as the root", operation.name);
+            Err(error(span, message, ""))
+        })
     }
 
     fn read_postponed(&mut self) -> Result<()> {

@@ -6,25 +6,38 @@ use patsel_rewrite::{Build, Cond, Edit, Flags, Ir, Op, Operation, Type};
 pub struct Graph {
     nodes: Vec<Node>,
     pub operations: Vec<usize>,
+    /// Where new nodes go.
+    pub block: usize,
+    pub volatile: Vec<usize>,
 }
 
 struct Node {
     operation: Operation,
     operands: Vec<usize>,
     bits: u128,
+    block: usize,
 }
 
 impl Graph {
     fn push(&mut self, operation: Operation, operands: &[usize], bits: u128) -> usize {
-        self.nodes.push(Node { operation, operands: operands.to_vec(), bits });
+        self.nodes.push(Node { operation, operands: operands.to_vec(), bits, block: self.block });
         self.nodes.len() - 1
     }
 
     /// An operation on 32 bits. [`Op::OPAQUE`] serves for arguments and for results.
     pub fn add(&mut self, op: Op, operands: &[usize]) -> usize {
-        let value = self.push(Operation::new(op, Type::I32), operands, 0);
+        self.typed(op, Type::I32, operands)
+    }
+
+    pub fn typed(&mut self, op: Op, ty: Type, operands: &[usize]) -> usize {
+        let value = self.push(Operation::new(op, ty), operands, 0);
         self.operations.push(value);
         value
+    }
+
+    /// The nodes that have operands, and have not been removed.
+    pub fn remaining(&self) -> impl Iterator<Item = usize> {
+        (0..self.nodes.len()).filter(|&value| !self.nodes[value].operands.is_empty())
     }
 }
 
@@ -84,5 +97,11 @@ impl Edit for Graph {
     }
     fn set_flags(&mut self, value: usize, flags: Flags) {
         self.nodes[value].operation.flags = flags;
+    }
+    fn block(&self, value: usize) -> usize {
+        self.nodes[value].block
+    }
+    fn is_removable(&self, value: usize) -> bool {
+        self.op(value) == Op::LOAD && !self.volatile.contains(&value)
     }
 }

@@ -1,6 +1,8 @@
 //! The combiner on another IR, with other rules.
 
 mod graph;
+mod memory;
+mod wrapping;
 
 use graph::Graph;
 use patsel_rewrite::{Build, Combiner, ExtraRules, Ir, Op, Runaway, Settings, Type};
