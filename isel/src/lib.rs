@@ -76,6 +76,7 @@
 ///
 /// `patsel::rules!("src/rules.pat");` takes a path from the folder of `Cargo.toml`, or failing that from the
 /// folder of the calling file. A rule that is malformed, or that is found to be wrong, is a compile error.
+/// What could not be checked is a warning, which rustc shows as a deprecation.
 /// Editing any file that was read makes cargo build again. `patsel expand` prints the code.
 ///
 /// Options follow the path:

@@ -118,6 +118,7 @@ class Op<dag signature, code semantics> {
   bit propagatesPoison = true;     // a poison operand makes the result poison
   bit isCommutable = false;        // in its first two operands
   bit isLaneWise = true;           // it works on each lane of a vector alone; the signature is a lane's
+  string Trusted = "";             // why it commutes, if that cannot be proved
 }
 
 class UnaryOp<code semantics> : Op<(AnyInt AnyInt:$a), semantics>;
@@ -336,6 +337,7 @@ class Rule<dag from> {
   int AddedComplexity = 0;           // moves the rule ahead of more specific ones
   list<dag> Examples = [];           // (ops 641:$c, ...): inputs for a guard that samples do not satisfy
   string RustGuard = "";             // a method of the generated trait, which must also agree
+  string Trusted = "";               // why it is right, if it cannot be proved; it may then enter the lock file
 }
 
 // Rewrites IR to IR. If it reads demanded(result), only those bits must be kept.

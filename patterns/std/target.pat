@@ -138,6 +138,7 @@ class Instruction<dag outputs, dag inputs, string asm, code semantics = [{}]> {
   bit isPseudo = false;
   bit hasPostISelHook = false;      // replaced straight after selection, by an Expand rule or else by Hook
   string Hook = "";                 // a method of the generated trait, for what a rule cannot say
+  string Trusted = "";              // why the Hook is right; without it, the build warns
 }
 
 class Pseudo<dag outputs, dag inputs, code semantics = [{}]> : Instruction<outputs, inputs, "", semantics> {

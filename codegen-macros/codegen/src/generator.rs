@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use patsel_core::{Cond, FeatureSet, Flags, Op, Type};
 use patsel_patterns::model::{Condition, ModeSet, Program, RuleId};
-use patsel_tablegen::{Diagnostic, Diagnostics, Sources, Span};
+use patsel_tablegen::{Sources, Span};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -20,7 +20,6 @@ pub struct Generator<'a> {
     conditions: RefCell<BTreeMap<Condition, usize>>,
     /// By the length of a row, and the rows.
     instance_tables: RefCell<BTreeMap<(usize, Vec<u32>), Ident>>,
-    errors: RefCell<Diagnostics>,
 }
 
 /// Whom the code is for.
@@ -69,27 +68,7 @@ pub fn rule_id(rule: RuleId) -> TokenStream {
 impl<'a> Generator<'a> {
     pub fn new(program: &'a Program, sources: &'a Sources, reader: Reader) -> Generator<'a> {
         let (types, conditions, instance_tables) = Default::default();
-        let errors = RefCell::new(Diagnostics::new());
-        Generator {
-            program,
-            sources,
-            names: Names::of(program),
-            reader,
-            types,
-            conditions,
-            instance_tables,
-            errors,
-        }
-    }
-
-    /// Refuses something that is well formed, but has no Rust form. The code that it gives is never compiled.
-    pub fn refuse(&self, span: Span, message: impl Into<String>) -> TokenStream {
-        self.errors.borrow_mut().push(Diagnostic::error(message).at(span, ""));
-        TokenStream::new()
-    }
-
-    pub fn into_result(self, code: TokenStream) -> Result<TokenStream, Diagnostics> {
-        self.errors.into_inner().into_result(code)
+        Generator { program, sources, names: Names::of(program), reader, types, conditions, instance_tables }
     }
 
     pub fn position(&self, span: Span) -> String {

@@ -30,9 +30,6 @@ pub fn declaration(generator: &Generator) -> Option<TokenStream> {
     }
     let instructions = program.machine.instructions.values().iter().filter(|_| program.target.is_some());
     for (pseudo, name) in instructions.filter_map(|pseudo| Some((pseudo, pseudo.hook.as_ref()?))) {
-        if program.rules.values().iter().any(|rule| rule.rust_guard.as_ref() == Some(name)) {
-            generator.refuse(pseudo.origin.span, format!("`{name}` names both a `Hook` and a `RustGuard`"));
-        }
         let doc =
             format!(" Emits what replaces `{}`. The operands are its outputs, then its inputs.", pseudo.name);
         let method = identifier(name);

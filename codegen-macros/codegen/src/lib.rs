@@ -11,6 +11,7 @@ mod file;
 mod fold;
 mod generator;
 mod hooks;
+mod messages;
 mod names;
 mod rewrite;
 mod scope;
@@ -22,7 +23,7 @@ use std::path::{Path, PathBuf};
 use patsel_patterns::lock::Lock;
 use patsel_patterns::model::Program;
 use patsel_patterns::{BUILT_IN_FILES, checks};
-use patsel_tablegen::{Diagnostic, Diagnostics, Sources};
+use patsel_tablegen::{Diagnostic, Diagnostics, FileId, Sources};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -52,31 +53,37 @@ pub enum Root {
 pub fn expand(request: &Request) -> TokenStream {
     let include_dirs = request.include_dirs.iter().map(|folder| request.base.join(folder));
     let mut sources = Sources::new(BUILT_IN_FILES).with_base(&request.base).with_include_dirs(include_dirs);
-    let program = load(request, &mut sources);
-    match program
-        .and_then(|program| generate(&program, &sources, &request.base, &request.runtime, Reader::Compiler))
-    {
-        Ok(code) => {
+    let root = match &request.root {
+        Root::File(path) => sources.open(request.base.join(path)),
+        Root::BuiltIn(name) => Ok(sources.add_text("<macro>", format!("include {name:?}\n"))),
+    };
+    let checked = root.clone().map_err(Diagnostics::from).and_then(|root| load(request, &mut sources, root));
+    match checked {
+        Ok((program, warnings)) => {
+            let code = generate(&program, &sources, &request.base, &request.runtime, Reader::Compiler);
+            let warnings = messages::warnings(&warnings, &sources);
             // Naming each file that was read is what makes cargo build again when one changes.
             let lock = request.lock.as_ref().map(|lock| request.base.join(lock));
             let read = sources.disk_files().chain(lock.as_deref()).map(Path::to_string_lossy);
-            quote!(#code #(const _: &[u8] = ::core::include_bytes!(#read);)*)
+            quote!(#code #warnings #(const _: &[u8] = ::core::include_bytes!(#read);)*)
         }
-        Err(diagnostics) => {
-            diagnostics.iter().map(|diagnostic| compile_error(diagnostic, &sources)).collect()
+        Err(errors) => {
+            let records = root.ok().and_then(|root| patsel_patterns::records(&mut sources, root).ok());
+            messages::errors(&errors, &sources, &records.unwrap_or_default())
         }
     }
 }
 
-fn load(request: &Request, sources: &mut Sources) -> Result<Program, Diagnostics> {
-    let root = match &request.root {
-        Root::File(path) => sources.open(request.base.join(path))?,
-        Root::BuiltIn(name) => sources.add_text("<macro>", format!("include {name:?}\n")),
-    };
+/// The checked rules, and the warnings.
+fn load(
+    request: &Request,
+    sources: &mut Sources,
+    root: FileId,
+) -> Result<(Program, Diagnostics), Diagnostics> {
     let program = patsel_patterns::load(sources, root)?;
     let lock = request.lock.as_ref().map(|lock| read_lock(&request.base, lock)).transpose()?;
-    checks::run(&program, &checks::Options { built_in: matches!(request.root, Root::BuiltIn(_)), lock })?;
-    Ok(program)
+    let options = checks::Options { built_in: matches!(request.root, Root::BuiltIn(_)), lock };
+    checks::run(&program, &options).map(|warnings| (program, warnings))
 }
 
 fn read_lock(base: &Path, path: &Path) -> Result<Lock, Diagnostic> {
@@ -87,16 +94,6 @@ fn read_lock(base: &Path, path: &Path) -> Result<Lock, Diagnostic> {
     })
 }
 
-/// A span cannot point into another file, so the message carries the rendered lines.
-fn compile_error(diagnostic: &Diagnostic, sources: &Sources) -> TokenStream {
-    if !diagnostic.is_error() {
-        return TokenStream::new();
-    }
-    let rendered = diagnostic.render(sources, false);
-    let message = rendered.strip_prefix("error: ").unwrap_or(&rendered).trim_end();
-    quote!(::core::compile_error!(#message);)
-}
-
 /// The items for a checked `program`, which name only the crate `runtime`.
 pub fn generate(
     program: &Program,
@@ -104,13 +101,11 @@ pub fn generate(
     base: &Path,
     runtime: &TokenStream,
     reader: Reader,
-) -> Result<TokenStream, Diagnostics> {
+) -> TokenStream {
     let shown = |path: &Path| path.strip_prefix(base).unwrap_or(path).to_string_lossy().into_owned();
     let files = file::Files {
         read: sources.disk_files().map(|path| (shown(path), path.to_owned())).collect(),
         include_dirs: sources.include_dirs().iter().map(|folder| shown(folder)).collect(),
     };
-    let generator = generator::Generator::new(program, sources, reader);
-    let code = file::items(&generator, runtime, &files);
-    generator.into_result(code)
+    file::items(&generator::Generator::new(program, sources, reader), runtime, &files)
 }

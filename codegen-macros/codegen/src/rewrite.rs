@@ -95,7 +95,7 @@ fn replacement(scope: &mut Scope, result: NodeId) -> TokenStream {
                 built.extend(quote!(let #name = #last;));
             }
             NodeKind::Cond(_) => {}
-            _ => built.extend(scope.generator.refuse(node.span, "this is not IR, which the rule must build")),
+            _ => unreachable!("such a rule builds only IR"),
         }
     }
     let value = scope.value(result);

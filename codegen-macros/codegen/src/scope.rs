@@ -173,15 +173,6 @@ impl<'a> Scope<'a> {
     }
 
     fn fact(&mut self, fact: Fact, node: NodeId) -> Operand {
-        if self.rule.kind > RuleKind::Pat || !self.rule.is_left(node) || fact == Fact::IsPoison {
-            let message = format!("`{fact}` of this is not known when the rule runs");
-            let nothing = self.generator.refuse(self.rule.nodes[node].span, message);
-            return if fact.is_bool() {
-                Operand::bool(nothing)
-            } else {
-                Operand::int(nothing, I256::ONE, I256::ONE)
-            };
-        }
         let (value, width) = (self.value(node), self.widest(node));
         let mask = |code| Operand::int(code, I256::ZERO, largest(width));
         match fact {
@@ -189,8 +180,16 @@ impl<'a> Scope<'a> {
             Fact::KnownOnes => mask(self.known_bits(node, quote!(ones))),
             Fact::Demanded => mask(quote!(cx.demanded(#value))),
             Fact::SignBits => Operand::int(quote!(cx.sign_bits(#value)), I256::ONE, width.into()),
-            Fact::Alignment => Operand::int(quote!(cx.alignment(#value)), I256::ONE, I256::ONE << 63),
-            Fact::AddressSpace => Operand::int(quote!(cx.address_space(#value)), I256::ZERO, u8::MAX.into()),
+            Fact::Alignment => {
+                let mut alignment = quote!(cx.alignment(#value));
+                if self.rule.nodes[node].kind == NodeKind::Value {
+                    alignment = quote!((if may_be_access(cx.ir().op(#value)) { 1 } else { #alignment }));
+                }
+                Operand::int(alignment, I256::ONE, I256::ONE << Fact::MAX_ALIGNMENT_LOG2)
+            }
+            Fact::AddressSpace => {
+                Operand::int(quote!(cx.address_space(#value)), I256::ZERO, largest(Fact::ADDRESS_SPACE_BITS))
+            }
             Fact::IsLocal => Operand::bool(quote!(cx.is_local(#value))),
             Fact::IsUniform => Operand::bool(quote!(cx.is_uniform(#value))),
             Fact::IsPoison => Operand::bool(quote!(false)),
@@ -233,9 +232,6 @@ impl<'a> Scope<'a> {
             let (name, root) = (names::identifier(name), self.value(self.rule.root));
             tests.push(match self.rule.kind {
                 RuleKind::Pat => quote!(<Rules as Hooks>::#name(cx.function, #root)),
-                kind if kind > RuleKind::Pat => self
-                    .generator
-                    .refuse(self.rule.origin.span, "only a rule that matches IR may have a `RustGuard`"),
                 _ if self.generator.program.target.is_some() => {
                     quote!(<Rules as Hooks>::#name(cx.ir(), #root))
                 }

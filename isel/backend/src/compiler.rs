@@ -78,6 +78,10 @@ impl<'a> Compiler<'a> {
         })?;
         let platform =
             Platform::find(targets, triple).map_err(|message| at_directive(source, "triple", message))?;
+        if platform.target.description().tables.jump == patsel_machine::Opcode::JUMP {
+            let message = format!("{triple} cannot compile anything until it has a `Pat` for `br`");
+            return Err(at_directive(source, "triple", message));
+        }
         check_rule_names(platform.target, options)?;
         let (subtargets, functions) = choose_subtargets(&module, platform, triple, options)?;
 

@@ -1,11 +1,9 @@
 //! `patsel check`.
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, colour, tell};
 use crate::rule_file::{Loaded, RuleFile};
-use patsel_core::Op;
 use patsel_patterns::checks::{self, Options};
 use patsel_patterns::lock::Lock;
-use patsel_patterns::model::{Program, RuleKind};
 use std::path::{Path, PathBuf};
 
 /// Check a .pat file as a build does: run each rule on samples, and look for holes, ties and cycles
@@ -38,16 +36,13 @@ impl Check {
         }
         let lock = self.lock.as_deref().map(read_lock).transpose()?;
         let options = Options { built_in: self.built_in || is_built_in, lock };
-        checks::run(&program, &options).map_err(|errors| Failure::in_rules(&errors, &sources))?;
-        if is_unfinished(&program) { Ok(()) } else { crate::expand::code(&program, &sources).map(drop) }
+        let warnings =
+            checks::run(&program, &options).map_err(|errors| Failure::in_rules(&errors, &sources))?;
+        if !warnings.is_empty() {
+            tell(&warnings.render(&sources, colour()));
+        }
+        Ok(())
     }
-}
-
-/// A target that cannot jump yet has no code, but its rules so far are worth checking.
-fn is_unfinished(program: &Program) -> bool {
-    let mut roots =
-        program.rules_of(RuleKind::Pat).filter_map(|(_, rule)| rule.nodes[rule.root].kind.as_op());
-    program.target.is_some() && roots.all(|root| root.op != Op::BR)
 }
 
 pub fn read_lock(path: &Path) -> Outcome<Lock> {

@@ -4,9 +4,6 @@ use crate::failure::{Failure, Outcome};
 use crate::files;
 use crate::rule_file::{Loaded, RuleFile};
 use patsel_codegen::Reader;
-use patsel_patterns::model::Program;
-use patsel_tablegen::Sources;
-use proc_macro2::TokenStream;
 use std::path::Path;
 
 /// Print the Rust that the rules! macro makes of a .pat file
@@ -22,21 +19,10 @@ pub struct Expand {
 impl Expand {
     pub fn run(self) -> Outcome {
         let Loaded { sources, program, .. } = self.rules.load()?;
-        let code = code(&program, &sources)?;
+        let runtime = syn::parse_quote!(::patsel);
+        let code = patsel_codegen::generate(&program, &sources, Path::new(""), &runtime, Reader::Person);
         let file =
             syn::parse2(code).map_err(|error| Failure::error(format!("the code is not Rust: {error}")))?;
         files::print(prettyplease::unparse(&file).as_bytes())
     }
-}
-
-/// Fails on what is well formed but has no Rust form, as a build does.
-pub fn code(program: &Program, sources: &Sources) -> Outcome<TokenStream> {
-    let code = patsel_codegen::generate(
-        program,
-        sources,
-        Path::new(""),
-        &syn::parse_quote!(::patsel),
-        Reader::Person,
-    );
-    code.map_err(|diagnostics| Failure::in_rules(&diagnostics, sources))
 }

@@ -45,7 +45,7 @@ pub struct Prove {
     /// Print the outcomes as JSON on standard output
     #[arg(long)]
     json: bool,
-    /// Write the digests of the proved rules to FILE; with --filter, add them to it
+    /// Write the digests of the proved and the trusted rules to FILE; with --filter, add them to it
     #[arg(long, value_name = "FILE")]
     lock: Option<PathBuf>,
     /// Keep the solver's answers in DIR [default: patsel in the user's cache folder]

@@ -18,6 +18,13 @@ pub fn constant_operand<I: Ir>(ir: &I, value: I::Value, index: usize) -> Option<
     (ir.op(operand) == Op::CONSTANT).then(|| ir.constant(operand))
 }
 
+/// Whether the alignment of an `op` may be that of the memory which it reads. A rule that takes it for any value
+/// wants the alignment of its result.
+#[inline]
+pub fn may_be_access(op: Op) -> bool {
+    op == Op::LOAD || op >= Op::declared(0)
+}
+
 /// The one of `conditions` that expressions know as `number`.
 #[inline]
 pub fn cond_among(conditions: &[Cond], number: i64) -> Option<Cond> {

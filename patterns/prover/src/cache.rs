@@ -67,11 +67,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let entries = [Entry::CanHold(true), Entry::CanHold(false), Entry::Outlasted(Duration::from_secs(2))];
         let mut cache = Cache::open(folder.path(), "z3");
-        (0..).zip(entries).for_each(|(query, entry)| cache.insert(Digest(query), entry));
-        write!(cache.file.unwrap(), "{} uns", Digest(3)).unwrap();
+        (0..).zip(entries).for_each(|(query, entry)| cache.insert(Digest::of([query]), entry));
+        write!(cache.file.unwrap(), "{} uns", Digest::of([3])).unwrap();
 
         let cache = Cache::open(folder.path(), "z3");
-        assert_eq!([0, 1, 2].map(|query| cache.get(Digest(query))), entries.map(Some));
-        assert_eq!(cache.get(Digest(3)), None);
+        assert_eq!([0, 1, 2].map(|query| cache.get(Digest::of([query]))), entries.map(Some));
+        assert_eq!(cache.get(Digest::of([3])), None);
     }
 }

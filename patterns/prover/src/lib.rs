@@ -72,14 +72,20 @@ pub fn prove<'a>(
     settings: &Settings,
     progress: impl Fn(usize, usize) + Sync,
 ) -> Result<Report<'a>, NoSolver> {
+    prove_chosen(program, settings, |_| true, progress)
+}
+
+/// As [`prove`], for those of its rules whose names are chosen.
+pub fn prove_chosen<'a>(
+    program: &'a Program,
+    settings: &Settings,
+    is_chosen: impl Fn(&str) -> bool,
+    progress: impl Fn(usize, usize) + Sync,
+) -> Result<Report<'a>, NoSolver> {
+    let selects = |name: &str, is_built_in| settings.selects(name, is_built_in) && is_chosen(name);
     let oracle = Oracle::new(settings)?;
     let mut records: BTreeMap<&str, Vec<&Rule>> = BTreeMap::new();
-    for rule in program
-        .rules
-        .values()
-        .iter()
-        .filter(|rule| settings.selects(&rule.name, rule.is_proved_with_patsel()))
-    {
+    for rule in program.rules_and_claims().filter(|rule| selects(&rule.name, rule.is_proved_with_patsel())) {
         records.entry(&rule.name).or_default().push(rule);
     }
     let total = records.values().flatten().map(|rule| rule.instances.len()).sum();
@@ -93,7 +99,7 @@ pub fn prove<'a>(
     let mut rules: Vec<RuleReport> = records.map(prove).collect();
 
     let pseudos = program.machine.instructions.values().iter();
-    let pseudos = pseudos.filter(|pseudo| settings.selects(&pseudo.name, pseudo.origin.is_built_in));
+    let pseudos = pseudos.filter(|pseudo| selects(&pseudo.name, pseudo.origin.is_built_in));
     rules.extend(pseudos.filter_map(RuleReport::of_hook));
     rules.sort_by_key(|rule| rule.origin.span);
     Ok(Report { program, rules })

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use patsel_patterns::digest::Digests;
-use patsel_patterns::lock::Lock;
+use patsel_patterns::lock::{Lock, Standing};
 use patsel_patterns::model::{Instruction, Origin, Program, Rule};
 use patsel_tablegen::{Diagnostic, Sources};
 use serde_json::{Value, json};
@@ -18,6 +18,8 @@ pub struct Report<'a> {
 pub struct RuleReport<'a> {
     pub name: &'a str,
     pub origin: &'a Origin,
+    /// Its author's reason to believe it, in place of a proof.
+    pub trusted: Option<&'a str>,
     pub forms: Vec<&'a Rule>,
     pub instances: usize,
     pub proved_instances: usize,
@@ -99,6 +101,7 @@ impl<'a> RuleReport<'a> {
         Some(RuleReport {
             name,
             origin,
+            trusted: pseudo.trusted.as_deref(),
             forms: Vec::new(),
             instances: 1,
             proved_instances: 0,
@@ -111,27 +114,23 @@ impl<'a> RuleReport<'a> {
     fn messages(&self, is_strict: bool) -> impl Iterator<Item = Diagnostic> {
         let what = if self.forms.is_empty() { "the expansion of" } else { "rule" };
         let name = self.name;
-        let outcome =
-            match &self.outcome {
-                Outcome::Proved => None,
-                Outcome::Refuted(refutation) => Some(refutation.error.clone()),
-                Outcome::NeverFires => {
-                    let error = Diagnostic::error(format!("rule `{name}` never fires"));
-                    Some(self.origin.locate(error, "its guard holds for no input, at any of its types"))
-                }
-                Outcome::Unproved { reason, proved_up_to } => {
-                    let text = match proved_up_to {
-                        Some(width) => format!(
-                            "{what} `{name}` is proved up to {width} bits, and unproved beyond: {reason}"
-                        ),
-                        None => format!("{what} `{name}` is unproved: {reason}"),
-                    };
-                    Some(self.origin.locate(
-                        if is_strict { Diagnostic::error(text) } else { Diagnostic::warning(text) },
-                        "",
-                    ))
-                }
-            };
+        let outcome = match &self.outcome {
+            Outcome::Proved => None,
+            Outcome::Refuted(refutation) => Some(refutation.error.clone()),
+            Outcome::NeverFires => {
+                let error = Diagnostic::error(format!("rule `{name}` never fires"));
+                Some(self.origin.locate(error, "its guard holds for no input, at any of its types"))
+            }
+            Outcome::Unproved { reason, proved_up_to } => {
+                let text = match proved_up_to {
+                    Some(width) => {
+                        format!("{what} `{name}` is proved up to {width} bits, and unproved beyond: {reason}")
+                    }
+                    None => format!("{what} `{name}` is unproved: {reason}"),
+                };
+                Some(self.origin.locate(self.unproved(text, is_strict), ""))
+            }
+        };
         let example = self.example.as_ref().map(|example| {
             let remark = Diagnostic::remark(format!(
                 "the guard of rule `{name}` can hold, though few inputs satisfy it"
@@ -141,6 +140,15 @@ impl<'a> RuleReport<'a> {
                 .help(format!("a build can test it with `let Examples = [{example}];`"))
         });
         outcome.into_iter().chain(example)
+    }
+
+    fn unproved(&self, text: String, is_strict: bool) -> Diagnostic {
+        match self.trusted {
+            _ if is_strict => Diagnostic::error(text),
+            Some(reason) => Diagnostic::remark(text).note(format!("it is trusted: {reason}")),
+            None => Diagnostic::warning(text)
+                .help("to lock it all the same, say why it is right with `let Trusted = \"...\";`"),
+        }
     }
 
     fn json(&self, sources: &Sources) -> Value {
@@ -166,6 +174,7 @@ impl<'a> RuleReport<'a> {
                 entry["reason"] = json!(reason.code());
                 entry["detail"] = json!(reason.to_string());
                 entry["proved_up_to"] = json!(proved_up_to);
+                entry["trusted"] = json!(self.trusted);
                 "unproved"
             }
         });
@@ -175,7 +184,8 @@ impl<'a> RuleReport<'a> {
 
 impl Report<'_> {
     pub fn messages(&self, is_strict: bool) -> Vec<Diagnostic> {
-        self.rules.iter().flat_map(|rule| rule.messages(is_strict)).collect()
+        let outcomes = self.rules.iter().flat_map(|rule| rule.messages(is_strict));
+        self.program.warnings.iter().cloned().chain(outcomes).collect()
     }
 
     /// How many rules are proved, refuted, unproved, and never fire.
@@ -208,11 +218,16 @@ impl Report<'_> {
         json!({ "proved": proved, "refuted": refuted, "unproved": unproved, "never_fires": idle, "rules": rules })
     }
 
-    /// Adds each rule that is proved at all of its instances.
+    /// Adds each rule that is proved at all of its instances, or is unproved and trusted.
     pub fn add_to(&self, lock: &mut Lock) {
         let mut digests = Digests::new(self.program);
-        for rule in self.rules.iter().filter(|rule| matches!(rule.outcome, Outcome::Proved)) {
-            rule.forms.iter().for_each(|form| lock.insert(digests.of(form), rule.name));
+        for rule in &self.rules {
+            let standing = match rule.outcome {
+                Outcome::Proved => Standing::Proved,
+                Outcome::Unproved { .. } if rule.trusted.is_some() => Standing::Trusted,
+                _ => continue,
+            };
+            lock.replace(rule.name, standing, rule.forms.iter().map(|form| digests.of(form)));
         }
     }
 }

@@ -54,6 +54,7 @@ pub fn prove<'a>(
     RuleReport {
         name: &forms[0].name,
         origin: &forms[0].origin,
+        trusted: forms[0].trusted.as_deref(),
         instances: subjects.len(),
         proved_instances: proved.len(),
         outcome,

@@ -179,33 +179,40 @@ struct Moves<'a> {
 }
 
 impl Moves<'_> {
-    /// A rule for a class serves every class of the same size within it.
-    fn serves(&self, written: Option<ClassId>, class: ClassId) -> bool {
-        let classes = &self.program.machine.classes;
-        let contains = |written: ClassId| {
-            classes[class].members.iter().all(|member| classes[written].members.contains(member))
+    /// A rule for a class is used for every class within it, if that has the size that `fits` asks for.
+    fn has(
+        &self,
+        kind: RuleKind,
+        class: ClassId,
+        source: Option<ClassId>,
+        fits: fn(&u32, &u32) -> bool,
+    ) -> bool {
+        let machine = &self.program.machine;
+        let Some(mode) = self.program.subtargets.mode_of(self.features) else { return false };
+        let size = |class: ClassId| machine.classes[class].full_type(mode).size();
+        let serves = |written: Option<ClassId>, class| {
+            written.is_some_and(|written| {
+                fits(&size(written), &size(class)) && machine.is_within(class, written)
+            })
         };
-        written.is_some_and(|written| written == class || contains(written))
-    }
-
-    fn has(&self, kind: RuleKind, class: ClassId, source: Option<ClassId>) -> bool {
-        let mode = self.program.subtargets.mode_of(self.features);
         self.program.rules_of(kind).any(|(_, rule)| {
-            self.serves(rule.class, class)
-                && source.is_none_or(|source| self.serves(rule.nodes[rule.root].class, source))
+            serves(rule.class, class)
+                && source.is_none_or(|source| serves(rule.nodes[rule.root].class, source))
                 && rule.condition.holds(self.features)
-                && rule
-                    .instances
-                    .iter()
-                    .any(|instance| mode.is_some_and(|mode| instance.modes.contains(mode)))
+                && rule.instances.iter().any(|instance| instance.modes.contains(mode))
         })
     }
 
     /// Whether there is a rule for the class, or for its halves. A copy is from the same class.
     fn has_own(&self, kind: RuleKind, class: ClassId) -> bool {
         let halves = self.program.machine.classes[class].halves.filter(|halves| *halves < class);
-        self.has(kind, class, (kind == RuleKind::Copy).then_some(class))
-            || halves.is_some_and(|halves| self.has_own(kind, halves))
+        let by_halves = || halves.is_some_and(|halves| self.has_own(kind, halves));
+        if kind != RuleKind::Copy {
+            return self.has(kind, class, None, u32::eq) || by_halves();
+        }
+        // The allocator takes any copy of the whole register before it goes by halves, even one that is too narrow.
+        self.has(kind, class, Some(class), u32::ge)
+            || !self.has(kind, class, Some(class), u32::lt) && by_halves()
     }
 
     /// The rules that a class lacks, as they would be written.
@@ -219,8 +226,8 @@ impl Moves<'_> {
             [RuleKind::Spill, RuleKind::Reload].into_iter().filter(move |kind| !self.has_own(*kind, class))
         };
         let is_a_way_there = |other| {
-            self.has(RuleKind::Copy, other, Some(id))
-                && self.has(RuleKind::Copy, id, Some(other))
+            self.has(RuleKind::Copy, other, Some(id), u32::ge)
+                && self.has(RuleKind::Copy, id, Some(other), u32::ge)
                 && lacking(other).count() == 0
         };
         if spills && !classes.ids().any(is_a_way_there) {

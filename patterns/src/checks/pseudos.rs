@@ -1,4 +1,4 @@
-//! Pseudos that nothing expands on some processor.
+//! Pseudos that nothing expands on some processor, or that Rust does.
 
 use patsel_core::{FeatureSet, Type};
 use patsel_meaning::Input;
@@ -44,6 +44,17 @@ pub fn find(program: &Program) -> Vec<Diagnostic> {
     errors
 }
 
+/// No check can look into a hook.
+pub fn unjudged(program: &Program) -> Vec<Diagnostic> {
+    let pseudos = program.machine.instructions.values().iter().filter(|pseudo| pseudo.trusted.is_none());
+    let warnings = pseudos.filter_map(|pseudo| {
+        let (name, hook) = (&pseudo.name, pseudo.hook.as_ref()?);
+        let message = format!("the expansion of `{name}` is not checked: it is the Rust method `{hook}`");
+        Some(pseudo.origin.locate(Diagnostic::warning(message), "").help(super::VOUCH))
+    });
+    warnings.collect()
+}
+
 /// A use of the pseudo that no rule takes, trying the edges of its immediates.
 fn unexpanded(
     program: &Program,
@@ -53,14 +64,7 @@ fn unexpanded(
 ) -> Option<String> {
     let (machine, mode) = (&program.machine, program.subtargets.mode_of(features)?);
     let pseudo: &Instruction = &machine.instructions[id];
-    let type_of = |kind| match kind {
-        OperandKind::Register(class) => machine.classes[class].full_type(mode),
-        OperandKind::Flags(flags) => Type::int(machine.flags[flags].width),
-        OperandKind::Immediate(id) => Type::int(machine.immediates[id].width),
-        OperandKind::Symbol | OperandKind::Block => {
-            program.target.as_ref().map_or(Type::I64, |target| target.pointer[mode])
-        }
-    };
+    let type_of = |kind| program.operand_type(kind, mode);
     let choices = pseudo.inputs().iter().map(|input| match input.kind {
         OperandKind::Immediate(id) => edges(&machine.immediates[id]),
         _ => Vec::new(),

@@ -27,10 +27,23 @@ pub struct Firing<'a> {
     pub witness: Witness,
 }
 
+#[derive(Default)]
 pub struct Sampled<'a> {
     pub errors: Vec<Diagnostic>,
+    /// The names of the rules that have one.
+    pub accused: FxHashSet<&'a str>,
+    /// Of rules that samples could not judge.
+    pub warnings: Vec<Diagnostic>,
     /// Places to start looking for rules that never end.
     pub firings: Vec<Firing<'a>>,
+}
+
+/// What the samples of a rule have shown, if it fires and none is a counterexample.
+#[derive(Default)]
+struct Survival<'a> {
+    firings: Vec<Firing<'a>>,
+    /// Why that says nothing of whether it is right.
+    doubt: Option<String>,
 }
 
 struct Job<'a> {
@@ -41,10 +54,12 @@ struct Job<'a> {
     firings: usize,
 }
 
-pub fn sample<'a>(program: &'a Program, options: &Options) -> Sampled<'a> {
+/// Judges the rules that are `named`, and finds firings of those that later checks want.
+pub fn sample<'a>(program: &'a Program, options: &Options, named: &FxHashSet<&str>) -> Sampled<'a> {
     let rules = program.rules.values();
-    let is_sampled = |rule: &Rule| options.covers(rule) && options.lock.is_none();
-    let share = TOTAL_EFFORT / rules.iter().filter(|rule| is_sampled(rule)).count().max(1);
+    let is_sampled = |rule: &Rule| options.covers(rule) && named.contains(rule.name.as_str());
+    // A lock leaves few rules to sample, but each gets no more for that, so a locked build stays quick.
+    let share = TOTAL_EFFORT / rules.iter().filter(|rule| options.covers(rule)).count().max(1);
     let effort = share.clamp(*RULE_EFFORT.start(), *RULE_EFFORT.end());
     let starts = cycles::Starts::new(program, options);
     let jobs = rules.iter().map(|rule| Job {
@@ -52,25 +67,38 @@ pub fn sample<'a>(program: &'a Program, options: &Options) -> Sampled<'a> {
         effort: is_sampled(rule).then_some(effort),
         firings: starts.wanted_of(rule) + constants::starts_wanted_of(rule),
     });
-    let jobs: Vec<Job> = jobs.filter(|job| job.effort.is_some() || job.firings > 0).collect();
+    let claims = program.claims.iter().map(|rule| Job {
+        rule,
+        effort: is_sampled(rule).then_some(effort),
+        firings: 0,
+    });
+    let jobs: Vec<Job> = jobs.chain(claims).filter(|job| job.effort.is_some() || job.firings > 0).collect();
     let results = on_all_cores(&jobs, |job| run(program, job));
 
     // The forms of one record have one name. It gets one error, and is tested if any form is.
     let names = jobs.iter().map(|job| job.rule.name.as_str());
     let tested: FxHashSet<&str> =
         names.zip(&results).filter(|(_, result)| !matches!(result, Ok(None))).map(|(name, _)| name).collect();
-    let (mut sampled, mut accused) =
-        (Sampled { errors: Vec::new(), firings: Vec::new() }, FxHashSet::default());
-    for (Job { rule, effort, .. }, result) in jobs.iter().zip(results) {
+    let (mut sampled, mut doubted) = (Sampled::default(), FxHashSet::default());
+    for (&Job { rule, effort, .. }, result) in jobs.iter().zip(results) {
         match result {
-            Ok(Some(firings)) => sampled.firings.extend(firings),
+            Ok(Some(Survival { firings, doubt })) => {
+                sampled.firings.extend(firings);
+                let doubt = doubt
+                    .filter(|_| effort.is_some() && rule.trusted.is_none() && doubted.insert(&rule.name));
+                sampled.warnings.extend(doubt.map(|doubt| {
+                    rule.warning(format!("rule `{}` is not checked: {doubt}", rule.name), "")
+                        .help(super::VOUCH)
+                }));
+            }
             Ok(None) if tested.contains(rule.name.as_str()) => {}
-            _ if effort.is_none() || !accused.insert(&rule.name) => {}
+            _ if effort.is_none() || !sampled.accused.insert(&rule.name) => {}
             Ok(None) => sampled.errors.push(untested(rule)),
             Err(error) => sampled.errors.push(error),
         }
     }
     sampled.errors.sort_by_key(Diagnostic::span);
+    sampled.warnings.sort_by_key(Diagnostic::span);
     sampled
 }
 
@@ -80,8 +108,8 @@ pub fn refutes(program: &Program, rule: &Rule) -> bool {
     run_briefly(&Subject::all(program, rule), &job).is_err()
 }
 
-/// The rule's firings; `None` if no sample passes its guards.
-fn run<'a>(program: &'a Program, job: &Job<'a>) -> Result<Option<Vec<Firing<'a>>>, Diagnostic> {
+/// `None` if no sample passes its guards.
+fn run<'a>(program: &'a Program, job: &Job<'a>) -> Result<Option<Survival<'a>>, Diagnostic> {
     let subjects = Subject::all(program, job.rule);
     let found = run_briefly(&subjects, job)?;
     if found.is_some() || job.effort.is_none() || job.rule.form > 0 {
@@ -90,7 +118,7 @@ fn run<'a>(program: &'a Program, job: &Job<'a>) -> Result<Option<Vec<Firing<'a>>
     run_with(&subjects, job, RULE_PATIENCE / subjects.len())
 }
 
-fn run_briefly<'a>(subjects: &[Subject<'a>], job: &Job) -> Result<Option<Vec<Firing<'a>>>, Diagnostic> {
+fn run_briefly<'a>(subjects: &[Subject<'a>], job: &Job) -> Result<Option<Survival<'a>>, Diagnostic> {
     run_with(subjects, job, INSTANCE_PATIENCE.min(INSTANCE_PATIENCE * 4 / subjects.len()))
 }
 
@@ -98,30 +126,39 @@ fn run_with<'a>(
     subjects: &[Subject<'a>],
     job: &Job,
     patience: usize,
-) -> Result<Option<Vec<Firing<'a>>>, Diagnostic> {
+) -> Result<Option<Survival<'a>>, Diagnostic> {
     let effort = job.effort.unwrap_or(0) / subjects.len();
-    let mut firings: Option<Vec<Firing>> = None;
+    let mut survival: Option<Survival> = None;
     for &subject in subjects {
         let obligation =
             Obligation::of(subject, Lanes::Few, &[]).map_err(|why| unsupported(subject, &why))?;
         if obligation.terms.as_constant(obligation.fires) == Some(0u8.into()) {
             continue;
         }
-        // Floats of 16 and 128 bits cannot be run. `patsel prove` reports such rules as unproved.
-        let Ok(mut sampler) = Sampler::new(subject, &obligation) else {
-            firings.get_or_insert_default();
-            continue;
+        let mut sampler = match Sampler::new(subject, &obligation) {
+            Ok(sampler) => sampler,
+            Err(why) => {
+                survival
+                    .get_or_insert_default()
+                    .doubt
+                    .get_or_insert(format!("at {}, {why}", subject.describe()));
+                continue;
+            }
         };
         let mut found = sampler.refute(effort);
         if found.is_none() && !sampler.has_mattered() {
             found = sampler.persist(patience, effort);
         }
-        // A guard written in Rust may rule the sample out. `patsel prove` reports such a rule as unproved.
-        if let Some(counterexample) = found.filter(|_| job.rule.rust_guard.is_none()) {
-            return Err(counterexample.explain(subject, &obligation));
+        match (found, &job.rule.rust_guard) {
+            (Some(counterexample), None) => return Err(counterexample.explain(subject, &obligation)),
+            (Some(_), Some(method)) => {
+                let doubt = format!("it is right only if the Rust method `{method}` rules out enough");
+                survival.get_or_insert_default().doubt.get_or_insert(doubt);
+            }
+            (None, _) => {}
         }
         if sampler.has_fired() {
-            let firings = firings.get_or_insert_default();
+            let firings = &mut survival.get_or_insert_default().firings;
             let count = if firings.is_empty() { job.firings } else { job.firings.div_ceil(4) };
             if count > 0 {
                 firings
@@ -129,7 +166,7 @@ fn run_with<'a>(
             }
         }
     }
-    Ok(firings)
+    Ok(survival)
 }
 
 fn unsupported(subject: Subject, why: &Unsupported) -> Diagnostic {

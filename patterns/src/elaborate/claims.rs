@@ -2,11 +2,10 @@
 
 use patsel_core::plan::Shape;
 use patsel_core::{Cond, Op, Type};
-use patsel_meaning::Input;
 use patsel_tablegen::{Record, Span};
 
 use super::fields::{Fields, error};
-use super::typing::{Open, Typing};
+use super::typing::{Open, typings};
 use super::vocabulary::{Entity, Keyword};
 use super::{Context, Result};
 use crate::model::{Claim, ModeId, ModeSet, Slot};
@@ -67,31 +66,12 @@ fn claim(cx: &Context, record: &Record) -> Result<Claim> {
 
 fn shapes_of(cx: &Context, op: Op, types: &[Type], mode: ModeId, span: Span) -> Result<Vec<Shape>> {
     let operation = cx.program.operation(op);
-    let mut typing = Typing::new(&cx.program);
-    let mut variables: Vec<_> = operation.signature.operands.iter().map(|_| typing.variable()).collect();
-    let result = typing.variable();
-    typing.apply(op, result, &variables, span);
-    let first = match operation.signature.operands.first() {
-        None | Some((_, Slot::Block)) => None,
-        Some(_) => Some(variables[0]),
-    };
-    variables.push(result);
-
-    let mut solver = typing.solver(&variables, variables.len());
+    let has_operand = !matches!(operation.signature.operands.first(), None | Some((_, Slot::Block)));
+    let conds = if operation.conditions().is_empty() { &[Cond::FALSE] } else { operation.conditions() };
     let mut shapes = Vec::new();
-    for choice in solver.solve(Open::Only(types), mode, span)? {
-        let ty = |variable| choice[solver.place(variable)];
-        let accepted = operation.accepts.evaluate(|input| match input {
-            Input::Width(binding) => Some(ty(variables[binding as usize]).width().into()),
-            Input::Lanes(binding) => Some(ty(variables[binding as usize]).lanes().into()),
-            _ => None,
-        });
-        if accepted.is_ok_and(|accepted| accepted != 0) {
-            let conds =
-                if operation.conditions().is_empty() { &[Cond::FALSE] } else { operation.conditions() };
-            let operand = first.map_or(Type::VOID, ty);
-            shapes.extend(conds.iter().map(|&cond| Shape { op, cond, result: ty(result), operand }));
-        }
+    for types in typings(&cx.program, op, Open::Only(types), mode, span)? {
+        let (operand, result) = (if has_operand { types[0] } else { Type::VOID }, types[types.len() - 1]);
+        shapes.extend(conds.iter().map(|&cond| Shape { op, cond, result, operand }));
     }
     Ok(shapes)
 }

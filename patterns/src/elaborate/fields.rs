@@ -57,6 +57,9 @@ pub(super) trait Fields {
         Ok(Some(self.text(name)?).filter(|text| !text.is_empty()).map(str::to_owned))
     }
 
+    /// Why it is believed without a proof, if its author has said.
+    fn trusted(&self) -> Option<String>;
+
     /// The name of a Rust method, if one is given.
     fn method(&self, name: &str) -> Result<Option<String>> {
         let method = self.optional_text(name)?;
@@ -109,6 +112,11 @@ impl Fields for Record {
 
     fn span_of(&self, name: &str) -> Span {
         self.field(name).map_or(self.span(), |field| field.span)
+    }
+
+    fn trusted(&self) -> Option<String> {
+        let reason = self.later_field("Trusted")?.value.as_str()?.trim();
+        (!reason.is_empty()).then(|| reason.to_owned())
     }
 }
 

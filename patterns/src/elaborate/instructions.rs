@@ -59,6 +59,7 @@ fn instruction(cx: &Context, record: &Record) -> Result<Instruction> {
         is_pseudo: record.bit("isPseudo")?,
         has_post_isel_hook: record.bit("hasPostISelHook")?,
         hook: record.method("Hook")?,
+        trusted: record.trusted(),
         fields: (cx.program.target.iter().flat_map(|target| &target.instruction_fields).map(field))
             .collect::<Result<_>>()?,
     };

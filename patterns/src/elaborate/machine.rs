@@ -9,8 +9,8 @@ use super::scope::code_in;
 use super::vocabulary::Entity;
 use super::{Context, Result};
 use crate::model::{
-    ByMode, ClassId, Extension, FlagsClass, Immediate, ModeId, Register, RegisterClass, RegisterId,
-    Relocation, Sharing,
+    ByMode, ClassId, Extension, FlagsClass, Id, Immediate, Machine, ModeId, Register, RegisterClass,
+    RegisterId, Relocation, Sharing,
 };
 
 pub(super) fn declare(cx: &mut Context) {
@@ -48,6 +48,7 @@ fn register(cx: &mut Context, record: &Record) -> Result<Entity> {
     };
     let register = Register {
         name: record.name().to_owned(),
+        span: record.span(),
         asm_name: record.text("AsmName")?.to_owned(),
         halves,
         constant: record.is_set("Constant").then(|| record.int("Constant")).transpose()?,
@@ -83,6 +84,7 @@ fn class(cx: &mut Context, record: &Record) -> Result<Entity> {
         inline: constants("Inline")?,
         literal: constants("Literal")?,
         bus_limit: if record.is_set("BusLimit") { record.int_in("BusLimit", 0..=255)? } else { 0 },
+        overlapping: overlapping(&cx.program.machine, &members),
         members,
         condition: cx.predicates(record)?,
         halves: cx.class_in(record, "Halves")?,
@@ -100,7 +102,20 @@ fn class(cx: &mut Context, record: &Record) -> Result<Entity> {
             return Err(error(record.span_of("Halves"), message, ""));
         }
     }
-    Ok(Entity::Class(machine.classes.push(class)))
+    let id = machine.classes.push(class);
+    for other in machine.classes[id].overlapping.clone() {
+        machine.classes[other].overlapping.push(id);
+    }
+    machine.classes[id].overlapping.push(id);
+    Ok(Entity::Class(id))
+}
+
+/// The classes so far that have one of `members`.
+fn overlapping(machine: &Machine, members: &[RegisterId]) -> Vec<ClassId> {
+    let mut is_member = vec![false; machine.registers.len()];
+    members.iter().for_each(|member| is_member[member.index()] = true);
+    let has_one = |class: &RegisterClass| class.members.iter().any(|member| is_member[member.index()]);
+    machine.classes.iter().filter(|(_, class)| has_one(class)).map(|(id, _)| id).collect()
 }
 
 fn held_types(cx: &Context, record: &Record) -> Result<ByMode<Vec<(Type, Extension)>>> {

@@ -1,10 +1,13 @@
 //! Records to a [`Program`]: names resolved, expressions checked, fragments expanded, types inferred.
 
 mod claims;
+mod exchanges;
 mod fields;
 mod instructions;
 mod machine;
+mod offsets;
 mod operations;
+mod overrides;
 mod own_ir;
 mod rules;
 mod scope;
@@ -29,7 +32,10 @@ type Step = fn(&mut Context);
 const MEANINGS: &[Step] =
     &[subtargets::declare, vocabulary::declare, operations::declare, machine::declare, instructions::declare];
 
-const RULES: &[Step] = &[claims::declare, rules::declare];
+const RULES: &[Step] = &[exchanges::find_swaps, claims::declare, rules::declare, overrides::warn];
+
+/// About the meanings as they finally stand.
+const CLAIMS: &[Step] = &[exchanges::claim, offsets::claim];
 
 /// Gives the records their meaning in patsel.
 pub fn elaborate(
@@ -46,8 +52,8 @@ pub fn elaborate(
         errors: Diagnostics::default(),
     };
     // A step builds on those before it, so their errors would only echo in it.
-    let rules = if with_rules { RULES } else { &[] };
-    for step in [MEANINGS, rules, &[own_ir::declare]].concat() {
+    let (rules, claims) = if with_rules { (RULES, CLAIMS) } else { Default::default() };
+    for step in [MEANINGS, rules, &[own_ir::declare], claims].concat() {
         step(&mut cx);
         if !cx.errors.is_empty() {
             return Err(cx.errors);

@@ -64,18 +64,22 @@ fn operation(cx: &Context, record: &Record) -> Result<Operation> {
         return Err(error(record.span_of("Signature"), message, ""));
     }
     let libcall = if record.is_a("Libcall") { Some(libcall(cx, record)?) } else { None };
+    let semantics = cx.typed(&code_in(record, "Semantics", 0, record)?, &bindings, yields)?;
+    // An effect happens once for the whole operation, whatever the record says.
+    let has_effect = semantics.loads() || semantics.stores() || semantics.jumps();
     Ok(Operation {
         name: libcall.as_ref().map_or(record.name(), |call| &call.symbol).to_owned(),
         span: record.span(),
         accepts,
-        semantics: cx.typed(&code_in(record, "Semantics", 0, record)?, &bindings, yields)?,
+        semantics,
         poison: test(record, "Poison")?,
         undefined: test(record, "Undefined")?,
         traps: if cx.is_a_in_ir(record, "Traps") { test(record, "TrapsWhen")? } else { Expr::bool(false) },
         promises: cx.records_in(record, "Flags")?.into_iter().map(promise).collect::<Result<_>>()?,
         propagates_poison: record.bit("propagatesPoison")?,
         is_commutable,
-        is_lane_wise: record.bit("isLaneWise")?,
+        swaps_condition: false,
+        is_lane_wise: record.bit("isLaneWise")? && !has_effect,
         libcall,
         signature,
     })

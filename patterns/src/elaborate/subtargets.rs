@@ -98,7 +98,7 @@ impl Context<'_> {
             .try_fold(Condition::always(), |all, item| bounded(all.and(&self.condition(item, span)?), span))
     }
 
-    fn condition(&self, value: &Value, span: Span) -> Result<Condition> {
+    pub(super) fn condition(&self, value: &Value, span: Span) -> Result<Condition> {
         let subtargets = &self.program.subtargets;
         let Some(dag) = value.as_dag() else {
             return match self.entity(value) {

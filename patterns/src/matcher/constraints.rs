@@ -223,6 +223,7 @@ impl Symmetry {
         let are_alike = first == second || self.is_free[first.index()] && self.is_free[second.index()];
         match node.cond.map(|cond| (cond, &rule.nodes[cond].kind)) {
             None => program.operation(node.op).is_commutable && !are_alike,
+            Some(_) if !program.operation(node.op).swaps_condition => false,
             Some((_, NodeKind::Cond(cond))) => cond.swapped() != *cond || !are_alike,
             // What a lowering needs was planned for the condition as it stands.
             Some(_) if rule.kind == RuleKind::Lower && id == rule.root => false,

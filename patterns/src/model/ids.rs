@@ -81,6 +81,10 @@ impl<I: Id, T> Table<I, T> {
         self.items
     }
 
+    pub fn values_mut(&mut self) -> &mut [T] {
+        &mut self.items
+    }
+
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (I, &T)> + Clone {
         self.items.iter().enumerate().map(|(index, item)| (I::new(index), item))
     }

@@ -1,14 +1,16 @@
 //! What a `.pat` file says, resolved and typed. Elaboration builds it; all later phases only read it.
 
 mod effects;
+mod homes;
 mod ids;
+mod jump;
 mod operation;
 mod own_ir;
 mod rule;
 mod subtarget;
 mod target;
 
-use patsel_core::Op;
+use patsel_core::{Op, Type};
 use patsel_tablegen::{Diagnostic, Span};
 
 pub use ids::*;
@@ -24,12 +26,16 @@ pub struct Program {
     pub operations: Operations,
     /// By kind, and within a kind in the order in which they are tried.
     pub rules: Table<RuleId, Rule>,
+    /// What records claim, such as that an operation commutes. These are checked and proved, but never run.
+    pub claims: Vec<Rule>,
     pub subtargets: Subtargets,
     /// Empty where the file describes no machine.
     pub machine: Machine,
     pub target: Option<Target>,
     /// Without one, the rules are over LLVM's meanings.
     pub own_ir: Option<OwnIr>,
+    /// What is suspect in the records. The checks and the prover pass these on.
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Program {
@@ -46,8 +52,25 @@ impl Program {
         self.rules.iter().filter(move |(_, rule)| rule.kind == kind)
     }
 
+    /// All that must be shown to be right.
+    pub fn rules_and_claims(&self) -> impl Iterator<Item = &Rule> + Clone {
+        self.rules.values().iter().chain(&self.claims)
+    }
+
+    /// The type that fills an instruction's operand.
+    pub fn operand_type(&self, kind: OperandKind, mode: ModeId) -> Type {
+        match kind {
+            OperandKind::Register(class) => self.machine.classes[class].full_type(mode),
+            OperandKind::Flags(flags) => Type::int(self.machine.flags[flags].width),
+            OperandKind::Immediate(id) => Type::int(self.machine.immediates[id].width),
+            OperandKind::Symbol | OperandKind::Block => {
+                self.target.as_ref().map_or(Type::I64, |target| target.pointer[mode])
+            }
+        }
+    }
+
     /// The class in which a value of type `ty` lives.
-    pub fn home_class(&self, ty: patsel_core::Type, features: patsel_core::FeatureSet) -> Option<ClassId> {
+    pub fn home_class(&self, ty: Type, features: patsel_core::FeatureSet) -> Option<ClassId> {
         let mode = self.subtargets.mode_of(features)?;
         let holds = |class: &RegisterClass| class.condition.holds(features) && class.holds(ty, mode);
         self.machine.classes.iter().find(|(_, class)| holds(class)).map(|(id, _)| id)

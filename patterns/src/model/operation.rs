@@ -57,6 +57,8 @@ pub struct Operation {
     pub promises: Vec<(Flags, Expr)>,
     pub propagates_poison: bool,
     pub is_commutable: bool,
+    /// Whether it means the same with its first two operands exchanged and its condition swapped.
+    pub swaps_condition: bool,
     pub is_lane_wise: bool,
     pub libcall: Option<Libcall>,
 }
@@ -72,6 +74,12 @@ impl Operation {
 
     pub fn is_void(&self) -> bool {
         matches!(&self.signature.result, Slot::Fixed(ty) if ty.values()[0] == Type::VOID)
+    }
+
+    /// All of its meaning.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let promises = self.promises.iter().map(|(_, promise)| promise);
+        [&self.semantics, &self.poison, &self.undefined, &self.traps].into_iter().chain(promises)
     }
 
     /// The conditions that it takes; none unless it is a compare.

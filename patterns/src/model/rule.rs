@@ -29,6 +29,11 @@ impl RuleKind {
     pub fn emits_instructions(self) -> bool {
         self >= RuleKind::Pat
     }
+
+    /// Whether its instructions go between those that already have their registers.
+    pub fn runs_after_allocation(self) -> bool {
+        self >= RuleKind::Invert
+    }
 }
 
 /// A record that uses `PatFrags` or a `ComplexPattern` gives one of these for each choice of their forms.
@@ -51,6 +56,8 @@ pub struct Rule {
     /// Where the first guards were written: in a `When`, or as the name of a leaf. Any others are implied.
     pub guard_spans: Vec<Span>,
     pub rust_guard: Option<String>,
+    /// Its author's reason to believe it, in place of a proof.
+    pub trusted: Option<String>,
     /// Never empty.
     pub instances: Vec<Instance>,
     /// If so, the instances are scalar, and the rule also holds on vectors with those lanes.
@@ -70,6 +77,39 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// A rule that no record writes, for [`Program::claims`](super::Program::claims). It has no instances yet.
+    pub fn claim(
+        name: String,
+        origin: Origin,
+        kind: RuleKind,
+        nodes: Table<NodeId, Node>,
+        root: NodeId,
+        result: NodeId,
+    ) -> Rule {
+        Rule {
+            name,
+            form: 0,
+            origin,
+            kind,
+            nodes,
+            root,
+            outcome: Outcome::Replace(result),
+            guards: Vec::new(),
+            guard_spans: Vec::new(),
+            rust_guard: None,
+            trusted: None,
+            instances: Vec::new(),
+            is_lane_wise: false,
+            condition: Condition::always(),
+            cost: 0,
+            specificity: 0,
+            group: None,
+            class: None,
+            examples: Vec::new(),
+            is_adapted: false,
+        }
+    }
+
     /// Whether it means what it meant when patsel was built, so that its proof is patsel's and not the user's.
     pub fn is_proved_with_patsel(&self) -> bool {
         self.origin.is_built_in && !self.is_adapted
@@ -89,18 +129,48 @@ impl Rule {
 
     /// All of its expressions: guards, what the right side computes, and the facts that it states.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        let stated = match &self.outcome {
+        let computed = self.right().flat_map(|(_, node)| node.kind.expressions());
+        self.guards.iter().chain(computed).chain(self.outcome.expressions())
+    }
+
+    pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        let stated = match &mut self.outcome {
             Outcome::Replace(_) => Vec::new(),
             Outcome::KnownBits { zeros, ones } => vec![zeros, ones],
             Outcome::SignBits(count) => vec![count],
-            Outcome::DemandedBits { masks, .. } => masks.iter().map(|(_, mask)| mask).collect(),
+            Outcome::DemandedBits { masks, .. } => masks.iter_mut().map(|(_, mask)| mask).collect(),
         };
-        self.guards.iter().chain(self.right().flat_map(|(_, node)| node.kind.expressions())).chain(stated)
+        let computed = self.nodes.values_mut().iter_mut().flat_map(|node| node.kind.expressions_mut());
+        self.guards.iter_mut().chain(computed).chain(stated)
     }
 
     /// An error at the rule, with the chain that made it.
     pub fn error(&self, message: String, label: &str) -> Diagnostic {
         self.origin.locate(Diagnostic::error(message), label)
+    }
+
+    /// A warning at the rule, with the chain that made it.
+    pub fn warning(&self, message: String, label: &str) -> Diagnostic {
+        self.origin.locate(Diagnostic::warning(message), label)
+    }
+
+    /// The node that takes the place of the left side.
+    pub fn result(&self) -> NodeId {
+        let mut result = if let Outcome::Replace(result) = self.outcome { result } else { self.root };
+        while let NodeKind::Sequence(steps) = &self.nodes[result].kind
+            && let Some(&last) = steps.last()
+        {
+            result = last;
+        }
+        result
+    }
+
+    /// The instructions of the right side, in the order in which they run, each with its inputs.
+    pub fn emitted(&self) -> impl Iterator<Item = (NodeId, InstructionId, &[NodeId])> {
+        self.right().filter_map(|(id, node)| match &node.kind {
+            NodeKind::Instruction { instruction, inputs } => Some((id, *instruction, &inputs[..])),
+            _ => None,
+        })
     }
 
     pub fn type_of(&self, node: NodeId, instance: &Instance) -> Type {
@@ -123,6 +193,18 @@ pub enum Outcome {
         masks: Vec<(NodeId, Expr)>,
         keeps: Flags,
     },
+}
+
+impl Outcome {
+    /// The facts that it states.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match self {
+            Outcome::Replace(_) => Vec::new(),
+            Outcome::KnownBits { zeros, ones } => vec![zeros, ones],
+            Outcome::SignBits(count) => vec![count],
+            Outcome::DemandedBits { masks, .. } => masks.iter().map(|(_, mask)| mask).collect(),
+        }
+    }
 }
 
 /// One well-typed choice of a rule's types.

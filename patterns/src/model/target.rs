@@ -61,6 +61,7 @@ pub enum Sharing {
 #[derive(Debug)]
 pub struct Register {
     pub name: String,
+    pub span: Span,
     pub asm_name: String,
     /// Low, then high; both come earlier in the table.
     pub halves: Option<[RegisterId; 2]>,
@@ -76,6 +77,8 @@ pub struct RegisterClass {
     pub types: ByMode<Vec<(Type, Extension)>>,
     /// In the order of allocation.
     pub members: Vec<RegisterId>,
+    /// The classes that share a member with it, itself among them.
+    pub overlapping: Vec<ClassId>,
     pub condition: Condition,
     pub halves: Option<ClassId>,
     /// Of a spill slot, in bytes.
@@ -182,6 +185,8 @@ pub struct Instruction {
     pub is_pseudo: bool,
     pub has_post_isel_hook: bool,
     pub hook: Option<String>,
+    /// Its author's reason to believe the hook.
+    pub trusted: Option<String>,
     /// The values of [`Target::instruction_fields`]; 0 where the record lacks one.
     pub fields: Vec<i64>,
 }
@@ -224,6 +229,12 @@ pub enum OperandKind {
     /// An address that the linker fills in.
     Symbol,
     Block,
+}
+
+impl OperandKind {
+    pub fn class(self) -> Option<ClassId> {
+        if let OperandKind::Register(class) = self { Some(class) } else { None }
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::effects::Effects;
 use super::surroundings::Surroundings;
 use super::{Failure, Lanes, Obligation, Role, Shown, Subject, Unknown};
-use crate::model::{ClassId, ModeId, NodeId, NodeKind, ParameterId, Program, Rule, RuleKind, Table};
+use crate::model::{ClassId, ModeId, NodeId, NodeKind, OpNode, ParameterId, Program, Rule, RuleKind, Table};
 
 pub type Built<T> = Result<T, Unsupported>;
 
@@ -299,6 +299,21 @@ impl<'a> Builder<'a> {
             Fault::new("it computes a condition that the compare does not take").at(node).show(shown)
         });
         Ok(bits)
+    }
+
+    /// A condition may come from one compare and go to another, which must take it too.
+    pub fn check_condition(&mut self, node: NodeId, written: &OpNode) -> Built<()> {
+        let operation = self.program.operation(written.op);
+        let is_foreign =
+            |cond: &NodeId| !self.rule.is_left(node) && self.conditions_of(*cond) != operation.conditions();
+        let Some(cond) = written.cond.filter(is_foreign) else { return Ok(()) };
+        let bits = self.lane(cond, 0)?.bits;
+        let is_taken = self.is_among(bits, operation.conditions());
+        let is_refused = self.terms().not(is_taken);
+        self.fail(is_refused, |_| {
+            Fault::new(format!("`{}` does not take this condition", operation.name)).at(node)
+        });
+        Ok(())
     }
 
     /// Lowers any expression. `input` is asked once for each thing that it reads, mode parameters aside.

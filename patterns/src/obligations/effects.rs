@@ -16,8 +16,19 @@ pub struct Effects {
     pub has_jumped: Term,
     pub has_trapped: Term,
     pub target: Option<Term>,
+    /// How control has left so far, beyond what a jump says.
+    transfer: Transfer,
     loads: Vec<Access>,
     stores: Vec<Store>,
+}
+
+/// Which of the bits that a node stores are poison.
+#[derive(Clone, Copy)]
+pub enum Stored {
+    /// Those that are in this value.
+    Operand(NodeId),
+    /// All or none.
+    PoisonIf(Term),
 }
 
 #[derive(Clone, Copy)]
@@ -50,6 +61,7 @@ impl Effects {
             has_jumped: never,
             has_trapped: never,
             target: None,
+            transfer: Transfer::Plain,
             loads: Vec::new(),
             stores: Vec::new(),
         }
@@ -67,11 +79,13 @@ enum Transfer {
     Call,
     TailCall,
     Return,
+    Trap,
 }
 
 impl Transfer {
     fn of(instruction: &Instruction) -> Transfer {
         match (instruction.is_call, instruction.is_return) {
+            (false, false) if instruction.is_trap => Transfer::Trap,
             (false, false) => Transfer::Plain,
             (true, false) => Transfer::Call,
             (true, true) => Transfer::TailCall,
@@ -85,20 +99,15 @@ impl Transfer {
             Transfer::Call => "a call",
             Transfer::TailCall => "a tail call",
             Transfer::Return => "a return",
+            Transfer::Trap => "a trap",
         }
     }
 }
 
 impl Builder<'_> {
-    /// Adds what `node` does to its side. `stored` is the IR value that it stores, which may be poison.
-    /// It loads before it `traps`, and stores and jumps after.
-    pub fn add_effects(
-        &mut self,
-        node: NodeId,
-        lowered: &Lowered,
-        stored: Option<NodeId>,
-        traps: Term,
-    ) -> Built<()> {
+    /// Adds what `node` does to its side. It loads before it `traps`, and stores and jumps after.
+    pub fn add_effects(&mut self, node: NodeId, lowered: &Lowered, stored: Stored, traps: Term) -> Built<()> {
+        self.add_transfer(node, lowered, traps);
         let has_left = self.has_left(node);
         if !lowered.loads.is_empty() && !self.effects_of(node).stores.is_empty() {
             return Err(Unsupported("a load after a store in one rule is not modelled".to_owned()));
@@ -136,8 +145,24 @@ impl Builder<'_> {
         self.terms().or(has_jumped, has_trapped)
     }
 
-    fn poison_bits(&mut self, stored: Option<NodeId>) -> Built<Number> {
-        let Some(stored) = stored else { return Ok(self.lowering.constant(0)) };
+    /// A call returns, having done anything to memory, and a return or a trap does not. So no effect may follow one.
+    fn add_transfer(&mut self, node: NodeId, lowered: &Lowered, traps: Term) {
+        let (earlier, transfer) = (self.effects_of(node).transfer, self.transfer(node));
+        let is_pure = lowered.loads.is_empty() && lowered.stores.is_empty() && lowered.jumps.is_empty();
+        if earlier == Transfer::Plain {
+            self.effects_of(node).transfer = transfer;
+        } else if !is_pure || traps != self.never || transfer != Transfer::Plain {
+            self.fail(self.always, |_| {
+                Fault::new(format!("it has an effect after {}", earlier.words())).at(node)
+            });
+        }
+    }
+
+    fn poison_bits(&mut self, stored: Stored) -> Built<Number> {
+        let stored = match stored {
+            Stored::Operand(stored) => stored,
+            Stored::PoisonIf(is_poison) => return Ok(self.lowering.signed(is_poison)),
+        };
         let (ty, mut lanes) = (self.ty(stored), Vec::new());
         for index in 0..ty.lanes() {
             let poison = self.lane(stored, index)?.poison;
@@ -253,19 +278,26 @@ impl Builder<'_> {
 
     /// The right side must jump exactly when the left does, or if `is_inverted`, when it does not.
     pub fn compare_jumps(&mut self, is_inverted: bool) {
-        let (wanted, got) = (self.transfer(true), self.transfer(false));
-        if wanted != got {
+        let (wanted, got) = (self.left.transfer, self.right.transfer);
+        let is_trap = self.kind(self.rule.root).as_op().is_some_and(|root| root.op == Op::TRAP);
+        // Any instruction with side effects may be the trap.
+        if wanted != got && !(is_trap && got == Transfer::Plain) {
             self.fail(self.always, |_| {
                 Fault::new(format!(
                     "the left side is {}, and the right side is {}",
                     wanted.words(),
                     got.words()
                 ))
-                .help("an instruction says which it is with `isCall` and `isReturn`")
+                .help("an instruction says which it is with `isCall`, `isReturn` and `isTrap`")
             });
         }
-        if self.kind(self.rule.root).as_op().is_some_and(|root| root.op == Op::TRAP) {
-            return self.expect_trap();
+        if is_trap {
+            return self.expect_side_effects("a trap");
+        }
+        if let NodeKind::Instruction { instruction, .. } = self.kind(self.rule.root)
+            && self.program.machine.instructions[*instruction].has_side_effects
+        {
+            self.expect_side_effects("what replaces an instruction with side effects");
         }
         let (left, right) = (self.left.has_jumped, self.right.has_jumped);
         let disagree = self.terms().xor(left, right);
@@ -287,30 +319,31 @@ impl Builder<'_> {
         }
     }
 
-    fn transfer(&self, on_left: bool) -> Transfer {
-        let nodes = self.rule.nodes.iter().filter(|(id, _)| self.rule.is_left(*id) == on_left);
-        let mut transfers = nodes.map(|(_, node)| match &node.kind {
+    fn transfer(&self, node: NodeId) -> Transfer {
+        match self.kind(node) {
             NodeKind::Instruction { instruction, .. } => {
                 Transfer::of(&self.program.machine.instructions[*instruction])
             }
             NodeKind::Op(node) if node.op == Op::CALL => Transfer::Call,
             NodeKind::Op(node) if node.op == Op::TAIL_CALL => Transfer::TailCall,
             NodeKind::Op(node) if node.op == Op::RET => Transfer::Return,
+            NodeKind::Op(node) if node.op == Op::TRAP => Transfer::Trap,
             _ => Transfer::Plain,
-        });
-        transfers.find(|transfer| *transfer != Transfer::Plain).unwrap_or(Transfer::Plain)
+        }
     }
 
-    /// A trap has no meaning to compare, but an instruction without effects is certainly not one.
-    fn expect_trap(&mut self) {
+    /// Side effects have no meaning to compare, but what has none certainly lacks them.
+    fn expect_side_effects(&mut self, what: &str) {
         let has_effect = self.rule.right().any(|(_, node)| match &node.kind {
             NodeKind::Instruction { instruction, .. } => {
                 self.program.machine.instructions[*instruction].has_side_effects
             }
-            kind => kind.as_op().is_some(),
+            kind => kind.as_op().is_some_and(|node| self.program.operation(node.op).is_void()),
         });
         if !has_effect {
-            self.fail(self.always, |_| Fault::new("a trap needs an instruction with `hasSideEffects`"));
+            self.fail(self.always, |_| {
+                Fault::new(format!("{what} needs an instruction with `hasSideEffects`"))
+            });
         }
     }
 }

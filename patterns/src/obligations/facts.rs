@@ -7,11 +7,8 @@ use patsel_core::Op;
 use patsel_meaning::{Fact, Term, Unsupported};
 
 use super::Role;
-use super::builder::{Builder, Built};
-use crate::model::{NodeId, NodeKind};
-
-/// No address is known to be aligned to more than two to this power.
-const MAX_ALIGNMENT_LOG2: u32 = 15;
+use super::builder::{Builder, Built, Lane};
+use crate::model::{NodeId, NodeKind, OpNode};
 
 impl Builder<'_> {
     pub fn fact(&mut self, fact: Fact, node: NodeId) -> Built<Term> {
@@ -27,9 +24,9 @@ impl Builder<'_> {
                 return Err(Unsupported("only a meaning may ask whether a value is poison".to_owned()));
             }
             Fact::IsLocal | Fact::IsUniform => 1,
-            Fact::Alignment => MAX_ALIGNMENT_LOG2 + 1,
+            Fact::Alignment => Fact::MAX_ALIGNMENT_LOG2 + 1,
             Fact::SignBits => 8,
-            Fact::AddressSpace => 4,
+            Fact::AddressSpace => Fact::ADDRESS_SPACE_BITS,
             Fact::KnownZeros | Fact::KnownOnes | Fact::Demanded => self.ty(node).width(),
         };
         if width == 0 {
@@ -37,11 +34,6 @@ impl Builder<'_> {
         }
         let strength = self.terms().variable(width);
         let reported = match fact {
-            // Every analysis knows a constant in full.
-            Fact::KnownZeros | Fact::KnownOnes if self.is_constant(node) => {
-                let bits = self.lane(node, 0)?.bits;
-                if fact == Fact::KnownOnes { bits } else { self.terms().not(bits) }
-            }
             Fact::KnownZeros | Fact::KnownOnes => self.known_bits(fact, node, strength)?,
             Fact::SignBits => self.sign_bits(node, strength)?,
             Fact::Alignment => self.alignment(node, strength)?,
@@ -49,10 +41,6 @@ impl Builder<'_> {
         };
         self.declare(strength, Role::Fact(fact, reported), node, 0);
         Ok(reported)
-    }
-
-    fn is_constant(&self, node: NodeId) -> bool {
-        matches!(self.kind(node), NodeKind::Constant | NodeKind::Literal(_))
     }
 
     fn known_bits(&mut self, fact: Fact, node: NodeId, strength: Term) -> Built<Term> {
@@ -103,17 +91,25 @@ impl Builder<'_> {
 
     /// The lowest bit that is set in the address or not known to be clear.
     fn alignment(&mut self, node: NodeId, strength: Term) -> Built<Term> {
+        let width = Fact::MAX_ALIGNMENT_LOG2 + 1;
+        let is_access = |node: &OpNode| {
+            let meaning = &self.program.operation(node.op).semantics;
+            meaning.loads() || meaning.stores()
+        };
         let address = match self.kind(node) {
             NodeKind::Op(access) if matches!(access.op, Op::LOAD | Op::STORE) => {
-                access.operands[access.operands.len() - 1]
+                self.lane(access.operands[access.operands.len() - 1], 0)?
             }
-            _ => node,
+            // Only the IR knows which address such an operation has, so the answer may be anything.
+            NodeKind::Op(access) if is_access(access) || self.ty(node).width() == 0 => {
+                Lane { bits: self.never, poison: self.always }
+            }
+            _ => self.lane(node, 0)?,
         };
-        let (address, width) = (self.lane(address, 0)?, MAX_ALIGNMENT_LOG2 + 1);
         let number = self.lowering.unsigned(address.bits);
         let low = self.lowering.bits(number, 0, width)?;
         let terms = self.terms();
-        let (unsure, limit) = (terms.not(strength), terms.constant(width, 1u32 << MAX_ALIGNMENT_LOG2));
+        let (unsure, limit) = (terms.not(strength), terms.constant(width, 1u64 << Fact::MAX_ALIGNMENT_LOG2));
         let claimed = terms.or(unsure, limit);
         let checked = terms.or(claimed, low);
         let stops = terms.ite(address.poison, claimed, checked);

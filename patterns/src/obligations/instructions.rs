@@ -4,6 +4,7 @@ use patsel_core::Op;
 use patsel_meaning::{Input, Number, Term, Unsupported, Value};
 
 use super::builder::{Builder, Built, Fault, number_of};
+use super::effects::Stored;
 use super::{Notation, Shown};
 use crate::model::{Immediate, Instruction, NodeId, NodeKind, OperandKind, RelocationId};
 
@@ -99,7 +100,7 @@ impl<'a> Builder<'a> {
         let lowered = self.lower(semantics, answer)?;
         let traps = instruction.traps.as_ref().map(|test| self.lower(test, answer)).transpose()?;
         let traps = traps.map_or(Ok(self.never), |test| self.holds(&test))?;
-        self.add_effects(node, &lowered, None, traps)?;
+        self.add_effects(node, &lowered, Stored::PoisonIf(self.never), traps)?;
         let has_trapped = self.effects_of(node).has_trapped;
         let is_defined = self.terms().or(lowered.defined, has_trapped);
         if self.rule.is_left(node) {

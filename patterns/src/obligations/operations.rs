@@ -1,10 +1,12 @@
 //! Generic operations: their bits, poison and undefined behaviour, lane by lane.
 
 use patsel_core::{Flags, Op};
-use patsel_meaning::{Expr, Fact, Input, Lowered, Number, Term, Unsupported};
+use patsel_meaning::{Expr, Fact, Input, Kind, Lowered, Node, Number, Term, Unsupported};
 
 use super::Role;
 use super::builder::{Builder, Built, Lane, number_of};
+use super::effects::Stored;
+use super::surroundings::may_hide_poison;
 use crate::model::{NodeId, NodeKind, OpNode, Operation};
 
 /// An operation with what its expressions read.
@@ -27,6 +29,7 @@ impl<'a> Builder<'a> {
     /// Does now what cannot wait until a lane is asked for: effects, undefined behaviour and conditional flags.
     pub fn run_operation(&mut self, node: NodeId, written: &'a OpNode) -> Built<()> {
         self.flags_of(node)?;
+        self.check_condition(node, written)?;
         let ty = self.ty(node);
         if ty.width() == 0 {
             return self.run_whole(node, written).map(drop);
@@ -78,12 +81,42 @@ impl<'a> Builder<'a> {
         if !self.program.operation(written.op).is_lane_wise && written.op != Op::SELECT_WHOLE {
             return self.lane_of_whole(node, written, index);
         }
-        let lanes: Built<Vec<Lane>> = operands.iter().map(|operand| self.lane(*operand, index)).collect();
+        let lanes: Built<Vec<Lane>> =
+            operands.iter().map(|operand| self.operand_lane(written.op, *operand, index)).collect();
         let flags = self.flags_of(node)?;
         let Applied { lane, undefined, traps } = self.apply(node, written, &lanes?, &flags)?;
         self.add_undefined(node, undefined);
         self.add_trap(node, traps);
         Ok(lane)
+    }
+
+    /// One lane of an operand, as `op` finds it. Poison has no bits to speak of, so one that reads them gets any.
+    fn operand_lane(&mut self, op: Op, operand: NodeId, index: u32) -> Built<Lane> {
+        let lane = self.lane(operand, index)?;
+        if !may_hide_poison(self.program, op) {
+            return Ok(lane);
+        }
+        let (bits, width) = (self.arbitrary_where_poison(operand)?, self.ty(operand).width());
+        let low = if self.ty(operand).is_vector() { index * width } else { 0 };
+        Ok(Lane { bits: self.lowering.bits(bits, low, width)?, ..lane })
+    }
+
+    /// All bits of a value, with any in the lanes that are poison. A leaf's bits already are anything there.
+    pub fn arbitrary_where_poison(&mut self, node: NodeId) -> Built<Number> {
+        if let Some(number) = self.progress[node].settled {
+            return Ok(number);
+        }
+        if self.kind(node).operands().is_empty() {
+            return self.whole(node);
+        }
+        let mut lanes = Vec::new();
+        for index in 0..self.ty(node).lanes() {
+            let lane = self.lane(node, index)?;
+            lanes.push(self.arbitrary_if(lane.poison, lane.bits, node, index));
+        }
+        let number = self.string(&lanes);
+        self.progress[node].settled = Some(number);
+        Ok(number)
     }
 
     /// A lane-wise operation on one lane of each operand.
@@ -214,7 +247,9 @@ impl<'a> Builder<'a> {
         let operation = self.program.operation(written.op);
         let mut operands = Vec::new();
         for &operand in &written.operands {
-            operands.push((self.whole(operand)?, self.poison_of_whole(operand)?));
+            let hides = may_hide_poison(self.program, written.op);
+            let bits = if hides { self.arbitrary_where_poison(operand)? } else { self.whole(operand)? };
+            operands.push((bits, self.poison_of_whole(operand)?));
         }
         let any_operand =
             operands.iter().fold(self.never, |so_far, (_, poison)| self.terms().or(so_far, *poison));
@@ -222,7 +257,10 @@ impl<'a> Builder<'a> {
         let lowered = self.lower_applied(&application, &operation.semantics)?;
         let (undefined, traps) = self.undefined_and_traps(&application)?;
         self.add_undefined(node, undefined);
-        let stored = (written.op == Op::STORE).then(|| written.operands[0]);
+        let stored = match stored_operand(operation.semantics.root()) {
+            Some(operand) if let Some(&operand) = written.operands.get(operand) => Stored::Operand(operand),
+            _ => Stored::PoisonIf(any_operand),
+        };
         self.add_effects(node, &lowered, stored, traps)?;
         let size = self.ty(node).size();
         if size > 0 {
@@ -299,5 +337,18 @@ impl<'a> Builder<'a> {
         let is_chosen = self.is_index(position, index);
         let poison = self.terms().ite(is_chosen, new.poison, old.poison);
         Ok(self.terms().or(position.poison, poison))
+    }
+}
+
+/// The operand that a meaning stores as it is, if that is all that it stores.
+fn stored_operand(meaning: &Node) -> Option<usize> {
+    let (mut waiting, mut stored) = (vec![meaning], Vec::new());
+    while let Some(node) = waiting.pop() {
+        stored.extend(node.operands.last().filter(|_| node.kind == Kind::Store));
+        waiting.extend(&node.operands);
+    }
+    match stored[..] {
+        [Node { kind: Kind::Input(Input::Value(operand)), .. }] => Some(*operand as usize),
+        _ => None,
     }
 }

@@ -5,7 +5,7 @@ use patsel_meaning::{Number, Term};
 
 use super::builder::{Builder, Built, Fault};
 use super::{Notation, Role, Shown};
-use crate::model::{ClassId, Extension, NodeId, NodeKind, RegisterClass};
+use crate::model::{ClassId, Extension, NodeId, NodeKind, RuleKind};
 
 /// Unknown bits come in pieces of at most this many, and a message shows as many of a register.
 const PIECE: u32 = 64;
@@ -15,7 +15,8 @@ pub struct Part {
     contents: Number,
     size: u32,
     ty: Type,
-    class: Option<ClassId>,
+    /// Each class whose promise it must keep, and what a register of that class then holds.
+    owed: Vec<(ClassId, Number)>,
 }
 
 fn is_mask_vector(ty: Type) -> bool {
@@ -27,16 +28,44 @@ impl Builder<'_> {
         self.program.machine.classes[class].full_type(self.mode).size()
     }
 
-    /// The first class for `ty` on some subtarget where the rule applies.
-    fn home_class(&self, ty: Type) -> Option<ClassId> {
-        let serves = |class: &RegisterClass| {
-            class.holds(ty, self.mode) && !class.condition.and(&self.rule.condition).is_never()
-        };
-        self.program.machine.classes.iter().find(|(_, class)| serves(class)).map(|(id, _)| id)
+    fn homes(&self, ty: Type) -> Vec<ClassId> {
+        self.program.homes(ty, self.mode, &self.rule.condition)
     }
 
-    fn extension(&self, class: ClassId, ty: Type) -> Extension {
-        self.program.machine.classes[class].extension(ty, self.mode).unwrap_or(Extension::Unknown)
+    /// The classes that a `Copy` written for `class` is used for, where it moves a value of type `ty`.
+    fn moved_by(&self, class: ClassId, ty: Type) -> Vec<ClassId> {
+        let homes = self
+            .homes(ty)
+            .into_iter()
+            .filter(|&home| home != class && self.program.machine.overlap(home, class));
+        [class].into_iter().chain(homes).collect()
+    }
+
+    /// What lies above the IR value `node` in a register of `class`. It depends on where the value comes from.
+    fn above(&self, node: NodeId, class: ClassId) -> Extension {
+        let (machine, ty) = (&self.program.machine, self.ty(node));
+        let sources = match self.rule.nodes[node].class {
+            Some(source) if self.rule.kind == RuleKind::Copy => self.moved_by(source, ty),
+            _ => self.homes(ty),
+        };
+        let promisers =
+            sources.into_iter().flat_map(|source| machine.promisers(source, class, ty, self.mode));
+        machine.common_promise(&promisers.collect::<Vec<_>>(), ty, self.class_size(class), self.mode)
+    }
+
+    /// The classes whose promises a result of type `ty` must keep, where `node` leaves it.
+    fn creditors(&self, node: NodeId, ty: Type) -> Vec<ClassId> {
+        let mut classes = match (self.rule.class, self.rule.nodes[node].class) {
+            (Some(destination), _) => self.moved_by(destination, ty),
+            (_, Some(own)) if self.is_machine_value(node) => {
+                let promisers = |home| self.program.machine.promisers(home, own, ty, self.mode);
+                self.homes(ty).into_iter().flat_map(promisers).collect()
+            }
+            _ => self.homes(ty),
+        };
+        classes.sort_unstable();
+        classes.dedup();
+        classes
     }
 
     pub fn last_step(&self, mut node: NodeId) -> NodeId {
@@ -59,12 +88,7 @@ impl Builder<'_> {
         }
         let (ty, NodeKind::Op(written)) = (self.ty(node), self.kind(node)) else { return self.whole(node) };
         let number = if self.rule.is_left(node) {
-            let mut lanes = Vec::new();
-            for index in 0..ty.lanes() {
-                let lane = self.lane(node, index)?;
-                lanes.push(self.arbitrary_if(lane.poison, lane.bits, node, index));
-            }
-            self.string(&lanes)
+            self.arbitrary_where_poison(node)?
         } else if written.op == Op::PAIR {
             let halves = [self.settled(written.operands[0])?, self.settled(written.operands[1])?];
             self.lowering.join(&halves, ty.size() / 2)
@@ -95,7 +119,7 @@ impl Builder<'_> {
             }
             self.string(&lanes)
         } else {
-            self.extend(node, contents, self.extension(class, ty), size)?
+            self.extend(node, contents, self.above(node, class), size)?
         };
         self.registers.insert((node, class), number);
         Ok(number)
@@ -172,9 +196,9 @@ impl Builder<'_> {
             parts.extend(self.parts(pair.operands[1], half)?);
             return Ok(parts);
         }
-        let own = written_class.or_else(|| self.home_class(self.ty(node)));
+        let own = written_class.or_else(|| self.homes(self.ty(node)).first().copied());
         let holds = |class: &ClassId| self.program.machine.classes[*class].holds(ty, self.mode);
-        let class = self.rule.class.or(own.filter(holds)).or_else(|| self.home_class(ty)).or(own);
+        let class = self.rule.class.or(own.filter(holds)).or_else(|| self.homes(ty).first().copied()).or(own);
         // A value that changes class keeps only what both classes promise.
         let contents = match (own, class) {
             (Some(own), Some(class)) if self.class_size(own) >= self.class_size(class) => {
@@ -183,7 +207,13 @@ impl Builder<'_> {
             _ => self.in_class(node, class)?,
         };
         let size = class.map_or(ty.size(), |class| self.class_size(class));
-        Ok(vec![Part { contents, size, ty, class }])
+        let mut owed = Vec::new();
+        for class in self.creditors(node, ty) {
+            if self.class_size(class) > ty.size() {
+                owed.push((class, self.register(node, class)?));
+            }
+        }
+        Ok(vec![Part { contents, size, ty, owed }])
     }
 
     /// One lane of the value of type `ty` that `parts` hold.
@@ -210,10 +240,11 @@ impl Builder<'_> {
 
     /// What a class promises of a register must hold even where the value is poison, since later rules rely on it.
     pub fn keep_promises(&mut self, part: &Part) -> Built<()> {
-        let Part { contents, size, ty, class: Some(class) } = *part else { return Ok(()) };
-        if size <= ty.size() {
-            return Ok(());
-        }
+        part.owed.iter().try_for_each(|&(class, contents)| self.keep_promise(class, contents, part.ty))
+    }
+
+    fn keep_promise(&mut self, class: ClassId, contents: Number, ty: Type) -> Built<()> {
+        let size = self.class_size(class);
         let name = &self.program.machine.classes[class].name;
         if is_mask_vector(ty) {
             let stride = size / ty.lanes();
@@ -235,10 +266,10 @@ impl Builder<'_> {
             }
             return Ok(());
         }
-        let (fill, words) = match self.extension(class, ty) {
-            Extension::Unknown => return Ok(()),
-            Extension::Zero => (self.never, "zero-extended"),
-            Extension::Sign => (self.lowering.bits(contents, ty.size() - 1, 1)?, "sign-extended"),
+        let (fill, words) = match self.program.machine.classes[class].extension(ty, self.mode) {
+            None | Some(Extension::Unknown) => return Ok(()),
+            Some(Extension::Zero) => (self.never, "zero-extended"),
+            Some(Extension::Sign) => (self.lowering.bits(contents, ty.size() - 1, 1)?, "sign-extended"),
         };
         let register = self.lowering.bits(contents, 0, size.min(PIECE))?;
         for low in (ty.size()..size).step_by(PIECE as usize) {

@@ -17,19 +17,28 @@ impl Surroundings {
     pub fn of(program: &Program, rule: &Rule) -> Surroundings {
         let is_seen = seen_nodes(rule);
         let mut may_leak_poison = is_seen.clone();
+        // A rule that only states facts replaces nothing, so it chooses nothing.
+        let replaces = matches!(rule.outcome, Outcome::Replace(_));
         let mut is_private: Table<NodeId, bool> = rule
             .nodes
             .iter()
             .map(|(id, node)| {
-                !is_seen[id] && (id == rule.root || node.kind.as_op().is_some_and(|op| op.one_use))
+                replaces
+                    && !is_seen[id]
+                    && (id == rule.root || node.kind.as_op().is_some_and(|op| op.one_use))
             })
             .collect();
         let mut poisons_root: Table<NodeId, bool> = rule.nodes.ids().map(|id| id == rule.root).collect();
         for (id, node) in rule.left().rev() {
             let propagates = node.kind.as_op().map(|node| program.operation(node.op));
             let propagates = propagates.is_some_and(|op| op.propagates_poison && op.is_lane_wise);
+            let leaks = may_leak_poison[id]
+                || node.kind.as_op().is_some_and(|node| match node.op {
+                    Op::FREEZE => !is_private[id],
+                    op => may_hide_poison(program, op),
+                });
             for &operand in node.kind.operands() {
-                may_leak_poison[operand] |= may_leak_poison[id];
+                may_leak_poison[operand] |= leaks;
                 is_private[operand] &= is_private[id];
                 poisons_root[operand] |= poisons_root[id] && propagates;
             }
@@ -41,6 +50,11 @@ impl Surroundings {
         }
         Surroundings { may_leak_poison, is_private }
     }
+}
+
+/// Whether a declared operation may make a value of poison, as `freeze` does.
+pub fn may_hide_poison(program: &Program, op: Op) -> bool {
+    op.name().is_none() && !program.operation(op).propagates_poison
 }
 
 /// The nodes that the right side uses or that an expression asks an analysis about.
@@ -68,7 +82,7 @@ fn poison_excuses_all(program: &Program, rule: &Rule) -> bool {
     let is_harmless = |kind: &NodeKind| match kind {
         NodeKind::Op(node) => {
             let operation = program.operation(node.op);
-            operation.undefined.as_bool() == Some(false) && !operation.may_trap() && node.op != Op::STORE
+            operation.undefined.as_bool() == Some(false) && operation.is_pure()
         }
         kind => !matches!(kind, NodeKind::ComputedCond(_)),
     };

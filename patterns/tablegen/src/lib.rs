@@ -49,6 +49,7 @@ fn evaluate_on_this_thread(sources: &mut Sources, root: FileId) -> Result<Record
     let (tree, slips) = syntax::parse(sources, root, &mut names)?;
     let mut machine = run::Machine::new(names, slips, tree.token_count());
     (machine.built_in, machine.advice) = (sources.built_in, sources.advice);
+    (machine.later_fields, machine.watched_fields) = (sources.later_fields, sources.watched_fields);
     bind::file(&mut machine, tree.root());
     machine.finish()
 }

@@ -9,6 +9,9 @@ use rustc_hash::FxHashMap;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Symbol(pub u32);
 
+/// It ends the name of a later field, and no identifier can hold it.
+pub const LATER: char = '\'';
+
 #[derive(Default)]
 pub struct Names {
     texts: Vec<Arc<str>>,

@@ -236,6 +236,8 @@ pub type Arguments = Vec<Option<Rc<Expr>>>;
 #[derive(Clone, Default)]
 pub struct Template {
     pub fields: Vec<Slot>,
+    /// What watched fields were before an enclosing `let` set them.
+    pub overridden: Vec<Slot>,
     /// A class's own parameters come first.
     pub locals: Vec<Local>,
     pub checks: Vec<(Check, usize)>,

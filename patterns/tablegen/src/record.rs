@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::names::LATER;
 use crate::{Argument, Bit, Diagnostics, Label, Span, Value};
 
 /// A record of [`Records`], which it indexes.
@@ -60,6 +61,7 @@ pub struct Record {
     pub(crate) superclasses: Arc<Vec<Arc<str>>>,
     pub(crate) fields: Vec<Field>,
     pub(crate) arguments: Vec<Field>,
+    pub(crate) overridden: Vec<Field>,
 }
 
 impl Record {
@@ -106,6 +108,16 @@ impl Record {
     /// The field of this name.
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| *field.name == *name)
+    }
+
+    /// One of the [`Sources::later_fields`](crate::Sources::later_fields).
+    pub fn later_field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name.strip_suffix(LATER) == Some(name))
+    }
+
+    /// What its [`Sources::watched_fields`](crate::Sources::watched_fields) were before each enclosing `let`.
+    pub fn overridden(&self) -> &[Field] {
+        &self.overridden
     }
 
     /// The value of the field of this name.

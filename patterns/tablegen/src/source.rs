@@ -107,6 +107,13 @@ pub struct Sources {
     pub(crate) built_in: &'static [(&'static str, &'static str)],
     /// Names that no file declares, parted by spaces, and what to tell one who writes them.
     pub advice: &'static [(&'static str, &'static str)],
+    /// Classes, each with a field that it gained after files had been written against it. Only `let` finds such a
+    /// field, and only in a record with no other of its name, so the name stays free. See [`Record::later_field`].
+    ///
+    /// [`Record::later_field`]: crate::Record::later_field
+    pub later_fields: &'static [(&'static str, &'static str)],
+    /// The fields for which [`Record::overridden`](crate::Record::overridden) is kept.
+    pub watched_fields: &'static [&'static str],
     include_dirs: Vec<PathBuf>,
     in_place_of_disk: Option<Vec<(PathBuf, String)>>,
     base: Option<PathBuf>,

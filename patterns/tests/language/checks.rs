@@ -1,10 +1,8 @@
 //! Pairs of rules that differ in one point: the checks must accept the first and refuse the second.
 
-use patsel_patterns::checks::{self, Options};
-use patsel_patterns::digest::Digests;
-use patsel_patterns::lock::Lock;
+use patsel_patterns::checks::Options;
 
-use crate::program;
+use crate::messages;
 
 /// Promised upper bits, memory, branches, and vectors with their predicates and pairs.
 const MACHINE: &str = r#"
@@ -47,19 +45,13 @@ def VLOAD : I<(outs VR:$d), (ins GPR:$p), [{ load(p & -128, 1024) }]>;
 def VSTORE : I<(outs), (ins VR:$a, GPR:$p), [{ store(p & -128, 1024, a) }]>;
 "#;
 
-/// The first line of each error.
-fn errors_with(text: &str, options: &Options) -> Vec<String> {
-    let errors = checks::run(&program(text), options).err().unwrap_or_default();
-    errors.iter().map(|error| error.message().to_owned()).collect()
-}
-
-/// In each case, `«right|wrong»` marks the difference, and the words are part of the error.
-fn judge(prelude: &str, cases: &[(&str, &str)]) {
+/// In each case, `«right|wrong»` marks the difference, and the words are part of the error or warning.
+pub fn judge(prelude: &str, cases: &[(&str, &str)]) {
     for (case, words) in cases {
         let (before, rest) = case.split_once('«').unwrap();
         let (choices, after) = rest.split_once('»').unwrap();
         let (right, wrong) = choices.split_once('|').unwrap();
-        let errors = |choice| errors_with(&format!("{prelude}{before}{choice}{after}"), &Options::default());
+        let errors = |choice| messages(&format!("{prelude}{before}{choice}{after}"), &Options::default());
         assert_eq!(errors(right), [""; 0], "{case}");
         let errors = errors(wrong);
         assert!(errors.iter().any(|error| error.contains(words)), "{case}: {errors:?}");
@@ -69,8 +61,8 @@ fn judge(prelude: &str, cases: &[(&str, &str)]) {
 #[test]
 fn a_target_cannot_add_facts() {
     let rule = "def : KnownBits<(and i8:$x, $y), [{ known_zeros(x) }], [{ 0 }]>;";
-    let errors = errors_with(&format!("{MACHINE}{rule}"), &Options::default());
-    let expected = "rule `and.known_bits` never fires: a target cannot add `KnownBits` rules";
+    let errors = messages(&format!("{MACHINE}{rule}"), &Options::default());
+    let expected = "error: rule `and.known_bits` never fires: a target cannot add `KnownBits` rules";
     assert!(errors.iter().any(|error| error == expected), "{errors:?}");
 }
 
@@ -177,7 +169,7 @@ fn vectors() {
         ),
         (
             "def : Pat<(store v32i32:$a, $p), (VSTORE $a, $p)> { let When = [{ alignment(result) >= «128|64» }]; }",
-            "writes memory",
+            " writes",
         ),
         ("def : Spill<VR, (VSTORE $source, «$slot|(ADDI $slot, 128)»)>;", "writes memory"),
     ];
@@ -206,16 +198,4 @@ fn order_and_termination() {
           «|def : Combine<(shl $x, 1), (mul $x, 2)>;»", "for ever"),
     ];
     judge("", &cases);
-}
-
-#[test]
-fn a_lock_lapses_when_a_meaning_changes() {
-    let text = |extra, meaning| {
-        format!("{extra} def twice : UnaryOp<[{{ {meaning} }}]>; def : Combine<(twice $x), (add $x, $x)>;")
-    };
-    let (proved, mut lock) = (program(&text("", "2 * a")), Lock::default());
-    lock.insert(Digests::new(&proved).of(&proved.rules.values()[0]), "rule");
-    let options = Options { lock: Some(Lock::parse(&lock.to_string()).unwrap()), built_in: false };
-    assert_eq!(errors_with(&text("def other : UnaryOp<[{ a }]>;", "2 * a"), &options), [""; 0]);
-    assert_eq!(errors_with(&text("", "3 * a"), &options), ["rule `twice.add` is not in the lock file"]);
 }

@@ -2,11 +2,14 @@
 
 mod checks;
 mod errors;
+mod locks;
 mod own_ir;
 mod rules;
+mod soundness;
 
+use patsel_patterns::checks::Options;
 use patsel_patterns::model::Program;
-use patsel_tablegen::Sources;
+use patsel_tablegen::{FileId, Sources};
 
 /// A machine with two modes, pairs and flags.
 const MACHINE: &str = r#"
@@ -33,9 +36,26 @@ def PICK : Instruction<(outs GPR:$d), (ins Status:$f, GPR:$a, GPR:$b), "pick $d,
 
 /// The program, or the rendered errors.
 fn load(text: &str) -> Result<Program, String> {
+    let (mut sources, root) = open(text);
+    patsel_patterns::load(&mut sources, root).map_err(|errors| errors.render(&sources, false))
+}
+
+fn open(text: &str) -> (Sources, FileId) {
     let mut sources = Sources::new(patsel_patterns::BUILT_IN_FILES);
     let root = sources.add_text("test.pat", format!("include \"std.pat\"\n{text}"));
-    patsel_patterns::load(&mut sources, root).map_err(|errors| errors.render(&sources, false))
+    (sources, root)
+}
+
+/// The first line of each error or warning that a build gives.
+fn messages(text: &str, options: &Options) -> Vec<String> {
+    let (mut sources, root) = open(text);
+    let checked = patsel_patterns::load(&mut sources, root)
+        .and_then(|program| patsel_patterns::checks::run(&program, options));
+    let (Ok(found) | Err(found)) = checked;
+    found
+        .iter()
+        .map(|found| format!("{}: {}", if found.is_error() { "error" } else { "warning" }, found.message()))
+        .collect()
 }
 
 fn program(text: &str) -> Program {

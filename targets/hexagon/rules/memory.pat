@@ -106,6 +106,7 @@ def : Reload<DoubleRegs, (L2_loadrd_io $slot, 0)>;
 class UnalignedLoad<RegisterClass regs, int size>
     : Pseudo<(outs regs:$Rd), (ins IntRegs:$Rs, s11_0:$imm), [{ load(Rs + imm, size) }]> {
   let Hook = "load_unaligned";
+  let Trusted = "it reads only aligned units that hold some of the bytes, and those cannot fault";
 }
 def PS_loadri_unaligned : UnalignedLoad<IntRegs, 32>;
 def PS_loadrd_unaligned : UnalignedLoad<DoubleRegs, 64>;

@@ -39,7 +39,7 @@ def ADDM : Instruction<(outs GPR:$d), (ins GPR:$a, GPR:$base), "addm $d, $a, $ba
 
 let Predicates = [Fast] in def LSL : Instruction<(outs GPR:$d), (ins GPR:$a, uimm16:$n), "lsl $d, $a, $n", [{ a << min(n, 32) }]>;
 def QUADRUPLE : Pseudo<(outs GPR:$d), (ins GPR:$a), [{ a * 4 }]>;
-def DOUBLE : Pseudo<(outs GPR:$d), (ins GPR:$a), [{ a * 2 }]> { let Hook = "double"; }
+def DOUBLE : Pseudo<(outs GPR:$d), (ins GPR:$a), [{ a * 2 }]> { let Hook = "double"; let Trusted = "it adds a to itself"; }
 def : Expand<(QUADRUPLE $a), (LSL $a, 2)>;
 def : Expand<(QUADRUPLE $a), (DOUBLE (DOUBLE $a))>;
 

@@ -6,9 +6,7 @@
 use std::collections::BTreeSet;
 
 use patsel_core::Op;
-use patsel_patterns::model::{
-    ClassId, Instruction, InstructionId, NodeId, NodeKind, OperandKind, Outcome, Rule,
-};
+use patsel_patterns::model::{ClassId, Instruction, InstructionId, NodeId, NodeKind, OperandKind};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -28,17 +26,6 @@ pub fn machine_place(instruction: &Instruction, operand: usize) -> usize {
         .count()
 }
 
-/// The node that takes the place of the left side.
-pub fn result_of(rule: &Rule) -> NodeId {
-    let mut result = if let Outcome::Replace(result) = rule.outcome { result } else { rule.root };
-    while let NodeKind::Sequence(steps) = &rule.nodes[result].kind
-        && let Some(&last) = steps.last()
-    {
-        result = last;
-    }
-    result
-}
-
 /// What differs between the times at which instructions are emitted.
 pub trait Stage {
     /// An operand for a node of the left side, or for one of the right that depends only on those.
@@ -46,13 +33,7 @@ pub trait Stage {
     fn leaf(&self, scope: &mut Scope, node: NodeId, kind: Option<OperandKind>) -> TokenStream;
 
     /// Emits a node, and gives its first output. Until allocation, each output is a new register.
-    fn instruction(
-        &self,
-        scope: &mut Scope,
-        _node: NodeId,
-        id: InstructionId,
-        inputs: &[TokenStream],
-    ) -> TokenStream {
+    fn instruction(&self, scope: &mut Scope, id: InstructionId, inputs: &[TokenStream]) -> TokenStream {
         let (emitter, opcode) = (self.emitter(), &scope.generator.names.instructions[id]);
         quote!(#emitter.emit(opcode::#opcode, &[#(#inputs),*]))
     }
@@ -96,7 +77,7 @@ impl<'a, 'b> RightSide<'a, 'b> {
         let places = places.filter(|(place, _)| !matches!(place.kind, OperandKind::Flags(_)));
         let inputs: Vec<TokenStream> =
             places.map(|(place, &input)| self.operand(input, Some(place.kind))).collect();
-        let (name, emit) = (operand_name(id), self.stage.instruction(self.scope, id, instruction, &inputs));
+        let (name, emit) = (operand_name(id), self.stage.instruction(self.scope, instruction, &inputs));
         self.instructions.extend(quote!(let #name = #emit;));
         self.named.insert(id);
     }
@@ -156,7 +137,7 @@ impl<'a, 'b> RightSide<'a, 'b> {
         let (generator, node) = (self.scope.generator, &self.scope.rule.nodes[of]);
         let (Some(emitter), &NodeKind::Instruction { instruction, .. }) = (self.stage.emitter(), &node.kind)
         else {
-            return generator.refuse(node.span, "after allocation there is no register for a second output");
+            unreachable!("after allocation an instruction has one output");
         };
         let (first, place) = (
             operand_name(of),
@@ -169,7 +150,7 @@ impl<'a, 'b> RightSide<'a, 'b> {
         let taken = if let Some(OperandKind::Register(class)) = kind { Some(class) } else { None };
         let node = &self.scope.rule.nodes[id];
         let (Some(emitter), Some(class)) = (self.stage.emitter(), node.class.or(taken)) else {
-            return self.scope.generator.refuse(node.span, "there is no register for this pair");
+            unreachable!("a pair in a register's place has a class, and comes before allocation");
         };
         let (class, halves) = (self.class(class), halves.iter().map(|&half| self.operand(half, None)));
         let halves: Vec<TokenStream> = halves.collect();
@@ -178,9 +159,7 @@ impl<'a, 'b> RightSide<'a, 'b> {
 
     fn half(&mut self, id: NodeId, whole: NodeId, is_high: bool) -> TokenStream {
         let (nodes, classes) = (&self.scope.rule.nodes, &self.scope.generator.program.machine.classes);
-        let Some(class) = nodes[id].class.or_else(|| classes[nodes[whole].class?].halves) else {
-            return self.scope.generator.refuse(nodes[id].span, "the class of this register has no `Halves`");
-        };
+        let class = nodes[id].class.or_else(|| classes[nodes[whole].class?].halves).expect("it has halves");
         let (emitter, class, whole) = (self.stage.emitter(), self.class(class), self.operand(whole, None));
         quote!(#emitter.half(#class, #whole, #is_high))
     }

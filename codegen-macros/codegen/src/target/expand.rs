@@ -6,7 +6,7 @@ use patsel_patterns::model::{InstructionId, NodeId, NodeKind, OperandKind, RuleI
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::emit::{RightSide, Stage, machine_place, result_of};
+use super::emit::{RightSide, Stage, machine_place};
 use crate::generator::{Generator, number, rule_id};
 use crate::names;
 use crate::scope::{Scope, number_name, value_name};
@@ -60,7 +60,7 @@ pub fn dispatch(generator: &Generator, arms: &BTreeMap<InstructionId, TokenStrea
 pub fn left_side(scope: &mut Scope) -> TokenStream {
     let (rule, generator) = (scope.rule, scope.generator);
     let NodeKind::Instruction { instruction, inputs } = &rule.nodes[rule.root].kind else {
-        return generator.refuse(rule.nodes[rule.root].span, "the left side must be an instruction");
+        unreachable!("the left side of such a rule is an instruction");
     };
     let instruction = &generator.program.machine.instructions[*instruction];
     let (mut code, exit) = (scope.instance(), &scope.exit);
@@ -81,11 +81,7 @@ pub fn left_side(scope: &mut Scope) -> TokenStream {
                 Some(quote!(Operand::Imm(#literal)))
             }
             NodeKind::Register(register) => Some(scope.register(register)),
-            NodeKind::Value | NodeKind::Constant | NodeKind::Symbol | NodeKind::Block => None,
-            _ => Some(generator.refuse(
-                rule.nodes[id].span,
-                "the operands of an instruction on the left must be names or numbers",
-            )),
+            _ => None,
         };
         code.extend(required.map(|required| quote!(if operands[#place] != #required { #exit; })));
         code.extend(quote!(let #name = operands[#place];));
@@ -106,19 +102,14 @@ pub fn matched_operand(scope: &mut Scope, node: NodeId) -> TokenStream {
             let (symbol, relocation) = (scope.value(symbol), Scope::relocation(relocation));
             quote!(relocated(#symbol, #relocation))
         }
-        _ if scope.rule.is_left(node) => scope.value(node),
-        _ => {
-            let message =
-                "selection is over when this rule runs: write the instruction that makes this value";
-            scope.generator.refuse(scope.rule.nodes[node].span, message)
-        }
+        _ => scope.value(node),
     }
 }
 
 fn rule_function(generator: &Generator, id: RuleId) -> TokenStream {
     let mut scope = Scope::new(generator, id, quote!(return false));
     let (rule, guards) = (scope.rule, scope.guards());
-    let result = result_of(rule);
+    let result = rule.result();
     let results =
         if let NodeKind::Outputs(results) = &rule.nodes[result].kind { &results[..] } else { &[result] };
     let outputs = match rule.nodes[rule.root].kind {
@@ -154,16 +145,7 @@ fn rule_function(generator: &Generator, id: RuleId) -> TokenStream {
 struct Expansion;
 
 impl Stage for Expansion {
-    fn leaf(&self, scope: &mut Scope, node: NodeId, kind: Option<OperandKind>) -> TokenStream {
-        let (record, is_register) =
-            (&scope.rule.nodes[node], matches!(kind, None | Some(OperandKind::Register(_))));
-        if is_register && matches!(record.kind, NodeKind::Constant | NodeKind::Literal(_) | NodeKind::Symbol)
-        {
-            return scope.generator.refuse(
-                record.span,
-                "selection is over when this rule runs: write the instruction that puts this in a register",
-            );
-        }
+    fn leaf(&self, scope: &mut Scope, node: NodeId, _: Option<OperandKind>) -> TokenStream {
         matched_operand(scope, node)
     }
 

@@ -24,7 +24,7 @@ pub fn items(generator: &Generator, target: &Target, files: &Files) -> TokenStre
     let parts = [
         constants(generator, target),
         description(generator, target, files, &coverage::pack(generator, &coverage, &ways)),
-        tables::items(generator, target),
+        tables::items(generator),
         coverage::lowerings(generator, &ways),
         select::functions(generator),
         expand::functions(generator),

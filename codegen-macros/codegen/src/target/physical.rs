@@ -9,7 +9,7 @@ use patsel_patterns::model::{
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::emit::{RightSide, Stage, machine_place, result_of};
+use super::emit::{RightSide, Stage};
 use super::expand;
 use crate::generator::Generator;
 use crate::scope::{Scope, value_name};
@@ -41,19 +41,6 @@ fn where_it_applies(generator: &Generator, rule: &Rule) -> Condition {
 fn move_function(generator: &Generator, id: RuleId) -> TokenStream {
     let mut scope = Scope::new(generator, id, quote!(return));
     let rule = scope.rule;
-    if !rule.guards.is_empty() || rule.rust_guard.is_some() {
-        generator.refuse(
-            rule.origin.span,
-            "this rule must apply to every register of its class, so it can have no guard",
-        );
-    }
-    if rule.kind != RuleKind::Spill
-        && !matches!(rule.nodes[result_of(rule)].kind, NodeKind::Instruction { .. })
-    {
-        let message =
-            "an instruction must write the destination; without a rule, a pair is moved half by half";
-        generator.refuse(rule.nodes[result_of(rule)].span, message);
-    }
     let parameters = match rule.kind {
         RuleKind::Copy => quote!(destination: Reg, source: Reg),
         RuleKind::Spill => quote!(source: Reg, slot: Operand),
@@ -96,22 +83,6 @@ pub fn inversions(generator: &Generator) -> TokenStream {
 
 struct Physical;
 
-impl Physical {
-    /// Whether `node` may write the destination: the rule has one of that class, and nothing later reads what it held.
-    fn may_write(scope: &Scope, node: NodeId, output: OperandKind) -> bool {
-        let rule = scope.rule;
-        let is_overwritten =
-            |input: &NodeId| *input < node && matches!(rule.nodes[*input].kind, NodeKind::Instruction { .. });
-        let mut later = rule
-            .right()
-            .filter(|(id, later)| *id > node && matches!(later.kind, NodeKind::Instruction { .. }));
-        let is_result = node == result_of(rule);
-        matches!(rule.kind, RuleKind::Copy | RuleKind::Reload)
-            && (is_result || rule.class.map(OperandKind::Register) == Some(output))
-            && !later.any(|(_, later)| later.kind.operands().iter().any(is_overwritten))
-    }
-}
-
 impl Stage for Physical {
     fn leaf(&self, scope: &mut Scope, node: NodeId, _: Option<OperandKind>) -> TokenStream {
         match scope.rule.nodes[node].kind.as_op() {
@@ -123,29 +94,17 @@ impl Stage for Physical {
         }
     }
 
-    fn instruction(
-        &self,
-        scope: &mut Scope,
-        node: NodeId,
-        id: InstructionId,
-        inputs: &[TokenStream],
-    ) -> TokenStream {
+    fn instruction(&self, scope: &mut Scope, id: InstructionId, inputs: &[TokenStream]) -> TokenStream {
         let generator = scope.generator;
         let (instruction, opcode) =
             (&generator.program.machine.instructions[id], &generator.names.instructions[id]);
-        let output =
-            instruction.outputs().iter().find(|output| !matches!(output.kind, OperandKind::Flags(_)));
-        match (output, machine_place(instruction, instruction.output_count)) {
-            (None, _) => quote!(code.push(opcode::#opcode, &[#(#inputs),*])),
-            (Some(output), 1) if Physical::may_write(scope, node, output.kind) => quote!({
-                code.push(opcode::#opcode, &[Operand::Def(destination), #(#inputs),*]);
-                Operand::Use(destination)
-            }),
-            _ => generator.refuse(
-                scope.rule.nodes[node].span,
-                "this rule runs after allocation, when there is no register for this result",
-            ),
+        if instruction.output_count == 0 {
+            return quote!(code.push(opcode::#opcode, &[#(#inputs),*]));
         }
+        quote!({
+            code.push(opcode::#opcode, &[Operand::Def(destination), #(#inputs),*]);
+            Operand::Use(destination)
+        })
     }
 
     fn emitter(&self) -> Option<TokenStream> {

@@ -6,7 +6,7 @@ use patsel_patterns::model::{NodeId, NodeKind, OperandKind, Rule, RuleKind};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::emit::{RightSide, Stage, result_of};
+use super::emit::{RightSide, Stage};
 use crate::generator::Generator;
 use crate::scope::{Scope, number_name};
 use crate::tree::Family;
@@ -18,7 +18,7 @@ pub fn functions(generator: &Generator) -> TokenStream {
 
 fn body(scope: &mut Scope) -> TokenStream {
     let (rule, root) = (scope.rule, scope.value(scope.rule.root));
-    let result = result_of(rule);
+    let result = rule.result();
     let mut side = RightSide::new(scope, &Selection);
     let finish = if rule.type_of(rule.root, &rule.instances[0]) == Type::VOID {
         quote!(true)

@@ -1,14 +1,13 @@
 //! The tables of registers and instructions that the passes over machine code read.
 
-use patsel_core::Op;
 use patsel_meaning::{I256, Input, Kind, Node};
 use patsel_patterns::model::{
-    AsmPiece, Id, Immediate, Instruction, NodeKind, OperandKind, RegisterClass, RegisterId, RuleKind, Target,
+    AsmPiece, Id, Immediate, Instruction, OperandKind, RegisterClass, RegisterId, RuleKind,
 };
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::emit::{machine_place, result_of};
+use super::emit::machine_place;
 use super::physical;
 use crate::expression::{Compiler, Operand};
 use crate::generator::{Generator, number};
@@ -19,10 +18,9 @@ pub fn optional(value: Option<impl ToTokens>) -> TokenStream {
 }
 
 /// The static `TABLES`, and all that it refers to.
-pub fn items(generator: &Generator, target: &Target) -> TokenStream {
+pub fn items(generator: &Generator) -> TokenStream {
     let machine = &generator.program.machine;
     let registers = registers(generator);
-    check_limits(generator, target);
     let classes = machine.classes.values().iter().map(|record| class(generator, record));
     let instructions = machine.instructions.values().iter().map(|record| instruction(generator, record));
     let immediates = machine.immediates.iter().map(|(id, record)| immediate(generator, id.index(), record));
@@ -30,7 +28,7 @@ pub fn items(generator: &Generator, target: &Target) -> TokenStream {
         machine.relocations.values().iter().map(|record| record.syntax.clone()).unzip();
     let [(copies, copy), (spills, spill), (reloads, reload)] =
         [RuleKind::Copy, RuleKind::Spill, RuleKind::Reload].map(|kind| physical::moves(generator, kind));
-    let (jump, invert) = (jump(generator, target), physical::inversions(generator));
+    let (jump, invert) = (jump(generator), physical::inversions(generator));
     let banks = super::banks::table(generator);
     quote! {
         /// The target's registers and instructions.
@@ -48,25 +46,6 @@ pub fn items(generator: &Generator, target: &Target) -> TokenStream {
         };
         #(#immediates)*
         #copy #spill #reload #invert
-    }
-}
-
-/// The machine code's numbers are narrow.
-fn check_limits(generator: &Generator, target: &Target) {
-    let machine = &generator.program.machine;
-    let units = machine.registers.values().iter().filter(|register| register.halves.is_none()).count();
-    let operands = machine.instructions.values().iter().map(|instruction| instruction.operands.len()).max();
-    let limits = [
-        (units, 512, "registers without halves"),
-        (machine.registers.len(), 4096, "registers"),
-        (machine.classes.len(), 255, "register classes"),
-        (machine.flags.len(), 32, "classes of flags"),
-        (machine.relocations.len(), 255, "relocations"),
-        (machine.instructions.len(), 65_000, "instructions"),
-        (operands.unwrap_or(0), 255, "operands of one instruction"),
-    ];
-    for (count, limit, what) in limits.into_iter().filter(|(count, limit, _)| count > limit) {
-        generator.refuse(target.span, format!("the target has {count} {what}, and the limit is {limit}"));
     }
 }
 
@@ -173,10 +152,6 @@ fn instruction(generator: &Generator, instruction: &Instruction) -> TokenStream 
             .map(|log| number(log + 1))
             .map(|bits| quote!(branch_bits: #bits)),
     );
-    if instruction.size > u8::MAX.into() {
-        generator
-            .refuse(instruction.origin.span, format!("the `Size` of an instruction is at most {}", u8::MAX));
-    }
     let (name, size, traits) =
         (&instruction.name, number(instruction.size), traits(instruction, (read, written) != (0, 0)));
     quote! {
@@ -252,25 +227,8 @@ fn always_jumps(node: &Node) -> bool {
     }
 }
 
-/// The instruction of the rule for `br`.
-fn jump(generator: &Generator, target: &Target) -> TokenStream {
-    let program = generator.program;
-    let mut jumps = program.rules_of(RuleKind::Pat).filter_map(|(_, rule)| {
-        match (&rule.nodes[rule.root].kind, &rule.nodes[result_of(rule)].kind) {
-            (NodeKind::Op(root), NodeKind::Instruction { instruction, .. }) if root.op == Op::BR => {
-                Some(*instruction)
-            }
-            _ => None,
-        }
-    });
-    match jumps.find(|&jump| program.machine.instructions[jump].operands.len() == 1) {
-        Some(jump) => {
-            let name = &generator.names.instructions[jump];
-            quote!(opcode::#name)
-        }
-        None => generator.refuse(
-            target.span,
-            "the target needs a `Pat` from `br` to an instruction whose one operand is the block",
-        ),
-    }
+/// The instruction of the rule for `br`. A target that has none yet keeps the generic jump, and compiles nothing.
+fn jump(generator: &Generator) -> TokenStream {
+    let name = generator.program.jump().map(|(_, jump)| &generator.names.instructions[jump]);
+    name.map_or(quote!(Opcode::JUMP), |name| quote!(opcode::#name))
 }

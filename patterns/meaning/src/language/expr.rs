@@ -127,6 +127,11 @@ const NAMED_FACTS: [(&str, Fact); 9] = [
 ];
 
 impl Fact {
+    /// An analysis may report any alignment up to two to this power.
+    pub const MAX_ALIGNMENT_LOG2: u32 = u64::BITS - 1;
+    /// The size of the number of an address space.
+    pub const ADDRESS_SPACE_BITS: u32 = u8::BITS;
+
     /// The fact that the function `name` asks for.
     pub fn named(name: &str) -> Option<Fact> {
         match name.strip_prefix("has_") {
@@ -213,6 +218,11 @@ impl Expr {
     pub fn equals(&self, other: &Expr) -> Expr {
         debug_assert!(self.ty == other.ty);
         Expr::new(Node::binary(Binary::Equal, self.root().clone(), other.root().clone()), ExprType::Bool)
+    }
+
+    /// An operator that gives an integer, on two integers.
+    pub fn combined(&self, op: Binary, other: &Expr) -> Expr {
+        Expr::new(Node::binary(op, self.root().clone(), other.root().clone()), ExprType::Int)
     }
 
     /// What it yields.

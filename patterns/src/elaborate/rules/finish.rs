@@ -13,7 +13,8 @@ use crate::elaborate::scope::{Place, code_in, code_of};
 use crate::elaborate::typing::{Open, Solver};
 use crate::elaborate::vocabulary::Entity;
 use crate::model::{
-    Instance, ModeId, ModeSet, NodeId, NodeKind, OperandKind, Outcome, ParameterId, Rule, RuleKind,
+    ByMode, Instance, ModeId, ModeSet, NodeId, NodeKind, Operand, OperandKind, Outcome, ParameterId, Rule,
+    RuleKind,
 };
 
 pub(super) enum Finished {
@@ -35,7 +36,7 @@ impl Draft<'_> {
         let (variables, left) = self.variables(root);
         let mut solver = self.typing.solver(&variables, left);
         let (width_guards, guards) = self.split_guards();
-        let instances = self.instances(&mut solver, &width_guards, &guards)?;
+        let instances = self.instances(&mut solver, &width_guards, &guards, &outcome)?;
         if instances.is_empty() {
             let refused = || error(self.record.span(), "this rule applies at none of its types", "");
             return Ok(Finished::Inapplicable(solver.complaint().unwrap_or_else(refused)));
@@ -52,6 +53,7 @@ impl Draft<'_> {
             guards: guards.iter().map(|guard| numbering.expression(guard)).collect::<Result<_>>()?,
             guard_spans: guards.iter().map(|guard| self.span_of_guard(guard)).collect(),
             rust_guard: self.record.method("RustGuard")?,
+            trusted: self.record.trusted(),
             is_lane_wise: self.is_lane_wise(&instances, &width_guards, &guards),
             instances,
             condition: self.condition.clone(),
@@ -64,7 +66,7 @@ impl Draft<'_> {
             nodes: numbering.into_nodes()?,
         };
         self.refuse_inner_action(&rule)?;
-        super::flags::check(&rule, &self.cx.program.machine)?;
+        super::facts::settle(&mut rule);
         super::uniform::guard(&mut rule, &self.cx.program.machine);
         order::measure(&mut rule, &self.cx.program.machine);
         Ok(Finished::Rule(Box::new(rule)))
@@ -207,10 +209,11 @@ impl Draft<'_> {
         solver: &mut Solver,
         width_guards: &[Expr],
         guards: &[Expr],
+        outcome: &Outcome,
     ) -> Result<Vec<Instance>> {
         let subtargets = &self.cx.program.subtargets;
         let listed = self.cx.types_in(self.record, "Types")?;
-        let may_share = subtargets.modes.len() > 1 && !self.depends_on_mode(guards);
+        let may_share = subtargets.modes.len() > 1 && !self.depends_on_mode(guards, outcome);
         let mut instances: Vec<Instance> = Vec::new();
         for (mode, _) in
             subtargets.modes.iter().filter(|(_, mode)| !mode.condition.and(&self.condition).is_never())
@@ -228,8 +231,11 @@ impl Draft<'_> {
 
             // Modes mostly find the same choices in the same order, so the search starts after the last match.
             let (earlier, mut next) = (if may_share { instances.len() } else { 0 }, 0);
+            let is_same = |instance: &Instance, choice: &[Type]| {
+                instance.types.values() == choice && self.lie_alike(choice, instance.modes.first(), mode)
+            };
             for choice in choices {
-                match (next..earlier).chain(0..next).find(|at| instances[*at].types.values() == choice) {
+                match (next..earlier).chain(0..next).find(|at| is_same(&instances[*at], &choice)) {
                     Some(at) => {
                         instances[at].modes.0 |= ModeSet::single(mode).0;
                         next = at + 1;
@@ -280,28 +286,54 @@ impl Draft<'_> {
     }
 
     /// Whether equal types may mean different things in different modes.
-    fn depends_on_mode(&self, guards: &[Expr]) -> bool {
+    fn depends_on_mode(&self, guards: &[Expr], outcome: &Outcome) -> bool {
         let program = &self.cx.program;
+        let machine = &program.machine;
         let reads_mode = |expr: &Expr| expr.inputs().iter().any(|input| matches!(input, Input::Parameter(_)));
-        let varies =
-            |class| program.machine.classes[class].types.values().windows(2).any(|pair| pair[0] != pair[1]);
-        let operand_varies = |kind: OperandKind| match kind {
-            OperandKind::Register(class) => varies(class),
-            OperandKind::Immediate(id) => program.machine.immediates[id].valid.iter().any(reads_mode),
+        let class_varies = |class| varies(&machine.classes[class].types);
+        let operand_varies = |operand: &Operand| match operand.kind {
+            OperandKind::Register(class) => class_varies(class),
+            OperandKind::Immediate(id) => machine.immediates[id].valid.iter().any(reads_mode),
             _ => false,
         };
-        let mut instructions = self.nodes.values().iter().filter_map(|node| match node.kind {
-            NodeKind::Instruction { instruction, .. } => Some(&program.machine.instructions[instruction]),
-            _ => None,
-        });
-        // Without an instruction to say which registers a rule is about, any may be.
-        let is_unplaced = self.kind.emits_instructions() && instructions.clone().next().is_none();
-        is_unplaced
-            || self.expressions(guards).any(reads_mode)
-            || instructions.any(|instruction| {
-                instruction.semantics.iter().any(reads_mode)
-                    || instruction.operands.iter().any(|operand| operand_varies(operand.kind))
-            })
+        // An address is cut to a pointer's width, whatever its type.
+        let pointer_varies = program.target.as_ref().is_some_and(|target| varies(&target.pointer));
+        let meaning_varies = |meaning: &Expr| {
+            reads_mode(meaning) || pointer_varies && (meaning.loads() || meaning.stores() || meaning.jumps())
+        };
+        let node_varies = |kind: &NodeKind| match kind {
+            NodeKind::Op(node) => program.operation(node.op).expressions().any(meaning_varies),
+            NodeKind::Instruction { instruction, .. } => {
+                let instruction = &machine.instructions[*instruction];
+                instruction.semantics.iter().chain(&instruction.traps).any(meaning_varies)
+                    || instruction.operands.iter().any(operand_varies)
+            }
+            NodeKind::Relocated { relocation, .. } => {
+                let relocation = &machine.relocations[*relocation];
+                reads_mode(&relocation.value) || reads_mode(&relocation.assumes)
+            }
+            _ => false,
+        };
+        let mut classes =
+            self.nodes.values().iter().filter_map(|node| node.class).chain(self.moved_class().ok().flatten());
+        self.expressions(guards).chain(outcome.expressions()).any(reads_mode)
+            || self.nodes.values().iter().any(|node| node_varies(&node.kind))
+            || classes.any(class_varies)
+    }
+
+    /// Whether values of these types lie in registers in the same way in both modes.
+    fn lie_alike(&self, types: &[Type], first: ModeId, second: ModeId) -> bool {
+        let program = &self.cx.program;
+        let layout = |ty: Type, mode: ModeId| {
+            let homes = program.homes(ty, mode, &self.condition).into_iter();
+            let layout = |home| {
+                let class = &program.machine.classes[home];
+                (home, class.full_type(mode), class.extension(ty, mode))
+            };
+            homes.map(layout).collect::<Vec<_>>()
+        };
+        let mut distinct = types.iter().enumerate().filter(|(at, ty)| !types[..*at].contains(ty));
+        !self.kind.emits_instructions() || distinct.all(|(_, &ty)| layout(ty, first) == layout(ty, second))
     }
 
     fn is_lane_wise(&self, instances: &[Instance], width_guards: &[Expr], guards: &[Expr]) -> bool {
@@ -316,4 +348,8 @@ impl Draft<'_> {
             && !self.expressions(guards).chain(width_guards).any(counts_lanes)
             && !instances.iter().flat_map(|instance| instance.types.values()).any(|ty| ty.is_vector())
     }
+}
+
+fn varies<T: PartialEq>(values: &ByMode<T>) -> bool {
+    values.values().windows(2).any(|pair| pair[0] != pair[1])
 }

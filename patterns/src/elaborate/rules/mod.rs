@@ -3,8 +3,8 @@
 
 mod draft;
 mod emitted;
+mod facts;
 mod finish;
-mod flags;
 mod left;
 mod numbering;
 mod order;
@@ -15,7 +15,7 @@ use patsel_tablegen::Record;
 
 use super::fields::error;
 use super::{Context, Result};
-use crate::model::{Rule, RuleKind};
+use crate::model::{NodeKind, Program, Rule, RuleKind};
 use draft::{Choices, Draft};
 use finish::Finished;
 
@@ -48,6 +48,27 @@ pub(super) fn declare(cx: &mut Context) {
     });
     order::sort(&mut rules);
     cx.program.rules = rules.into();
+    inherit_clobbers(&mut cx.program);
+}
+
+/// A pseudo changes the flags that any of its expansions does, whether or not its record says so.
+fn inherit_clobbers(program: &mut Program) {
+    let Program { rules, machine, .. } = program;
+    let mut has_grown = true;
+    while std::mem::take(&mut has_grown) {
+        for rule in rules.values().iter().filter(|rule| rule.kind == RuleKind::Expand) {
+            let NodeKind::Instruction { instruction: pseudo, .. } = rule.nodes[rule.root].kind else {
+                continue;
+            };
+            for flags in machine.flags.ids() {
+                let is_written = rule.emitted().any(|(_, part, _)| machine.instructions[part].writes(flags));
+                if is_written && !machine.instructions[pseudo].writes(flags) {
+                    machine.instructions[pseudo].clobbers.push(flags);
+                    has_grown = true;
+                }
+            }
+        }
+    }
 }
 
 /// A rule for each choice of forms that can apply. It is an error if none can.

@@ -4,12 +4,14 @@ mod constraint;
 mod search;
 
 use patsel_core::{Op, Type};
+use patsel_meaning::Input;
 use patsel_tablegen::Span;
 
 pub(super) use constraint::Demand;
 pub(super) use search::{Open, Solver};
 
-use crate::model::{Program, Slot, TypeKind};
+use super::Result;
+use crate::model::{ModeId, Program, Slot, TypeKind};
 use constraint::Constraint;
 
 /// The type of one node, not yet known.
@@ -116,4 +118,34 @@ impl<'a> Typing<'a> {
         }
         Solver::new(self.program, places, count, left_count, constraints)
     }
+}
+
+/// Each way to type an operation on its own: the types of its operands, then that of its result.
+pub(super) fn typings(
+    program: &Program,
+    op: Op,
+    open: Open,
+    mode: ModeId,
+    span: Span,
+) -> Result<Vec<Vec<Type>>> {
+    let operation = program.operation(op);
+    let mut typing = Typing::new(program);
+    let mut variables: Vec<_> = operation.signature.operands.iter().map(|_| typing.variable()).collect();
+    let result = typing.variable();
+    typing.apply(op, result, &variables, span);
+    variables.push(result);
+
+    let mut solver = typing.solver(&variables, variables.len());
+    let choices = solver.solve(open, mode, span)?.into_iter();
+    let types =
+        choices.map(|choice| variables.iter().map(|variable| choice[solver.place(*variable)]).collect());
+    let is_accepted = |types: &Vec<Type>| {
+        let verdict = operation.accepts.evaluate(|input| match input {
+            Input::Width(binding) => Some(types.get(binding as usize)?.width().into()),
+            Input::Lanes(binding) => Some(types.get(binding as usize)?.lanes().into()),
+            _ => None,
+        });
+        verdict.is_ok_and(|verdict| verdict != 0)
+    };
+    Ok(types.filter(is_accepted).collect())
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::values::Mode;
 use super::{Binder, Identity, OpenRecord};
+use crate::names::{LATER, Symbol};
 use crate::program::{
     Arguments, Defm, Expr, ExprKind, Let, Local, Multiclass, Operator, Parameter, Parent, Statement,
     Template, TextOperator,
@@ -244,7 +245,7 @@ impl Binder<'_> {
         }
         let lets = std::mem::take(&mut self.lets);
         for binding in &lets {
-            self.change(|machine, template| machine.apply_let(template, binding));
+            self.change(|machine, template| machine.apply_outer_let(template, binding));
         }
         self.lets = lets;
     }
@@ -356,12 +357,23 @@ impl Binder<'_> {
         if name == self.name_symbol {
             return self.error(span, "`NAME` is reserved for the name of the record");
         }
+        let name = self.name_of_field(name);
         if self.change(|machine, template| machine.declare(template, name, ty, may_be_unresolved, span))
             && let Some(value) = children.next()
         {
             let value = self.value(value);
             self.set_field(&Let { name, span, bits: None, value });
         }
+    }
+
+    /// The name under which the open record keeps a field that it declares.
+    fn name_of_field(&mut self, name: Symbol) -> Symbol {
+        let Identity::Class(class) = self.open_record().identity else { return name };
+        let Machine { classes, names, later_fields, .. } = &mut *self.machine;
+        if later_fields.contains(&(&*classes[class].name, &*names[name])) {
+            return names.intern(&format!("{}{LATER}", names[name]));
+        }
+        name
     }
 
     fn set_field(&mut self, binding: &Let) {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Machine, Outcome, Stop, within};
-use crate::names::Symbol;
+use crate::names::{LATER, Symbol};
 use crate::program::{Expr, FieldDefinition, Let, Local, Parent, Patch, Slot, Template};
 use crate::types::{ClassId, Type};
 use crate::{Bit, Diagnostic, Span, Value, limits};
@@ -36,6 +36,9 @@ impl Machine {
             let slot = Slot { name: slot.name, definition: slot.definition.clone(), base: base + slot.base };
             if may_clash { self.add_field(child, slot, *span)? } else { child.fields.push(slot) }
         }
+        child
+            .overridden
+            .extend(from.overridden.iter().map(|slot| Slot { base: base + slot.base, ..slot.clone() }));
         child.checks.extend(from.checks.iter().map(|(check, offset)| (check.clone(), base + offset)));
         child.is_incomplete |= from.is_incomplete;
         self.derive(child, *class);
@@ -108,10 +111,20 @@ impl Machine {
         Ok(())
     }
 
+    /// Applies a `let ... in` that encloses the record.
+    pub fn apply_outer_let(&mut self, template: &mut Template, binding: &Let) -> Outcome<()> {
+        if self.watched_fields.contains(&&*self.names[binding.name]) {
+            let old = template.position(binding.name).map(|index| template.fields[index].clone());
+            template.overridden.extend(old);
+        }
+        self.apply_let(template, binding)
+    }
+
     pub fn apply_let(&mut self, template: &mut Template, binding: &Let) -> Outcome<()> {
         let Let { name, span, .. } = *binding;
         self.charge(1 + template.fields.len() / 16, span)?;
-        let Some(index) = template.position(name) else {
+        let later = || template.position(self.names.find(&format!("{}{LATER}", self.names[name]))?);
+        let Some(index) = template.position(name).or_else(later) else {
             return Err(self.no_such_field(template, name, span));
         };
         let slot = &mut template.fields[index];
@@ -170,7 +183,7 @@ impl Machine {
             return Stop::Reported;
         }
         let name = &self.names[name];
-        let fields = template.fields.iter().map(|slot| &*slot.definition.name);
+        let fields = template.fields.iter().map(|slot| slot.definition.name.trim_end_matches(LATER));
         Stop::Error(Diagnostic::error(format!("unknown field `{name}`")).at(span, "").suggest(name, fields))
     }
 }
@@ -178,6 +191,10 @@ impl Machine {
 impl Template {
     /// What copying it or making a record of it costs.
     pub(super) fn size(&self) -> usize {
-        1 + self.fields.len() + self.locals.len() + self.checks.len() + self.ancestors.len()
+        1 + self.fields.len()
+            + self.overridden.len()
+            + self.locals.len()
+            + self.checks.len()
+            + self.ancestors.len()
     }
 }

@@ -112,6 +112,7 @@ impl Machine {
             superclasses,
             fields,
             arguments,
+            overridden: Vec::new(),
         });
         self.templates.push(template.clone());
         let cells = vec![Cell::Waiting; template.fields.len() + template.locals.len()];
@@ -171,6 +172,16 @@ impl Machine {
             }
         }
         self.records.all[id.index()].arguments = self.template_arguments(instance, &template)?;
+
+        for Slot { definition, base, .. } in &template.overridden {
+            let context = Context { environment: &environment, instance, base: *base };
+            // TableGen never looks at it, so it need not have a value.
+            if let Some(value) = self.optional(|machine| machine.evaluate(&definition.value, context))? {
+                let (name, span) = (definition.name.clone(), self.origin(&definition.value, instance, *base));
+                let field = Field { name, value, span, may_be_unresolved: true, is_unresolved: false };
+                self.records.all[id.index()].overridden.push(field);
+            }
+        }
         Ok(())
     }
 

@@ -86,6 +86,8 @@ pub struct Machine {
     /// The names and texts of the built-in files, for saying which one an unknown name is in.
     pub built_in: &'static [(&'static str, &'static str)],
     pub advice: &'static [(&'static str, &'static str)],
+    pub later_fields: &'static [(&'static str, &'static str)],
+    pub watched_fields: &'static [&'static str],
     pub classes: Classes,
     pub records: Records,
     /// What each record was made from, by id: it has the types.
@@ -120,6 +122,8 @@ impl Machine {
             names,
             built_in: &[],
             advice: &[],
+            later_fields: &[],
+            watched_fields: &[],
             classes: Classes::default(),
             records: Records::default(),
             templates: Vec::new(),

@@ -150,7 +150,7 @@ impl Machine {
                 self.inherit(template, parent).map_err(in_this_record)?;
             }
             for binding in &amendment.lets {
-                self.apply_let(template, binding).map_err(in_this_record)?;
+                self.apply_outer_let(template, binding).map_err(in_this_record)?;
             }
         }
         Ok(template)

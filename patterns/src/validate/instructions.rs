@@ -1,0 +1,124 @@
+//! Operations, operands and instructions whose records cannot be right.
+
+use std::collections::BTreeSet;
+
+use patsel_meaning::{Expr, Input};
+use patsel_tablegen::Diagnostic;
+
+use super::{Verdict, error};
+use crate::model::{AsmPiece, Immediate, Instruction, Machine, OperandKind, Operation, Program, Rule};
+
+pub(super) fn check(program: &Program) -> Vec<Diagnostic> {
+    let machine = &program.machine;
+    let instructions = machine.instructions.values().iter().map(|instruction| {
+        ties(instruction, machine)?;
+        flags(instruction, machine)?;
+        hook(instruction, program)
+    });
+    // A target with no text at all is not printed from these records. Rust may well fix the registers of an
+    // instruction that it emits, but a rule cannot.
+    let is_printed = machine.instructions.values().iter().any(|instruction| !instruction.asm.is_empty());
+    let emitted =
+        program.rules.values().iter().flat_map(Rule::emitted).map(|(_, instruction, _)| instruction);
+    let emitted = emitted.collect::<BTreeSet<_>>().into_iter().map(|id| &machine.instructions[id]);
+    let texts = emitted
+        .filter(|instruction| is_printed && !instruction.has_post_isel_hook)
+        .map(|instruction| text(instruction, machine));
+    let operations = program.operations.iter().map(|(_, operation)| conditions(operation));
+    let immediates = machine.immediates.values().iter().map(immediate);
+    operations.chain(immediates).chain(instructions).chain(texts).filter_map(Result::err).collect()
+}
+
+fn refuse(instruction: &Instruction, message: String) -> Diagnostic {
+    instruction.origin.locate(Diagnostic::error(message), "")
+}
+
+fn conditions(operation: &Operation) -> Verdict {
+    let mut tests = operation.expressions().filter(|expr| **expr != operation.semantics);
+    if tests.any(|test| test.loads() || test.stores() || test.jumps()) {
+        let message = format!("only the `Semantics` of `{}` may load, store or jump", operation.name);
+        return Err(error(operation.span, message, ""));
+    }
+    Ok(())
+}
+
+fn immediate(immediate: &Immediate) -> Verdict {
+    for input in immediate.valid.iter().chain(&immediate.printed).flat_map(Expr::inputs) {
+        if let Input::Fact(fact, _) = input {
+            let message = format!("`{fact}` is known only of IR, and `{}` is a number", immediate.name);
+            return Err(error(immediate.span, message, ""));
+        }
+    }
+    Ok(())
+}
+
+fn ties(instruction: &Instruction, machine: &Machine) -> Verdict {
+    let (name, operands) = (&instruction.name, &instruction.operands);
+    for (at, &(output, input)) in instruction.tied.iter().enumerate() {
+        let mut earlier = instruction.tied[..at].iter();
+        if let Some(&other) = earlier.find(|other| (other.0 == output) != (other.1 == input)) {
+            let [one, first, second] =
+                if other.0 == output { [output, other.1, input] } else { [input, other.0, output] }
+                    .map(|operand| &operands[operand].name);
+            let message = format!("`{name}` ties both `${first}` and `${second}` to `${one}`");
+            return Err(refuse(instruction, message).note("one register cannot hold two values"));
+        }
+        if let (OperandKind::Register(written), OperandKind::Register(read)) =
+            (operands[output].kind, operands[input].kind)
+            && !machine.is_within(written, read)
+        {
+            let (output, input) = (&operands[output].name, &operands[input].name);
+            let message =
+                format!("`{name}` ties `${output}` to `${input}`, whose class lacks some of its registers");
+            return Err(refuse(instruction, message));
+        }
+    }
+    Ok(())
+}
+
+/// The flags of a class hold one value at a time.
+fn flags(instruction: &Instruction, machine: &Machine) -> Verdict {
+    for (id, flags) in machine.flags.iter() {
+        let outputs = instruction.outputs().iter().filter(|output| output.kind == OperandKind::Flags(id));
+        if outputs.count() > 1 {
+            return Err(refuse(
+                instruction,
+                format!("`{}` has two outputs in `{}`", instruction.name, flags.name),
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn hook(instruction: &Instruction, program: &Program) -> Verdict {
+    let Some(name) = &instruction.hook else { return Ok(()) };
+    if program.rules.values().iter().any(|rule| rule.rust_guard.as_ref() == Some(name)) {
+        return Err(refuse(instruction, format!("`{name}` names both a `Hook` and a `RustGuard`")));
+    }
+    Ok(())
+}
+
+/// The processor learns of an operand only from the text, unless the operand leaves no choice.
+fn text(instruction: &Instruction, machine: &Machine) -> Verdict {
+    let is_printed = |operand: usize| instruction.asm.contains(&AsmPiece::Operand(operand));
+    let read = instruction.semantics.as_ref().map(Expr::inputs);
+    for (at, operand) in instruction.operands.iter().enumerate() {
+        let has_choice = match operand.kind {
+            OperandKind::Register(class) => machine.classes[class].members.len() > 1,
+            OperandKind::Flags(_) => false,
+            OperandKind::Immediate(_) | OperandKind::Symbol | OperandKind::Block => true,
+        };
+        let is_read = read.as_ref().is_some_and(|read| read.contains(&Input::Value(at as u32)));
+        let is_tied = instruction.tied.iter().any(|&(output, input)| {
+            (output == at || input == at) && (is_printed(output) || is_printed(input))
+        });
+        if has_choice && (is_read || at < instruction.output_count) && !is_printed(at) && !is_tied {
+            let message =
+                format!("`${}` of `{}` is neither printed nor tied", operand.name, instruction.name);
+            return Err(refuse(instruction, message).note("so the processor never learns of it").help(
+                "put it in the text, tie it with `Constraints`, or give it a class with one register",
+            ));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,3 @@
+patsel::rules!("copy_that_clobbers.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+patsel::rules!("fact_through_freeze.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+patsel::rules!("false_commutativity.pat");
+
+fn main() {}

@@ -1,0 +1,3 @@
+patsel::rules!("operand_left_out.pat");
+
+fn main() {}

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Brings the lock files of the library and the bundled targets up to date. It needs z3, and compiles only patterns/.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+files=(library.pat isel/library/library.lock)
+for target in targets/*; do
+  root=$target/rules/${target#targets/}
+  files+=("$root.pat" "$root.lock")
+done
+cargo run --profile test -p patsel-prover --example relock -- target/tmp/proofs "${files[@]}"
