@@ -15,7 +15,7 @@ impl Machine {
         self.class_ids().any(has)
     }
 
-    fn sharing(&self, class: ClassId) -> Sharing {
+    pub(crate) fn sharing(&self, class: ClassId) -> Sharing {
         self.tables.banks.as_ref().map_or(Sharing::Shared, |banks| banks.classes[class.index()].sharing)
     }
 

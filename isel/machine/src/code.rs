@@ -61,6 +61,12 @@ impl Opcode {
     /// `Def, Def, Use`: both halves of a pair.
     pub(crate) const HALVES: Opcode = Opcode(u16::MAX - 9);
 
+    /// Whether its results are halves of its last operand.
+    #[inline]
+    pub(crate) fn takes_halves(self) -> bool {
+        matches!(self, Opcode::LOW_HALF | Opcode::HIGH_HALF | Opcode::HALVES)
+    }
+
     pub(crate) fn engine_info(self) -> &'static InstInfo {
         const fn pseudo(name: &'static str, traits: Traits) -> InstInfo {
             InstInfo { name, traits: traits.with(Traits::PSEUDO), ..InstInfo::PLAIN }

@@ -1,10 +1,10 @@
 //! Checks an allocation by running it on names instead of values: on every path, each operand's
-//! register must hold the virtual register that the selector put there.
+//! register must hold the virtual register that the selector put there, in all its lanes.
 
 use super::Input;
 use super::lives::Lives;
 use super::moves::Place;
-use crate::{Error, Function, Inst, OperandInfo, PhysReg, Reg, Slot, Traits};
+use crate::{Error, Function, Inst, OperandInfo, PhysReg, Reg, Sharing, Slot, Traits};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -15,6 +15,8 @@ pub(super) enum Step {
     Move(Place, Place),
     /// An instruction. Its handle serves both the selected and the allocated code.
     Inst(Inst),
+    /// A value is what a register already holds: half of a pair.
+    Name(PhysReg, Reg),
     /// A register's contents are put away, and later brought back.
     Borrow(PhysReg),
     GiveBack(PhysReg),
@@ -61,12 +63,24 @@ pub(super) fn run(input: Input, lives: &Lives, trace: &Trace, out: &Function) ->
     Ok(())
 }
 
+fn has_lanes(Input { machine, function, .. }: Input, value: Reg) -> bool {
+    value.is_virtual() && machine.sharing(function.classes[value.index()]) == Sharing::PerLane
+}
+
 impl State {
     fn run(&mut self, input: Input, steps: &[Step], out: &Function) -> Result<(), Error> {
         let machine = input.machine;
         for &step in steps {
             match step {
-                Step::Move(to, from) => self.write(input, to, &self.read(from)),
+                Step::Move(to, from) => {
+                    let mut values = self.read(from);
+                    // An instruction may ask for a value's first lane in a shared register, but no move gets the others back.
+                    if matches!(from, Place::Register(from) if !machine.is_per_lane(from)) {
+                        values.retain(|&value| !has_lanes(input, value));
+                    }
+                    self.write(input, to, &values);
+                }
+                Step::Name(register, value) => self.registers.push((register, value)),
                 Step::Inst(inst) => self.execute(input, inst, out)?,
                 Step::Borrow(register) => {
                     self.borrowed.push(
@@ -168,7 +182,8 @@ impl State {
         for &register in info.implicit_defs {
             self.write(input, Place::Register(register), &[]);
         }
-        for (_, operand, register) in operands {
+        // Halves get to their registers by the moves that follow.
+        for (_, operand, register) in operands.filter(|_| !inst.opcode.takes_halves()) {
             if let Some(value) = operand.defined() {
                 self.write(input, Place::Register(register), &[value]);
             }

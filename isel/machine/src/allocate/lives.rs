@@ -258,11 +258,8 @@ impl Lives {
         let inst = function.code.insts[place];
         let (info, operands) = (machine.tables.info(inst.opcode), function.code.operands(inst));
         let (before, reading, writing) = ((point - 1, point), (point, point + 1), (point + 1, point + 2));
-        let side_of = |index: usize| match inst.opcode {
-            Opcode::LOW_HALF | Opcode::HIGH_HALF | Opcode::HALVES => {
-                Some(u8::from(index == 1 || inst.opcode == Opcode::HIGH_HALF))
-            }
-            _ => None,
+        let side_of = |index: usize| {
+            inst.opcode.takes_halves().then_some(u8::from(index == 1 || inst.opcode == Opcode::HIGH_HALF))
         };
         let number =
             |operand: Operand| operand.reg().filter(|reg| reg.is_virtual()).map(|reg| reg.index() as u32);

@@ -367,7 +367,7 @@ impl<'a> Rewriter<'a> {
         match inst.opcode {
             Opcode::UNDEF | Opcode::PAIR | Opcode::ARGUMENTS => {}
             Opcode::COPY => self.mover.copy(None, register(0), register(1))?,
-            Opcode::LOW_HALF | Opcode::HIGH_HALF | Opcode::HALVES => {
+            opcode if opcode.takes_halves() => {
                 let results = inst.operand_range().len() - 1;
                 let halves = self.input.machine.tables.register(register(results)).halves;
                 let halves = halves
@@ -379,12 +379,13 @@ impl<'a> Rewriter<'a> {
                     class: None,
                 });
                 self.batch.extend(moves);
-                let born = self.input.function.code.operands(inst)[0]
-                    .defined()
-                    .map_or(NONE, |reg| self.lives.values[reg.index()].born);
-                let steps = self.mover.steps.take();
+                let values =
+                    self.input.function.code.operands(inst).iter().filter_map(|result| result.defined());
+                let born = values.clone().next().map_or(NONE, |reg| self.lives.values[reg.index()].born);
+                if let Some(steps) = &mut self.mover.steps {
+                    steps.extend(sources.iter().zip(values).map(|(&half, value)| Step::Name(half, value)));
+                }
                 self.emit_between(born - 1, born, &Units::default())?;
-                self.mover.steps = steps;
             }
             _ => self.mover.out.code.insts.push(inst),
         }

@@ -1,7 +1,7 @@
 //! Copies, spills and reloads from the target's rules.
 
 use super::Class;
-use crate::{ClassId, Code, CopyRule, Function, Machine, Opcode, Operand, PhysReg, Reg, Slot};
+use crate::{ClassId, Code, CopyRule, Function, Machine, Opcode, Operand, PhysReg, Reg, Sharing, Slot};
 
 impl Machine {
     /// Emits a copy of all that `from` can hold. Answers `false` if no rule gives one.
@@ -36,7 +36,7 @@ impl Machine {
         sides.into_iter().all(|side| self.emit_copy(to[side], from[side], out))
     }
 
-    /// The class of a register that has the largest spill slot.
+    /// The class of a register that has the largest spill slot. Each of its members has room for all the lanes.
     #[inline]
     pub(crate) fn widest_class(&self, register: PhysReg) -> Option<ClassId> {
         self.widest[register.index()]
@@ -44,7 +44,8 @@ impl Machine {
 
     pub(super) fn find_widest_class(&self, register: PhysReg) -> Option<ClassId> {
         let classes = self.class_ids().filter(|&class| self.contains(class, register));
-        classes.max_by_key(|&class| (self.reaches_memory(class), self.class(class).size))
+        let is_one_bank = |class| self.sharing(class) != Sharing::Either;
+        classes.max_by_key(|&class| (is_one_bank(class), self.reaches_memory(class), self.class(class).size))
     }
 
     /// Whether a class is spilled and reloaded without the help of another register.
@@ -64,6 +65,7 @@ impl Machine {
         self.class_ids().find(|&other| {
             !self.class(other).order.is_empty()
                 && self.reaches_memory(other)
+                && (self.sharing(class) != Sharing::PerLane || self.sharing(other) == Sharing::PerLane)
                 && copies(other, class)
                 && copies(class, other)
         })
