@@ -36,7 +36,8 @@ pub(super) struct Piece {
     pub cost: f32,
     /// That cost for each point that it covers.
     pub weight: f32,
-    size: u32,
+    /// How many points it covers.
+    pub size: u32,
     has_hints: bool,
 }
 
@@ -87,7 +88,7 @@ impl Pieces {
         copy_with_room(&mut self.segments, lives.segments.items());
         copy_with_room(&mut self.uses, lives.uses.items());
         self.coveted = Units::default();
-        self.holders.clear();
+        self.holders.reset(lives.points.count());
         self.queue.clear();
         self.deferred.clear();
         self.regions.reset(lives);
@@ -278,6 +279,10 @@ impl<'a> Assigner<'a> {
         self.pieces.queue.push((self.pieces.list[piece].size, Reverse(piece as u32)));
     }
 
+    pub fn defer(&mut self, piece: usize) {
+        self.pieces.deferred.push((self.pieces.list[piece].size, Reverse(piece as u32)));
+    }
+
     #[inline]
     pub fn busy(&self, piece: usize, occupancy: &Occupancy) -> Units {
         let mut busy = *self.input.reserved;
@@ -334,10 +339,10 @@ impl<'a> Assigner<'a> {
             },
             free => free,
         };
-        let Piece { weight, size, web, .. } = self.pieces.list[piece];
+        let Piece { weight, web, .. } = self.pieces.list[piece];
         match register {
             Some(register) => self.give(piece, register),
-            None if weight < ESSENTIAL => self.pieces.deferred.push((size, Reverse(piece as u32))),
+            None if weight < ESSENTIAL => self.defer(piece),
             None => return Err(Error::no_registers(self.input.machine, self.webs.classes[web as usize])),
         }
         Ok(())

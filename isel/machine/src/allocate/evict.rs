@@ -11,6 +11,10 @@ use std::ops::Range;
 /// The points whose holders are listed together.
 const STRETCH: usize = 64;
 
+/// How many stretches evictions may visit in a function, beyond one for every `POINTS_PER_VISIT` of its points.
+const FREE_VISITS: usize = 1 << 16;
+const POINTS_PER_VISIT: usize = 4;
+
 /// Who holds which units where. Most functions evict nothing, so a piece is listed only once that is asked.
 #[derive(Default)]
 pub(super) struct Holders {
@@ -20,6 +24,8 @@ pub(super) struct Holders {
     lists: Vec<Vec<Holder>>,
     length: usize,
     stretches: usize,
+    /// The visits that are left. Long pieces that evict each other in turn would take quadratic time.
+    budget: usize,
 }
 
 /// One segment of a piece that has a register, and that register's units in one word.
@@ -43,7 +49,8 @@ impl Holder {
 }
 
 impl Holders {
-    pub fn clear(&mut self) {
+    pub fn reset(&mut self, points: Point) {
+        self.budget = FREE_VISITS + points as usize / POINTS_PER_VISIT;
         self.unlisted.clear();
         self.lists[..self.length].iter_mut().for_each(Vec::clear);
         self.length = 0;
@@ -60,6 +67,9 @@ impl Assigner<'_> {
     /// Frees the register whose holders are lightest, if they are all lighter than `piece`.
     pub(super) fn evict_for(&mut self, piece: usize) -> Option<PhysReg> {
         let (machine, class) = (self.input.machine, self.class(piece));
+        if self.is_over_budget(piece) {
+            return None;
+        }
         let barred = self.barred_to(piece)?;
         let lighter = self.holders_outside(piece, &barred);
 
@@ -92,17 +102,26 @@ impl Assigner<'_> {
         Some(best)
     }
 
+    /// Whether a piece is too long to compete for a register any more, and must be split instead.
+    fn is_over_budget(&self, piece: usize) -> bool {
+        let Piece { size, weight, .. } = self.pieces.list[piece];
+        self.pieces.holders.budget == 0 && size as usize > 4 * STRETCH && weight < ESSENTIAL
+    }
+
     /// The units that `piece` cannot have, being fixed or held by pieces no lighter; `None` if that leaves no register.
     fn barred_to(&mut self, piece: usize) -> Option<Units> {
         let (class, weight) = (self.class(piece), self.pieces.list[piece].weight.to_bits());
         let mut barred = self.busy(piece, &self.lives.fixed);
         self.first_free(class, &barred)?;
         self.list_holders();
-        let holders = &self.pieces.holders;
-        for segment in self.pieces.segments_of(piece) {
+        let Range { start, end } = self.pieces.list[piece].segments;
+        for index in start..end {
+            let segment = &{ self.pieces.segments[index as usize] };
             for &(word, _) in &class.words {
-                for list in &holders.lists[holders.near(word, segment)] {
-                    let heavy = list.iter().map(|holder| holder.units_in(segment, weight));
+                for list in self.pieces.holders.near(word, segment) {
+                    let holders = &mut self.pieces.holders;
+                    holders.budget = holders.budget.saturating_sub(1);
+                    let heavy = holders.lists[list].iter().map(|holder| holder.units_in(segment, weight));
                     let units = heavy.fold(barred.0[word], |all, units| all | units);
                     if std::mem::replace(&mut barred.0[word], units) != units {
                         self.first_free(class, &barred)?;
@@ -161,6 +180,7 @@ impl Assigner<'_> {
         for (word, _) in self.input.machine.footprint(register).parts() {
             for segment in &pieces.segments[segments.start as usize..segments.end as usize] {
                 let near = pieces.holders.near(word, segment);
+                pieces.holders.budget = pieces.holders.budget.saturating_sub(near.len());
                 for list in &mut pieces.holders.lists[near] {
                     if let Some(place) = list.iter().position(|holder| holder.piece as usize == piece) {
                         list.swap_remove(place);
@@ -169,6 +189,6 @@ impl Assigner<'_> {
             }
         }
         self.take_back(piece);
-        self.enqueue(piece);
+        if self.is_over_budget(piece) { self.defer(piece) } else { self.enqueue(piece) }
     }
 }

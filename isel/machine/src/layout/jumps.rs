@@ -1,5 +1,6 @@
 //! Removes jumps: by going past empty blocks, by inverting branches, and by copying small blocks.
 
+use crate::flow::Graph;
 use crate::{Block, BlockData, Function, Inst, Machine, Operand, Traits};
 
 /// The most instructions to copy in place of a jump: to a block that goes on, and to one that does not.
@@ -7,6 +8,8 @@ const SMALL_TAIL: usize = 4;
 const SMALL_EXIT: usize = 10;
 /// A jump that runs less often than this is not worth the space.
 const RARE: f32 = 1.0 / 32.0;
+/// How many edges copies may add: enough for each of an interpreter's 512 cases to get its own dispatch.
+const MOST_COPIED_EDGES: usize = 1 << 18;
 
 /// Sends each edge past the empty blocks that it leads to.
 pub(super) fn thread(machine: &Machine, function: &mut Function) {
@@ -56,13 +59,15 @@ pub(super) fn invert_last(machine: &Machine, function: &mut Function, target: Bl
 }
 
 /// Gives each block of the layout the instructions that get it to its `next`.
-pub(super) fn finish(machine: &Machine, function: &mut Function) {
+pub(super) fn finish(machine: &Machine, function: &mut Function, graph: &Graph) {
     let insts = function.code.insts.clone();
     function.code.insts.clear();
     let blocks = function.blocks.clone();
     let body = |block: Block| {
         &insts[blocks[block.index()].range.start as usize..blocks[block.index()].range.end as usize]
     };
+    let edges_from = |block: Block| graph.successors[graph.rank[block.index()] as usize].len();
+    let mut spare_edges = MOST_COPIED_EDGES;
     for index in 0..function.layout.len() {
         let (block, follower) = (function.layout[index], function.layout.get(index + 1).copied());
         let start = function.code.insts.len();
@@ -78,8 +83,11 @@ pub(super) fn finish(machine: &Machine, function: &mut Function) {
             } else if copies < 2 && next != last && blocks[block.index()].frequency > RARE {
                 let is_exit = blocks[next.index()].next.is_none();
                 let branches = body(next).last().is_some_and(|&inst| is_conditional(machine, inst));
-                if (is_exit || branches) && body(next).len() <= if is_exit { SMALL_EXIT } else { SMALL_TAIL }
+                if (is_exit || branches)
+                    && body(next).len() <= if is_exit { SMALL_EXIT } else { SMALL_TAIL }
+                    && let Some(left) = spare_edges.checked_sub(edges_from(next))
                 {
+                    spare_edges = left;
                     for &inst in body(next) {
                         let copy = function.code.duplicate(inst);
                         function.code.insts.push(copy);

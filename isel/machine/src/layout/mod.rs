@@ -17,7 +17,7 @@ pub(crate) fn run(
     jumps::thread(machine, function);
     graph.build_forwards(machine.tables, function);
     chains::order(machine, function, graph);
-    jumps::finish(machine, function);
+    jumps::finish(machine, function, graph);
     machine.rules.late_pass(machine, function);
     relax::run(machine, function, has_scratch)
 }
