@@ -94,3 +94,13 @@ fn a_lock_admits_only_what_was_proved() {
     let run = on_rules(&["check", "--lock", lock], &[RIGHT, NEEDLE].concat());
     assert!(run.errors.contains("`needle` is not in the lock file"), "{}", run.errors);
 }
+
+#[test]
+fn expand_prints_items_within_their_modules() {
+    let code = on_rules(&["expand"], RIGHT).output;
+    let nest = "\n    mod combine_rules {\n        use super::*;\n";
+    assert!(
+        code.contains("\nmod generated_rules {\n") && code.contains(nest) && code.ends_with("    }\n}\n"),
+        "{code}"
+    );
+}
