@@ -2,6 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::fs::File;
+use std::path::Path;
+
+use patsel_tablegen::read_text;
 
 use crate::digest::Digest;
 use crate::model::Rule;
@@ -28,10 +32,14 @@ pub enum Standing {
 }
 
 impl Lock {
-    /// Reads a lock file. The error says which line is wrong.
+    pub fn read(path: &Path) -> Result<Lock, String> {
+        Lock::parse(&File::open(path).and_then(read_text).map_err(|cause| cause.to_string())?)
+    }
+
+    /// The error says which line is wrong.
     pub fn parse(text: &str) -> Result<Lock, String> {
         let mut lock = Lock::default();
-        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim)) {
+        for (number, line) in (1..).zip(text.lines().map(str::trim)) {
             if line.is_empty() || line.starts_with('#') {
                 continue;
             }

@@ -6,6 +6,8 @@ mod files;
 mod opt;
 mod prove;
 mod run;
+#[cfg(unix)]
+mod solver;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -87,8 +87,7 @@ fn load(
 }
 
 fn read_lock(base: &Path, path: &Path) -> Result<Lock, Diagnostic> {
-    let text = std::fs::read_to_string(base.join(path)).map_err(|cause| cause.to_string());
-    text.and_then(|text| Lock::parse(&text)).map_err(|cause| {
+    Lock::read(&base.join(path)).map_err(|cause| {
         let help = format!("`patsel prove --lock {}` writes it", path.display());
         Diagnostic::error(format!("cannot read the lock file {}: {cause}", path.display())).help(help)
     })

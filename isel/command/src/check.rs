@@ -46,7 +46,5 @@ impl Check {
 }
 
 pub fn read_lock(path: &Path) -> Outcome<Lock> {
-    let lock =
-        std::fs::read_to_string(path).map_err(|error| error.to_string()).and_then(|text| Lock::parse(&text));
-    lock.map_err(|why| Failure::error(format!("cannot read {}: {why}", path.display())))
+    Lock::read(path).map_err(|why| Failure::error(format!("cannot read {}: {why}", path.display())))
 }

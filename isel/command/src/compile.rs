@@ -95,6 +95,7 @@ impl Compile {
             }
             false => self.input.with_extension("s"),
         });
+        files::keep_apart(&output, [&*self.input])?;
 
         let started = Instant::now();
         let source = files::read(&self.input)?;

@@ -2,6 +2,7 @@
 
 use crate::failure::{Failure, Outcome};
 use patsel_ir::Source;
+use same_file::Handle;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// The bytes of a file, and the name that messages give it.
+/// The text of a file, and the name that messages give it.
 pub fn read(path: &Path) -> Outcome<Source> {
     let (name, text) = if is_standard_stream(path) {
         ("<stdin>".to_owned(), read_all(io::stdin().lock(), 0))
@@ -32,11 +33,33 @@ fn read_all(input: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     let mut text = Vec::new();
     if expected <= limit {
         text.try_reserve_exact(expected as usize)?;
-        if input.take(limit + 1).read_to_end(&mut text)? <= Source::MAX_SIZE {
+        if patsel_tablegen::decoded(input).take(limit + 1).read_to_end(&mut text)? <= Source::MAX_SIZE {
             return Ok(text);
         }
     }
     Err(io::Error::other(format!("it is over the limit of {} MiB", limit >> 20)))
+}
+
+/// Refuses an output that is one of the inputs, under whatever name.
+pub fn keep_apart<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Outcome {
+    let Some(written) = regular_file(output, Handle::stdout) else { return Ok(()) };
+    match inputs.into_iter().find(|input| regular_file(input, Handle::stdin).as_ref() == Some(&written)) {
+        Some(input) => Err(Failure::usage(format!(
+            "the output `{}` is also the input `{}`",
+            output.display(),
+            input.display()
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// A terminal or a device may well be both read and written, and opening a named pipe would wait for its other end.
+fn regular_file(path: &Path, standard_stream: fn() -> io::Result<Handle>) -> Option<Handle> {
+    if is_standard_stream(path) {
+        standard_stream().ok().filter(|stream| stream.as_file().metadata().is_ok_and(|file| file.is_file()))
+    } else {
+        path.is_file().then(|| Handle::from_path(path).ok())?
+    }
 }
 
 /// Writes to standard output.
@@ -44,7 +67,7 @@ pub fn print(bytes: &[u8]) -> Outcome {
     write(Path::new("-"), &[bytes])
 }
 
-/// Writes `parts` one after another. A regular file is never left half written.
+/// Writes `parts` one after another. A regular file is replaced in one step, or not at all.
 pub fn write(path: &Path, parts: &[impl AsRef<[u8]>]) -> Outcome {
     let fill = |output: &mut dyn Write| {
         let mut output = io::BufWriter::with_capacity(1 << 16, output);
@@ -67,24 +90,30 @@ pub fn write(path: &Path, parts: &[impl AsRef<[u8]>]) -> Outcome {
 
 fn replace(path: &Path, fill: impl Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    let in_place = || fill(&mut File::create(path)?);
-    let is_replaceable =
-        existing.as_ref().is_none_or(|file| file.is_file() && !file.permissions().readonly());
-    let Some(target) = behind_links(path).filter(|_| is_replaceable) else { return in_place() };
-    // Opened like any new file, so that it gets the usual permissions.
-    let temporary = tempfile::Builder::new()
-        .prefix(".patsel")
-        .make_in(target.with_file_name(""), |name| File::create_new(name));
-    // A file may be writable where its folder is not. If neither is, this gives the better message.
-    let Ok(mut temporary) = temporary else { return in_place() };
-    fill(temporary.as_file_mut())?;
-    if let Some(existing) = existing {
-        temporary.as_file().set_permissions(existing.permissions())?;
-        // Renaming over a file makes ext4 send the new one to the disk at once, which takes milliseconds.
-        fs::remove_file(&target)?;
+    let is_replaceable = existing.as_ref().is_none_or(|file| file.is_file());
+    let Some(target) = behind_links(path).filter(|_| is_replaceable) else {
+        return fill(&mut File::create(path)?);
+    };
+    if existing.as_ref().is_some_and(|file| file.permissions().readonly()) {
+        // A rename asks only the folder for leave.
+        File::options().write(true).open(&target)?;
     }
-    temporary.persist(target)?;
-    Ok(())
+    let swap = || {
+        // Opened like any new file, so that it gets the usual permissions.
+        let mut temporary = tempfile::Builder::new()
+            .prefix(".patsel")
+            .make_in(target.with_file_name(""), |name| File::create_new(name))?;
+        if let Some(existing) = existing {
+            temporary.as_file().set_permissions(existing.permissions())?;
+        }
+        fill(temporary.as_file_mut())?;
+        temporary.persist(&target)?;
+        Ok(())
+    };
+    cfg_select! {
+        unix => { crate::signals::held_back(swap) }
+        _ => { swap() }
+    }
 }
 
 /// The name that `path` leads to, whether or not it exists. `None` for a loop of links, and for an open

@@ -14,6 +14,8 @@ mod prove;
 mod records;
 mod rule_file;
 mod run;
+#[cfg(unix)]
+mod signals;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::Failure;

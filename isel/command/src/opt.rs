@@ -47,6 +47,7 @@ impl Opt {
         if self.trace {
             combiner.start_tracing();
         }
+        files::keep_apart(&self.output, [&*self.input])?;
         let source = files::read(&self.input)?;
         let text = Module::read(&source, &reading()).and_then(|module| {
             module.print_edited(|function| {

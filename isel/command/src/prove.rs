@@ -14,7 +14,7 @@ use std::time::Duration;
 
 const AFTER_HELP: &str = "\
 A rule is proved, refuted with a counterexample, or unproved for a reason. The exit status is 1 if a rule
-is refuted or can never fire; with --strict, also if one is unproved.
+is refuted or can never fire, or if the solver crashes; with --strict, also if a rule is unproved.
 
 Examples:
   patsel prove src/rules.pat --strict
@@ -59,6 +59,9 @@ pub struct Prove {
 impl Prove {
     pub fn run(self) -> Outcome {
         let Loaded { sources, program, is_built_in } = self.rules.load()?;
+        if let Some(lock) = &self.lock {
+            files::keep_apart(lock, sources.disk_files().chain([&*self.rules.file]))?;
+        }
         let settings = Settings {
             widest: Default::default(),
             solver: self.solver,

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 pub struct RuleFile {
     /// The file to read, or - for standard input
-    file: PathBuf,
+    pub file: PathBuf,
     /// Also look for included files in DIR
     #[arg(short = 'I', value_name = "DIR")]
     include_dirs: Vec<PathBuf>,

@@ -9,12 +9,13 @@ use patsel_patterns::model::{
     ClassId, FlagsId, Immediate, Instruction, InstructionId, ModeId, OperandKind, ParameterId, Program,
     RelocationId, Table,
 };
-use patsel_tablegen::{FileId, Sources};
+use patsel_tablegen::{FileId, Sources, read_text};
 use smallvec::SmallVec;
 
 /// The `.pat` files that a description embeds, and their root.
 pub fn open(description: &Description) -> Result<(Sources, FileId)> {
-    let files = description.sources.iter().map(|(path, text)| (path, String::from_utf8_lossy(text)));
+    let files = description.sources.iter().map(|(path, text)| Ok((path, read_text(*text)?)));
+    let files = files.collect::<std::io::Result<Vec<_>>>().map_err(|error| Error::new(error.to_string()))?;
     let mut sources = Sources::new(patsel_patterns::BUILT_IN_FILES)
         .with_files(files)
         .with_include_dirs(description.generated.include_dirs);

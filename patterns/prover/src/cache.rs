@@ -1,6 +1,7 @@
-//! Answers by the digest of their query, in memory and in a file that only grows.
+//! Answers by the digest of their query, in memory and in a file.
 //!
-//! The file is a convenience: if it cannot be read or written, proofs only take longer.
+//! The file is a convenience: if it cannot be read or written, proofs only take longer. Each line ends with a digest
+//! of itself, so that damage can lose an answer but not change one.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -26,10 +27,19 @@ pub struct Cache {
 impl Cache {
     pub fn open(folder: &Path, solver: &str) -> Cache {
         let path = folder.join(format!("{solver}.answers"));
-        let entries = fs::read_to_string(&path).unwrap_or_default().lines().filter_map(parse).collect();
-        let file =
-            fs::create_dir_all(folder).and_then(|()| File::options().create(true).append(true).open(path));
-        Cache { entries, file: file.ok() }
+        let text = String::from_utf8_lossy(&fs::read(&path).unwrap_or_default()).into_owned();
+        let lines = || text.split_inclusive('\n');
+        let entries: Vec<(Digest, Entry)> = lines().filter_map(parse).collect();
+        let file = fs::create_dir_all(folder).and_then(|()| {
+            if entries.len() < lines().count() {
+                fs::write(
+                    &path,
+                    entries.iter().map(|&(query, entry)| line(query, entry)).collect::<String>(),
+                )?;
+            }
+            File::options().create(true).append(true).open(&path)
+        });
+        Cache { entries: entries.into_iter().collect(), file: file.ok() }
     }
 
     pub fn get(&self, query: Digest) -> Option<Entry> {
@@ -38,18 +48,23 @@ impl Cache {
 
     pub fn insert(&mut self, query: Digest, entry: Entry) {
         self.entries.insert(query, entry);
-        let line = match entry {
-            Entry::CanHold(true) => format!("{query} sat\n"),
-            Entry::CanHold(false) => format!("{query} unsat\n"),
-            Entry::Outlasted(time) => format!("{query} {}ms\n", time.as_millis()),
-        };
         // One write for a line, so that runs which share the file do not mix theirs.
-        self.file.take_if(|file| file.write_all(line.as_bytes()).is_err());
+        self.file.take_if(|file| file.write_all(line(query, entry).as_bytes()).is_err());
     }
 }
 
+fn line(query: Digest, entry: Entry) -> String {
+    let text = match entry {
+        Entry::CanHold(true) => format!("{query} sat"),
+        Entry::CanHold(false) => format!("{query} unsat"),
+        Entry::Outlasted(time) => format!("{query} {}ms", time.as_millis()),
+    };
+    format!("{text} {}\n", Digest::of(&text))
+}
+
 fn parse(line: &str) -> Option<(Digest, Entry)> {
-    let (query, answer) = line.split_once(' ')?;
+    let (text, seal) = line.strip_suffix('\n')?.rsplit_once(' ')?;
+    let (query, answer) = text.split_once(' ').filter(|_| Digest::parse(seal) == Some(Digest::of(text)))?;
     let entry = match answer {
         "sat" => Entry::CanHold(true),
         "unsat" => Entry::CanHold(false),
@@ -73,5 +88,19 @@ mod tests {
         let cache = Cache::open(folder.path(), "z3");
         assert_eq!([0, 1, 2].map(|query| cache.get(Digest::of([query]))), entries.map(Some));
         assert_eq!(cache.get(Digest::of([3])), None);
+    }
+
+    #[test]
+    fn damage_loses_only_its_own_lines_and_is_cleared_away() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("z3.answers");
+        let [altered, whole, added] = [0, 1, 2].map(|query| line(Digest::of([query]), Entry::CanHold(true)));
+        let altered = altered.replace(" sat", " unsat");
+        fs::write(&path, [altered.as_bytes(), b"\xff\0\n", whole.as_bytes(), b"torn"].concat()).unwrap();
+
+        let mut cache = Cache::open(folder.path(), "z3");
+        assert_eq!([0, 1].map(|query| cache.get(Digest::of([query]))), [None, Some(Entry::CanHold(true))]);
+        cache.insert(Digest::of([2]), Entry::CanHold(true));
+        assert_eq!(fs::read_to_string(&path).unwrap(), whole + &added);
     }
 }

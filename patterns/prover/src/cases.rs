@@ -36,6 +36,7 @@ impl Case<'_> {
                         splits.push((leaf.node, values));
                     }
                     Ok(false) => {}
+                    Err(crash @ Silence::Failed(_)) => return Err(crash),
                     Err(why) => silence = why,
                 }
             }

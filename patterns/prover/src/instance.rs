@@ -162,8 +162,8 @@ impl<'a> Case<'a> {
         Ok(match Counterexample::confirm(&self.obligation, model, Memory::given(memory)) {
             Some(found) => self.refuted(&found),
             None if terms.uninterpreted(&[condition]).floats => Verdict::Unproved(Reason::Floats),
-            None => Verdict::Unproved(Reason::Solver(
-                "its counterexample does not fail when it is run".to_owned(),
+            None => Verdict::Unproved(Reason::Unsupported(
+                "the solver's counterexample does not fail when it is run".to_owned(),
             )),
         })
     }

@@ -18,6 +18,8 @@ mod report;
 mod rule;
 mod solver;
 mod strategy;
+#[cfg(unix)]
+mod watchdog;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

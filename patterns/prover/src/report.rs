@@ -58,6 +58,7 @@ pub enum Reason {
     /// It depends on this method.
     Rust(String),
     Unsupported(String),
+    /// It crashed or talked nonsense. This is always an error, as it says nothing of the rule.
     Solver(String),
 }
 
@@ -128,7 +129,8 @@ impl<'a> RuleReport<'a> {
                     }
                     None => format!("{what} `{name}` is unproved: {reason}"),
                 };
-                Some(self.origin.locate(self.unproved(text, is_strict), ""))
+                let is_error = is_strict || matches!(reason, Reason::Solver(_));
+                Some(self.origin.locate(self.unproved(text, is_error), ""))
             }
         };
         let example = self.example.as_ref().map(|example| {
@@ -142,9 +144,9 @@ impl<'a> RuleReport<'a> {
         outcome.into_iter().chain(example)
     }
 
-    fn unproved(&self, text: String, is_strict: bool) -> Diagnostic {
+    fn unproved(&self, text: String, is_error: bool) -> Diagnostic {
         match self.trusted {
-            _ if is_strict => Diagnostic::error(text),
+            _ if is_error => Diagnostic::error(text),
             Some(reason) => Diagnostic::remark(text).note(format!("it is trusted: {reason}")),
             None => Diagnostic::warning(text)
                 .help("to lock it all the same, say why it is right with `let Trusted = \"...\";`"),

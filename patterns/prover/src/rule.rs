@@ -4,6 +4,7 @@ use patsel_meaning::Terms;
 use patsel_patterns::model::{NodeKind, Program, Rule};
 use patsel_patterns::obligations::{Lanes, Obligation, Role, Subject};
 
+use crate::answer::Silence;
 use crate::instance::{self, Experience, Verdict};
 use crate::oracle::{Engine, Oracle, Query};
 use crate::{Outcome, Reason, RuleReport};
@@ -19,12 +20,13 @@ pub fn prove<'a>(
     subjects.sort_by_key(Subject::width);
     let (mut proved, mut experience, mut refutation) = (Vec::new(), Experience::default(), None);
     let mut first_unproved: Option<(u32, Reason)> = None;
+    let mut crash = None;
     for subject in &subjects {
         // What took too long at one width takes longer at the next.
         let is_hopeless = first_unproved
             .as_ref()
             .is_some_and(|(width, reason)| reason.is_time() && *width < subject.width());
-        if refutation.is_none() {
+        if refutation.is_none() && crash.is_none() {
             let verdict = if is_hopeless || subject.width() > widest {
                 instance::give_up(*subject, oracle)
             } else {
@@ -33,6 +35,7 @@ pub fn prove<'a>(
             match verdict {
                 Verdict::Proved => proved.push(subject.width()),
                 Verdict::Refuted(found) => refutation = Some(found),
+                Verdict::Unproved(Reason::Solver(why)) => crash = Some(why),
                 Verdict::Unproved(reason) => drop(first_unproved.get_or_insert((subject.width(), reason))),
             }
         }
@@ -42,8 +45,12 @@ pub fn prove<'a>(
         && refutation.is_none()
         && subjects.iter().all(|subject| subject.width() <= widest);
     let example = is_untested.then(|| example(&subjects, oracle));
+    if let Some(Guard::Crashed(why)) = &example {
+        crash.get_or_insert_with(|| why.clone());
+    }
     let outcome = match (refutation, first_unproved) {
         (Some(refutation), _) => Outcome::Refuted(refutation),
+        _ if let Some(why) = crash => Outcome::Unproved { reason: Reason::Solver(why), proved_up_to: None },
         _ if example == Some(Guard::Never) => Outcome::NeverFires,
         (None, None) => Outcome::Proved,
         (None, Some((width, reason))) => Outcome::Unproved {
@@ -69,6 +76,7 @@ enum Guard {
     Holds(Option<String>),
     Never,
     Undecided,
+    Crashed(String),
 }
 
 /// Asks the solver about a guard that no sample has satisfied.
@@ -80,6 +88,7 @@ fn example(subjects: &[Subject], oracle: &Oracle) -> Guard {
         match oracle.can_hold(&query, Engine::Solver, oracle.time_limit) {
             Ok(true) => return Guard::Holds(example_text(subject, &obligation, oracle)),
             Ok(false) => {}
+            Err(Silence::Failed(why)) => return Guard::Crashed(why),
             Err(_) => guard = Guard::Undecided,
         }
     }

@@ -2,8 +2,8 @@
 
 use std::fmt;
 use std::io::{self, BufRead, BufReader, Write};
-use std::process::{Child, ChildStdin, Command, Stdio};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use patsel_meaning::U256;
@@ -69,7 +69,9 @@ impl std::error::Error for NoSolver {}
 pub struct Process {
     solver: Solver,
     child: Child,
-    input: ChildStdin,
+    #[cfg(unix)]
+    _watchdog: crate::watchdog::Watchdog,
+    commands: Sender<String>,
     lines: Receiver<String>,
     is_used: bool,
 }
@@ -78,13 +80,26 @@ impl Process {
     pub fn start(solver: Solver) -> Result<Process, NoSolver> {
         let mut command = Command::new(solver.name());
         command.args(solver.arguments()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        #[cfg(unix)]
+        let _watchdog = crate::watchdog::Watchdog::over(&mut command)
+            .map_err(|cause| NoSolver { solver, cause: io::Error::other(format!("/bin/sh: {cause}")) })?;
         let mut child = command.spawn().map_err(|cause| NoSolver { solver, cause })?;
-        let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
-        let (sender, lines) = channel();
+        let (mut input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        // Each pipe has a thread, so that the time limit holds even for a solver that stops reading.
+        let ((commands, to_send), (sender, lines)) = (channel::<String>(), channel());
+        std::thread::spawn(move || to_send.iter().try_for_each(|text| input.write_all(text.as_bytes())));
         std::thread::spawn(move || {
             BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
-        Ok(Process { solver, child, input, lines, is_used: false })
+        Ok(Process {
+            solver,
+            child,
+            #[cfg(unix)]
+            _watchdog,
+            commands,
+            lines,
+            is_used: false,
+        })
     }
 
     /// Whether the assertions in `text` can all hold.
@@ -110,6 +125,7 @@ impl Process {
         match self.ask(&script, limit)?.trim() {
             "sat" => Ok(true),
             "unsat" => Ok(false),
+            "unknown" => Err(Silence::Unsuited),
             other => Err(Silence::Failed(format!("it answered `{other}`"))),
         }
     }
@@ -131,7 +147,8 @@ impl Process {
     /// Sends commands, and reads one whole expression.
     fn ask(&mut self, commands: &str, limit: Duration) -> Result<String, Silence> {
         let (started, used_before) = (Instant::now(), self.processor_time());
-        self.input.write_all(commands.as_bytes()).map_err(|error| Silence::Failed(error.to_string()))?;
+        // If it has stopped, its output says so.
+        let _ = self.commands.send(commands.to_owned());
         let (mut answer, mut depth) = (String::new(), 0);
         loop {
             match self.lines.recv_timeout(POLL) {
@@ -143,7 +160,9 @@ impl Process {
                     }
                 }
                 Err(RecvTimeoutError::Disconnected) => {
-                    return Err(Silence::Failed("it stopped without an answer".to_owned()));
+                    let _ = self.child.kill();
+                    let how = self.child.wait().map_or_else(|error| error.to_string(), |end| end.to_string());
+                    return Err(Silence::Failed(format!("it stopped without an answer ({how})")));
                 }
                 Err(RecvTimeoutError::Timeout) => {
                     let used = self

@@ -17,6 +17,7 @@
 
 mod bind;
 mod diagnostic;
+mod encoding;
 mod limits;
 mod names;
 mod program;
@@ -28,6 +29,7 @@ mod types;
 mod value;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Label, nearest_name};
+pub use encoding::{decoded, read_text};
 pub use record::{Field, Record, RecordId, Records};
 pub use source::{FileId, Position, Sources, Span};
 pub use value::{Argument, Bit, Code, Dag, List, Value};

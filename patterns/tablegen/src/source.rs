@@ -6,10 +6,10 @@ use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::{Diagnostic, limits};
+use crate::Diagnostic;
+use crate::encoding::read_text;
 
 const BUILT_IN_FOLDER: &str = "<built-in>";
-const MAX_FILE_BYTES: u64 = limits::SOURCE_BYTES.most as u64;
 
 /// A stretch of one file. Only the [`Sources`] that it came from can tell which.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -277,10 +277,7 @@ impl Sources {
         Ok(self.add(path.to_owned(), Origin::Disk, read_text(std::fs::File::open(path)?)?))
     }
 
-    fn add(&mut self, path: PathBuf, origin: Origin, mut text: String) -> FileId {
-        if text.starts_with('\u{feff}') {
-            text.remove(0);
-        }
+    fn add(&mut self, path: PathBuf, origin: Origin, text: String) -> FileId {
         // The gap gives the end of each file an offset of its own.
         let start = self.files.last().map_or(0, |last| last.start + last.text.len() as u32 + 1);
         self.files.push(File { path, origin, text: text.into(), start, line_starts: Default::default() });
@@ -291,15 +288,6 @@ impl Sources {
         let relative = self.base.as_ref().and_then(|base| path.strip_prefix(base).ok());
         relative.unwrap_or(path).display().to_string()
     }
-}
-
-fn read_text(reader: impl Read) -> std::io::Result<String> {
-    let mut bytes = Vec::new();
-    reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(std::io::Error::other(format!("it is over the limit of {MAX_FILE_BYTES} bytes")));
-    }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// The path without `.`, and with each `..` cancelled where that needs no look at the disk.

@@ -31,9 +31,6 @@ pub(super) fn scan(source: &[u8]) -> Result<(Outline<'_>, Names<'_>)> {
     if source.starts_with(b"BC\xc0\xde") {
         return Err(Error::new(0, "this is LLVM bitcode; llvm-dis turns it into text"));
     }
-    if source.starts_with(b"\xff\xfe") || source.starts_with(b"\xfe\xff") {
-        return Err(Error::new(0, "this file is in UTF-16; save it as UTF-8"));
-    }
     let start = if source.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
     let (no_names, mut no_types) = (Names::default(), Types::default());
     let parser = Parser::new(source, start as u32..source.len() as u32, &no_names, &mut no_types);
