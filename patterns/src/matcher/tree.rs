@@ -11,12 +11,22 @@ use crate::model::BindingId;
 
 /// How many candidates a test may reach past to take in later ones. The bound keeps the work linear.
 const MOST_PASSED: usize = 12;
+/// How many of a candidate's constraints are looked at for each step, for the same reason.
+const MOST_WEIGHED: usize = 32;
+
+impl Candidate {
+    /// The constraints that may be tested soon. Each comes after all those that it must wait for.
+    fn next_constraints(&self) -> &[Constraint] {
+        &self.constraints[..self.constraints.len().min(MOST_WEIGHED)]
+    }
+}
 
 /// Steps that try `candidates` as if one after another.
 pub(super) fn steps(bindings: &Bindings, mut candidates: VecDeque<Candidate>) -> Vec<Step> {
     let mut steps = Vec::new();
     while let Some(first) = candidates.front() {
-        let ready = first.constraints.iter().filter(|constraint| is_ready(bindings, first, constraint));
+        let ready =
+            first.next_constraints().iter().filter(|constraint| is_ready(bindings, first, constraint));
         let choices = ready.map(|constraint| (constraint, sharers(bindings, &candidates, constraint)));
         // Of equals, the first is nearest the root.
         let best = choices.rev().max_by_key(|(constraint, sharers)| merit(&candidates, constraint, sharers));
@@ -41,7 +51,7 @@ fn merit(candidates: &VecDeque<Candidate>, constraint: &Constraint, sharers: &[u
         _ => 1,
     };
     // Left until after a switch, a test that all agree on would be made in each arm.
-    let is_agreed = sharers.iter().all(|&place| candidates[place].constraints.contains(constraint));
+    let is_agreed = sharers.iter().all(|&place| candidates[place].next_constraints().contains(constraint));
     (rank, sharers.len(), is_agreed)
 }
 
@@ -95,7 +105,7 @@ fn sharers(bindings: &Bindings, candidates: &VecDeque<Candidate>, constraint: &C
     }
     let (mut sharers, mut passed) = (Vec::new(), Vec::<&Candidate>::new());
     for (place, candidate) in candidates.iter().enumerate() {
-        let shares = candidate.constraints.iter().any(|own| is_decided_with(own, constraint));
+        let shares = candidate.next_constraints().iter().any(|own| is_decided_with(own, constraint));
         if shares && passed.iter().all(|earlier| are_exclusive(bindings, earlier, candidate)) {
             sharers.push(place);
         } else if passed.len() < MOST_PASSED {
@@ -118,7 +128,7 @@ fn is_decided_with(first: &Constraint, second: &Constraint) -> bool {
 fn is_ready(bindings: &Bindings, candidate: &Candidate, constraint: &Constraint) -> bool {
     let is_known = |value: BindingId| {
         !candidate
-            .constraints
+            .next_constraints()
             .iter()
             .any(|open| matches!(open, Constraint::Is(at, Key::Op(_)) if *at == value))
     };
@@ -128,7 +138,8 @@ fn is_ready(bindings: &Bindings, candidate: &Candidate, constraint: &Constraint)
                 bindings.table[binding],
                 Binding::EitherOperand { .. } | Binding::Cond { order: Order::Either, .. }
             );
-            if !is_known(parent) || varies && candidate.constraints.contains(&Constraint::BothOrders(parent))
+            if !is_known(parent)
+                || varies && candidate.next_constraints().contains(&Constraint::BothOrders(parent))
             {
                 return false;
             }
@@ -148,7 +159,10 @@ fn is_ready(bindings: &Bindings, candidate: &Candidate, constraint: &Constraint)
 }
 
 fn are_exclusive(bindings: &Bindings, first: &Candidate, second: &Candidate) -> bool {
-    first.constraints.iter().any(|a| second.constraints.iter().any(|b| contradict(bindings, a, b)))
+    first
+        .next_constraints()
+        .iter()
+        .any(|a| second.next_constraints().iter().any(|b| contradict(bindings, a, b)))
 }
 
 fn contradict(bindings: &Bindings, first: &Constraint, second: &Constraint) -> bool {
