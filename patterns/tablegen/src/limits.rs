@@ -29,8 +29,9 @@ pub const INSTANCE_DEPTH: Limit = Limit { most: 1_000, what: "class instances th
 pub const EVALUATION_DEPTH: Limit = Limit { most: 10_000, what: "levels of nested evaluation" };
 
 /// A long file has more to do, and a short one that does as much is running away.
+/// LLVM 19's AMDGPU description takes 104 million, which is 140 for each token.
 pub fn steps(tokens: usize) -> Limit {
-    Limit { most: 10_000_000 + 100 * tokens, what: "steps of evaluation" }
+    Limit { most: (10_000_000 + 300 * tokens).min(400_000_000), what: "steps of evaluation" }
 }
 
 impl Limit {

@@ -14,6 +14,14 @@ use crate::syntax::{Node, Rule};
 use crate::types::Type;
 use crate::{Diagnostic, Span, Value};
 
+/// What becomes of a template argument that is not of its parameter's type.
+#[derive(Clone, Copy)]
+pub(super) enum Passing {
+    Converted,
+    /// To a multiclass's parent. `llvm-tblgen` does not check these, and LLVM's own targets rely on that.
+    AsWritten,
+}
+
 impl Binder<'_> {
     pub(super) fn class(&mut self, node: Node) {
         let mut children = node.children();
@@ -94,7 +102,8 @@ impl Binder<'_> {
                 ExprKind::Variable(first_variable + 1 + index as u32)
             });
             for parent in parents.children() {
-                let multiclasses = binder.multiclass_reference(parent).into_iter().collect();
+                let multiclasses =
+                    binder.multiclass_reference(parent, Passing::AsWritten).into_iter().collect();
                 let (name, span) = (own_name.clone(), parent.head());
                 binder.emit(Statement::Defm(Defm {
                     name,
@@ -134,7 +143,7 @@ impl Binder<'_> {
             if has_reached_classes {
                 parents.extend(self.parent(reference));
             } else {
-                multiclasses.extend(self.multiclass_reference(reference));
+                multiclasses.extend(self.multiclass_reference(reference, Passing::Converted));
             }
         }
         let cost = self.machine.charge(self.lets.len(), span);
@@ -142,7 +151,7 @@ impl Binder<'_> {
         self.emit(Statement::Defm(Defm { name, span, multiclasses, parents, lets: self.lets.clone() }));
     }
 
-    fn multiclass_reference(&mut self, node: Node) -> Option<(Rc<Multiclass>, Arguments)> {
+    fn multiclass_reference(&mut self, node: Node, passing: Passing) -> Option<(Rc<Multiclass>, Arguments)> {
         let Some(multiclass) = self.multiclasses.get(&node.symbol()).cloned() else {
             let text = self.text(node.symbol());
             let error = Diagnostic::error(format!("unknown multiclass `{text}`")).at(node.head(), "");
@@ -154,7 +163,7 @@ impl Binder<'_> {
             self.machine.report(error);
             return None;
         };
-        let arguments = self.arguments(node, &multiclass.parameters);
+        let arguments = self.arguments(node, &multiclass.parameters, passing);
         Some((multiclass, arguments))
     }
 
@@ -252,12 +261,18 @@ impl Binder<'_> {
 
     fn parent(&mut self, node: Node) -> Option<Parent> {
         let class = self.class_named(node)?;
-        let arguments = self.arguments(node, &self.machine.classes[class].parameters.clone());
+        let arguments =
+            self.arguments(node, &self.machine.classes[class].parameters.clone(), Passing::Converted);
         Some(Parent { class, span: node.head(), arguments })
     }
 
     /// The template arguments of a `reference`, positional and then named.
-    pub(super) fn arguments(&mut self, reference: Node, parameters: &[Parameter]) -> Arguments {
+    pub(super) fn arguments(
+        &mut self,
+        reference: Node,
+        parameters: &[Parameter],
+        passing: Passing,
+    ) -> Arguments {
         let (owner, mut has_seen_name) = (reference.symbol(), false);
         let mut arguments: Arguments = vec![None; parameters.len()];
         let cost = self.machine.charge(parameters.len(), reference.head());
@@ -286,7 +301,11 @@ impl Binder<'_> {
             let place = |machine: &Machine| {
                 format!("the argument `{}` of `{}`", machine.names[*name], machine.names[owner])
             };
-            if arguments[index].replace(self.machine.coerce(value, ty, &place)).is_some() {
+            let value = match passing {
+                Passing::Converted => self.machine.coerce(value, ty, &place),
+                Passing::AsWritten => value,
+            };
+            if arguments[index].replace(value).is_some() {
                 self.error(node.span(), format!("{} is given twice", place(self.machine)));
             }
         }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::records::Passing;
 use super::{Binder, Identity};
 use crate::program::{DagPart, Expr, ExprKind, ListOperator, Operator, TextOperator};
 use crate::run::{Stop, within};
@@ -116,7 +117,7 @@ impl Binder<'_> {
         let Some(id) = self.class_named(node) else { return Expr::invalid(node.span()) };
         let class = &self.machine.classes[id];
         let (ty, parameters) = (class.ty.clone(), class.parameters.clone());
-        let arguments = self.arguments(node, &parameters);
+        let arguments = self.arguments(node, &parameters, Passing::Converted);
         let is_unfinished = matches!(&self.record, Some(record) if matches!(record.identity, Identity::Class(own) if own == id));
         let is_constant = !is_unfinished && are_constant(arguments.iter().flatten());
         self.folded(ExprKind::Instance(id, arguments), ty, node.span(), is_constant)

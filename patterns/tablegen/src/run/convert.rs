@@ -13,8 +13,9 @@ impl Machine {
     pub fn coerce(&mut self, expr: Rc<Expr>, ty: &Type, place: &dyn Fn(&Self) -> String) -> Rc<Expr> {
         let span = expr.span;
         let is_a = self.classes.is_a(&expr.ty, ty);
-        // The static type of `!if(c, 0b1, 2)` does not tell which kind of number comes out.
-        if is_a && !ty.is_number() {
+        // The static type of `!if(c, 0b1, 2)` does not tell which kind of number comes out. An integer that
+        // has been passed off as `bits` keeps its value until a field takes it.
+        if is_a && !(matches!(ty, Type::Bit | Type::Int) || ty.is_number() && expr.value().is_some()) {
             return expr;
         }
         if !is_a && !self.classes.converts(&expr.ty, ty) {
@@ -62,9 +63,7 @@ impl Machine {
             (Value::Bit(bit), Type::Bits(1)) => Ok(Value::Bits(Arc::new([Bit::Known(*bit)]))),
             (&Value::Int(number), &Type::Bits(width)) if fits(number, width) => {
                 self.charge(width as usize, span)?;
-                Ok(Value::Bits(
-                    (0..width).map(|index| Bit::Known(index < 64 && number >> index & 1 == 1)).collect(),
-                ))
+                Ok(Value::Bits(low_bits(number, width as usize)))
             }
             (Value::Int(number), Type::Bit | Type::Bits(_)) => {
                 Err(Stop::unresolved(span, format!("{number} does not fit in `{}`", self.classes.show(ty))))
@@ -123,6 +122,10 @@ impl Machine {
     pub(super) fn dag<'v>(&self, value: &'v Value, span: Span) -> Outcome<&'v Dag> {
         value.as_dag().map(|dag| &**dag).ok_or_else(|| self.expected("a dag", value, span))
     }
+}
+
+pub(super) fn low_bits(number: i64, width: usize) -> Arc<[Bit]> {
+    (0..width).map(|index| Bit::Known(index < 64 && number >> index & 1 == 1)).collect()
 }
 
 /// As an unsigned or as a signed number.

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::convert::low_bits;
 use super::{Context, Machine, Outcome, Stop};
 use crate::program::{DagPart, Environment, Expr, ExprKind, Iteration, Thunk, VariableId};
 use crate::types::Type;
@@ -139,12 +140,15 @@ impl Machine {
         context: Context,
     ) -> Outcome<Arc<[Bit]>> {
         let filler = match &expr.kind {
-            ExprKind::Convert(inner) if inner.ty == expr.ty => {
-                return self.bits(inner, width, is_lenient, context);
-            }
             ExprKind::Bits(parts) => return self.bits_literal(parts, is_lenient, context),
             _ => match self.evaluate(expr, context) {
                 Ok(Value::Unset) => Bit::Unset,
+                // These have escaped conversion, and TableGen takes their low bits.
+                Ok(Value::Int(number)) if matches!(expr.ty, Type::Bits(_)) => {
+                    self.charge(width, expr.span)?;
+                    return Ok(low_bits(number, width));
+                }
+                Ok(Value::Bits(bits)) if bits.len() > width => return Ok(bits[..width].into()),
                 Ok(value) => match self.convert(value, &Type::Bits(width as u32), expr.span)? {
                     Value::Bits(bits) => return Ok(bits),
                     other => return Err(self.expected("bits", &other, expr.span)),

@@ -259,7 +259,10 @@ impl Machine {
             let context = Context { environment, instance, base: slot.base };
             match definition.ty {
                 Type::Bits(width) => machine.bits_field(slot, width as usize, context),
-                _ => machine.evaluate(&definition.value, context),
+                _ => match (machine.evaluate(&definition.value, context)?, &definition.ty) {
+                    (list @ Value::List(_), Type::List(_)) => Ok(list),
+                    (value, ty) => machine.convert(value, ty, definition.value.span),
+                },
             }
         })
     }

@@ -15,15 +15,22 @@ const INCLUDE: &str = "/usr/include/llvm-22";
 fn records_are_those_of_llvm_tblgen() {
     let llvm = ["Target/Target.td", "IR/RuntimeLibcalls.td"]
         .map(|name| PathBuf::from(INCLUDE).join("llvm").join(name));
-    crate::cases().iter().chain(&llvm).for_each(|path| compare(path));
+    crate::cases().iter().chain(&llvm).for_each(|path| compare(path, &[INCLUDE.into()]));
+
+    // Each is `llvm/lib/Target/NAME/NAME.td` in LLVM's sources.
+    for target in std::env::var_os("PATSEL_LLVM_TARGETS").iter().flat_map(std::env::split_paths) {
+        let folder = target.parent().unwrap();
+        compare(&target, &[folder.into(), folder.join("../../../include")]);
+    }
 }
 
-fn compare(path: &Path) {
-    let output = Command::new(TBLGEN).args(["--dump-json", "-I", INCLUDE]).arg(path).output().unwrap();
+fn compare(path: &Path, include_dirs: &[PathBuf]) {
+    let flags = include_dirs.iter().map(|folder| format!("-I{}", folder.display()));
+    let output = Command::new(TBLGEN).arg("--dump-json").args(flags).arg(path).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let theirs: Json = serde_json::from_slice(&output.stdout).unwrap();
 
-    let mut sources = Sources::default().with_include_dirs([INCLUDE]);
+    let mut sources = Sources::default().with_include_dirs(include_dirs);
     let root = sources.open(path).unwrap();
     let ours =
         evaluate(&mut sources, root).unwrap_or_else(|errors| panic!("{}", errors.render(&sources, false)));
@@ -32,7 +39,14 @@ fn compare(path: &Path) {
     let their_named = theirs.as_object().unwrap().values().filter(|record| record["!anonymous"] == false);
     assert_eq!(named().count(), their_named.count(), "{}", path.display());
     let mut comparison = Comparison { ours: &ours, theirs: &theirs, seen: HashSet::new() };
-    named().for_each(|record| comparison.record(record, &theirs[record.name()]));
+    for record in named().filter(|record| !is_numbered(record)) {
+        comparison.record(record, &theirs[record.name()]);
+    }
+}
+
+/// An unnamed `defm` puts its number into the names of its records.
+fn is_numbered(record: &Record) -> bool {
+    record.name().contains("anonymous_")
 }
 
 struct Comparison<'a> {
@@ -78,10 +92,10 @@ impl<'a> Comparison<'a> {
             }
             Value::Record(id) => {
                 let (record, Some(name)) = (&self.ours[*id], theirs["def"].as_str()) else { return false };
-                if record.is_anonymous() && self.seen.insert((*id, name)) {
+                if is_numbered(record) && self.seen.insert((*id, name)) {
                     self.record(record, &self.theirs[name]);
                 }
-                record.is_anonymous() || record.name() == name
+                is_numbered(record) || record.name() == name
             }
         }
     }

@@ -66,3 +66,12 @@ this is not read
 #ifdef OFF
 def off;
 #endif
+
+// The arguments of a multiclass's parent are neither checked nor converted, until a field takes them.
+class Coded<bits<5> op> { bit IsNone = !eq(op, -1); int Whole = op; bits<5> Low = op; bits<2> Part = op{2...1}; }
+multiclass Encoded<bits<5> op, Item unused = member> { defvar same = op; def _coded : Coded<same>; }
+multiclass Unencoded : Encoded<-1, on>;
+multiclass Overlong : Encoded<37>, Pair<0b1>;
+defm unencoded : Unencoded;
+defm overlong : Overlong;
+defm converted : Encoded<-1>;
