@@ -18,4 +18,4 @@ if ((${#missing[@]})); then
   "${as_root[@]}" apt-get install -y --no-install-recommends "${missing[@]}"
 fi
 
-cargo test --locked --workspace -- --include-ignored "$@"
+PATSEL_SEEDS=${PATSEL_SEEDS:-0..1} cargo test --locked --workspace -- --include-ignored "$@"
