@@ -14,10 +14,16 @@ fn llvm(name: &str) -> Command {
 
 /// What a command prints. It must succeed, and without a warning.
 fn output_of(command: &mut Command) -> Vec<u8> {
+    try_output_of(command).unwrap_or_else(|why| panic!("{why}"))
+}
+
+fn try_output_of(command: &mut Command) -> Result<Vec<u8>, String> {
     let done = command.output().unwrap_or_else(|cause| panic!("cannot run {command:?}: {cause}"));
     let errors: String = String::from_utf8_lossy(&done.stderr).chars().take(3000).collect();
-    assert!(done.status.success() && errors.is_empty(), "{command:?} ended with {}\n{errors}", done.status);
-    done.stdout
+    match done.status.success() && errors.is_empty() {
+        true => Ok(done.stdout),
+        false => Err(format!("{command:?} ended with {}\n{errors}", done.status)),
+    }
 }
 
 /// Whether two values are the same, but for NaNs of one of these widths.

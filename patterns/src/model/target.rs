@@ -121,7 +121,7 @@ pub struct FlagsClass {
     pub is_per_lane: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Immediate {
     pub name: String,
     pub span: Span,

@@ -1,4 +1,6 @@
-use super::{Bench, Exception, FlagMoves, compare_with_qemu};
+use super::Subject;
+use super::assembler::Assembler;
+use super::bench::{Bench, Exception, FlagMoves};
 
 const NEEDS_THE_STACK: &str = "it moves the stack pointer, which points at the table";
 const NEEDS_THREADS: &str = "it needs a thread's variable";
@@ -38,8 +40,16 @@ const CORTEX_A15: Bench = Bench {
     cases: 60,
 };
 
-#[test]
-#[ignore = "needs LLVM and QEMU"]
-fn meanings_agree_with_qemu() {
-    compare_with_qemu(&patsel_arm::Arm, &[CORTEX_A15]);
+/// Every processor is taken to have VFPv3 with sixteen double registers.
+fn flags(features: &[&str]) -> Vec<String> {
+    let added: String =
+        features.iter().filter(|name| **name != "pic").map(|name| format!(",+{name}")).collect();
+    vec!["--triple=armv7a".into(), format!("--mattr=-neon,-d32,+vfp3d16{added}")]
 }
+
+tests_of!(Subject {
+    target: &patsel_arm::Arm,
+    assembler: Assembler { flags, packet: None },
+    benches: &[CORTEX_A15],
+    blind_to: &[],
+});

@@ -1,7 +1,8 @@
 //! One run of one instruction: its operands, and where its outcomes are left in the table.
 
+use super::bench::{Bench, FlagMoves};
 use super::script::{LANDING, Script, TABLE};
-use super::{Bench, FlagMoves};
+use super::text::{spell, spell_immediate, valid_numbers};
 use crate::samples::Samples;
 use patsel::Type;
 use patsel::machine::{ClassId, Code, Opcode, Operand, PhysReg, Symbol};
@@ -32,6 +33,14 @@ impl fmt::Display for Case {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct Plan {
+    /// Whether to see that it leaves alone each register that its record does not name.
+    pub watches_all_registers: bool,
+    /// Whether its text must come from its record, and not from the compiled printer.
+    pub is_altered: bool,
+}
+
 /// What stands in an operand's place.
 #[derive(Clone, Copy)]
 enum Choice {
@@ -60,6 +69,7 @@ impl Case {
         script: &mut Script,
         bench: &Bench,
         id: InstructionId,
+        plan: Plan,
         samples: &mut Samples,
     ) -> Option<Case> {
         samples.start_case();
@@ -71,6 +81,11 @@ impl Case {
         writer.set_flags();
         writer.choose_inputs();
         writer.choose_outputs();
+        let watched =
+            if plan.watches_all_registers { writer.script.others(&writer.taken) } else { Vec::new() };
+        for &(class, register) in watched.iter().rev() {
+            writer.script.load_sample(class, register, &writer.taken, writer.samples);
+        }
         writer.load_inputs();
         writer.aim_accesses()?;
         writer.aim_jump()?;
@@ -80,11 +95,16 @@ impl Case {
         if exceptions.any(|exception| exception.when.is_none_or(|applies| applies(&inputs))) {
             return None;
         }
-        let text = writer.issue();
+        let text = writer.issue(plan);
+        for (class, register) in watched {
+            let name = writer.script.machine.tables.register(register).name;
+            let (address, size) = writer.script.store(class, register, &writer.taken);
+            writer.expect(&format!("{name}, which it does not name,"), address, size, Vec::new());
+        }
         writer.store_outputs();
         writer.read_flags();
         let inputs = instruction.inputs().iter().map(|input| input.name.clone()).zip(inputs).collect();
-        Some(Case { text: format!("{}: {text}", instruction.name), inputs, outcomes: writer.outcomes })
+        Some(Case { text, inputs, outcomes: writer.outcomes })
     }
 }
 
@@ -173,20 +193,14 @@ impl<'w, 'a> Writer<'w, 'a> {
                 }
                 OperandKind::Flags(flags) => Choice::Flags(flags),
                 OperandKind::Immediate(id) => Choice::Number(self.immediate(&self.machine().immediates[id])),
-                OperandKind::Symbol => Choice::Number(TABLE as i64),
-                OperandKind::Block => Choice::Number(LANDING.1 as i64),
+                OperandKind::Symbol if !self.instruction.effects.jumps => Choice::Number(TABLE as i64),
+                OperandKind::Symbol | OperandKind::Block => Choice::Number(LANDING.1 as i64),
             };
         }
     }
 
     fn immediate(&mut self, immediate: &model::Immediate) -> i64 {
-        let width = immediate.width;
-        let mut draws = (0..100_000).map(|_| {
-            let bits = Bits::new(self.samples.integer(width), width);
-            if immediate.is_signed { bits.signed(width) as i64 } else { bits.number() as i64 }
-        });
-        let valid = draws.find(|&value| self.script.processor.isa.fits(immediate, value));
-        valid.unwrap_or_else(|| panic!("no sample is a valid {}", immediate.name))
+        valid_numbers(&self.script.processor.isa, immediate, self.samples).next().unwrap()
     }
 
     /// An output often overlaps an input, where its record allows that.
@@ -318,7 +332,9 @@ impl<'w, 'a> Writer<'w, 'a> {
     /// Puts the landing's address in the register that an indirect jump goes to.
     fn aim_jump(&mut self) -> Option<()> {
         let values = self.values();
-        let is_direct = self.instruction.inputs().iter().any(|input| input.kind == OperandKind::Block);
+        let is_label =
+            |input: &model::Operand| matches!(input.kind, OperandKind::Block | OperandKind::Symbol);
+        let is_direct = self.instruction.inputs().iter().any(is_label);
         let Some(target) = self.effects(&values)?.jump.filter(|_| !is_direct) else { return Some(()) };
         let mut inputs = self.choices.iter().zip(&values).skip(self.instruction.output_count);
         let (class, register) = inputs.find_map(|(choice, value)| match *choice {
@@ -332,7 +348,7 @@ impl<'w, 'a> Writer<'w, 'a> {
     }
 
     /// Adds the instruction, and gives its text.
-    fn issue(&mut self) -> String {
+    fn issue(&mut self, plan: Plan) -> String {
         let operand =
             |(index, choice): (usize, &Choice)| match (*choice, self.instruction.operands[index].kind) {
                 (Choice::Flags(_), _) => None,
@@ -341,6 +357,9 @@ impl<'w, 'a> Writer<'w, 'a> {
                 }
                 (Choice::Register(_, register), _) => Some(Operand::read(register)),
                 (Choice::Number(_), OperandKind::Block) => Some(Operand::Block(LANDING.0)),
+                (Choice::Number(_), OperandKind::Symbol) if self.instruction.effects.jumps => {
+                    Some(Operand::Symbol { symbol: Symbol::Block(LANDING.0), offset: 0, relocation: 0 })
+                }
                 (Choice::Number(address), OperandKind::Symbol) => Some(Operand::Symbol {
                     symbol: Symbol::Global(0),
                     offset: (address - TABLE as i64) as i32,
@@ -353,12 +372,27 @@ impl<'w, 'a> Writer<'w, 'a> {
             Opcode(self.id.0 as u16),
             &self.choices.iter().enumerate().filter_map(operand).collect::<Vec<_>>(),
         );
+        let text = if plan.is_altered { self.spelled() } else { self.script.text_of(&code) };
         if !self.instruction.effects.jumps {
-            return self.script.run(&code).0;
+            self.script.run_as(&text, &code);
+            return text;
         }
-        let (text, mark, size) = self.script.run_branch(&code);
+        let (mark, size) = self.script.run_branch(&text, &code);
         self.expect("the mark, which stays 0 if it jumps,", mark, size, Vec::new());
         text
+    }
+
+    fn spelled(&self) -> String {
+        spell(self.instruction, |place| match (self.choices[place], self.instruction.operands[place].kind) {
+            (Choice::Register(_, register), _) => self.script.machine.tables.register(register).name.into(),
+            (Choice::Number(number), OperandKind::Immediate(id)) => {
+                spell_immediate(&self.script.processor.isa, &self.machine().immediates[id], number)
+            }
+            (Choice::Number(address), _) if !self.instruction.effects.jumps => {
+                format!("table+{}", address - TABLE as i64)
+            }
+            _ => self.script.landing(),
+        })
     }
 
     fn store_outputs(&mut self) {

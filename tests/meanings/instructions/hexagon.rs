@@ -1,4 +1,6 @@
-use super::{Bench, Exception, compare_with_qemu, thread_local};
+use super::Subject;
+use super::assembler::{Assembler, Packet};
+use super::bench::{Bench, Exception, thread_local};
 
 const FRAME: &str = "its text leaves out its operands, which are always the frame's registers";
 
@@ -23,8 +25,23 @@ const HVX128: Bench = Bench {
 /// QEMU has no 64-byte vectors.
 const HVX64: Bench = Bench { features: "+hvxv66,+hvx-length64b", qemu: &[], cases: 2, ..HVX128 };
 
-#[test]
-#[ignore = "needs LLVM and QEMU"]
-fn meanings_agree_with_qemu() {
-    compare_with_qemu(&patsel_hexagon::Hexagon, &[HVX64, HVX128]);
+/// A version of HVX needs a core that is as new. The length of a vector makes no difference to the text.
+fn flags(features: &[&str]) -> Vec<String> {
+    let versions = features.iter().filter_map(|name| name.trim_start_matches("hvx").strip_prefix('v'));
+    let cpu = versions.max().unwrap_or("60");
+    let vectors = features.iter().filter(|name| name.starts_with("hvx") && !name.starts_with("hvx-length"));
+    let vectors: Vec<String> = vectors.map(|name| format!("+{name}")).collect();
+    vec!["--triple=hexagon".into(), format!("--mcpu=hexagonv{cpu}"), format!("--mattr={}", vectors.join(","))]
 }
+
+fn packet(register: &str, instruction: &str) -> String {
+    let value = if register.starts_with('p') { "cmp.gt(r26,r27)" } else { "add(r26,r27)" };
+    format!("{{ {register} = {value}; {instruction} }}")
+}
+
+tests_of!(Subject {
+    target: &patsel_hexagon::Hexagon,
+    assembler: Assembler { flags, packet: Some(Packet { text: packet, added_bytes: 4 }) },
+    benches: &[HVX64, HVX128],
+    blind_to: &[],
+});

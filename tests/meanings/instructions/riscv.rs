@@ -1,4 +1,6 @@
-use super::{Bench, Exception, compare_with_qemu, thread_local};
+use super::Subject;
+use super::assembler::Assembler;
+use super::bench::{Bench, Exception, thread_local};
 
 const RV64: Bench = Bench {
     triple: "riscv64",
@@ -29,8 +31,17 @@ const RV32: Bench = Bench {
     ..RV64
 };
 
-#[test]
-#[ignore = "needs LLVM and QEMU"]
-fn meanings_agree_with_qemu() {
-    compare_with_qemu(&patsel_riscv::RiscV, &[RV32, RV64]);
+/// Compressed instructions are left out, since `Size` is for the longest form.
+fn flags(features: &[&str]) -> Vec<String> {
+    let extensions = features.iter().filter(|name| !["64bit", "pic", "c"].contains(name));
+    let triple = if features.contains(&"64bit") { "riscv64" } else { "riscv32" };
+    let extensions: Vec<String> = extensions.map(|name| format!("+{name}")).collect();
+    vec![format!("--triple={triple}"), format!("--mattr={}", extensions.join(","))]
 }
+
+tests_of!(Subject {
+    target: &patsel_riscv::RiscV,
+    assembler: Assembler { flags, packet: None },
+    benches: &[RV32, RV64],
+    blind_to: &[],
+});

@@ -2,7 +2,7 @@
 
 use crate::samples::Samples;
 use patsel_machine::{
-    Block, ClassId, Code, Function, Machine, Operand, PhysReg, SlotRule, Symbols, write_block_label,
+    Block, ClassId, Code, Function, Machine, Operand, PhysReg, SlotRule, Symbol, Symbols, write_block_label,
 };
 use patsel_simulator::{Bits, Contents, Isa, Memory, Noise, Processor};
 use std::fmt::Write;
@@ -84,42 +84,58 @@ impl<'a> Script<'a> {
         self.text.extend([b"\t", text.as_bytes(), b"\n"].concat());
     }
 
-    /// Adds instructions without simulating them, and gives their text.
-    fn print(&mut self, code: &Code) -> String {
+    /// The label that the next branch goes to.
+    pub fn landing(&self) -> String {
+        label(self.landings)
+    }
+
+    pub fn text_of(&self, code: &Code) -> String {
         let mut function = Function::default();
         (function.number, function.code) = (self.landings, code.clone());
         let [body, _landing] = [(); 2].map(|()| function.new_block());
         function.set_block(body, 0);
         function.layout = vec![body];
-        let start = self.text.len();
-        function.write_body(self.machine, &TableName, &mut self.text);
-        String::from_utf8_lossy(&self.text[start..]).trim().into()
+        let mut text = Vec::new();
+        function.write_body(self.machine, &TableName, &mut text);
+        String::from_utf8_lossy(&text).trim().into()
     }
 
-    /// Adds instructions and simulates them. Gives their text, and whether the last jumps.
-    pub fn run(&mut self, code: &Code) -> (String, bool) {
-        let (text, mut jumps) = (self.print(code), false);
-        let address = &mut |operand| if let Operand::Block(_) = operand { LANDING.1 } else { TABLE };
+    fn run(&mut self, code: &Code) {
+        self.run_as(&self.text_of(code), code);
+    }
+
+    /// Adds `text`, and simulates `code`. Says whether its last instruction jumps.
+    pub fn run_as(&mut self, text: &str, code: &Code) -> bool {
+        self.line(text);
+        let mut jumps = false;
+        let address = &mut |operand| match operand {
+            Operand::Block(_) | Operand::Symbol { symbol: Symbol::Block(_), .. } => LANDING.1,
+            _ => TABLE,
+        };
         for &inst in &code.insts {
             let step = self.processor.isa.decode(inst.opcode, code.operands(inst), address);
             let jump = step.and_then(|step| self.processor.issue(&[step]));
             jumps = jump.unwrap_or_else(|error| panic!("{text}: {error}")).is_some();
         }
-        (text, jumps)
+        jumps
     }
 
-    /// Like [`Script::run`], for a branch to the landing. Also gives the place of a word that is 0 if it is taken.
-    pub fn run_branch(&mut self, code: &Code) -> (String, u64, usize) {
+    /// Like [`Script::run_as`], for a branch to the landing. Gives the place of a word that is 0 if it is taken.
+    pub fn run_branch(&mut self, text: &str, code: &Code) -> (u64, usize) {
         let (class, rules) = (self.word_class(), self.machine.tables.spills);
         let (size, align) = self.layout(class);
         let mark = self.add(&vec![0; size], align);
         self.point_at(mark);
-        let (text, is_taken) = self.run(code);
+        let is_taken = self.run_as(text, code);
         let store = self.code_of(self.accesses(rules, class, self.stack_pointer).unwrap()[0]);
-        let _ = if is_taken { self.print(&store) } else { self.run(&store).0 };
+        if is_taken {
+            self.line(&self.text_of(&store))
+        } else {
+            self.run(&store)
+        }
         self.text.extend(format!("{}:\n", label(self.landings)).bytes());
         self.landings += 1;
-        (text, mark, size)
+        (mark, size)
     }
 
     /// The class of the stack pointer.
@@ -140,6 +156,29 @@ impl<'a> Script<'a> {
                 && !kept().any(|&kept| self.machine.overlap(kept, register))
         };
         tables.class(class).registers.iter().copied().filter(is_free).collect()
+    }
+
+    /// Each register but the stack pointer that overlaps none of `taken`, in its largest class. Those that reach
+    /// memory only through another come last.
+    pub fn others(&self, taken: &[PhysReg]) -> Vec<(ClassId, PhysReg)> {
+        let (isa, tables) = (&self.processor.isa, self.machine.tables);
+        let present =
+            isa.model.machine.classes.iter().filter(|(_, class)| class.condition.holds(isa.features));
+        let mut classes: Vec<ClassId> = present.map(|(id, _)| ClassId(id.0 as u8)).collect();
+        classes.sort_by_key(|&class| std::cmp::Reverse(self.layout(class).0));
+        let (mut seen, mut others) = ([taken, &[self.stack_pointer]].concat(), Vec::new());
+        for class in classes {
+            for &register in tables.class(class).registers {
+                let info = tables.register(register);
+                let is_plain = !info.is_constant && info.halves.is_none();
+                if is_plain && !seen.iter().any(|&other| self.machine.overlap(other, register)) {
+                    seen.push(register);
+                    others.push((class, register));
+                }
+            }
+        }
+        others.sort_by_key(|&(class, register)| !self.is_loadable(class, register));
+        others
     }
 
     /// Loads a sample into a register, and overwrites none of `taken`.
