@@ -9,7 +9,7 @@ use std::process::Command;
 /// A name, the input of a given size, and the smaller size: large enough that starting up is the lesser cost.
 type Shape = (&'static str, fn(usize) -> String, usize);
 
-const MODULES: [Shape; 7] = [
+const MODULES: [Shape; 13] = [
     ("many functions", shapes::many_functions, 3000),
     ("one huge block", shapes::one_block, 6000),
     ("many blocks", shapes::many_blocks, 2000),
@@ -17,9 +17,16 @@ const MODULES: [Shape; 7] = [
     ("a huge switch", shapes::switch, 5000),
     ("a long chain", shapes::chain, 25_000),
     ("a huge initialiser", shapes::initializer, 50_000),
+    ("live across branches", shapes::live_across_branches, 2000),
+    ("live across calls", shapes::live_across_calls, 4000),
+    ("nested loops", shapes::nested_loops, 2000),
+    ("rotating phis", shapes::rotating_phis, 4000),
+    ("a ladder", shapes::ladder, 3000),
+    ("a computed goto", shapes::computed_goto, 4000),
 ];
 
-const RULES: Shape = ("many rules", shapes::many_rules, 1000);
+const RULES: [Shape; 2] =
+    [("many rules", shapes::many_rules, 1000), ("one large rule", shapes::one_large_rule, 100)];
 
 const ROUNDS: usize = 9;
 
@@ -28,8 +35,8 @@ pub fn measure() {
         compare(shape, "ll", "compile", |ir| MACHINES[0].patsel(ir));
     }
     // Together these are the work of the macro.
-    for subcommand in ["check", "expand"] {
-        compare(RULES, "pat", subcommand, |rules| {
+    for (shape, subcommand) in RULES.into_iter().flat_map(|shape| [(shape, "check"), (shape, "expand")]) {
+        compare(shape, "pat", subcommand, |rules| {
             let mut command = patsel(subcommand);
             command.arg(rules);
             command
@@ -49,7 +56,7 @@ fn compare((name, generate, size): Shape, extension: &str, work: &str, command: 
     rounds.sort_by(|a, b| (a[1] / a[0]).total_cmp(&(b[1] / b[0])));
     let [small, large] = [0, 1].map(|size| (rounds[ROUNDS / 2][size], peak_memory(&commands[size])));
     println!(
-        "  {name:<19} {work:<8} time x{:<4.1} ({:3.0} to {:4.0} ms)   memory x{:<4.1} ({:2.0} to {:3.0} MiB)",
+        "  {name:<20} {work:<8} time x{:<4.1} ({:3.0} to {:4.0} ms)   memory x{:<4.1} ({:2.0} to {:3.0} MiB)",
         large.0 / small.0,
         small.0,
         large.0,

@@ -89,3 +89,80 @@ pub fn many_rules(count: usize) -> String {
     };
     "include \"std.pat\"\n".to_owned() + &lines(count, rule)
 }
+
+/// A rule file whose one rule has a balanced tree of this many leaves.
+pub fn one_large_rule(count: usize) -> String {
+    fn tree(first: usize, count: usize) -> String {
+        match count {
+            1 => format!("$x{first}"),
+            _ => format!("(sub {}, {})", tree(first, count / 2), tree(first + count / 2, count - count / 2)),
+        }
+    }
+    format!("include \"std.pat\"\ndef r : Combine<(i32 (and {}, 0)), (value 0)>;\n", tree(0, count))
+}
+
+/// Goes to `taken` if `value` equals the argument.
+fn branch(n: usize, value: &str, taken: &str, otherwise: &str) -> String {
+    format!("  %c{n} = icmp eq i32 {value}, %v0\n  br i1 %c{n}, label %{taken}, label %{otherwise}\n")
+}
+
+fn store(value: &str) -> String {
+    format!("  store volatile i32 {value}, ptr %p\n")
+}
+
+/// All are loaded first, and then each decides one branch.
+pub fn live_across_branches(count: usize) -> String {
+    let test = |n| {
+        let branch = branch(n, &format!("%x{n}"), &format!("side{n}"), &format!("join{n}"));
+        format!("{branch}side{n}:\n{}  br label %join{n}\njoin{n}:\n", store("%v0"))
+    };
+    function(lines(count, load) + &lines(count, test) + "  ret i32 0\n")
+}
+
+pub fn live_across_calls(count: usize) -> String {
+    let made = lines(count, |n| format!("  %x{n} = call i32 @other(i32 %v0)\n"));
+    function(made + &lines(count, |n| format!("  %y{n} = call i32 @other(i32 %x{n})\n")) + "  ret i32 0\n")
+}
+
+/// Each has a counter, which lives through all those within.
+pub fn nested_loops(count: usize) -> String {
+    let enter = |n| {
+        format!("  br label %top{n}\ntop{n}:\n  %i{n} = phi i32 [0, %top{}], [%j{n}, %bottom{n}]\n", n - 1)
+    };
+    let leave = |inward| {
+        let n = count + 1 - inward;
+        let branch = branch(n, &format!("%j{n}"), &format!("bottom{}", n - 1), &format!("top{n}"));
+        format!("bottom{n}:\n  %j{n} = add i32 %i{n}, 1\n{}{branch}", store(&format!("%j{n}")))
+    };
+    let (entries, exits) = (lines(count, enter), lines(count, leave));
+    function(format!("top0:\n{entries}  br label %bottom{count}\n{exits}bottom0:\n  ret i32 0\n"))
+}
+
+/// On each trip, every phi takes its neighbour's value.
+pub fn rotating_phis(count: usize) -> String {
+    let phis = lines(count, |n| format!("  %r{n} = phi i32 [{n}, %start], [%r{}, %top]\n", n % count + 1));
+    function(format!(
+        "start:\n  br label %top\ntop:\n{phis}{}end:\n  ret i32 %r1\n",
+        branch(0, "%r2", "end", "top")
+    ))
+}
+
+/// Blocks that each go to one of their two neighbours, entered at both ends.
+pub fn ladder(count: usize) -> String {
+    let rung = |n: usize| {
+        let branch = branch(n, &format!("%x{n}"), &format!("rung{}", n + 1), &format!("rung{}", n - 1));
+        format!("rung{n}:\n{}{branch}", load(n))
+    };
+    let (entry, rungs) = (branch(0, "0", "rung1", &format!("rung{count}")), lines(count, rung));
+    function(format!("{entry}rung0:\n  ret i32 0\n{rungs}rung{}:\n  ret i32 1\n", count + 1))
+}
+
+/// An interpreter whose cases all end in one computed goto.
+pub fn computed_goto(count: usize) -> String {
+    let addresses = lines(count, |n| format!(", ptr blockaddress(@f, %case{n})"));
+    let targets = lines(count, |n| format!(", label %case{n}"));
+    let cases = lines(count, |n| format!("case{n}:\n{}  br label %next\n", store(&n.to_string())));
+    let dispatch = format!("  %to = load volatile ptr, ptr %p\n  indirectbr ptr %to, [{}]\n", &targets[2..]);
+    format!("@cases = constant [{count} x ptr] [{}]\n", &addresses[2..])
+        + &function(format!("  br label %next\nnext:\n{dispatch}{cases}"))
+}

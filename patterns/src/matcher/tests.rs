@@ -188,3 +188,26 @@ fn rules_that_differ_in_one_number_share_one_switch() {
     let (_, matcher) = build((0..100).map(|number| format!("(sub $x, {number})")));
     assert_eq!(size(&matcher.steps), 104);
 }
+
+#[test]
+fn a_rule_with_more_tests_than_are_weighed_still_makes_them_all() {
+    fn tree(leaves: std::ops::Range<i128>, odd_one: i128) -> Term {
+        let middle = leaves.start.midpoint(leaves.end);
+        match leaves.end - leaves.start {
+            1 if leaves.start % 2 == 0 => Term::Argument(leaves.start as u64),
+            1 => Term::Constant(i128::from(leaves.start == odd_one)),
+            _ => {
+                let halves = vec![tree(leaves.start..middle, odd_one), tree(middle..leaves.end, odd_one)];
+                Term::Op(Op::SUB, Cond::FALSE, halves)
+            }
+        }
+    }
+    let patterns = [1, 99, 127].map(|odd_one| tree(0..128, odd_one));
+    let (program, matcher) = build(patterns.iter().map(Term::text));
+    for (root, (rule, _)) in patterns.iter().zip(program.rules_of(RuleKind::Combine)) {
+        let mut run =
+            Run { matcher: &matcher, root, exchanged: vec![None; matcher.bindings.len()], tried: Vec::new() };
+        run.steps(&matcher.steps);
+        assert_eq!(run.tried, [rule]);
+    }
+}

@@ -11,6 +11,9 @@ use crate::pipeline::Stop;
 use crate::{Block, Code, Function, Inst, Machine, Opcode, Operand, OperandInfo, PhysReg, Reg, Slot, Traits};
 use shape::Shape;
 
+/// A function of more instructions is likely to need the scratch register, and slow to allocate twice.
+const LONG: usize = 1 << 15;
+
 /// The registers that a function's frame takes from the allocator.
 #[derive(Default)]
 pub(crate) struct Reservation {
@@ -36,6 +39,7 @@ impl Reservation {
         let mut reservation = Reservation { units, frame_pointer, base_pointer, scratch: false };
         if function.slots.iter().fold(0, |total: u64, slot| total.saturating_add(slot.size))
             > roles.small_frame.into()
+            || function.code.insts.len() > LONG
         {
             reservation.add_scratch(machine);
         }
