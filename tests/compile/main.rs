@@ -2,6 +2,7 @@
 
 mod expected;
 mod flags;
+mod growth;
 mod machines;
 mod random;
 mod running;

@@ -152,6 +152,12 @@ impl Pipeline {
         Ok(())
     }
 
+    /// The work that the last allocation spent on evictions, by which growth is tested without a clock.
+    #[doc(hidden)]
+    pub fn eviction_steps(&self) -> usize {
+        self.allocator.eviction_steps()
+    }
+
     fn frame_and_lay_out(
         &mut self,
         machine: &Machine,

@@ -24,8 +24,9 @@ pub(super) struct Holders {
     lists: Vec<Vec<Holder>>,
     length: usize,
     stretches: usize,
-    /// The visits that are left. Long pieces that evict each other in turn would take quadratic time.
-    budget: usize,
+    /// How many lists have been searched, and may be. Long pieces that evict each other in turn would take quadratic time.
+    pub visits: usize,
+    most_visits: usize,
 }
 
 /// One segment of a piece that has a register, and that register's units in one word.
@@ -50,7 +51,7 @@ impl Holder {
 
 impl Holders {
     pub fn reset(&mut self, points: Point) {
-        self.budget = FREE_VISITS + points as usize / POINTS_PER_VISIT;
+        (self.visits, self.most_visits) = (0, FREE_VISITS + points as usize / POINTS_PER_VISIT);
         self.unlisted.clear();
         self.lists[..self.length].iter_mut().for_each(Vec::clear);
         self.length = 0;
@@ -105,7 +106,8 @@ impl Assigner<'_> {
     /// Whether a piece is too long to compete for a register any more, and must be split instead.
     fn is_over_budget(&self, piece: usize) -> bool {
         let Piece { size, weight, .. } = self.pieces.list[piece];
-        self.pieces.holders.budget == 0 && size as usize > 4 * STRETCH && weight < ESSENTIAL
+        let Holders { visits, most_visits, .. } = self.pieces.holders;
+        visits >= most_visits && size as usize > 4 * STRETCH && weight < ESSENTIAL
     }
 
     /// The units that `piece` cannot have, being fixed or held by pieces no lighter; `None` if that leaves no register.
@@ -116,12 +118,13 @@ impl Assigner<'_> {
         self.list_holders();
         let Range { start, end } = self.pieces.list[piece].segments;
         for index in start..end {
-            let segment = &{ self.pieces.segments[index as usize] };
+            let segment = self.pieces.segments[index as usize];
             for &(word, _) in &class.words {
-                for list in self.pieces.holders.near(word, segment) {
-                    let holders = &mut self.pieces.holders;
-                    holders.budget = holders.budget.saturating_sub(1);
-                    let heavy = holders.lists[list].iter().map(|holder| holder.units_in(segment, weight));
+                for list in self.pieces.holders.near(word, &segment) {
+                    self.pieces.holders.visits += 1;
+                    let heavy = self.pieces.holders.lists[list]
+                        .iter()
+                        .map(|holder| holder.units_in(&segment, weight));
                     let units = heavy.fold(barred.0[word], |all, units| all | units);
                     if std::mem::replace(&mut barred.0[word], units) != units {
                         self.first_free(class, &barred)?;
@@ -180,7 +183,7 @@ impl Assigner<'_> {
         for (word, _) in self.input.machine.footprint(register).parts() {
             for segment in &pieces.segments[segments.start as usize..segments.end as usize] {
                 let near = pieces.holders.near(word, segment);
-                pieces.holders.budget = pieces.holders.budget.saturating_sub(near.len());
+                pieces.holders.visits += near.len();
                 for list in &mut pieces.holders.lists[near] {
                     if let Some(place) = list.iter().position(|holder| holder.piece as usize == piece) {
                         list.swap_remove(place);

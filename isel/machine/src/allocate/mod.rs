@@ -37,6 +37,10 @@ pub(crate) struct Allocator {
 }
 
 impl Allocator {
+    pub fn eviction_steps(&self) -> usize {
+        self.pieces.holders.visits
+    }
+
     /// Makes `out` the same function with physical registers. The input stays, to be checked against or allocated again.
     pub fn run(&mut self, input: Input, check: bool, out: &mut Function) -> Result<(), Error> {
         let Allocator { lives, webs, pieces, placement } = self;

@@ -35,6 +35,19 @@ fn many_values_in_one_block() {
     finishes(f.finish(result));
 }
 
+#[test]
+fn nested_lives_do_not_evict_each_other_without_end() {
+    let [small, large] = [1000, 4000].map(|count| {
+        let (mut f, a, _) = Builder::new();
+        let mut values = values(&mut f, a, count);
+        values.reverse();
+        let (result, mut pipeline) = (fold(&mut f, &values), Pipeline::default());
+        pipeline.run(&toy::machine(true), &mut f.finish(result), &mut |_, _| {}).unwrap();
+        pipeline.eviction_steps()
+    });
+    assert!(small > 0 && large <= 5 * small, "{small} steps grow to {large}");
+}
+
 /// `count` branches in a row, each around a call.
 fn diamonds(f: &mut Builder, mut value: Reg, count: usize) -> Reg {
     for head in (0..count).map(|step| 2 * step) {
