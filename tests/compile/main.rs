@@ -1,5 +1,6 @@
 //! `patsel compile`: the assembly that it writes, and what that assembly does when it runs.
 
+mod built;
 mod expected;
 mod flags;
 mod growth;

@@ -3,7 +3,8 @@
 use patsel::{FeatureSet, KnownBits, Op, Operation, RuleId};
 use patsel_backend::boundary::Boundary;
 use patsel_backend::select::{Emitter, Host, Selection, Subtarget, expand_pseudos};
-use patsel_ir::{BodyReader, Function, Module, Options, Source, Value};
+use patsel_ir::{Function, Source, Value};
+use patsel_llvm::{BodyReader, File, Options};
 use patsel_machine::{self as machine, Opcode, Operand};
 
 patsel::rules!("tests/rules/files/toy.pat");
@@ -63,9 +64,9 @@ fn select_with(features: FeatureSet, switched_off: &'static str, body: &str) -> 
         body.replace(';', "\n")
     );
     let source = Source::new("test.ll", text.into_bytes());
-    let module = Module::read(&source, &Options::default()).unwrap();
+    let file = File::read(&source, &Options::default()).unwrap();
     let mut function = Function::default();
-    BodyReader::new(&module).read(module.bodies().next().unwrap(), &mut function).unwrap();
+    BodyReader::new(&file).read(file.module.bodies().next().unwrap(), &mut function).unwrap();
     function.retype_pointers_as_integers();
 
     let (subtarget, mut out) =

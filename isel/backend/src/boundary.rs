@@ -2,32 +2,28 @@
 //!
 //! The IR has no words for these, so they are kept beside it, for the selector.
 
-use patsel_core::{Op, Type};
+use patsel_core::Type;
 use patsel_ir::{Address, Align, Base, Function, GlobalId, Value};
 use patsel_machine::{self as machine, PhysReg, Slot, Symbol};
 use rustc_hash::FxHashMap;
 
-/// (call): what a call leaves in one register. The call itself has no result.
-pub const RESULT: Op = Op::host(128);
-/// (): the present value of a reserved register.
-pub const READ_REGISTER: Op = Op::host(129);
-/// (value): sets a reserved register.
-pub const WRITE_REGISTER: Op = Op::host(130);
-/// (): no code, but memory may change here.
-pub const BARRIER: Op = Op::host(131);
-/// (): the bytes of [`Slot::OUTGOING`]. It becomes a constant before selection, once all calls are known.
-pub(crate) const OUTGOING_SIZE: Op = Op::host(132);
+patsel_ir::declare_ops! {
+    after patsel_ir::host::END;
 
-/// The name of any operation that the back end meets, given the target if there is one.
-pub(crate) fn name_of(op: Op, description: Option<&crate::select::Description>) -> Option<&'static str> {
-    match op {
-        RESULT => Some("call_result"),
-        READ_REGISTER => Some("read_register"),
-        WRITE_REGISTER => Some("write_register"),
-        BARRIER => Some("barrier"),
-        OUTGOING_SIZE => Some("outgoing_size"),
-        _ => patsel_ir::host::name(op).or_else(|| Some(description?.declared(op)?.name)),
-    }
+    /// (call): what a call leaves in one register. The call itself has no result.
+    RESULT "call_result"
+    /// (): the present value of a reserved register.
+    READ_REGISTER "read_register"
+    /// (value): sets a reserved register.
+    WRITE_REGISTER "write_register"
+    /// (): no code, but memory may change here.
+    BARRIER "barrier"
+    /// (): the bytes of [`Slot::OUTGOING`]. It becomes a constant before selection, once all calls are known.
+    OUTGOING_SIZE "outgoing_size"
+    /// (parts...): a composite value. It is gone after `prepare`.
+    JOIN "join"
+    /// (composite, constant): one of its parts. It is gone after `prepare`.
+    PART "part"
 }
 
 /// The number of the [`Symbol::Global`] that stands for label 0.

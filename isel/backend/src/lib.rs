@@ -1,33 +1,26 @@
 //! patsel's back end: from the bundled IR to assembly.
 //!
-//! A [`Compiler`] takes a file. Each function goes through `pipeline`: `prepare`, `legalize`, `settle`,
-//! [`select`], and the machine's passes; `emit` then writes the text around it. A target supplies a
-//! [`Target`], and the [`Description`](select::Description) that the macro makes of its rules.
+//! Each layer uses only those after it:
+//!
+//! | layer | holds |
+//! |---|---|
+//! | `driver` | the [`Compiler`], its threads and logs, and in `driver/pipeline.rs` the list of passes |
+//! | `passes` | a module for each pass; none knows another |
+//! | `context` | what passes share: the function's editor, its subtarget, calls, and the trait that hears of rules |
+//! | the rest | what a caller and a target supply: [`Options`], [`Target`], [`CallingConvention`] |
 
 pub mod boundary;
-mod calls;
-mod compiler;
+mod context;
 mod convention;
-mod editor;
-mod emit;
-mod flow;
-mod legalize;
+mod driver;
 mod options;
-#[doc(hidden)]
-pub mod passing;
-mod pipeline;
-mod prepare;
-mod rules;
+mod passes;
 pub mod select;
-mod settle;
-#[doc(hidden)]
-pub mod study;
-mod subtarget;
-mod support;
 mod target;
-mod wave;
 
-pub use compiler::{Assembly, Compiled, Compiler};
 pub use convention::{Argument, Assigner, CallingConvention};
-pub use options::{Error, Options, Pass, Report, unknown};
+pub use driver::{Assembly, Compiled, Compiler, Report};
+#[doc(hidden)]
+pub use driver::{passing, study};
+pub use options::{Error, Options, Pass, unknown};
 pub use target::{Architecture, Configuration, RelocationModel, Syntax, Target, Tuning};

@@ -2,7 +2,6 @@
 
 use crate::RelocationModel;
 use std::fmt;
-use std::time::Duration;
 
 /// How to compile. Start from the default, under which the module and its functions' attributes decide.
 #[derive(Clone, Debug, Default)]
@@ -20,13 +19,13 @@ pub struct Options {
     pub relocation_model: RelocationModel,
     /// Rules, or groups of them, that must not fire.
     pub disabled_rules: Vec<String>,
-    /// The passes after which each function is shown in [`Report::log`].
+    /// The passes after which each function is shown in `Report::log`.
     pub print_after: Vec<Pass>,
     /// Whether each rule that fires is shown there.
     pub trace: bool,
-    /// Whether to fill in [`Report::times`].
+    /// Whether to fill in `Report::times`.
     pub time_passes: bool,
-    /// With this, [`Report::study`] has every firing, and a close look at what comes from these bytes of the source.
+    /// With this, `Report::study` has every firing, and a close look at what comes from these bytes of the source.
     #[doc(hidden)]
     pub study: Option<std::ops::Range<u32>>,
 }
@@ -75,18 +74,6 @@ passes! {
     Layout "layout"
     /// Writes assembly.
     Print "print"
-}
-
-/// What was seen on the way.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Report {
-    /// Traces and listings, function by function in the file's order.
-    pub log: Vec<u8>,
-    /// The time in each of [`Pass::ALL`], summed over all threads.
-    pub times: Vec<Duration>,
-    #[doc(hidden)]
-    pub study: crate::study::Study,
 }
 
 /// Why a file was not compiled.

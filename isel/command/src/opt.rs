@@ -2,8 +2,9 @@
 
 use crate::failure::{Failure, Outcome, tell};
 use crate::files;
-use patsel_ir::{Module, Options, Position, host};
+use patsel_ir::{Position, host};
 use patsel_library::{Combiner, Firing, Stage};
+use patsel_llvm::{File, Options};
 use std::path::PathBuf;
 
 /// Apply the built-in combines to LLVM IR, and print LLVM IR
@@ -49,8 +50,8 @@ impl Opt {
         }
         files::keep_apart(&self.output, [&*self.input])?;
         let source = files::read(&self.input)?;
-        let text = Module::read(&source, &reading()).and_then(|module| {
-            module.print_edited(|function| {
+        let text = File::read(&source, &reading()).and_then(|file| {
+            file.print_edited(|function| {
                 function.clear_unreachable_blocks();
                 combiner.run(function, Stage::Optimize)
             })

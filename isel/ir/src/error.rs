@@ -21,11 +21,12 @@ pub struct Position {
     pub column: usize,
 }
 
-pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
-
 impl Source {
     /// The most bytes that the reader takes.
     pub const MAX_SIZE: usize = 1 << 30;
+
+    #[doc(hidden)]
+    pub const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
     /// A source that is already in memory.
     pub fn new(name: impl Into<String>, text: impl Into<Vec<u8>>) -> Source {
@@ -45,7 +46,7 @@ impl Source {
         let (before, after) = self.text.split_at(self.clamp(offset));
         let before = match memchr::memrchr(b'\n', before) {
             Some(newline) => &before[newline + 1..],
-            None => before.strip_prefix(BYTE_ORDER_MARK).unwrap_or(before),
+            None => before.strip_prefix(Source::BYTE_ORDER_MARK).unwrap_or(before),
         };
         (before, &after[..memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len())])
     }

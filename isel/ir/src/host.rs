@@ -4,48 +4,57 @@
 //!
 //! | operation | operands | more |
 //! |---|---|---|
-//! | `LOAD`, `STORE` | (address), (value, address) | [`Function::access`] |
-//! | `CALL` | (callee, arguments...) | [`Function::call`] |
-//! | `BR`, `BR_IF`, `BR_INDIRECT` | (), (condition), (address) | [`Function::successors`]; the true edge is first |
+//! | `LOAD`, `STORE` | (address), (value, address) | `Function::access` |
+//! | `CALL` | (callee, arguments...) | `Function::call` |
+//! | `BR`, `BR_IF`, `BR_INDIRECT` | (), (condition), (address) | `Function::successors`; the true edge is first |
 //! | `RET` | (values...) | |
 //! | `TRAP` | () | it does not end its block |
-//! | `CONSTANT` | | [`Function::constant_bits`]; of a pointer type too; of an aggregate type it is all zeros |
-//! | `SYMBOL` | | [`Function::address`]; of a pointer type, or an integer as wide |
-//! | `FRAME_SLOT` | | [`Function::slot`] |
+//! | `CONSTANT` | | `Function::constant_bits`; of a pointer type too; of an aggregate type it is all zeros |
+//! | `SYMBOL` | | `Function::address`; of a pointer type, or an integer as wide |
+//! | `FRAME_SLOT` | | `Function::slot` |
 
-#[cfg(doc)]
-use crate::Function;
-use patsel_core::{Flags, Op};
+use patsel_core::{Flags, Op, Type};
+use patsel_rewrite::arithmetic;
 
-macro_rules! host_ops {
-    ($($(#[$doc:meta])* $constant:ident $name:literal)*) => {
+/// Declares operations that no rule matches, numbered from the end of another such list, with a function `own_name`.
+#[macro_export]
+macro_rules! declare_ops {
+    (after $start:expr; $($(#[$doc:meta])* $constant:ident $name:literal)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Number { _Opaque, $($constant),* }
+        enum Number { $($constant,)* End }
 
-        $($(#[$doc])* pub const $constant: Op = Op::host(Number::$constant as u8);)*
+        $($(#[$doc])* pub const $constant: patsel_core::Op = patsel_core::Op::host($start + Number::$constant as u8);)*
 
-        /// The name of a generic operation, or of one of this IR's.
-        pub fn name(op: Op) -> Option<&'static str> {
+        /// The first number that these operations leave free.
+        pub const END: u8 = $start + Number::End as u8;
+
+        /// The name of one of these operations.
+        pub fn own_name(op: patsel_core::Op) -> Option<&'static str> {
             match op {
                 $($constant => Some($name),)*
-                _ => op.name(),
+                _ => None,
             }
         }
     };
 }
 
-host_ops! {
-    /// A parameter of the function, outside any block. See [`Function::argument_index`].
+/// [`Op::OPAQUE`] is the first operation of any host.
+const OPAQUE_END: u8 = 1;
+
+declare_ops! {
+    after OPAQUE_END;
+
+    /// A parameter of the function, outside any block. See `Function::argument_index`.
     ARGUMENT "argument"
     /// A constant vector that is no splat, outside any block. Its operands are its lanes.
     VECTOR "vector"
     /// A constant struct or array, outside any block. Its operands are its members.
     AGGREGATE "aggregate"
-    /// One operand for each of its block's [predecessors](Function::predecessors), in their order.
+    /// One operand for each of its block's predecessors, in their order.
     PHI "phi"
-    /// (base, indices...), without the constant indices. See [`Function::offset_and_strides`].
+    /// (base, indices...), without the constant indices. See `Function::offset_and_strides`.
     GEP "getelementptr"
-    /// (count) elements of the size and alignment of [`Function::slot`].
+    /// (count) elements of the size and alignment of `Function::slot`.
     ALLOCA "alloca"
     /// (pointer), cut or zero-extended to the result's width.
     PTR_TO_INT "ptrtoint"
@@ -53,32 +62,37 @@ host_ops! {
     INT_TO_PTR "inttoptr"
     /// (pointer).
     ADDRESS_SPACE_CAST "addrspacecast"
-    /// (aggregate), with the path in [`Function::numbers`].
+    /// (aggregate), with the path in `Function::numbers`.
     EXTRACT_VALUE "extractvalue"
-    /// (aggregate, member), with the path in [`Function::numbers`].
+    /// (aggregate, member), with the path in `Function::numbers`.
     INSERT_VALUE "insertvalue"
-    /// (left, right), with the mask in [`Function::numbers`]; -1 is any lane.
+    /// (left, right), with the mask in `Function::numbers`; -1 is any lane.
     SHUFFLE "shufflevector"
-    /// (arguments...). See [`Function::intrinsic`]; [`Function::argument_abis`] has the alignments.
+    /// (arguments...). See `Function::intrinsic`; `Function::argument_abis` has the alignments.
     INTRINSIC "intrinsic"
-    /// (arguments...): a declared intrinsic that may do anything. See [`Options::intrinsic`](crate::Options::intrinsic).
+    /// (arguments...): a declared intrinsic that may do anything.
     FOREIGN_CALL "foreign_call"
     /// (list).
     VA_ARG "va_arg"
-    /// (address), with [`Function::access`].
+    /// (address), with `Function::access`.
     ATOMIC_LOAD "atomic_load"
-    /// (value, address), with [`Function::access`].
+    /// (value, address), with `Function::access`.
     ATOMIC_STORE "atomic_store"
-    /// (address, value), with [`Function::access`] and [`Function::atomic_op`].
+    /// (address, value), with `Function::access` and `Function::atomic_op`.
     ATOMIC_RMW "atomicrmw"
-    /// (address, expected, new), giving `{old, succeeded}`. Its [`Function::access`] covers both outcomes.
+    /// (address, expected, new), giving `{old, succeeded}`. Its `Function::access` covers both outcomes.
     CMPXCHG "cmpxchg"
-    /// (), with the ordering of [`Function::access`].
+    /// (), with the ordering of `Function::access`.
     FENCE "fence"
-    /// (value), with [`Function::cases`]. Its successors are distinct, and the first is the default.
+    /// (value), with `Function::cases`. Its successors are distinct, and the first is the default.
     SWITCH "switch"
     /// ().
     UNREACHABLE "unreachable"
+}
+
+/// The name of a generic operation, or of one of this IR's.
+pub fn name(op: Op) -> Option<&'static str> {
+    own_name(op).or_else(|| op.name())
 }
 
 /// LLVM's fast-math flags.
@@ -91,6 +105,17 @@ pub const FAST_MATH: [(Flags, &str); 7] = [
     (Flags::host(5), "contract"),
     (Flags::host(6), "afn"),
 ];
+
+/// What LLVM calls each of `flags`.
+pub fn flag_names(flags: Flags) -> impl Iterator<Item = &'static str> {
+    let fast_math = FAST_MATH.into_iter().filter(move |(flag, _)| flags.contains(*flag));
+    flags.iter().chain(fast_math).map(|(_, name)| name)
+}
+
+/// An integer constant as LLVM writes it: signed, but for `i1`.
+pub fn signed(bits: u128, ty: Type) -> i128 {
+    if ty.width() == 1 { bits as i128 } else { arithmetic::signed(bits, ty.width()) }
+}
 
 /// Whether `op` ends a block.
 #[inline]

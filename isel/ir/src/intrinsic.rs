@@ -119,69 +119,6 @@ impl Intrinsic {
     }
 }
 
-/// The generic operations that LLVM has as intrinsics, with their names.
-pub(crate) const GENERIC: [(Op, &str); 26] = [
-    (Op::SMIN, "smin"),
-    (Op::SMAX, "smax"),
-    (Op::UMIN, "umin"),
-    (Op::UMAX, "umax"),
-    (Op::FSHL, "fshl"),
-    (Op::FSHR, "fshr"),
-    (Op::ABS, "abs"),
-    (Op::UCMP, "ucmp"),
-    (Op::SCMP, "scmp"),
-    (Op::UADD_SAT, "uadd.sat"),
-    (Op::SADD_SAT, "sadd.sat"),
-    (Op::USUB_SAT, "usub.sat"),
-    (Op::SSUB_SAT, "ssub.sat"),
-    (Op::USHL_SAT, "ushl.sat"),
-    (Op::SSHL_SAT, "sshl.sat"),
-    (Op::CTLZ, "ctlz"),
-    (Op::CTTZ, "cttz"),
-    (Op::CTPOP, "ctpop"),
-    (Op::BSWAP, "bswap"),
-    (Op::BITREVERSE, "bitreverse"),
-    (Op::FABS, "fabs"),
-    (Op::COPYSIGN, "copysign"),
-    (Op::SQRT, "sqrt"),
-    (Op::FMA, "fma"),
-    (Op::MINNUM, "minnum"),
-    (Op::MAXNUM, "maxnum"),
-];
-
-/// The intrinsics that have the name of the C library's function.
-pub(crate) const MATH: [&str; 29] = [
-    "floor",
-    "ceil",
-    "trunc",
-    "round",
-    "roundeven",
-    "rint",
-    "nearbyint",
-    "lround",
-    "llround",
-    "lrint",
-    "llrint",
-    "sin",
-    "cos",
-    "tan",
-    "asin",
-    "acos",
-    "atan",
-    "atan2",
-    "sinh",
-    "cosh",
-    "tanh",
-    "exp",
-    "exp2",
-    "exp10",
-    "log",
-    "log2",
-    "log10",
-    "pow",
-    "ldexp",
-];
-
 /// Where a thread is in a launch, along one of three axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -190,17 +127,4 @@ pub enum Coordinate {
     WorkItem(u8),
     /// `llvm.ARCH.workgroup.id.x`: of its group.
     WorkGroup(u8),
-}
-
-impl Coordinate {
-    /// The one whose name, less `llvm.`, is `stem`.
-    pub(crate) fn named(stem: &str) -> Option<Coordinate> {
-        let (kind, axis) = stem.split_once('.')?.1.split_once(".id.")?;
-        let axis = ["x", "y", "z"].iter().position(|name| *name == axis)? as u8;
-        match kind {
-            "workitem" => Some(Coordinate::WorkItem(axis)),
-            "workgroup" => Some(Coordinate::WorkGroup(axis)),
-            _ => None,
-        }
-    }
 }

@@ -1,15 +1,14 @@
 //! The top level of a file: everything but the functions' bodies.
 
-use crate::read::Names;
-use crate::{Address, Align, Source, Types};
-use patsel_core::{Op, Type};
-use std::borrow::Cow;
+use crate::{Align, DataLayout, Types};
+use patsel_core::Type;
 use std::ops::{BitOr, Index};
 use std::sync::Arc;
 
-/// A file's globals and target. A [`BodyReader`](crate::BodyReader) reads its functions.
-pub struct Module<'s> {
-    pub source: &'s Source,
+/// A file's globals and target. The bodies of its functions are kept apart, so that each can be made, compiled and
+/// dropped on a thread of its own.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
     /// The file's own `target triple`.
     pub triple: Option<String>,
     /// The file's `source_filename`.
@@ -17,21 +16,29 @@ pub struct Module<'s> {
     /// The aggregates that the top level names, and the data layout.
     pub types: Arc<Types>,
     /// Variables, functions and aliases. Intrinsics and the `llvm.` arrays are not among them.
-    pub globals: Vec<Global<'s>>,
+    pub globals: Vec<Global>,
     /// `llvm.global_ctors`, in the file's order.
     pub constructors: Vec<Structor>,
     /// `llvm.global_dtors`, in the file's order.
     pub destructors: Vec<Structor>,
     /// The module flags that are a number or a string, such as `PIC Level` and `target-abi`.
     pub flags: Vec<(String, String)>,
-    pub(crate) names: Names<'s>,
-    pub(crate) intrinsic: &'s (dyn Fn(&str) -> Option<Op> + Sync),
 }
 
-impl<'s> Module<'s> {
+impl Module {
+    /// A module with no globals yet.
+    pub fn new(layout: DataLayout) -> Module {
+        Module { types: Arc::new(Types::new(layout)), ..Module::default() }
+    }
+
+    pub fn add(&mut self, global: Global) -> GlobalId {
+        self.globals.push(global);
+        GlobalId(self.globals.len() as u32 - 1)
+    }
+
     /// The functions that have a body, in the file's order.
     pub fn bodies(&self) -> impl Iterator<Item = GlobalId> {
-        self.ids().filter(|&id| self[id].header().is_some_and(|header| header.body.is_some()))
+        self.ids().filter(|&id| self[id].header().is_some_and(|header| header.has_body))
     }
 
     pub fn ids(&self) -> impl Iterator<Item = GlobalId> + use<> {
@@ -44,10 +51,10 @@ impl<'s> Module<'s> {
     }
 }
 
-impl<'s> Index<GlobalId> for Module<'s> {
-    type Output = Global<'s>;
+impl Index<GlobalId> for Module {
+    type Output = Global;
 
-    fn index(&self, id: GlobalId) -> &Global<'s> {
+    fn index(&self, id: GlobalId) -> &Global {
         &self.globals[id.index()]
     }
 }
@@ -67,11 +74,33 @@ impl GlobalId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Label(pub u32);
 
+/// An address that the linker knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub base: Base,
+    pub offset: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Base {
+    Global(GlobalId),
+    /// A block of one of the module's functions.
+    Label(Label),
+    /// A name that the back end brings in, such as a library routine's.
+    External(&'static str),
+}
+
+impl From<Base> for Address {
+    fn from(base: Base) -> Address {
+        Address { base, offset: 0 }
+    }
+}
+
 /// A variable, a function or an alias.
 #[derive(Clone, Debug)]
-pub struct Global<'s> {
+pub struct Global {
     /// Its name, without `@`, quotes or escapes. A numbered global's is `__unnamed_N`.
-    pub name: Cow<'s, str>,
+    pub name: String,
     /// Where the source defines or declares it.
     pub offset: u32,
     pub linkage: Linkage,
@@ -90,7 +119,25 @@ pub struct Global<'s> {
     pub definition: Definition,
 }
 
-impl Global<'_> {
+impl Global {
+    /// An external global, with no section or alignment of its own.
+    pub fn new(name: impl Into<String>, definition: Definition) -> Global {
+        Global {
+            name: name.into(),
+            offset: 0,
+            linkage: Linkage::External,
+            visibility: Visibility::Default,
+            dso_local: false,
+            unnamed_addr: false,
+            thread_local: None,
+            address_space: 0,
+            section: None,
+            comdat: None,
+            align: Align::ONE,
+            definition,
+        }
+    }
+
     pub fn header(&self) -> Option<&Header> {
         if let Definition::Function(header) = &self.definition { Some(header) } else { None }
     }
@@ -100,7 +147,7 @@ impl Global<'_> {
         self.linkage == Linkage::AvailableExternally
             || match &self.definition {
                 Definition::Variable(variable) => variable.initializer.is_none(),
-                Definition::Function(header) => header.body.is_none(),
+                Definition::Function(header) => !header.has_body,
                 Definition::Alias(_) => false,
             }
     }
@@ -165,7 +212,7 @@ pub enum Chunk {
     /// `address`, less `relative_to` if there is one, in `size` bytes.
     Address {
         address: Address,
-        relative_to: Option<crate::Base>,
+        relative_to: Option<Base>,
         size: u8,
     },
 }
@@ -179,8 +226,8 @@ pub struct Header {
     pub cpu: Option<Arc<str>>,
     /// Its `target-features`.
     pub features: Option<Arc<str>>,
-    /// Where its body is in the source, from after `{` to the `}`.
-    pub body: Option<std::ops::Range<u32>>,
+    /// Whether this module defines it.
+    pub has_body: bool,
 }
 
 /// What a function takes and gives.
@@ -195,6 +242,18 @@ pub struct Signature {
     pub parameters: Vec<Parameter>,
     /// Whether it takes `...`.
     pub is_variadic: bool,
+}
+
+#[doc(hidden)]
+impl Signature {
+    pub fn new(
+        convention: Convention,
+        result: Parameter,
+        parameters: Vec<Parameter>,
+        is_variadic: bool,
+    ) -> Self {
+        Signature { convention, result, parameters, is_variadic }
+    }
 }
 
 impl Default for Signature {
@@ -238,6 +297,21 @@ impl Abi {
 
     pub fn extended(extension: Extension) -> Abi {
         Abi { extension, ..Abi::default() }
+    }
+
+    pub fn aligned(self, align: Align) -> Abi {
+        Abi { align, ..self }
+    }
+
+    /// The attributes of an argument, and those that its callee declares.
+    pub fn merged(self, declared: Abi) -> Abi {
+        Abi {
+            extension: if self.extension == Extension::None { declared.extension } else { self.extension },
+            byval: self.byval.or(declared.byval),
+            align: if self.byval.is_none() && declared.byval.is_some() { declared.align } else { self.align },
+            sret: self.sret || declared.sret,
+            inreg: self.inreg || declared.inreg,
+        }
     }
 }
 

@@ -1,78 +1,10 @@
-//! Pointers and aggregates, which rules see as opaque types.
+//! Aggregates, which rules see as opaque types.
 
-use crate::{Align, DataLayout};
+use crate::pointer::FIRST_AGGREGATE;
+use crate::{Align, DataLayout, PointerType};
 use patsel_core::Type;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
-
-// An opaque id below this holds a pointer's lane count and address space; the rest number aggregates.
-const FIRST_AGGREGATE: u32 = 1 << 24;
-const SPACE_BITS: u32 = 8;
-
-/// What [`Type`] does not know about pointers.
-pub trait PointerType: Copy {
-    /// A pointer into address space 0.
-    const POINTER: Type = Type::opaque(0);
-    const MAX_ADDRESS_SPACE: u32 = (1 << SPACE_BITS) - 1;
-
-    fn pointer(space: u32) -> Self;
-    /// The address space of a pointer or a vector of pointers.
-    fn address_space(self) -> Option<u32>;
-    /// Whether this is a single pointer.
-    fn is_pointer(self) -> bool;
-    /// Whether this is a struct or an array.
-    fn is_aggregate(self) -> bool;
-    /// The lanes of a vector of numbers or of pointers.
-    fn vector_length(self) -> Option<u32>;
-    /// The lane of a vector of numbers or of pointers; any other type is its own.
-    fn scalar(self) -> Self;
-    /// A vector of this number or pointer.
-    fn vector_of(self, lanes: u32) -> Self;
-}
-
-impl PointerType for Type {
-    #[inline]
-    fn pointer(space: u32) -> Type {
-        debug_assert!(space <= Type::MAX_ADDRESS_SPACE);
-        Type::opaque(space)
-    }
-
-    #[inline]
-    fn address_space(self) -> Option<u32> {
-        self.opaque_id().filter(|&id| id < FIRST_AGGREGATE).map(|id| id & Type::MAX_ADDRESS_SPACE)
-    }
-
-    #[inline]
-    fn is_pointer(self) -> bool {
-        self.opaque_id().is_some_and(|id| id <= Type::MAX_ADDRESS_SPACE)
-    }
-
-    #[inline]
-    fn is_aggregate(self) -> bool {
-        self.opaque_id().is_some_and(|id| id >= FIRST_AGGREGATE)
-    }
-
-    #[inline]
-    fn vector_length(self) -> Option<u32> {
-        match self.opaque_id() {
-            Some(id) => (id > Type::MAX_ADDRESS_SPACE && id < FIRST_AGGREGATE).then_some(id >> SPACE_BITS),
-            None => self.is_vector().then(|| self.lanes()),
-        }
-    }
-
-    #[inline]
-    fn scalar(self) -> Type {
-        self.address_space().map_or(self.lane(), Type::pointer)
-    }
-
-    #[inline]
-    fn vector_of(self, lanes: u32) -> Type {
-        match self.address_space() {
-            Some(space) => Type::opaque(lanes << SPACE_BITS | space),
-            None => self.with_lanes(lanes),
-        }
-    }
-}
 
 /// A struct or an array. Structs with the same fields are the same type, whatever their names.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -82,7 +14,7 @@ pub enum Aggregate {
 }
 
 #[derive(Clone, Debug)]
-struct Entry {
+struct AggregateLayout {
     aggregate: Aggregate,
     size: u64,
     align: Align,
@@ -101,7 +33,7 @@ pub struct Types {
     outer: Option<Arc<Types>>,
     /// How many entries `outer` has.
     first: usize,
-    entries: Vec<Entry>,
+    entries: Vec<AggregateLayout>,
     interned: FxHashMap<Aggregate, Type>,
 }
 
@@ -114,7 +46,7 @@ impl Types {
     }
 
     /// Forgets everything, and becomes an extension of `outer`.
-    pub(crate) fn extend(&mut self, outer: &Arc<Types>) {
+    pub fn extend(&mut self, outer: &Arc<Types>) {
         self.layout = outer.layout.clone();
         self.outer = Some(outer.clone());
         self.first = outer.first + outer.entries.len();
@@ -143,7 +75,7 @@ impl Types {
         outer.or_else(|| self.interned.get(aggregate).copied())
     }
 
-    fn lay_out(&self, aggregate: Aggregate) -> Option<Entry> {
+    fn lay_out(&self, aggregate: Aggregate) -> Option<AggregateLayout> {
         let bounded = |size: Option<u64>| size.filter(|&size| size <= Types::MAX_SIZE);
         let (mut size, mut align, mut depth, mut offsets) = (0, Align::ONE, 0, Vec::new());
         match &aggregate {
@@ -169,7 +101,7 @@ impl Types {
                 fields.iter().copied().map(with_members).fold(0, u64::saturating_add)
             }
         };
-        Some(Entry {
+        Some(AggregateLayout {
             all_members,
             aggregate,
             size: align.round_up(size),
@@ -180,7 +112,7 @@ impl Types {
     }
 
     #[inline]
-    fn entry(&self, ty: Type) -> Option<&Entry> {
+    fn entry(&self, ty: Type) -> Option<&AggregateLayout> {
         let index = ty.opaque_id()?.checked_sub(FIRST_AGGREGATE)? as usize;
         match index.checked_sub(self.first) {
             Some(own) => self.entries.get(own),
@@ -211,7 +143,7 @@ impl Types {
     }
 
     /// The number of members at all depths. The reader bounds it for the type of a value.
-    pub(crate) fn all_members(&self, ty: Type) -> u64 {
+    pub fn all_members(&self, ty: Type) -> u64 {
         self.entry(ty).map_or(0, |entry| entry.all_members)
     }
 

@@ -1,7 +1,7 @@
 //! A function of machine code.
 
 use crate::lists::copy_with_room;
-use crate::{Block, ClassId, Code, Inst, Machine, Reg, Slot, Symbol};
+use crate::{Block, ClassId, Code, Inst, Reg, Slot, Symbol};
 use std::ops::Range;
 
 /// A function: in SSA form with virtual registers when selected, and final once compiled.
@@ -124,12 +124,6 @@ impl Function {
         self.jump_tables.clone_from(&other.jump_tables);
         self.externals.clone_from(&other.externals);
         self.needs = other.needs.clone();
-    }
-
-    /// A slot for a value of `class`.
-    pub(crate) fn new_spill_slot(&mut self, machine: &Machine, class: ClassId) -> Slot {
-        let class = machine.spill_class(class);
-        self.new_slot(class.size.into(), class.align)
     }
 
     /// A new, empty block.

@@ -7,6 +7,7 @@
 mod allocate;
 mod banks;
 mod code;
+mod error;
 mod flow;
 mod frame;
 mod function;
@@ -17,16 +18,14 @@ mod optimize;
 mod pipeline;
 mod print;
 mod tables;
-mod target;
 
 pub use code::{Block, ClassId, Code, Inst, Marks, Opcode, Operand, PhysReg, Reg, Slot, Symbol};
-pub use frame::Frame;
+pub use error::Error;
 pub use function::{BlockData, FrameNeeds, Function, SlotData};
-pub use machine::Machine;
-pub use pipeline::{Error, Pipeline, Progress, Stage};
+pub use machine::{Frame, FrameRules, JumpTableEntry, Machine, Roles, Symbols};
+pub use pipeline::{Pipeline, Progress, Stage};
 pub use print::write_block_label;
 pub use tables::{
     Bank, Banks, ClassInfo, CopyRule, ImmFormat, ImmInfo, InstInfo, OperandInfo, Piece, RegisterInfo,
     Sharing, SlotRule, Tables, Traits,
 };
-pub use target::{FrameRules, JumpTableEntry, Roles, Symbols};

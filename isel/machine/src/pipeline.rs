@@ -1,11 +1,11 @@
 //! The passes, in order.
 
 use crate::allocate::{Allocator, Input};
+use crate::error::{Error, Stop};
 use crate::flow::{Flow, Graph};
 use crate::frame::{self, Reservation};
 use crate::optimize::Optimizer;
-use crate::{ClassId, Function, Machine, layout};
-use std::fmt;
+use crate::{Function, Machine, layout};
 
 /// A pass that has just finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,49 +18,6 @@ pub enum Stage {
     Frame,
     /// The code is final.
     Layout,
-}
-
-/// Why a function cannot be compiled.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error(pub(crate) String);
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Error {}
-
-impl Error {
-    pub(crate) fn internal(what: String) -> Error {
-        Error(format!("internal error in register allocation: {what}"))
-    }
-
-    pub(crate) fn no_registers(machine: &Machine, class: ClassId) -> Error {
-        Error(format!(
-            "an instruction needs more {} registers than are free",
-            machine.tables.class(class).name
-        ))
-    }
-
-    pub(crate) fn no_spill(machine: &Machine, class: ClassId) -> Error {
-        let name = machine.tables.class(class).name;
-        Error(format!("it has more live values than {name} registers, and the target cannot spill them"))
-    }
-}
-
-/// Why an allocation came to nothing.
-pub(crate) enum Stop {
-    /// It turned out to need the scratch register, which it had given away.
-    NeedsScratch,
-    Failed(Error),
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Stop {
-        Stop::Failed(error)
-    }
 }
 
 /// The passes and their buffers. Keep one for each thread.

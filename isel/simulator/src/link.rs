@@ -87,7 +87,7 @@ pub(crate) fn link<'a>(
 }
 
 struct Linker<'a> {
-    module: &'a Module<'a>,
+    module: &'a Module,
     memory: Memory,
     /// The first address that has not been given out.
     next: u64,

@@ -44,7 +44,7 @@ pub struct Thread {
 
 /// A module, loaded and ready to be called.
 pub struct Simulator<'a> {
-    module: &'a Module<'a>,
+    module: &'a Module,
     image: Image<'a>,
     processor: Processor<'a>,
     /// The functions of the library that have been called, by address.
@@ -95,7 +95,7 @@ impl<'a> Simulator<'a> {
     /// Links and loads the final code of `module`, whose target `model` describes.
     pub fn new(
         model: &'a Program,
-        module: &'a Module<'a>,
+        module: &'a Module,
         functions: &'a [Compiled<'a>],
         Settings { max_steps, seed }: Settings,
     ) -> Result<Simulator<'a>> {

@@ -16,23 +16,27 @@
 //! anything: an expression is bound once, and evaluated on demand for each record that needs it.
 
 mod bind;
+mod classes;
 mod diagnostic;
 mod encoding;
 mod limits;
 mod names;
 mod program;
 mod record;
+mod render;
 mod run;
 mod source;
+mod span;
 mod syntax;
 mod types;
 mod value;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Label, nearest_name};
 pub use encoding::{decoded, read_text};
-pub use record::{Field, Record, RecordId, Records};
-pub use source::{FileId, Position, Sources, Span};
-pub use value::{Argument, Bit, Code, Dag, List, Value};
+pub use record::{Field, Record, Records};
+pub use source::{FileId, Position, Sources};
+pub use span::Span;
+pub use value::{Argument, Bit, Code, Dag, List, RecordId, Value};
 
 /// Reads `root` and all that it includes, and gives the records that they define.
 pub fn evaluate(sources: &mut Sources, root: FileId) -> Result<Records, Diagnostics> {

@@ -7,18 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::names::LATER;
-use crate::{Argument, Bit, Diagnostics, Label, Span, Value};
-
-/// A record of [`Records`], which it indexes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct RecordId(pub(crate) u32);
-
-impl RecordId {
-    /// A number below [`Records::id_bound`], for side tables.
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
+use crate::{Argument, Bit, Diagnostics, Label, RecordId, Span, Value};
 
 /// A named value of a record: a field, or a template argument of one of its classes.
 #[derive(Clone, Debug)]

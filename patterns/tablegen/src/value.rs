@@ -4,7 +4,18 @@ use std::hash::{Hash, Hasher};
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use crate::{RecordId, Span};
+use crate::Span;
+
+/// A record of [`Records`](crate::Records), which it indexes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RecordId(pub(crate) u32);
+
+impl RecordId {
+    /// A number below [`Records::id_bound`](crate::Records::id_bound), for side tables.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// What a field holds. Equality ignores spans.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -7,6 +7,9 @@ use patsel::machine::PhysReg;
 use crate::rules::reg::*;
 use crate::rules::{TABLES, class};
 
+pub const STACK_POINTER: PhysReg = R29;
+pub const FRAME_POINTER: PhysReg = R30;
+
 const WORDS: [PhysReg; 6] = [R0, R1, R2, R3, R4, R5];
 const DOUBLES: [PhysReg; 3] = [D0, D1, D2];
 const VECTORS: [PhysReg; 16] = [V0, V1, V2, V3, V4, V5, V6, V7, V8, V9, V10, V11, V12, V13, V14, V15];

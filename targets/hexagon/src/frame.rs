@@ -2,12 +2,11 @@
 
 use patsel::machine::{Code, Frame, FrameRules, Function, Machine, Operand, PhysReg, Roles};
 
+use crate::convention::{FRAME_POINTER, STACK_POINTER};
 use crate::packets;
 use crate::rules::opcode;
 use crate::rules::reg::*;
 
-pub const STACK_POINTER: PhysReg = R29;
-pub const FRAME_POINTER: PhysReg = R30;
 const LINK: PhysReg = R31;
 const LINK_AND_FRAME_POINTER: PhysReg = D15;
 const BASE_POINTER: PhysReg = R27;

@@ -140,6 +140,7 @@ impl Description {
     pub fn name_of(&self, op: Op) -> &'static str {
         self.declared(op)
             .map(|declared| declared.name)
+            .or(crate::boundary::own_name(op))
             .or(patsel_ir::host::name(op))
             .unwrap_or("an operation")
     }

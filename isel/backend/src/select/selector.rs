@@ -108,7 +108,7 @@ impl<'a> Selector<'a> {
 
     #[cold]
     fn show_host(&mut self, value: Value) {
-        let mut unfoldable = crate::study::cone(self.function, value);
+        let mut unfoldable = self.function.cone(value);
         unfoldable.retain(|&below| !self.may_fold(below));
         self.host.trying(self.function, value, self.root, &unfoldable);
     }

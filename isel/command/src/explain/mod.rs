@@ -15,7 +15,7 @@ use crate::rule_file::Loaded;
 use patsel_backend::study::{Sighting, Student, Study};
 use patsel_backend::{Compiler, Pass, Report, Target, unknown};
 use patsel_core::FeatureSet;
-use patsel_ir::{Module, Source};
+use patsel_ir::Source;
 use patsel_library::{Combiner, Stage};
 use patsel_rewrite::RuleInfo;
 use std::io::IsTerminal;
@@ -113,10 +113,10 @@ fn means_widening(name: &str, study: &Study, line: &Range<u32>) -> bool {
 fn study_opt(source: &Source, subject: Range<u32>, rule: &str) -> Outcome<(Loaded, Study)> {
     is_own(rule, &[])?;
     let in_ir = |error| Failure::in_ir(&error, source);
-    let module = Module::read(source, &crate::opt::reading()).map_err(in_ir)?;
-    let (mut combiner, mut student) = (Combiner::default(), Student::new(&module, subject));
+    let file = patsel_llvm::File::read(source, &crate::opt::reading()).map_err(in_ir)?;
+    let (mut combiner, mut student) = (Combiner::default(), Student::new(&file.module, subject));
     combiner.start_tracing();
-    let outcome = module.print_edited(|function| {
+    let outcome = file.print_edited(|function| {
         function.clear_unreachable_blocks();
         student.start(function, FeatureSet::EMPTY);
         combiner.run_observed(function, Stage::Optimize, student.observer(Pass::Combine))

@@ -1,33 +1,11 @@
 //! What some operations carry besides their operands.
 
 use super::{Function, Value};
-use crate::{Abi, Align, Attributes, Convention, GlobalId, Intrinsic, Label, PointerType, host};
+use crate::{Abi, Address, Align, Attributes, Convention, Intrinsic, PointerType, host};
 use patsel_core::{Op, Type};
 use patsel_rewrite::Operation;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
-
-/// An address that the linker knows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Address {
-    pub base: Base,
-    pub offset: i64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Base {
-    Global(GlobalId),
-    /// A block of one of the module's functions.
-    Label(Label),
-    /// A name that the back end brings in, such as a library routine's.
-    External(&'static str),
-}
-
-impl From<Base> for Address {
-    fn from(base: Base) -> Address {
-        Address { base, offset: 0 }
-    }
-}
 
 /// Room on the stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

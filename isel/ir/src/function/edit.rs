@@ -67,7 +67,7 @@ impl Function {
 
     /// The same, for the few callers that are hot enough to deserve a copy of it.
     #[inline(always)]
-    pub(crate) fn append_in_line(
+    pub fn append_in_line(
         &mut self,
         block: Block,
         operation: Operation,

@@ -1,5 +1,6 @@
 //! A function in SSA form: dense arrays of values and blocks, threaded with lists that make edits O(1).
 
+pub mod analysis;
 mod blocks;
 mod dead;
 mod details;
@@ -8,10 +9,10 @@ mod memory;
 mod rules;
 
 pub use blocks::{Block, Edge};
-pub use details::{Access, Address, AtomicOp, Base, Call, Case, Ordering, Slot};
+pub use details::{Access, AtomicOp, Call, Case, Ordering, Slot};
 
-use crate::analysis::Flow;
 use crate::{Signature, Types, host};
+use analysis::Flow;
 use blocks::BlockData;
 use details::Details;
 use patsel_core::{Cond, Flags, Op, Type};
@@ -21,6 +22,8 @@ use std::sync::{Arc, OnceLock};
 
 /// The end of a list, or the absence of an id.
 const NONE: u32 = u32::MAX;
+
+const LARGEST_CONE: usize = 256;
 
 /// An instruction, an argument or a constant. Ids count up from 0, and none is ever reused.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -124,7 +127,7 @@ impl Function {
     }
 
     /// Makes room for about so many instructions and what compiling adds, since growing leaves holes in memory.
-    pub(crate) fn reserve(&mut self, instructions: usize) {
+    pub fn reserve(&mut self, instructions: usize) {
         let instructions = instructions.min(1 << 20);
         self.nodes.reserve(instructions * 3 / 2);
         self.operands.reserve(instructions * 2);
@@ -292,6 +295,19 @@ impl Function {
             host::INTRINSIC => !self.intrinsic(value).is_pure(),
             op => self.ty(value) == Type::VOID || op >= Op::declared(0) && self.access(value).volatile,
         }
+    }
+
+    /// `root` and the values that it is computed from, nearest first, each once, and more than any useful pattern has.
+    pub fn cone(&self, root: Value) -> Vec<Value> {
+        let (mut values, mut found) = (vec![root], rustc_hash::FxHashSet::from_iter([root]));
+        let mut next = 0;
+        while let Some(&value) = values.get(next).filter(|_| values.len() < LARGEST_CONE) {
+            if self.op(value) != host::PHI {
+                values.extend(self.operands(value).iter().filter(|&&operand| found.insert(operand)));
+            }
+            next += 1;
+        }
+        values
     }
 
     /// Whether `value` is an instruction that nothing needs.

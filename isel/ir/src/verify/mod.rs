@@ -24,7 +24,8 @@ impl Verifier {
         self.check_named(function, &|value| format!("{value:?}"))
     }
 
-    pub(crate) fn check_named(&mut self, function: &Function, name: Namer) -> Result<()> {
+    /// As [`Verifier::check`], with `name` to say what messages call a value.
+    pub fn check_named(&mut self, function: &Function, name: Namer) -> Result<()> {
         let flow = &function.flow();
         self.passed.clear();
         self.passed.resize(function.value_count(), false);

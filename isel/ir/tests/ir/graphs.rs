@@ -1,6 +1,5 @@
 //! The analyses, against their definitions.
 
-use crate::Random;
 use patsel_ir::analysis::Flow;
 use patsel_ir::{Block, Function};
 
@@ -25,11 +24,11 @@ fn reaches(function: &Function, from: Block, to: Block, avoided: Option<Block>) 
 
 #[test]
 fn random_graphs() {
-    let mut random = Random(3);
+    let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..400 {
-        let count = 2 + random.below(11);
+        let count = 2 + random.usize(..11);
         let edges =
-            (0..count + random.below(count)).map(|index| (index % count, 1 + random.below(count - 1)));
+            (0..count + random.usize(..count)).map(|index| (index % count, 1 + random.usize(..count - 1)));
         let function = graph(count, edges);
         let Flow { order, dominators, loops } = &*function.flow();
         for block in function.blocks() {

@@ -1,15 +1,16 @@
 //! Each `files/NAME.ll` becomes `files/NAME.out`. `BLESS=1` rewrites the latter.
 
-use patsel_ir::{Module, Options, Source, Verifier};
+use patsel_ir::{Source, Verifier};
 use patsel_library::{Combiner, Stage};
+use patsel_llvm::{File, Options};
 use std::path::Path;
 use std::{env, fs};
 
 /// LLVM text after one run of `combiner` over each function.
 pub fn combined(text: &str, combiner: &mut Combiner, stage: Stage) -> String {
     let source = Source::new("test.ll", text.as_bytes().to_vec());
-    let printed = Module::read(&source, &Options::default()).and_then(|module| {
-        module.print_edited(|function| {
+    let printed = File::read(&source, &Options::default()).and_then(|file| {
+        file.print_edited(|function| {
             combiner.run(function, stage)?;
             Verifier::default().check(function)
         })

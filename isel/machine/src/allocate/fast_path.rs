@@ -25,7 +25,7 @@ pub(super) fn find(Input { machine, function, flow, .. }: Input) -> Vec<usize> {
     let mut returns = vec![false; graph.len()];
     share[0] = 1.0;
     for (rank, &block) in graph.order.iter().enumerate() {
-        if share[rank] == 0.0 || flow.loops.innermost(rank).is_some() || needs_frame(rank) {
+        if share[rank] == 0.0 || flow.loops.header(rank).is_some() || needs_frame(rank) {
             share[rank] = 0.0;
             continue;
         }

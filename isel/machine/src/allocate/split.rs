@@ -88,7 +88,7 @@ impl Assigner<'_> {
     fn split_loops(&mut self, piece: usize) -> bool {
         let (flow, points) = (self.input.flow, &self.lives.points);
         let mut used_in: Vec<(usize, f32)> = (self.pieces.uses_of(piece).iter())
-            .filter_map(|used| Some((flow.loops.innermost(points.block_at(used.start))?, used.weight)))
+            .filter_map(|used| Some((flow.loops.header(points.block_at(used.start))?, used.weight)))
             .collect();
         used_in.sort_by_key(|used| used.0);
         let pays = |uses: &&[(usize, f32)]| {
@@ -110,8 +110,8 @@ impl Assigner<'_> {
         let mut runs: Vec<(Option<usize>, Range<usize>)> = Vec::new();
         for blocks in self.block_runs(piece) {
             for block in blocks {
-                if last.0 != flow.loops.innermost(block) {
-                    last = (flow.loops.innermost(block), loop_of(block));
+                if last.0 != flow.loops.header(block) {
+                    last = (flow.loops.header(block), loop_of(block));
                 }
                 match (runs.last_mut(), last.1) {
                     (Some(run), header) if run.0 == header && block <= run.1.end => run.1.end = block + 1,

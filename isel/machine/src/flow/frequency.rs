@@ -18,14 +18,14 @@ impl Flow {
         let count = self.graph.len();
         refill(&mut self.frequency, count, 0.0);
         let mut trips = vec![1.0; count];
-        if !self.loops.headers.is_empty() {
+        if !self.loops.headers().is_empty() {
             let mut pairs = Vec::new();
             for block in 0..count {
                 pairs.extend(self.loops.around(block).map(|header| (header as u32, block as u32)));
             }
             let members = Lists::of(&pairs, count);
-            for index in 0..self.loops.headers.len() {
-                let header = self.loops.headers[index] as usize;
+            for index in 0..self.loops.headers().len() {
+                let header = self.loops.headers()[index];
                 let repeats =
                     self.spread(members[header].iter().map(|&block| block as usize), header, &trips);
                 trips[header] = 1.0 / (1.0 - repeats).max(1.0 / MOST_TRIPS);
@@ -71,7 +71,7 @@ impl Flow {
             }
             let data = &mut function.blocks[block.index()];
             let leaves = |&target: &u32| {
-                self.loops.innermost(rank).is_some_and(|header| !self.loops.contains(header, target as usize))
+                self.loops.header(rank).is_some_and(|header| !self.loops.contains(header, target as usize))
             };
             let is_next = |target: u32| Some(graph.order[target as usize]) == data.next;
             let mild = |taken: f32| (0.1..=0.9).contains(&taken);

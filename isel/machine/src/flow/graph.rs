@@ -105,6 +105,23 @@ impl Graph {
     }
 }
 
+/// By rank.
+impl patsel_flow::Graph for Graph {
+    type Block = usize;
+
+    fn block_count(&self) -> usize {
+        self.len()
+    }
+
+    fn successors(&self, rank: usize) -> impl DoubleEndedIterator<Item = usize> {
+        self.successors[rank].iter().map(|&target| target as usize)
+    }
+
+    fn predecessors(&self, rank: usize) -> impl Iterator<Item = usize> {
+        self.predecessors[rank].iter().map(|&source| source as usize)
+    }
+}
+
 impl Function {
     /// A block's instructions before its terminators, and those.
     #[inline]

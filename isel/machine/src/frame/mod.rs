@@ -3,12 +3,12 @@
 mod shape;
 mod wrap;
 
-pub use shape::Frame;
-
+use crate::error::Stop;
 use crate::flow::Graph;
 use crate::machine::Units;
-use crate::pipeline::Stop;
-use crate::{Block, Code, Function, Inst, Machine, Opcode, Operand, OperandInfo, PhysReg, Reg, Slot, Traits};
+use crate::{
+    Block, Code, Frame, Function, Inst, Machine, Opcode, Operand, OperandInfo, PhysReg, Reg, Slot, Traits,
+};
 use shape::Shape;
 
 /// A function of more instructions is likely to need the scratch register, and slow to allocate twice.

@@ -4,8 +4,8 @@ mod chains;
 mod jumps;
 mod relax;
 
+use crate::error::Stop;
 use crate::flow::Graph;
-use crate::pipeline::Stop;
 use crate::{Function, Machine};
 
 pub(crate) fn run(

@@ -1,7 +1,7 @@
 //! Replaces branches that do not reach their targets.
 
 use super::jumps::invert_last;
-use crate::pipeline::Stop;
+use crate::error::Stop;
 use crate::{Block, Error, Function, Machine, Operand, Traits};
 
 pub(super) fn run(machine: &Machine, function: &mut Function, has_scratch: bool) -> Result<(), Stop> {

@@ -1,15 +1,15 @@
 //! A subtarget, with all that can be worked out once for every function.
 
+mod target;
 mod texts;
 mod transfer;
 mod units;
 
+pub use target::{Frame, FrameRules, JumpTableEntry, Roles, Symbols};
 pub(crate) use texts::{Gap, Phrase, write_padded};
 pub(crate) use units::{Footprint, Units};
 
-use crate::{
-    ClassId, CopyRule, FrameRules, InstInfo, Opcode, OperandInfo, PhysReg, Roles, SlotRule, Tables, Traits,
-};
+use crate::{ClassId, CopyRule, InstInfo, Opcode, OperandInfo, PhysReg, SlotRule, Tables, Traits};
 use patsel_core::FeatureSet;
 
 /// One subtarget's machine. Make it once, and share it between threads.

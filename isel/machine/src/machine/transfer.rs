@@ -3,6 +3,14 @@
 use super::Class;
 use crate::{ClassId, Code, CopyRule, Function, Machine, Opcode, Operand, PhysReg, Reg, Sharing, Slot};
 
+impl Function {
+    /// A slot for a value of `class`.
+    pub(crate) fn new_spill_slot(&mut self, machine: &Machine, class: ClassId) -> Slot {
+        let class = machine.spill_class(class);
+        self.new_slot(class.size.into(), class.align)
+    }
+}
+
 impl Machine {
     /// Emits a copy of all that `from` can hold. Answers `false` if no rule gives one.
     pub fn emit_copy(&self, to: PhysReg, from: PhysReg, out: &mut Code) -> bool {

@@ -89,8 +89,9 @@ impl Pruner {
                 // Results come first.
                 let results = operands.iter().map_while(|operand| operand.defined());
                 let reads = results.map(|reg| self.read_in[reg.index()]).filter(|&block| block != NONE);
-                let Some(reader) =
-                    reads.map(|block| block as usize).reduce(|a, b| flow.dominators.common(a, b))
+                let Some(reader) = reads
+                    .map(|block| block as usize)
+                    .reduce(|a, b| flow.dominators.common(a.min(b), a.max(b)))
                 else {
                     continue;
                 };
@@ -104,11 +105,13 @@ impl Pruner {
                             && operands.iter().all(|operand| operand.reg().is_none_or(Reg::is_virtual))
                     };
                     let sinks = match effect {
-                        Effect::Pure => is_leaf() || flow.dominators.parent(reader) == rank && !call_follows,
+                        Effect::Pure => {
+                            is_leaf() || flow.dominators.parent(reader).unwrap_or(0) == rank && !call_follows
+                        }
                         _ => is_next && !store_follows && is_plain_load(),
                     };
                     if sinks
-                        && flow.loops.innermost(reader).is_none_or(|header| flow.loops.contains(header, rank))
+                        && flow.loops.header(reader).is_none_or(|header| flow.loops.contains(header, rank))
                     {
                         home = reader;
                     }
@@ -179,7 +182,11 @@ impl Pruner {
         if reg.is_virtual() {
             let known = &mut self.read_in[reg.index()];
             let is_first = *known == NONE || *known as usize == block;
-            *known = if is_first { block } else { flow.dominators.common(*known as usize, block) } as u32;
+            *known = if is_first {
+                block
+            } else {
+                flow.dominators.common(block.min(*known as usize), block.max(*known as usize))
+            } as u32;
         }
     }
 }

@@ -476,7 +476,9 @@ impl Simplifier<'_> {
         if let Some(seen) = self.buffers.seen[entry].filter(|seen| seen.inst.opcode == inst.opcode) {
             let is_near = self.buffers.out.len() - (seen.place as usize) < SHARING_DISTANCE;
             let pays = match left {
-                Some(header) if seen.block as usize == self.flow.dominators.parent(header) => true,
+                Some(header) if seen.block as usize == self.flow.dominators.parent(header).unwrap_or(0) => {
+                    true
+                }
                 Some(header) if seen.block as usize >= header => false,
                 // A constant is cheaper to make again than to keep across a call.
                 _ => is_near && (ready_in.is_some() || seen.stretch == self.stretch),
@@ -492,7 +494,7 @@ impl Simplifier<'_> {
         let (block, stretch) = match left.filter(|&header| self.buffers.taken[header] < room) {
             Some(header) => {
                 self.buffers.taken[header] += 1;
-                let before = self.flow.dominators.parent(header);
+                let before = self.flow.dominators.parent(header).unwrap_or(0);
                 (before, self.buffers.last_stretch[before])
             }
             None => (self.block, self.stretch),
@@ -507,7 +509,7 @@ impl Simplifier<'_> {
         let Flow { dominators, frequency, loops, .. } = self.flow;
         let mut best = (None, frequency[self.block]);
         for header in loops.around(self.block) {
-            let before = dominators.parent(header);
+            let before = dominators.parent(header).unwrap_or(0);
             // What a loop seldom runs does not earn a register through all of it.
             if !dominators.dominates(ready_in, before) || best.1 * 32.0 < frequency[header] {
                 break;

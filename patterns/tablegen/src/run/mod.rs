@@ -17,10 +17,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::instance::Instance;
+use crate::classes::Classes;
 use crate::limits::{self, Limit};
 use crate::names::Names;
 use crate::program::{Environment, Expr, ExprKind, Template, Thunk};
-use crate::types::{ClassId, Classes, Type};
+use crate::types::{ClassId, Type};
 use crate::{Diagnostic, Diagnostics, RecordId, Records, Span, Value};
 
 /// Why an expression has no value.

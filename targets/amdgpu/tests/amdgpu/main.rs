@@ -38,7 +38,7 @@ fn compile(text: &str, cpu: &str) -> Result<String, String> {
 
 /// A module in the simulator.
 struct Gpu<'a> {
-    module: &'a patsel_ir::Module<'a>,
+    module: &'a patsel_ir::Module,
     simulator: Simulator<'a>,
     /// Where the next buffer goes.
     free: u64,

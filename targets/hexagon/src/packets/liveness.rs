@@ -3,7 +3,7 @@
 use patsel::machine::{Block, Code, Function, Inst, Machine, Operand, Symbol, Traits};
 
 use super::registers::{Units, read_by, units_of, written_by};
-use crate::frame::{FRAME_POINTER, STACK_POINTER};
+use crate::convention::{FRAME_POINTER, STACK_POINTER};
 use crate::rules::TABLES;
 
 /// After this many sweeps, a function's flow is so tangled that every register is taken to be live between blocks.

@@ -1,0 +1,186 @@
+//! The callee's side: arguments and returns.
+
+use super::assign::{Assignment, Part, Prototype};
+use super::pieces;
+use crate::context::editor::{Editor, Values};
+use crate::context::{copies, parts};
+use crate::convention::{Location, Place};
+use patsel_core::{Op, Type};
+use patsel_ir::{Access, Align, Block, Extension, Result, Slot, Value};
+use patsel_machine::{self as machine, PhysReg};
+use smallvec::SmallVec;
+
+/// What the rest of a function needs to know of how it was called.
+pub(crate) struct Entry {
+    result: Destination,
+    /// The offset of the first unnamed argument from the incoming stack pointer.
+    unnamed: Option<i64>,
+}
+
+enum Destination {
+    Registers(Box<Assignment>),
+    Memory(Value),
+}
+
+impl Entry {
+    pub fn first_unnamed_argument(&self, e: &mut Editor) -> Result<Value> {
+        let offset = self
+            .unnamed
+            .ok_or_else(|| e.ir.error(e.cursor, "va_start in a function that is not variadic"))?;
+        let base = e.boundary.slot_address(e.ir, e.pointer, machine::Slot::INCOMING);
+        Ok(e.apply(Op::ADD, base, offset))
+    }
+
+    /// The places of the result, unless it goes to memory.
+    pub(super) fn result_places(&self) -> Option<&[Place]> {
+        if let Destination::Registers(results) = &self.result { Some(&results.assigner.places) } else { None }
+    }
+}
+
+/// What `register` holds on entry.
+pub(crate) fn arrival(e: &mut Editor, ty: Type, register: PhysReg) -> Value {
+    let known = e.ir.arguments().iter().find(|&&argument| e.boundary.registers(argument) == [register]);
+    known.copied().unwrap_or_else(|| {
+        let argument = e.ir.add_argument(ty, e.ir.offset(e.cursor));
+        e.boundary.set_registers(argument, &[register]);
+        argument
+    })
+}
+
+/// Replaces the function's arguments with one for each register that brings something.
+pub(crate) fn receive_arguments(e: &mut Editor) -> Result<Entry> {
+    e.cursor = e.start_of(Block::ENTRY);
+    let signature = &e.header.signature;
+    let prototype = Prototype {
+        convention: signature.convention,
+        result: signature.result,
+        parameters: &signature.parameters,
+        named: signature.is_variadic.then_some(signature.parameters.len()),
+    };
+    let crossing = prototype.assign(e)?;
+    let arguments = &crossing.arguments;
+    e.code.needs.incoming = arguments.assigner.stack_size;
+    let originals = e.ir.take_arguments();
+    let hidden = usize::from(crossing.results.is_none());
+    let unnamed = signature.is_variadic.then(|| save_unnamed_registers(e, arguments));
+    let result = match crossing.results {
+        Some(results) => Destination::Registers(Box::new(results)),
+        None => Destination::Memory(receive(e, arguments, &arguments.parts[0])?),
+    };
+    for (index, original) in originals.into_iter().enumerate() {
+        if e.ir.use_count(original) != 0 {
+            let parts = arguments.parts_of(hidden + index).iter().map(|part| receive(e, arguments, part));
+            let parts = parts.collect::<Result<Values>>()?;
+            let value = parts::join(e, e.ir.ty(original), &parts);
+            e.ir.replace_uses(original, value);
+        }
+    }
+    Ok(Entry { result, unnamed })
+}
+
+/// The address that stack places are relative to, and its alignment.
+fn stack_base(e: &mut Editor, arguments: &Assignment) -> (Value, Access) {
+    let base = match arguments.assigner.stack_base {
+        Some(register) => arrival(e, e.pointer, register),
+        None => e.boundary.slot_address(e.ir, e.pointer, machine::Slot::INCOMING),
+    };
+    (base, Access::plain(Align::covering(e.subtarget.machine.roles.stack_align.into())))
+}
+
+/// Reads an argument from memory that nothing writes, if the target has a way of its own, which takes whole words.
+fn load_argument(e: &mut Editor, ty: Type, base: Value, offset: u32) -> Option<Value> {
+    let (words, within) = (if ty.size() < 32 { Type::I32 } else { ty }, offset % 4);
+    if within * 8 + ty.size() > words.size() {
+        return None;
+    }
+    let address = e.apply(Op::ADD, base, offset - within);
+    let words = e.try_named("load_argument", words, &[address])?;
+    if ty.size() >= 32 {
+        return Some(words);
+    }
+    let shifted = e.apply(Op::LSHR, words, within * 8);
+    let bits = e.resize(shifted, Type::int(ty.size()), Op::ZEXT);
+    Some(e.bitcast(bits, ty))
+}
+
+fn receive(e: &mut Editor, arguments: &Assignment, part: &Part) -> Result<Value> {
+    let places = arguments.places(part);
+    let fetch = |e: &mut Editor, place: Place| match place.location {
+        Location::Register(register) => arrival(e, place.ty, register),
+        Location::Stack(offset) => {
+            let (base, access) = stack_base(e, arguments);
+            let invariant =
+                arguments.assigner.stack_base.and_then(|_| load_argument(e, place.ty, base, offset));
+            invariant.unwrap_or_else(|| e.load(place.ty, base, offset.into(), access))
+        }
+    };
+    if part.is_indirect {
+        let address = pieces::put_together(e, e.pointer, places, Extension::None, fetch);
+        return Ok(if part.abi.byval.is_some() {
+            address
+        } else {
+            e.load(part.ty, address, 0, e.natural(part.ty))
+        });
+    }
+    let Some(size) = part.abi.byval else {
+        return Ok(pieces::put_together(e, part.ty, places, part.abi.extension, fetch));
+    };
+    let on_stack = |e: &mut Editor, offset: u32| {
+        let (base, access) = stack_base(e, arguments);
+        (e.apply(Op::ADD, base, offset), Access::plain(access.align.at_offset(offset.into())))
+    };
+    if let [Place { location: Location::Stack(offset), .. }] = *places {
+        return Ok(on_stack(e, offset).0);
+    }
+    let word = e.natural(e.pointer).align;
+    let slot = Slot { size: word.round_up(size.into()), align: part.abi.align.max(word) };
+    let (copy, mut done) = (e.ir.add_frame_slot(e.pointer, slot), 0);
+    for &place in places {
+        if let Location::Stack(offset) = place.location {
+            let to = (e.apply(Op::ADD, copy, done), Access::plain(slot.align.at_offset(done)));
+            let from = on_stack(e, offset);
+            copies::copy(e, to, from, u64::from(size).saturating_sub(done))?;
+        } else {
+            let piece = fetch(e, place);
+            e.store(piece, copy, done, Access::plain(slot.align));
+            done += u64::from(place.ty.size() / 8);
+        }
+    }
+    Ok(copy)
+}
+
+/// Stores the registers that may hold unnamed arguments, and gives the offset of the first such argument.
+fn save_unnamed_registers(e: &mut Editor, arguments: &Assignment) -> i64 {
+    let registers = e.subtarget.convention.variadic_registers();
+    let free = registers.iter().rev().take_while(|&&register| arguments.assigner.is_free(register)).count();
+    let word = e.pointer.width() / 8;
+    e.code.needs.variadic_save = free as u32 * word;
+    let start = -i64::from(e.code.needs.variadic_save);
+    for (&register, offset) in
+        registers[registers.len() - free..].iter().zip((start..).step_by(word as usize))
+    {
+        let (base, access) = stack_base(e, arguments);
+        let value = arrival(e, e.pointer, register);
+        e.store(value, base, offset as u64, access);
+    }
+    if free == 0 { arguments.assigner.stack_size.next_multiple_of(word).into() } else { start }
+}
+
+pub(crate) fn lower_return(e: &mut Editor, ret: Value, entry: &Entry) -> Result<()> {
+    let Some(&value) = e.ir.operands(ret).first() else { return Ok(()) };
+    let ty = e.ir.ty(value);
+    let (mut operands, mut registers) = (Values::new(), SmallVec::<[PhysReg; 4]>::new());
+    match &entry.result {
+        Destination::Memory(address) => e.store(value, *address, 0, e.natural(ty)),
+        Destination::Registers(results) => {
+            let layout = parts::layout(e, ty)?;
+            for (value, part) in parts::split(e, value, &layout).into_iter().zip(&results.parts) {
+                operands.extend(pieces::take_apart(e, value, results.places(part), part.abi.extension));
+            }
+            registers.extend(results.assigner.places.iter().filter_map(Place::register));
+        }
+    }
+    e.ir.set_operands(ret, &operands);
+    e.boundary.set_registers(ret, &registers);
+    Ok(())
+}

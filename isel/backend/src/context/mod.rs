@@ -1,0 +1,11 @@
+//! What the passes share.
+
+pub(crate) mod calls;
+pub(crate) mod copies;
+pub(crate) mod editor;
+pub(crate) mod flow;
+pub(crate) mod parts;
+pub(crate) mod plan;
+pub(crate) mod rules;
+pub(crate) mod subtarget;
+pub(crate) mod trace;

@@ -1,0 +1,131 @@
+//! What to do with each shape on one subtarget.
+
+use crate::context::subtarget::Subtarget;
+use crate::select::Coverage;
+use patsel_core::Op;
+use patsel_core::plan::{Choice, Means, Shape};
+use patsel_rewrite::RuleId;
+use rustc_hash::FxHashMap;
+
+/// A `Lower` rule, and one of its instances.
+pub(crate) type Lowering = (RuleId, u32);
+
+/// The way that works for every operation of a shape.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Action {
+    Select,
+    Lower(Lowering),
+    Call,
+    /// It only regroups the registers of a type that no class holds.
+    Regroup,
+    /// The same operation on each half of its vectors.
+    Halve,
+    /// No rule covers the whole shape.
+    None,
+}
+
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub action: Action,
+    pub cost: u32,
+    /// Whether a `Pat` takes some operations of the shape.
+    pub is_sometimes_selected: bool,
+    /// Rules for some operations of the shape that do better than `action`.
+    pub shortcuts: Vec<Lowering>,
+}
+
+static UNKNOWN: Entry =
+    Entry { action: Action::None, cost: 0, is_sometimes_selected: false, shortcuts: Vec::new() };
+
+pub(crate) struct Plan {
+    entries: FxHashMap<Shape, Entry>,
+}
+
+impl Plan {
+    pub fn new(coverage: &Coverage, enabled: &[bool]) -> Plan {
+        let is_enabled = |rule: RuleId| enabled[rule.index()];
+        let choices = coverage.plan(is_enabled);
+        let entry = |choice: Choice| {
+            let action = match coverage.ways[choice.way as usize].means {
+                Means::Select(_) => Action::Select,
+                Means::Lower { rule, instance } => Action::Lower((rule, instance)),
+                Means::Call => Action::Call,
+                Means::Structure => Action::Regroup,
+                Means::Halves => Action::Halve,
+            };
+            Entry { action, cost: choice.cost, ..UNKNOWN.clone() }
+        };
+        let mut entries: Vec<Entry> =
+            choices.iter().map(|choice| choice.map_or(UNKNOWN.clone(), entry)).collect();
+        for way in
+            coverage.ways.iter().filter(|way| way.is_partial && way.means.rule().is_some_and(is_enabled))
+        {
+            let entry = &mut entries[way.shape as usize];
+            let Means::Lower { rule, instance } = way.means else {
+                entry.is_sometimes_selected = true;
+                continue;
+            };
+            // Everything that a shortcut builds was settled before the shape itself, so lowering ends.
+            let own = choices[way.shape as usize];
+            let needs = coverage.needs(way).iter().map(|&need| {
+                choices[need as usize]
+                    .filter(|need| own.is_none_or(|own| need.rank < own.rank))
+                    .map(|need| u64::from(need.cost))
+            });
+            let slack = u64::from(entry.action != Action::Select);
+            if needs
+                .sum::<Option<u64>>()
+                .is_some_and(|cost| own.is_none_or(|own| cost < u64::from(own.cost) + slack))
+            {
+                entry.shortcuts.push((rule, instance));
+            }
+        }
+        Plan { entries: coverage.shapes.iter().copied().zip(entries).collect() }
+    }
+
+    #[inline]
+    pub fn of(&self, shape: Shape) -> &Entry {
+        self.entries.get(&shape).unwrap_or(&UNKNOWN)
+    }
+
+    /// Whether a `Pat` takes every operation of the shape.
+    pub fn is_selected(&self, shape: Shape) -> bool {
+        self.of(shape).action == Action::Select
+    }
+
+    /// Whether the rules can compile at least some operations of the shape.
+    pub fn has_rule_for(&self, shape: Shape) -> bool {
+        let entry = self.of(shape);
+        entry.action != Action::None || entry.is_sometimes_selected
+    }
+}
+
+impl Subtarget {
+    /// Whether the shape only regroups the registers of a type that no class holds.
+    pub fn regroups(&self, shape: Shape) -> bool {
+        let is_soft = |ty: patsel_core::Type| ty.is_float() && !self.holds(ty);
+        match shape.op {
+            Op::PAIR => !self.holds(shape.result),
+            Op::LOW_HALF | Op::HIGH_HALF => !self.holds(shape.operand),
+            Op::BITCAST if shape.result.is_vector() || shape.operand.is_vector() => false,
+            Op::BITCAST => is_soft(shape.result) || is_soft(shape.operand),
+            _ => false,
+        }
+    }
+
+    /// What a shape costs, with all its lowering.
+    pub fn total_cost(&self, shape: Shape) -> Option<u32> {
+        let entry = self.plan.of(shape);
+        if entry.action == Action::None { self.is_free(shape).then_some(0) } else { Some(entry.cost) }
+    }
+
+    /// What a shape costs, if it needs no lowering.
+    pub fn legal_cost(&self, shape: Shape) -> Option<u32> {
+        let entry = self.plan.of(shape);
+        if entry.action == Action::Select { Some(entry.cost) } else { self.is_free(shape).then_some(0) }
+    }
+
+    fn is_free(&self, shape: Shape) -> bool {
+        self.regroups(shape) || shape.op == Op::FREEZE && self.holds(shape.result)
+    }
+}

@@ -1,0 +1,94 @@
+//! Everything that is worked out once for a set of features.
+
+mod choose;
+
+pub(crate) use choose::Platform;
+
+use crate::context::plan::Plan;
+use crate::options::Options;
+use crate::select::{self, UpperBits};
+use crate::{CallingConvention, Configuration, Target, Tuning};
+use patsel_core::{Op, Type};
+use patsel_ir::Extension;
+use patsel_machine::Machine;
+use patsel_rewrite::RuleInfo;
+
+pub(crate) struct Subtarget {
+    pub configuration: Configuration,
+    pub rules: select::Subtarget,
+    /// For each of the target's rules, whether it may fire.
+    pub enabled: Vec<bool>,
+    disabled_rules: Vec<String>,
+    pub plan: Plan,
+    pub convention: Box<dyn CallingConvention>,
+    pub tuning: Tuning,
+    pub machine: Machine,
+}
+
+impl Subtarget {
+    pub fn new(
+        target: &dyn Target,
+        configuration: Configuration,
+        options: &Options,
+    ) -> Result<Subtarget, String> {
+        let description = target.description();
+        let rules = select::Subtarget::new(description, configuration.features)
+            .ok_or_else(|| format!("no mode of {} has these features", description.name))?;
+        let enabled: Vec<bool> =
+            description.rules.iter().map(|rule| is_enabled(rule, &options.disabled_rules)).collect();
+        Ok(Subtarget {
+            plan: Plan::new(&rules.coverage(), &enabled),
+            convention: target.convention(&configuration)?,
+            tuning: target.tuning(&configuration),
+            machine: Machine::new(description.tables, configuration.features, target.frame(&configuration)),
+            configuration,
+            rules,
+            enabled,
+            disabled_rules: options.disabled_rules.clone(),
+        })
+    }
+
+    /// Whether a rule, the target's or a built-in one, may fire.
+    pub fn is_enabled(&self, rule: &RuleInfo) -> bool {
+        is_enabled(rule, &self.disabled_rules)
+    }
+
+    /// Whether one register holds a value of type `ty`.
+    #[inline]
+    pub fn holds(&self, ty: Type) -> bool {
+        self.rules.home(ty).is_some()
+    }
+
+    /// The first of `ty`, its half, the half of that and so on that a register holds.
+    pub fn held_fraction(&self, ty: Type) -> Option<Type> {
+        std::iter::successors(Some(ty), |ty| ty.half()).find(|&ty| self.holds(ty))
+    }
+
+    pub fn share_a_class(&self, first: Type, second: Type) -> bool {
+        let class = |ty| self.rules.home(ty).map(|home| home.class);
+        class(first).is_some() && class(first) == class(second)
+    }
+
+    /// What a register always has above a value of type `ty`.
+    pub fn promise(&self, ty: Type) -> Extension {
+        match self.rules.home(ty).map(|home| home.upper_bits) {
+            Some(UpperBits::Zero) => Extension::Zero,
+            Some(UpperBits::Sign) => Extension::Sign,
+            Some(UpperBits::Unknown) | None => Extension::None,
+        }
+    }
+
+    /// The operation that the target's rules declare under `name`.
+    pub fn operation(&self, name: &str) -> Option<Op> {
+        let mut declared = self.rules.description.generated.operations.iter();
+        declared.find(|declared| declared.name == name).map(|declared| declared.op)
+    }
+
+    pub fn operation_name(&self, op: Op) -> &'static str {
+        self.rules.description.name_of(op)
+    }
+}
+
+fn is_enabled(rule: &RuleInfo, disabled: &[String]) -> bool {
+    !disabled.iter().any(|name| rule.name == name || rule.group == name)
+}

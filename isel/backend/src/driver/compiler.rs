@@ -1,0 +1,344 @@
+//! A whole file: its target, its subtargets, and its functions side by side.
+
+use super::input::Input;
+use super::logger::Report;
+use super::support::Needs;
+use super::worker::{Draft, Job, Worker};
+use crate::context::subtarget::{Platform, Subtarget};
+use crate::options::{Error, Options, Pass, unknown};
+use crate::passes::emit::{Names, Printer};
+use crate::{Configuration, Target};
+use patsel_ir::{Function, GlobalId, Header, Label, Module, Source, Types};
+use patsel_library::Combiner;
+use patsel_llvm::File;
+use patsel_machine::{self as machine, Machine};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// A module whose top level has been read, and whose target is known.
+pub struct Compiler<'a> {
+    input: Input<'a>,
+    target: &'a dyn Target,
+    options: &'a Options,
+    /// At least one.
+    subtargets: Vec<Subtarget>,
+    /// Each function to compile, and its place in `subtargets`.
+    functions: Vec<(GlobalId, usize)>,
+    names: Names,
+    data_layout: &'static str,
+}
+
+/// How many bytes of source a thread compiles at a time, unless one function has more. More would push the
+/// functions' own data out of the cache.
+const BATCH_LENGTH: usize = 1 << 16;
+/// What even an empty function counts for, since it has buffers of its own.
+const LEAST_LENGTH: usize = 1 << 11;
+
+/// Functions of one module.
+struct Listing<'b> {
+    input: &'b Input<'b>,
+    names: &'b Names,
+    functions: &'b [(GlobalId, usize)],
+    first_number: u32,
+}
+
+/// The text of a file, in pieces to be written one after another.
+pub type Assembly = Vec<Vec<u8>>;
+
+/// The final code of one function.
+#[non_exhaustive]
+pub struct Compiled<'a> {
+    /// Which function it is. [`Symbol::Global`](machine::Symbol) has the same numbers.
+    pub id: GlobalId,
+    /// Its instructions and data.
+    pub code: machine::Function,
+    /// The subtarget that it runs on.
+    pub machine: &'a Machine,
+    /// Its blocks whose address is taken.
+    pub labels: Vec<(Label, machine::Block)>,
+    pub(crate) subtarget: &'a Subtarget,
+    pub(crate) types: &'a Types,
+}
+
+impl<'a> Compiler<'a> {
+    /// Reads the top level of `source`, and finds its target among `targets`.
+    pub fn new(
+        source: &'a Source,
+        targets: &[&'a dyn Target],
+        options: &'a Options,
+    ) -> Result<Compiler<'a>, Error> {
+        let asked = options.triple.as_deref();
+        asked.map(|triple| Platform::find(targets, triple)).transpose().map_err(Error::Options)?;
+        let data_layout =
+            |own: Option<&str>| Some(Platform::find(targets, asked.or(own)?).ok()?.architecture.data_layout);
+        let file =
+            File::read(source, &patsel_llvm::Options { data_layout: &data_layout, ..Default::default() })?;
+        Compiler::of(Input::Text(Box::new(file)), targets, options)
+    }
+
+    /// Takes a module that was built rather than read, with what a [`Builder`](patsel_ir::Builder) made of each body.
+    #[doc(hidden)]
+    pub fn from_ir(
+        module: &'a Module,
+        bodies: &'a BTreeMap<GlobalId, Function>,
+        targets: &[&'a dyn Target],
+        options: &'a Options,
+    ) -> Result<Compiler<'a>, Error> {
+        Compiler::of(Input::Built(module, bodies), targets, options)
+    }
+
+    fn of(input: Input<'a>, targets: &[&'a dyn Target], options: &'a Options) -> Result<Compiler<'a>, Error> {
+        let (module, source, asked) = (input.module(), input.source(), options.triple.as_deref());
+        let triple = (asked.or(module.triple.as_deref())).ok_or_else(|| {
+            patsel_ir::Error::new(0, "the file has no target triple; name one with --mtriple")
+        })?;
+        let platform =
+            Platform::find(targets, triple).map_err(|message| at_directive(source, "triple", message))?;
+        if platform.target.description().tables.jump == patsel_machine::Opcode::JUMP {
+            let message = format!("{triple} cannot compile anything until it has a `Pat` for `br`");
+            return Err(at_directive(source, "triple", message));
+        }
+        check_rule_names(platform.target, options)?;
+        let (subtargets, functions) = choose_subtargets(module, platform, triple, options)?;
+
+        let (layout, pointer) = (module.types.layout(), subtargets[0].rules.pointer.width());
+        if layout.big_endian || layout.pointer_width(0) != pointer {
+            let message = format!("{triple} needs a little-endian data layout with {pointer}-bit pointers");
+            return Err(at_directive(source, "datalayout", message));
+        }
+        let names = Names::of(module)?;
+        let (target, data_layout) = (platform.target, platform.architecture.data_layout);
+        Ok(Compiler { input, target, options, subtargets, functions, names, data_layout })
+    }
+
+    /// The module's variables, and the headers of its functions.
+    #[doc(hidden)]
+    pub fn module(&self) -> &Module {
+        self.input.module()
+    }
+
+    /// The target that the module or the options name.
+    pub fn target(&self) -> &'a dyn Target {
+        self.target
+    }
+
+    /// The features of each subtarget that some function has.
+    #[doc(hidden)]
+    pub fn feature_sets(&self) -> impl Iterator<Item = patsel_core::FeatureSet> {
+        self.subtargets.iter().map(|subtarget| subtarget.configuration.features)
+    }
+
+    /// Compiles the module to text. `report` hears of all that was done, even after an error.
+    pub fn assembly(&self, report: &mut Report) -> Result<Assembly, Error> {
+        let printer = Printer::new(self.module(), self.target, &self.names, self.options.relocation_model);
+        let mut start = Vec::new();
+        printer.file_start(&self.widest_configuration(), &mut start);
+        let print = |worker: &mut Worker, job: &Job, draft: &mut Draft| {
+            (worker.print(job, draft, &printer), Needs::of(&draft.code.externals))
+        };
+        let (functions, needs): (Assembly, Vec<_>) =
+            self.compile_each(&self.listing(), report, print)?.into_iter().unzip();
+        let support = self.support(&needs)?;
+        let mut end = Vec::new();
+        printer.file_end(&mut end)?;
+        Ok([start].into_iter().chain(functions).chain(support).chain([end]).collect())
+    }
+
+    /// The text of the support functions, given what each of the module's functions needs.
+    fn support(&self, needs: &[Needs]) -> Result<Assembly, Error> {
+        let Some(caller) = needs.iter().position(|needs| *needs != Needs::default()) else {
+            return Ok(Vec::new());
+        };
+        let (caller, place) = self.functions[caller];
+        let is_defined =
+            |name: &str| self.module().globals.iter().any(|own| own.name == name && !own.is_declaration());
+        let source = needs.iter().copied().fold(Needs::default(), Needs::and).source(is_defined);
+        let Some(source) = source.filter(|_| self.subtargets[place].rules.pointer.width() < 64) else {
+            return Ok(Vec::new());
+        };
+        let compile = || {
+            let options =
+                patsel_llvm::Options { data_layout: &|_| Some(self.data_layout), ..Default::default() };
+            let input = &Input::Text(Box::new(File::read(&source, &options)?));
+            let module = input.module();
+            let (names, functions) =
+                (&Names::of(module)?, &Vec::from_iter(module.bodies().map(|id| (id, place))));
+            let printer = Printer::new(module, self.target, names, self.options.relocation_model);
+            let listing =
+                Listing { input, names, functions, first_number: self.module().globals.len() as u32 };
+            self.compile_each(&listing, &mut Report::default(), |worker, job, draft| {
+                worker.print(job, draft, &printer)
+            })
+        };
+        // The user has no such file to look at.
+        compile().map_err(|_| {
+            let message = "the run-time support for i128 that this function needs cannot be compiled here";
+            patsel_ir::Error::new(self.module()[caller].offset, message).into()
+        })
+    }
+
+    fn listing(&self) -> Listing<'_> {
+        Listing { input: &self.input, names: &self.names, functions: &self.functions, first_number: 0 }
+    }
+
+    /// Compiles the module to machine code, in the file's order.
+    #[doc(hidden)]
+    pub fn machine_code(&self, report: &mut Report) -> Result<Vec<Compiled<'_>>, Error> {
+        let codes = self.compile_each(&self.listing(), report, |_, _, draft| {
+            let labels = draft.progress.labels.iter().filter_map(|&(label, block)| Some((label, block?)));
+            (std::mem::take(&mut draft.code), labels.collect())
+        })?;
+        let compiled = |((code, labels), &(id, place)): (_, &(GlobalId, usize))| {
+            let subtarget = &self.subtargets[place];
+            Compiled { id, code, machine: &subtarget.machine, labels, subtarget, types: &self.module().types }
+        };
+        Ok(codes.into_iter().zip(&self.functions).map(compiled).collect())
+    }
+
+    /// The jobs in batches, the longest functions first, so that no thread is kept waiting at the end.
+    fn batches(&self, listing: &Listing) -> Vec<Vec<Job<'_>>> {
+        let length = |id| listing.input.length(id);
+        let mut functions = listing.functions.to_vec();
+        functions.sort_by_cached_key(|&(id, _)| Reverse(length(id)));
+        // A log or a study follows one function at a time.
+        let Options { trace, study, print_after, .. } = self.options;
+        let most = if *trace || study.is_some() || !print_after.is_empty() { 0 } else { BATCH_LENGTH };
+        let (mut batches, mut total) = (Vec::<Vec<Job>>::new(), 0);
+        for (id, place) in functions {
+            let (number, length) = (listing.first_number + id.0, length(id).max(LEAST_LENGTH));
+            let job = Job { id, number, length, subtarget: &self.subtargets[place] };
+            total += length;
+            match batches.last_mut() {
+                Some(batch) if total <= most => batch.push(job),
+                _ => {
+                    batches.push(vec![job]);
+                    total = length;
+                }
+            }
+        }
+        batches
+    }
+
+    /// Whatever the timing, every function before a faulty one is compiled, and the error is that of the first.
+    fn compile_each<T: Send>(
+        &self,
+        listing: &Listing,
+        report: &mut Report,
+        finish: impl Fn(&mut Worker, &Job, &mut Draft) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let batches = self.batches(listing);
+        let (next, first_fault) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+        let work = || {
+            let mut worker = Worker::new(listing.input, listing.names, self.options);
+            let (mut drafts, mut done) = (Vec::new(), Vec::new());
+            while let Some(jobs) = batches.get(next.fetch_add(1, Ordering::Relaxed)) {
+                if jobs.iter().all(|job| job.id.index() > first_fault.load(Ordering::Relaxed)) {
+                    continue;
+                }
+                drafts.resize_with(drafts.len().max(jobs.len()), Draft::default);
+                let outcomes = worker.compile(jobs, &mut drafts);
+                for ((job, draft), outcome) in jobs.iter().zip(&mut drafts).zip(outcomes) {
+                    if outcome.is_err() {
+                        first_fault.fetch_min(job.id.index(), Ordering::Relaxed);
+                    }
+                    done.push((job.id, outcome.map(|()| finish(&mut worker, job, draft)), worker.take_log()));
+                }
+            }
+            (done, worker.into_findings())
+        };
+        let threads = if batches.len() > 1 { rayon::current_num_threads() } else { 1 };
+        let mut shares: Vec<_> =
+            if threads == 1 { vec![work()] } else { (0..threads).into_par_iter().map(|_| work()).collect() };
+        report.times =
+            (0..Pass::ALL.len()).map(|pass| shares.iter().map(|(_, (times, _))| times[pass]).sum()).collect();
+        shares.iter_mut().for_each(|(_, (_, study))| report.study.append(study));
+        let mut done: Vec<_> = shares.into_iter().flat_map(|(done, _)| done).collect();
+        done.sort_unstable_by_key(|(id, ..)| *id);
+        let deliver = |(_, outcome, log): (_, patsel_ir::Result<T>, Vec<u8>)| {
+            report.log.extend(log);
+            outcome.map_err(Error::Input)
+        };
+        done.into_iter().map(deliver).collect()
+    }
+
+    /// A configuration with every feature that some function has.
+    fn widest_configuration(&self) -> Configuration {
+        let first = self.functions.first().map_or(0, |&(_, place)| place);
+        let mut widest = self.subtargets[first].configuration.clone();
+        for &(_, place) in &self.functions {
+            widest.features |= self.subtargets[place].configuration.features;
+        }
+        widest
+    }
+}
+
+type Choice = (Vec<Subtarget>, Vec<(GlobalId, usize)>);
+
+fn choose_subtargets(
+    module: &Module,
+    platform: Platform,
+    triple: &str,
+    options: &Options,
+) -> Result<Choice, Error> {
+    // What was said for another architecture means nothing here.
+    let is_native = module.triple.as_deref().is_none_or(|own| platform.is_named_by(own));
+    let abi = options.abi.as_deref().or(module.flag("target-abi").filter(|_| is_native));
+    let plain = Header::default();
+    let default = platform.configure(triple, abi, options, &plain).map_err(Error::Options)?;
+
+    let (mut subtargets, mut functions) = (Vec::<Subtarget>::new(), Vec::new());
+    let mut known = FxHashMap::default();
+    for id in module.bodies().filter(|&id| !module[id].is_declaration()) {
+        let header = module[id].header().filter(|_| is_native).unwrap_or(&plain);
+        // Functions of one attribute group share these strings, which are long.
+        let texts = [&header.cpu, &header.features].map(|text| text.as_ref().map(|text| text.as_ptr()));
+        let implied = module[id].header().map_or("", |header| platform.target.features_of(&header.signature));
+        let key = (texts, implied);
+        let place = match known.get(&key) {
+            Some(&place) => place,
+            None => {
+                let mut configuration =
+                    platform.configure(triple, abi, options, header).map_err(Error::Options)?;
+                configuration.features =
+                    platform.apply(configuration.features, implied).map_err(Error::Options)?;
+                let is_same = |known: &Subtarget| {
+                    (&known.configuration.cpu, known.configuration.features)
+                        == (&configuration.cpu, configuration.features)
+                };
+                let place = subtargets.iter().position(is_same).unwrap_or(subtargets.len());
+                if place == subtargets.len() {
+                    let subtarget = Subtarget::new(platform.target, configuration, options);
+                    subtargets.push(
+                        subtarget.map_err(|message| patsel_ir::Error::new(module[id].offset, message))?,
+                    );
+                }
+                *known.entry(key).or_insert(place)
+            }
+        };
+        functions.push((id, place));
+    }
+    if subtargets.is_empty() {
+        subtargets.push(Subtarget::new(platform.target, default, options).map_err(Error::Options)?);
+    }
+    Ok((subtargets, functions))
+}
+
+fn check_rule_names(target: &dyn Target, options: &Options) -> Result<(), Error> {
+    let rules = || Combiner::RULES.iter().chain(target.description().rules);
+    let names = || rules().flat_map(|rule| [rule.name, rule.group]).filter(|name| !name.is_empty());
+    match options.disabled_rules.iter().find(|name| !names().any(|known| known == *name)) {
+        Some(name) => Err(Error::Options(unknown("rule", name, names()))),
+        None => Ok(()),
+    }
+}
+
+/// An error at the file's `target triple` or `target datalayout`.
+fn at_directive(source: Option<&Source>, kind: &str, message: String) -> Error {
+    let words = format!("target {kind}");
+    let offset =
+        source.and_then(|source| source.text.windows(words.len()).position(|text| text == words.as_bytes()));
+    patsel_ir::Error::new(offset.unwrap_or(0) as u32, message).into()
+}

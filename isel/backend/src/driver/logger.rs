@@ -1,0 +1,136 @@
+//! Traces, listings and times, for those who ask.
+
+use super::input::Input;
+use super::study::{Student, Study};
+use crate::context::subtarget::Subtarget;
+use crate::context::trace::{Tracer, Trial};
+use crate::options::{Options, Pass};
+use crate::passes::emit::Names;
+use patsel_ir::{Function, GlobalId, Module, Source, Value};
+use patsel_library::{Firing, Observer};
+use patsel_machine::{self as machine, Machine};
+use patsel_rewrite::RuleInfo;
+use std::time::{Duration, Instant};
+
+/// What was seen on the way.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// Traces and listings, function by function in the file's order.
+    pub log: Vec<u8>,
+    /// The time in each of [`Pass::ALL`], summed over all threads.
+    pub times: Vec<Duration>,
+    #[doc(hidden)]
+    pub study: Study,
+}
+
+pub(super) struct Logger<'a> {
+    options: &'a Options,
+    pub log: Vec<u8>,
+    /// By pass.
+    pub times: Vec<Duration>,
+    pub student: Student<'a>,
+    module: &'a Module,
+    source: Option<&'a Source>,
+    names: &'a Names,
+    function: GlobalId,
+    started: Option<Instant>,
+    /// Where each line of the source starts, if rules are traced.
+    lines: Vec<u32>,
+}
+
+impl<'a> Logger<'a> {
+    pub fn new(input: &'a Input, names: &'a Names, options: &'a Options) -> Self {
+        let (module, source) = (input.module(), input.source());
+        let text = source.filter(|_| options.trace).map_or(&[][..], |source| &source.text);
+        let breaks = (1..).zip(text).filter(|(_, byte)| **byte == b'\n').map(|(start, _)| start);
+        let (lines, times) = ([0].into_iter().chain(breaks).collect(), vec![Duration::ZERO; Pass::ALL.len()]);
+        let student = Student::new(module, options.study.clone().unwrap_or_default());
+        Logger {
+            options,
+            log: Vec::new(),
+            times,
+            student,
+            module,
+            source,
+            names,
+            function: GlobalId(0),
+            started: None,
+            lines,
+        }
+    }
+
+    pub fn start(&mut self, function: GlobalId) {
+        self.function = function;
+        self.started = self.options.time_passes.then(Instant::now);
+    }
+
+    /// Ends a pass. `list` shows the code, if that was asked for.
+    pub fn finished(&mut self, pass: Pass, list: impl FnOnce(&mut Vec<u8>)) {
+        if let Some(started) = self.started {
+            self.times[pass as usize] += started.elapsed();
+        }
+        if self.options.print_after.contains(&pass) {
+            self.log
+                .extend(format!("; @{} after {}\n", self.module[self.function].name, pass.name()).bytes());
+            list(&mut self.log);
+        }
+        self.start(self.function);
+    }
+
+    pub fn after_reading(&mut self, ir: &Function, subtarget: &Subtarget) {
+        self.student.description = Some(subtarget.rules.description);
+        self.after(Pass::Read, ir);
+        self.student.start(ir, subtarget.configuration.features);
+    }
+
+    pub fn after(&mut self, pass: Pass, ir: &Function) {
+        let (module, description) = (self.module, self.student.description);
+        self.finished(pass, |log| {
+            log.extend(
+                ir.dump_with(module, &|op| description.map(|description| description.name_of(op))).bytes(),
+            )
+        });
+    }
+
+    pub fn after_machine(&mut self, pass: Pass, machine: &Machine, code: &machine::Function) {
+        let names = self.names;
+        self.finished(pass, |log| code.dump(machine, names, log));
+    }
+}
+
+impl Tracer for Logger<'_> {
+    fn is_listening(&self) -> bool {
+        self.options.trace || self.options.study.is_some()
+    }
+
+    fn wants_trials(&self) -> bool {
+        self.student.is_studying()
+    }
+
+    fn trying(&mut self, ir: &Function, trial: Trial) {
+        self.student.sight(ir, trial);
+    }
+
+    fn fired(&mut self, rule: &RuleInfo, value: Option<Value>, offset: u32) {
+        if self.options.study.is_some() {
+            value.into_iter().for_each(|value| self.student.won(rule, value));
+            self.student.study.firings.push(Firing { rule: *rule, offset });
+            if rule.kind == "Expand" && self.student.is_studying() {
+                self.student.study.expansions.push(*rule);
+            }
+        }
+        if self.options.trace {
+            let line = self.lines.partition_point(|&start| start <= offset);
+            let place = match self.source {
+                Some(source) => format!("{}:{line}:{}", source.name, offset - self.lines[line - 1] + 1),
+                None => format!("@{}:{offset}", self.module[self.function].name),
+            };
+            self.log.extend(format!("{place}: {} {rule}\n", rule.kind).bytes());
+        }
+    }
+
+    fn combiner_observer(&mut self, pass: Pass) -> Option<&mut dyn Observer> {
+        self.student.observer(pass)
+    }
+}

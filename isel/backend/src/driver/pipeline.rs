@@ -1,0 +1,146 @@
+//! The passes, in order.
+
+use super::input::Reader;
+use super::logger::Logger;
+use crate::context::editor::Editor;
+use crate::options::Pass;
+use crate::passes::legalize::Legalizer;
+use crate::passes::wave::{self, Divergence};
+use crate::passes::{combine, prepare, select, settle};
+use crate::select::Selection;
+use patsel_ir::{Error, GlobalId, Label, Result};
+use patsel_library::Combiner;
+use patsel_machine::{self as machine, Pipeline};
+
+/// The functions of a batch all take one of these steps before any takes the next.
+pub(super) const PASSES: &[fn(&mut Run) -> Result<()>] =
+    &[read, prepare, combine, legalize, select, optimize, allocate, finish];
+
+/// One function during one step.
+pub(super) struct Run<'r, 'a> {
+    pub id: GlobalId,
+    /// Whether it is worth freeing each structure as soon as it has served.
+    pub is_long: bool,
+    pub editor: Editor<'r>,
+    pub progress: &'r mut Progress,
+    pub buffers: &'r mut Buffers<'a>,
+    pub logger: &'r mut Logger<'a>,
+}
+
+/// What the steps hand on, besides the function.
+#[derive(Default)]
+pub(super) struct Progress {
+    divergence: Divergence,
+    /// The blocks whose address is taken, each with its code unless it is gone.
+    pub labels: Vec<(Label, Option<machine::Block>)>,
+    pub machine: machine::Progress,
+}
+
+/// What the passes keep from one function to the next, to spare allocations.
+pub(super) struct Buffers<'a> {
+    reader: Reader<'a>,
+    combiner: Combiner,
+    legalizer: Legalizer,
+    selection: Selection,
+    machine_passes: Pipeline,
+}
+
+impl<'a> Buffers<'a> {
+    pub fn new(reader: Reader<'a>, combiner: Combiner) -> Self {
+        let (legalizer, selection, machine_passes) = Default::default();
+        Buffers { reader, combiner, legalizer, selection, machine_passes }
+    }
+}
+
+fn read(Run { id, editor: e, buffers, logger, .. }: &mut Run) -> Result<()> {
+    buffers.reader.read(*id, e.ir)?;
+    logger.after_reading(e.ir, e.subtarget);
+    Ok(())
+}
+
+fn prepare(Run { editor: e, logger, .. }: &mut Run) -> Result<()> {
+    prepare::run(e, *logger)?;
+    logger.after(Pass::Prepare, e.ir);
+    Ok(())
+}
+
+fn combine(Run { editor: e, buffers, logger, .. }: &mut Run) -> Result<()> {
+    combine::before_legalization(e, &mut buffers.combiner, *logger)?;
+    logger.after(Pass::Combine, e.ir);
+    Ok(())
+}
+
+/// Legalizes the function, and then whatever each later change to it makes.
+fn legalize(Run { editor: e, progress, buffers, logger, .. }: &mut Run) -> Result<()> {
+    let (legalizer, first_lowered) = (&mut buffers.legalizer, e.ir.value_count());
+    legalizer.run(e, *logger)?;
+    logger.after(Pass::Legalize, e.ir);
+
+    combine::after_legalization(e, &mut buffers.combiner, *logger, first_lowered)?;
+    settle::prune(e);
+    legalizer.revisit(e, e.ir.value_count(), *logger)?;
+    let first_settled = e.ir.value_count();
+    settle::run(e, *logger)?;
+    legalizer.revisit(e, first_settled, *logger)?;
+    wave::converge(e, &mut progress.divergence, |e, first| legalizer.revisit(e, first, *logger))?;
+    logger.after(Pass::Settle, e.ir);
+    Ok(())
+}
+
+fn select(Run { id, is_long, editor: e, progress, buffers, logger }: &mut Run) -> Result<()> {
+    let is_uniform = |value| progress.divergence.is_uniform(value);
+    let has_pseudos = select::run(e, &mut buffers.selection, *logger, &is_uniform)?;
+    logger.after_machine(Pass::Select, &e.subtarget.machine, e.code);
+
+    let code_of = |block: patsel_ir::Block| e.ir.last(block).map(|_| machine::Block(block.index() as u32));
+    progress.labels = e.ir.blocks().filter_map(|block| Some((e.ir.label(block)?, code_of(block)))).collect();
+    if *is_long {
+        (*e.ir, *e.boundary, progress.divergence) = Default::default();
+    }
+
+    if has_pseudos {
+        select::expand(e, *logger, e.module[*id].offset)?;
+    }
+    logger.after_machine(Pass::Expand, &e.subtarget.machine, e.code);
+    Ok(())
+}
+
+fn optimize(run: &mut Run) -> Result<()> {
+    on_machine_code(run, Pipeline::optimize)
+}
+
+fn allocate(run: &mut Run) -> Result<()> {
+    on_machine_code(run, Pipeline::allocate)
+}
+
+/// Builds the frame, and lays the blocks out.
+fn finish(run: &mut Run) -> Result<()> {
+    on_machine_code(run, Pipeline::finish)
+}
+
+type MachinePass = fn(
+    &mut Pipeline,
+    &machine::Machine,
+    &mut machine::Function,
+    &mut machine::Progress,
+    &mut dyn FnMut(machine::Stage, &machine::Function),
+) -> std::result::Result<(), machine::Error>;
+
+fn on_machine_code(
+    Run { id, editor: e, progress, buffers, logger, .. }: &mut Run,
+    pass: MachinePass,
+) -> Result<()> {
+    let machine = &e.subtarget.machine;
+    let mut observe = |stage, code: &machine::Function| logger.after_machine(pass_of(stage), machine, code);
+    pass(&mut buffers.machine_passes, machine, e.code, &mut progress.machine, &mut observe)
+        .map_err(|error| Error::new(e.module[*id].offset, error.to_string()))
+}
+
+fn pass_of(stage: machine::Stage) -> Pass {
+    match stage {
+        machine::Stage::Optimize => Pass::Optimize,
+        machine::Stage::Allocate => Pass::Allocate,
+        machine::Stage::Frame => Pass::Frame,
+        machine::Stage::Layout => Pass::Layout,
+    }
+}

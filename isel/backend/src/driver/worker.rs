@@ -1,0 +1,121 @@
+//! One thread's share of the functions.
+
+use super::input::Input;
+use super::logger::Logger;
+use super::pipeline::{Buffers, PASSES, Progress, Run};
+use super::study::Study;
+use crate::boundary::Boundary;
+use crate::context::calls::Crossings;
+use crate::context::editor::Editor;
+use crate::context::subtarget::Subtarget;
+use crate::options::{Options, Pass};
+use crate::passes::emit::{Names, Printer};
+use patsel_ir::{Function, GlobalId, Result, Value};
+use patsel_library::Combiner;
+use patsel_machine as machine;
+use std::time::Duration;
+
+/// After each step of a function with more source than this, that step's memory is freed for the next.
+const LONG: usize = 1 << 18;
+
+/// A function to compile.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub id: GlobalId,
+    /// What keeps its labels apart from those of other functions.
+    pub number: u32,
+    /// The bytes of its source.
+    pub length: usize,
+    pub subtarget: &'a Subtarget,
+}
+
+/// A function on its way. Its buffers serve one function after another.
+#[derive(Default)]
+pub(super) struct Draft {
+    ir: Function,
+    boundary: Boundary,
+    pub code: machine::Function,
+    pub progress: Progress,
+}
+
+pub(super) struct Worker<'a> {
+    input: &'a Input<'a>,
+    options: &'a Options,
+    logger: Logger<'a>,
+    crossings: Crossings,
+    buffers: Buffers<'a>,
+    text: Vec<u8>,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(input: &'a Input<'a>, names: &'a Names, options: &'a Options) -> Self {
+        let (logger, buffers) = (Logger::new(input, names, options), new_buffers(input, options));
+        Worker { input, options, logger, crossings: Crossings::default(), buffers, text: Vec::new() }
+    }
+
+    /// Compiles each job into its draft. All of them take a step before any takes the next: the passes together
+    /// are more code than a processor's caches and branch predictors hold, and most functions are too short to
+    /// repay warming those up.
+    pub fn compile(&mut self, jobs: &[Job], drafts: &mut [Draft]) -> Vec<Result<()>> {
+        for (job, Draft { boundary, code, .. }) in jobs.iter().zip(&mut *drafts) {
+            boundary.clear();
+            code.clear();
+            code.number = job.number;
+        }
+        let mut outcomes = vec![Ok(()); jobs.len()];
+        for pass in PASSES {
+            for ((job, draft), outcome) in jobs.iter().zip(&mut *drafts).zip(&mut outcomes) {
+                if outcome.is_ok() {
+                    *outcome = pass(&mut self.start(job, draft));
+                    if job.length > LONG {
+                        self.buffers = new_buffers(self.input, self.options);
+                    }
+                }
+            }
+        }
+        outcomes
+    }
+
+    fn start<'r>(&'r mut self, job: &Job<'r>, draft: &'r mut Draft) -> Run<'r, 'a> {
+        let Worker { input, logger, crossings, buffers, .. } = self;
+        let (Draft { ir, boundary, code, progress }, Job { id, subtarget, .. }) = (draft, *job);
+        let module = input.module();
+        let header = module[id].header().expect("a job is a function");
+        let (pointer, cursor) = (subtarget.rules.pointer, Value::from_index(0));
+        let editor = Editor { module, header, subtarget, ir, boundary, code, crossings, pointer, cursor };
+        logger.start(id);
+        Run { id, is_long: job.length > LONG, editor, progress, buffers, logger }
+    }
+
+    /// The assembly of a compiled function.
+    pub fn print(&mut self, job: &Job, draft: &mut Draft, printer: &Printer) -> Vec<u8> {
+        self.logger.start(job.id);
+        if job.length > LONG {
+            draft.progress.machine = Default::default();
+        }
+        self.text.clear();
+        self.text.reserve(draft.code.code.insts.len() * 24);
+        printer.function(job.id, job.subtarget, &draft.progress.labels, &draft.code, &mut self.text);
+        self.logger.finished(Pass::Print, |log| log.extend_from_slice(&self.text));
+        self.text.clone()
+    }
+
+    pub fn take_log(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.logger.log)
+    }
+
+    pub fn into_findings(self) -> (Vec<Duration>, Study) {
+        (self.logger.times, self.logger.student.study)
+    }
+}
+
+fn new_buffers<'a>(input: &'a Input<'a>, options: &Options) -> Buffers<'a> {
+    let mut combiner = Combiner::default();
+    for name in &options.disabled_rules {
+        combiner.switch_off(name);
+    }
+    if options.trace || options.study.is_some() {
+        combiner.start_tracing();
+    }
+    Buffers::new(input.reader(), combiner)
+}

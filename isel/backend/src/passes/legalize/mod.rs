@@ -1,0 +1,150 @@
+//! Replaces what no instruction takes, until all that is left can be selected.
+//!
+//! Users go before their operands, so that a rule sees the operands as the source had them, and so that
+//! what a rule makes dead is never lowered.
+
+mod known;
+mod masks;
+mod structure;
+
+use crate::Pass;
+use crate::context::calls;
+use crate::context::editor::Editor;
+use crate::context::plan::Action;
+use crate::context::rules::{Selecting, look_through};
+use crate::context::trace::{Tracer, Trial};
+use crate::select::Selection;
+use known::KnownLegal;
+use patsel_core::Op;
+use patsel_ir::{Result, Value};
+
+#[derive(Default)]
+pub(crate) struct Legalizer {
+    pending: Vec<Value>,
+    /// Operations that stay only as long as a conditional `Pat` matches them.
+    spared: Vec<Value>,
+    dead: Vec<Value>,
+    last_phi: Option<Value>,
+    probe: Selection,
+    known: KnownLegal,
+}
+
+impl Legalizer {
+    pub fn run(&mut self, e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
+        self.spared.clear();
+        self.last_phi = None;
+        self.known.turn_to(e.subtarget);
+        self.revisit(e, 0, tracer)
+    }
+
+    /// Legalizes the values from index `first` on, and those that were spared.
+    pub fn revisit(&mut self, e: &mut Editor, first: usize, tracer: &mut dyn Tracer) -> Result<()> {
+        let host = &mut Selecting::new(e.module, e.subtarget, tracer);
+        self.pending.clear();
+        if first == 0 {
+            for block in e.ir.blocks() {
+                self.pending.extend(e.ir.instructions(block).filter(|&value| !self.known.is_legal(e, value)));
+            }
+        } else {
+            self.pending.extend(e.values_since(first));
+        }
+        loop {
+            self.pending.append(&mut self.spared);
+            let mut has_changed = false;
+            while let Some(value) = self.pending.pop() {
+                has_changed |= self.visit(e, host, value)?;
+            }
+            if !has_changed {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Whether some `Pat` takes `value` as it stands.
+    fn is_selectable(&mut self, e: &mut Editor, host: &mut Selecting, value: Value) -> bool {
+        self.probe.matches(&e.subtarget.rules, e.ir, host, value)
+    }
+
+    /// Answers whether it changed anything.
+    fn visit(&mut self, e: &mut Editor, host: &mut Selecting, value: Value) -> Result<bool> {
+        if e.ir.block_of(value).is_none() {
+            return Ok(false);
+        }
+        if e.ir.is_dead(value) {
+            self.erase(e, value);
+            return Ok(true);
+        }
+        if self.known.is_legal(e, value) {
+            return Ok(false);
+        }
+        e.cursor = value;
+        let first_new = e.ir.value_count();
+        let Some(replacement) = self.lower(e, host, value)? else { return Ok(false) };
+        let users =
+            e.ir.users(value)
+                .filter(|&user| matches!(e.ir.op(user), Op::LOW_HALF | Op::HIGH_HALF | Op::BITCAST));
+        let users: crate::context::editor::Values = users.collect();
+        replacement.into_iter().for_each(|new| e.ir.replace_uses(value, new));
+        self.erase(e, value);
+        self.pending.extend(e.values_since(first_new).chain(users));
+        Ok(true)
+    }
+
+    /// Builds what replaces `value`, which has no value itself if `value` has none. `None` if it is to stay.
+    fn lower(&mut self, e: &mut Editor, host: &mut Selecting, value: Value) -> Result<Option<Option<Value>>> {
+        let (shape, subtarget) = (e.shape(value), e.subtarget);
+        if let Some(known) =
+            e.ir.operands(value)
+                .first()
+                .copied()
+                .and_then(|first| look_through(e.ir, shape.op, shape.result, first))
+        {
+            return Ok(Some(Some(known)));
+        }
+        if subtarget.regroups(shape) {
+            return Ok(None);
+        }
+        let entry = subtarget.plan.of(shape);
+        if entry.action != Action::Select && entry.is_sometimes_selected && self.is_selectable(e, host, value)
+        {
+            self.spared.push(value);
+            return Ok(None);
+        }
+        host.tracer.trying(e.ir, Trial::of(Pass::Legalize, value));
+        // A volatile access that one instruction takes stays that one access.
+        if entry.action == Action::Select
+            && matches!(shape.op, Op::LOAD | Op::STORE)
+            && e.ir.access(value).volatile
+        {
+            return Ok(None);
+        }
+        if let Some(lowered) = entry.shortcuts.iter().find_map(|&rule| host.apply(e.ir, value, value, rule)) {
+            return Ok(Some(Some(lowered)));
+        }
+        let lowered = match entry.action {
+            Action::Select | Action::Regroup => return Ok(None),
+            Action::Lower(rule) => host.apply(e.ir, value, value, rule).map(Some),
+            Action::Call => {
+                let symbol =
+                    subtarget.rules.description.declared(shape.op).and_then(|declared| declared.symbol);
+                symbol
+                    .map(|symbol| calls::call_library(e, symbol, shape.result, &e.operands(value)))
+                    .transpose()?
+            }
+            Action::Halve | Action::None => structure::lower(e, value, &mut self.last_phi),
+        };
+        lowered.map(Some).ok_or_else(|| host.refuse(e.ir, value, value))
+    }
+
+    /// Removes `value`, and whatever only it needed.
+    fn erase(&mut self, e: &mut Editor, value: Value) {
+        self.dead.extend_from_slice(e.ir.operands(value));
+        e.ir.remove(value);
+        while let Some(value) = self.dead.pop() {
+            if e.ir.is_dead(value) {
+                self.dead.extend_from_slice(e.ir.operands(value));
+                e.ir.remove(value);
+            }
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Intrinsics on floats: operations that the target's rules declare, or calls of the C library.
+
+use super::vectors;
+use crate::context::calls;
+use crate::context::editor::{Editor, Values};
+use crate::context::parts;
+use patsel_core::plan::Shape;
+use patsel_core::{Cond, Op, Type};
+use patsel_ir::{Intrinsic, Result, Value};
+
+macro_rules! library {
+    ($($name:literal)*) => { &[$([$name, concat!($name, "f"), concat!($name, "l")]),*] };
+}
+
+/// Each function for `double`, `float` and `long double`.
+const LIBRARY: &[[&str; 3]] = library! {
+    "floor" "ceil" "trunc" "rint" "nearbyint" "round" "roundeven" "lrint" "llrint" "lround" "llround"
+    "sin" "cos" "tan" "asin" "acos" "atan" "atan2" "sinh" "cosh" "tanh"
+    "exp" "exp2" "exp10" "log" "log2" "log10" "pow" "ldexp" "frexp" "modf" "fminimum_num" "fmaximum_num"
+};
+
+pub(super) fn lower(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[Value]) -> Result<Value> {
+    let float = operands.first().map_or(Type::VOID, |&first| e.ir.ty(first));
+    let declared = match intrinsic {
+        Intrinsic::FMulAdd => return Ok(multiply_add(e, operands)),
+        Intrinsic::IsFpClass => return Ok(is_in_classes(e, operands[0], operands[1])),
+        Intrinsic::Canonicalize => return Ok(e.binary(Op::MINNUM, operands[0], operands[0])),
+        Intrinsic::Math("trunc") => "ftrunc",
+        Intrinsic::Math(name) => name,
+        Intrinsic::Minimum => "minimum",
+        Intrinsic::Maximum => "maximum",
+        Intrinsic::FloatToIntSat { signed: true } => "fptosi_sat",
+        Intrinsic::FloatToIntSat { signed: false } => "fptoui_sat",
+        Intrinsic::Powi => "powi",
+        Intrinsic::Frexp => "frexp",
+        Intrinsic::Modf => "modf",
+        Intrinsic::SinCos => "sincos",
+        _ => return Err(e.unsupported(format_args!("the intrinsic {intrinsic:?} with a result"))),
+    };
+    if let Some(value) = e.try_named(declared, ty, operands) {
+        return Ok(value);
+    }
+    if ty.is_vector() {
+        return vectors::lane_by_lane(e, ty, operands, |e, lanes| lower(e, intrinsic, ty.lane(), lanes));
+    }
+    let refuse = |e: &Editor| e.unsupported(format_args!("llvm.{declared} of {}", e.ir.types.brief(float)));
+    let column = match float {
+        Type::F64 => 0,
+        Type::F32 => 1,
+        Type::F128 => 2,
+        Type::F16 if ty.width() != 0 => return through_single(e, intrinsic, ty, operands),
+        _ => return Err(refuse(e)),
+    };
+    let call = |e: &mut Editor, name: &str, result: Type, operands: &[Value]| {
+        let names = LIBRARY.iter().find(|names| names[0] == name).ok_or_else(|| refuse(e))?;
+        calls::library_value(e, names[column], result, operands)
+    };
+    match intrinsic {
+        Intrinsic::Math(name) => call(e, name, ty, operands),
+        Intrinsic::Powi => {
+            calls::library_value(e, ["__powidf2", "__powisf2", "__powitf2"][column], ty, operands)
+        }
+        Intrinsic::SinCos => {
+            let members = [call(e, "sin", float, operands)?, call(e, "cos", float, operands)?];
+            parts::of_members(e, ty, &members)
+        }
+        Intrinsic::Frexp | Intrinsic::Modf => {
+            let second = if intrinsic == Intrinsic::Modf { float } else { Type::I32 };
+            let address = e.temporary(second);
+            let fraction = call(e, declared, float, &[operands[0], address])?;
+            let rest = e.load(second, address, 0, e.natural(second));
+            let wanted = e.ir.types.member(ty, 1).map_or(second, |(member, _)| member);
+            let rest = e.resize(rest, wanted, Op::SEXT);
+            parts::of_members(e, ty, &[fraction, rest])
+        }
+        _ => Err(refuse(e)),
+    }
+}
+
+/// The C library has no functions on `half`.
+fn through_single(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[Value]) -> Result<Value> {
+    let widen = |&half: &Value| {
+        if e.ir.ty(half) == Type::F16 { e.build(Op::FPEXT, Type::F32, &[half]) } else { half }
+    };
+    let operands: Values = operands.iter().map(widen).collect();
+    if ty != Type::F16 {
+        return lower(e, intrinsic, ty, &operands);
+    }
+    let single = lower(e, intrinsic, Type::F32, &operands)?;
+    Ok(e.build(Op::FPTRUNC, ty, &[single]))
+}
+
+/// Fused only where an instruction does it.
+fn multiply_add(e: &mut Editor, operands: &[Value]) -> Value {
+    let ty = e.ir.ty(operands[0]);
+    if e.subtarget.plan.is_selected(Shape { op: Op::FMA, cond: Cond::FALSE, result: ty, operand: ty }) {
+        return e.build(Op::FMA, ty, operands);
+    }
+    let product = e.binary(Op::FMUL, operands[0], operands[1]);
+    e.binary(Op::FADD, product, operands[2])
+}
+
+/// `llvm.is.fpclass`. Each class is a range of the float's bits, so this is a switch over those ranges.
+fn is_in_classes(e: &mut Editor, float: Value, mask: Value) -> Value {
+    let (ty, mask) = (e.ir.ty(float), e.ir.constant_bits(mask).unwrap_or(0));
+    let fraction = match ty.width() {
+        16 => 10,
+        32 => 23,
+        64 => 52,
+        _ => 112,
+    };
+    let sign = 1u128 << (ty.width() - 1);
+    let infinity = (sign - 1) >> fraction << fraction;
+    // Where zeros, subnormals, normals, infinities, signalling and quiet NaNs start, and their bits in the mask.
+    let starts = [0, 1, 1 << fraction, infinity, infinity + 1, infinity | 1 << (fraction - 1), sign];
+    let wanted = [[6, 7, 8, 9, 0, 1], [5, 4, 3, 2, 0, 1]].map(|bits| bits.map(|bit| mask >> bit & 1 != 0));
+
+    let mut bits = e.bitcast(float, ty.with_lane(Type::int(ty.width())));
+    let is_symmetric = wanted[0] == wanted[1];
+    if is_symmetric {
+        bits = e.apply(Op::AND, bits, (sign - 1) as i128);
+    }
+    let mut result = e.constant(ty.with_lane(Type::I1), 0);
+    for (wanted, base) in wanted.iter().zip([0, sign]).take(if is_symmetric { 1 } else { 2 }) {
+        let mut class = 0;
+        for run in wanted.chunk_by(|a, b| a == b) {
+            let (low, end) = (starts[class], starts[class + run.len()]);
+            class += run.len();
+            if run[0] {
+                let distance = e.apply(Op::ADD, bits, (base + low).wrapping_neg() as i128);
+                let is_inside = e.compare(Cond::ULT, distance, (end - low) as i128);
+                result = e.binary(Op::OR, is_inside, result);
+            }
+        }
+    }
+    result
+}

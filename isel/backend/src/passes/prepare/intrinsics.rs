@@ -1,0 +1,101 @@
+//! Intrinsics that are no generic operation.
+
+use super::{floats, stack, vectors};
+use crate::boundary::BARRIER;
+use crate::context::calls::Entry;
+use crate::context::editor::Editor;
+use crate::context::{copies, parts};
+use patsel_core::{Op, Type};
+use patsel_ir::{Access, Align, Intrinsic, Result, Value};
+
+/// Builds the code for an intrinsic, and gives its result if it has one.
+pub(super) fn lower(e: &mut Editor, value: Value, entry: &Entry) -> Result<Option<Value>> {
+    let (ty, operands) = (e.ir.ty(value), e.operands(value));
+    let intrinsic = e.ir.intrinsic(value);
+    if ty == Type::VOID {
+        return perform(e, value, intrinsic, entry).map(|()| None);
+    }
+    Ok(Some(match intrinsic {
+        Intrinsic::Identity | Intrinsic::ThreadLocalAddress => operands[0],
+        Intrinsic::Hint | Intrinsic::IsConstant => e.constant(ty, 0),
+        Intrinsic::ObjectSize => {
+            let wants_minimum = e.ir.constant_bits(operands[1]) != Some(0);
+            e.constant(ty, if wants_minimum { 0 } else { -1 })
+        }
+        Intrinsic::WithOverflow { result, overflow } => {
+            let flag = e.ir.ty(operands[0]).with_lane(Type::I1);
+            let members = [e.binary(result, operands[0], operands[1]), e.build(overflow, flag, &operands)];
+            parts::of_members(e, ty, &members)?
+        }
+        Intrinsic::Reduce(op) => vectors::reduce(e, op, &operands),
+        Intrinsic::PtrMask => {
+            let mask = e.resize(operands[1], ty, Op::SEXT);
+            e.binary(Op::AND, operands[0], mask)
+        }
+        Intrinsic::LoadRelative => {
+            let offset = e.resize(operands[1], ty, Op::SEXT);
+            let address = e.binary(Op::ADD, operands[0], offset);
+            let distance = e.load(Type::I32, address, 0, e.natural(Type::I32));
+            let distance = e.resize(distance, ty, Op::SEXT);
+            e.binary(Op::ADD, operands[0], distance)
+        }
+        Intrinsic::StackSave => e.read_register(e.stack_pointer()?),
+        Intrinsic::ThreadPointer => super::symbols::thread_pointer(e)?,
+        Intrinsic::FrameAddress | Intrinsic::ReturnAddress if e.ir.constant_bits(operands[0]) != Some(0) => {
+            return Err(e.unsupported("llvm.frameaddress or llvm.returnaddress of a caller"));
+        }
+        Intrinsic::FrameAddress => {
+            let register = e.subtarget.machine.roles.frame_pointer;
+            e.code.needs.frame_pointer = true;
+            e.read_register(register.ok_or_else(|| e.unsupported("llvm.frameaddress"))?)
+        }
+        Intrinsic::ReturnAddress => return_address(e)?,
+        Intrinsic::Coordinate(coordinate) => {
+            let register = e.subtarget.convention.coordinate(e.header.signature.convention, coordinate);
+            let register =
+                register.ok_or_else(|| e.unsupported("a work-item or work-group id outside a kernel"))?;
+            crate::context::calls::arrival(e, ty, register)
+        }
+        Intrinsic::EmptyAssembly { tied } => {
+            e.build(BARRIER, Type::VOID, &[]);
+            match tied.map(|index| operands[usize::from(index)]) {
+                Some(input) if e.ir.ty(input) == ty => input,
+                Some(_) => return Err(e.unsupported("inline assembly that ties operands of two types")),
+                None => e.constant(ty, 0),
+            }
+        }
+        _ => floats::lower(e, intrinsic, ty, &operands)?,
+    }))
+}
+
+/// An intrinsic without a result.
+fn perform(e: &mut Editor, value: Value, intrinsic: Intrinsic, entry: &Entry) -> Result<()> {
+    let operands = e.operands(value);
+    let word = Access::plain(Align::covering(u64::from(e.pointer.width() / 8)));
+    match intrinsic {
+        Intrinsic::Memcpy { .. } | Intrinsic::Memmove | Intrinsic::Memset { .. } => {
+            copies::lower(e, value, intrinsic)?;
+        }
+        Intrinsic::VaStart => {
+            let first = entry.first_unnamed_argument(e)?;
+            e.store(first, operands[0], 0, word);
+        }
+        Intrinsic::VaCopy => {
+            let next = e.load(e.pointer, operands[1], 0, word);
+            e.store(next, operands[0], 0, word);
+        }
+        Intrinsic::StackRestore => stack::set_stack_pointer(e, operands[0])?,
+        Intrinsic::DebugTrap => _ = e.build(Op::TRAP, Type::VOID, &[]),
+        Intrinsic::EmptyAssembly { .. } => _ = e.build(BARRIER, Type::VOID, &[]),
+        Intrinsic::VaEnd | Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd | Intrinsic::Hint => {}
+        _ => return Err(e.unsupported(format_args!("the intrinsic {intrinsic:?} without a result"))),
+    }
+    Ok(())
+}
+
+/// The return address arrives in its register as an argument does.
+fn return_address(e: &mut Editor) -> Result<Value> {
+    let register =
+        e.subtarget.machine.roles.return_address.ok_or_else(|| e.unsupported("llvm.returnaddress"))?;
+    Ok(crate::context::calls::arrival(e, e.pointer, register))
+}

@@ -1,0 +1,128 @@
+//! Loads and stores of odd sizes, or with less alignment than the processor needs, as several that it can do.
+
+use crate::context::editor::{Editor, Values, container};
+use patsel_core::{Flags, Op, Type};
+use patsel_ir::{Access, Align, Result, Value};
+use patsel_rewrite::Operation;
+
+/// Keeps the address space of each access, since pointers are about to become integers, or else refuses it.
+pub(super) fn note_address_spaces(e: &mut Editor) -> Result<()> {
+    let Some(spaces) = e.subtarget.tuning.address_spaces else { return Ok(()) };
+    for value in e.ir.values() {
+        e.cursor = value;
+        let operands = e.operands(value).into_iter().filter(|_| e.ir.block_of(value).is_some());
+        let mut last = None;
+        for space in operands.filter_map(|operand| patsel_ir::PointerType::address_space(e.ir.ty(operand))) {
+            let known = spaces.iter().copied().find(|&known| u32::from(known) == space);
+            last =
+                Some(known.ok_or_else(|| e.unsupported(format_args!("a pointer into addrspace({space})")))?);
+        }
+        if let (Op::LOAD | Op::STORE, Some(space)) = (e.ir.op(value), last) {
+            e.ir.set_access(value, Access { space, ..e.ir.access(value) });
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+pub(super) fn make_regular(e: &mut Editor, value: Value) {
+    let ty = e.ir.ty(if e.ir.op(value) == Op::LOAD { value } else { e.ir.operand(value, 0) });
+    let access = e.ir.access(value);
+    if !(is_regular(e, ty, access.align) || e.ir.op(value) == Op::LOAD && loads_unaligned(e, ty)) {
+        e.cursor = value;
+        let result = match *e.operands(value) {
+            [stored, address] => {
+                store(e, stored, address, 0, access);
+                None
+            }
+            ref operands => Some(load(e, ty, operands[0], 0, access)),
+        };
+        e.supersede(value, result);
+    }
+}
+
+fn is_regular(e: &Editor, ty: Type, align: Align) -> bool {
+    let tuning = &e.subtarget.tuning;
+    let bytes = u64::from(ty.size() / 8);
+    if ty.is_vector() {
+        let held = e.subtarget.held_fraction(ty).unwrap_or(ty);
+        return tuning.unaligned_vectors || align.bytes() >= u64::from(held.size() / 8);
+    }
+    let is_whole = ty.width() >= 8 && ty.width().is_power_of_two();
+    let is_aligned = align.bytes() >= bytes.min(tuning.enough_alignment.into());
+    is_whole && (is_aligned || ty.is_int() && ty.width() <= tuning.unaligned_integers)
+}
+
+fn loads_unaligned(e: &Editor, ty: Type) -> bool {
+    e.subtarget.tuning.unaligned_loads.contains(&ty)
+}
+
+/// Whether a value is better accessed as its two halves than as pieces that are shifted into place.
+fn goes_by_halves(e: &Editor, ty: Type) -> bool {
+    ty.is_int() && !ty.is_vector() && ty.width() > e.pointer.width() && ty.width().is_power_of_two()
+}
+
+/// The type and offset of each access that an irregular integer takes.
+fn pieces(e: &Editor, ty: Type, align: Align) -> impl Iterator<Item = (Type, u32)> + use<> {
+    let size = ty.width().div_ceil(8);
+    let widest = (align.bytes().min(16) as u32).max(e.subtarget.tuning.unaligned_integers / 8);
+    let piece = move |offset: u32| {
+        (offset < size).then(|| (Type::int(8 * widest.min(1 << (size - offset).ilog2())), offset))
+    };
+    std::iter::successors(piece(0), move |&(ty, offset)| piece(offset + ty.width() / 8))
+}
+
+fn load(e: &mut Editor, ty: Type, base: Value, offset: u64, access: Access) -> Value {
+    let align = access.align.at_offset(offset);
+    if is_regular(e, ty, align) || loads_unaligned(e, ty) {
+        e.load(ty, base, offset, access)
+    } else if ty.is_vector() {
+        let offsets = (0..ty.lanes()).map(|lane| offset + u64::from(lane * ty.width() / 8));
+        let lanes: Values = offsets.map(|offset| load(e, ty.lane(), base, offset, access)).collect();
+        e.insert_lanes(ty, &lanes)
+    } else if ty.is_float() {
+        let bits = load(e, Type::int(ty.width()), base, offset, access);
+        e.bitcast(bits, ty)
+    } else if goes_by_halves(e, ty) {
+        let half = Type::int(ty.width() / 2);
+        let halves = [0, half.width() / 8].map(|at| load(e, half, base, offset + u64::from(at), access));
+        e.pair(halves)
+    } else {
+        let wide = container(Type::int(ty.width().max(8)));
+        let mut whole = None;
+        for (piece, at) in pieces(e, ty, align) {
+            let piece = e.load(piece, base, offset + u64::from(at), access);
+            let piece = e.resize(piece, wide, Op::ZEXT);
+            let piece = e.apply(Op::SHL, piece, 8 * at);
+            let or = Operation::new(Op::OR, wide).with_flags(Flags::DISJOINT);
+            whole = Some(whole.map_or(piece, |whole| e.insert(or, &[whole, piece])));
+        }
+        e.resize(whole.expect("a value has a byte"), ty, Op::ZEXT)
+    }
+}
+
+fn store(e: &mut Editor, value: Value, base: Value, offset: u64, access: Access) {
+    let (ty, align) = (e.ir.ty(value), access.align.at_offset(offset));
+    if is_regular(e, ty, align) {
+        e.store(value, base, offset, access);
+    } else if ty.is_vector() {
+        for index in 0..ty.lanes() {
+            let lane = e.lane(value, index);
+            store(e, lane, base, offset + u64::from(index * ty.width() / 8), access);
+        }
+    } else if ty.is_float() {
+        let bits = e.bits_of(value);
+        store(e, bits, base, offset, access);
+    } else if goes_by_halves(e, ty) {
+        for (half, at) in e.halves(value).into_iter().zip([0, ty.width() / 16]) {
+            store(e, half, base, offset + u64::from(at), access);
+        }
+    } else {
+        let whole = e.resize(value, container(Type::int(ty.width().max(8))), Op::ZEXT);
+        for (piece, at) in pieces(e, ty, align) {
+            let shifted = e.apply(Op::LSHR, whole, 8 * at);
+            let piece = e.resize(shifted, piece, Op::ZEXT);
+            e.store(piece, base, offset + u64::from(at), access);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! From LLVM's operations to the generic ones that rules speak of.
+//!
+//! Afterwards every value is a number or a vector that the subtarget can hold, whole or in halves, and
+//! every call has been through the calling convention.
+
+mod addresses;
+mod atomics;
+mod flatten;
+mod floats;
+mod intrinsics;
+mod memory;
+mod stack;
+mod switches;
+mod symbols;
+mod vectors;
+mod weights;
+mod widen;
+
+use crate::context::calls::{self, Entry};
+use crate::context::editor::{Editor, is_odd};
+use crate::context::flow;
+use crate::context::trace::Tracer;
+use patsel_core::{Op, Type};
+use patsel_ir::{Attributes, Block, PointerType, Result, Value, host};
+
+pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
+    e.cursor = e.start_of(Block::ENTRY);
+    if e.header.attributes.contains(Attributes::SPECIAL_FRAME) {
+        return Err(e.unsupported("a naked function or an interrupt handler"));
+    }
+    e.code.needs.frame_pointer = e.header.attributes.contains(Attributes::FRAME_POINTER);
+    flow::fold_branches(e.ir);
+    weights::guess(e);
+    memory::note_address_spaces(e)?;
+    e.ir.retype_pointers_as_integers();
+
+    let mut later = Later::default();
+    stack::place_static_allocas(e)?;
+    e.code.needs.dynamic_stack = stack::is_dynamic(e.ir);
+    let entry = calls::receive_arguments(e)?;
+    calls::make_tail_calls(e, &entry)?;
+    for block in e.ir.blocks() {
+        e.walk(block, |e, value| {
+            if is_generic(e.ir.op(value)) { Ok(()) } else { translate(e, value, &entry, &mut later) }
+        })?;
+    }
+    // Blocks are split from the end, so that each instruction moves once.
+    later.atomics.into_iter().rev().try_for_each(|atomic| atomics::update(e, atomic))?;
+    later.switches.into_iter().for_each(|switch| switches::lower(e, switch));
+    e.ir.clear_unreachable_blocks();
+
+    // No early exit, which would cost more in mispredictions than it saves.
+    let is_unusual = |ty: Type| ty.is_vector() | ty.is_aggregate() | is_odd(ty);
+    let has_unusual_types = e.ir.types_of_values().fold(false, |any, ty| any | is_unusual(ty));
+    if has_unusual_types && e.ir.types_of_values().any(|ty| ty.is_vector() || ty.is_aggregate()) {
+        vectors::load_constants(e)?;
+        flatten::run(e)?;
+    }
+    symbols::locate(e)?;
+    for access in e.ir.instructions_of([Op::LOAD, Op::STORE]) {
+        memory::make_regular(e, access);
+    }
+    if has_unusual_types { widen::run(e, tracer) } else { Ok(()) }
+}
+
+/// Instructions that add blocks, which a walk over the blocks cannot do.
+#[derive(Default)]
+struct Later {
+    atomics: Vec<Value>,
+    switches: Vec<Value>,
+}
+
+/// Whether `op` is one of the common operations that need no translating.
+#[inline]
+fn is_generic(op: Op) -> bool {
+    matches!(
+        op,
+        Op::LOAD
+            | Op::STORE
+            | Op::ICMP
+            | Op::BR
+            | Op::BR_IF
+            | Op::ADD
+            | Op::SUB
+            | Op::AND
+            | Op::OR
+            | host::PHI
+    )
+}
+
+fn translate(e: &mut Editor, value: Value, entry: &Entry, later: &mut Later) -> Result<()> {
+    let ty = e.ir.ty(value);
+    let result = match e.ir.op(value) {
+        host::PTR_TO_INT | host::INT_TO_PTR => Some(e.resize(e.ir.operand(value, 0), ty, Op::ZEXT)),
+        host::ADDRESS_SPACE_CAST | Op::BITCAST if e.ir.ty(e.ir.operand(value, 0)) == ty => {
+            Some(e.ir.operand(value, 0))
+        }
+        host::ADDRESS_SPACE_CAST => return Err(e.unsupported("addrspacecast between pointers of two sizes")),
+        host::ALLOCA => Some(stack::allocate(e, value)?),
+        host::VA_ARG => Some(stack::next_argument(e, value)?),
+        host::INTRINSIC => intrinsics::lower(e, value, entry)?,
+        host::SHUFFLE => Some(vectors::shuffle(e, value)),
+        op @ (host::ATOMIC_LOAD | host::ATOMIC_STORE | host::FENCE | host::CMPXCHG | host::ATOMIC_RMW)
+            if !e.subtarget.tuning.has_atomics =>
+        {
+            return Err(e.unsupported(e.subtarget.operation_name(op)));
+        }
+        host::ATOMIC_LOAD | host::ATOMIC_STORE | host::FENCE | host::CMPXCHG => {
+            atomics::lower(e, value, &mut later.atomics)?
+        }
+        Op::CALL if !calls::is_lowered(e, value) => calls::lower_call(e, value)?,
+        Op::RET => return calls::lower_return(e, value, entry),
+        op => {
+            match op {
+                host::GEP => addresses::lower(e, value),
+                host::ATOMIC_RMW => later.atomics.push(value),
+                host::SWITCH => later.switches.push(value),
+                Op::SELECT | Op::EXTRACTELEMENT | Op::INSERTELEMENT => vectors::normalize(e, value),
+                _ => {}
+            }
+            return Ok(());
+        }
+    };
+    debug_assert_eq!(result.map_or(Type::VOID, |result| e.ir.ty(result)), ty);
+    e.supersede(value, result);
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! Addresses that the linker cannot simply write into the code.
+
+use crate::RelocationModel;
+use crate::context::calls;
+use crate::context::editor::Editor;
+use patsel_core::Op;
+use patsel_ir::{Address, Base, Function, Global, Result, ThreadLocal, Use, Value};
+
+pub(super) fn locate(e: &mut Editor) -> Result<()> {
+    let is_pic = e.subtarget.configuration.relocation_model == RelocationModel::Pic;
+    let first_new = e.ir.value_count();
+    let far = 1 << e.subtarget.tuning.symbol_offset_bits.clamp(1, 32) >> 1;
+    for value in e.ir.symbols() {
+        let Some(address) = e.ir.address(value) else { continue };
+        let global =
+            if let Base::Global(id) = address.base { e.module.globals.get(id.index()) } else { None };
+        let model = global.and_then(|global| thread_model(global, is_pic));
+        let is_foreign = is_pic && global.is_some_and(|global| !global.dso_local);
+        if model.is_none() && !is_foreign && address.offset.unsigned_abs() < far {
+            continue;
+        }
+        let ty = e.ir.ty(value);
+        let symbol = e.ir.intern_symbol(ty, Address::from(address.base));
+        // The linker gives a direct call a way to any function.
+        let is_data = |ir: &Function, used: Use| {
+            let is_callee = used.index == 0 && matches!(ir.op(used.user), Op::CALL | Op::TAIL_CALL);
+            used.user.index() < first_new && !(is_callee && address.offset == 0 && model.is_none())
+        };
+        e.replace_at_each_use(value, is_data, |e| {
+            let base = match model {
+                Some(model) => thread_address(e, symbol, model)?,
+                None if is_foreign => relocated(e, "got_entry", symbol, "position-independent code")?,
+                // Frozen, so that no rule puts the offset back into the symbol.
+                None => e.build(Op::FREEZE, ty, &[symbol]),
+            };
+            Ok(e.apply(Op::ADD, base, address.offset))
+        })?;
+    }
+    Ok(())
+}
+
+/// The fastest way that is sure to find a thread's copy of `global`.
+fn thread_model(global: &Global, is_pic: bool) -> Option<ThreadLocal> {
+    global.thread_local.map(|asked| match asked {
+        ThreadLocal::LocalExec => asked,
+        _ if is_pic => asked,
+        _ if global.dso_local || !global.is_declaration() => ThreadLocal::LocalExec,
+        _ => ThreadLocal::InitialExec,
+    })
+}
+
+fn thread_address(e: &mut Editor, symbol: Value, model: ThreadLocal) -> Result<Value> {
+    const WHAT: &str = "a thread-local variable";
+    let offset = match model {
+        ThreadLocal::LocalExec => relocated(e, "tls_offset", symbol, WHAT)?,
+        ThreadLocal::InitialExec => relocated(e, "tls_got_offset", symbol, WHAT)?,
+        ThreadLocal::GeneralDynamic | ThreadLocal::LocalDynamic => {
+            let index = relocated(e, "tls_index", symbol, WHAT)?;
+            return calls::library_value(e, "__tls_get_addr", e.pointer, &[index]);
+        }
+    };
+    let thread = thread_pointer(e)?;
+    Ok(e.binary(Op::ADD, thread, offset))
+}
+
+pub(super) fn thread_pointer(e: &mut Editor) -> Result<Value> {
+    match e.subtarget.tuning.thread_pointer {
+        Some(register) => Ok(e.read_register(register)),
+        None => {
+            e.try_named("thread_pointer", e.pointer, &[]).ok_or_else(|| e.unsupported("a thread pointer"))
+        }
+    }
+}
+
+fn relocated(e: &mut Editor, operation: &str, symbol: Value, what: &str) -> Result<Value> {
+    e.try_named(operation, e.ir.ty(symbol), &[symbol]).ok_or_else(|| e.unsupported(what))
+}

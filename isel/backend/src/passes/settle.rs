@@ -1,0 +1,142 @@
+//! The last changes before selection: those that the combiner would undo, and those that must wait for all calls.
+
+use crate::boundary::OUTGOING_SIZE;
+use crate::context::editor::Editor;
+use crate::context::flow;
+use crate::context::plan::Action;
+use crate::context::rules::Selecting;
+use crate::context::trace::Tracer;
+use crate::select::Selection;
+use patsel_core::plan::Shape;
+use patsel_core::{Op, Type};
+use patsel_ir::{Block, Result, Value};
+use patsel_machine::Symbol;
+use rustc_hash::FxHashMap;
+
+/// A float whose bits are at most this many, shifted, is cheaper to build than to load.
+const SHORT_FLOAT: u32 = 12;
+
+/// Removes the branches and the instructions that combining left with nothing to do.
+pub(crate) fn prune(e: &mut Editor) {
+    flow::fold_branches(e.ir);
+    e.ir.remove_dead_code();
+}
+
+/// What it builds may need lowering.
+pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
+    place_constants(e, &mut Selecting::new(e.module, e.subtarget, tracer))?;
+    if e.subtarget.machine.roles.stack_pointer.is_none() {
+        refuse_frame_slots(e)?;
+    }
+    for value in e.ir.instructions_of([Op::LOAD, Op::STORE, OUTGOING_SIZE]) {
+        if e.ir.op(value) == OUTGOING_SIZE {
+            let size = e.constant(e.pointer, e.code.needs.outgoing);
+            e.ir.replace(value, size);
+        } else {
+            split_far_offset(e, value);
+        }
+    }
+    describe_blocks(e);
+    Ok(())
+}
+
+fn refuse_frame_slots(e: &mut Editor) -> Result<()> {
+    let mut slots = e.ir.values().filter(|&value| e.ir.op(value) == Op::FRAME_SLOT);
+    let Some(user) = slots.find_map(|slot| e.ir.users(slot).next()) else { return Ok(()) };
+    e.cursor = user;
+    e.stack_pointer().map(drop)
+}
+
+/// Builds or loads each float and splat that no `Pat` takes, outside the loops that use it.
+fn place_constants(e: &mut Editor, host: &mut Selecting) -> Result<()> {
+    let mut probe = Selection::default();
+    for value in e.ir.constants() {
+        let ty = e.ir.ty(value);
+        if ty.is_int() && !ty.is_vector() || !e.subtarget.holds(ty) {
+            continue;
+        }
+        let action = e.subtarget.plan.of(Shape::leaf(Op::CONSTANT, ty)).action;
+        if e.ir.use_count(value) == 0
+            || action == Action::Select
+            || probe.matches(&e.subtarget.rules, e.ir, host, value)
+        {
+            continue;
+        }
+        let flow = e.ir.flow();
+        let mut hoisted = FxHashMap::<Block, Value>::default();
+        e.replace_at_each_use(
+            value,
+            |_, _| true,
+            |e| {
+                let before =
+                    flow.loops.header(e.block_of(e.cursor)).and_then(|header| flow.dominators.parent(header));
+                let Some(block) = before else { return Ok(build_constant(e, host, value, action)) };
+                e.cursor = e.terminator(block);
+                Ok(*hoisted.entry(block).or_insert_with(|| build_constant(e, host, value, action)))
+            },
+        )?;
+    }
+    Ok(())
+}
+
+fn build_constant(e: &mut Editor, host: &mut Selecting, constant: Value, action: Action) -> Value {
+    let (ty, bits) = (e.ir.ty(constant), e.ir.constant_bits(constant).unwrap_or(0));
+    if let Action::Lower(rule) = action
+        && let Some(lowered) =
+            host.apply(e.ir, constant, e.cursor, rule).filter(|&lowered| lowered != constant)
+    {
+        return lowered;
+    }
+    let splat = Shape { operand: ty.lane(), ..Shape::leaf(Op::SPLAT_VECTOR, ty) };
+    let integer = Type::int(ty.width());
+    let cast = Shape { operand: integer, ..Shape::leaf(Op::BITCAST, ty) };
+    let is_short = ty.width() <= 32 || bits.trailing_zeros() + SHORT_FLOAT >= ty.width();
+    // Frozen, so that it does not fold back into the constant.
+    let opaque = |e: &mut Editor, ty: Type| {
+        let constant = e.ir.intern_constant(ty, bits);
+        e.build(Op::FREEZE, ty, &[constant])
+    };
+    if ty.is_int() && (ty.width() < 8 || e.subtarget.plan.has_rule_for(splat)) {
+        let lane = e.ir.intern_constant(ty.lane(), bits);
+        e.build(Op::SPLAT_VECTOR, ty, &[lane])
+    } else if is_short && e.subtarget.holds(integer) && e.subtarget.plan.is_selected(cast) {
+        let bits = opaque(e, integer);
+        e.bitcast(bits, ty)
+    } else {
+        e.load_constant(ty, &bits.to_le_bytes()[..ty.width() as usize / 8].repeat(ty.lanes() as usize))
+    }
+}
+
+/// Leaves an access the part of its offset that it can take, so that its neighbours share the rest.
+fn split_far_offset(e: &mut Editor, access: Value) {
+    let place = e.ir.operands(access).len() - 1;
+    let address = e.ir.operand(access, place);
+    let (base, offset) = e.base_and_offset(address);
+    let spare = 64 - e.subtarget.tuning.offset_bits.clamp(1, 64);
+    let near = offset << spare >> spare;
+    if near != offset && e.ir.op(base) != Op::FRAME_SLOT {
+        e.cursor = address;
+        let far = e.apply(Op::ADD, base, offset.wrapping_sub(near));
+        let split = e.apply(Op::ADD, far, near);
+        e.ir.replace(address, split);
+    }
+}
+
+/// Tells the machine which blocks there are, and empties the jump tables of switches that are gone.
+fn describe_blocks(e: &mut Editor) {
+    e.code.blocks.resize(e.ir.block_count(), Default::default());
+    let mut is_used = vec![false; e.code.jump_tables.len()];
+    for block in e.ir.blocks() {
+        let Some(terminator) = e.ir.last(block) else { continue };
+        e.code.blocks[block.index()].is_address_taken = e.ir.label(block).is_some();
+        if let Some(Symbol::JumpTable(table)) = e.boundary.jump_table(terminator) {
+            is_used[table as usize] = true;
+        }
+    }
+    e.code
+        .jump_tables
+        .iter_mut()
+        .zip(is_used)
+        .filter(|(_, is_used)| !is_used)
+        .for_each(|(table, _)| table.clear());
+}

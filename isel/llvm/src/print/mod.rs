@@ -1,0 +1,4 @@
+//! IR to text.
+
+mod llvm;
+mod spell;

@@ -1,0 +1,189 @@
+//! Calls: of functions, of intrinsics, and of empty inline assembly.
+
+use super::intrinsics::{self, Meaning};
+use super::{Body, Read};
+use crate::read::outline::reserved;
+use crate::read::tokens::shown;
+use crate::read::types::{FUNCTION, FunctionType, METADATA};
+use crate::read::{Name, unsupported};
+use patsel_core::{Flags, Op, Type};
+use patsel_ir::{
+    Abi, Attributes, Base, Call, Error, Header, Intrinsic, PointerType, Result, Value, host,
+};
+use patsel_rewrite::Operation;
+
+impl Body<'_, '_> {
+    /// A call after `tail`, `musttail` or `notail`.
+    pub(super) fn marked_call(&mut self, marker: &[u8]) -> Result<Read> {
+        self.parser.expect_word("call")?;
+        self.call(match marker {
+            b"tail" => Attributes::TAIL,
+            b"musttail" => Attributes::TAIL | Attributes::MUST_TAIL,
+            _ => Attributes::NONE,
+        })
+    }
+
+    pub(super) fn call(&mut self, marker: Attributes) -> Result<Read> {
+        let flags = self.flags();
+        let (convention, result) = (self.parser.convention()?, self.parser.parameter_attributes()?);
+        let space = self.parser.address_space()?.unwrap_or(0);
+        let (offset, written) = (self.parser.offset(), self.parser.ty()?);
+        let declared = (written == FUNCTION).then(|| std::mem::take(&mut self.parser.last_function_type));
+        let ty = match declared.as_ref().and_then(|function| function.result).unwrap_or(written) {
+            Type::VOID => Type::VOID,
+            ty => self.parser.check_value_type(ty, offset)?,
+        };
+
+        self.scratch.operands.clear();
+        self.scratch.abis.clear();
+        if let Some(meaning) = self.special_callee(ty)? {
+            return self.intrinsic_call(meaning, ty, flags);
+        }
+        let callee = self.operand(Type::pointer(space))?;
+        self.scratch.operands.push(callee);
+        self.arguments(false)?;
+        let fixed_arguments = declared.map_or(Ok(None), |declared| self.check_arguments(&declared))?;
+        let attributes = marker | self.parser.call_attributes()?;
+        if self.parser.peek() == b'[' {
+            return Err(unsupported(self.parser.offset(), "an operand bundle"));
+        }
+        let mut call = Call { convention, attributes, result, fixed_arguments };
+        if let Some(Base::Global(id)) =
+            self.function.address(callee).filter(|to| to.offset == 0).map(|to| to.base)
+            && let Some(header) = self.file.module[id].header()
+        {
+            self.inherit(header, ty, &mut call);
+        }
+        let value = self.function.create(Operation::new(Op::CALL, ty), &self.scratch.operands, self.start);
+        self.function.set_call(value, call, &self.scratch.abis);
+        Ok(Read::Instruction(value))
+    }
+
+    fn arguments(&mut self, allows_metadata: bool) -> Result<()> {
+        self.parser.expect(b'(')?;
+        let mut first = true;
+        while self.parser.list_continues(b')', &mut first)? {
+            let (offset, ty) = (self.parser.offset(), self.parser.ty()?);
+            if ty == METADATA && allows_metadata {
+                self.parser.skip_operand()?;
+                continue;
+            }
+            let (ty, abi) = (self.parser.check_value_type(ty, offset)?, self.parser.parameter_attributes()?);
+            if abi.byval.is_some() && !ty.is_pointer() {
+                return Err(Error::new(offset, "only a pointer can be `byval`"));
+            }
+            let argument = self.operand(ty)?;
+            self.scratch.operands.push(argument);
+            self.scratch.abis.push(abi);
+        }
+        Ok(())
+    }
+
+    /// Checks the arguments against the call's function type, and gives how many of them a variadic one names.
+    fn check_arguments(&self, declared: &FunctionType) -> Result<Option<u32>> {
+        let (arguments, fixed) = (&self.scratch.operands[1..], declared.parameters.len());
+        let types = arguments.iter().map(|&argument| self.function.ty(argument));
+        if !types
+            .take(if declared.is_variadic { fixed } else { usize::MAX })
+            .eq(declared.parameters.iter().copied())
+        {
+            return Err(Error::new(self.start, "the arguments of this call do not fit its function type"));
+        }
+        Ok(declared.is_variadic.then_some(fixed as u32))
+    }
+
+    /// Adds what the callee's own header says, as LLVM does where the types agree.
+    fn inherit(&mut self, header: &Header, ty: Type, call: &mut Call) {
+        call.attributes = call.attributes | header.attributes;
+        let signature = &header.signature;
+        if signature.result.ty == ty {
+            call.result = Abi::merged(call.result, signature.result.abi);
+        }
+        let arguments = self.scratch.operands[1..].iter().zip(&mut self.scratch.abis);
+        for ((&argument, abi), parameter) in arguments.zip(&signature.parameters) {
+            if self.function.ty(argument) == parameter.ty {
+                *abi = Abi::merged(*abi, parameter.abi);
+            }
+        }
+    }
+
+    /// Reads the callee if it is an intrinsic or inline assembly.
+    #[inline]
+    fn special_callee(&mut self, ty: Type) -> Result<Option<Meaning>> {
+        let (offset, place) = (self.parser.offset(), (self.parser.at, self.parser.end));
+        if self.parser.eat_word("asm") {
+            return self.assembly(ty, offset).map(|intrinsic| Some(Meaning::Intrinsic(intrinsic)));
+        }
+        if self.parser.peek() != b'@' || !matches!(self.parser.byte(self.parser.at + 1), b'l' | b'"') {
+            return Ok(None);
+        }
+        let Some(name) = reserved(self.parser.name(b'@')?) else {
+            (self.parser.at, self.parser.end) = place;
+            return Ok(None);
+        };
+        let text = std::str::from_utf8(name).unwrap_or_default();
+        let is_known =
+            |op: &Op| *op != host::FOREIGN_CALL || self.file.names.reserved.contains(&Name::Text(name));
+        let own = || (self.file.intrinsic)(text).filter(is_known).map(Meaning::Op);
+        let meaning = intrinsics::meaning(text).or_else(own);
+        meaning.map(Some).ok_or_else(|| unsupported(offset, format_args!("the intrinsic {}", shown(name))))
+    }
+
+    fn assembly(&mut self, ty: Type, offset: u32) -> Result<Intrinsic> {
+        while ["sideeffect", "alignstack", "inteldialect"].iter().any(|word| self.parser.eat_word(word)) {}
+        if !self.parser.string()?.trim_ascii().is_empty() {
+            return Err(unsupported(offset, "non-empty inline assembly (`asm`)"));
+        }
+        self.parser.expect(b',')?;
+        let constraints = self.parser.string()?.split(|&byte| byte == b',');
+        if ty == Type::VOID {
+            return Ok(Intrinsic::EmptyAssembly { tied: None });
+        }
+        let is_result = |constraint: &[u8]| constraint.starts_with(b"=") && !constraint.contains(&b'*');
+        let mut results = constraints.clone().enumerate().filter(|(_, constraint)| is_result(constraint));
+        let tied = results.next().filter(|_| results.next().is_none()).and_then(|(number, _)| {
+            let mut arguments = constraints.filter(|constraint| !is_result(constraint));
+            u8::try_from(arguments.position(|constraint| constraint == number.to_string().as_bytes())?).ok()
+        });
+        let refusal =
+            || unsupported(offset, "inline assembly (`asm`) with results other than one tied to an input");
+        Ok(Intrinsic::EmptyAssembly { tied: Some(tied.ok_or_else(refusal)?) })
+    }
+
+    fn intrinsic_call(&mut self, meaning: Meaning, ty: Type, flags: Flags) -> Result<Read> {
+        self.arguments(true)?;
+        self.parser.call_attributes()?;
+        if meaning == Meaning::Intrinsic(Intrinsic::Hint) && self.parser.eat(b'[') {
+            let mut first = true;
+            while self.parser.list_continues(b']', &mut first)? {
+                self.parser.string()?;
+                self.arguments(true)?;
+            }
+        }
+        let operation = match meaning {
+            Meaning::DebugRecord => return Ok(Read::DebugRecord),
+            Meaning::Op(op) if op >= Op::OPAQUE => Operation::new(op, ty),
+            Meaning::Op(op) => Operation::new(op, ty).with_flags(flags),
+            Meaning::Flagged(op, flag) => {
+                let is_set = self.scratch.operands.pop().and_then(|last| self.truth(last));
+                let fault =
+                    || Error::new(self.start, format!("`llvm.{op:?}` takes a value and a constant i1"));
+                Operation::new(op, ty).with_flags(if is_set.ok_or_else(fault)? { flag } else { Flags::NONE })
+            }
+            Meaning::Trap => {
+                self.scratch.operands.clear();
+                Operation::new(Op::TRAP, ty)
+            }
+            Meaning::Intrinsic(_) => Operation::new(host::INTRINSIC, ty),
+        };
+        let value = self.function.create(operation, &self.scratch.operands, self.start);
+        if let Meaning::Intrinsic(intrinsic) = meaning {
+            self.function.set_intrinsic(value, intrinsic, &self.scratch.abis);
+        }
+        Ok(Read::Instruction(value))
+    }
+
+    fn truth(&self, value: Value) -> Option<bool> {
+        self.function.constant_bits(value).filter(|_| self.function.ty(value) == Type::I1).map(|bit| bit == 1)
+    }
+}
