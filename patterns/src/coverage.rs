@@ -1,6 +1,6 @@
 //! The ways in which a target's rules can compile each shape, for [`patsel_core::plan`].
 
-use patsel_core::plan::{self, Choice, Means, Shape};
+use patsel_core::plan::{self, Choice, LegalizeAction, Shape};
 use patsel_core::{Cond, FeatureSet, Op, Type};
 use patsel_meaning::{Expr, Input};
 use rustc_hash::FxHashMap;
@@ -14,15 +14,15 @@ use crate::model::{
 pub struct Coverage {
     pub shapes: Vec<Shape>,
     /// Rules come in the order in which they are tried.
-    pub ways: Vec<Way>,
+    pub alternatives: Vec<Alternative>,
     index: FxHashMap<Shape, u32>,
 }
 
 #[derive(Debug)]
-pub struct Way {
+pub struct Alternative {
     /// A place in [`Coverage::shapes`], as each of `needs` is.
     pub shape: u32,
-    pub means: Means<RuleId>,
+    pub action: LegalizeAction<RuleId>,
     pub condition: Condition,
     pub modes: ModeSet,
     pub cost: u32,
@@ -38,16 +38,16 @@ impl Coverage {
             program.subtargets.modes.ids().map(|mode| (mode, vector_types(program, mode))).collect();
         for (id, rule) in program.rules_of(RuleKind::Pat) {
             for instance in &rule.instances {
-                coverage.add_rule(program, rule, instance, None, Means::Select(id));
+                coverage.add_rule(program, rule, instance, None, LegalizeAction::Select(id));
             }
         }
         for (id, rule) in program.rules_of(RuleKind::Lower) {
             for (number, instance) in (0..).zip(&rule.instances) {
-                let means = Means::Lower { rule: id, instance: number };
-                coverage.add_rule(program, rule, instance, None, means);
+                let action = LegalizeAction::Lower { rule: id, instance: number };
+                coverage.add_rule(program, rule, instance, None, action);
                 for (mode, vectors) in vectors.iter().filter(|(mode, _)| instance.modes.contains(*mode)) {
                     for lanes in lane_counts(rule, instance, vectors) {
-                        coverage.add_rule(program, rule, instance, Some((lanes, *mode)), means);
+                        coverage.add_rule(program, rule, instance, Some((lanes, *mode)), action);
                     }
                 }
             }
@@ -58,7 +58,7 @@ impl Coverage {
             }
         }
         for shape in 0..coverage.shapes.len() as u32 {
-            coverage.add_engine_way(program, shape);
+            coverage.add_built_in(program, shape);
             coverage.add_halves(program, shape);
         }
         coverage
@@ -68,22 +68,33 @@ impl Coverage {
         self.index.get(&shape).copied()
     }
 
-    /// The choice for each shape on one subtarget; its `way` is a place in [`Coverage::ways`].
+    /// The choice for each shape on one subtarget; its `alternative` is a place in [`Coverage::alternatives`].
     pub fn plan(&self, program: &Program, features: FeatureSet) -> Vec<Option<Choice>> {
         let mode = program.subtargets.mode_of(features);
-        let is_usable = |way: &Way| {
-            !way.is_partial
-                && mode.is_some_and(|mode| way.modes.contains(mode))
-                && way.condition.holds(features)
+        let is_usable = |alternative: &Alternative| {
+            !alternative.is_partial
+                && mode.is_some_and(|mode| alternative.modes.contains(mode))
+                && alternative.condition.holds(features)
         };
-        let (places, usable): (Vec<u32>, Vec<plan::Way>) = (0..)
-            .zip(&self.ways)
-            .filter(|(_, way)| is_usable(way))
-            .map(|(place, way)| (place, plan::Way { shape: way.shape, cost: way.cost, needs: &way.needs }))
+        let (places, usable): (Vec<u32>, Vec<plan::Alternative>) = (0..)
+            .zip(&self.alternatives)
+            .filter(|(_, alternative)| is_usable(alternative))
+            .map(|(place, alternative)| {
+                (
+                    place,
+                    plan::Alternative {
+                        shape: alternative.shape,
+                        cost: alternative.cost,
+                        needs: &alternative.needs,
+                    },
+                )
+            })
             .unzip();
         let choices = plan::cheapest(self.shapes.len(), &usable).into_iter();
         choices
-            .map(|choice| choice.map(|choice| Choice { way: places[choice.way as usize], ..choice }))
+            .map(|choice| {
+                choice.map(|choice| Choice { alternative: places[choice.alternative as usize], ..choice })
+            })
             .collect()
     }
 
@@ -100,7 +111,7 @@ impl Coverage {
         rule: &Rule,
         instance: &Instance,
         vector: Option<(u32, ModeId)>,
-        means: Means<RuleId>,
+        action: LegalizeAction<RuleId>,
     ) {
         let (lanes, modes) =
             vector.map_or((None, instance.modes), |(lanes, mode)| (Some(lanes), ModeSet::single(mode)));
@@ -127,7 +138,7 @@ impl Coverage {
             };
             let shape = self.intern(root);
             let condition = rule.condition.clone();
-            self.ways.push(Way { shape, means, condition, modes, cost, needs, is_partial });
+            self.alternatives.push(Alternative { shape, action, condition, modes, cost, needs, is_partial });
         }
     }
 
@@ -140,12 +151,20 @@ impl Coverage {
         let half = half.and_then(|(result, operand)| self.index_of(Shape { result, operand, ..whole }));
         if let Some(half) = half.filter(|&half| is_divisible && half != shape) {
             let modes = ModeSet(program.subtargets.modes.ids().map(|mode| ModeSet::single(mode).0).sum());
-            let (means, condition, needs) = (Means::Halves, Condition::always(), vec![half; 2]);
-            self.ways.push(Way { shape, means, condition, modes, cost: 0, needs, is_partial: false });
+            let (action, condition, needs) = (LegalizeAction::Halves, Condition::always(), vec![half; 2]);
+            self.alternatives.push(Alternative {
+                shape,
+                action,
+                condition,
+                modes,
+                cost: 0,
+                needs,
+                is_partial: false,
+            });
         }
     }
 
-    fn add_engine_way(&mut self, program: &Program, shape: u32) {
+    fn add_built_in(&mut self, program: &Program, shape: u32) {
         let Shape { op, result, operand, .. } = self.shapes[shape as usize];
         let call = program.operations.get(op).and_then(|operation| operation.libcall.as_ref());
         let is_scalar_float = |ty: Type| ty.is_float() && !ty.is_vector();
@@ -157,21 +176,21 @@ impl Coverage {
             _ => None,
         };
         for mode in program.subtargets.modes.ids() {
-            let (means, condition, cost) = match (call, unheld) {
-                (Some(call), _) => (Means::Call, call.condition.clone(), call.cost),
+            let (action, condition, cost) = match (call, unheld) {
+                (Some(call), _) => (LegalizeAction::Call, call.condition.clone(), call.cost),
                 (None, Some(ty)) => {
                     let classes =
                         program.machine.classes.values().iter().filter(|class| class.holds(ty, mode));
                     let held = classes.fold(Condition::never(), |held, class| held.or(&class.condition));
-                    (Means::Structure, held.negated(&program.subtargets.features), 0)
+                    (LegalizeAction::Structure, held.negated(&program.subtargets.features), 0)
                 }
                 (None, None) => return,
             };
             if !condition.is_never() {
                 let modes = ModeSet::single(mode);
-                self.ways.push(Way {
+                self.alternatives.push(Alternative {
                     shape,
-                    means,
+                    action,
                     condition,
                     modes,
                     cost,

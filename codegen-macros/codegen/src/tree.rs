@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use patsel_core::Op;
-use patsel_patterns::matcher::{Binding, Key, Matcher, Order, Step, Test};
+use patsel_patterns::matcher::{Binding, Decision, Key, Matcher, Order, Test};
 use patsel_patterns::model::{BindingId, Id, NodeId, NodeKind, RuleId, RuleKind};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -101,11 +101,11 @@ impl Family<'_> {
     }
 }
 
-fn tries(steps: &[Step]) -> usize {
-    let of_step = |step: &Step| match step {
-        Step::Switch { arms, .. } => arms.iter().map(|(_, steps)| tries(steps)).sum(),
-        Step::If { then, .. } | Step::BothOrders { then, .. } => tries(then),
-        Step::Try { .. } => 1,
+fn tries(steps: &[Decision]) -> usize {
+    let of_step = |step: &Decision| match step {
+        Decision::Switch { arms, .. } => arms.iter().map(|(_, steps)| tries(steps)).sum(),
+        Decision::If { then, .. } | Decision::BothOrders { then, .. } => tries(then),
+        Decision::Try { .. } => 1,
     };
     steps.iter().map(of_step).sum()
 }
@@ -180,7 +180,7 @@ impl<'a> Writer<'a> {
     }
 
     /// With `by_operation`, each arm of a switch on an operation is a function.
-    fn steps(&mut self, steps: &'a [Step], by_operation: bool) -> TokenStream {
+    fn steps(&mut self, steps: &'a [Decision], by_operation: bool) -> TokenStream {
         let runs = short_runs(steps, |step| if by_operation { 0 } else { tries(std::slice::from_ref(step)) });
         if runs.len() > 1 {
             return runs
@@ -197,27 +197,27 @@ impl<'a> Writer<'a> {
         code
     }
 
-    fn step(&mut self, step: &'a Step, by_operation: bool, code: &mut TokenStream) {
+    fn step(&mut self, step: &'a Decision, by_operation: bool, code: &mut TokenStream) {
         for binding in self.bindings_of(step) {
             self.declare(binding, code);
         }
         code.extend(match step {
-            Step::Switch { on, arms } if arms.len() > 1 || by_operation => {
+            Decision::Switch { on, arms } if arms.len() > 1 || by_operation => {
                 self.switch(*on, arms, by_operation)
             }
-            Step::Switch { .. } | Step::If { .. } => self.conjunction(step),
-            Step::BothOrders { of, then } => {
+            Decision::Switch { .. } | Decision::If { .. } => self.conjunction(step),
+            Decision::BothOrders { of, then } => {
                 let (exchange, then) = (exchange_variable(*of), self.steps(then, false));
                 quote!(for #exchange in 0..2usize { #then })
             }
-            Step::Try { rule, .. } => {
+            Decision::Try { rule, .. } => {
                 let arguments: Vec<Ident> = self.bindings_of(step).into_iter().map(variable).collect();
                 self.family.attempt(&self.family.generator.names.rules[*rule], Some(*rule), &arguments)
             }
         });
     }
 
-    fn switch(&mut self, on: BindingId, arms: &'a [(Key, Vec<Step>)], by_operation: bool) -> TokenStream {
+    fn switch(&mut self, on: BindingId, arms: &'a [(Key, Vec<Decision>)], by_operation: bool) -> TokenStream {
         let runs = short_runs(arms, |(_, steps)| if by_operation { 0 } else { tries(steps) });
         let (is_split, mut code) = (runs.len() > 1, TokenStream::new());
         for run in if is_split { runs } else { arms.chunks(1).collect() } {
@@ -255,17 +255,17 @@ impl<'a> Writer<'a> {
     }
 
     /// One `if` for a test, and for all the single tests inside it that need no new variable.
-    fn conjunction(&mut self, first: &'a Step) -> TokenStream {
+    fn conjunction(&mut self, first: &'a Decision) -> TokenStream {
         let (mut tests, mut inside) = (Vec::new(), std::slice::from_ref(first));
         while let [step] = inside
             && self.bindings_of(step).iter().all(|binding| self.in_scope.contains(binding))
         {
             match step {
-                Step::If { test, then } => {
+                Decision::If { test, then } => {
                     tests.push(self.test(test));
                     inside = then;
                 }
-                Step::Switch { on, arms } if let [(key, then)] = &arms[..] => {
+                Decision::Switch { on, arms } if let [(key, then)] = &arms[..] => {
                     let (subject, wanted) = (subject(*on, *key), self.key(*key));
                     tests.push(quote!(#subject == #wanted));
                     tests.extend(self.may_fold(*on, *key));
@@ -278,11 +278,11 @@ impl<'a> Writer<'a> {
         quote!(if #(#tests)&&* { #then })
     }
 
-    fn bindings_of(&self, step: &Step) -> Vec<BindingId> {
+    fn bindings_of(&self, step: &Decision) -> Vec<BindingId> {
         match step {
-            Step::Switch { on: binding, .. } | Step::BothOrders { of: binding, .. } => vec![*binding],
-            Step::If { test, .. } => test.bindings().collect(),
-            Step::Try { rule, nodes } => {
+            Decision::Switch { on: binding, .. } | Decision::BothOrders { of: binding, .. } => vec![*binding],
+            Decision::If { test, .. } => test.bindings().collect(),
+            Decision::Try { rule, nodes } => {
                 self.parameters[rule].iter().filter_map(|node| nodes[node.index()]).collect()
             }
         }

@@ -21,6 +21,6 @@ mod target;
 pub use convention::{Argument, Assigner, CallingConvention};
 pub use driver::{Assembly, Compiled, Compiler, Report};
 #[doc(hidden)]
-pub use driver::{passing, study};
+pub use driver::{passing, recording};
 pub use options::{Error, Options, Pass, unknown};
 pub use target::{Architecture, Configuration, RelocationModel, Syntax, Target, Tuning};

@@ -25,9 +25,9 @@ pub struct Options {
     pub trace: bool,
     /// Whether to fill in `Report::times`.
     pub time_passes: bool,
-    /// With this, `Report::study` has every firing, and a close look at what comes from these bytes of the source.
+    /// With this, `Report::recording` has every firing, and a close look at what comes from these bytes of the source.
     #[doc(hidden)]
-    pub study: Option<std::ops::Range<u32>>,
+    pub recording: Option<std::ops::Range<u32>>,
 }
 
 macro_rules! passes {

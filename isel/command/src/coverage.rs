@@ -40,7 +40,7 @@ struct Tally {
 impl Coverage {
     pub fn run(self, targets: &[&dyn Target]) -> Outcome {
         let mut options = self.target.options();
-        options.study = Some(0..0);
+        options.recording = Some(0..0);
         let (mut tally, mut chosen) = (Tally::default(), None);
         for input in &self.inputs {
             let source = files::read(input)?;
@@ -56,9 +56,9 @@ impl Coverage {
             }
             let mut report = Report::default();
             compiler.assembly(&mut report).map_err(|error| failure(error, &source))?;
-            tally
-                .fired
-                .extend(report.study.firings.iter().map(|firing| (firing.rule.name, firing.rule.position)));
+            tally.fired.extend(
+                report.recording.firings.iter().map(|firing| (firing.rule.name, firing.rule.position)),
+            );
             tally.subtargets.extend(compiler.feature_sets());
         }
 

@@ -47,7 +47,7 @@ pub struct Isa<'a> {
 
 /// An instruction with its symbols resolved.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct LinkedInst {
     /// What it does.
     pub instruction: InstructionId,
     /// One for each of the record's operands, flags included.
@@ -118,7 +118,7 @@ impl<'a> Isa<'a> {
         opcode: Opcode,
         operands: &[Operand],
         address: &mut dyn FnMut(Operand) -> u64,
-    ) -> Result<Step> {
+    ) -> Result<LinkedInst> {
         let id = InstructionId(opcode.0.into());
         let instruction = self.model.machine.instructions.values().get(opcode.index());
         let Some(instruction) = instruction.filter(|instruction| !instruction.is_pseudo) else {
@@ -146,7 +146,7 @@ impl<'a> Isa<'a> {
                 return Err(Error::new("its tied operands are in two registers"));
             }
         }
-        Ok(Step { instruction: id, places })
+        Ok(LinkedInst { instruction: id, places })
     }
 
     fn place(

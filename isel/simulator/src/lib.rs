@@ -17,7 +17,7 @@ mod simulator;
 mod wave;
 
 pub use bits::{Bits, Noise};
-pub use isa::{Isa, Step, load, open};
+pub use isa::{Isa, LinkedInst, load, open};
 pub use meaning::{Binding, Effects, Meaning};
 pub use memory::{Contents, Memory};
 pub use processor::{Jump, Processor};

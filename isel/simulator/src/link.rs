@@ -1,6 +1,6 @@
 //! What the assembler, the linker and the loader would do: gives everything an address, and fills memory.
 
-use crate::{Contents, Error, Isa, Memory, Result, Step};
+use crate::{Contents, Error, Isa, LinkedInst, Memory, Result};
 use patsel_backend::Compiled;
 use patsel_backend::boundary::FIRST_LABEL;
 use patsel_ir::{Base, Chunk, Definition, Global, GlobalId, Label, Linkage, Module};
@@ -30,7 +30,7 @@ pub(crate) struct Image<'a> {
 /// A function's instructions.
 pub(crate) struct Body<'a> {
     pub compiled: &'a Compiled<'a>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<LinkedInst>,
     /// One for each step.
     pub notes: Vec<Note>,
     start: u64,

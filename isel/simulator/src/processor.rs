@@ -2,7 +2,7 @@
 
 use crate::isa::Place;
 use crate::registers::physical;
-use crate::{Bits, Effects, Error, Isa, Memory, Noise, Registers, Result, Step};
+use crate::{Bits, Effects, Error, Isa, LinkedInst, Memory, Noise, Registers, Result};
 use smallvec::SmallVec;
 
 /// A machine that issues instructions, and leaves it to its user to choose the next.
@@ -34,7 +34,7 @@ impl<'a> Processor<'a> {
 
     /// Runs instructions that issue together: all read before any writes, but for `Forwarded` inputs, and the
     /// first jump wins.
-    pub fn issue(&mut self, packet: &[Step]) -> Result<Option<Jump>> {
+    pub fn issue(&mut self, packet: &[LinkedInst]) -> Result<Option<Jump>> {
         if let ([step], [_, ..]) = (packet, &self.lanes[..]) {
             let target = self.issue_in_lanes(step).map_err(|error| self.blame(step, error))?;
             return Ok(target.map(|target| Jump { by: 0, target }));
@@ -56,19 +56,23 @@ impl<'a> Processor<'a> {
         Ok(jump)
     }
 
-    fn blame(&self, step: &Step, error: Error) -> Error {
+    fn blame(&self, step: &LinkedInst, error: Error) -> Error {
         error.during(format_args!("`{}`", self.isa.instruction(step.instruction).name))
     }
 
     /// A value for each operand. Those of the outputs are empty.
-    pub(crate) fn inputs(&self, step: &Step, read: impl Fn(usize, Place) -> Bits) -> SmallVec<[Bits; 6]> {
+    pub(crate) fn inputs(
+        &self,
+        step: &LinkedInst,
+        read: impl Fn(usize, Place) -> Bits,
+    ) -> SmallVec<[Bits; 6]> {
         let outputs = self.isa.instruction(step.instruction).output_count;
         let value = |(index, &place)| if index < outputs { Bits::default() } else { read(index, place) };
         step.places.iter().enumerate().map(value).collect()
     }
 
     /// Works out what an instruction would do, and changes nothing.
-    pub(crate) fn evaluate(&mut self, step: &Step, values: &[Bits]) -> Result<Effects> {
+    pub(crate) fn evaluate(&mut self, step: &LinkedInst, values: &[Bits]) -> Result<Effects> {
         let instruction = self.isa.instruction(step.instruction);
         if instruction.is_trap {
             return Err(Error::new("the program traps"));
@@ -80,7 +84,7 @@ impl<'a> Processor<'a> {
         Ok(effects)
     }
 
-    fn commit(&mut self, step: &Step, effects: &Effects) -> Result<()> {
+    fn commit(&mut self, step: &LinkedInst, effects: &Effects) -> Result<()> {
         let instruction = self.isa.instruction(step.instruction);
         for &register in &instruction.defs {
             self.registers.forget(physical(register));
@@ -112,7 +116,7 @@ pub(crate) fn write(registers: &mut Registers, place: Place, value: &Bits) {
 }
 
 /// What the first instructions of a packet, whose effects are `pending`, write to a register.
-fn written_by(packet: &[Step], pending: &[Effects], wanted: Place) -> Result<Bits> {
+fn written_by(packet: &[LinkedInst], pending: &[Effects], wanted: Place) -> Result<Bits> {
     let mut outputs =
         packet.iter().zip(pending).flat_map(|(step, effects)| step.places.iter().zip(&effects.outputs));
     let found = outputs.find(

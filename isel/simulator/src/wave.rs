@@ -2,7 +2,7 @@
 
 use crate::isa::Place;
 use crate::processor::{read, write};
-use crate::{Bits, Effects, Processor, Result, Step};
+use crate::{Bits, Effects, LinkedInst, Processor, Result};
 use patsel_machine::PhysReg;
 use patsel_patterns::model::{Machine, OperandKind, RegisterId, Sharing};
 use smallvec::SmallVec;
@@ -57,7 +57,7 @@ impl Processor<'_> {
 
     /// Runs one instruction in every lane that has been added, which are those of the execution mask.
     /// The wave jumps if any lane does.
-    pub(crate) fn issue_in_lanes(&mut self, step: &Step) -> Result<Option<u64>> {
+    pub(crate) fn issue_in_lanes(&mut self, step: &LinkedInst) -> Result<Option<u64>> {
         let (machine, instruction) = (&self.isa.model.machine, self.isa.instruction(step.instruction));
         let owners = instruction.operands.iter().zip(&step.places);
         let owners: SmallVec<[Owner; 6]> =

@@ -54,7 +54,7 @@ impl Shape {
 
 /// What compiles a shape. `R` identifies a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Means<R> {
+pub enum LegalizeAction<R> {
     /// A `Pat`.
     Select(R),
     /// A `Lower` rule at one of its instances, whose types are given the shape's lanes if it is lane-wise.
@@ -67,39 +67,39 @@ pub enum Means<R> {
     Halves,
 }
 
-impl<R> Means<R> {
+impl<R> LegalizeAction<R> {
     pub fn rule(self) -> Option<R> {
         match self {
-            Means::Select(rule) | Means::Lower { rule, .. } => Some(rule),
-            Means::Call | Means::Structure | Means::Halves => None,
+            LegalizeAction::Select(rule) | LegalizeAction::Lower { rule, .. } => Some(rule),
+            LegalizeAction::Call | LegalizeAction::Structure | LegalizeAction::Halves => None,
         }
     }
 
     /// As it is [packed](crate::packed).
     pub fn to_numbers(self, number: impl Fn(R) -> u32) -> [u32; 3] {
         match self {
-            Means::Select(rule) => [0, number(rule), 0],
-            Means::Lower { rule, instance } => [1, number(rule), instance],
-            Means::Call => [2, 0, 0],
-            Means::Structure => [3, 0, 0],
-            Means::Halves => [4, 0, 0],
+            LegalizeAction::Select(rule) => [0, number(rule), 0],
+            LegalizeAction::Lower { rule, instance } => [1, number(rule), instance],
+            LegalizeAction::Call => [2, 0, 0],
+            LegalizeAction::Structure => [3, 0, 0],
+            LegalizeAction::Halves => [4, 0, 0],
         }
     }
 
     pub fn from_numbers([kind, number, instance]: [u32; 3], rule: impl Fn(u32) -> R) -> Self {
         match kind {
-            0 => Means::Select(rule(number)),
-            1 => Means::Lower { rule: rule(number), instance },
-            2 => Means::Call,
-            3 => Means::Structure,
-            _ => Means::Halves,
+            0 => LegalizeAction::Select(rule(number)),
+            1 => LegalizeAction::Lower { rule: rule(number), instance },
+            2 => LegalizeAction::Call,
+            3 => LegalizeAction::Structure,
+            _ => LegalizeAction::Halves,
         }
     }
 }
 
 /// One way to compile a shape. Shapes are known by their places in the caller's table.
 #[derive(Clone, Copy, Debug)]
-pub struct Way<'a> {
+pub struct Alternative<'a> {
     pub shape: u32,
     /// What it costs beyond its needs.
     pub cost: u32,
@@ -110,48 +110,49 @@ pub struct Way<'a> {
 /// The best way to compile a shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Choice {
-    /// Its place among the ways given.
-    pub way: u32,
+    /// Its place among the alternatives given.
+    pub alternative: u32,
     /// With all that it needs.
     pub cost: u32,
     /// When it was settled. All that it needs has a lower rank, so lowering towards lower ranks ends.
     pub rank: u32,
 }
 
-/// The best of `ways` for each of `shape_count` shapes, or `None` for a hole.
+/// The best of `alternatives` for each of `shape_count` shapes, or `None` for a hole.
 ///
-/// A way without needs is an instruction or a call. It is taken even where a chain of rules would cost
-/// less, since the selector would take it. Of equally cheap ways, the first wins.
-pub fn cheapest(shape_count: usize, ways: &[Way<'_>]) -> Vec<Option<Choice>> {
+/// An alternative without needs is an instruction or a call. It is taken even where a chain of rules would cost
+/// less, since the selector would take it. Of equally cheap alternatives, the first wins.
+pub fn cheapest(shape_count: usize, alternatives: &[Alternative<'_>]) -> Vec<Option<Choice>> {
     let mut is_direct = vec![false; shape_count];
     let mut waiting_on = vec![Vec::new(); shape_count];
     let mut ready = BinaryHeap::new();
-    for (index, way) in (0u32..).zip(ways) {
-        if way.needs.is_empty() {
-            is_direct[way.shape as usize] = true;
-            ready.push(Reverse((way.cost, index)));
+    for (index, alternative) in (0u32..).zip(alternatives) {
+        if alternative.needs.is_empty() {
+            is_direct[alternative.shape as usize] = true;
+            ready.push(Reverse((alternative.cost, index)));
         }
-        for &need in way.needs {
+        for &need in alternative.needs {
             waiting_on[need as usize].push(index);
         }
     }
 
     // Dijkstra's algorithm, where an edge opens once all that it needs is settled.
-    let mut progress: Vec<(usize, u32)> = ways.iter().map(|way| (way.needs.len(), way.cost)).collect();
+    let mut progress: Vec<(usize, u32)> =
+        alternatives.iter().map(|alternative| (alternative.needs.len(), alternative.cost)).collect();
     let mut choices = vec![None; shape_count];
     let mut rank = 0;
-    while let Some(Reverse((cost, way))) = ready.pop() {
-        let shape = ways[way as usize].shape as usize;
+    while let Some(Reverse((cost, alternative))) = ready.pop() {
+        let shape = alternatives[alternative as usize].shape as usize;
         if choices[shape].is_some() {
             continue;
         }
-        choices[shape] = Some(Choice { way, cost, rank });
+        choices[shape] = Some(Choice { alternative, cost, rank });
         rank += 1;
         for &waiter in &waiting_on[shape] {
             let (missing, total) = &mut progress[waiter as usize];
             *missing -= 1;
             *total = total.saturating_add(cost);
-            if *missing == 0 && !is_direct[ways[waiter as usize].shape as usize] {
+            if *missing == 0 && !is_direct[alternatives[waiter as usize].shape as usize] {
                 ready.push(Reverse((*total, waiter)));
             }
         }
@@ -163,18 +164,20 @@ pub fn cheapest(shape_count: usize, ways: &[Way<'_>]) -> Vec<Option<Choice>> {
 mod tests {
     use super::*;
 
-    fn chosen(shape_count: usize, ways: &[(u32, u32, &[u32])]) -> Vec<Option<(u32, u32)>> {
-        let ways: Vec<Way> = ways.iter().map(|&(shape, cost, needs)| Way { shape, cost, needs }).collect();
-        cheapest(shape_count, &ways)
+    fn chosen(shape_count: usize, alternatives: &[(u32, u32, &[u32])]) -> Vec<Option<(u32, u32)>> {
+        let alternatives: Vec<Alternative> =
+            alternatives.iter().map(|&(shape, cost, needs)| Alternative { shape, cost, needs }).collect();
+        cheapest(shape_count, &alternatives)
             .iter()
-            .map(|choice| choice.map(|choice| (choice.way, choice.cost)))
+            .map(|choice| choice.map(|choice| (choice.alternative, choice.cost)))
             .collect()
     }
 
     #[test]
     fn takes_the_cheapest_chain() {
-        let ways: &[(u32, u32, &[u32])] = &[(0, 1, &[]), (1, 5, &[]), (2, 0, &[1]), (2, 0, &[0, 0, 0])];
-        assert_eq!(chosen(3, ways), [Some((0, 1)), Some((1, 5)), Some((3, 3))]);
+        let alternatives: &[(u32, u32, &[u32])] =
+            &[(0, 1, &[]), (1, 5, &[]), (2, 0, &[1]), (2, 0, &[0, 0, 0])];
+        assert_eq!(chosen(3, alternatives), [Some((0, 1)), Some((1, 5)), Some((3, 3))]);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! What comes of asking whether a condition can hold, short of yes or no.
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Silence {
+pub enum NoAnswer {
     OutOfTime,
     /// More time would not help this way of asking.
     Unsuited,
@@ -18,11 +18,11 @@ pub enum Finding {
 }
 
 impl Finding {
-    pub fn can_hold(self) -> Result<bool, Silence> {
+    pub fn can_hold(self) -> Result<bool, NoAnswer> {
         match self {
             Finding::Impossible => Ok(false),
-            Finding::Open => Err(Silence::Unsuited),
-            Finding::OutOfSteps => Err(Silence::OutOfTime),
+            Finding::Open => Err(NoAnswer::Unsuited),
+            Finding::OutOfSteps => Err(NoAnswer::OutOfTime),
         }
     }
 }

@@ -9,7 +9,7 @@ use patsel_patterns::model::{NodeId, NodeKind};
 use patsel_patterns::obligations::{Obligation, Role, Unknown};
 use patsel_patterns::sampling::Sampler;
 
-use crate::answer::Silence;
+use crate::answer::NoAnswer;
 use crate::diagrams::Direction;
 use crate::instance::{Case, Verdict};
 use crate::oracle::{Engine, Query};
@@ -25,8 +25,8 @@ const TIME_FACTOR: u32 = 4;
 type Split = (NodeId, Vec<U256>);
 
 impl Case<'_> {
-    pub fn split(&self, sampler: &Sampler, limit: Duration) -> Result<Verdict, Silence> {
-        let (mut splits, mut count, mut silence) = (Vec::<Split>::new(), 1, Silence::Unsuited);
+    pub fn split(&self, sampler: &Sampler, limit: Duration) -> Result<Verdict, NoAnswer> {
+        let (mut splits, mut count, mut no_answer) = (Vec::<Split>::new(), 1, NoAnswer::Unsuited);
         for (leaf, values) in self.candidates(sampler) {
             let is_new = splits.iter().all(|(node, _)| *node != leaf.node);
             if is_new && splits.len() < MAX_SPLITS && count * values.len() <= MAX_CASES {
@@ -36,13 +36,13 @@ impl Case<'_> {
                         splits.push((leaf.node, values));
                     }
                     Ok(false) => {}
-                    Err(crash @ Silence::Failed(_)) => return Err(crash),
-                    Err(why) => silence = why,
+                    Err(crash @ NoAnswer::Failed(_)) => return Err(crash),
+                    Err(why) => no_answer = why,
                 }
             }
         }
         if splits.is_empty() {
-            return Err(silence);
+            return Err(no_answer);
         }
         let deadline = Instant::now().checked_add(limit.saturating_mul(TIME_FACTOR));
         self.each_case(&splits, limit, deadline, &mut Strategy::default())
@@ -54,16 +54,16 @@ impl Case<'_> {
         limit: Duration,
         deadline: Option<Instant>,
         strategy: &mut Strategy,
-    ) -> Result<Verdict, Silence> {
+    ) -> Result<Verdict, NoAnswer> {
         if self.obligation.failures.is_empty() {
             return Ok(Verdict::Proved);
         }
         if deadline.is_some_and(|deadline| Instant::now() > deadline) {
-            return Err(Silence::OutOfTime);
+            return Err(NoAnswer::OutOfTime);
         }
         let Some(((leaf, values), others)) = splits.split_first() else {
             return match self.decide(&mut self.open_queries(), None, limit, strategy) {
-                Verdict::Unproved(reason) if reason.is_time() => Err(Silence::OutOfTime),
+                Verdict::Unproved(reason) if reason.is_time() => Err(NoAnswer::OutOfTime),
                 verdict => Ok(verdict),
             };
         };
@@ -108,7 +108,7 @@ impl Case<'_> {
     }
 
     /// Whether the rule is right wherever `leaf` is none of `values`.
-    fn is_confined(&self, leaf: Term, values: &[U256], limit: Duration) -> Result<bool, Silence> {
+    fn is_confined(&self, leaf: Term, values: &[U256], limit: Duration) -> Result<bool, NoAnswer> {
         let Obligation { terms, fires, matters, fails, .. } = &self.obligation;
         let mut terms: Terms = terms.clone();
         let outside = values.iter().fold(terms.bool(true), |so_far, value| {

@@ -7,8 +7,8 @@ use patsel_patterns::model::NodeId;
 use patsel_patterns::obligations::{Lanes, Obligation, Subject};
 use patsel_patterns::sampling::{Counterexample, Memory, Sampler};
 
-use crate::answer::Silence;
-use crate::cache::Entry;
+use crate::answer::NoAnswer;
+use crate::cache::CachedAnswer;
 use crate::oracle::{Engine, Oracle, Query};
 use crate::strategy::{Method, Strategy};
 use crate::{Reason, Refutation};
@@ -92,7 +92,7 @@ impl<'a> Case<'a> {
             vec![*fails]
         };
         let queries = conditions.into_iter().map(|condition| Query::new(terms, condition));
-        queries.filter(|query| self.oracle.recall(query) != Some(Entry::CanHold(false))).collect()
+        queries.filter(|query| self.oracle.recall(query) != Some(CachedAnswer::CanHold(false))).collect()
     }
 
     /// It is split into cases only if there is a `sampler`, whose samples suggest them.
@@ -104,7 +104,7 @@ impl<'a> Case<'a> {
         strategy: &mut Strategy,
     ) -> Verdict {
         let has_outlasted =
-            |query| matches!(self.oracle.recall(query), Some(Entry::Outlasted(time)) if time >= limit);
+            |query| matches!(self.oracle.recall(query), Some(CachedAnswer::Outlasted(time)) if time >= limit);
         match open.last() {
             None => return Verdict::Proved,
             Some(query) if has_outlasted(query) => return self.out_of_time(),
@@ -113,24 +113,24 @@ impl<'a> Case<'a> {
         let answer = strategy.pursue(limit, |method, time| match method {
             Method::Whole(engine) => self.ask(open, engine, time),
             Method::Cases => {
-                let verdict = self.split(sampler.ok_or(Silence::Unsuited)?, time)?;
+                let verdict = self.split(sampler.ok_or(NoAnswer::Unsuited)?, time)?;
                 if let Verdict::Proved = verdict {
-                    open.iter().for_each(|query| self.oracle.remember(query, Entry::CanHold(false)));
+                    open.iter().for_each(|query| self.oracle.remember(query, CachedAnswer::CanHold(false)));
                 }
                 Ok(verdict)
             }
         });
         match (answer, open.last()) {
             (Ok(verdict), _) => verdict,
-            (Err(Silence::Failed(why)), _) => Verdict::Unproved(Reason::Solver(why)),
+            (Err(NoAnswer::Failed(why)), _) => Verdict::Unproved(Reason::Solver(why)),
             (Err(_), stubborn) => {
-                stubborn.inspect(|query| self.oracle.remember(query, Entry::Outlasted(limit)));
+                stubborn.inspect(|query| self.oracle.remember(query, CachedAnswer::Outlasted(limit)));
                 self.out_of_time()
             }
         }
     }
 
-    fn ask(&self, open: &mut Vec<Query>, engine: Engine, limit: Duration) -> Result<Verdict, Silence> {
+    fn ask(&self, open: &mut Vec<Query>, engine: Engine, limit: Duration) -> Result<Verdict, NoAnswer> {
         while let Some(query) = open.last() {
             if self.oracle.can_hold(query, engine, limit)? {
                 return self.confirm(query.condition);
@@ -146,7 +146,7 @@ impl<'a> Case<'a> {
     }
 
     /// Runs the solver's model. Only what the evaluator also finds wrong is a counterexample.
-    fn confirm(&self, condition: Term) -> Result<Verdict, Silence> {
+    fn confirm(&self, condition: Term) -> Result<Verdict, NoAnswer> {
         let mut terms = self.obligation.terms.clone();
         let mut bytes = Vec::new();
         for &(start, count) in &self.obligation.loads {

@@ -8,8 +8,8 @@ use patsel_meaning::{Isolated, Term, Terms, U256};
 use patsel_patterns::digest::Digest;
 
 use crate::Settings;
-use crate::answer::Silence;
-use crate::cache::{Cache, Entry};
+use crate::answer::NoAnswer;
+use crate::cache::{Cache, CachedAnswer};
 use crate::diagrams::{self, Direction};
 use crate::enumeration;
 use crate::solver::{NoSolver, Process, Solver};
@@ -72,20 +72,20 @@ impl Oracle {
         })
     }
 
-    pub fn recall(&self, query: &Query) -> Option<Entry> {
+    pub fn recall(&self, query: &Query) -> Option<CachedAnswer> {
         locked(&self.cache).get(query.digest)
     }
 
-    pub fn remember(&self, query: &Query, entry: Entry) {
+    pub fn remember(&self, query: &Query, entry: CachedAnswer) {
         locked(&self.cache).insert(query.digest, entry);
     }
 
-    pub fn can_hold(&self, query: &Query, engine: Engine, limit: Duration) -> Result<bool, Silence> {
+    pub fn can_hold(&self, query: &Query, engine: Engine, limit: Duration) -> Result<bool, NoAnswer> {
         let (terms, condition) = (&query.alone.terms, query.alone.roots[0]);
         if let Some(constant) = terms.as_constant(condition) {
             return Ok(constant != 0);
         }
-        if let Some(Entry::CanHold(answer)) = self.recall(query) {
+        if let Some(CachedAnswer::CanHold(answer)) = self.recall(query) {
             return Ok(answer);
         }
         let steps =
@@ -99,7 +99,7 @@ impl Oracle {
             }
             Engine::Enumeration => enumeration::examine(terms, condition, steps).can_hold()?,
         };
-        self.remember(query, Entry::CanHold(answer));
+        self.remember(query, CachedAnswer::CanHold(answer));
         Ok(answer)
     }
 
@@ -109,7 +109,7 @@ impl Oracle {
         terms: &Terms,
         condition: Term,
         others: &[Term],
-    ) -> Result<BTreeMap<Term, U256>, Silence> {
+    ) -> Result<BTreeMap<Term, U256>, NoAnswer> {
         let roots = [&[condition], others].concat();
         let wanted = [&terms.variables(&roots), others].concat();
         let alone = terms.isolate(&[&[condition], &wanted[..]].concat());
@@ -122,11 +122,11 @@ impl Oracle {
         Ok(wanted.into_iter().zip(values).collect())
     }
 
-    fn with_process<T>(&self, ask: impl FnOnce(&mut Process) -> Result<T, Silence>) -> Result<T, Silence> {
+    fn with_process<T>(&self, ask: impl FnOnce(&mut Process) -> Result<T, NoAnswer>) -> Result<T, NoAnswer> {
         let idle = locked(&self.idle).pop();
         let mut process = idle
             .map_or_else(|| Process::start(self.solver), Ok)
-            .map_err(|error| Silence::Failed(error.to_string()))?;
+            .map_err(|error| NoAnswer::Failed(error.to_string()))?;
         let answer = ask(&mut process)?;
         locked(&self.idle).push(process);
         Ok(answer)

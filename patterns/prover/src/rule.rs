@@ -4,7 +4,7 @@ use patsel_meaning::Terms;
 use patsel_patterns::model::{NodeKind, Program, Rule};
 use patsel_patterns::obligations::{Lanes, Obligation, Role, Subject};
 
-use crate::answer::Silence;
+use crate::answer::NoAnswer;
 use crate::instance::{self, Experience, Verdict};
 use crate::oracle::{Engine, Oracle, Query};
 use crate::{Outcome, Reason, RuleReport};
@@ -88,7 +88,7 @@ fn example(subjects: &[Subject], oracle: &Oracle) -> Guard {
         match oracle.can_hold(&query, Engine::Solver, oracle.time_limit) {
             Ok(true) => return Guard::Holds(example_text(subject, &obligation, oracle)),
             Ok(false) => {}
-            Err(Silence::Failed(why)) => return Guard::Crashed(why),
+            Err(NoAnswer::Failed(why)) => return Guard::Crashed(why),
             Err(_) => guard = Guard::Undecided,
         }
     }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use patsel_meaning::U256;
 
-use crate::answer::Silence;
+use crate::answer::NoAnswer;
 
 /// However busy the machine, a query ends after this many times its limit.
 const MAX_SLOWDOWN: u32 = 20;
@@ -65,7 +65,7 @@ impl fmt::Display for NoSolver {
 
 impl std::error::Error for NoSolver {}
 
-/// It is of no use after a [`Silence`].
+/// It is of no use after a [`NoAnswer`].
 pub struct Process {
     solver: Solver,
     child: Child,
@@ -103,7 +103,7 @@ impl Process {
     }
 
     /// Whether the assertions in `text` can all hold.
-    pub fn check(&mut self, text: &str, has_functions: bool, limit: Duration) -> Result<bool, Silence> {
+    pub fn check(&mut self, text: &str, has_functions: bool, limit: Duration) -> Result<bool, NoAnswer> {
         let is_used = std::mem::replace(&mut self.is_used, true);
         let script = match self.solver {
             // Resetting z3 takes longer than most queries. Naming a tactic keeps it out of its slower incremental mode.
@@ -125,13 +125,13 @@ impl Process {
         match self.ask(&script, limit)?.trim() {
             "sat" => Ok(true),
             "unsat" => Ok(false),
-            "unknown" => Err(Silence::Unsuited),
-            other => Err(Silence::Failed(format!("it answered `{other}`"))),
+            "unknown" => Err(NoAnswer::Unsuited),
+            other => Err(NoAnswer::Failed(format!("it answered `{other}`"))),
         }
     }
 
     /// The value of each named term, after a check that found that the assertions can hold.
-    pub fn values(&mut self, names: &[String], limit: Duration) -> Result<Vec<U256>, Silence> {
+    pub fn values(&mut self, names: &[String], limit: Duration) -> Result<Vec<U256>, NoAnswer> {
         if names.is_empty() {
             return Ok(Vec::new());
         }
@@ -140,12 +140,12 @@ impl Process {
         if values.len() == names.len() {
             Ok(values)
         } else {
-            Err(Silence::Failed(format!("it answered `{answer}`")))
+            Err(NoAnswer::Failed(format!("it answered `{answer}`")))
         }
     }
 
     /// Sends commands, and reads one whole expression.
-    fn ask(&mut self, commands: &str, limit: Duration) -> Result<String, Silence> {
+    fn ask(&mut self, commands: &str, limit: Duration) -> Result<String, NoAnswer> {
         let (started, used_before) = (Instant::now(), self.processor_time());
         // If it has stopped, its output says so.
         let _ = self.commands.send(commands.to_owned());
@@ -162,7 +162,7 @@ impl Process {
                 Err(RecvTimeoutError::Disconnected) => {
                     let _ = self.child.kill();
                     let how = self.child.wait().map_or_else(|error| error.to_string(), |end| end.to_string());
-                    return Err(Silence::Failed(format!("it stopped without an answer ({how})")));
+                    return Err(NoAnswer::Failed(format!("it stopped without an answer ({how})")));
                 }
                 Err(RecvTimeoutError::Timeout) => {
                     let used = self
@@ -171,7 +171,7 @@ impl Process {
                         .map(|(now, before)| now.saturating_sub(before));
                     if used.unwrap_or(started.elapsed()) >= limit || started.elapsed() / MAX_SLOWDOWN >= limit
                     {
-                        return Err(Silence::OutOfTime);
+                        return Err(NoAnswer::OutOfTime);
                     }
                 }
             }

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use crate::answer::Silence;
+use crate::answer::NoAnswer;
 use crate::diagrams::Direction;
 use crate::oracle::Engine;
 
@@ -45,8 +45,8 @@ impl Strategy {
     pub fn pursue<T>(
         &mut self,
         limit: Duration,
-        mut attempt: impl FnMut(Method, Duration) -> Result<T, Silence>,
-    ) -> Result<T, Silence> {
+        mut attempt: impl FnMut(Method, Duration) -> Result<T, NoAnswer>,
+    ) -> Result<T, NoAnswer> {
         let times = std::iter::successors(Some(FIRST_ROUND), |time| {
             (*time < limit).then(|| time.saturating_mul(GROWTH))
         });
@@ -67,11 +67,11 @@ impl Strategy {
                     self.is_first = false;
                     return Ok(answer);
                 }
-                Err(Silence::OutOfTime) => failures.push((method, time)),
-                Err(Silence::Unsuited) => failures.push((method, Duration::MAX)),
+                Err(NoAnswer::OutOfTime) => failures.push((method, time)),
+                Err(NoAnswer::Unsuited) => failures.push((method, Duration::MAX)),
                 Err(failure) => return Err(failure),
             }
         }
-        Err(Silence::OutOfTime)
+        Err(NoAnswer::OutOfTime)
     }
 }

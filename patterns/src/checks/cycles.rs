@@ -103,7 +103,7 @@ fn telling_subtargets(program: &Program) -> Vec<FeatureSet> {
     [FeatureSet::EMPTY, every].into_iter().chain(declared).filter(is_new).collect()
 }
 
-struct Step<'a> {
+struct Application<'a> {
     rule: &'a Rule,
     from: NodeId,
     to: NodeId,
@@ -124,7 +124,7 @@ impl From<Undecided> for Stop {
 
 struct Run<'a> {
     bench: Workbench<'a>,
-    steps: Vec<Step<'a>>,
+    steps: Vec<Application<'a>>,
     /// The values being rewritten, each with the number of steps taken before it was met.
     open: FxHashMap<NodeId, usize>,
     finished: FxHashMap<NodeId, NodeId>,
@@ -138,7 +138,7 @@ impl Run<'_> {
             // Rules that compute constants may be counting down. Others, on so small a start, are only growing it.
             Err(Stop::TooLong) => {
                 let first = self.steps.len() / 2;
-                let computes = |step: &Step| {
+                let computes = |step: &Application| {
                     step.rule.right().any(|(_, node)| is_constant(&node.kind)) && reads_constants(step.rule)
                 };
                 (self.steps.len() > MAX_DEPTH / 4 && !self.steps[first..].iter().any(computes))
@@ -191,7 +191,7 @@ impl Run<'_> {
         let Some(found) = self.bench.first_match(RuleKind::Combine, value)? else { return Ok(None) };
         let Outcome::Replace(result) = found.rule.outcome else { return Ok(None) };
         let to = self.bench.build(&found, result)?;
-        self.steps.push(Step { rule: found.rule, from: value, to });
+        self.steps.push(Application { rule: found.rule, from: value, to });
         Ok(Some(to))
     }
 
@@ -207,7 +207,7 @@ impl Run<'_> {
             error.label(rule.origin.span, "with this")
         });
         let steps = &self.steps[first..];
-        let line = |step: &Step| {
+        let line = |step: &Application| {
             let [from, to] = [step.from, step.to].map(|value| self.bench.text(value, DEPTH_SHOWN));
             format!("\n  `{}` turns {from} into {to}", step.rule.name)
         };

@@ -150,17 +150,16 @@ fn near_misses(
     error: Diagnostic,
 ) -> Diagnostic {
     let (place, mode) = (coverage.index_of(shape), program.subtargets.mode_of(features));
-    let ways = coverage
-        .ways
-        .iter()
-        .filter(|way| Some(way.shape) == place && mode.is_some_and(|mode| way.modes.contains(mode)));
-    let mut ways: Vec<_> = ways.collect();
-    ways.sort_by_key(|way| way.is_partial);
-    let misses = ways.into_iter().filter_map(|way| {
-        let rule = way.means.rule()?;
-        let unmet = way.needs.iter().find(|need| plan[**need as usize].is_none());
-        let reason = match (why_not(program, &way.condition, features), unmet) {
-            _ if way.is_partial => "this takes only some cases".to_owned(),
+    let alternatives = coverage.alternatives.iter().filter(|alternative| {
+        Some(alternative.shape) == place && mode.is_some_and(|mode| alternative.modes.contains(mode))
+    });
+    let mut alternatives: Vec<_> = alternatives.collect();
+    alternatives.sort_by_key(|alternative| alternative.is_partial);
+    let misses = alternatives.into_iter().filter_map(|alternative| {
+        let rule = alternative.action.rule()?;
+        let unmet = alternative.needs.iter().find(|need| plan[**need as usize].is_none());
+        let reason = match (why_not(program, &alternative.condition, features), unmet) {
+            _ if alternative.is_partial => "this takes only some cases".to_owned(),
             (Some(reason), _) => reason,
             (None, unmet) => format!(
                 "this needs {}, which is a hole too",

@@ -26,16 +26,16 @@ use vocabulary::Entity;
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// Declares the records of some classes.
-type Step = fn(&mut Context);
+type Declarer = fn(&mut Context);
 
 /// All that rules are written in terms of.
-const MEANINGS: &[Step] =
+const MEANINGS: &[Declarer] =
     &[subtargets::declare, vocabulary::declare, operations::declare, machine::declare, instructions::declare];
 
-const RULES: &[Step] = &[exchanges::find_swaps, claims::declare, rules::declare, overrides::warn];
+const RULES: &[Declarer] = &[exchanges::find_swaps, claims::declare, rules::declare, overrides::warn];
 
 /// About the meanings as they finally stand.
-const CLAIMS: &[Step] = &[exchanges::claim, offsets::claim];
+const CLAIMS: &[Declarer] = &[exchanges::claim, offsets::claim];
 
 /// Gives the records their meaning in patsel.
 pub fn elaborate(

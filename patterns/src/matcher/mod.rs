@@ -20,7 +20,7 @@ pub use typing::TypeKey;
 #[derive(Debug)]
 pub struct Matcher {
     pub bindings: Table<BindingId, Binding>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Decision>,
 }
 
 impl Matcher {
@@ -47,7 +47,7 @@ pub enum Binding {
         of: BindingId,
         index: usize,
     },
-    /// One of the first two operands, in the order that [`Step::BothOrders`] is trying.
+    /// One of the first two operands, in the order that [`Decision::BothOrders`] is trying.
     EitherOperand {
         of: BindingId,
         index: usize,
@@ -63,7 +63,7 @@ pub enum Binding {
 pub enum Order {
     Straight,
     Exchanged,
-    /// As [`Step::BothOrders`] is trying.
+    /// As [`Decision::BothOrders`] is trying.
     Either,
 }
 
@@ -79,20 +79,20 @@ impl Binding {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Step {
+pub enum Decision {
     /// The keys are distinct, and all of one kind.
     Switch {
         on: BindingId,
-        arms: Vec<(Key, Vec<Step>)>,
+        arms: Vec<(Key, Vec<Decision>)>,
     },
     If {
         test: Test,
-        then: Vec<Step>,
+        then: Vec<Decision>,
     },
     /// Runs `then` with the first two operands of a value as they are, and again with them exchanged.
     BothOrders {
         of: BindingId,
-        then: Vec<Step>,
+        then: Vec<Decision>,
     },
     /// The pattern matches. What is left to the rule is its guards, and the types that [`TypeKey`] leaves to it.
     /// There is a binding for each node of the left side, blocks and fixed conditions aside.

@@ -124,35 +124,35 @@ impl Run<'_> {
         }
     }
 
-    fn steps(&mut self, steps: &[Step]) {
+    fn steps(&mut self, steps: &[Decision]) {
         for step in steps {
             match step {
-                Step::Switch { on, arms } => {
+                Decision::Switch { on, arms } => {
                     let key = self.term(*on).key_like(arms[0].0);
                     arms.iter().filter(|(own, _)| Some(*own) == key).for_each(|(_, steps)| self.steps(steps));
                 }
-                Step::If { test: Test::Equal(a, b), .. } if self.term(*a) != self.term(*b) => {}
-                Step::If { test: Test::Negative(at, number), .. }
+                Decision::If { test: Test::Equal(a, b), .. } if self.term(*a) != self.term(*b) => {}
+                Decision::If { test: Test::Negative(at, number), .. }
                     if self.term(*at) != Term::Constant(*number) => {}
-                Step::If { then, .. } => self.steps(then),
-                Step::BothOrders { of, then } => {
+                Decision::If { then, .. } => self.steps(then),
+                Decision::BothOrders { of, then } => {
                     for exchanged in [false, true] {
                         self.exchanged[of.index()] = Some(exchanged);
                         self.steps(then);
                     }
                     self.exchanged[of.index()] = None;
                 }
-                Step::Try { rule, .. } => self.tried.push(*rule),
+                Decision::Try { rule, .. } => self.tried.push(*rule),
             }
         }
     }
 }
 
-fn size(steps: &[Step]) -> usize {
-    let inside = |step: &Step| match step {
-        Step::Switch { arms, .. } => arms.iter().map(|(_, steps)| size(steps)).sum(),
-        Step::If { then, .. } | Step::BothOrders { then, .. } => size(then),
-        Step::Try { .. } => 0,
+fn size(steps: &[Decision]) -> usize {
+    let inside = |step: &Decision| match step {
+        Decision::Switch { arms, .. } => arms.iter().map(|(_, steps)| size(steps)).sum(),
+        Decision::If { then, .. } | Decision::BothOrders { then, .. } => size(then),
+        Decision::Try { .. } => 0,
     };
     steps.iter().map(|step| 1 + inside(step)).sum()
 }

@@ -6,7 +6,7 @@ use patsel_core::Type;
 use rustc_hash::FxHashMap;
 
 use super::constraints::{Bindings, Candidate, Constraint};
-use super::{Binding, Key, Matcher, Order, Step, Test};
+use super::{Binding, Decision, Key, Matcher, Order, Test};
 use crate::model::BindingId;
 
 /// How many candidates a test may reach past to take in later ones. The bound keeps the work linear.
@@ -22,7 +22,7 @@ impl Candidate {
 }
 
 /// Steps that try `candidates` as if one after another.
-pub(super) fn steps(bindings: &Bindings, mut candidates: VecDeque<Candidate>) -> Vec<Step> {
+pub(super) fn steps(bindings: &Bindings, mut candidates: VecDeque<Candidate>) -> Vec<Decision> {
     let mut steps = Vec::new();
     while let Some(first) = candidates.front() {
         let ready =
@@ -35,7 +35,7 @@ pub(super) fn steps(bindings: &Bindings, mut candidates: VecDeque<Candidate>) ->
                 steps.push(branch(bindings, constraint, take(&mut candidates, &sharers)))
             }
             None => steps.extend(
-                candidates.pop_front().map(|Candidate { rule, nodes, .. }| Step::Try { rule, nodes }),
+                candidates.pop_front().map(|Candidate { rule, nodes, .. }| Decision::Try { rule, nodes }),
             ),
         }
     }
@@ -55,7 +55,7 @@ fn merit(candidates: &VecDeque<Candidate>, constraint: &Constraint, sharers: &[u
     (rank, sharers.len(), is_agreed)
 }
 
-fn branch(bindings: &Bindings, constraint: Constraint, candidates: Vec<Candidate>) -> Step {
+fn branch(bindings: &Bindings, constraint: Constraint, candidates: Vec<Candidate>) -> Decision {
     let mut arms: Vec<(Constraint, VecDeque<Candidate>)> = Vec::new();
     let mut places = FxHashMap::default();
     for mut candidate in candidates {
@@ -75,13 +75,13 @@ fn branch(bindings: &Bindings, constraint: Constraint, candidates: Vec<Candidate
                 arms.filter_map(
                     |(own, steps)| if let Constraint::Is(_, key) = own { Some((key, steps)) } else { None },
                 );
-            Step::Switch { on, arms: keyed.collect() }
+            Decision::Switch { on, arms: keyed.collect() }
         }
         Constraint::Test(test) => {
-            Step::If { test, then: arms.next().map(|(_, steps)| steps).unwrap_or_default() }
+            Decision::If { test, then: arms.next().map(|(_, steps)| steps).unwrap_or_default() }
         }
         Constraint::BothOrders(of) => {
-            Step::BothOrders { of, then: arms.next().map(|(_, steps)| steps).unwrap_or_default() }
+            Decision::BothOrders { of, then: arms.next().map(|(_, steps)| steps).unwrap_or_default() }
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use patsel_core::packed;
-use patsel_core::plan::{self, Means};
-use patsel_patterns::coverage::{Coverage, Way};
+use patsel_core::plan::{self, LegalizeAction};
+use patsel_patterns::coverage::{Alternative, Coverage};
 use patsel_patterns::model::{RuleId, RuleKind};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -12,41 +12,50 @@ use quote::{format_ident, quote};
 use crate::generator::{Generator, apart, number};
 use crate::rewrite;
 
-/// Leaves out the ways that need what no subtarget can compile. The shared lowerings have many for any one target.
-pub fn usable_ways(coverage: &Coverage) -> Vec<&Way> {
-    let all: Vec<plan::Way> =
-        coverage.ways.iter().map(|way| plan::Way { shape: way.shape, cost: 0, needs: &way.needs }).collect();
+/// Leaves out the alternatives that need what no subtarget can compile, as many shared lowerings do.
+pub fn usable_ways(coverage: &Coverage) -> Vec<&Alternative> {
+    let all: Vec<plan::Alternative> = coverage
+        .alternatives
+        .iter()
+        .map(|alternative| plan::Alternative { shape: alternative.shape, cost: 0, needs: &alternative.needs })
+        .collect();
     let choices = plan::cheapest(coverage.shapes.len(), &all);
     coverage
-        .ways
+        .alternatives
         .iter()
-        .filter(|way| way.needs.iter().all(|&need| choices[need as usize].is_some()))
+        .filter(|alternative| alternative.needs.iter().all(|&need| choices[need as usize].is_some()))
         .collect()
 }
 
 /// The bytes that `Subtarget::coverage` reads.
-pub fn pack(generator: &Generator, coverage: &Coverage, ways: &[&Way]) -> Vec<u8> {
+pub fn pack(generator: &Generator, coverage: &Coverage, alternatives: &[&Alternative]) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut push = |numbers: &[u32]| numbers.iter().for_each(|&number| packed::push(&mut bytes, number));
     push(&[coverage.shapes.len() as u32]);
     for shape in &coverage.shapes {
         push(&shape.to_numbers());
     }
-    for way in ways {
-        push(&[way.shape]);
-        push(&way.means.to_numbers(|rule| rule.0));
-        let condition = generator.condition_number(&way.condition) as u32;
-        push(&[condition, way.modes.0, way.cost, way.is_partial.into(), way.needs.len() as u32]);
-        push(&way.needs);
+    for alternative in alternatives {
+        push(&[alternative.shape]);
+        push(&alternative.action.to_numbers(|rule| rule.0));
+        let condition = generator.condition_number(&alternative.condition) as u32;
+        push(&[
+            condition,
+            alternative.modes.0,
+            alternative.cost,
+            alternative.is_partial.into(),
+            alternative.needs.len() as u32,
+        ]);
+        push(&alternative.needs);
     }
     bytes
 }
 
 /// The function `lower`. The planner chooses the rule, so each has a matcher of its own.
-pub fn lowerings(generator: &Generator, ways: &[&Way]) -> TokenStream {
-    let named = ways
-        .iter()
-        .filter_map(|way| if let Means::Lower { rule, .. } = way.means { Some(rule) } else { None });
+pub fn lowerings(generator: &Generator, alternatives: &[&Alternative]) -> TokenStream {
+    let named = alternatives.iter().filter_map(|alternative| {
+        if let LegalizeAction::Lower { rule, .. } = alternative.action { Some(rule) } else { None }
+    });
     let rules: BTreeSet<RuleId> = named.collect();
     let family = rewrite::family(generator, RuleKind::Lower);
     let names: Vec<_> =

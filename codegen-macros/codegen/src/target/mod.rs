@@ -20,12 +20,12 @@ use crate::names;
 
 pub fn items(generator: &Generator, target: &Target, files: &Files) -> TokenStream {
     let coverage = Coverage::of(generator.program);
-    let ways = coverage::usable_ways(&coverage);
+    let alternatives = coverage::usable_ways(&coverage);
     let parts = [
         constants(generator, target),
-        description(generator, target, files, &coverage::pack(generator, &coverage, &ways)),
+        description(generator, target, files, &coverage::pack(generator, &coverage, &alternatives)),
         tables::items(generator),
-        coverage::lowerings(generator, &ways),
+        coverage::lowerings(generator, &alternatives),
         select::functions(generator),
         expand::functions(generator),
     ];

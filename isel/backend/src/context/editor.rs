@@ -1,7 +1,7 @@
 //! A function on its way to the selector, with a cursor before which new instructions go.
 
 use crate::boundary::{self, Boundary};
-use crate::context::calls::Crossings;
+use crate::context::calls::CallLayouts;
 use crate::context::subtarget::Subtarget;
 use patsel_core::plan::Shape;
 use patsel_core::{Cond, Op, Type};
@@ -20,7 +20,7 @@ pub(crate) struct Editor<'a> {
     pub boundary: &'a mut Boundary,
     /// Has no instructions yet, but gathers the function's data and what it asks of its frame.
     pub code: &'a mut machine::Function,
-    pub crossings: &'a mut Crossings,
+    pub call_layouts: &'a mut CallLayouts,
     /// The integer that holds an address.
     pub pointer: Type,
     pub cursor: Value,

@@ -3,7 +3,7 @@
 use crate::context::subtarget::Subtarget;
 use crate::select::Coverage;
 use patsel_core::Op;
-use patsel_core::plan::{Choice, Means, Shape};
+use patsel_core::plan::{Choice, LegalizeAction, Shape};
 use patsel_rewrite::RuleId;
 use rustc_hash::FxHashMap;
 
@@ -25,7 +25,7 @@ pub(crate) enum Action {
 }
 
 #[derive(Clone)]
-pub(crate) struct Entry {
+pub(crate) struct ShapePlan {
     pub action: Action,
     pub cost: u32,
     /// Whether a `Pat` takes some operations of the shape.
@@ -34,11 +34,11 @@ pub(crate) struct Entry {
     pub shortcuts: Vec<Lowering>,
 }
 
-static UNKNOWN: Entry =
-    Entry { action: Action::None, cost: 0, is_sometimes_selected: false, shortcuts: Vec::new() };
+static UNKNOWN: ShapePlan =
+    ShapePlan { action: Action::None, cost: 0, is_sometimes_selected: false, shortcuts: Vec::new() };
 
 pub(crate) struct Plan {
-    entries: FxHashMap<Shape, Entry>,
+    entries: FxHashMap<Shape, ShapePlan>,
 }
 
 impl Plan {
@@ -46,28 +46,30 @@ impl Plan {
         let is_enabled = |rule: RuleId| enabled[rule.index()];
         let choices = coverage.plan(is_enabled);
         let entry = |choice: Choice| {
-            let action = match coverage.ways[choice.way as usize].means {
-                Means::Select(_) => Action::Select,
-                Means::Lower { rule, instance } => Action::Lower((rule, instance)),
-                Means::Call => Action::Call,
-                Means::Structure => Action::Regroup,
-                Means::Halves => Action::Halve,
+            let action = match coverage.alternatives[choice.alternative as usize].action {
+                LegalizeAction::Select(_) => Action::Select,
+                LegalizeAction::Lower { rule, instance } => Action::Lower((rule, instance)),
+                LegalizeAction::Call => Action::Call,
+                LegalizeAction::Structure => Action::Regroup,
+                LegalizeAction::Halves => Action::Halve,
             };
-            Entry { action, cost: choice.cost, ..UNKNOWN.clone() }
+            ShapePlan { action, cost: choice.cost, ..UNKNOWN.clone() }
         };
-        let mut entries: Vec<Entry> =
+        let mut entries: Vec<ShapePlan> =
             choices.iter().map(|choice| choice.map_or(UNKNOWN.clone(), entry)).collect();
-        for way in
-            coverage.ways.iter().filter(|way| way.is_partial && way.means.rule().is_some_and(is_enabled))
+        for alternative in coverage
+            .alternatives
+            .iter()
+            .filter(|alternative| alternative.is_partial && alternative.action.rule().is_some_and(is_enabled))
         {
-            let entry = &mut entries[way.shape as usize];
-            let Means::Lower { rule, instance } = way.means else {
+            let entry = &mut entries[alternative.shape as usize];
+            let LegalizeAction::Lower { rule, instance } = alternative.action else {
                 entry.is_sometimes_selected = true;
                 continue;
             };
             // Everything that a shortcut builds was settled before the shape itself, so lowering ends.
-            let own = choices[way.shape as usize];
-            let needs = coverage.needs(way).iter().map(|&need| {
+            let own = choices[alternative.shape as usize];
+            let needs = coverage.needs(alternative).iter().map(|&need| {
                 choices[need as usize]
                     .filter(|need| own.is_none_or(|own| need.rank < own.rank))
                     .map(|need| u64::from(need.cost))
@@ -84,7 +86,7 @@ impl Plan {
     }
 
     #[inline]
-    pub fn of(&self, shape: Shape) -> &Entry {
+    pub fn of(&self, shape: Shape) -> &ShapePlan {
         self.entries.get(&shape).unwrap_or(&UNKNOWN)
     }
 

@@ -238,7 +238,7 @@ impl crate::select::Host for Selecting<'_> {
         }
     }
 
-    fn is_studying(&self) -> bool {
+    fn is_recording(&self) -> bool {
         self.tracer.wants_trials()
     }
 

@@ -203,9 +203,9 @@ impl<'a> Compiler<'a> {
         let length = |id| listing.input.length(id);
         let mut functions = listing.functions.to_vec();
         functions.sort_by_cached_key(|&(id, _)| Reverse(length(id)));
-        // A log or a study follows one function at a time.
-        let Options { trace, study, print_after, .. } = self.options;
-        let most = if *trace || study.is_some() || !print_after.is_empty() { 0 } else { BATCH_LENGTH };
+        // A log or a recording follows one function at a time.
+        let Options { trace, recording, print_after, .. } = self.options;
+        let most = if *trace || recording.is_some() || !print_after.is_empty() { 0 } else { BATCH_LENGTH };
         let (mut batches, mut total) = (Vec::<Vec<Job>>::new(), 0);
         for (id, place) in functions {
             let (number, length) = (listing.first_number + id.0, length(id).max(LEAST_LENGTH));
@@ -254,7 +254,7 @@ impl<'a> Compiler<'a> {
             if threads == 1 { vec![work()] } else { (0..threads).into_par_iter().map(|_| work()).collect() };
         report.times =
             (0..Pass::ALL.len()).map(|pass| shares.iter().map(|(_, (times, _))| times[pass]).sum()).collect();
-        shares.iter_mut().for_each(|(_, (_, study))| report.study.append(study));
+        shares.iter_mut().for_each(|(_, (_, recording))| report.recording.append(recording));
         let mut done: Vec<_> = shares.into_iter().flat_map(|(done, _)| done).collect();
         done.sort_unstable_by_key(|(id, ..)| *id);
         let deliver = |(_, outcome, log): (_, patsel_ir::Result<T>, Vec<u8>)| {

@@ -1,7 +1,7 @@
 //! Traces, listings and times, for those who ask.
 
 use super::input::Input;
-use super::study::{Student, Study};
+use super::recording::{Recorder, Recording};
 use crate::context::subtarget::Subtarget;
 use crate::context::trace::{Tracer, Trial};
 use crate::options::{Options, Pass};
@@ -21,7 +21,7 @@ pub struct Report {
     /// The time in each of [`Pass::ALL`], summed over all threads.
     pub times: Vec<Duration>,
     #[doc(hidden)]
-    pub study: Study,
+    pub recording: Recording,
 }
 
 pub(super) struct Logger<'a> {
@@ -29,7 +29,7 @@ pub(super) struct Logger<'a> {
     pub log: Vec<u8>,
     /// By pass.
     pub times: Vec<Duration>,
-    pub student: Student<'a>,
+    pub recorder: Recorder<'a>,
     module: &'a Module,
     source: Option<&'a Source>,
     names: &'a Names,
@@ -45,12 +45,12 @@ impl<'a> Logger<'a> {
         let text = source.filter(|_| options.trace).map_or(&[][..], |source| &source.text);
         let breaks = (1..).zip(text).filter(|(_, byte)| **byte == b'\n').map(|(start, _)| start);
         let (lines, times) = ([0].into_iter().chain(breaks).collect(), vec![Duration::ZERO; Pass::ALL.len()]);
-        let student = Student::new(module, options.study.clone().unwrap_or_default());
+        let recorder = Recorder::new(module, options.recording.clone().unwrap_or_default());
         Logger {
             options,
             log: Vec::new(),
             times,
-            student,
+            recorder,
             module,
             source,
             names,
@@ -79,13 +79,13 @@ impl<'a> Logger<'a> {
     }
 
     pub fn after_reading(&mut self, ir: &Function, subtarget: &Subtarget) {
-        self.student.description = Some(subtarget.rules.description);
+        self.recorder.description = Some(subtarget.rules.description);
         self.after(Pass::Read, ir);
-        self.student.start(ir, subtarget.configuration.features);
+        self.recorder.start(ir, subtarget.configuration.features);
     }
 
     pub fn after(&mut self, pass: Pass, ir: &Function) {
-        let (module, description) = (self.module, self.student.description);
+        let (module, description) = (self.module, self.recorder.description);
         self.finished(pass, |log| {
             log.extend(
                 ir.dump_with(module, &|op| description.map(|description| description.name_of(op))).bytes(),
@@ -101,23 +101,23 @@ impl<'a> Logger<'a> {
 
 impl Tracer for Logger<'_> {
     fn is_listening(&self) -> bool {
-        self.options.trace || self.options.study.is_some()
+        self.options.trace || self.options.recording.is_some()
     }
 
     fn wants_trials(&self) -> bool {
-        self.student.is_studying()
+        self.recorder.is_recording()
     }
 
     fn trying(&mut self, ir: &Function, trial: Trial) {
-        self.student.sight(ir, trial);
+        self.recorder.record(ir, trial);
     }
 
     fn fired(&mut self, rule: &RuleInfo, value: Option<Value>, offset: u32) {
-        if self.options.study.is_some() {
-            value.into_iter().for_each(|value| self.student.won(rule, value));
-            self.student.study.firings.push(Firing { rule: *rule, offset });
-            if rule.kind == "Expand" && self.student.is_studying() {
-                self.student.study.expansions.push(*rule);
+        if self.options.recording.is_some() {
+            value.into_iter().for_each(|value| self.recorder.won(rule, value));
+            self.recorder.recording.firings.push(Firing { rule: *rule, offset });
+            if rule.kind == "Expand" && self.recorder.is_recording() {
+                self.recorder.recording.expansions.push(*rule);
             }
         }
         if self.options.trace {
@@ -131,6 +131,6 @@ impl Tracer for Logger<'_> {
     }
 
     fn combiner_observer(&mut self, pass: Pass) -> Option<&mut dyn Observer> {
-        self.student.observer(pass)
+        self.recorder.observer(pass)
     }
 }

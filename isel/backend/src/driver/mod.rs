@@ -5,7 +5,7 @@ mod input;
 mod logger;
 pub mod passing;
 mod pipeline;
-pub mod study;
+pub mod recording;
 mod support;
 mod worker;
 

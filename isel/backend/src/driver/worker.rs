@@ -3,9 +3,9 @@
 use super::input::Input;
 use super::logger::Logger;
 use super::pipeline::{Buffers, PASSES, Progress, Run};
-use super::study::Study;
+use super::recording::Recording;
 use crate::boundary::Boundary;
-use crate::context::calls::Crossings;
+use crate::context::calls::CallLayouts;
 use crate::context::editor::Editor;
 use crate::context::subtarget::Subtarget;
 use crate::options::{Options, Pass};
@@ -42,7 +42,7 @@ pub(super) struct Worker<'a> {
     input: &'a Input<'a>,
     options: &'a Options,
     logger: Logger<'a>,
-    crossings: Crossings,
+    call_layouts: CallLayouts,
     buffers: Buffers<'a>,
     text: Vec<u8>,
 }
@@ -50,7 +50,7 @@ pub(super) struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub fn new(input: &'a Input<'a>, names: &'a Names, options: &'a Options) -> Self {
         let (logger, buffers) = (Logger::new(input, names, options), new_buffers(input, options));
-        Worker { input, options, logger, crossings: Crossings::default(), buffers, text: Vec::new() }
+        Worker { input, options, logger, call_layouts: CallLayouts::default(), buffers, text: Vec::new() }
     }
 
     /// Compiles each job into its draft. All of them take a step before any takes the next: the passes together
@@ -77,12 +77,12 @@ impl<'a> Worker<'a> {
     }
 
     fn start<'r>(&'r mut self, job: &Job<'r>, draft: &'r mut Draft) -> Run<'r, 'a> {
-        let Worker { input, logger, crossings, buffers, .. } = self;
+        let Worker { input, logger, call_layouts, buffers, .. } = self;
         let (Draft { ir, boundary, code, progress }, Job { id, subtarget, .. }) = (draft, *job);
         let module = input.module();
         let header = module[id].header().expect("a job is a function");
         let (pointer, cursor) = (subtarget.rules.pointer, Value::from_index(0));
-        let editor = Editor { module, header, subtarget, ir, boundary, code, crossings, pointer, cursor };
+        let editor = Editor { module, header, subtarget, ir, boundary, code, call_layouts, pointer, cursor };
         logger.start(id);
         Run { id, is_long: job.length > LONG, editor, progress, buffers, logger }
     }
@@ -104,8 +104,8 @@ impl<'a> Worker<'a> {
         std::mem::take(&mut self.logger.log)
     }
 
-    pub fn into_findings(self) -> (Vec<Duration>, Study) {
-        (self.logger.times, self.logger.student.study)
+    pub fn into_findings(self) -> (Vec<Duration>, Recording) {
+        (self.logger.times, self.logger.recorder.recording)
     }
 }
 
@@ -114,7 +114,7 @@ fn new_buffers<'a>(input: &'a Input<'a>, options: &Options) -> Buffers<'a> {
     for name in &options.disabled_rules {
         combiner.switch_off(name);
     }
-    if options.trace || options.study.is_some() {
+    if options.trace || options.recording.is_some() {
         combiner.start_tracing();
     }
     Buffers::new(input.reader(), combiner)

@@ -26,7 +26,7 @@ pub trait Host {
     fn is_enabled(&mut self, rule: RuleId) -> bool;
 
     /// Whether it wants to hear of [`Host::trying`].
-    fn is_studying(&self) -> bool {
+    fn is_recording(&self) -> bool {
         false
     }
 

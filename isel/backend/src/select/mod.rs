@@ -22,4 +22,4 @@ pub use emit::Emitter;
 pub use expand::expand_pseudos;
 pub use host::Host;
 pub use selector::{Selection, Selector};
-pub use subtarget::{Coverage, Parts, Subtarget, Way};
+pub use subtarget::{Alternative, Coverage, Parts, Subtarget};

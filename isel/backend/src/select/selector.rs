@@ -53,7 +53,7 @@ pub struct Selector<'a> {
     pub(super) materialised: Option<Operand>,
     /// The first thing that went wrong. Rules do not stop for it.
     pub(super) error: Option<Error>,
-    is_studied: bool,
+    is_recorded: bool,
 }
 
 impl Selection {
@@ -84,7 +84,7 @@ impl<'a> Selector<'a> {
     ) -> Selector<'a> {
         let (root, block) = (Value::from_index(0), Block::ENTRY);
         Selector {
-            is_studied: host.is_studying(),
+            is_recorded: host.is_recording(),
             function,
             emitter,
             boundary,
@@ -100,7 +100,7 @@ impl<'a> Selector<'a> {
     }
 
     pub(super) fn try_rules(&mut self, value: Value) -> bool {
-        if self.is_studied {
+        if self.is_recorded {
             self.show_host(value);
         }
         (self.emitter.subtarget.description.generated.select)(self, value)

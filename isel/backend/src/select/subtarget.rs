@@ -2,7 +2,7 @@
 
 use super::description::{Description, Home};
 use patsel_core::packed::Reader;
-use patsel_core::plan::{self, Choice, Means, Shape};
+use patsel_core::plan::{self, Choice, LegalizeAction, Shape};
 use patsel_core::{FeatureSet, Type};
 use patsel_machine::{ClassId, PhysReg};
 use patsel_rewrite::RuleId;
@@ -40,15 +40,15 @@ pub struct Parts {
 pub struct Coverage {
     pub shapes: Vec<Shape>,
     /// Rules come in the order in which they are tried.
-    pub ways: Vec<Way>,
+    pub alternatives: Vec<Alternative>,
     needs: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Way {
+pub struct Alternative {
     /// A place in [`Coverage::shapes`], as each of its [needs](Coverage::needs) is.
     pub shape: u32,
-    pub means: Means<RuleId>,
+    pub action: LegalizeAction<RuleId>,
     pub cost: u32,
     /// Whether it takes only some operations of its shape. If so, it is no part of a plan.
     pub is_partial: bool,
@@ -101,7 +101,7 @@ impl Subtarget {
         found.map(|(register, _)| *register)
     }
 
-    /// Unpacks the ways that hold here. The macro packs a count of shapes, the shapes, and then the ways.
+    /// Unpacks the alternatives that hold here. The macro packs a count of shapes, the shapes, and then the alternatives.
     pub fn coverage(&self) -> Coverage {
         let generated = &self.description.generated;
         let holds: Vec<bool> = generated.conditions.iter().map(|holds| holds(self.features)).collect();
@@ -109,38 +109,57 @@ impl Subtarget {
         let mut coverage = Coverage::default();
         coverage.shapes.extend((0..numbers.number()).map(|_| Shape::from_numbers(numbers.numbers())));
         while !numbers.is_empty() {
-            let [shape, means, rule, instance, condition, modes, cost, is_partial, needs] = numbers.numbers();
+            let [shape, action, rule, instance, condition, modes, cost, is_partial, needs] =
+                numbers.numbers();
             let start = coverage.needs.len();
             coverage.needs.extend((0..needs).map(|_| numbers.number()));
             if !holds[condition as usize] || modes >> self.mode & 1 == 0 {
                 coverage.needs.truncate(start);
                 continue;
             }
-            let means = Means::from_numbers([means, rule, instance], RuleId);
+            let action = LegalizeAction::from_numbers([action, rule, instance], RuleId);
             let needs = start..coverage.needs.len();
-            coverage.ways.push(Way { shape, means, cost, is_partial: is_partial != 0, needs });
+            coverage.alternatives.push(Alternative {
+                shape,
+                action,
+                cost,
+                is_partial: is_partial != 0,
+                needs,
+            });
         }
         coverage
     }
 }
 
 impl Coverage {
-    /// The shapes that `way` builds, once for each time that it builds them.
-    pub fn needs(&self, way: &Way) -> &[u32] {
-        &self.needs[way.needs.clone()]
+    /// The shapes that `alternative` builds, once for each time that it builds them.
+    pub fn needs(&self, alternative: &Alternative) -> &[u32] {
+        &self.needs[alternative.needs.clone()]
     }
 
-    /// The choice for each shape, among the rules that are switched on. Its `way` is a place in [`Coverage::ways`].
+    /// The choice for each shape among the enabled rules. Its `alternative` is a place in [`Coverage::alternatives`].
     pub fn plan(&self, is_enabled: impl Fn(RuleId) -> bool) -> Vec<Option<Choice>> {
-        let (places, usable): (Vec<u32>, Vec<plan::Way>) = (0..)
-            .zip(&self.ways)
-            .filter(|(_, way)| !way.is_partial && way.means.rule().is_none_or(&is_enabled))
-            .map(|(place, way)| {
-                (place, plan::Way { shape: way.shape, cost: way.cost, needs: self.needs(way) })
+        let (places, usable): (Vec<u32>, Vec<plan::Alternative>) = (0..)
+            .zip(&self.alternatives)
+            .filter(|(_, alternative)| {
+                !alternative.is_partial && alternative.action.rule().is_none_or(&is_enabled)
+            })
+            .map(|(place, alternative)| {
+                (
+                    place,
+                    plan::Alternative {
+                        shape: alternative.shape,
+                        cost: alternative.cost,
+                        needs: self.needs(alternative),
+                    },
+                )
             })
             .unzip();
         let mut choices = plan::cheapest(self.shapes.len(), &usable);
-        choices.iter_mut().flatten().for_each(|choice| choice.way = places[choice.way as usize]);
+        choices
+            .iter_mut()
+            .flatten()
+            .for_each(|choice| choice.alternative = places[choice.alternative as usize]);
         choices
     }
 }

@@ -1,7 +1,7 @@
 //! `patsel explain`.
 //!
 //! The input is compiled as usual, while the back end notes how the line's instructions look whenever rules are
-//! tried on them. `replay` runs the rule's tests on each of those sightings, and `verdict` says what mattered.
+//! tried on them. `replay` runs the rule's tests on each of those snapshots, and `verdict` says what mattered.
 //! `pseudos` does the same for `Expand` rules, from the rules that fired.
 
 mod pseudos;
@@ -12,7 +12,7 @@ use crate::compile::{TargetFlags, failure};
 use crate::failure::{Failure, Outcome};
 use crate::files;
 use crate::rule_file::Loaded;
-use patsel_backend::study::{Sighting, Student, Study};
+use patsel_backend::recording::{Recorder, Recording, Snapshot};
 use patsel_backend::{Compiler, Pass, Report, Target, unknown};
 use patsel_core::FeatureSet;
 use patsel_ir::Source;
@@ -53,12 +53,17 @@ impl Explain {
         let source = files::read(&self.input)?;
         let subject = bytes_of_line(&source, self.line)
             .ok_or_else(|| Failure::usage(format!("{} has no line {}", source.name, self.line)))?;
-        let (rules, study) = match self.opt {
-            true => study_opt(&source, subject.clone(), &self.rule)?,
-            false => study_compile(&source, subject.clone(), &self.rule, self.target, targets)?,
+        let (rules, recording) = match self.opt {
+            true => record_opt(&source, subject.clone(), &self.rule)?,
+            false => record_compile(&source, subject.clone(), &self.rule, self.target, targets)?,
         };
-        let case =
-            Case { source: &source, subject, study: &study, program: &rules.program, is_opt: self.opt };
+        let case = Case {
+            source: &source,
+            subject,
+            recording: &recording,
+            program: &rules.program,
+            is_opt: self.opt,
+        };
         let colour = std::io::stdout().is_terminal() && crate::failure::colour();
         files::print((case.verdict(&self.rule).render(&rules.sources, colour) + "\n").as_bytes())
     }
@@ -80,47 +85,50 @@ fn is_own(name: &str, own: &[RuleInfo]) -> Outcome<bool> {
     place.map(|place| place < own.len()).ok_or_else(|| Failure::usage(unknown("rule", name, names())))
 }
 
-fn study_compile(
+fn record_compile(
     source: &Source,
     subject: Range<u32>,
     rule: &str,
     flags: TargetFlags,
     targets: &[&dyn Target],
-) -> Outcome<(Loaded, Study)> {
+) -> Outcome<(Loaded, Recording)> {
     let mut options = flags.options();
-    options.study = Some(subject.clone());
+    options.recording = Some(subject.clone());
     let compiler = Compiler::new(source, targets, &options).map_err(|error| failure(error, source))?;
     let description = compiler.target().description();
     let is_own = is_own(rule, description.rules)?;
     let mut report = Report::default();
-    let (outcome, study) = (compiler.machine_code(&mut report).map(drop), report.study);
+    let (outcome, recording) = (compiler.machine_code(&mut report).map(drop), report.recording);
     // Otherwise the error may be the very thing to explain.
-    if study.sightings.is_empty() {
+    if recording.snapshots.is_empty() {
         outcome.map_err(|error| failure(error, source))?;
     }
-    let is_target = is_own && !means_widening(rule, &study, &subject);
-    Ok((if is_target { Loaded::of_target(description)? } else { Loaded::library()? }, study))
+    let is_target = is_own && !means_widening(rule, &recording, &subject);
+    Ok((if is_target { Loaded::of_target(description)? } else { Loaded::library()? }, recording))
 }
 
 /// A `Widen` rule may have the name of a lowering. It is the one meant if the line has an odd width.
-fn means_widening(name: &str, study: &Study, line: &Range<u32>) -> bool {
+fn means_widening(name: &str, recording: &Recording, line: &Range<u32>) -> bool {
     let is_on_the_line =
-        |sighting: &Sighting| sighting.values[0].offset.is_some_and(|offset| line.contains(&offset));
+        |snapshot: &Snapshot| snapshot.values[0].offset.is_some_and(|offset| line.contains(&offset));
     Combiner::RULES.iter().any(|rule| rule.kind == "Widen" && rule.name == name)
-        && study.sightings.iter().any(|sighting| sighting.pass == Pass::Prepare && is_on_the_line(sighting))
+        && recording
+            .snapshots
+            .iter()
+            .any(|snapshot| snapshot.pass == Pass::Prepare && is_on_the_line(snapshot))
 }
 
-fn study_opt(source: &Source, subject: Range<u32>, rule: &str) -> Outcome<(Loaded, Study)> {
+fn record_opt(source: &Source, subject: Range<u32>, rule: &str) -> Outcome<(Loaded, Recording)> {
     is_own(rule, &[])?;
     let in_ir = |error| Failure::in_ir(&error, source);
     let file = patsel_llvm::File::read(source, &crate::opt::reading()).map_err(in_ir)?;
-    let (mut combiner, mut student) = (Combiner::default(), Student::new(&file.module, subject));
+    let (mut combiner, mut recorder) = (Combiner::default(), Recorder::new(&file.module, subject));
     combiner.start_tracing();
     let outcome = file.print_edited(|function| {
         function.clear_unreachable_blocks();
-        student.start(function, FeatureSet::EMPTY);
-        combiner.run_observed(function, Stage::Optimize, student.observer(Pass::Combine))
+        recorder.start(function, FeatureSet::EMPTY);
+        combiner.run_observed(function, Stage::Optimize, recorder.observer(Pass::Combine))
     });
     outcome.map_err(in_ir)?;
-    Ok((Loaded::library()?, Study { firings: combiner.take_trace(), ..student.study }))
+    Ok((Loaded::library()?, Recording { firings: combiner.take_trace(), ..recorder.recording }))
 }

@@ -10,7 +10,7 @@ impl Case<'_> {
         let rules = self.program.rules.values().iter();
         let fired: Vec<&Rule> = rules
             .clone()
-            .filter(|rule| self.study.expansions.iter().any(|fired| fired.name == rule.name))
+            .filter(|rule| self.recording.expansions.iter().any(|fired| fired.name == rule.name))
             .collect();
         let Some(pseudo) = expanded(rule).filter(|pseudo| self.instructions_of_line(&fired).contains(pseudo))
         else {

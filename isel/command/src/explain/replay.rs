@@ -1,6 +1,6 @@
-//! Runs one rule's tests on a sighting, from the root down, and finds the first that fails.
+//! Runs one rule's tests on a snapshot, from the root down, and finds the first that fails.
 
-use patsel_backend::study::{Seen, Sighting};
+use patsel_backend::recording::{Snapshot, ValueFacts};
 use patsel_core::{Cond, Op, Type};
 use patsel_ir::Value;
 use patsel_meaning::{Expr, Fact, Failure, I256, Input};
@@ -18,11 +18,11 @@ pub struct Mismatch<'a> {
     pub span: Span,
     pub complaint: String,
     /// The values that were looked at, the root first.
-    pub visited: Vec<&'a Seen>,
+    pub visited: Vec<&'a ValueFacts>,
 }
 
 /// In the order of operands that gets furthest.
-pub fn replay<'a>(program: &Program, rule: &Rule, sighting: &'a Sighting) -> Result<(), Mismatch<'a>> {
+pub fn replay<'a>(program: &Program, rule: &Rule, snapshot: &'a Snapshot) -> Result<(), Mismatch<'a>> {
     let commutes = |node: &OpNode| node.cond.is_some() || program.operation(node.op).is_commutable;
     let two_way = rule.left().filter(|(_, node)| node.kind.as_op().is_some_and(commutes));
     let two_way: Vec<NodeId> = two_way.rev().map(|(id, _)| id).collect();
@@ -31,15 +31,15 @@ pub fn replay<'a>(program: &Program, rule: &Rule, sighting: &'a Sighting) -> Res
         let mut replay = Replay {
             program,
             rule,
-            sighting,
-            mode: program.subtargets.mode_of(sighting.features).unwrap_or(ModeId(0)),
+            snapshot,
+            mode: program.subtargets.mode_of(snapshot.features).unwrap_or(ModeId(0)),
             exchanged: exchanged.map(|(_, id)| *id).collect(),
             values: vec![None; rule.nodes.len()],
             conds: vec![None; rule.nodes.len()],
             visited: Vec::new(),
             progress: 0,
         };
-        let outcome = replay.pattern(rule.root, &sighting.values[0]);
+        let outcome = replay.pattern(rule.root, &snapshot.values[0]);
         let outcome = outcome.and_then(|()| replay.types()).and_then(|instance| replay.expressions(instance));
         let Replay { progress, visited, .. } = replay;
         outcome.map_err(|(span, complaint)| Mismatch { progress, span, complaint, visited })
@@ -60,13 +60,13 @@ type Checked<T = ()> = Result<T, (Span, String)>;
 struct Replay<'a, 'r> {
     program: &'r Program,
     rule: &'r Rule,
-    sighting: &'a Sighting,
+    snapshot: &'a Snapshot,
     mode: ModeId,
     exchanged: Vec<NodeId>,
     /// By node: what it has matched.
-    values: Vec<Option<&'a Seen>>,
+    values: Vec<Option<&'a ValueFacts>>,
     conds: Vec<Option<Cond>>,
-    visited: Vec<&'a Seen>,
+    visited: Vec<&'a ValueFacts>,
     progress: usize,
 }
 
@@ -76,7 +76,7 @@ impl<'a, 'r> Replay<'a, 'r> {
         if passes { Ok(()) } else { Err((span, complaint())) }
     }
 
-    fn pattern(&mut self, id: NodeId, seen: &'a Seen) -> Checked {
+    fn pattern(&mut self, id: NodeId, seen: &'a ValueFacts) -> Checked {
         let (node, op) = (&self.rule.nodes[id], seen.operation.op);
         if self.visited.iter().all(|other| other.value != seen.value) {
             self.visited.push(seen);
@@ -107,7 +107,7 @@ impl<'a, 'r> Replay<'a, 'r> {
         node.kind.as_op().map_or(Ok(()), |wanted| self.operation(id, wanted, seen))
     }
 
-    fn operation(&mut self, id: NodeId, wanted: &OpNode, seen: &'a Seen) -> Checked {
+    fn operation(&mut self, id: NodeId, wanted: &OpNode, seen: &'a ValueFacts) -> Checked {
         let (rule, is_exchanged) = (self.rule, self.exchanged.contains(&id));
         if let Some(id) = wanted.cond {
             let own = seen.operation.cond;
@@ -185,7 +185,7 @@ impl<'a, 'r> Replay<'a, 'r> {
         Ok(())
     }
 
-    /// The value, if the sighting has all that is read, and those inputs in words.
+    /// The value, if the snapshot has all that is read, and those inputs in words.
     fn evaluate(&self, expr: &Expr, instance: &Instance, span: Span) -> Checked<(Option<I256>, String)> {
         let shown =
             expr.inputs().into_iter().filter_map(|input| self.show(input, self.input(input, instance)?));
@@ -214,7 +214,7 @@ impl<'a, 'r> Replay<'a, 'r> {
                 (Fact::KnownZeros, seen) => seen.known.zeros.into(),
                 (Fact::KnownOnes, seen) => seen.known.ones.into(),
                 (Fact::SignBits, seen) => seen.sign_bits.into(),
-                (Fact::Demanded, _) if node == self.rule.root.0 => self.sighting.demanded.into(),
+                (Fact::Demanded, _) if node == self.rule.root.0 => self.snapshot.demanded.into(),
                 (Fact::Demanded, seen) => seen.operation.ty.mask().into(),
                 (Fact::Alignment, seen) => seen.alignment.into(),
                 (Fact::AddressSpace, seen) => seen.address_space.into(),
@@ -250,22 +250,22 @@ impl<'a, 'r> Replay<'a, 'r> {
         })
     }
 
-    fn seen(&self, value: Value) -> Option<&'a Seen> {
-        self.sighting.values.iter().find(|seen| seen.value == value)
+    fn seen(&self, value: Value) -> Option<&'a ValueFacts> {
+        self.snapshot.values.iter().find(|seen| seen.value == value)
     }
 }
 
-fn describe(seen: &Seen) -> String {
+fn describe(seen: &ValueFacts) -> String {
     match seen.operation_name {
         Some(word) if !is_leaf(seen) => format!("`{word}` ({})", name(seen)),
         _ => name(seen),
     }
 }
 
-fn is_leaf(seen: &Seen) -> bool {
+fn is_leaf(seen: &ValueFacts) -> bool {
     matches!(seen.operation.op, Op::CONSTANT | Op::SYMBOL | Op::FRAME_SLOT)
 }
 
-fn name(seen: &Seen) -> String {
+fn name(seen: &ValueFacts) -> String {
     if is_leaf(seen) { format!("`{}`", seen.text) } else { format!("{:?}", seen.value) }
 }

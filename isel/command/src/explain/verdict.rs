@@ -3,7 +3,7 @@
 use super::replay::{Mismatch, furthest, replay};
 use crate::coverage::is_engines_work;
 use patsel_backend::Pass;
-use patsel_backend::study::{Seen, Sighting, Study};
+use patsel_backend::recording::{Recording, Snapshot, ValueFacts};
 use patsel_core::FeatureSet;
 use patsel_ir::Source;
 use patsel_library::Stage;
@@ -19,7 +19,7 @@ pub struct Case<'a> {
     pub source: &'a Source,
     /// The bytes of the line.
     pub subject: Range<u32>,
-    pub study: &'a Study,
+    pub recording: &'a Recording,
     /// It has the rule.
     pub program: &'a Program,
     pub is_opt: bool,
@@ -39,7 +39,7 @@ impl<'a> Case<'a> {
                 "the engine does this itself, as the rule says",
             );
         }
-        let Some(features) = self.study.sightings.first().map(|sighting| sighting.features) else {
+        let Some(features) = self.recording.snapshots.first().map(|snapshot| snapshot.features) else {
             return self.unseen(rule);
         };
         let available: Vec<&Rule> =
@@ -61,14 +61,14 @@ impl<'a> Case<'a> {
     /// A rule that states a fact changes nothing. The first of its kind that matches is the one that is asked.
     fn judge_fact(&self, forms: &[&Rule]) -> Diagnostic {
         let rule = forms[0];
-        let mut sightings =
-            self.study.sightings.iter().filter(|sighting| self.is_subject(&sighting.values[0]));
-        let matches = |rule: &Rule, sighting: &Sighting| replay(self.program, rule, sighting).is_ok();
-        let Some(sighting) = sightings.find(|sighting| forms.iter().any(|form| matches(form, sighting)))
+        let mut snapshots =
+            self.recording.snapshots.iter().filter(|snapshot| self.is_subject(&snapshot.values[0]));
+        let matches = |rule: &Rule, snapshot: &Snapshot| replay(self.program, rule, snapshot).is_ok();
+        let Some(snapshot) = snapshots.find(|snapshot| forms.iter().any(|form| matches(form, snapshot)))
         else {
             return self.judge(forms);
         };
-        match self.program.rules_of(rule.kind).find(|(_, rival)| matches(rival, sighting)) {
+        match self.program.rules_of(rule.kind).find(|(_, rival)| matches(rival, snapshot)) {
             Some((_, rival)) if rival.name != rule.name => self
                 .at_rule(rule, "matches {}, but is not asked", "an earlier rule also matches")
                 .label(rival.origin.span, format!("`{}` answers", rival.name)),
@@ -89,49 +89,49 @@ impl<'a> Case<'a> {
 
     fn judge(&self, forms: &[&Rule]) -> Diagnostic {
         let rule = forms[0];
-        let sightings =
-            self.study.sightings.iter().rev().filter(|sighting| self.is_subject(&sighting.values[0]));
+        let snapshots =
+            self.recording.snapshots.iter().rev().filter(|snapshot| self.is_subject(&snapshot.values[0]));
         let (mut matches, mut mismatches) = (Vec::new(), Vec::new());
-        for sighting in sightings {
-            match furthest(forms.iter().map(|form| replay(self.program, form, sighting))) {
-                Some(Err(mismatch)) => mismatches.push((sighting, mismatch)),
-                _ => matches.push(sighting),
+        for snapshot in snapshots {
+            match furthest(forms.iter().map(|form| replay(self.program, form, snapshot))) {
+                Some(Err(mismatch)) => mismatches.push((snapshot, mismatch)),
+                _ => matches.push(snapshot),
             }
         }
-        let tried: Vec<&Sighting> =
+        let tried: Vec<&Snapshot> =
             matches.iter().copied().filter(|seen| is_tried(rule, seen.pass)).collect();
         let decided = tried.iter().find(|seen| seen.winner.is_some() || !seen.turned_down.is_empty());
-        if let Some(sighting) = decided.or(tried.first()) {
-            return self.passed_over(rule, sighting);
+        if let Some(snapshot) = decided.or(tried.first()) {
+            return self.passed_over(rule, snapshot);
         }
         // Widening starts from the line's own operation, and goes on to casts of its making.
         if rule.kind == RuleKind::Widen {
             mismatches.reverse();
         }
-        // On a tie, the pass in which the rule is tried has the more telling sighting, and then the later one.
+        // On a tie, the pass in which the rule is tried has the more telling snapshot, and then the later one.
         let nearest = mismatches
             .iter()
             .rev()
             .max_by_key(|(seen, mismatch)| (mismatch.progress, is_tried(rule, seen.pass)));
         let in_turn = mismatches.iter().rev().filter(|(seen, _)| is_tried(rule, seen.pass));
         match (matches.first(), in_turn.max_by_key(|(_, mismatch)| mismatch.progress), nearest) {
-            (Some(_), Some((sighting, mismatch)), _) if mismatch.progress > 0 => self
-                .mismatch(rule, sighting, mismatch)
+            (Some(_), Some((snapshot, mismatch)), _) if mismatch.progress > 0 => self
+                .mismatch(rule, snapshot, mismatch)
                 .note("it did match in another pass, where such rules are not tried"),
-            (Some(sighting), ..) => self.out_of_turn(rule, sighting),
-            (None, _, Some((sighting, mismatch))) => self.mismatch(rule, sighting, mismatch),
+            (Some(snapshot), ..) => self.out_of_turn(rule, snapshot),
+            (None, _, Some((snapshot, mismatch))) => self.mismatch(rule, snapshot, mismatch),
             (None, _, None) => self.unseen(rule),
         }
     }
 
-    fn mismatch(&self, rule: &Rule, sighting: &Sighting, mismatch: &Mismatch) -> Diagnostic {
+    fn mismatch(&self, rule: &Rule, snapshot: &Snapshot, mismatch: &Mismatch) -> Diagnostic {
         let mut message =
             Diagnostic::remark(self.title(rule, "does not match {}")).at(mismatch.span, &mismatch.complaint);
         if mismatch.span != rule.origin.span {
             message = message.label(rule.origin.span, "");
         }
         let mut lines = vec![self.subject.clone()];
-        let mut listing = format!("in the pass `{}`, rules saw", sighting.pass.name());
+        let mut listing = format!("in the pass `{}`, rules saw", snapshot.pass.name());
         for (seen, offset) in mismatch.visited.iter().rev().filter_map(|seen| Some((seen, seen.offset?))) {
             listing += &format!("\n  {}  ; from line {}", seen.text, self.line(offset));
             if !lines.iter().any(|line| line.contains(&offset)) {
@@ -143,15 +143,15 @@ impl<'a> Case<'a> {
     }
 
     /// The rule matched when it was tried.
-    fn passed_over(&self, rule: &Rule, sighting: &Sighting) -> Diagnostic {
+    fn passed_over(&self, rule: &Rule, snapshot: &Snapshot) -> Diagnostic {
         let message = |label: &str| self.at_rule(rule, "matches {}, but does not fire", label);
-        if sighting.turned_down.iter().any(|refused| refused.name == rule.name) {
+        if snapshot.turned_down.iter().any(|refused| refused.name == rule.name) {
             return message("what this builds was turned down")
                 .note("a combine may not copy a `freeze`, or build what costs more on this subtarget than what dies")
                 .help("an operand with another use does not die; `Cost` sets what an instruction costs");
         }
         let place = |name: &str| self.program.rules.values().iter().position(|rule| rule.name == name);
-        match (sighting.winner, &rule.rust_guard) {
+        match (snapshot.winner, &rule.rust_guard) {
             (Some(winner), _) if rule.kind == RuleKind::Lower => message("another lowering was chosen")
                 .note(format!("the cheapest chain of lowerings on this subtarget starts with {winner}")),
             (Some(winner), guard) if guard.is_none() || place(winner.name) < place(&rule.name) => {
@@ -169,10 +169,10 @@ impl<'a> Case<'a> {
             return message.note(format!("{winner} fires, as a target's combines come before the library's"));
         };
         // A record with several forms is as specific as the one that matched, which only a replay can tell.
-        let sightings = self.study.sightings.iter().filter(|sighting| sighting.winner == Some(winner));
-        let sightings: Vec<&Sighting> =
-            sightings.filter(|sighting| self.is_subject(&sighting.values[0])).collect();
-        let matches = |form: &&Rule| sightings.iter().any(|seen| replay(self.program, form, seen).is_ok());
+        let snapshots = self.recording.snapshots.iter().filter(|snapshot| snapshot.winner == Some(winner));
+        let snapshots: Vec<&Snapshot> =
+            snapshots.filter(|snapshot| self.is_subject(&snapshot.values[0])).collect();
+        let matches = |form: &&Rule| snapshots.iter().any(|seen| replay(self.program, form, seen).is_ok());
         let rival = self.forms(winner.name).find(matches).unwrap_or(rival);
         let rule = self.forms(&rule.name).find(matches).unwrap_or(rule);
         let lead = rival.specificity - rule.specificity;
@@ -189,9 +189,9 @@ impl<'a> Case<'a> {
     }
 
     /// The rule matched only in passes that do not try it.
-    fn out_of_turn(&self, rule: &Rule, sighting: &Sighting) -> Diagnostic {
+    fn out_of_turn(&self, rule: &Rule, snapshot: &Snapshot) -> Diagnostic {
         let message = |label: &str| self.at_rule(rule, "is never tried on {}", label);
-        let message = match (rule.kind, sighting.pass, self.absorber(sighting)) {
+        let message = match (rule.kind, snapshot.pass, self.absorber(snapshot)) {
             (RuleKind::Lower, Pass::Select, _) => {
                 message("a `Pat` takes the operation, so it needs no lowering")
             }
@@ -213,10 +213,10 @@ impl<'a> Case<'a> {
         self.with_history(message, self.subject.clone())
     }
 
-    /// The rule of a user that did the work of the sighted value.
-    fn absorber(&self, absorbed: &Sighting) -> Option<String> {
+    /// The rule of a user that did the work of the recorded value.
+    fn absorber(&self, absorbed: &Snapshot) -> Option<String> {
         let value = absorbed.values[0].value;
-        let users = self.study.sightings.iter().filter(|sighting| sighting.pass == Pass::Select);
+        let users = self.recording.snapshots.iter().filter(|snapshot| snapshot.pass == Pass::Select);
         let depths =
             users.filter_map(|user| Some((user.values.iter().position(|seen| seen.value == value)?, user)));
         let (_, user) = depths.min_by_key(|(depth, _)| *depth).filter(|(depth, _)| *depth > 0)?;
@@ -296,14 +296,14 @@ impl<'a> Case<'a> {
     }
 
     pub(super) fn firings_on(&self, line: Range<u32>) -> impl Iterator<Item = RuleInfo> {
-        self.study
+        self.recording
             .firings
             .iter()
             .filter(move |firing| line.contains(&firing.offset))
             .map(|firing| firing.rule)
     }
 
-    fn is_subject(&self, seen: &Seen) -> bool {
+    fn is_subject(&self, seen: &ValueFacts) -> bool {
         seen.offset.is_some_and(|offset| self.subject.contains(&offset))
     }
 

@@ -61,7 +61,7 @@ pub(super) struct Pieces {
     /// The reserved units, and those that the function would have to start saving.
     pub unopened: Units,
     /// The registers of arguments that are to be split, which other pieces had better leave to them.
-    coveted: Units,
+    hinted: Units,
     /// For each web, the register last given to a piece of it.
     latest: Vec<Option<PhysReg>>,
     pub holders: Holders,
@@ -87,7 +87,7 @@ impl Pieces {
         self.list.reserve(lives.values.len());
         copy_with_room(&mut self.segments, lives.segments.items());
         copy_with_room(&mut self.uses, lives.uses.items());
-        self.coveted = Units::default();
+        self.hinted = Units::default();
         self.holders.reset(lives.points.count());
         self.queue.clear();
         self.deferred.clear();
@@ -239,7 +239,7 @@ impl<'a> Assigner<'a> {
             } else if let Use { start: ..FIRST_BODY_POINT, hint: Hint::Fixed(argument), .. } =
                 self.pieces.uses_of(piece)[0]
             {
-                self.pieces.coveted.insert(self.input.machine.footprint(argument));
+                self.pieces.hinted.insert(self.input.machine.footprint(argument));
             }
         }
     }
@@ -314,7 +314,7 @@ impl<'a> Assigner<'a> {
         if !has_hints
             && pieces.latest[web as usize].is_none()
             && let Some(register) =
-                class.first_outside(taken | pieces.unopened.0[word] | pieces.coveted.0[word])
+                class.first_outside(taken | pieces.unopened.0[word] | pieces.hinted.0[word])
         {
             self.give(piece, register);
             return Ok(());
@@ -330,7 +330,7 @@ impl<'a> Assigner<'a> {
         let costly = busy.union(&self.pieces.unopened);
         let register = match self
             .hinted(piece, &costly)
-            .or_else(|| self.first_free(class, &costly.union(&self.pieces.coveted)))
+            .or_else(|| self.first_free(class, &costly.union(&self.pieces.hinted)))
             .or_else(|| self.first_free(class, &costly))
         {
             None => match self.first_free(class, &busy) {

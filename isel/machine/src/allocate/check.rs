@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 #[derive(Clone, Copy)]
-pub(super) enum Step {
+pub(super) enum Event {
     /// To a place, from a place.
     Move(Place, Place),
     /// An instruction. Its handle serves both the selected and the allocated code.
@@ -25,7 +25,7 @@ pub(super) enum Step {
 /// What the rewriter did, in terms of the blocks that it started from.
 #[derive(Default)]
 pub(super) struct Trace {
-    pub steps: Vec<Step>,
+    pub steps: Vec<Event>,
     pub blocks: Vec<Range<usize>>,
     pub edges: FxHashMap<(u32, u32), Range<usize>>,
 }
@@ -68,11 +68,11 @@ fn has_lanes(Input { machine, function, .. }: Input, value: Reg) -> bool {
 }
 
 impl State {
-    fn run(&mut self, input: Input, steps: &[Step], out: &Function) -> Result<(), Error> {
+    fn run(&mut self, input: Input, steps: &[Event], out: &Function) -> Result<(), Error> {
         let machine = input.machine;
         for &step in steps {
             match step {
-                Step::Move(to, from) => {
+                Event::Move(to, from) => {
                     let mut values = self.read(from);
                     // An instruction may ask for a value's first lane in a shared register, but no move gets the others back.
                     if matches!(from, Place::Register(from) if !machine.is_per_lane(from)) {
@@ -80,9 +80,9 @@ impl State {
                     }
                     self.write(input, to, &values);
                 }
-                Step::Name(register, value) => self.registers.push((register, value)),
-                Step::Inst(inst) => self.execute(input, inst, out)?,
-                Step::Borrow(register) => {
+                Event::Name(register, value) => self.registers.push((register, value)),
+                Event::Inst(inst) => self.execute(input, inst, out)?,
+                Event::Borrow(register) => {
                     self.borrowed.push(
                         self.registers
                             .iter()
@@ -91,7 +91,7 @@ impl State {
                             .collect(),
                     );
                 }
-                Step::GiveBack(register) => {
+                Event::GiveBack(register) => {
                     self.write(input, Place::Register(register), &[]);
                     self.registers.extend(self.borrowed.pop().unwrap_or_default());
                 }

@@ -2,7 +2,7 @@
 
 use super::Input;
 use super::assign::Pieces;
-use super::check::Step;
+use super::check::Event;
 use super::lives::Lives;
 use super::points::Point;
 use crate::machine::Units;
@@ -33,7 +33,7 @@ pub(super) struct Mover<'a> {
     pieces: &'a Pieces,
     pub out: &'a mut Function,
     /// Every transfer, for the checker.
-    pub steps: Option<Vec<Step>>,
+    pub steps: Option<Vec<Event>>,
     /// The points on either side of the present moves, and what else holds something during them.
     between: [Point; 2],
     busy: Units,
@@ -256,7 +256,7 @@ impl<'a> Mover<'a> {
             }
             (Place::Remade(_), _) => {}
         }
-        self.steps.iter_mut().for_each(|steps| steps.push(Step::Move(step.to, step.from)));
+        self.steps.iter_mut().for_each(|steps| steps.push(Event::Move(step.to, step.from)));
         Ok(())
     }
 
@@ -279,13 +279,13 @@ impl<'a> Mover<'a> {
         let saved = widest.map(|class| (self.spare_slot(class), class));
         if let Some((slot, class)) = saved {
             self.unrecorded(Move { to: Place::Slot(slot, class), from: via, class: Some(class) })?;
-            self.steps.iter_mut().for_each(|steps| steps.push(Step::Borrow(register)));
+            self.steps.iter_mut().for_each(|steps| steps.push(Event::Borrow(register)));
         }
         self.transfer(Move { to: via, ..step })?;
         self.transfer(Move { from: via, class: Some(class), ..step })?;
         if let Some((slot, class)) = saved {
             self.unrecorded(Move { to: via, from: Place::Slot(slot, class), class: Some(class) })?;
-            self.steps.iter_mut().for_each(|steps| steps.push(Step::GiveBack(register)));
+            self.steps.iter_mut().for_each(|steps| steps.push(Event::GiveBack(register)));
             self.spare_slots.push((slot, class));
         }
         self.pinned = pinned;

@@ -2,7 +2,7 @@
 
 use super::Input;
 use super::assign::Pieces;
-use super::check::{Step, Trace};
+use super::check::{Event, Trace};
 use super::lives::{Lives, moved_into};
 use super::moves::{Move, Mover, Place};
 use super::placement::{Placement, Site};
@@ -270,7 +270,7 @@ impl<'a> Rewriter<'a> {
         if has_moves || !self.assign_plain(inst, point) {
             return false;
         }
-        self.mover.steps.iter_mut().for_each(|steps| steps.push(Step::Inst(inst)));
+        self.mover.steps.iter_mut().for_each(|steps| steps.push(Event::Inst(inst)));
         self.mover.out.code.insts.push(inst);
         true
     }
@@ -357,7 +357,7 @@ impl<'a> Rewriter<'a> {
     /// Appends an instruction, or what is left to do for a pseudo of the engine's.
     #[inline]
     fn place(&mut self, inst: Inst) -> Result<(), Error> {
-        self.mover.steps.iter_mut().for_each(|steps| steps.push(Step::Inst(inst)));
+        self.mover.steps.iter_mut().for_each(|steps| steps.push(Event::Inst(inst)));
         let register = |index: usize| {
             self.mover.out.code.operands(inst)[index]
                 .reg()
@@ -383,7 +383,7 @@ impl<'a> Rewriter<'a> {
                     self.input.function.code.operands(inst).iter().filter_map(|result| result.defined());
                 let born = values.clone().next().map_or(NONE, |reg| self.lives.values[reg.index()].born);
                 if let Some(steps) = &mut self.mover.steps {
-                    steps.extend(sources.iter().zip(values).map(|(&half, value)| Step::Name(half, value)));
+                    steps.extend(sources.iter().zip(values).map(|(&half, value)| Event::Name(half, value)));
                 }
                 self.emit_between(born - 1, born, &Units::default())?;
             }

@@ -14,11 +14,11 @@ const END: u32 = u32::MAX;
 /// A hash table from which nothing is deleted: an entry that no longer fits its hash just fails to compare equal.
 pub struct Equals<V> {
     buckets: Vec<u32>,
-    entries: Vec<Entry<V>>,
+    entries: Vec<Candidate<V>>,
 }
 
 #[derive(Clone, Copy)]
-struct Entry<V> {
+struct Candidate<V> {
     value: V,
     hash: u32,
     older: u32,
@@ -46,7 +46,7 @@ impl<V> Equals<V> {
     fn insert(&mut self, value: V, hash: u32) {
         let number = self.entries.len() as u32;
         let older = std::mem::replace(self.bucket(hash), number);
-        self.entries.push(Entry { value, hash, older });
+        self.entries.push(Candidate { value, hash, older });
     }
 }
 

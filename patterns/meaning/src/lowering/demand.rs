@@ -1,6 +1,6 @@
 //! Makes the terms for those bits of a number that are asked for.
 
-use super::{Entry, Lowering, Number, Source};
+use super::{Lowering, Number, NumberData, Source};
 use crate::{Binary, FloatOp, MAX_WIDTH, Term, Terms, Unsupported};
 
 const MAX_DEPTH: u32 = 200;
@@ -16,7 +16,7 @@ impl Lowering {
                 "this needs arithmetic on {width} bits, and the limit is {MAX_WIDTH}"
             )));
         }
-        let Entry { source, range, .. } = self.entry(number);
+        let NumberData { source, range, .. } = self.entry(number);
         let (size, signed) = (range.width(), range.may_be_negative());
         match *source {
             Source::Constant(value) => {

@@ -97,7 +97,7 @@ pub struct Jump {
 pub struct Lowering {
     /// The terms made so far. Callers build on them freely.
     pub terms: Terms,
-    numbers: Vec<Entry>,
+    numbers: Vec<NumberData>,
     constants: FxHashMap<(i128, i128), Number>,
     strings: Vec<Lanes>,
     /// The slices already made, by number, lowest bit and width.
@@ -109,7 +109,7 @@ pub struct Lowering {
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct NumberData {
     source: Source,
     range: Range,
     /// The longest chain of numbers below this one.

@@ -2,7 +2,7 @@
 
 use ethnum::I256;
 
-use super::{Entry, Lanes, Lowering, Number, Source};
+use super::{Lanes, Lowering, Number, NumberData, Source};
 use crate::terms::Op;
 use crate::{Binary, MAX_WIDTH, Range, Term, Unary, Unsupported};
 
@@ -20,7 +20,11 @@ impl Lowering {
         let value = value.into();
         let numbers = &mut self.numbers;
         *self.constants.entry(value.into_words()).or_insert_with(|| {
-            numbers.push(Entry { source: Source::Constant(value), range: Range::point(value), depth: 0 });
+            numbers.push(NumberData {
+                source: Source::Constant(value),
+                range: Range::point(value),
+                depth: 0,
+            });
             Number(numbers.len() as u32 - 1)
         })
     }
@@ -74,7 +78,7 @@ impl Lowering {
 
     /// The low bits of `a >> low`, read as a number in `range`: all of some width, signed or unsigned.
     fn window(&mut self, a: Number, low: u32, range: Range) -> Number {
-        let Entry { source, range: whole, .. } = *self.entry(a);
+        let NumberData { source, range: whole, .. } = *self.entry(a);
         match source {
             _ if low == 0 && range.contains(&whole) => a,
             Source::Constant(value) if range.width() < MAX_WIDTH && range.as_point().is_none() => {
@@ -122,7 +126,7 @@ impl Lowering {
         }
     }
 
-    pub(super) fn entry(&self, number: Number) -> &Entry {
+    pub(super) fn entry(&self, number: Number) -> &NumberData {
         &self.numbers.as_slice()[number.0 as usize]
     }
 
@@ -135,11 +139,11 @@ impl Lowering {
             depth = depth.max(self.entry(*operand).depth + 1);
         }
         let number = Number(self.numbers.len() as u32);
-        self.numbers.push(Entry { source, range, depth });
+        self.numbers.push(NumberData { source, range, depth });
         if depth >= MAX_CHAIN
             && let Ok(term) = self.bits(number, 0, range.width())
         {
-            self.numbers[number.0 as usize] = Entry { source: Source::Term(term), range, depth: 0 };
+            self.numbers[number.0 as usize] = NumberData { source: Source::Term(term), range, depth: 0 };
         }
         number
     }

@@ -11,7 +11,7 @@ use crate::Unsupported;
 /// Some terms, ready to be computed many times.
 #[derive(Clone, Debug)]
 pub struct Program {
-    steps: Vec<Step>,
+    steps: Vec<CompiledTerm>,
     /// The two halves of each register. The variables come first.
     low: Vec<u128>,
     high: Vec<u128>,
@@ -21,7 +21,7 @@ pub struct Program {
 }
 
 #[derive(Clone, Debug)]
-struct Step {
+struct CompiledTerm {
     op: Op,
     width: u32,
     operand_width: u32,
@@ -51,7 +51,7 @@ impl Program {
                 Op::Float(_) if !compute::is_computable(op, width, operand_width) => {
                     return Err(Unsupported("cannot evaluate floats of other than 32 or 64 bits".into()));
                 }
-                _ => steps.push(Step {
+                _ => steps.push(CompiledTerm {
                     op,
                     width,
                     operand_width,
@@ -89,7 +89,8 @@ impl Program {
         }
         let (mut index, count) = (0, steps.len());
         while index < count {
-            let step @ &Step { op, width, operand_width, operands: [a, b, c], result, .. } = &steps[index];
+            let step @ &CompiledTerm { op, width, operand_width, operands: [a, b, c], result, .. } =
+                &steps[index];
             if step.is_narrow {
                 low[result] = compute::narrow(op, width, operand_width, low[a], low[b], low[c]) & step.mask;
             } else if let Op::Byte = op {

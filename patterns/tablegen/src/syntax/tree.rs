@@ -9,7 +9,7 @@ use crate::names::Symbol;
 use crate::{Span, Value};
 
 /// A node is followed by its descendants.
-struct Entry {
+struct NodeData {
     rule: Rule,
     /// Its offsets in the grammar's input.
     start: u32,
@@ -19,7 +19,7 @@ struct Entry {
 }
 
 pub struct Tree {
-    entries: Vec<Entry>,
+    entries: Vec<NodeData>,
     tokens: Tokens,
 }
 
@@ -36,7 +36,7 @@ impl Tree {
                 Token::Start { rule, pos } if is_mistake(rule) => mistakes.push((rule, pos.pos())),
                 Token::Start { rule, pos } => {
                     open.push(entries.len());
-                    entries.push(Entry { rule, start: pos.pos() as u32, end: 0, next: 0 });
+                    entries.push(NodeData { rule, start: pos.pos() as u32, end: 0, next: 0 });
                 }
                 Token::End { rule, .. } if is_mistake(rule) => {}
                 Token::End { pos, .. } => {
@@ -66,7 +66,7 @@ impl Tree {
 #[derive(Clone, Copy)]
 pub struct Node<'t> {
     tree: &'t Tree,
-    entry: &'t Entry,
+    entry: &'t NodeData,
     index: u32,
 }
 

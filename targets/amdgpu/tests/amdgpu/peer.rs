@@ -7,7 +7,7 @@ use patsel::backend::Target;
 use patsel::machine::{Opcode, Operand, PhysReg};
 use patsel_amdgpu::AmdGpu;
 use patsel_patterns::model::{AsmPiece, Instruction, OperandKind, Sharing};
-use patsel_simulator::{Contents, Isa, Memory, Noise, Processor, Step, physical};
+use patsel_simulator::{Contents, Isa, LinkedInst, Memory, Noise, Processor, physical};
 use std::collections::BTreeSet;
 
 fn register(name: &str) -> Option<PhysReg> {
@@ -47,7 +47,7 @@ fn operands(instruction: &Instruction, mut line: &str) -> Option<Vec<Operand>> {
 
 /// `None` if the target has no record for it. Those for masks do not apply to other pairs, so `masks` has the
 /// registers that have been written as masks.
-fn assemble(isa: &Isa, line: &str, masks: &mut Vec<Operand>) -> Option<Step> {
+fn assemble(isa: &Isa, line: &str, masks: &mut Vec<Operand>) -> Option<LinkedInst> {
     let line = line.trim().replace("_e32", "").replace("_e64", "");
     (0..).zip(MODEL.machine.instructions.values()).find_map(|(opcode, instruction)| {
         let operands = operands(instruction, &line)?;
@@ -64,7 +64,7 @@ fn assemble(isa: &Isa, line: &str, masks: &mut Vec<Operand>) -> Option<Step> {
 }
 
 /// The instructions of one of llc's functions, but for its waits.
-fn function(isa: &Isa, assembly: &str, name: &str) -> Option<Vec<Step>> {
+fn function(isa: &Isa, assembly: &str, name: &str) -> Option<Vec<LinkedInst>> {
     let body = assembly.split(&format!("\n{name}:")).nth(1)?.split(".Lfunc_end").next()?;
     let lines = body.lines().filter_map(|line| line.split(';').next());
     let masks = &mut Vec::new();
@@ -86,7 +86,7 @@ fn llc(cpu: &str, text: &str) -> String {
 /// Arguments arrive in `v0` or `s16` and on, and the result leaves in `v0` and on.
 fn run(
     processor: &mut Processor,
-    steps: &[Step],
+    steps: &[LinkedInst],
     case: &Case,
     is_uniform: bool,
     rows: &[Vec<u64>],

@@ -127,48 +127,48 @@ pub(super) struct Prototype<'a> {
     pub named: Option<usize>,
 }
 
-/// Where everything that crosses a call goes.
-pub(super) struct Crossing {
+/// Where the arguments and the result of a call go.
+pub(super) struct CallLayout {
     /// With a hidden first one, if `results` is `None`.
     pub arguments: Assignment,
     /// `None` if the result is written through a pointer.
     pub results: Option<Assignment>,
 }
 
-/// The crossings of the calls met so far, by a hash of their prototypes. A program has few of those.
+/// The layouts of the calls met so far, by a hash of their prototypes. A program has few of those.
 #[derive(Default)]
-pub(crate) struct Crossings(FxHashMap<u64, Known>);
+pub(crate) struct CallLayouts(FxHashMap<u64, Known>);
 
 struct Known {
     /// The address of its subtarget, and the prototype.
     key: (usize, Convention, Parameter, Option<usize>),
     parameters: Vec<Parameter>,
-    crossing: Rc<Crossing>,
+    call_layout: Rc<CallLayout>,
 }
 
 impl Prototype<'_> {
-    pub fn assign_or_recall(&self, e: &mut Editor) -> Result<Rc<Crossing>> {
+    pub fn assign_or_recall(&self, e: &mut Editor) -> Result<Rc<CallLayout>> {
         let all = || self.parameters.iter().chain([&self.result]);
         let mut hasher = FxHasher::default();
         all().for_each(|parameter| (parameter.ty, parameter.abi.extension as u8).hash(&mut hasher));
         (self.named, self.convention == Convention::C).hash(&mut hasher);
         let key = (std::ptr::from_ref(e.subtarget).addr(), self.convention, self.result, self.named);
-        if let Some(known) = e.crossings.0.get(&hasher.finish())
+        if let Some(known) = e.call_layouts.0.get(&hasher.finish())
             && known.key == key
             && known.parameters == self.parameters
         {
-            return Ok(known.crossing.clone());
+            return Ok(known.call_layout.clone());
         }
-        let crossing = Rc::new(self.assign(e)?);
+        let call_layout = Rc::new(self.assign(e)?);
         // The number of an aggregate type may mean another in the next function.
         if !all().any(|parameter| parameter.ty.is_aggregate()) {
-            let known = Known { key, parameters: self.parameters.to_vec(), crossing: crossing.clone() };
-            e.crossings.0.insert(hasher.finish(), known);
+            let known = Known { key, parameters: self.parameters.to_vec(), call_layout: call_layout.clone() };
+            e.call_layouts.0.insert(hasher.finish(), known);
         }
-        Ok(crossing)
+        Ok(call_layout)
     }
 
-    pub fn assign(&self, e: &Editor) -> Result<Crossing> {
+    pub fn assign(&self, e: &Editor) -> Result<CallLayout> {
         if let Convention::Named(name) = self.convention
             && !e.subtarget.convention.knows(name)
         {
@@ -193,6 +193,6 @@ impl Prototype<'_> {
         if arguments.assigner.stack_size > i32::MAX as u32 / 2 {
             return Err(e.unsupported("passing this many bytes of arguments"));
         }
-        Ok(Crossing { arguments, results })
+        Ok(CallLayout { arguments, results })
     }
 }

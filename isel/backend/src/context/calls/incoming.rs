@@ -11,7 +11,7 @@ use patsel_machine::{self as machine, PhysReg};
 use smallvec::SmallVec;
 
 /// What the rest of a function needs to know of how it was called.
-pub(crate) struct Entry {
+pub(crate) struct Incoming {
     result: Destination,
     /// The offset of the first unnamed argument from the incoming stack pointer.
     unnamed: Option<i64>,
@@ -22,7 +22,7 @@ enum Destination {
     Memory(Value),
 }
 
-impl Entry {
+impl Incoming {
     pub fn first_unnamed_argument(&self, e: &mut Editor) -> Result<Value> {
         let offset = self
             .unnamed
@@ -48,7 +48,7 @@ pub(crate) fn arrival(e: &mut Editor, ty: Type, register: PhysReg) -> Value {
 }
 
 /// Replaces the function's arguments with one for each register that brings something.
-pub(crate) fn receive_arguments(e: &mut Editor) -> Result<Entry> {
+pub(crate) fn receive_arguments(e: &mut Editor) -> Result<Incoming> {
     e.cursor = e.start_of(Block::ENTRY);
     let signature = &e.header.signature;
     let prototype = Prototype {
@@ -57,13 +57,13 @@ pub(crate) fn receive_arguments(e: &mut Editor) -> Result<Entry> {
         parameters: &signature.parameters,
         named: signature.is_variadic.then_some(signature.parameters.len()),
     };
-    let crossing = prototype.assign(e)?;
-    let arguments = &crossing.arguments;
+    let call_layout = prototype.assign(e)?;
+    let arguments = &call_layout.arguments;
     e.code.needs.incoming = arguments.assigner.stack_size;
     let originals = e.ir.take_arguments();
-    let hidden = usize::from(crossing.results.is_none());
+    let hidden = usize::from(call_layout.results.is_none());
     let unnamed = signature.is_variadic.then(|| save_unnamed_registers(e, arguments));
-    let result = match crossing.results {
+    let result = match call_layout.results {
         Some(results) => Destination::Registers(Box::new(results)),
         None => Destination::Memory(receive(e, arguments, &arguments.parts[0])?),
     };
@@ -75,7 +75,7 @@ pub(crate) fn receive_arguments(e: &mut Editor) -> Result<Entry> {
             e.ir.replace_uses(original, value);
         }
     }
-    Ok(Entry { result, unnamed })
+    Ok(Incoming { result, unnamed })
 }
 
 /// The address that stack places are relative to, and its alignment.
@@ -166,7 +166,7 @@ fn save_unnamed_registers(e: &mut Editor, arguments: &Assignment) -> i64 {
     if free == 0 { arguments.assigner.stack_size.next_multiple_of(word).into() } else { start }
 }
 
-pub(crate) fn lower_return(e: &mut Editor, ret: Value, entry: &Entry) -> Result<()> {
+pub(crate) fn lower_return(e: &mut Editor, ret: Value, entry: &Incoming) -> Result<()> {
     let Some(&value) = e.ir.operands(ret).first() else { return Ok(()) };
     let ty = e.ir.ty(value);
     let (mut operands, mut registers) = (Values::new(), SmallVec::<[PhysReg; 4]>::new());

@@ -5,6 +5,6 @@ mod incoming;
 mod outgoing;
 mod pieces;
 
-pub(crate) use assign::Crossings;
-pub(crate) use incoming::{Entry, arrival, lower_return, receive_arguments};
+pub(crate) use assign::CallLayouts;
+pub(crate) use incoming::{Incoming, arrival, lower_return, receive_arguments};
 pub(crate) use outgoing::{call_library, is_lowered, library_value, lower_call, make_tail_calls};

@@ -1,7 +1,7 @@
 //! The caller's side.
 
-use super::assign::{Assignment, Crossing, Part, Prototype};
-use super::{Entry, pieces};
+use super::assign::{Assignment, CallLayout, Part, Prototype};
+use super::{Incoming, pieces};
 use crate::boundary::RESULT;
 use crate::context::editor::{Editor, Values};
 use crate::context::{copies, parts};
@@ -28,8 +28,8 @@ pub(crate) fn lower_call(e: &mut Editor, call: Value) -> Result<Option<Value>> {
         return Err(e.unsupported("a musttail call with arguments or a result in memory"));
     }
     e.code.needs.returns_twice |= attributes.contains(Attributes::RETURNS_TWICE);
-    let crossing = crossing_of(e, call)?;
-    emit(e, Op::CALL, e.ir.ty(call), &e.operands(call), &crossing)
+    let call_layout = layout_of(e, call)?;
+    emit(e, Op::CALL, e.ir.ty(call), &e.operands(call), &call_layout)
 }
 
 /// Calls a function of the run-time library.
@@ -54,10 +54,10 @@ pub(crate) fn call_library(
     let parameters: SmallVec<[Parameter; 4]> = arguments.iter().map(parameter).collect();
     let convention = e.subtarget.convention.of_library(name);
     let result = Parameter { ty, abi: Abi::default() };
-    let crossing = Prototype { convention, result, parameters: &parameters, named: None }.assign(e)?;
+    let call_layout = Prototype { convention, result, parameters: &parameters, named: None }.assign(e)?;
     let callee = e.ir.intern_symbol(e.pointer, Base::External(name).into());
     let operands: Values = [callee].iter().chain(arguments).copied().collect();
-    emit(e, Op::CALL, ty, &operands, &crossing)
+    emit(e, Op::CALL, ty, &operands, &call_layout)
 }
 
 /// Calls a function of the run-time library that has a result.
@@ -70,7 +70,7 @@ pub(crate) fn library_value(
     call_library(e, name, ty, arguments).map(|result| result.expect("the function has a result"))
 }
 
-fn crossing_of(e: &mut Editor, call: Value) -> Result<Rc<Crossing>> {
+fn layout_of(e: &mut Editor, call: Value) -> Result<Rc<CallLayout>> {
     if !e.subtarget.convention.has_calls() {
         return Err(e.unsupported("a call"));
     }
@@ -89,7 +89,7 @@ fn crossing_of(e: &mut Editor, call: Value) -> Result<Rc<Crossing>> {
 }
 
 /// Turns calls into jumps, where all that remains is to return their result.
-pub(crate) fn make_tail_calls(e: &mut Editor, entry: &Entry) -> Result<()> {
+pub(crate) fn make_tail_calls(e: &mut Editor, entry: &Incoming) -> Result<()> {
     let shape = Shape { op: Op::TAIL_CALL, cond: Cond::FALSE, result: Type::VOID, operand: e.pointer };
     if !e.subtarget.tuning.tail_calls || !e.subtarget.plan.has_rule_for(shape) {
         return Ok(());
@@ -108,10 +108,12 @@ pub(crate) fn make_tail_calls(e: &mut Editor, entry: &Entry) -> Result<()> {
             continue;
         }
         e.cursor = call;
-        let crossing = crossing_of(e, call)?;
-        let (Some(ours), Some(theirs)) = (entry.result_places(), &crossing.results) else { continue };
-        if crossing.arguments.is_all_in_registers() && (ours.is_empty() || *ours == *theirs.assigner.places) {
-            emit(e, Op::TAIL_CALL, Type::VOID, &e.operands(call), &crossing)?;
+        let call_layout = layout_of(e, call)?;
+        let (Some(ours), Some(theirs)) = (entry.result_places(), &call_layout.results) else { continue };
+        if call_layout.arguments.is_all_in_registers()
+            && (ours.is_empty() || *ours == *theirs.assigner.places)
+        {
+            emit(e, Op::TAIL_CALL, Type::VOID, &e.operands(call), &call_layout)?;
             let terminator = e.terminator(block);
             e.ir.remove_successors(block);
             e.ir.truncate_operands(terminator, 0);
@@ -149,24 +151,30 @@ fn final_call(e: &Editor, block: Block) -> Option<Value> {
 }
 
 /// `operands` are the callee and the arguments.
-fn emit(e: &mut Editor, op: Op, ty: Type, operands: &[Value], crossing: &Crossing) -> Result<Option<Value>> {
-    let arguments = &crossing.arguments;
-    let room = crossing.results.is_none().then(|| e.temporary(ty));
-    let mut sending = Sending::default();
+fn emit(
+    e: &mut Editor,
+    op: Op,
+    ty: Type,
+    operands: &[Value],
+    call_layout: &CallLayout,
+) -> Result<Option<Value>> {
+    let arguments = &call_layout.arguments;
+    let room = call_layout.results.is_none().then(|| e.temporary(ty));
+    let mut outgoing = Outgoing::default();
     for (owner, &argument) in room.iter().chain(&operands[1..]).enumerate() {
         let parts = arguments.parts_of(owner);
         if !parts::is_composite(e, e.ir.ty(argument)) {
-            parts.iter().try_for_each(|part| sending.add(e, argument, part, arguments))?;
+            parts.iter().try_for_each(|part| outgoing.add(e, argument, part, arguments))?;
             continue;
         }
         let layout: parts::Layout = parts.iter().map(|part| (part.ty, 0)).collect();
         for (value, part) in parts::split(e, argument, &layout).into_iter().zip(parts) {
-            sending.add(e, value, part, arguments)?;
+            outgoing.add(e, value, part, arguments)?;
         }
     }
-    let call = sending.finish(e, op, operands[0], arguments)?;
+    let call = outgoing.finish(e, op, operands[0], arguments)?;
 
-    Ok(match (&crossing.results, room) {
+    Ok(match (&call_layout.results, room) {
         _ if ty == Type::VOID => None,
         (Some(results), _) => {
             let mut fetch = |e: &mut Editor, place: Place| {
@@ -186,13 +194,13 @@ fn emit(e: &mut Editor, op: Op, ty: Type, operands: &[Value], crossing: &Crossin
 
 /// The pieces of a call's arguments. They go to the stack last, since making one may take another call.
 #[derive(Default)]
-struct Sending {
+struct Outgoing {
     pieces: SmallVec<[(Value, Location); 8]>,
     /// Where from, the offset on the stack, and the size.
     copies: Vec<(copies::Area, u32, u64)>,
 }
 
-impl Sending {
+impl Outgoing {
     #[inline]
     fn add(&mut self, e: &mut Editor, value: Value, part: &Part, arguments: &Assignment) -> Result<()> {
         match arguments.places(part) {

@@ -2,14 +2,14 @@
 
 use super::{floats, stack, vectors};
 use crate::boundary::BARRIER;
-use crate::context::calls::Entry;
+use crate::context::calls::Incoming;
 use crate::context::editor::Editor;
 use crate::context::{copies, parts};
 use patsel_core::{Op, Type};
 use patsel_ir::{Access, Align, Intrinsic, Result, Value};
 
 /// Builds the code for an intrinsic, and gives its result if it has one.
-pub(super) fn lower(e: &mut Editor, value: Value, entry: &Entry) -> Result<Option<Value>> {
+pub(super) fn lower(e: &mut Editor, value: Value, entry: &Incoming) -> Result<Option<Value>> {
     let (ty, operands) = (e.ir.ty(value), e.operands(value));
     let intrinsic = e.ir.intrinsic(value);
     if ty == Type::VOID {
@@ -69,7 +69,7 @@ pub(super) fn lower(e: &mut Editor, value: Value, entry: &Entry) -> Result<Optio
 }
 
 /// An intrinsic without a result.
-fn perform(e: &mut Editor, value: Value, intrinsic: Intrinsic, entry: &Entry) -> Result<()> {
+fn perform(e: &mut Editor, value: Value, intrinsic: Intrinsic, entry: &Incoming) -> Result<()> {
     let operands = e.operands(value);
     let word = Access::plain(Align::covering(u64::from(e.pointer.width() / 8)));
     match intrinsic {

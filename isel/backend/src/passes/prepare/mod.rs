@@ -16,7 +16,7 @@ mod vectors;
 mod weights;
 mod widen;
 
-use crate::context::calls::{self, Entry};
+use crate::context::calls::{self, Incoming};
 use crate::context::editor::{Editor, is_odd};
 use crate::context::flow;
 use crate::context::trace::Tracer;
@@ -88,7 +88,7 @@ fn is_generic(op: Op) -> bool {
     )
 }
 
-fn translate(e: &mut Editor, value: Value, entry: &Entry, later: &mut Later) -> Result<()> {
+fn translate(e: &mut Editor, value: Value, entry: &Incoming, later: &mut Later) -> Result<()> {
     let ty = e.ir.ty(value);
     let result = match e.ir.op(value) {
         host::PTR_TO_INT | host::INT_TO_PTR => Some(e.resize(e.ir.operand(value, 0), ty, Op::ZEXT)),

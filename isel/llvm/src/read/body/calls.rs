@@ -7,9 +7,7 @@ use crate::read::tokens::shown;
 use crate::read::types::{FUNCTION, FunctionType, METADATA};
 use crate::read::{Name, unsupported};
 use patsel_core::{Flags, Op, Type};
-use patsel_ir::{
-    Abi, Attributes, Base, Call, Error, Header, Intrinsic, PointerType, Result, Value, host,
-};
+use patsel_ir::{Abi, Attributes, Base, Call, Error, Header, Intrinsic, PointerType, Result, Value, host};
 use patsel_rewrite::Operation;
 
 impl Body<'_, '_> {

@@ -10,34 +10,34 @@ use patsel_library::{Firing, Observer};
 use patsel_rewrite::{Context, KnownBits, Operation, RuleInfo};
 use std::ops::Range;
 
-/// A user is sighted too if a studied instruction is among so many of its nearest operands: it may absorb it.
+/// A user is recorded too if a recorded instruction is among so many of its nearest operands: it may absorb it.
 const NEAR: usize = 16;
 
 #[derive(Clone, Debug, Default)]
-pub struct Study {
+pub struct Recording {
     /// In order within each function.
     pub firings: Vec<Firing>,
     /// In order.
-    pub sightings: Vec<Sighting>,
-    /// The `Expand` rules that fired in the studied function. A pseudo does not know its line.
+    pub snapshots: Vec<Snapshot>,
+    /// The `Expand` rules that fired in the recorded function. A pseudo does not know its line.
     pub expansions: Vec<RuleInfo>,
 }
 
-impl Study {
-    pub(crate) fn append(&mut self, other: &mut Study) {
+impl Recording {
+    pub(crate) fn append(&mut self, other: &mut Recording) {
         self.firings.append(&mut other.firings);
-        self.sightings.append(&mut other.sightings);
+        self.snapshots.append(&mut other.snapshots);
         self.expansions.append(&mut other.expansions);
     }
 }
 
 /// A value at a moment when rules were tried on it.
 #[derive(Clone, Debug)]
-pub struct Sighting {
+pub struct Snapshot {
     pub pass: Pass,
     pub features: FeatureSet,
     /// The value, then what it is computed from, nearest first.
-    pub values: Vec<Seen>,
+    pub values: Vec<ValueFacts>,
     /// Those of its bits that mattered.
     pub demanded: u128,
     /// Rules that matched, and whose results were not kept.
@@ -47,7 +47,7 @@ pub struct Sighting {
 
 /// All that a rule can ask about one value.
 #[derive(Clone, Debug)]
-pub struct Seen {
+pub struct ValueFacts {
     pub value: Value,
     /// As `--print-after` shows it.
     pub text: String,
@@ -68,9 +68,9 @@ pub struct Seen {
     pub is_unfoldable: bool,
 }
 
-/// Makes a [`Study`] of the instructions that come from some bytes of the source.
-pub struct Student<'a> {
-    pub study: Study,
+/// Makes a [`Recording`] of the instructions that come from some bytes of the source.
+pub struct Recorder<'a> {
+    pub recording: Recording,
     module: &'a Module,
     pub(crate) description: Option<&'static Description>,
     subject: Range<u32>,
@@ -78,20 +78,20 @@ pub struct Student<'a> {
     features: Option<FeatureSet>,
     /// The pass in which the combiner is observed.
     pass: Pass,
-    /// The value of the last sighting, until rules are tried on another.
-    sighted: Option<Value>,
+    /// The value of the last snapshot, until rules are tried on another.
+    recorded: Option<Value>,
 }
 
-impl<'a> Student<'a> {
+impl<'a> Recorder<'a> {
     pub fn new(module: &'a Module, subject: Range<u32>) -> Self {
-        Student {
-            study: Study::default(),
+        Recorder {
+            recording: Recording::default(),
             module,
             description: None,
             subject,
             features: None,
             pass: Pass::Combine,
-            sighted: None,
+            recorded: None,
         }
     }
 
@@ -100,20 +100,20 @@ impl<'a> Student<'a> {
         let mut instructions = ir.blocks().flat_map(|block| ir.instructions(block));
         let has_subject =
             !self.subject.is_empty() && instructions.any(|value| self.subject.contains(&ir.offset(value)));
-        (self.features, self.sighted) = (has_subject.then_some(features), None);
+        (self.features, self.recorded) = (has_subject.then_some(features), None);
     }
 
     #[inline]
-    pub(crate) fn is_studying(&self) -> bool {
+    pub(crate) fn is_recording(&self) -> bool {
         self.features.is_some()
     }
 
     pub fn observer(&mut self, pass: Pass) -> Option<&mut dyn Observer> {
         self.pass = pass;
-        self.is_studying().then_some(self)
+        self.is_recording().then_some(self)
     }
 
-    pub(crate) fn sight(
+    pub(crate) fn record(
         &mut self,
         ir: &Function,
         Trial { pass, value, place, unfoldable, is_uniform }: Trial,
@@ -121,16 +121,16 @@ impl<'a> Student<'a> {
         let Some(features) = self.features else { return };
         let cone = ir.cone(value);
         let is_subject = |&at: &Value| ir.block_of(at).is_some() && self.subject.contains(&ir.offset(at));
-        self.sighted = (is_subject(&place) || cone.iter().take(NEAR).any(is_subject)).then_some(value);
-        if self.sighted.is_some() {
-            let mut values: Vec<Seen> = cone.into_iter().map(|value| self.see(ir, value)).collect();
+        self.recorded = (is_subject(&place) || cone.iter().take(NEAR).any(is_subject)).then_some(value);
+        if self.recorded.is_some() {
+            let mut values: Vec<ValueFacts> = cone.into_iter().map(|value| self.see(ir, value)).collect();
             values[0].offset = Some(ir.offset(place));
             for seen in &mut values {
                 (seen.is_unfoldable, seen.is_uniform) =
                     (unfoldable.contains(&seen.value), is_uniform(seen.value));
             }
             let (demanded, turned_down) = (ir.ty(value).mask(), Vec::new());
-            self.study.sightings.push(Sighting {
+            self.recording.snapshots.push(Snapshot {
                 pass,
                 features,
                 values,
@@ -144,20 +144,20 @@ impl<'a> Student<'a> {
     /// `rule` fires on `value`.
     #[inline]
     pub(crate) fn won(&mut self, rule: &RuleInfo, value: Value) {
-        if let Some(sighting) = self.current().filter(|sighting| sighting.values[0].value == value) {
-            sighting.winner = Some(*rule);
+        if let Some(snapshot) = self.current().filter(|snapshot| snapshot.values[0].value == value) {
+            snapshot.winner = Some(*rule);
         }
     }
 
-    fn current(&mut self) -> Option<&mut Sighting> {
-        self.sighted.and(self.study.sightings.last_mut())
+    fn current(&mut self) -> Option<&mut Snapshot> {
+        self.recorded.and(self.recording.snapshots.last_mut())
     }
 
-    fn see(&self, ir: &Function, value: Value) -> Seen {
+    fn see(&self, ir: &Function, value: Value) -> ValueFacts {
         let (module, op, ty) = (self.module, ir.op(value), ir.ty(value));
         let (is_instruction, mut facts) = (ir.block_of(value).is_some(), Facts::of(ir));
         let operation_name = self.description.map(|description| description.name_of(op)).or(host::name(op));
-        Seen {
+        ValueFacts {
             operation_name,
             value,
             text: if is_instruction {
@@ -188,17 +188,17 @@ impl<'a> Student<'a> {
     }
 }
 
-impl Observer for Student<'_> {
+impl Observer for Recorder<'_> {
     fn trying(&mut self, function: &Function, value: Value, demanded: u128) {
-        self.sight(function, Trial::of(self.pass, value));
-        if let Some(sighting) = self.current() {
-            sighting.demanded = demanded;
+        self.record(function, Trial::of(self.pass, value));
+        if let Some(snapshot) = self.current() {
+            snapshot.demanded = demanded;
         }
     }
 
     fn turned_down(&mut self, rule: &RuleInfo) {
-        if let Some(sighting) = self.current() {
-            sighting.turned_down.push(*rule);
+        if let Some(snapshot) = self.current() {
+            snapshot.turned_down.push(*rule);
         }
     }
 
