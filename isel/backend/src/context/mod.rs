@@ -7,5 +7,6 @@ pub(crate) mod flow;
 pub(crate) mod parts;
 pub(crate) mod plan;
 pub(crate) mod rules;
+pub(crate) mod scalarize;
 pub(crate) mod subtarget;
 pub(crate) mod trace;

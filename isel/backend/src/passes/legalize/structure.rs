@@ -2,8 +2,9 @@
 
 use super::masks;
 use crate::context::editor::{Editor, Values, is_lane_wise};
+use crate::context::scalarize::{self, Lanes};
 use patsel_core::plan::Shape;
-use patsel_core::{Cond, Op, Type};
+use patsel_core::{Op, Type};
 use patsel_ir::{Access, Align, Value, host};
 use smallvec::{SmallVec, smallvec};
 
@@ -116,19 +117,14 @@ fn piece_by_piece(e: &mut Editor, value: Value, shared: usize) -> Option<Value> 
 }
 
 fn lane_wise(e: &mut Editor, value: Value) -> Value {
-    let (mut operation, operands) = (e.ir.operation(value), e.operands(value));
+    let (operation, operands) = (e.ir.operation(value), e.operands(value));
     let types = || operands.iter().chain([&value]).map(|&value| e.ir.ty(value));
     let has_halves = |ty: Type| ty.half().and_then(|half| e.subtarget.held_fraction(half)).is_some();
     if let Some(whole) = types().all(has_halves).then(|| piece_by_piece(e, value, 0)).flatten() {
         return whole;
     }
-    let ty = std::mem::replace(&mut operation.ty, e.ir.ty(value).lane());
-    let lane = |index: u32| {
-        let operands: Values = operands.iter().map(|&operand| e.lane(operand, index)).collect();
-        e.insert(operation, &operands)
-    };
-    let lanes: Values = (0..ty.lanes()).map(lane).collect();
-    e.insert_lanes(ty, &lanes)
+    let lanes = scalarize::lane_wise(e, operation, &Lanes::of_each(&operands));
+    e.insert_lanes(operation.ty, &lanes)
 }
 
 fn bitcast(e: &mut Editor, value: Value, ty: Type) -> Option<Value> {
@@ -169,7 +165,11 @@ fn access_lane(e: &mut Editor, op: Op, operands: &[Value]) -> Option<Value> {
         return Some(e.pair(halves));
     }
     if lacks_stack(e) && piece_types(e, ty).is_some() {
-        return Some(choose_lane(e, op, operands));
+        if op == Op::EXTRACTELEMENT {
+            return Some(scalarize::extract(e, ty, &Lanes::Of(vector), index));
+        }
+        let lanes = scalarize::insert(e, ty, &Lanes::Of(vector), operands[1], index);
+        return Some(e.insert_lanes(ty, &lanes));
     }
     if ty.width() < 8 {
         return None;
@@ -191,21 +191,6 @@ fn access_lane(e: &mut Editor, op: Op, operands: &[Value]) -> Option<Value> {
 
 fn lacks_stack(e: &Editor) -> bool {
     e.subtarget.machine.roles.stack_pointer.is_none()
-}
-
-/// `extractelement` or `insertelement`, by a select for each lane.
-fn choose_lane(e: &mut Editor, op: Op, operands: &[Value]) -> Value {
-    let (vector, index) = (operands[0], operands[operands.len() - 1]);
-    let (ty, mut lanes) = (e.ir.ty(vector), Values::new());
-    for place in 0..ty.lanes() {
-        let (lane, is_chosen) = (e.lane(vector, place), e.compare(Cond::EQ, index, place));
-        let [chosen, other] = match op {
-            Op::EXTRACTELEMENT => [lane, lanes.pop().unwrap_or(lane)],
-            _ => [operands[1], lane],
-        };
-        lanes.push(e.build(Op::SELECT, ty.lane(), &[is_chosen, chosen, other]));
-    }
-    if op == Op::EXTRACTELEMENT { lanes[0] } else { e.insert_lanes(ty, &lanes) }
 }
 
 /// Room in the frame that suits any type of the size of `ty`.

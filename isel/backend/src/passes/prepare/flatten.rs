@@ -4,7 +4,8 @@ use super::vectors;
 use crate::boundary::{JOIN, PART};
 use crate::context::editor::{Editor, Values, is_lane_wise};
 use crate::context::parts::{Layout, is_composite, layout};
-use patsel_core::{Cond, Op, Type};
+use crate::context::scalarize::{self, Lanes};
+use patsel_core::{Op, Type};
 use patsel_ir::{Result, Value, host};
 use patsel_rewrite::Operation;
 use rustc_hash::FxHashMap;
@@ -117,35 +118,23 @@ impl Flattener {
             }
             Op::SPLAT_VECTOR => Values::from_elem(operands[0], ty.lanes() as usize),
             Op::EXTRACTELEMENT => {
-                let lanes = self.parts_of(e, operands[0])?;
-                let lane = match index(e) {
-                    Some(index) => lanes[index as usize % lanes.len()],
-                    None => (1..)
-                        .zip(&lanes[1..])
-                        .fold(lanes[0], |rest, (at, &lane)| if_index(e, operands[1], at, lane, rest)),
-                };
-                Values::from_slice(&[lane])
+                let (vector, lanes) = (e.ir.ty(operands[0]), self.lanes_of(e, operands[0])?);
+                Values::from_slice(&[scalarize::extract(e, vector, &lanes, operands[1])])
             }
             Op::INSERTELEMENT => {
-                let lanes = self.parts_of(e, operands[0])?;
-                (0..)
-                    .zip(&*lanes)
-                    .map(|(at, &lane)| if_index(e, operands[2], at, operands[1], lane))
-                    .collect()
+                let lanes = self.lanes_of(e, operands[0])?;
+                scalarize::insert(e, ty, &lanes, operands[1], operands[2])
             }
             Op::BITCAST => {
-                let lanes = self.lanes_of(e, operands[0])?;
+                let (count, source) = (e.ir.ty(operands[0]).lanes(), self.lanes_of(e, operands[0])?);
+                let lanes: Values = (0..count).map(|index| source.get(e, index)).collect();
                 let lanes = regroup(e, &lanes, ty);
                 gather(e, ty, lanes)
             }
             _ if is_lane_wise(op) => {
-                let mut operation = e.ir.operation(value);
-                operation.ty = ty.lane();
                 let rows =
                     operands.iter().map(|&operand| self.lanes_of(e, operand)).collect::<Result<Vec<_>>>()?;
-                let column =
-                    |lane| e.insert(operation, &rows.iter().map(|row| row[lane]).collect::<Values>());
-                let lanes = (0..ty.lanes() as usize).map(column).collect();
+                let lanes = scalarize::lane_wise(e, e.ir.operation(value), &rows);
                 gather(e, ty, lanes)
             }
             _ => {
@@ -175,12 +164,12 @@ impl Flattener {
         })
     }
 
-    fn lanes_of(&self, e: &mut Editor, value: Value) -> Result<Rc<[Value]>> {
-        let ty = e.ir.ty(value);
-        if is_composite(e, ty) {
-            return self.parts_of(e, value);
+    fn lanes_of(&self, e: &mut Editor, value: Value) -> Result<Lanes> {
+        if is_composite(e, e.ir.ty(value)) {
+            self.parts_of(e, value).map(Lanes::Listed)
+        } else {
+            Ok(Lanes::Of(value))
         }
-        Ok((0..ty.lanes()).map(|lane| e.lane(value, lane)).collect())
     }
 }
 
@@ -257,16 +246,4 @@ fn choose(e: &mut Editor, condition: Value, first: Value, second: Value) -> Valu
     let ty = e.ir.ty(first);
     let op = if ty.is_vector() { Op::SELECT_WHOLE } else { Op::SELECT };
     e.insert(Operation::new(op, ty), &[condition, first, second])
-}
-
-/// `then` if `index` is `lane`, else `otherwise`.
-fn if_index(e: &mut Editor, index: Value, lane: u32, then: Value, otherwise: Value) -> Value {
-    match e.ir.constant_bits(index) {
-        Some(index) if index == u128::from(lane) => then,
-        Some(_) => otherwise,
-        None => {
-            let is_this = e.compare(Cond::EQ, index, lane);
-            choose(e, is_this, then, otherwise)
-        }
-    }
 }

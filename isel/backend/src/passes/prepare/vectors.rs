@@ -2,6 +2,7 @@
 
 use crate::context::editor::{Editor, Values};
 use crate::context::parts;
+use crate::context::scalarize::{self, Lanes};
 use patsel_core::{Cond, Op, Type};
 use patsel_ir::{Result, Value, host};
 use patsel_rewrite::Operation;
@@ -69,13 +70,9 @@ pub(super) fn lane_by_lane(
     e: &mut Editor,
     ty: Type,
     operands: &[Value],
-    mut compute: impl FnMut(&mut Editor, &[Value]) -> Result<Value>,
+    compute: impl FnMut(&mut Editor, &[Value]) -> Result<Value>,
 ) -> Result<Value> {
-    let mut results = Values::new();
-    for lane in 0..ty.lanes() {
-        let lanes: Values = operands.iter().map(|&operand| e.lane(operand, lane)).collect();
-        results.push(compute(e, &lanes)?);
-    }
+    let results = scalarize::map(e, ty.lanes(), &Lanes::of_each(operands), compute)?;
     Ok(parts::of_lanes(e, ty, &results))
 }
 
