@@ -29,10 +29,11 @@ fn rule_files(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// The built-in folder and each target's, with each file there that no other file there includes.
+/// The built-in folder, the back end's and each target's, with each file there that no other file there includes.
 fn roots() -> Vec<(PathBuf, PathBuf)> {
     let mut roots = Vec::new();
-    for folder in [PathBuf::from(BUILT_IN)]
+    for folder in [BUILT_IN, "isel/library/rules"]
+        .map(PathBuf::from)
         .into_iter()
         .chain(entries(Path::new("targets")))
         .filter(|path| path.is_dir())

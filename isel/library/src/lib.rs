@@ -1,6 +1,7 @@
 //! patsel's built-in rules, compiled, and so checked, once for the bundled IR.
 
 mod combiner;
+pub mod expansions;
 mod rules;
 mod stage;
 

@@ -21,4 +21,11 @@ foreach Ty = [i8, i32] in {
   def : Widen<(Ty (scmp $a, $b)), (scmp (sext $a), (sext $b))>;
 }
 
+// The recipes have the conversions to and from f32 and f64.
+foreach Float = [f16, f128] in {
+  def : Widen<(Float (sitofp $a)), (sitofp (sext $a))>;
+  def : Widen<(Float (uitofp $a)), (uitofp (zext $a))>;
+  foreach op = [fptosi, fptoui] in def : Widen<(op Float:$a), (trunc (op $a))>;
+}
+
 #endif

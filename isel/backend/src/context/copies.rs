@@ -2,6 +2,7 @@
 
 use crate::context::calls;
 use crate::context::editor::{Editor, Values};
+use crate::context::expansion::{expand, op};
 use patsel_core::{Op, Type};
 use patsel_ir::{Access, Align, Intrinsic, Result, Slot, Value};
 use smallvec::SmallVec;
@@ -60,8 +61,7 @@ fn transfer(
     };
     if is_set {
         let widest = pieces.first().map_or(Type::I8, |&(ty, _)| ty);
-        let byte = e.resize(from.0, widest, Op::ZEXT);
-        let filled = e.apply(Op::MUL, byte, u64::MAX / 0xff);
+        let filled = expand(e, op::repeat_byte, widest, &[from.0]);
         for (ty, offset) in pieces {
             let piece = e.resize(filled, ty, Op::ZEXT);
             e.store(piece, to.0, offset, to.1);

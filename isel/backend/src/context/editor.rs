@@ -24,6 +24,8 @@ pub(crate) struct Editor<'a> {
     /// The integer that holds an address.
     pub pointer: Type,
     pub cursor: Value,
+    /// The rules of [`expansion`](super::expansion) that have fired, until they are traced.
+    pub expansions: Vec<patsel_library::Firing>,
 }
 
 impl Editor<'_> {

@@ -3,6 +3,7 @@
 pub(crate) mod calls;
 pub(crate) mod copies;
 pub(crate) mod editor;
+pub(crate) mod expansion;
 pub(crate) mod flow;
 pub(crate) mod parts;
 pub(crate) mod plan;

@@ -2,6 +2,7 @@
 
 use super::input::Input;
 use super::recording::{Recorder, Recording};
+use crate::context::editor::Editor;
 use crate::context::subtarget::Subtarget;
 use crate::context::trace::{Tracer, Trial};
 use crate::options::{Options, Pass};
@@ -80,11 +81,16 @@ impl<'a> Logger<'a> {
 
     pub fn after_reading(&mut self, ir: &Function, subtarget: &Subtarget) {
         self.recorder.description = Some(subtarget.rules.description);
-        self.after(Pass::Read, ir);
+        self.after_ir(Pass::Read, ir);
         self.recorder.start(ir, subtarget.configuration.features);
     }
 
-    pub fn after(&mut self, pass: Pass, ir: &Function) {
+    pub fn after(&mut self, pass: Pass, e: &mut Editor) {
+        e.expansions.drain(..).for_each(|firing| self.fired(&firing.rule, None, firing.offset));
+        self.after_ir(pass, e.ir);
+    }
+
+    fn after_ir(&mut self, pass: Pass, ir: &Function) {
         let (module, description) = (self.module, self.recorder.description);
         self.finished(pass, |log| {
             log.extend(

@@ -60,13 +60,13 @@ fn read(Run { id, editor: e, buffers, logger, .. }: &mut Run) -> Result<()> {
 
 fn prepare(Run { editor: e, logger, .. }: &mut Run) -> Result<()> {
     prepare::run(e, *logger)?;
-    logger.after(Pass::Prepare, e.ir);
+    logger.after(Pass::Prepare, e);
     Ok(())
 }
 
 fn combine(Run { editor: e, buffers, logger, .. }: &mut Run) -> Result<()> {
     combine::before_legalization(e, &mut buffers.combiner, *logger)?;
-    logger.after(Pass::Combine, e.ir);
+    logger.after(Pass::Combine, e);
     Ok(())
 }
 
@@ -74,7 +74,7 @@ fn combine(Run { editor: e, buffers, logger, .. }: &mut Run) -> Result<()> {
 fn legalize(Run { editor: e, progress, buffers, logger, .. }: &mut Run) -> Result<()> {
     let (legalizer, first_lowered) = (&mut buffers.legalizer, e.ir.value_count());
     legalizer.run(e, *logger)?;
-    logger.after(Pass::Legalize, e.ir);
+    logger.after(Pass::Legalize, e);
 
     combine::after_legalization(e, &mut buffers.combiner, *logger, first_lowered)?;
     settle::prune(e);
@@ -83,7 +83,7 @@ fn legalize(Run { editor: e, progress, buffers, logger, .. }: &mut Run) -> Resul
     settle::run(e, *logger)?;
     legalizer.revisit(e, first_settled, *logger)?;
     wave::converge(e, &mut progress.divergence, |e, first| legalizer.revisit(e, first, *logger))?;
-    logger.after(Pass::Settle, e.ir);
+    logger.after(Pass::Settle, e);
     Ok(())
 }
 

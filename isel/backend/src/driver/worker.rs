@@ -81,8 +81,19 @@ impl<'a> Worker<'a> {
         let (Draft { ir, boundary, code, progress }, Job { id, subtarget, .. }) = (draft, *job);
         let module = input.module();
         let header = module[id].header().expect("a job is a function");
-        let (pointer, cursor) = (subtarget.rules.pointer, Value::from_index(0));
-        let editor = Editor { module, header, subtarget, ir, boundary, code, call_layouts, pointer, cursor };
+        let (pointer, cursor, expansions) = (subtarget.rules.pointer, Value::from_index(0), Vec::new());
+        let editor = Editor {
+            module,
+            header,
+            subtarget,
+            ir,
+            boundary,
+            code,
+            call_layouts,
+            pointer,
+            cursor,
+            expansions,
+        };
         logger.start(id);
         Run { id, is_long: job.length > LONG, editor, progress, buffers, logger }
     }

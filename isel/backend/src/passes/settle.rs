@@ -2,6 +2,7 @@
 
 use crate::boundary::OUTGOING_SIZE;
 use crate::context::editor::Editor;
+use crate::context::expansion::{expand, op};
 use crate::context::flow;
 use crate::context::plan::Action;
 use crate::context::rules::Selecting;
@@ -11,6 +12,7 @@ use patsel_core::plan::Shape;
 use patsel_core::{Op, Type};
 use patsel_ir::{Block, Result, Value};
 use patsel_machine::Symbol;
+use patsel_rewrite::arithmetic;
 use rustc_hash::FxHashMap;
 
 /// A float whose bits are at most this many, shifted, is cheaper to build than to load.
@@ -112,12 +114,13 @@ fn split_far_offset(e: &mut Editor, access: Value) {
     let place = e.ir.operands(access).len() - 1;
     let address = e.ir.operand(access, place);
     let (base, offset) = e.base_and_offset(address);
-    let spare = 64 - e.subtarget.tuning.offset_bits.clamp(1, 64);
-    let near = offset << spare >> spare;
-    if near != offset && e.ir.op(base) != Op::FRAME_SLOT {
+    let reach = e.subtarget.tuning.offset_bits.clamp(1, 64);
+    let near = arithmetic::signed(offset as u128, reach);
+    if near != 0 && near != offset.into() && e.ir.op(base) != Op::FRAME_SLOT {
         e.cursor = address;
-        let far = e.apply(Op::ADD, base, offset.wrapping_sub(near));
-        let split = e.apply(Op::ADD, far, near);
+        let ty = e.ir.ty(address);
+        let operands = [base, e.constant(ty, offset), e.constant(ty, reach)];
+        let split = expand(e, op::far_address, ty, &operands);
         e.ir.replace(address, split);
     }
 }

@@ -1,6 +1,7 @@
 //! Vectors of truth values have no addressable lanes, so their bits are reached by way of other types.
 
 use crate::context::editor::{Editor, Values};
+use crate::context::expansion::{expand_with, op};
 use patsel_core::{Cond, Op, Type};
 use patsel_ir::Value;
 
@@ -23,12 +24,11 @@ pub(super) fn lower(e: &mut Editor, value: Value) -> Option<Value> {
         }
         Op::BITCAST if is_mask(from) => {
             let (bits, wide) = (packed(from)?, e.build(Op::ZEXT, widened(e, from)?, &operands));
-            let none = e.constant(bits, 0);
-            let all = (0..from.lanes()).fold(none, |so_far, index| {
-                let lane = e.lane(wide, index);
-                let lane = e.resize(lane, bits, Op::ZEXT);
-                let lane = e.apply(Op::SHL, lane, index);
-                e.binary(Op::OR, so_far, lane)
+            // The first operand is only a name for the rules to pass on.
+            let operands = [e.constant(bits, 0), e.constant(Type::I32, from.lanes())];
+            let all = expand_with(e, op::mask_lanes, bits, &operands, &mut |e, _, operands| {
+                let lane = e.build(Op::EXTRACTELEMENT, e.ir.ty(wide).lane(), &[wide, operands[1]]);
+                e.resize(lane, bits, Op::ZEXT)
             });
             e.bitcast(all, ty)
         }

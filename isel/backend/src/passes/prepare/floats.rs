@@ -3,6 +3,7 @@
 use super::vectors;
 use crate::context::calls;
 use crate::context::editor::{Editor, Values};
+use crate::context::expansion::{expand, op};
 use crate::context::parts;
 use patsel_core::plan::Shape;
 use patsel_core::{Cond, Op, Type};
@@ -100,38 +101,10 @@ fn multiply_add(e: &mut Editor, operands: &[Value]) -> Value {
     e.binary(Op::FADD, product, operands[2])
 }
 
-/// `llvm.is.fpclass`. Each class is a range of the float's bits, so this is a switch over those ranges.
+/// `llvm.is.fpclass`.
 fn is_in_classes(e: &mut Editor, float: Value, mask: Value) -> Value {
     let (ty, mask) = (e.ir.ty(float), e.ir.constant_bits(mask).unwrap_or(0));
-    let fraction = match ty.width() {
-        16 => 10,
-        32 => 23,
-        64 => 52,
-        _ => 112,
-    };
-    let sign = 1u128 << (ty.width() - 1);
-    let infinity = (sign - 1) >> fraction << fraction;
-    // Where zeros, subnormals, normals, infinities, signalling and quiet NaNs start, and their bits in the mask.
-    let starts = [0, 1, 1 << fraction, infinity, infinity + 1, infinity | 1 << (fraction - 1), sign];
-    let wanted = [[6, 7, 8, 9, 0, 1], [5, 4, 3, 2, 0, 1]].map(|bits| bits.map(|bit| mask >> bit & 1 != 0));
-
-    let mut bits = e.bitcast(float, ty.with_lane(Type::int(ty.width())));
-    let is_symmetric = wanted[0] == wanted[1];
-    if is_symmetric {
-        bits = e.apply(Op::AND, bits, (sign - 1) as i128);
-    }
-    let mut result = e.constant(ty.with_lane(Type::I1), 0);
-    for (wanted, base) in wanted.iter().zip([0, sign]).take(if is_symmetric { 1 } else { 2 }) {
-        let mut class = 0;
-        for run in wanted.chunk_by(|a, b| a == b) {
-            let (low, end) = (starts[class], starts[class + run.len()]);
-            class += run.len();
-            if run[0] {
-                let distance = e.apply(Op::ADD, bits, (base + low).wrapping_neg() as i128);
-                let is_inside = e.compare(Cond::ULT, distance, (end - low) as i128);
-                result = e.binary(Op::OR, is_inside, result);
-            }
-        }
-    }
-    result
+    let integer = ty.with_lane(Type::int(ty.width()));
+    let operands = [e.bitcast(float, integer), e.ir.intern_constant(integer, mask)];
+    expand(e, op::in_classes, ty.with_lane(Type::I1), &operands)
 }

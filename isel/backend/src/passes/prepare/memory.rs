@@ -1,9 +1,9 @@
 //! Loads and stores of odd sizes, or with less alignment than the processor needs, as several that it can do.
 
 use crate::context::editor::{Editor, Values, container};
-use patsel_core::{Flags, Op, Type};
+use crate::context::expansion::{expand_with, op};
+use patsel_core::{Op, Type};
 use patsel_ir::{Access, Align, Result, Value};
-use patsel_rewrite::Operation;
 
 /// Keeps the address space of each access, since pointers are about to become integers, or else refuses it.
 pub(super) fn note_address_spaces(e: &mut Editor) -> Result<()> {
@@ -62,14 +62,16 @@ fn goes_by_halves(e: &Editor, ty: Type) -> bool {
     ty.is_int() && !ty.is_vector() && ty.width() > e.pointer.width() && ty.width().is_power_of_two()
 }
 
-/// The type and offset of each access that an irregular integer takes.
-fn pieces(e: &Editor, ty: Type, align: Align) -> impl Iterator<Item = (Type, u32)> + use<> {
-    let size = ty.width().div_ceil(8);
-    let widest = (align.bytes().min(16) as u32).max(e.subtarget.tuning.unaligned_integers / 8);
-    let piece = move |offset: u32| {
-        (offset < size).then(|| (Type::int(8 * widest.min(1 << (size - offset).ilog2())), offset))
-    };
-    std::iter::successors(piece(0), move |&(ty, offset)| piece(offset + ty.width() / 8))
+/// The operands with which rules take an irregular integer apart: its memory, its bytes, and the most in one access.
+/// The memory is only a name for the rules to pass on.
+fn in_pieces(e: &mut Editor, ty: Type, align: Align) -> [Value; 3] {
+    let unit = (align.bytes().min(16) as u32).max(e.subtarget.tuning.unaligned_integers / 8);
+    let memory = e.constant(container(Type::int(ty.width().max(8))), 0);
+    [memory, e.constant(Type::I32, ty.width().div_ceil(8)), e.constant(Type::I32, 1 << unit.ilog2())]
+}
+
+fn piece_offset(e: &Editor, offset: Value) -> u64 {
+    e.ir.constant_bits(offset).expect("the rules give each piece a constant offset") as u64
 }
 
 fn load(e: &mut Editor, ty: Type, base: Value, offset: u64, access: Access) -> Value {
@@ -88,16 +90,11 @@ fn load(e: &mut Editor, ty: Type, base: Value, offset: u64, access: Access) -> V
         let halves = [0, half.width() / 8].map(|at| load(e, half, base, offset + u64::from(at), access));
         e.pair(halves)
     } else {
-        let wide = container(Type::int(ty.width().max(8)));
-        let mut whole = None;
-        for (piece, at) in pieces(e, ty, align) {
-            let piece = e.load(piece, base, offset + u64::from(at), access);
-            let piece = e.resize(piece, wide, Op::ZEXT);
-            let piece = e.apply(Op::SHL, piece, 8 * at);
-            let or = Operation::new(Op::OR, wide).with_flags(Flags::DISJOINT);
-            whole = Some(whole.map_or(piece, |whole| e.insert(or, &[whole, piece])));
-        }
-        e.resize(whole.expect("a value has a byte"), ty, Op::ZEXT)
+        let operands @ [memory, ..] = in_pieces(e, ty, align);
+        let whole = expand_with(e, op::load_bytes, e.ir.ty(memory), &operands, &mut |e, piece, operands| {
+            e.load(piece, base, offset + piece_offset(e, operands[1]), access)
+        });
+        e.resize(whole, ty, Op::ZEXT)
     }
 }
 
@@ -118,11 +115,11 @@ fn store(e: &mut Editor, value: Value, base: Value, offset: u64, access: Access)
             store(e, half, base, offset + u64::from(at), access);
         }
     } else {
-        let whole = e.resize(value, container(Type::int(ty.width().max(8))), Op::ZEXT);
-        for (piece, at) in pieces(e, ty, align) {
-            let shifted = e.apply(Op::LSHR, whole, 8 * at);
-            let piece = e.resize(shifted, piece, Op::ZEXT);
-            e.store(piece, base, offset + u64::from(at), access);
-        }
+        let [memory, count, unit] = in_pieces(e, ty, align);
+        let operands = [memory, e.resize(value, e.ir.ty(memory), Op::ZEXT), count, unit];
+        expand_with(e, op::store_bytes, e.ir.ty(memory), &operands, &mut |e, _, operands| {
+            e.store(operands[1], base, offset + piece_offset(e, operands[2]), access);
+            memory
+        });
     }
 }

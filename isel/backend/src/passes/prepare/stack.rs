@@ -2,6 +2,7 @@
 
 use crate::boundary::{OUTGOING_SIZE, WRITE_REGISTER};
 use crate::context::editor::Editor;
+use crate::context::expansion::{expand, op};
 use crate::context::parts;
 use patsel_core::{Op, Type};
 use patsel_ir::{Access, Align, Attributes, Block, Function, Intrinsic, Result, Slot, Value, host};
@@ -68,8 +69,10 @@ pub(super) fn set_stack_pointer(e: &mut Editor, address: Value) -> Result<()> {
 }
 
 fn round_up(e: &mut Editor, value: Value, align: u64) -> Value {
-    let raised = e.apply(Op::ADD, value, align - 1);
-    e.apply(Op::AND, raised, -i128::from(align))
+    let ty = e.ir.ty(value);
+    // An alignment as large as the address space leaves no room for anything.
+    let log = e.constant(ty, align.ilog2().min(ty.width() - 1));
+    expand(e, op::round_up, ty, &[value, log])
 }
 
 /// `va_arg`, where a list is a pointer to arguments that each fill whole words.

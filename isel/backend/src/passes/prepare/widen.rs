@@ -63,7 +63,7 @@ fn widen(e: &mut Editor, value: Value, tracer: &mut dyn Tracer) -> Result<()> {
     e.cursor = value;
     let operands = e.operands(value);
     let from = operands.first().map_or(Type::VOID, |&first| e.ir.ty(first));
-    let extend = if matches!(op, Op::SEXT | Op::SITOFP | Op::SCMP) { Op::SEXT } else { Op::ZEXT };
+    let extend = if matches!(op, Op::SEXT | Op::SCMP) { Op::SEXT } else { Op::ZEXT };
     let extended = |e: &mut Editor| -> Values {
         operands.iter().map(|&operand| e.resize(operand, container(from), extend)).collect()
     };
@@ -77,13 +77,13 @@ fn widen(e: &mut Editor, value: Value, tracer: &mut dyn Tracer) -> Result<()> {
             let source = wide(e, operands[0]);
             e.build(op, container(ty), &[source])
         }
-        // Other conversions go by way of the containers, so that only these two need rules.
+        // A cast between any two widths goes by way of the containers, so that only these two need rules.
         Op::ZEXT | Op::SEXT if ty == container(from) => return apply_rule(e, value, tracer),
         Op::ZEXT | Op::SEXT => {
             let source = extended(e)[0];
             e.resize(source, container(ty), op)
         }
-        Op::SITOFP | Op::UITOFP | Op::FPTOSI | Op::FPTOUI | Op::UCMP | Op::SCMP => {
+        Op::UCMP | Op::SCMP => {
             let sources = extended(e);
             e.build(op, container(ty), &sources)
         }
