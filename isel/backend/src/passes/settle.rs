@@ -116,7 +116,7 @@ fn split_far_offset(e: &mut Editor, access: Value) {
     let (base, offset) = e.base_and_offset(address);
     let reach = e.subtarget.tuning.offset_bits.clamp(1, 64);
     let near = arithmetic::signed(offset as u128, reach);
-    if near != 0 && near != offset.into() && e.ir.op(base) != Op::FRAME_SLOT {
+    if near != 0 && near != i128::from(offset) && e.ir.op(base) != Op::FRAME_SLOT {
         e.cursor = address;
         let ty = e.ir.ty(address);
         let operands = [base, e.constant(ty, offset), e.constant(ty, reach)];
