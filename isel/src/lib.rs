@@ -6,6 +6,7 @@
 //! |---|---|---|---|
 //! | rewrite an IR of your own | [`Ir`], [`Build`], [`Edit`] | a [`Combiner`] | none |
 //! | only match rules on it | [`Ir`], [`Context`] | [`RuleSet::combine`] | none |
+//! | select instructions for it | [`Ir`], [`Context`], `select::Host` | a `select::Selection` | `select` |
 //! | compile LLVM IR for a machine of your own | `backend::Target` | a `backend::Compiler` | `backend`, the default |
 //! | give that machine a command | | `command` | `command` |
 //!
@@ -91,15 +92,16 @@
 ///
 /// | item | what it is |
 /// |---|---|
-/// | `struct Rules` | without a `Target` record, a [`RuleSet`] over any [`Ir`] |
+/// | `struct Rules` | a [`RuleSet`] over any [`Ir`]; with a `Target` or a `Selector` record, `select::Patterns` too |
 /// | `mod op` | an [`Op`] for each operation that the file declares |
 /// | `trait Hooks` | a method for each `Hook` and `RustGuard`, if there are any; implement it for `Rules` |
 ///
-/// And for a file with a `Target` record:
+/// And for a file with a `Target` or a `Selector` record:
 ///
 /// | item | what it is |
 /// |---|---|
-/// | `static DESCRIPTION` | the target, for the back end |
+/// | `static DESCRIPTION` | with a `Target`: the target, for the back end |
+/// | `static TARGET`, `enum Inst` | with a `Selector`: the target, for a `select::Subtarget`, and its instructions |
 /// | `static TABLES` | its registers and instructions |
 /// | `mod opcode`, `mod reg`, `mod class`, `mod feature` | a constant for each record, under the record's name |
 /// | `mod field` | a table for each of its `InstructionFields` |
@@ -108,7 +110,34 @@ pub use patsel_macros::rules;
 pub use patsel_core::{Cond, FeatureSet, Flags, Op, Type};
 pub use patsel_rewrite::{Build, Edit, Ir, Operation};
 pub use patsel_rewrite::{Combiner, ExtraRules, Runaway, Settings};
-pub use patsel_rewrite::{Context, Demands, KnownBits, Rewrite, RuleId, RuleInfo, RuleSet};
+pub use patsel_rewrite::{Context, Demands, Facts, KnownBits, Rewrite, RuleId, RuleInfo, RuleSet};
+
+/// Instruction selection for a compiler of your own. `docs/selection.md` builds a selector step by step.
+///
+/// Give the `.pat` file a `Selector` record, and implement [`Host`](select::Host) for your function.
+///
+/// ```
+/// use patsel::select::{Error, Host, Instruction, Patterns, Selected, Selection, Subtarget};
+/// use patsel::{FeatureSet, Ir};
+///
+/// // Call it with the `Rules` that the macro makes. `T` is its `Inst`, or a type of yours.
+/// fn select<T: Instruction, R: Patterns<F>, F: Host + Ir>(
+///     rules: R,
+///     function: &mut F,
+/// ) -> Result<Selected<T>, Error<F::Value>> {
+///     let subtarget = Subtarget::new(R::TARGET, FeatureSet::EMPTY).expect("some mode needs no features");
+///     Selection::default().select(rules, &subtarget, function)
+/// }
+/// ```
+#[cfg(feature = "select")]
+pub mod select {
+    pub use patsel_code::{Block, ClassId, Opcode, Operand, PhysReg, Reg, Slot, Symbol};
+    pub use patsel_code::{ClassInfo, InstInfo, OperandInfo, RegisterInfo, Tables, Traits};
+    pub use patsel_code::{Code, Sink};
+    pub use patsel_select::{Access, Base, Constraint, Edge, Instruction, Selected, SelectedBlock};
+    pub use patsel_select::{Buffer, Emitter, Error, FixedOperand, Host, Patterns, Selection, Selector};
+    pub use patsel_select::{Feature, Parts, Processor, Subtarget, TargetInfo};
+}
 
 /// The back end, and what a target gives it.
 ///
@@ -157,10 +186,11 @@ pub use patsel_rewrite::{Context, Demands, KnownBits, Rewrite, RuleId, RuleInfo,
 /// ```
 #[cfg(feature = "backend")]
 pub mod backend {
-    pub use patsel_backend::select::{Description, Emitter, Feature, Processor};
     pub use patsel_backend::{Architecture, Configuration, RelocationModel, Syntax, Target, Tuning};
     pub use patsel_backend::{Argument, Assigner, CallingConvention};
     pub use patsel_backend::{Assembly, Compiler, Error, Options, Pass, Report};
+    pub use patsel_backend::{Description, Emitter};
+    pub use patsel_select::{Feature, Processor};
 }
 
 /// What a target sees of the bundled IR: its text, the attributes of parameters, and the function that a
@@ -218,7 +248,45 @@ pub use patsel_command::main as command;
 /// What generated code names. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    #[cfg(feature = "backend")]
-    pub use patsel_backend::select::generated::*;
     pub use patsel_rewrite::__private::*;
+    #[cfg(feature = "select")]
+    pub use patsel_select::generated::*;
+    #[cfg(feature = "backend")]
+    pub use {patsel_backend::Description, patsel_ir::Function, patsel_machine::Function as MachineFunction};
+}
+
+/// Generated code calls these, so that a missing feature is named before the names that it would have brought.
+#[doc(hidden)]
+#[macro_export]
+#[cfg(not(feature = "select"))]
+macro_rules! __require_select {
+    () => {
+        ::core::compile_error!("a `Selector` record needs patsel's feature `select`");
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+#[cfg(feature = "select")]
+macro_rules! __require_select {
+    () => {};
+}
+
+#[doc(hidden)]
+#[macro_export]
+#[cfg(not(feature = "backend"))]
+macro_rules! __require_backend {
+    () => {
+        ::core::compile_error!(
+            "a `Target` record needs patsel's feature `backend`; to select for an IR of your own, \
+             include \"selector.pat\", write `Selector` in its place, and use the feature `select`"
+        );
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+#[cfg(feature = "backend")]
+macro_rules! __require_backend {
+    () => {};
 }

@@ -6,7 +6,7 @@ use patsel_meaning::{Expr, Input};
 use rustc_hash::FxHashMap;
 
 use crate::model::{
-    Condition, Instance, ModeId, ModeSet, NodeId, NodeKind, Program, Rule, RuleId, RuleKind, Slot,
+    Condition, Instance, ModeId, ModeSet, NodeId, NodeKind, Program, Rule, RuleId, RuleKind, Slot, TypeKind,
 };
 
 /// A table that is the same for all of a target's subtargets.
@@ -128,7 +128,9 @@ impl Coverage {
             if verdicts.clone().any(|verdict| verdict == Some(false)) {
                 continue;
             }
-            let is_partial = !matches_whole_shape(rule) || verdicts.clone().any(|verdict| verdict.is_none());
+            let is_partial = !matches_whole_shape(rule)
+                || has_type_beyond_shape(program, rule)
+                || verdicts.clone().any(|verdict| verdict.is_none());
             let (cost, needs) = if rule.kind == RuleKind::Pat {
                 (rule.cost, Vec::new())
             } else {
@@ -221,6 +223,24 @@ fn matches_whole_shape(rule: &Rule) -> bool {
         kind => matches!(kind, NodeKind::Constant | NodeKind::Symbol | NodeKind::FrameSlot),
     };
     is_general && rule.rust_guard.is_none()
+}
+
+/// Whether the root has an operand whose type its shape leaves open, as the amount of a shift may be. An instance then
+/// takes only some operations of the shape. The bundled IR builds each declared operation at the types of its rules.
+fn has_type_beyond_shape(program: &Program, rule: &Rule) -> bool {
+    let is_standalone = program.target.as_ref().is_some_and(|target| target.is_standalone);
+    let Some(root) = rule.nodes[rule.root].kind.as_op().filter(|_| is_standalone) else { return false };
+    let signature = &program.operation(root.op).signature;
+    let is_open = |slot: &Slot| match *slot {
+        Slot::Variable(variable) => {
+            *slot != signature.result
+                && *slot != signature.operands[0].1
+                && signature.variables[variable] != TypeKind::Pointer
+                && root.op.name().is_none()
+        }
+        _ => false,
+    };
+    signature.operands.iter().any(|(_, slot)| is_open(slot))
 }
 
 /// The vector types that the target's claims speak of in a mode.

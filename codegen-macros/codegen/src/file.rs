@@ -20,14 +20,18 @@ pub struct Files {
 /// `runtime` is the crate that the code runs on.
 pub fn items(generator: &Generator, runtime: &TokenStream, files: &Files) -> TokenStream {
     let combines = rewrite::functions(generator, RuleKind::Combine, "combine");
-    let rest = match &generator.program.target {
-        Some(target) => target::items(generator, target, files),
-        None => rule_set(generator),
-    };
+    let rule_set = rule_set(generator);
+    let target = generator.program.target.as_ref().map(|target| target::items(generator, target, files));
+    let required = generator.program.target.as_ref().map(|target| match target.is_standalone {
+        true => quote!(#runtime::__require_select!();),
+        false => quote!(#runtime::__require_backend!();),
+    });
     let (operations, hooks, rules) =
         (declared_operations(generator), hooks::declaration(generator), rule_table(generator));
     let shared = generator.shared_items();
     quote! {
+        #required
+
         #[allow(unused_imports)]
         pub use generated_rules::*;
 
@@ -44,7 +48,8 @@ pub fn items(generator: &Generator, runtime: &TokenStream, files: &Files) -> Tok
 
             #operations
             #hooks
-            #rest
+            #rule_set
+            #target
             #combines
             #rules
             #shared

@@ -16,6 +16,7 @@ pub fn functions(generator: &Generator) -> TokenStream {
     let (arms, functions): (Vec<_>, Vec<_>) =
         foldable.map(|(op, operation)| function(generator, op, operation)).unzip();
     quote! {
+        #[inline]
         fn fold(operation: Operation, operands: &[(Type, u128)]) -> Option<u128> {
             let is_number = |ty: Type| ty.width() != 0;
             if !is_number(operation.ty) || !operands.iter().all(|operand| is_number(operand.0)) {
@@ -86,6 +87,7 @@ fn function(generator: &Generator, op: Op, operation: &Operation) -> (TokenStrea
     let doc = format!(" `{}`, at {}", operation.name, generator.position(operation.span));
     let function = quote! {
         #[doc = #doc]
+        #[inline]
         fn #name(operation: Operation, operands: &[(Type, u128)]) -> Option<u128> {
             let &[#((#types, #constants)),*] = operands else { return None };
             if #undefined #(|| #traps)* { None } else { Some(#bits) }

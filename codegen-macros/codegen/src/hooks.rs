@@ -13,27 +13,40 @@ pub fn bound(generator: &Generator) -> Option<TokenStream> {
     generator.names.has_guards.then(|| quote!(where Rules: Hooks<I>))
 }
 
+/// The path of the trait's methods, in a function that is generic over the IR.
+pub fn path(generator: &Generator) -> TokenStream {
+    if generator.names.has_guards { quote!(<Rules as Hooks<I>>) } else { quote!(<Rules as Hooks>) }
+}
+
+/// What the file's hooks emit into, if it has any. They are not generic, so its rules then serve no other sink.
+pub fn sink(generator: &Generator) -> Option<TokenStream> {
+    let (program, target) = (generator.program, generator.program.target.as_ref()?);
+    let has_hooks = program.machine.instructions.values().iter().any(|pseudo| pseudo.hook.is_some());
+    has_hooks.then(|| if target.is_standalone { quote!(Buffer) } else { quote!(MachineFunction) })
+}
+
 /// The trait `Hooks`, if anything is in it.
 pub fn declaration(generator: &Generator) -> Option<TokenStream> {
     let program = generator.program;
-    let (generics, ir, value) = match program.target {
-        Some(_) => (None, quote!(Function), quote!(Value)),
-        None => (Some(quote!(<I: Ir>)), quote!(I), quote!(I::Value)),
-    };
+    let generics = generator.names.has_guards.then(|| match &program.target {
+        Some(target) if !target.is_standalone => quote!(<I: Ir = Function>),
+        _ => quote!(<I: Ir>),
+    });
     let mut methods = BTreeMap::new();
     for (rule, name) in
         program.rules.values().iter().filter_map(|rule| Some((rule, rule.rust_guard.as_ref()?)))
     {
         let (method, doc) =
             (identifier(name), format!(" Whether `{}`, which matches `root`, may fire.", rule.name));
-        methods.entry(name).or_insert(quote!(#[doc = #doc] fn #method(ir: &#ir, root: #value) -> bool;));
+        methods.entry(name).or_insert(quote!(#[doc = #doc] fn #method(ir: &I, root: I::Value) -> bool;));
     }
+    let sink = sink(generator);
     let instructions = program.machine.instructions.values().iter().filter(|_| program.target.is_some());
     for (pseudo, name) in instructions.filter_map(|pseudo| Some((pseudo, pseudo.hook.as_ref()?))) {
         let doc =
             format!(" Emits what replaces `{}`. The operands are its outputs, then its inputs.", pseudo.name);
         let method = identifier(name);
-        let declaration = quote!(#[doc = #doc] fn #method(emitter: &mut Emitter<'_>, opcode: Opcode, operands: &[Operand]););
+        let declaration = quote!(#[doc = #doc] fn #method(emitter: &mut Emitter<'_, #sink>, opcode: Opcode, operands: &[Operand]););
         methods.entry(name).or_insert(declaration);
     }
     let methods: Vec<_> = methods.into_values().collect();

@@ -62,7 +62,7 @@ fn spelling(name: &str) -> String {
     text
 }
 
-fn distinct(names: impl Iterator<Item = impl AsRef<str>>) -> impl Iterator<Item = Ident> {
+pub fn distinct(names: impl Iterator<Item = impl AsRef<str>>) -> impl Iterator<Item = Ident> {
     let mut taken = BTreeSet::new();
     names.map(move |name| {
         let mut text = spelling(name.as_ref());

@@ -19,8 +19,7 @@ pub fn family<'a>(generator: &'a Generator<'a>, kind: RuleKind) -> Family<'a> {
         RuleKind::KnownBits => quote!(KnownBits),
         RuleKind::SignBits => quote!(u32),
         RuleKind::DemandedBits => quote!(Demands),
-        RuleKind::Lower => quote!(Value),
-        _ if generator.program.target.is_some() => quote!(Rewrite<Value>),
+        RuleKind::Lower => quote!(I::Value),
         _ => quote!(Rewrite<I::Value>),
     };
     Family { generator, kind, answer: Some(answer), body }

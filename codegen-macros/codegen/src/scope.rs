@@ -230,13 +230,7 @@ impl<'a> Scope<'a> {
         }
         if let Some(name) = &self.rule.rust_guard {
             let (name, root) = (names::identifier(name), self.value(self.rule.root));
-            tests.push(match self.rule.kind {
-                RuleKind::Pat => quote!(<Rules as Hooks>::#name(cx.function, #root)),
-                _ if self.generator.program.target.is_some() => {
-                    quote!(<Rules as Hooks>::#name(cx.ir(), #root))
-                }
-                _ => quote!(<Rules as Hooks<I>>::#name(cx.ir(), #root)),
-            });
+            tests.push(quote!(<Rules as Hooks<I>>::#name(cx.ir(), #root)));
         }
         let exit = &self.exit;
         quote!(#(if !#tests { #exit; })*)

@@ -47,23 +47,15 @@ impl Family<'_> {
         };
         let rules: TokenStream = rules.iter().map(|&rule| writer.rule_function(rule)).collect();
         let steps = writer.steps(&writer.matcher.steps, !self.is_planned());
-        let (root, value, no_match) = (variable(Matcher::ROOT), self.value_type(), self.no_match());
+        let (root, no_match) = (variable(Matcher::ROOT), self.no_match());
         let (entry, items) =
-            (self.function(name, quote!(#root: #value), quote!(#steps #no_match)), writer.items);
+            (self.function(name, quote!(#root: I::Value), quote!(#steps #no_match)), writer.items);
         (quote!(#entry #items), rules)
-    }
-
-    fn is_generic(&self) -> bool {
-        self.generator.program.target.is_none()
     }
 
     /// Whether the caller has chosen the rule and its instance.
     fn is_planned(&self) -> bool {
         self.kind == RuleKind::Lower
-    }
-
-    fn value_type(&self) -> TokenStream {
-        if self.is_generic() { quote!(I::Value) } else { quote!(Value) }
     }
 
     fn no_match(&self) -> TokenStream {
@@ -74,21 +66,18 @@ impl Family<'_> {
         let result = self.answer.as_ref().map_or(quote!(bool), |answer| quote!(Option<#answer>));
         let choice = self.is_planned().then(|| quote!(rule: RuleId, instance: u32,));
         let head = match self.kind {
-            RuleKind::Pat => quote!((cx: &mut Selector<'_>, #parameters) -> #result),
-            _ if !self.is_generic() => {
-                quote!((cx: &mut dyn Context<Function>, #choice #parameters) -> #result)
+            RuleKind::Pat => {
+                quote!(<I: Ir, H: Host<I, S>, S: Sink>(cx: &mut Selector<'_, H, I, S>, #parameters))
             }
-            _ => {
-                let hooks = crate::hooks::bound(self.generator);
-                quote!(<I: Ir, C: Context<I> + ?Sized>(cx: &mut C, #parameters) -> #result #hooks)
-            }
+            _ => quote!(<I: Ir, C: Context<I> + ?Sized>(cx: &mut C, #choice #parameters)),
         };
-        quote!(pub(super) fn #name #head { #body })
+        let hooks = crate::hooks::bound(self.generator);
+        quote!(pub(super) fn #name #head -> #result #hooks { #body })
     }
 
     /// Calls a function of the family, and returns its answer if it has one.
     fn attempt(&self, name: &Ident, rule: Option<RuleId>, arguments: &[Ident]) -> TokenStream {
-        let types = self.is_generic().then(|| quote!(::<I, C>));
+        let types = if self.kind == RuleKind::Pat { quote!(::<I, H, S>) } else { quote!(::<I, C>) };
         let rule =
             if self.is_planned() { Some(quote!(rule, instance)) } else { rule.map(generator::rule_id) };
         let rule = rule.iter();
@@ -167,7 +156,7 @@ impl<'a> Writer<'a> {
             let ty = if scope.rule.nodes[node].kind == NodeKind::AnyCond {
                 quote!(Cond)
             } else {
-                family.value_type()
+                quote!(I::Value)
             };
             let name = value_name(node);
             quote!(#name: #ty)
@@ -244,7 +233,7 @@ impl<'a> Writer<'a> {
         let (code, no_match) = (write(self), self.family.no_match());
         let types = self.in_scope.iter().map(|&binding| match self.matcher.bindings[binding] {
             Binding::Cond { .. } => quote!(Cond),
-            _ => self.family.value_type(),
+            _ => quote!(I::Value),
         });
         self.items.extend(self.family.function(
             &name,

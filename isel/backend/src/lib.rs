@@ -6,7 +6,8 @@
 //! |---|---|
 //! | `driver` | the [`Compiler`], its threads and logs, and in `driver/pipeline.rs` the list of passes |
 //! | `passes` | a module for each pass; none knows another |
-//! | `context` | what passes share: the function's editor, its subtarget, calls, and the trait that hears of rules |
+//! | `context` | what passes share: the function's editor, its target machine, and calls |
+//! | `select`, `trace` | the client of `patsel-select`, and the trait that hears of rules |
 //! | the rest | what a caller and a target supply: [`Options`], [`Target`], [`CallingConvention`] |
 
 pub mod boundary;
@@ -14,13 +15,17 @@ mod context;
 mod convention;
 mod driver;
 mod options;
+mod pass;
 mod passes;
-pub mod select;
+mod select;
 mod target;
+mod trace;
 
 pub use convention::{Argument, Assigner, CallingConvention};
 pub use driver::{Assembly, Compiled, Compiler, Report};
 #[doc(hidden)]
 pub use driver::{passing, recording};
-pub use options::{Error, Options, Pass, unknown};
+pub use options::{Error, Options, unknown};
+pub use pass::Pass;
+pub use select::{Description, Emitter};
 pub use target::{Architecture, Configuration, RelocationModel, Syntax, Target, Tuning};

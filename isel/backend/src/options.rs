@@ -1,6 +1,6 @@
 //! What the caller asks for, and what it hears back.
 
-use crate::RelocationModel;
+use crate::{Pass, RelocationModel};
 use std::fmt;
 
 /// How to compile. Start from the default, under which the module and its functions' attributes decide.
@@ -28,52 +28,6 @@ pub struct Options {
     /// With this, `Report::recording` has every firing, and a close look at what comes from these bytes of the source.
     #[doc(hidden)]
     pub recording: Option<std::ops::Range<u32>>,
-}
-
-macro_rules! passes {
-    ($($(#[$doc:meta])* $variant:ident $name:literal)*) => {
-        /// A step that each function goes through.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[non_exhaustive]
-        pub enum Pass { $($(#[$doc])* $variant),* }
-
-        impl Pass {
-            /// Every pass, in order.
-            pub const ALL: &[Pass] = &[$(Pass::$variant),*];
-
-            /// What the command calls it.
-            pub fn name(self) -> &'static str {
-                match self { $(Pass::$variant => $name),* }
-            }
-        }
-    };
-}
-
-passes! {
-    /// Reads and verifies the text.
-    Read "read"
-    /// Leaves only generic operations on numbers and vectors, and applies the calling convention.
-    Prepare "prepare"
-    /// Applies the `Combine` rules.
-    Combine "combine"
-    /// Lowers what no instruction takes.
-    Legalize "legalize"
-    /// Combines what lowering made, and places constants.
-    Settle "settle"
-    /// Chooses instructions.
-    Select "select"
-    /// Replaces pseudos.
-    Expand "expand"
-    /// Removes copies and repeated instructions, and moves invariants out of loops.
-    Optimize "optimize"
-    /// Allocates registers.
-    Allocate "allocate"
-    /// Builds the stack frame.
-    Frame "frame"
-    /// Orders the blocks, and relaxes branches.
-    Layout "layout"
-    /// Writes assembly.
-    Print "print"
 }
 
 /// Why a file was not compiled.

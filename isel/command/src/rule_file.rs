@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Outcome};
 use crate::files;
-use patsel_backend::select::Description;
+use patsel_backend::Description;
 use patsel_patterns::BUILT_IN_FILES;
 use patsel_patterns::model::Program;
 use patsel_tablegen::{FileId, Sources};

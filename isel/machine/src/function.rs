@@ -1,7 +1,7 @@
 //! A function of machine code.
 
 use crate::lists::copy_with_room;
-use crate::{Block, ClassId, Code, Inst, Reg, Slot, Symbol};
+use crate::{Block, ClassId, Code, Inst, Reg, Sink, Slot, Symbol};
 use std::ops::Range;
 
 /// A function: in SSA form with virtual registers when selected, and final once compiled.
@@ -187,5 +187,26 @@ impl Function {
             self.externals.push(name);
             self.externals.len() - 1
         }) as u32)
+    }
+}
+
+impl Sink for Function {
+    #[inline]
+    fn code(&mut self) -> &mut Code {
+        &mut self.code
+    }
+
+    #[inline]
+    fn classes(&mut self) -> &mut Vec<ClassId> {
+        &mut self.classes
+    }
+
+    fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    #[inline]
+    fn block_places(&mut self, block: Block) -> &mut Range<u32> {
+        &mut self.blocks[block.index()].range
     }
 }

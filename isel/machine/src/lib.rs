@@ -6,7 +6,6 @@
 
 mod allocate;
 mod banks;
-mod code;
 mod error;
 mod flow;
 mod frame;
@@ -17,15 +16,10 @@ mod machine;
 mod optimize;
 mod pipeline;
 mod print;
-mod tables;
 
-pub use code::{Block, ClassId, Code, Inst, Marks, Opcode, Operand, PhysReg, Reg, Slot, Symbol};
 pub use error::Error;
 pub use function::{BlockData, FrameNeeds, Function, SlotData};
 pub use machine::{Frame, FrameRules, JumpTableEntry, Machine, Roles, Symbols};
+pub use patsel_code::*;
 pub use pipeline::{Pipeline, Progress, Stage};
 pub use print::write_block_label;
-pub use tables::{
-    Bank, Banks, ClassInfo, CopyRule, ImmFormat, ImmInfo, InstInfo, OperandInfo, Piece, RegisterInfo,
-    Sharing, SlotRule, Tables, Traits,
-};

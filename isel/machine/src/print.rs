@@ -179,13 +179,6 @@ impl Printer<'_> {
                     }
                     _ => place,
                 },
-                Gap::Half(place, side) => {
-                    let pair = operands[usize::from(place)].reg().and_then(Reg::as_physical);
-                    let halves =
-                        pair.and_then(|pair| tables.register(pair).halves).expect("the operand is a pair");
-                    self.register(halves[usize::from(side)].into());
-                    continue;
-                }
             };
             self.operand(tables.info(inst.opcode), place.into(), operands[usize::from(place)]);
         }
@@ -263,6 +256,7 @@ impl Printer<'_> {
                 }
                 self.offset(offset);
             }
+            _ => self.format(format_args!("{operand:?}")),
         }
     }
 
@@ -279,27 +273,7 @@ impl Printer<'_> {
     fn immediate(&mut self, format: &ImmFormat, value: i64) {
         match format {
             ImmFormat::Signed => write_number(value, self.out),
-            _ => self.spelled_immediate(format, value),
-        }
-    }
-
-    fn spelled_immediate(&mut self, format: &ImmFormat, value: i64) {
-        match format {
-            ImmFormat::Signed => write_number(value, self.out),
-            ImmFormat::Hex if value < 0 => self.format(format_args!("-{:#x}", value.unsigned_abs())),
-            ImmFormat::Hex => self.format(format_args!("{value:#x}")),
-            ImmFormat::Names(names) => match names.get(value as usize) {
-                Some(name) => self.text(name),
-                None => write_number(value, self.out),
-            },
-            ImmFormat::Set(names) => {
-                let mut separator = "";
-                for (_, name) in (0..64).zip(*names).filter(|(bit, _)| value >> bit & 1 != 0) {
-                    self.text(std::mem::replace(&mut separator, ", "));
-                    self.text(name);
-                }
-            }
-            ImmFormat::Custom(write) => write(value, self.machine.features, self.out),
+            _ => format.write(value, self.machine.features, self.out),
         }
     }
 

@@ -1,7 +1,8 @@
 //! Every name that the code for a rule set uses.
 
 pub use crate::{
-    Context, Demands, Ir, KnownBits, Operation, Rewrite, RuleId, RuleInfo, RuleSet, arithmetic, instances,
+    Context, Demands, ExtraRules, Ir, KnownBits, Operation, Rewrite, RuleId, RuleInfo, RuleSet, arithmetic,
+    instances,
 };
 pub use patsel_core::{Cond, FeatureSet, Flags, Op, Type};
 

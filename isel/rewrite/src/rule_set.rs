@@ -192,6 +192,20 @@ pub struct KnownBits {
 impl KnownBits {
     /// Nothing is known.
     pub const UNKNOWN: KnownBits = KnownBits { zeros: 0, ones: 0 };
+
+    /// All the bits of a constant.
+    #[inline]
+    pub(crate) fn of_constant<I: Ir>(ir: &I, constant: I::Value) -> KnownBits {
+        let ones = ir.constant(constant);
+        KnownBits { zeros: !ones & ir.ty(constant).mask(), ones }
+    }
+
+    /// How many top bits of a value of type `ty` they show to be equal.
+    #[inline]
+    pub(crate) fn sign_bits(self, ty: Type) -> u32 {
+        let unused = u128::BITS - ty.width().max(1);
+        (self.zeros << unused).leading_ones().max((self.ones << unused).leading_ones()).max(1)
+    }
 }
 
 /// What an operation needs of its operands to get its own demanded bits right.

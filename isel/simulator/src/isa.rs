@@ -1,7 +1,7 @@
 //! A subtarget's instructions: how their operands are read, and what they mean.
 
 use crate::{Binding, Bits, Error, Meaning, Noise, Registers, Result};
-use patsel_backend::select::Description;
+use patsel_backend::Description;
 use patsel_core::{FeatureSet, Type};
 use patsel_machine::{Opcode, Operand, PhysReg, Reg};
 use patsel_meaning::{Expr, I256, Input};
@@ -18,7 +18,7 @@ pub fn open(description: &Description) -> Result<(Sources, FileId)> {
     let files = files.collect::<std::io::Result<Vec<_>>>().map_err(|error| Error::new(error.to_string()))?;
     let mut sources = Sources::new(patsel_patterns::BUILT_IN_FILES)
         .with_files(files)
-        .with_include_dirs(description.generated.include_dirs);
+        .with_include_dirs(description.include_dirs);
     let root = sources.open(description.sources.first().map_or("", |(path, _)| path));
     let root = root.map_err(|error| Error::new(error.render(&sources, false)))?;
     Ok((sources, root))

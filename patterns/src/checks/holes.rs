@@ -16,7 +16,9 @@ const MAX_NEAR_MISSES: usize = 3;
 
 pub fn find(program: &Program) -> Vec<Diagnostic> {
     let Some(target) = &program.target else { return Vec::new() };
-    [modeless(program), unselected(program, target), unmoved(program)].concat()
+    // An allocator of the user's own may bring its moves along.
+    let unmoved = if target.is_standalone { Vec::new() } else { unmoved(program) };
+    [modeless(program), unselected(program, target), unmoved].concat()
 }
 
 /// The declared subtargets that share a fault.

@@ -61,6 +61,8 @@ pub(super) fn declare(cx: &mut Context) {
         refuse_poison(cx, record, &ir)?;
         fit_rules(cx, record, &mut ir, &originals)?;
         cx.program.own_ir = Some(ir);
+        // The bundled back end has LLVM's meanings.
+        cx.program.target.iter_mut().for_each(|target| target.is_standalone = true);
         Ok(())
     });
     if let Some(own) = cx.redefinitions.values().next().filter(|_| cx.errors.is_empty()) {

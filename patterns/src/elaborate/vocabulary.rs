@@ -185,6 +185,7 @@ fn target(cx: &mut Context, record: &Record) -> Result<()> {
         pointer: cx.entity_in(record, "PointerType", "i16, i32 or i64", pointer)?,
         instruction_fields: record.texts("InstructionFields")?,
         claims: Vec::new(),
+        is_standalone: record.is_a("Selector") && cx.sources.has_built_in("selector.pat"),
     });
     Ok(())
 }

@@ -20,6 +20,8 @@ pub struct Target {
     /// The names of [`Instruction::fields`].
     pub instruction_fields: Vec<String>,
     pub claims: Vec<Claim>,
+    /// Whether it is a `Selector`: one for a compiler of the user's own, and not for the bundled back end.
+    pub is_standalone: bool,
 }
 
 /// A record of class `Supports`.

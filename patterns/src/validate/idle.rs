@@ -28,16 +28,16 @@ fn untargeted(rule: &Rule) -> Diagnostic {
 
 fn why_idle(program: &Program, rule: &Rule) -> Option<(String, &'static str)> {
     use RuleKind::{Combine, DemandedBits, KnownBits, SignBits, Widen};
-    let (kind, has_target) = (rule.kind, program.target.is_some());
+    let (kind, is_bundled) = (rule.kind, program.target.as_ref().is_some_and(|target| !target.is_standalone));
     let root = rule.nodes[rule.root].kind.as_op().map(|root| program.operation(root.op));
     let acts = root.filter(|root| root.acts());
     let reads = root.filter(|root| root.reads());
     Some(match (kind, acts, reads) {
         // The library is compiled once for all targets.
-        (KnownBits | SignBits | DemandedBits | Widen, ..) if has_target => {
+        (KnownBits | SignBits | DemandedBits | Widen, ..) if is_bundled => {
             (format!("a target cannot add `{kind:?}` rules"), "the back end uses the built-in ones")
         }
-        (Combine, ..) if has_target && rule.group.as_deref() == Some(UNTARGETED_GROUP) => (
+        (Combine, ..) if is_bundled && rule.group.as_deref() == Some(UNTARGETED_GROUP) => (
             format!("the group `{UNTARGETED_GROUP}` does not run when compiling for a target"),
             "give the group another name",
         ),

@@ -1,11 +1,11 @@
 // A machine with a little of everything that selection must handle: flags, pairs, pseudos and a hook.
 
-include "target.pat"
+include "selector.pat"
 
 def Fast : SubtargetFeature<"fast">;
 def Pairs : SubtargetFeature<"pairs">;
 def : Processor<"plain", []> { let Options = [[Fast], [Pairs]]; }
-def Toy : Target<"toy", i32>;
+def Toy : Selector<"toy", i32>;
 
 let Constant = 0 in def ZERO : Register<"zero">;
 foreach i = 0...3 in def R#i : Register<"r"#i>;
@@ -19,6 +19,7 @@ def uimm16 : UImm<16>;
 class Binary<string name, code semantics> : Instruction<(outs GPR:$d), (ins GPR:$a, GPR:$b), name # " $d, $a, $b", semantics>;
 def ADD : Binary<"add", [{ a + b }]>;
 def OR : Binary<"or", [{ a | b }]>;
+let Constraints = "$d = $a" in def XOR : Binary<"xor", [{ a ^ b }]>;
 def MAD : Instruction<(outs GPR:$d), (ins GPR:$a, GPR:$b, GPR:$c), "mad $d, $a, $b, $c", [{ a * b + c }]>;
 def MOV : Instruction<(outs GPR:$d), (ins GPR:$a), "mov $d, $a", [{ a }]>;
 def LOW : Instruction<(outs GPR:$d), (ins uimm16:$n), "low $d, $n", [{ n }]>;
@@ -30,6 +31,7 @@ def CMP : Instruction<(outs Carry:$c), (ins GPR:$a, GPR:$b), "cmp $a, $b", [{ in
 def BCS : Instruction<(outs), (ins Carry:$c, block:$to), "bcs $to", [{ if c == 1 { jump(to) } }]>;
 def BCC : Instruction<(outs), (ins Carry:$c, block:$to), "bcc $to", [{ if c == 0 { jump(to) } }]>;
 def B : Instruction<(outs), (ins block:$to), "b $to", [{ jump(to) }]>;
+let isCall = true in def CALL : Instruction<(outs), (ins symbol:$f), "call $f", [{ jump(f) }]>;
 let isReturn = true in def RET : Instruction<(outs), (ins), "ret", [{ () }]>;
 let BaseOffset = (ops $base, $n) in {
   def LD : Instruction<(outs GPR:$d), (ins GPR:$base, uimm16:$n), "ld $d, $base, $n", [{ load(base + n, 32) }]>;
@@ -48,6 +50,10 @@ let Types = [i32] in {
   def : Pat<(value imm:$n), (OR (HIGH [{ n >> 16 }]), (i32 [{ n & 0xffff }]))>;
   def : Pat<(value symbol:$s), (ADDRESS $s)>;
   def : Pat<(add $a, $b), (ADD $a, $b)>;
+  def : Pat<(xor $a, $b), (XOR $a, $b)>;
+  def or_as_sum : Lower<(disjoint (or $a, $b)), (add $a, $b)>;
+  def : Lower<(sub $a, $b), (add (add $a, (xor $b, -1)), 1)>;
+  def : Lower<(usub_sat $a, 0), (sub $a, 0)>;
   def : Pat<(mul $a, $b), (MAD $a, $b, ZERO)>;
   def fused : Pat<(add (mul $a, $b), $c), (MAD $a, $b, $c)>;
   def : Pat<(add $a, (load $base)), (ADDM $a, $base)>;
@@ -57,6 +63,7 @@ let Types = [i32] in {
   def : Pat<(br_if (icmp ult, $a, $b), $to), (BCS (CMP $a, $b), $to)>;
 }
 def : Pat<(i8 (trunc i32:$a)), (value $a)>;
+def : Pat<(call symbol:$f), (CALL $f)>;
 def : Pat<(br $to), (B $to)>;
 def : Pat<(ret), (RET)>;
 

@@ -10,7 +10,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use crate::generator::{Generator, apart, number};
-use crate::rewrite;
+use crate::{hooks, rewrite};
 
 /// Leaves out the alternatives that need what no subtarget can compile, as many shared lowerings do.
 pub fn usable_ways(coverage: &Coverage) -> Vec<&Alternative> {
@@ -27,7 +27,7 @@ pub fn usable_ways(coverage: &Coverage) -> Vec<&Alternative> {
         .collect()
 }
 
-/// The bytes that `Subtarget::coverage` reads.
+/// The bytes that a `Subtarget` unpacks.
 pub fn pack(generator: &Generator, coverage: &Coverage, alternatives: &[&Alternative]) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut push = |numbers: &[u32]| numbers.iter().for_each(|&number| packed::push(&mut bytes, number));
@@ -62,10 +62,10 @@ pub fn lowerings(generator: &Generator, alternatives: &[&Alternative]) -> TokenS
         rules.iter().map(|rule| format_ident!("match_{}", generator.names.rules[*rule])).collect();
     let functions = rules.iter().zip(&names).map(|(&rule, name)| family.matcher_and_rules(name, &[rule]));
     let functions = apart("lowerings", functions.flat_map(<[_; 2]>::from).collect());
-    let numbers = rules.iter().map(|rule| number(rule.0));
+    let (numbers, hooks) = (rules.iter().map(|rule| number(rule.0)), hooks::bound(generator));
     quote! {
-        fn lower(cx: &mut dyn Context<Function>, value: Value, rule: RuleId, instance: u32) -> Option<Value> {
-            match rule.0 { #(#numbers => #names(cx, rule, instance, value),)* _ => None }
+        fn lower<I: Ir>(cx: &mut dyn Context<I>, value: I::Value, rule: RuleId, instance: u32) -> Option<I::Value> #hooks {
+            match rule.0 { #(#numbers => #names::<I, _>(cx, rule, instance, value),)* _ => None }
         }
         #functions
     }

@@ -8,25 +8,21 @@ use quote::quote;
 
 use super::emit::{RightSide, Stage, machine_place};
 use crate::generator::{Generator, number, rule_id};
-use crate::names;
 use crate::scope::{Scope, number_name, value_name};
+use crate::{hooks, names};
 
-/// The function `expand`.
-pub fn functions(generator: &Generator) -> TokenStream {
+/// The body of `Patterns::expand`, and the functions that it calls.
+pub fn functions(generator: &Generator) -> (TokenStream, TokenStream) {
+    let hooks = hooks::path(generator);
     let mut arms = attempts(generator, RuleKind::Expand, &quote!(cx), &quote!(cx.features()));
     for (id, pseudo) in generator.program.machine.instructions.iter() {
         if let Some(hook) = pseudo.hook.as_deref().map(names::identifier) {
-            arms.entry(id)
-                .or_default()
-                .extend(quote!(<Rules as Hooks>::#hook(cx, opcode, operands); return true;));
+            arms.entry(id).or_default().extend(quote!(#hooks::#hook(cx, opcode, operands); return true;));
         }
     }
     let dispatch = dispatch(generator, &arms);
     let rules = generator.program.rules_of(RuleKind::Expand).map(|(id, _)| rule_function(generator, id));
-    quote! {
-        fn expand(cx: &mut Emitter<'_>, opcode: Opcode, operands: &[Operand]) -> bool { #dispatch }
-        #(#rules)*
-    }
+    (dispatch, rules.collect())
 }
 
 /// For each instruction, code that calls the functions of its rules until one applies.
@@ -130,7 +126,7 @@ fn rule_function(generator: &Generator, id: RuleId) -> TokenStream {
     let (left, doc, name, id) = (left_side(&mut scope), scope.doc(), &generator.names.rules[id], rule_id(id));
     quote! {
         #doc
-        fn #name(cx: &mut Emitter<'_>, operands: &[Operand]) -> bool {
+        fn #name<S: Sink>(cx: &mut Emitter<'_, S>, operands: &[Operand]) -> bool {
             #left
             #guards
             #computed

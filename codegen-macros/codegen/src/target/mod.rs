@@ -4,6 +4,7 @@ mod banks;
 mod coverage;
 mod emit;
 mod expand;
+mod instructions;
 mod physical;
 mod select;
 mod tables;
@@ -16,18 +17,19 @@ use quote::quote;
 
 use crate::file::Files;
 use crate::generator::{Generator, feature_set, number};
-use crate::names;
+use crate::{hooks, names};
 
 pub fn items(generator: &Generator, target: &Target, files: &Files) -> TokenStream {
     let coverage = Coverage::of(generator.program);
     let alternatives = coverage::usable_ways(&coverage);
     let parts = [
         constants(generator, target),
-        description(generator, target, files, &coverage::pack(generator, &coverage, &alternatives)),
+        info(generator, target, &coverage::pack(generator, &coverage, &alternatives)),
         tables::items(generator),
         coverage::lowerings(generator, &alternatives),
         select::functions(generator),
-        expand::functions(generator),
+        patterns(generator),
+        if target.is_standalone { instructions::items(generator) } else { description(generator, files) },
     ];
     quote!(#(#parts)*)
 }
@@ -86,7 +88,45 @@ fn constants(generator: &Generator, target: &Target) -> TokenStream {
     }
 }
 
-fn description(generator: &Generator, target: &Target, files: &Files, coverage: &[u8]) -> TokenStream {
+fn patterns(generator: &Generator) -> TokenStream {
+    let (parameter, sink) =
+        hooks::sink(generator).map_or((Some(quote!(S: Sink)), quote!(S)), |sink| (None, sink));
+    let (bound, (expand, expansions)) = (hooks::bound(generator), expand::functions(generator));
+    quote! {
+        impl<I: Ir, #parameter> Patterns<I, #sink> for Rules #bound {
+            const TARGET: &'static TargetInfo = &TARGET;
+
+            #[inline]
+            fn select<H: Host<I, #sink>>(cx: &mut Selector<'_, H, I, #sink>, value: I::Value) -> bool { select(cx, value) }
+
+            #[inline]
+            fn lower(cx: &mut dyn Context<I>, value: I::Value, rule: RuleId, instance: u32) -> Option<I::Value> {
+                lower(cx, value, rule, instance)
+            }
+
+            fn expand(cx: &mut Emitter<'_, #sink>, opcode: Opcode, operands: &[Operand]) -> bool { #expand }
+        }
+        #expansions
+    }
+}
+
+/// The rules, compiled for the bundled back end.
+fn description(generator: &Generator, files: &Files) -> TokenStream {
+    let include_dirs = &files.include_dirs;
+    let sources = files.read.iter().map(|(name, path)| {
+        let path = path.to_string_lossy();
+        quote!((#name, ::core::include_bytes!(#path)))
+    });
+    let combines =
+        generator.program.rules_of(RuleKind::Combine).next().map(|_| quote!(ExtraRules::of::<Rules>()));
+    let combines = tables::optional(combines);
+    quote! {
+        /// The target, for the back end.
+        pub static DESCRIPTION: Description = Description::of::<Rules>(#combines, &[#(#sources),*], &[#(#include_dirs),*]);
+    }
+}
+
+fn info(generator: &Generator, target: &Target, coverage: &[u8]) -> TokenStream {
     let program = generator.program;
     let features = program.subtargets.features.values().iter().map(|feature| {
         let (name, implied) = (&feature.attribute, feature_set(feature.implied));
@@ -95,11 +135,6 @@ fn description(generator: &Generator, target: &Target, files: &Files, coverage: 
     let processors = program.subtargets.processors.iter().map(|processor| {
         let (name, features) = (&processor.name, feature_set(processor.features));
         quote!(Processor { name: #name, features: #features })
-    });
-    let include_dirs = &files.include_dirs;
-    let sources = files.read.iter().map(|(name, path)| {
-        let path = path.to_string_lossy();
-        quote!((#name, ::core::include_bytes!(#path)))
     });
     let conditions = generator.conditions();
     let modes = program.subtargets.modes.ids().map(|id| mode(generator, target, id));
@@ -115,30 +150,26 @@ fn description(generator: &Generator, target: &Target, files: &Files, coverage: 
         let symbol = tables::optional(operation.libcall.as_ref().map(|call| &call.symbol));
         quote!(DeclaredOp { op: #op, name: #name, symbol: #symbol, is_pure: #is_pure })
     });
-    let combine = tables::optional(program.rules_of(RuleKind::Combine).next().map(|_| quote!(combine)));
+    let trapping = program.operations.iter().filter(|(_, operation)| operation.may_trap());
+    let trapping = trapping.map(|(op, _)| generator.op(op));
     let (name, coverage) = (&target.name, Literal::byte_string(coverage));
+    // A released target may have a `TARGET` of its own.
+    let visibility = target.is_standalone.then(|| quote!(pub));
     quote! {
         /// All that the `.pat` file says of the target.
-        pub static DESCRIPTION: Description = Description {
+        #visibility static TARGET: TargetInfo = TargetInfo {
             name: #name,
             features: &[#(#features),*],
             processors: &[#(#processors),*],
             tables: &TABLES,
             rules: RULES,
-            sources: &[#(#sources),*],
-            generated: Generated {
-                include_dirs: &[#(#include_dirs),*],
-                modes: &[#(#modes),*],
-                has_class: &[#(#has_class),*],
-                constant_registers: &[#(#constant_registers),*],
-                operations: &[#(#operations),*],
-                conditions: &[#(#conditions),*],
-                coverage: #coverage,
-                combine: #combine,
-                lower,
-                select,
-                expand,
-            },
+            modes: &[#(#modes),*],
+            has_class: &[#(#has_class),*],
+            constant_registers: &[#(#constant_registers),*],
+            operations: &[#(#operations),*],
+            trapping: &[#(#trapping),*],
+            conditions: &[#(#conditions),*],
+            coverage: #coverage,
         };
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::boundary::{self, Boundary};
 use crate::context::calls::CallLayouts;
-use crate::context::subtarget::Subtarget;
+use crate::context::subtarget::TargetMachine;
 use patsel_core::plan::Shape;
 use patsel_core::{Cond, Op, Type};
 use patsel_ir::{Access, Align, Block, Error, Function, Header, Module, Result, Slot, Value, host};
@@ -15,7 +15,7 @@ pub(crate) type Values = SmallVec<[Value; 8]>;
 pub(crate) struct Editor<'a> {
     pub module: &'a Module,
     pub header: &'a Header,
-    pub subtarget: &'a Subtarget,
+    pub subtarget: &'a TargetMachine,
     pub ir: &'a mut Function,
     pub boundary: &'a mut Boundary,
     /// Has no instructions yet, but gathers the function's data and what it asks of its frame.
@@ -258,7 +258,8 @@ impl Editor<'_> {
     pub fn try_named(&mut self, name: &str, ty: Type, operands: &[Value]) -> Option<Value> {
         let op = self.subtarget.operation(name)?;
         let operand = operands.first().map_or(Type::VOID, |&first| self.ir.ty(first));
-        let is_known = self.subtarget.plan.has_rule_for(Shape { op, cond: Cond::FALSE, result: ty, operand });
+        let is_known =
+            self.subtarget.rules.plan.has_rule_for(Shape { op, cond: Cond::FALSE, result: ty, operand });
         is_known.then(|| self.build(op, ty, operands))
     }
 
@@ -273,7 +274,7 @@ impl Editor<'_> {
 
     #[inline]
     pub fn shape(&self, value: Value) -> Shape {
-        crate::context::rules::shape_of(self.ir, value)
+        crate::select::shape_of(self.ir, value)
     }
 
     /// An error at the cursor.

@@ -2,12 +2,11 @@
 
 pub(crate) mod calls;
 pub(crate) mod copies;
+mod costs;
 pub(crate) mod editor;
 pub(crate) mod expansion;
 pub(crate) mod flow;
 pub(crate) mod parts;
-pub(crate) mod plan;
-pub(crate) mod rules;
+mod rules;
 pub(crate) mod scalarize;
 pub(crate) mod subtarget;
-pub(crate) mod trace;

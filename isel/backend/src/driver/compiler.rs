@@ -4,8 +4,9 @@ use super::input::Input;
 use super::logger::Report;
 use super::support::Needs;
 use super::worker::{Draft, Job, Worker};
-use crate::context::subtarget::{Platform, Subtarget};
-use crate::options::{Error, Options, Pass, unknown};
+use crate::Pass;
+use crate::context::subtarget::{Platform, TargetMachine};
+use crate::options::{Error, Options, unknown};
 use crate::passes::emit::{Names, Printer};
 use crate::{Configuration, Target};
 use patsel_ir::{Function, GlobalId, Header, Label, Module, Source, Types};
@@ -24,7 +25,7 @@ pub struct Compiler<'a> {
     target: &'a dyn Target,
     options: &'a Options,
     /// At least one.
-    subtargets: Vec<Subtarget>,
+    subtargets: Vec<TargetMachine>,
     /// Each function to compile, and its place in `subtargets`.
     functions: Vec<(GlobalId, usize)>,
     names: Names,
@@ -59,7 +60,7 @@ pub struct Compiled<'a> {
     pub machine: &'a Machine,
     /// Its blocks whose address is taken.
     pub labels: Vec<(Label, machine::Block)>,
-    pub(crate) subtarget: &'a Subtarget,
+    pub(crate) subtarget: &'a TargetMachine,
     pub(crate) types: &'a Types,
 }
 
@@ -275,7 +276,7 @@ impl<'a> Compiler<'a> {
     }
 }
 
-type Choice = (Vec<Subtarget>, Vec<(GlobalId, usize)>);
+type Choice = (Vec<TargetMachine>, Vec<(GlobalId, usize)>);
 
 fn choose_subtargets(
     module: &Module,
@@ -289,7 +290,7 @@ fn choose_subtargets(
     let plain = Header::default();
     let default = platform.configure(triple, abi, options, &plain).map_err(Error::Options)?;
 
-    let (mut subtargets, mut functions) = (Vec::<Subtarget>::new(), Vec::new());
+    let (mut subtargets, mut functions) = (Vec::<TargetMachine>::new(), Vec::new());
     let mut known = FxHashMap::default();
     for id in module.bodies().filter(|&id| !module[id].is_declaration()) {
         let header = module[id].header().filter(|_| is_native).unwrap_or(&plain);
@@ -304,13 +305,13 @@ fn choose_subtargets(
                     platform.configure(triple, abi, options, header).map_err(Error::Options)?;
                 configuration.features =
                     platform.apply(configuration.features, implied).map_err(Error::Options)?;
-                let is_same = |known: &Subtarget| {
+                let is_same = |known: &TargetMachine| {
                     (&known.configuration.cpu, known.configuration.features)
                         == (&configuration.cpu, configuration.features)
                 };
                 let place = subtargets.iter().position(is_same).unwrap_or(subtargets.len());
                 if place == subtargets.len() {
-                    let subtarget = Subtarget::new(platform.target, configuration, options);
+                    let subtarget = TargetMachine::new(platform.target, configuration, options);
                     subtargets.push(
                         subtarget.map_err(|message| patsel_ir::Error::new(module[id].offset, message))?,
                     );
@@ -321,7 +322,7 @@ fn choose_subtargets(
         functions.push((id, place));
     }
     if subtargets.is_empty() {
-        subtargets.push(Subtarget::new(platform.target, default, options).map_err(Error::Options)?);
+        subtargets.push(TargetMachine::new(platform.target, default, options).map_err(Error::Options)?);
     }
     Ok((subtargets, functions))
 }

@@ -2,11 +2,12 @@
 
 use super::input::Input;
 use super::recording::{Recorder, Recording};
+use crate::Pass;
 use crate::context::editor::Editor;
-use crate::context::subtarget::Subtarget;
-use crate::context::trace::{Tracer, Trial};
-use crate::options::{Options, Pass};
+use crate::context::subtarget::TargetMachine;
+use crate::options::Options;
 use crate::passes::emit::Names;
+use crate::trace::{Tracer, Trial};
 use patsel_ir::{Function, GlobalId, Module, Source, Value};
 use patsel_library::{Firing, Observer};
 use patsel_machine::{self as machine, Machine};
@@ -79,8 +80,8 @@ impl<'a> Logger<'a> {
         self.start(self.function);
     }
 
-    pub fn after_reading(&mut self, ir: &Function, subtarget: &Subtarget) {
-        self.recorder.description = Some(subtarget.rules.description);
+    pub fn after_reading(&mut self, ir: &Function, subtarget: &TargetMachine) {
+        self.recorder.description = Some(subtarget.description);
         self.after_ir(Pass::Read, ir);
         self.recorder.start(ir, subtarget.configuration.features);
     }

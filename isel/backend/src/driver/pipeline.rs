@@ -2,15 +2,15 @@
 
 use super::input::Reader;
 use super::logger::Logger;
+use crate::Pass;
 use crate::context::editor::Editor;
-use crate::options::Pass;
 use crate::passes::legalize::Legalizer;
 use crate::passes::wave::{self, Divergence};
 use crate::passes::{combine, prepare, select, settle};
-use crate::select::Selection;
 use patsel_ir::{Error, GlobalId, Label, Result};
 use patsel_library::Combiner;
 use patsel_machine::{self as machine, Pipeline};
+use patsel_select::Selection;
 
 /// The functions of a batch all take one of these steps before any takes the next.
 pub(super) const PASSES: &[fn(&mut Run) -> Result<()>] =

@@ -1,9 +1,9 @@
 //! What rules saw, and which of them fired: the evidence for `patsel explain` and `patsel coverage`.
 
 use crate::Pass;
-use crate::context::rules::{Facts, is_local, symbol_alignment};
-use crate::context::trace::Trial;
 use crate::select::Description;
+use crate::select::{facts, is_local, symbol_alignment};
+use crate::trace::Trial;
 use patsel_core::{FeatureSet, Op};
 use patsel_ir::{Function, Module, Value, host};
 use patsel_library::{Firing, Observer};
@@ -155,7 +155,7 @@ impl<'a> Recorder<'a> {
 
     fn see(&self, ir: &Function, value: Value) -> ValueFacts {
         let (module, op, ty) = (self.module, ir.op(value), ir.ty(value));
-        let (is_instruction, mut facts) = (ir.block_of(value).is_some(), Facts::of(ir));
+        let (is_instruction, mut facts) = (ir.block_of(value).is_some(), facts(ir));
         let operation_name = self.description.map(|description| description.name_of(op)).or(host::name(op));
         ValueFacts {
             operation_name,

@@ -4,11 +4,12 @@ use super::input::Input;
 use super::logger::Logger;
 use super::pipeline::{Buffers, PASSES, Progress, Run};
 use super::recording::Recording;
+use crate::Pass;
 use crate::boundary::Boundary;
 use crate::context::calls::CallLayouts;
 use crate::context::editor::Editor;
-use crate::context::subtarget::Subtarget;
-use crate::options::{Options, Pass};
+use crate::context::subtarget::TargetMachine;
+use crate::options::Options;
 use crate::passes::emit::{Names, Printer};
 use patsel_ir::{Function, GlobalId, Result, Value};
 use patsel_library::Combiner;
@@ -26,7 +27,7 @@ pub(super) struct Job<'a> {
     pub number: u32,
     /// The bytes of its source.
     pub length: usize,
-    pub subtarget: &'a Subtarget,
+    pub subtarget: &'a TargetMachine,
 }
 
 /// A function on its way. Its buffers serve one function after another.

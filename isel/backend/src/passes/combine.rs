@@ -2,10 +2,9 @@
 
 use crate::Pass;
 use crate::context::editor::Editor;
-use crate::context::trace::Tracer;
+use crate::trace::Tracer;
 use patsel_ir::Result;
 use patsel_library::{Combiner, Stage};
-use patsel_rewrite::ExtraRules;
 
 pub(crate) fn before_legalization(
     e: &mut Editor,
@@ -36,9 +35,7 @@ fn run(
     stage: Stage,
     pass: Pass,
 ) -> Result<()> {
-    let description = e.subtarget.rules.description;
-    let own_rules = description.generated.combine.map(|rules| ExtraRules::new(description.rules, rules));
-    combiner.set_target(own_rules, e.subtarget.configuration.features);
+    combiner.set_target(e.subtarget.description.combines, e.subtarget.configuration.features);
     combiner.run_observed(e.ir, stage, tracer.combiner_observer(pass))?;
     combiner.take_trace().iter().for_each(|firing| tracer.fired(&firing.rule, None, firing.offset));
     Ok(())

@@ -4,15 +4,13 @@ use crate::boundary::OUTGOING_SIZE;
 use crate::context::editor::Editor;
 use crate::context::expansion::{expand, op};
 use crate::context::flow;
-use crate::context::plan::Action;
-use crate::context::rules::Selecting;
-use crate::context::trace::Tracer;
-use crate::select::Selection;
+use crate::trace::Tracer;
 use patsel_core::plan::Shape;
 use patsel_core::{Op, Type};
 use patsel_ir::{Block, Result, Value};
 use patsel_machine::Symbol;
 use patsel_rewrite::arithmetic;
+use patsel_select::Action;
 use rustc_hash::FxHashMap;
 
 /// A float whose bits are at most this many, shifted, is cheaper to build than to load.
@@ -26,7 +24,7 @@ pub(crate) fn prune(e: &mut Editor) {
 
 /// What it builds may need lowering.
 pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
-    place_constants(e, &mut Selecting::new(e.module, e.subtarget, tracer))?;
+    place_constants(e, tracer)?;
     if e.subtarget.machine.roles.stack_pointer.is_none() {
         refuse_frame_slots(e)?;
     }
@@ -50,18 +48,14 @@ fn refuse_frame_slots(e: &mut Editor) -> Result<()> {
 }
 
 /// Builds or loads each float and splat that no `Pat` takes, outside the loops that use it.
-fn place_constants(e: &mut Editor, host: &mut Selecting) -> Result<()> {
-    let mut probe = Selection::default();
+fn place_constants(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     for value in e.ir.constants() {
         let ty = e.ir.ty(value);
         if ty.is_int() && !ty.is_vector() || !e.subtarget.holds(ty) {
             continue;
         }
-        let action = e.subtarget.plan.of(Shape::leaf(Op::CONSTANT, ty)).action;
-        if e.ir.use_count(value) == 0
-            || action == Action::Select
-            || probe.matches(&e.subtarget.rules, e.ir, host, value)
-        {
+        let action = e.subtarget.rules.plan.of(Shape::leaf(Op::CONSTANT, ty)).action;
+        if e.ir.use_count(value) == 0 || action == Action::Select || e.is_selectable(tracer, value) {
             continue;
         }
         let flow = e.ir.flow();
@@ -72,20 +66,19 @@ fn place_constants(e: &mut Editor, host: &mut Selecting) -> Result<()> {
             |e| {
                 let before =
                     flow.loops.header(e.block_of(e.cursor)).and_then(|header| flow.dominators.parent(header));
-                let Some(block) = before else { return Ok(build_constant(e, host, value, action)) };
+                let Some(block) = before else { return Ok(build_constant(e, tracer, value, action)) };
                 e.cursor = e.terminator(block);
-                Ok(*hoisted.entry(block).or_insert_with(|| build_constant(e, host, value, action)))
+                Ok(*hoisted.entry(block).or_insert_with(|| build_constant(e, tracer, value, action)))
             },
         )?;
     }
     Ok(())
 }
 
-fn build_constant(e: &mut Editor, host: &mut Selecting, constant: Value, action: Action) -> Value {
+fn build_constant(e: &mut Editor, tracer: &mut dyn Tracer, constant: Value, action: Action) -> Value {
     let (ty, bits) = (e.ir.ty(constant), e.ir.constant_bits(constant).unwrap_or(0));
     if let Action::Lower(rule) = action
-        && let Some(lowered) =
-            host.apply(e.ir, constant, e.cursor, rule).filter(|&lowered| lowered != constant)
+        && let Some(lowered) = e.apply_lowering(tracer, constant, rule).filter(|&lowered| lowered != constant)
     {
         return lowered;
     }
@@ -98,10 +91,10 @@ fn build_constant(e: &mut Editor, host: &mut Selecting, constant: Value, action:
         let constant = e.ir.intern_constant(ty, bits);
         e.build(Op::FREEZE, ty, &[constant])
     };
-    if ty.is_int() && (ty.width() < 8 || e.subtarget.plan.has_rule_for(splat)) {
+    if ty.is_int() && (ty.width() < 8 || e.subtarget.rules.plan.has_rule_for(splat)) {
         let lane = e.ir.intern_constant(ty.lane(), bits);
         e.build(Op::SPLAT_VECTOR, ty, &[lane])
-    } else if is_short && e.subtarget.holds(integer) && e.subtarget.plan.is_selected(cast) {
+    } else if is_short && e.subtarget.holds(integer) && e.subtarget.rules.plan.is_selected(cast) {
         let bits = opaque(e, integer);
         e.bitcast(bits, ty)
     } else {

@@ -1,16 +1,14 @@
-//! A target, as the macro writes it down from `.pat`.
+//! A target's rules, compiled for the bundled IR and machine code.
 
-use super::{Emitter, Selector};
-use patsel_core::{FeatureSet, Op, Type};
+use super::RuleContext;
+use patsel_core::{FeatureSet, Op};
 use patsel_ir::{Function, Value};
-use patsel_machine::{ClassId, Opcode, Operand, PhysReg, Tables};
-use patsel_rewrite::{Context, Rewrite, RuleId, RuleInfo};
+use patsel_machine::{self as machine, Tables};
+use patsel_rewrite::{Context, ExtraRules, RuleId, RuleInfo};
+use patsel_select::{Error, Expander, Feature, Patterns, Processor, Selection, TargetInfo};
 
-/// Tries `Combine` rules on a value of the bundled IR.
-pub type Combines = fn(&mut dyn Context<Function>, Value) -> Option<Rewrite<Value>>;
-
-/// Applies one instance of a `Lower` rule, if it matches, and gives the replacement.
-pub type Lowerer = fn(&mut dyn Context<Function>, Value, RuleId, u32) -> Option<Value>;
+type Lowerer = fn(&mut dyn Context<Function>, Value, RuleId, u32) -> Option<Value>;
+type Runner = fn(&mut Selection, &mut RuleContext, &mut machine::Function) -> Result<bool, Error<Value>>;
 
 /// All that a `.pat` file with a `Target` record says. The `rules!` macro makes one, called `DESCRIPTION`.
 ///
@@ -29,119 +27,64 @@ pub struct Description {
     /// The path and text of each `.pat` file that is not built in. The first is the root.
     #[doc(hidden)]
     pub sources: &'static [(&'static str, &'static [u8])],
-    #[doc(hidden)]
-    pub generated: Generated,
-}
-
-/// A record of class `SubtargetFeature`.
-#[derive(Clone, Copy, Debug)]
-pub struct Feature {
-    /// What `--mattr` takes.
-    pub name: &'static str,
-    /// Itself and all that it implies.
-    pub implied: FeatureSet,
-}
-
-/// A record of class `Processor`.
-#[derive(Clone, Copy, Debug)]
-pub struct Processor {
-    /// What `--mcpu` takes.
-    pub name: &'static str,
-    /// With all that they imply.
-    pub features: FeatureSet,
-}
-
-/// The part of a [`Description`] that only the back end reads.
-pub struct Generated {
     /// Where the macro looked for included files, as [`Description::sources`] spells paths.
+    #[doc(hidden)]
     pub include_dirs: &'static [&'static str],
-    pub modes: &'static [Mode],
-    /// Indexed by [`ClassId`]: whether a subtarget has the class.
-    pub has_class: &'static [fn(FeatureSet) -> bool],
-    /// What each hard-wired register reads as.
-    pub constant_registers: &'static [(PhysReg, i64)],
-    /// The operations that are not built in, by rising [`Op`].
-    pub operations: &'static [DeclaredOp],
-    /// The conditions that `coverage` refers to.
-    pub conditions: &'static [fn(FeatureSet) -> bool],
-    /// See [`Subtarget::coverage`](super::Subtarget::coverage).
-    pub coverage: &'static [u8],
+    pub(crate) target: &'static TargetInfo,
     /// The target's own `Combine` rules, if it has any.
-    pub combine: Option<Combines>,
-    pub lower: Lowerer,
-    /// Tries the `Pat` rules.
-    pub select: fn(&mut Selector<'_>, Value) -> bool,
-    /// Tries the `Expand` rules on a pseudo, and then its hook.
-    pub expand: fn(&mut Emitter<'_>, Opcode, &[Operand]) -> bool,
-}
-
-pub struct Mode {
-    /// Empty where the target declares no modes.
-    pub name: &'static str,
-    pub holds: fn(FeatureSet) -> bool,
-    pub pointer: Type,
-    /// What each class holds, in the order of the classes.
-    pub homes: &'static [Home],
-}
-
-/// How a class holds a type.
-#[derive(Clone, Copy, Debug)]
-pub struct Home {
-    pub ty: Type,
-    pub class: ClassId,
-    pub upper_bits: UpperBits,
-}
-
-/// The bits of a register above a narrow value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum UpperBits {
-    Unknown,
-    Zero,
-    Sign,
-}
-
-/// A record of class `Op` that [`Op`] has no constant for.
-#[derive(Clone, Copy, Debug)]
-pub struct DeclaredOp {
-    pub op: Op,
-    pub name: &'static str,
-    /// For a `Libcall`, the function to call. Its arguments are the operands, at the types that they have.
-    pub symbol: Option<&'static str>,
-    /// As [`RuleSet::is_pure`](patsel_rewrite::RuleSet::is_pure).
-    pub is_pure: bool,
+    pub(crate) combines: Option<ExtraRules<Function>>,
+    pub(crate) lower: Lowerer,
+    /// [`Selection::run`] and [`Selection::matches`], with these rules.
+    pub(crate) select: Runner,
+    pub(crate) matches: fn(&mut Selection, &mut RuleContext, &mut machine::Function, Value) -> bool,
+    pub(crate) expand: Expander<machine::Function>,
 }
 
 impl Description {
+    #[doc(hidden)]
+    pub const fn of<R: Patterns<Function, machine::Function> + Default>(
+        combines: Option<ExtraRules<Function>>,
+        sources: &'static [(&'static str, &'static [u8])],
+        include_dirs: &'static [&'static str],
+    ) -> Description {
+        let target @ &TargetInfo { name, features, processors, tables, rules, .. } = R::TARGET;
+        Description {
+            name,
+            features,
+            processors,
+            tables,
+            rules,
+            sources,
+            include_dirs,
+            target,
+            combines,
+            lower: R::lower,
+            select: |selection, cx, code| selection.run(R::default(), cx.subtarget, cx, code),
+            matches: |selection, cx, code, value| {
+                selection.matches(R::default(), cx.subtarget, cx, code, value)
+            },
+            expand: R::expand,
+        }
+    }
+
     /// The processor that `--mcpu` calls `name`.
     pub fn processor(&self, name: &str) -> Option<&'static Processor> {
-        self.processors.iter().find(|processor| processor.name == name)
+        self.target.processor(name)
     }
 
     /// `features` with the one called `name` and all that it implies; `None` if there is no such feature.
     pub fn with_feature(&self, features: FeatureSet, name: &str) -> Option<FeatureSet> {
-        Some(features | self.features.iter().find(|feature| feature.name == name)?.implied)
+        self.target.with_feature(features, name)
     }
 
     /// `features` without the one called `name` or any that implies it; `None` if there is no such feature.
     pub fn without_feature(&self, features: FeatureSet, name: &str) -> Option<FeatureSet> {
-        let removed = FeatureSet::single(self.features.iter().position(|feature| feature.name == name)?);
-        let dependent = features.indices().filter(|&index| self.features[index].implied.contains(removed));
-        Some(dependent.fold(features, |rest, index| rest - FeatureSet::single(index)))
-    }
-
-    #[doc(hidden)]
-    pub fn declared(&self, op: Op) -> Option<&'static DeclaredOp> {
-        let operations = self.generated.operations;
-        operations.binary_search_by_key(&op, |declared| declared.op).ok().map(|place| &operations[place])
+        self.target.without_feature(features, name)
     }
 
     /// The name of a built-in or declared operation, or of one of the bundled IR's own.
-    #[doc(hidden)]
-    pub fn name_of(&self, op: Op) -> &'static str {
-        self.declared(op)
-            .map(|declared| declared.name)
-            .or(crate::boundary::own_name(op))
-            .or(patsel_ir::host::name(op))
-            .unwrap_or("an operation")
+    pub(crate) fn name_of(&self, op: Op) -> &'static str {
+        let own = || crate::boundary::own_name(op).or(patsel_ir::host::name(op));
+        self.target.name_of(op).or_else(own).unwrap_or("an operation")
     }
 }

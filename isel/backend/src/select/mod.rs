@@ -1,25 +1,12 @@
-//! Instruction selection: from legal IR to machine code in SSA form, by a target's generated rules.
-//!
-//! A [`Description`] is what the macro writes, and a [`Subtarget`] is that with its features chosen.
-//! [`Selection::run`] selects a function, and [`expand_pseudos`] then replaces its pseudos.
+//! The back end as a client of `patsel-select`: a target's rules compiled for the bundled IR, and their context.
 
+mod context;
 mod description;
-mod emit;
-mod expand;
-#[doc(hidden)]
-pub mod generated;
 mod host;
-mod operands;
-mod selector;
-mod subtarget;
-mod transfer;
-mod walk;
 
-pub use description::{
-    Combines, DeclaredOp, Description, Feature, Generated, Home, Lowerer, Mode, Processor, UpperBits,
-};
-pub use emit::Emitter;
-pub use expand::expand_pseudos;
-pub use host::Host;
-pub use selector::{Selection, Selector};
-pub use subtarget::{Alternative, Coverage, Parts, Subtarget};
+pub(crate) use context::{RuleContext, facts, is_local, look_through, shape_of, symbol_alignment};
+pub use description::Description;
+pub(crate) use host::complete_blocks;
+
+/// Appends instructions to a function whose registers are still virtual. A hook is given one.
+pub type Emitter<'a> = patsel_select::Emitter<'a, patsel_machine::Function>;

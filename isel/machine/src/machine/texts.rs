@@ -25,8 +25,6 @@ pub(crate) enum Gap {
     Operand(u8),
     /// The same where it is mostly a number.
     Immediate(u8, &'static ImmFormat),
-    /// The low (0) or high (1) half of the pair in this place.
-    Half(u8, u8),
 }
 
 pub(crate) struct Texts {
@@ -63,8 +61,6 @@ impl Gap {
                 Some(OperandInfo::Imm(kind)) => Gap::Immediate(place, &kind.format),
                 _ => Gap::Operand(place),
             },
-            Some(&Piece::LowHalf(place)) => Gap::Half(place, 0),
-            Some(&Piece::HighHalf(place)) => Gap::Half(place, 1),
             Some(Piece::Text(_)) | None => Gap::None,
         }
     }

@@ -25,8 +25,7 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
     #[inline(never)]
     pub fn refresh_known_bits(&mut self, value: I::Value) -> KnownBits {
         let known = if self.ir.op(value) == Op::CONSTANT {
-            let (ones, mask) = (self.ir.constant(value), self.ir.ty(value).mask());
-            KnownBits { zeros: !ones & mask, ones }
+            KnownBits::of_constant(self.ir, value)
         } else if self.is_arithmetic(value) || self.ir.is_phi(value) {
             // A cycle through a phi comes back to this.
             self.keep_known_bits(value, KnownBits::UNKNOWN);
@@ -76,9 +75,7 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
     fn refresh_sign_bits(&mut self, value: I::Value) -> u32 {
         let known = self.find_known_bits(value);
         if self.slot(value).sign_bits == 0 {
-            let unused = u128::BITS - self.ir.ty(value).width().max(1);
-            let shown =
-                (known.zeros << unused).leading_ones().max((known.ones << unused).leading_ones()).max(1);
+            let shown = known.sign_bits(self.ir.ty(value));
             self.slot_mut(value).sign_bits = shown as u8;
             let derived = self.deeper(|pass| pass.derive_sign_bits(value));
             self.slot_mut(value).sign_bits = shown.max(derived.unwrap_or(1)) as u8;

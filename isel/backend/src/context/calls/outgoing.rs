@@ -91,7 +91,7 @@ fn layout_of(e: &mut Editor, call: Value) -> Result<Rc<CallLayout>> {
 /// Turns calls into jumps, where all that remains is to return their result.
 pub(crate) fn make_tail_calls(e: &mut Editor, entry: &Incoming) -> Result<()> {
     let shape = Shape { op: Op::TAIL_CALL, cond: Cond::FALSE, result: Type::VOID, operand: e.pointer };
-    if !e.subtarget.tuning.tail_calls || !e.subtarget.plan.has_rule_for(shape) {
+    if !e.subtarget.tuning.tail_calls || !e.subtarget.rules.plan.has_rule_for(shape) {
         return Ok(());
     }
     let mut has_changed = false;

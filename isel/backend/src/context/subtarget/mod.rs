@@ -4,46 +4,43 @@ mod choose;
 
 pub(crate) use choose::Platform;
 
-use crate::context::plan::Plan;
 use crate::options::Options;
-use crate::select::{self, UpperBits};
+use crate::select::Description;
 use crate::{CallingConvention, Configuration, Target, Tuning};
 use patsel_core::{Op, Type};
 use patsel_ir::Extension;
 use patsel_machine::Machine;
 use patsel_rewrite::RuleInfo;
+use patsel_select::{Subtarget, UpperBits};
 
-pub(crate) struct Subtarget {
+/// A subtarget, with all that the target's Rust says of it.
+pub(crate) struct TargetMachine {
     pub configuration: Configuration,
-    pub rules: select::Subtarget,
-    /// For each of the target's rules, whether it may fire.
-    pub enabled: Vec<bool>,
+    pub description: &'static Description,
+    pub rules: Subtarget,
     disabled_rules: Vec<String>,
-    pub plan: Plan,
     pub convention: Box<dyn CallingConvention>,
     pub tuning: Tuning,
     pub machine: Machine,
 }
 
-impl Subtarget {
+impl TargetMachine {
     pub fn new(
         target: &dyn Target,
         configuration: Configuration,
         options: &Options,
-    ) -> Result<Subtarget, String> {
+    ) -> Result<TargetMachine, String> {
         let description = target.description();
-        let rules = select::Subtarget::new(description, configuration.features)
+        let is_enabled = |rule: &RuleInfo| is_enabled(rule, &options.disabled_rules);
+        let rules = Subtarget::with_rules(description.target, configuration.features, is_enabled)
             .ok_or_else(|| format!("no mode of {} has these features", description.name))?;
-        let enabled: Vec<bool> =
-            description.rules.iter().map(|rule| is_enabled(rule, &options.disabled_rules)).collect();
-        Ok(Subtarget {
-            plan: Plan::new(&rules.coverage(), &enabled),
+        Ok(TargetMachine {
+            description,
             convention: target.convention(&configuration)?,
             tuning: target.tuning(&configuration),
             machine: Machine::new(description.tables, configuration.features, target.frame(&configuration)),
             configuration,
             rules,
-            enabled,
             disabled_rules: options.disabled_rules.clone(),
         })
     }
@@ -80,12 +77,12 @@ impl Subtarget {
 
     /// The operation that the target's rules declare under `name`.
     pub fn operation(&self, name: &str) -> Option<Op> {
-        let mut declared = self.rules.description.generated.operations.iter();
+        let mut declared = self.rules.target.operations.iter();
         declared.find(|declared| declared.name == name).map(|declared| declared.op)
     }
 
     pub fn operation_name(&self, op: Op) -> &'static str {
-        self.rules.description.name_of(op)
+        self.description.name_of(op)
     }
 }
 

@@ -14,7 +14,7 @@ mod sections;
 
 pub(crate) use names::Names;
 
-use crate::context::subtarget::Subtarget;
+use crate::context::subtarget::TargetMachine;
 use crate::{Configuration, RelocationModel, Syntax, Target};
 use patsel_ir::{Base, Definition, Global, GlobalId, Label, Linkage, Module, Structor, Visibility};
 use patsel_machine as machine;
@@ -47,7 +47,7 @@ impl<'a> Printer<'a> {
     pub fn function(
         &self,
         id: GlobalId,
-        subtarget: &Subtarget,
+        subtarget: &TargetMachine,
         labels: &[(Label, Option<machine::Block>)],
         code: &machine::Function,
         out: &mut Vec<u8>,

@@ -1,11 +1,11 @@
 //! Whether an instruction can stay as it is. Every instruction is asked, so the usual answers are kept at hand.
 
 use crate::context::editor::Editor;
-use crate::context::plan::Action;
-use crate::context::subtarget::Subtarget;
+use crate::context::subtarget::TargetMachine;
 use patsel_core::Op;
 use patsel_core::plan::Shape;
 use patsel_ir::{Value, host};
+use patsel_select::Action;
 
 /// Some shapes that need no lowering on one subtarget, each in the place that its bits choose.
 pub(super) struct KnownLegal {
@@ -21,7 +21,7 @@ impl Default for KnownLegal {
 }
 
 impl KnownLegal {
-    pub fn turn_to(&mut self, subtarget: &Subtarget) {
+    pub fn turn_to(&mut self, subtarget: &TargetMachine) {
         let subtarget = std::ptr::from_ref(subtarget).addr();
         if self.subtarget != subtarget {
             *self = KnownLegal { subtarget, ..KnownLegal::default() };
@@ -52,7 +52,7 @@ fn is_plainly_legal(e: &Editor, shape: Shape) -> bool {
         Op::LOW_HALF | Op::HIGH_HALF | Op::BITCAST => false,
         op if op >= Op::OPAQUE && op < Op::declared(0) => true,
         _ => {
-            let entry = e.subtarget.plan.of(shape);
+            let entry = e.subtarget.rules.plan.of(shape);
             entry.action == Action::Select && entry.shortcuts.is_empty()
         }
     }

@@ -10,13 +10,12 @@ mod structure;
 use crate::Pass;
 use crate::context::calls;
 use crate::context::editor::Editor;
-use crate::context::plan::Action;
-use crate::context::rules::{Selecting, look_through};
-use crate::context::trace::{Tracer, Trial};
-use crate::select::Selection;
+use crate::select::look_through;
+use crate::trace::{Tracer, Trial};
 use known::KnownLegal;
 use patsel_core::Op;
 use patsel_ir::{Result, Value};
+use patsel_select::Action;
 
 #[derive(Default)]
 pub(crate) struct Legalizer {
@@ -25,7 +24,6 @@ pub(crate) struct Legalizer {
     spared: Vec<Value>,
     dead: Vec<Value>,
     last_phi: Option<Value>,
-    probe: Selection,
     known: KnownLegal,
 }
 
@@ -39,7 +37,6 @@ impl Legalizer {
 
     /// Legalizes the values from index `first` on, and those that were spared.
     pub fn revisit(&mut self, e: &mut Editor, first: usize, tracer: &mut dyn Tracer) -> Result<()> {
-        let host = &mut Selecting::new(e.module, e.subtarget, tracer);
         self.pending.clear();
         if first == 0 {
             for block in e.ir.blocks() {
@@ -52,7 +49,7 @@ impl Legalizer {
             self.pending.append(&mut self.spared);
             let mut has_changed = false;
             while let Some(value) = self.pending.pop() {
-                has_changed |= self.visit(e, host, value)?;
+                has_changed |= self.visit(e, tracer, value)?;
             }
             if !has_changed {
                 return Ok(());
@@ -60,13 +57,8 @@ impl Legalizer {
         }
     }
 
-    /// Whether some `Pat` takes `value` as it stands.
-    fn is_selectable(&mut self, e: &mut Editor, host: &mut Selecting, value: Value) -> bool {
-        self.probe.matches(&e.subtarget.rules, e.ir, host, value)
-    }
-
     /// Answers whether it changed anything.
-    fn visit(&mut self, e: &mut Editor, host: &mut Selecting, value: Value) -> Result<bool> {
+    fn visit(&mut self, e: &mut Editor, tracer: &mut dyn Tracer, value: Value) -> Result<bool> {
         if e.ir.block_of(value).is_none() {
             return Ok(false);
         }
@@ -79,7 +71,7 @@ impl Legalizer {
         }
         e.cursor = value;
         let first_new = e.ir.value_count();
-        let Some(replacement) = self.lower(e, host, value)? else { return Ok(false) };
+        let Some(replacement) = self.lower(e, tracer, value)? else { return Ok(false) };
         let users =
             e.ir.users(value)
                 .filter(|&user| matches!(e.ir.op(user), Op::LOW_HALF | Op::HIGH_HALF | Op::BITCAST));
@@ -91,7 +83,12 @@ impl Legalizer {
     }
 
     /// Builds what replaces `value`, which has no value itself if `value` has none. `None` if it is to stay.
-    fn lower(&mut self, e: &mut Editor, host: &mut Selecting, value: Value) -> Result<Option<Option<Value>>> {
+    fn lower(
+        &mut self,
+        e: &mut Editor,
+        tracer: &mut dyn Tracer,
+        value: Value,
+    ) -> Result<Option<Option<Value>>> {
         let (shape, subtarget) = (e.shape(value), e.subtarget);
         if let Some(known) =
             e.ir.operands(value)
@@ -104,13 +101,12 @@ impl Legalizer {
         if subtarget.regroups(shape) {
             return Ok(None);
         }
-        let entry = subtarget.plan.of(shape);
-        if entry.action != Action::Select && entry.is_sometimes_selected && self.is_selectable(e, host, value)
-        {
+        let entry = subtarget.rules.plan.of(shape);
+        if entry.action != Action::Select && entry.is_sometimes_selected && e.is_selectable(tracer, value) {
             self.spared.push(value);
             return Ok(None);
         }
-        host.tracer.trying(e.ir, Trial::of(Pass::Legalize, value));
+        tracer.trying(e.ir, Trial::of(Pass::Legalize, value));
         // A volatile access that one instruction takes stays that one access.
         if entry.action == Action::Select
             && matches!(shape.op, Op::LOAD | Op::STORE)
@@ -118,22 +114,22 @@ impl Legalizer {
         {
             return Ok(None);
         }
-        if let Some(lowered) = entry.shortcuts.iter().find_map(|&rule| host.apply(e.ir, value, value, rule)) {
+        if let Some(lowered) = entry.shortcuts.iter().find_map(|&rule| e.apply_lowering(tracer, value, rule))
+        {
             return Ok(Some(Some(lowered)));
         }
         let lowered = match entry.action {
             Action::Select | Action::Regroup => return Ok(None),
-            Action::Lower(rule) => host.apply(e.ir, value, value, rule).map(Some),
+            Action::Lower(rule) => e.apply_lowering(tracer, value, rule).map(Some),
             Action::Call => {
-                let symbol =
-                    subtarget.rules.description.declared(shape.op).and_then(|declared| declared.symbol);
+                let symbol = subtarget.rules.target.declared(shape.op).and_then(|declared| declared.symbol);
                 symbol
                     .map(|symbol| calls::call_library(e, symbol, shape.result, &e.operands(value)))
                     .transpose()?
             }
             Action::Halve | Action::None => structure::lower(e, value, &mut self.last_phi),
         };
-        lowered.map(Some).ok_or_else(|| host.refuse(e.ir, value, value))
+        lowered.map(Some).ok_or_else(|| e.refuse(value))
     }
 
     /// Removes `value`, and whatever only it needed.

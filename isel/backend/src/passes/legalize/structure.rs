@@ -131,7 +131,8 @@ fn bitcast(e: &mut Editor, value: Value, ty: Type) -> Option<Value> {
     let from = e.ir.ty(value);
     // A type that a register holds has halves only if rules take it apart and put it together.
     let has_halves = |ty: Type| {
-        let joins = |half| e.subtarget.plan.is_selected(Shape { operand: half, ..Shape::leaf(Op::PAIR, ty) });
+        let joins =
+            |half| e.subtarget.rules.plan.is_selected(Shape { operand: half, ..Shape::leaf(Op::PAIR, ty) });
         piece_types(e, ty).map_or(ty.half().is_some_and(joins), |pieces| pieces.len() == 2)
     };
     if let Some(half) = ty.half().filter(|_| has_halves(from) && has_halves(ty)) {

@@ -94,7 +94,7 @@ fn through_single(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[Va
 /// Fused only where an instruction does it.
 fn multiply_add(e: &mut Editor, operands: &[Value]) -> Value {
     let ty = e.ir.ty(operands[0]);
-    if e.subtarget.plan.is_selected(Shape { op: Op::FMA, cond: Cond::FALSE, result: ty, operand: ty }) {
+    if e.subtarget.rules.plan.is_selected(Shape { op: Op::FMA, cond: Cond::FALSE, result: ty, operand: ty }) {
         return e.build(Op::FMA, ty, operands);
     }
     let product = e.binary(Op::FMUL, operands[0], operands[1]);

@@ -19,7 +19,7 @@ mod widen;
 use crate::context::calls::{self, Incoming};
 use crate::context::editor::{Editor, is_odd};
 use crate::context::flow;
-use crate::context::trace::Tracer;
+use crate::trace::Tracer;
 use patsel_core::{Op, Type};
 use patsel_ir::{Attributes, Block, PointerType, Result, Value, host};
 

@@ -91,8 +91,9 @@ pub(super) fn materialize(e: &mut Editor, vector: Value) -> Value {
     // Truth values have no layout of their own, so they are stored in the lanes of a vector that has.
     let mut layouts = [Type::I8, Type::I16, Type::I32, Type::I64].map(|lane| ty.with_lane(lane)).into_iter();
     let stored = if ty.lane() == Type::I1 { layouts.find(|&ty| e.subtarget.holds(ty)) } else { Some(ty) };
-    let stored = stored
-        .filter(|_| e.subtarget.plan.has_rule_for(patsel_core::plan::Shape::leaf(Op::SYMBOL, e.pointer)));
+    let stored = stored.filter(|_| {
+        e.subtarget.rules.plan.has_rule_for(patsel_core::plan::Shape::leaf(Op::SYMBOL, e.pointer))
+    });
     let numbers: Option<Vec<u128>> = lanes.iter().map(|&lane| e.ir.constant_bits(lane)).collect();
     let (Some(stored), Some(numbers)) = (stored, numbers) else { return e.insert_lanes(ty, &lanes) };
     let bytes =

@@ -2,8 +2,8 @@
 
 use crate::Pass;
 use crate::context::editor::{Editor, Values, container, is_odd};
-use crate::context::rules::Rewriting;
-use crate::context::trace::{Tracer, Trial};
+use crate::select::RuleContext;
+use crate::trace::{Tracer, Trial};
 use patsel_core::{Op, Type};
 use patsel_ir::{Function, Result, Value, host};
 use patsel_library::{Combiner, Rules};
@@ -103,12 +103,11 @@ fn apply_rule(e: &mut Editor, value: Value, tracer: &mut dyn Tracer) -> Result<(
         }
     }
     tracer.trying(e.ir, Trial::of(Pass::Prepare, value));
-    let is_enabled = &|rule: patsel_rewrite::RuleId| e.subtarget.is_enabled(&Combiner::RULES[rule.index()]);
-    let context =
-        &mut Rewriting { module: e.module, subtarget: e.subtarget, ir: e.ir, place: value, is_enabled };
+    let subtarget = e.subtarget;
+    let is_enabled = &|rule: patsel_rewrite::RuleId| subtarget.is_enabled(&Combiner::RULES[rule.index()]);
+    let context = &mut RuleContext { is_enabled, ..e.rule_context(tracer).0 };
     let Some(rewrite) = <Rules as RuleSet<Function>>::widen(context, value) else {
-        let shape = e.shape(value);
-        return Err(e.unsupported(shape.describe(e.subtarget.operation_name(shape.op))));
+        return Err(e.refuse(value));
     };
     let rule = &Combiner::RULES[rewrite.rule.index()];
     tracer.fired(rule, Some(value), e.ir.offset(value));

@@ -1,12 +1,13 @@
 //! The names that the code for a target uses, beyond those of any rule set.
 
-pub use super::{
-    DeclaredOp, Description, Emitter, Feature, Generated, Home, Mode, Processor, Selector, UpperBits,
+pub use crate::instruction::visit_fixed;
+pub use crate::{
+    Access, Base, Buffer, Constraint, DeclaredOp, Emitter, Feature, Home, Host, Instruction, Mode, Patterns,
+    Processor, Selector, Subtarget, TargetInfo, UpperBits,
 };
-pub use patsel_ir::{Function, Value};
-pub use patsel_machine::{
-    Bank, Banks, ClassId, ClassInfo, Code, CopyRule, ImmFormat, ImmInfo, InstInfo, Opcode, Operand,
-    OperandInfo, PhysReg, Piece, Reg, RegisterInfo, Sharing, SlotRule, Tables, Traits,
+pub use patsel_code::{
+    Bank, Banks, Block, ClassId, ClassInfo, Code, CopyRule, ImmFormat, ImmInfo, InstInfo, Opcode, Operand,
+    OperandInfo, PhysReg, Piece, Reg, RegisterInfo, Sharing, Sink, Slot, SlotRule, Tables, Traits,
 };
 
 /// The low `width` bits of `bits`, read as signed.

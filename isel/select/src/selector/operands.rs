@@ -1,42 +1,43 @@
 //! From IR values to machine operands, and from a rule's result to its root's registers.
 
-use super::selector::NONE;
-use super::{Parts, Selector};
+use super::state::NONE;
+use super::{Host, Selector};
+use crate::subtarget::Parts;
+use patsel_code::{Opcode, Operand, Reg, Sink, Slot};
 use patsel_core::{Op, Type};
-use patsel_ir::Value;
-use patsel_machine::{self as machine, Opcode, Operand, Reg};
+use patsel_rewrite::Ir;
 
 /// How deeply the rule for a constant may ask for further constants.
 const MAX_DEPTH: u32 = 24;
 
-impl Selector<'_> {
-    /// Whether anything selected so far reads `value`.
+impl<H: Host<I, S>, I: Ir, S: Sink> Selector<'_, H, I, S> {
+    /// Whether anything selected so far reads `value`. All its users are selected before it is.
     #[inline]
-    pub(super) fn is_read(&self, value: Value) -> bool {
-        self.state(value).place != NONE
+    pub fn is_read(&self, value: I::Value) -> bool {
+        self.place(value) != NONE
     }
 
     /// The register that the instruction or argument `value` is to define; the first, if it has several.
     #[inline]
-    pub(super) fn result(&mut self, value: Value) -> Reg {
-        match self.state(value).place {
+    pub fn result(&mut self, value: I::Value) -> Reg {
+        match self.place(value) {
             NONE => self.new_result(value),
             place => Reg::virtual_at(place as usize),
         }
     }
 
     #[inline(never)]
-    fn new_result(&mut self, value: Value) -> Reg {
-        let Some(parts) = self.parts(self.function.ty(value)) else { return Reg::virtual_at(0) };
-        let first = self.emitter.function.new_reg(parts.class);
-        (1..parts.count).for_each(|_| self.emitter.function.classes.push(parts.class));
-        self.state_mut(value).place = first.index() as u32;
-        self.emitter.first_temporary = self.emitter.function.classes.len();
+    fn new_result(&mut self, value: I::Value) -> Reg {
+        let Some(parts) = self.parts(self.host.ir().ty(value)) else { return Reg::virtual_at(0) };
+        let first = self.emitter.new_reg(parts.class);
+        (1..parts.count).for_each(|_| self.emitter.function.classes().push(parts.class));
+        self.set_place(value, first.index() as u32);
+        self.emitter.start_temporaries();
         first
     }
 
     /// A register that holds `value`. A constant or an address is put in one here and now.
-    pub(super) fn register(&mut self, value: Value) -> Reg {
+    pub fn register(&mut self, value: I::Value) -> Reg {
         let operand = self.read(value);
         self.in_register(operand)
     }
@@ -44,14 +45,14 @@ impl Selector<'_> {
     pub(super) fn in_register(&mut self, operand: Operand) -> Reg {
         let operand = self.emitter.out_of_frame(operand);
         operand.reg().unwrap_or_else(|| {
-            self.fail(self.function.error(self.root, "no register class holds an address"));
+            self.fail("no register class holds an address");
             Reg::virtual_at(0)
         })
     }
 
     /// The operand that reads `value`: a register, or a frame slot.
-    pub fn read(&mut self, value: Value) -> Operand {
-        let ty = self.function.ty(value);
+    pub fn read(&mut self, value: I::Value) -> Operand {
+        let ty = self.host.ir().ty(value);
         if self.emitter.subtarget.home(ty).is_some() {
             self.read_part(value, 0)
         } else {
@@ -60,18 +61,17 @@ impl Selector<'_> {
     }
 
     #[inline(never)]
-    fn read_unheld(&mut self, value: Value, ty: Type) -> Operand {
+    fn read_unheld(&mut self, value: I::Value, ty: Type) -> Operand {
         if self.parts(ty).is_some_and(|parts| parts.count > 1) {
-            return self
-                .fail(self.function.error(self.root, format!("no one register holds a value of type {ty}")));
+            return self.fail(format!("no one register holds a value of type {ty}"));
         }
         self.read_part(value, 0)
     }
 
     /// One of the registers of `value`. What only regroups the registers of other values is looked through.
     #[inline]
-    pub(super) fn read_part(&mut self, value: Value, index: u32) -> Operand {
-        match self.function.op(value) {
+    pub(super) fn read_part(&mut self, value: I::Value, index: u32) -> Operand {
+        match self.host.ir().op(value) {
             Op::CONSTANT
             | Op::SYMBOL
             | Op::FRAME_SLOT
@@ -84,48 +84,46 @@ impl Selector<'_> {
     }
 
     #[inline(never)]
-    fn read_through(&mut self, mut value: Value, mut index: u32) -> Operand {
+    fn read_through(&mut self, mut value: I::Value, mut index: u32) -> Operand {
         loop {
-            let (op, ty) = (self.function.op(value), self.function.ty(value));
+            let (op, ty) = (self.host.ir().op(value), self.host.ir().ty(value));
             match op {
                 Op::CONSTANT => return self.read_constant(value, index),
                 Op::SYMBOL => return self.materialise(value),
                 Op::FRAME_SLOT => return self.read_slot(value),
                 Op::PAIR if self.is_unheld(ty) => {
                     let half = (self.count(ty) / 2).max(1);
-                    (value, index) = (self.function.operand(value, (index / half) as usize), index % half);
+                    (value, index) = (self.host.ir().operand(value, (index / half) as usize), index % half);
                 }
                 Op::LOW_HALF | Op::HIGH_HALF if self.is_unheld(self.operand_type(value)) => {
                     index += if op == Op::HIGH_HALF { self.count(ty) } else { 0 };
-                    value = self.function.operand(value, 0);
+                    value = self.host.ir().operand(value, 0);
                 }
                 Op::BITCAST if self.softens(ty, self.operand_type(value)) => {
-                    value = self.function.operand(value, 0)
+                    value = self.host.ir().operand(value, 0)
                 }
                 _ => return Operand::Use(Reg::virtual_at(self.result(value).index() + index as usize)),
             }
         }
     }
 
-    fn read_slot(&mut self, value: Value) -> Operand {
+    fn read_slot(&mut self, value: I::Value) -> Operand {
         if !self.is_read(value) {
-            if let Some(slot) = self.boundary.fixed_slot(value) {
-                return Operand::Slot(slot, 0);
-            }
-            let room = self.function.slot(value);
-            let align = 1u32.checked_shl(room.align.log2().into()).unwrap_or(1 << 31);
-            self.state_mut(value).place = self.emitter.function.new_slot(room.size, align).0;
+            let Some(slot) = self.host.frame_slot(value, self.emitter.function) else {
+                return self.fail("the host gives no slot for this `frame_slot`");
+            };
+            self.set_place(value, slot.0);
         }
-        Operand::Slot(machine::Slot(self.state(value).place), 0)
+        Operand::Slot(Slot(self.place(value)), 0)
     }
 
-    fn read_constant(&mut self, mut value: Value, index: u32) -> Operand {
-        let ty = self.function.ty(value);
-        let mut bits = self.function.constant_bits(value).unwrap_or_default();
+    fn read_constant(&mut self, mut value: I::Value, index: u32) -> Operand {
+        let ty = self.host.ir().ty(value);
+        let mut bits = self.host.ir().constant(value);
         let Some(Parts { class, part, .. }) = self.parts(ty) else { return Operand::Use(Reg::virtual_at(0)) };
         if part != ty {
             bits = if ty.is_vector() { bits } else { bits >> (index * part.width()) & part.mask() };
-            value = self.function.intern_constant(part, bits);
+            value = self.host.build_constant(part, bits);
         }
         match self.emitter.subtarget.constant_register(class, part, bits) {
             // The copy goes wherever its reader can take the register itself.
@@ -135,13 +133,13 @@ impl Selector<'_> {
     }
 
     /// Selects a constant or a symbol at the place of its use.
-    fn materialise(&mut self, leaf: Value) -> Operand {
+    fn materialise(&mut self, leaf: I::Value) -> Operand {
         self.depth += 1;
         let is_selected = self.error.is_none() && self.depth <= MAX_DEPTH && self.try_rules(leaf);
         self.depth -= 1;
         match self.materialised.take() {
             Some(operand) if is_selected => operand,
-            _ => self.fail(self.unselectable(leaf)),
+            _ => self.fail_to_select(leaf),
         }
     }
 
@@ -156,15 +154,15 @@ impl Selector<'_> {
 
     #[cold]
     fn fail_to_hold(&mut self, ty: Type) {
-        self.fail(self.function.error(self.root, format!("no register holds a value of type {ty}")));
+        self.fail(format!("no register holds a value of type {ty}"));
     }
 
     pub(super) fn count(&mut self, ty: Type) -> u32 {
         self.parts(ty).map_or(1, |parts| parts.count)
     }
 
-    fn operand_type(&self, value: Value) -> Type {
-        self.function.ty(self.function.operand(value, 0))
+    fn operand_type(&self, value: I::Value) -> Type {
+        self.host.ir().ty(self.host.ir().operand(value, 0))
     }
 
     fn is_unheld(&self, ty: Type) -> bool {
@@ -181,26 +179,22 @@ impl Selector<'_> {
 
 /// The right sides of rules.
 #[doc(hidden)]
-impl Selector<'_> {
-    pub fn build_constant(&mut self, ty: Type, bits: u128) -> Value {
-        self.function.intern_constant(ty, bits)
-    }
-
+impl<H: Host<I, S>, I: Ir, S: Sink> Selector<'_, H, I, S> {
     /// A half of `value`, or a half of that, and so on: `path` says for each step whether it is the high one.
-    pub fn read_half(&mut self, mut value: Value, mut path: &[bool]) -> Operand {
+    pub fn read_half(&mut self, mut value: I::Value, mut path: &[bool]) -> Operand {
         while let Some((&is_high, rest)) = path.split_first() {
-            let ty = self.function.ty(value);
-            value = match (self.function.op(value), self.function.constant_bits(value), ty.half()) {
-                (Op::PAIR, ..) => self.function.operand(value, is_high.into()),
-                (_, Some(bits), Some(half)) if is_high && !ty.is_vector() => {
-                    self.build_constant(half, bits >> half.width())
+            let ty = self.host.ir().ty(value);
+            value = match (self.host.ir().op(value), ty.half()) {
+                (Op::PAIR, _) => self.host.ir().operand(value, is_high.into()),
+                (Op::CONSTANT, Some(half)) => {
+                    let shift = if is_high && !ty.is_vector() { half.width() } else { 0 };
+                    self.host.build_constant(half, self.host.ir().constant(value) >> shift & half.mask())
                 }
-                (_, Some(bits), Some(half)) => self.build_constant(half, bits),
                 _ => break,
             };
             path = rest;
         }
-        let Some(Parts { mut class, mut count, .. }) = self.parts(self.function.ty(value)) else {
+        let Some(Parts { mut class, mut count, .. }) = self.parts(self.host.ir().ty(value)) else {
             return Operand::Use(Reg::virtual_at(0));
         };
         let mut index = 0;
@@ -213,7 +207,7 @@ impl Selector<'_> {
             let Some(half) = self.emitter.tables.class(class).half else {
                 let message =
                     format!("the registers of {} have no halves", self.emitter.tables.class(class).name);
-                return self.fail(self.function.error(self.root, message));
+                return self.fail(message);
             };
             (operand, class) = (self.emitter.half(half, operand, is_high), half);
         }
@@ -221,19 +215,18 @@ impl Selector<'_> {
     }
 
     /// The address of `symbol` under a relocation, or bare for 0.
-    pub fn symbol(&mut self, symbol: Value, relocation: u8) -> Operand {
-        match self.function.address(symbol).map(|address| (address.base, i32::try_from(address.offset))) {
-            Some((base, Ok(offset))) => Operand::Symbol {
-                symbol: self.boundary.symbol(base, self.emitter.function),
-                offset,
-                relocation,
-            },
-            _ => self.fail(self.function.error(self.root, "the offset of a symbol does not fit in 32 bits")),
+    pub fn symbol(&mut self, symbol: I::Value, relocation: u8) -> Operand {
+        let Some((symbol, offset)) = self.host.symbol(symbol, self.emitter.function) else {
+            return self.fail("the host gives no symbol for this `symbol`");
+        };
+        match i32::try_from(offset) {
+            Ok(offset) => Operand::Symbol { symbol, offset, relocation },
+            Err(_) => self.fail("the offset of a symbol does not fit in 32 bits"),
         }
     }
 
     /// Where the branch that is being selected goes when it is taken.
-    pub fn target(&self) -> Operand {
+    pub fn target(&mut self) -> Operand {
         self.successor(0)
     }
 
@@ -242,7 +235,7 @@ impl Selector<'_> {
         if self.depth > 0 {
             self.materialised = Some(result);
         } else if self.is_read(self.root) {
-            if self.emitter.subtarget.home(self.function.ty(self.root)).is_none() {
+            if self.emitter.subtarget.home(self.host.ir().ty(self.root)).is_none() {
                 return self.finish_parts(&[result]);
             }
             let output = Operand::Def(self.result(self.root));
@@ -252,8 +245,8 @@ impl Selector<'_> {
     }
 
     /// Ends a rule for `root` whose result is the two registers of a split type, or the halves of one register.
-    pub fn finish_pair(&mut self, root: Value, parts: &[Operand]) -> bool {
-        match (self.emitter.subtarget.home(self.function.ty(root)), parts) {
+    pub fn finish_pair(&mut self, root: I::Value, parts: &[Operand]) -> bool {
+        match (self.emitter.subtarget.home(self.host.ir().ty(root)), parts) {
             (Some(home), &[low, high]) => {
                 let whole = self.emitter.pair(home.class, low, high);
                 self.finish(whole)
@@ -263,8 +256,8 @@ impl Selector<'_> {
     }
 
     /// Ends a rule whose result is the IR value `result`, in however many registers.
-    pub fn finish_as(&mut self, result: Value) -> bool {
-        let count = self.count(self.function.ty(result));
+    pub fn finish_as(&mut self, result: I::Value) -> bool {
+        let count = self.count(self.host.ir().ty(result));
         if count == 1 {
             let result = self.read_part(result, 0);
             return self.finish(result);
@@ -273,11 +266,9 @@ impl Selector<'_> {
         self.finish_parts(&parts)
     }
 
-    fn finish_parts(&mut self, parts: &[Operand]) -> bool {
-        if self.depth > 0 || self.count(self.function.ty(self.root)) as usize != parts.len() {
-            self.fail(
-                self.function.error(self.root, "the rule for this gives the wrong number of registers"),
-            );
+    pub(super) fn finish_parts(&mut self, parts: &[Operand]) -> bool {
+        if self.depth > 0 || self.count(self.host.ir().ty(self.root)) as usize != parts.len() {
+            self.fail("the rule for this gives the wrong number of registers");
         } else if self.is_read(self.root) {
             let first = self.result(self.root).index();
             for (index, &part) in parts.iter().enumerate() {

@@ -1,6 +1,5 @@
 //! Instructions and their operands.
 
-use crate::{InstInfo, Traits};
 use std::ops::Range;
 
 macro_rules! ids {
@@ -59,31 +58,14 @@ impl Opcode {
     /// `Block`: the same as the target's own jump.
     pub const JUMP: Opcode = Opcode(u16::MAX - 8);
     /// `Def, Def, Use`: both halves of a pair.
-    pub(crate) const HALVES: Opcode = Opcode(u16::MAX - 9);
+    #[doc(hidden)]
+    pub const HALVES: Opcode = Opcode(u16::MAX - 9);
 
     /// Whether its results are halves of its last operand.
     #[inline]
-    pub(crate) fn takes_halves(self) -> bool {
+    #[doc(hidden)]
+    pub fn takes_halves(self) -> bool {
         matches!(self, Opcode::LOW_HALF | Opcode::HIGH_HALF | Opcode::HALVES)
-    }
-
-    pub(crate) fn engine_info(self) -> &'static InstInfo {
-        const fn pseudo(name: &'static str, traits: Traits) -> InstInfo {
-            InstInfo { name, traits: traits.with(Traits::PSEUDO), ..InstInfo::PLAIN }
-        }
-        static ENGINE: [InstInfo; 10] = [
-            pseudo("copy", Traits::NONE),
-            pseudo("phi", Traits::NONE),
-            pseudo("undef", Traits::REMATERIALIZABLE),
-            pseudo("pair", Traits::NONE),
-            pseudo("low_half", Traits::NONE),
-            pseudo("high_half", Traits::NONE),
-            pseudo("arguments", Traits::SIDE_EFFECTS),
-            pseudo("slot_address", Traits::REMATERIALIZABLE),
-            pseudo("jump", Traits::BRANCH.with(Traits::BARRIER)),
-            pseudo("halves", Traits::NONE),
-        ];
-        &ENGINE[usize::from(u16::MAX - self.0)]
     }
 }
 
@@ -147,11 +129,11 @@ impl From<PhysReg> for Reg {
 pub enum Symbol {
     /// A symbol of the module.
     Global(u32),
-    /// From [`Function::external`](crate::Function::external).
+    /// From `Function::external`.
     External(u32),
-    /// From [`Function::constant`](crate::Function::constant).
+    /// From `Function::constant`.
     Constant(u32),
-    /// From [`Function::jump_table`](crate::Function::jump_table).
+    /// From `Function::jump_table`.
     JumpTable(u32),
     /// A block whose address is taken.
     Block(Block),
@@ -250,7 +232,8 @@ pub struct Inst {
 
 impl Inst {
     #[inline]
-    pub(crate) fn operand_range(self) -> Range<usize> {
+    #[doc(hidden)]
+    pub fn operand_range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 }
@@ -270,7 +253,9 @@ pub struct Marks {
 pub struct Code {
     /// The instructions.
     pub insts: Vec<Inst>,
-    pub(crate) operands: Vec<Operand>,
+    /// The operands of all of them.
+    #[doc(hidden)]
+    pub operands: Vec<Operand>,
 }
 
 impl Code {

@@ -1,30 +1,31 @@
 //! Appends instructions in SSA form, for the right sides of rules.
 
-use super::Subtarget;
+use crate::buffer::Buffer;
+use crate::subtarget::Subtarget;
+use patsel_code::{Block, ClassId, Opcode, Operand, OperandInfo, Reg, Sink, Tables, Traits};
 use patsel_core::FeatureSet;
-use patsel_machine::{ClassId, Function, Opcode, Operand, OperandInfo, Reg, Tables, Traits};
-use patsel_rewrite::RuleId;
+use patsel_rewrite::{RuleId, RuleInfo};
 use smallvec::SmallVec;
 
 /// Appends instructions to a function whose registers are still virtual. A hook is given one.
 ///
 /// Values go in and come out as the operands that read them.
-pub struct Emitter<'a> {
+pub struct Emitter<'a, S = Buffer> {
     /// The function that is being built.
-    pub function: &'a mut Function,
-    pub(super) subtarget: &'a Subtarget,
-    pub(super) tables: &'static Tables,
-    pub(super) has_pseudos: bool,
+    pub function: &'a mut S,
+    pub(crate) subtarget: &'a Subtarget,
+    pub(crate) tables: &'static Tables,
+    pub(crate) has_pseudos: bool,
     /// Registers from this one on are those of the rule that is being emitted.
-    pub(super) first_temporary: usize,
-    /// Says whether an `Expand` rule that matches may fire.
-    pub(super) fires: Option<&'a mut dyn FnMut(RuleId) -> bool>,
+    pub(crate) first_temporary: usize,
+    /// Hears of each `Expand` rule that fires.
+    pub(crate) fired: Option<&'a mut dyn FnMut(&RuleInfo)>,
 }
 
-impl<'a> Emitter<'a> {
-    pub(super) fn new(subtarget: &'a Subtarget, function: &'a mut Function) -> Emitter<'a> {
-        let (tables, first_temporary) = (subtarget.description.tables, function.classes.len());
-        Emitter { function, subtarget, tables, has_pseudos: false, first_temporary, fires: None }
+impl<'a, S: Sink> Emitter<'a, S> {
+    pub(crate) fn new(subtarget: &'a Subtarget, function: &'a mut S) -> Self {
+        let (tables, first_temporary) = (subtarget.target.tables, function.classes().len());
+        Emitter { function, subtarget, tables, has_pseudos: false, first_temporary, fired: None }
     }
 
     /// The subtarget's features.
@@ -44,14 +45,15 @@ impl<'a> Emitter<'a> {
         {
             return result;
         }
-        let Function { classes, code, .. } = &mut *self.function;
+        let classes = self.function.classes();
         let first = classes.len();
         for output in outputs {
             if let OperandInfo::Def(class) | OperandInfo::EarlyDef(class) = *output {
                 classes.push(class);
             }
         }
-        code.push_results(opcode, first..classes.len(), inputs);
+        let results = first..classes.len();
+        self.function.code().push_results(opcode, results, inputs);
         Operand::Use(Reg::virtual_at(first))
     }
 
@@ -88,20 +90,21 @@ impl<'a> Emitter<'a> {
 
     /// Makes `value` the value of the register that the operand `output` defines.
     pub fn define(&mut self, output: Operand, value: Operand) {
-        let classes = &mut self.function.classes;
-        let code = &mut self.function.code;
+        let classes = self.function.classes();
         // The last instruction's last new register has no reader yet, so the output can take its place.
-        if let (Operand::Def(to), Operand::Use(from), Some(&last)) = (output, value, code.insts.last())
+        if let (Operand::Def(to), Operand::Use(from)) = (output, value)
             && to.is_virtual()
             && from.is_virtual()
             && from.index() >= self.first_temporary
             && from.index() + 1 == classes.len()
             && classes[from.index()] == classes[to.index()]
+            && let code = self.function.code()
+            && let Some(&last) = code.insts.last()
             && let Some(written) =
                 code.operands_mut(last).iter_mut().find(|operand| **operand == Operand::Def(from))
         {
             *written = output;
-            classes.pop();
+            self.function.classes().pop();
         } else {
             self.copy(output, value);
         }
@@ -110,16 +113,21 @@ impl<'a> Emitter<'a> {
     /// As [`Emitter::define`], for a `value` that may be read again.
     pub fn copy(&mut self, output: Operand, value: Operand) {
         let opcode = if matches!(value, Operand::Slot(..)) { Opcode::SLOT_ADDRESS } else { Opcode::COPY };
-        self.function.code.push(opcode, &[output, value]);
+        self.function.code().push(opcode, &[output, value]);
     }
 
+    /// Whether an `Expand` rule that matches is to be used.
     #[doc(hidden)]
     pub fn fires(&mut self, rule: RuleId) -> bool {
-        self.fires.as_mut().is_none_or(|fires| fires(rule))
+        let is_enabled = self.subtarget.is_enabled(rule);
+        if let Some(fired) = self.fired.as_mut().filter(|_| is_enabled) {
+            fired(&self.subtarget.target.rules[rule.index()]);
+        }
+        is_enabled
     }
 
     /// Puts the address of a frame slot in a register, and leaves any other operand as it is.
-    pub(super) fn out_of_frame(&mut self, operand: Operand) -> Operand {
+    pub(crate) fn out_of_frame(&mut self, operand: Operand) -> Operand {
         match (operand, &self.subtarget) {
             (Operand::Slot(..), subtarget) if let Some(home) = subtarget.home(subtarget.pointer) => {
                 self.define_new(Opcode::SLOT_ADDRESS, home.class, &[operand])
@@ -128,11 +136,48 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    pub(super) fn define_new(&mut self, opcode: Opcode, class: ClassId, inputs: &[Operand]) -> Operand {
-        let reg = self.function.new_reg(class);
+    pub(crate) fn define_new(&mut self, opcode: Opcode, class: ClassId, inputs: &[Operand]) -> Operand {
+        let reg = self.new_reg(class);
         let mut operands = [Operand::Def(reg); 3];
         operands[1..=inputs.len()].copy_from_slice(inputs);
-        self.function.code.push(opcode, &operands[..=inputs.len()]);
+        self.function.code().push(opcode, &operands[..=inputs.len()]);
         Operand::Use(reg)
+    }
+
+    #[inline]
+    pub(crate) fn new_reg(&mut self, class: ClassId) -> Reg {
+        let classes = self.function.classes();
+        classes.push(class);
+        Reg::virtual_at(classes.len() - 1)
+    }
+
+    /// Keeps [`Emitter::define`] from taking over any register that there is so far.
+    #[inline]
+    pub(crate) fn start_temporaries(&mut self) {
+        self.first_temporary = self.function.classes().len();
+    }
+
+    /// The place that the next instruction gets.
+    #[inline]
+    pub(crate) fn position(&mut self) -> usize {
+        self.function.code().insts.len()
+    }
+
+    /// Makes the instructions from place `start` on the body of `block`.
+    #[inline]
+    pub(crate) fn set_block(&mut self, block: Block, start: usize) {
+        *self.function.block_places(block) = start as u32..self.position() as u32;
+    }
+
+    /// Appends `operands` to the last instruction that transfers control, if there is one from `start` on.
+    pub(crate) fn complete_transfer(&mut self, start: usize, operands: &[Operand]) -> bool {
+        let code = self.function.code();
+        let transfers = Traits::CALL.with(Traits::RETURN).with(Traits::BRANCH);
+        let found = (start..code.insts.len())
+            .rfind(|&place| self.tables.info(code.insts[place].opcode).is(transfers));
+        if let Some(place) = found {
+            operands.iter().for_each(|&operand| code.append_operand(place, operand));
+        }
+        found.is_some()
     }
 }

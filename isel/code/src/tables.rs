@@ -2,6 +2,7 @@
 
 use crate::{ClassId, Code, Opcode, Operand, PhysReg, Reg};
 use patsel_core::FeatureSet;
+use std::io::Write;
 
 /// Everything that the records of a target say about its machine.
 ///
@@ -219,10 +220,6 @@ pub enum Piece {
     Text(&'static str),
     /// The operand in this place.
     Operand(u8),
-    /// The low half of the pair in this place.
-    LowHalf(u8),
-    /// The high half of the pair in this place.
-    HighHalf(u8),
 }
 
 /// What an operand's place takes.
@@ -261,10 +258,24 @@ pub enum ImmFormat {
     Hex,
     /// As the name in that place.
     Names(&'static [&'static str]),
-    /// As the names of its set bits, between commas: a register list.
-    Set(&'static [&'static str]),
     /// By a function that appends the text.
     Custom(fn(i64, FeatureSet, &mut Vec<u8>)),
+}
+
+impl ImmFormat {
+    /// Appends the text of `value`.
+    pub fn write(&self, value: i64, features: FeatureSet, out: &mut Vec<u8>) {
+        let written = match self {
+            ImmFormat::Hex if value < 0 => write!(out, "-{:#x}", value.unsigned_abs()),
+            ImmFormat::Hex => write!(out, "{value:#x}"),
+            ImmFormat::Names(names) if let Some(name) = names.get(value as usize) => {
+                out.write_all(name.as_bytes())
+            }
+            ImmFormat::Signed | ImmFormat::Names(_) => write!(out, "{value}"),
+            ImmFormat::Custom(write) => return write(value, features, out),
+        };
+        written.expect("a vector takes any text");
+    }
 }
 
 impl Tables {
@@ -287,5 +298,27 @@ impl Tables {
     #[inline]
     pub fn class(&self, class: ClassId) -> &'static ClassInfo {
         &self.classes[class.index()]
+    }
+}
+
+impl Opcode {
+    #[inline]
+    fn engine_info(self) -> &'static InstInfo {
+        const fn pseudo(name: &'static str, traits: Traits) -> InstInfo {
+            InstInfo { name, traits: traits.with(Traits::PSEUDO), ..InstInfo::PLAIN }
+        }
+        static ENGINE: [InstInfo; 10] = [
+            pseudo("copy", Traits::NONE),
+            pseudo("phi", Traits::NONE),
+            pseudo("undef", Traits::REMATERIALIZABLE),
+            pseudo("pair", Traits::NONE),
+            pseudo("low_half", Traits::NONE),
+            pseudo("high_half", Traits::NONE),
+            pseudo("arguments", Traits::SIDE_EFFECTS),
+            pseudo("slot_address", Traits::REMATERIALIZABLE),
+            pseudo("jump", Traits::BRANCH.with(Traits::BARRIER)),
+            pseudo("halves", Traits::NONE),
+        ];
+        &ENGINE[usize::from(u16::MAX - self.0)]
     }
 }

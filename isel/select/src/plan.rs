@@ -1,18 +1,16 @@
 //! What to do with each shape on one subtarget.
 
-use crate::context::subtarget::Subtarget;
-use crate::select::Coverage;
-use patsel_core::Op;
+use crate::coverage::Coverage;
 use patsel_core::plan::{Choice, LegalizeAction, Shape};
 use patsel_rewrite::RuleId;
 use rustc_hash::FxHashMap;
 
 /// A `Lower` rule, and one of its instances.
-pub(crate) type Lowering = (RuleId, u32);
+pub type Lowering = (RuleId, u32);
 
 /// The way that works for every operation of a shape.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Action {
+pub enum Action {
     Select,
     Lower(Lowering),
     Call,
@@ -25,7 +23,7 @@ pub(crate) enum Action {
 }
 
 #[derive(Clone)]
-pub(crate) struct ShapePlan {
+pub struct ShapePlan {
     pub action: Action,
     pub cost: u32,
     /// Whether a `Pat` takes some operations of the shape.
@@ -37,12 +35,12 @@ pub(crate) struct ShapePlan {
 static UNKNOWN: ShapePlan =
     ShapePlan { action: Action::None, cost: 0, is_sometimes_selected: false, shortcuts: Vec::new() };
 
-pub(crate) struct Plan {
+pub struct Plan {
     entries: FxHashMap<Shape, ShapePlan>,
 }
 
 impl Plan {
-    pub fn new(coverage: &Coverage, enabled: &[bool]) -> Plan {
+    pub(crate) fn new(coverage: &Coverage, enabled: &[bool]) -> Plan {
         let is_enabled = |rule: RuleId| enabled[rule.index()];
         let choices = coverage.plan(is_enabled);
         let entry = |choice: Choice| {
@@ -99,35 +97,5 @@ impl Plan {
     pub fn has_rule_for(&self, shape: Shape) -> bool {
         let entry = self.of(shape);
         entry.action != Action::None || entry.is_sometimes_selected
-    }
-}
-
-impl Subtarget {
-    /// Whether the shape only regroups the registers of a type that no class holds.
-    pub fn regroups(&self, shape: Shape) -> bool {
-        let is_soft = |ty: patsel_core::Type| ty.is_float() && !self.holds(ty);
-        match shape.op {
-            Op::PAIR => !self.holds(shape.result),
-            Op::LOW_HALF | Op::HIGH_HALF => !self.holds(shape.operand),
-            Op::BITCAST if shape.result.is_vector() || shape.operand.is_vector() => false,
-            Op::BITCAST => is_soft(shape.result) || is_soft(shape.operand),
-            _ => false,
-        }
-    }
-
-    /// What a shape costs, with all its lowering.
-    pub fn total_cost(&self, shape: Shape) -> Option<u32> {
-        let entry = self.plan.of(shape);
-        if entry.action == Action::None { self.is_free(shape).then_some(0) } else { Some(entry.cost) }
-    }
-
-    /// What a shape costs, if it needs no lowering.
-    pub fn legal_cost(&self, shape: Shape) -> Option<u32> {
-        let entry = self.plan.of(shape);
-        if entry.action == Action::Select { Some(entry.cost) } else { self.is_free(shape).then_some(0) }
-    }
-
-    fn is_free(&self, shape: Shape) -> bool {
-        self.regroups(shape) || shape.op == Op::FREEZE && self.holds(shape.result)
     }
 }

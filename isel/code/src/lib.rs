@@ -1,0 +1,12 @@
+//! Machine instructions, and the tables that describe a target's: what selection makes and later passes read.
+
+mod instruction;
+mod sink;
+mod tables;
+
+pub use instruction::{Block, ClassId, Code, Inst, Marks, Opcode, Operand, PhysReg, Reg, Slot, Symbol};
+pub use sink::Sink;
+pub use tables::{
+    Bank, Banks, ClassInfo, CopyRule, ImmFormat, ImmInfo, InstInfo, OperandInfo, Piece, RegisterInfo,
+    Sharing, SlotRule, Tables, Traits,
+};
