@@ -37,13 +37,13 @@ fn without_a_solver_prove_says_how_to_get_one() {
 }
 
 #[test]
-#[ignore = "needs z3 and cvc5"]
+#[ignore = "needs z3, cvc5 and Bitwuzla"]
 fn each_solver_finds_what_samples_miss() {
     let in_memory =
         "def in_memory : Lower<(icmp ne, (mul (i32 (load $p)), 0x9e3779b1), 0x0badcafe), (value 1)>;";
     for rule in [NEEDLE, in_memory] {
         assert_eq!(on_rules(&["check"], rule).status, Some(0));
-        for solver in ["z3", "cvc5"] {
+        for solver in ["z3", "cvc5", "bitwuzla"] {
             let run = on_rules(&["prove", "--solver", solver], rule);
             assert!(run.status == Some(1) && run.errors.contains("counterexample"), "{}", run.errors);
         }
@@ -52,10 +52,33 @@ fn each_solver_finds_what_samples_miss() {
 }
 
 #[test]
+#[ignore = "needs z3, cvc5 and Bitwuzla"]
+fn each_solver_knows_floats() {
+    let right = "def r : Combine<(fmul f16:$x, [{ 2.0 }]), (fadd $x, $x)>;";
+    let needle = "def r : Combine<(fcmp une, (fadd f32:$x, [{ 1.0 }]), (fmul $x, [{ 1.125 }])), (value 1)>;";
+    for solver in ["z3", "cvc5", "bitwuzla"] {
+        let prove = |rule| on_rules(&["prove", "--strict", "--timeout", "120", "--solver", solver], rule);
+        assert_eq!(prove(right).status, Some(0), "{solver}");
+        assert!(prove(needle).errors.contains("counterexample"), "{solver}");
+    }
+}
+
+#[test]
+#[ignore = "needs z3 and cvc5"]
+fn a_second_solver_goes_over_what_is_proved() {
+    let run = on_rules(&["prove", "--recheck", "cvc5", "--timeout", "120"], RIGHT);
+    assert!(run.output.contains("4 of 4 proved; cvc5 confirms 4 of them"), "{}{}", run.output, run.errors);
+}
+
+#[test]
 #[ignore = "needs z3"]
 fn an_unproved_rule_fails_only_a_strict_run() {
     let rules = [
-        ("def r : Combine<(fadd f32:$x, $x), (fmul $x, 0x40000000)>;", "floats"),
+        ("def r : Combine<(frem f32:$x, (fabs $y)), (frem $x, $y)>;", "floats"),
+        (
+            "include \"floats.pat\" def r : Combine<(arcp (fdiv f32:$x, [{ 3.0 }])), (fmul $x, [{ 0.333333 }])>;",
+            "approximate",
+        ),
         ("def r : Combine<(lshr $x, 1), (ashr $x, 1)> { let RustGuard = \"is_small\"; }", "rust"),
     ];
     for (rule, reason) in rules {

@@ -39,6 +39,9 @@ pub struct Prove {
     /// The solver, which must be on the PATH
     #[arg(long, default_value = "z3", value_parser = solver_parser())]
     solver: Solver,
+    /// Have this solver go over all that is proved, unaided, as far as it can in the time
+    #[arg(long, value_name = "SOLVER", value_parser = solver_parser())]
+    recheck: Option<Solver>,
     /// The time limit for each query
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     timeout: Duration,
@@ -65,6 +68,7 @@ impl Prove {
         let settings = Settings {
             widest: Default::default(),
             solver: self.solver,
+            recheck: self.recheck,
             time_limit: self.timeout,
             cache: self.cache.clone().or_else(usual_cache).filter(|_| !self.no_cache),
             filters: self.filter.clone(),

@@ -40,7 +40,7 @@ impl Function {
             words.push(format!("{value:?}: {} =", self.types.brief(ty)));
         }
         words.push(name.map_or_else(|| format!("{op:?}"), str::to_owned));
-        words.extend(host::flag_names(self.flags(value)).map(str::to_owned));
+        words.extend(self.flags(value).iter().map(|(_, name)| name.to_owned()));
         if matches!(op, Op::ICMP | Op::FCMP) {
             words.push(self.cond(value).name().to_owned());
         }

@@ -13,7 +13,7 @@
 //! | `SYMBOL` | | `Function::address`; of a pointer type, or an integer as wide |
 //! | `FRAME_SLOT` | | `Function::slot` |
 
-use patsel_core::{Flags, Op, Type};
+use patsel_core::{Op, Type};
 use patsel_rewrite::arithmetic;
 
 /// Declares operations that no rule matches, numbered from the end of another such list, with a function `own_name`.
@@ -93,23 +93,6 @@ declare_ops! {
 /// The name of a generic operation, or of one of this IR's.
 pub fn name(op: Op) -> Option<&'static str> {
     own_name(op).or_else(|| op.name())
-}
-
-/// LLVM's fast-math flags.
-pub const FAST_MATH: [(Flags, &str); 7] = [
-    (Flags::host(0), "reassoc"),
-    (Flags::host(1), "nnan"),
-    (Flags::host(2), "ninf"),
-    (Flags::host(3), "nsz"),
-    (Flags::host(4), "arcp"),
-    (Flags::host(5), "contract"),
-    (Flags::host(6), "afn"),
-];
-
-/// What LLVM calls each of `flags`.
-pub fn flag_names(flags: Flags) -> impl Iterator<Item = &'static str> {
-    let fast_math = FAST_MATH.into_iter().filter(move |(flag, _)| flags.contains(*flag));
-    flags.iter().chain(fast_math).map(|(_, name)| name)
 }
 
 /// An integer constant as LLVM writes it: signed, but for `i1`.

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
-/// Promises attached to an operation. Where one is broken, the result is poison.
+/// Promises attached to an operation, and liberties. Where a promise is broken, the result is poison.
 ///
 /// ```
 /// # use patsel_core::Flags;
@@ -10,9 +10,25 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 /// assert_eq!(no_wrap - Flags::NSW, Flags::NUW);
 /// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Flags(u16);
+pub struct Flags(u32);
 
-const NAMES: [&str; 8] = ["nuw", "nsw", "exact", "disjoint", "nneg", "samesign", "zero_poison", "min_poison"];
+const NAMES: [&str; 15] = [
+    "nuw",
+    "nsw",
+    "exact",
+    "disjoint",
+    "nneg",
+    "samesign",
+    "zero_poison",
+    "min_poison",
+    "reassoc",
+    "nnan",
+    "ninf",
+    "nsz",
+    "arcp",
+    "contract",
+    "afn",
+];
 
 impl Flags {
     /// No promise.
@@ -33,12 +49,30 @@ impl Flags {
     pub const ZERO_POISON: Flags = Flags(1 << 6);
     /// The operand of `abs` is not the most negative number.
     pub const MIN_POISON: Flags = Flags(1 << 7);
+    /// Floats may be treated as reals.
+    pub const REASSOC: Flags = Flags(1 << 8);
+    /// No operand is a NaN, nor is the result.
+    pub const NNAN: Flags = Flags(1 << 9);
+    /// No operand is an infinity, nor is the result.
+    pub const NINF: Flags = Flags(1 << 10);
+    /// The sign of a zero does not matter.
+    pub const NSZ: Flags = Flags(1 << 11);
+    /// A division may become a multiplication by the reciprocal.
+    pub const ARCP: Flags = Flags(1 << 12);
+    /// Operations may be fused, which leaves a rounding out.
+    pub const CONTRACT: Flags = Flags(1 << 13);
+    /// The result may be an approximation.
+    pub const AFN: Flags = Flags(1 << 14);
+    /// The flags that allow a result to be rounded otherwise.
+    pub const APPROXIMATE: Flags = Flags(Flags::REASSOC.0 | Flags::ARCP.0 | Flags::CONTRACT.0 | Flags::AFN.0);
+    /// All seven fast-math flags.
+    pub const FAST: Flags = Flags(Flags::APPROXIMATE.0 | Flags::NNAN.0 | Flags::NINF.0 | Flags::NSZ.0);
 
     /// One of eight flags that belong to the host IR. No rule reads or sets it.
     #[inline]
     pub const fn host(number: u8) -> Flags {
         debug_assert!(number < 8);
-        Flags(0x100 << number)
+        Flags(0x1_0000 << number)
     }
 
     /// Whether every flag of `other` is set here.
@@ -68,13 +102,13 @@ impl Flags {
 
     #[doc(hidden)]
     #[inline]
-    pub const fn to_bits(self) -> u16 {
+    pub const fn to_bits(self) -> u32 {
         self.0
     }
 
     #[doc(hidden)]
     #[inline]
-    pub const fn from_bits(bits: u16) -> Flags {
+    pub const fn from_bits(bits: u32) -> Flags {
         Flags(bits)
     }
 }

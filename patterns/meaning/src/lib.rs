@@ -13,9 +13,9 @@ pub use ethnum::{I256, U256};
 pub use language::expr::{Expr, ExprType, Fact, Input, Kind, Node};
 pub use language::operator::{Binary, Failure, MAX_SHIFT, Unary};
 pub use language::scope::{Code, Name, Scope};
-pub use lowering::{Jump, Load, Lowered, Lowering, Number, Store, Value};
+pub use lowering::{Choice, Jump, Load, Lowered, Lowering, Number, Store, Value};
 pub use range::Range;
-pub use terms::{FloatOp, Isolated, MAX_WIDTH, Op, Program, Term, Terms, Uninterpreted, mask};
+pub use terms::{FloatFormat, FloatOp, Isolated, MAX_WIDTH, Op, Program, Term, Terms, Theories, mask};
 
 /// Why an expression cannot become terms, or terms cannot be run.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@ const MAX_UNKNOWN_BITS: u32 = 24;
 pub fn examine(terms: &Terms, condition: Term, steps: usize) -> Finding {
     let widths: Vec<u32> = terms.variables(&[condition]).into_iter().map(|term| terms.width(term)).collect();
     let bits: u32 = widths.iter().sum();
-    if bits > MAX_UNKNOWN_BITS || terms.uninterpreted(&[condition]).memory {
+    if bits > MAX_UNKNOWN_BITS || terms.theories(&[condition]).memory {
         return Finding::Open;
     }
     let Ok(mut program) = Program::compile(terms, &[condition]) else { return Finding::Open };

@@ -37,6 +37,10 @@ pub fn decide(subject: Subject, oracle: &Oracle, experience: &mut Experience) ->
         Err(reason) => return Verdict::Unproved(reason),
     };
     let mut open = case.open_queries();
+    if !subject.rule.approximations().is_empty() {
+        experience.has_fired = true;
+        return case.sample(LAST_EFFORT).unwrap_or(Verdict::Unproved(Reason::Approximate));
+    }
     if open.is_empty() && experience.has_fired {
         return Verdict::Proved;
     }
@@ -56,9 +60,7 @@ pub fn decide(subject: Subject, oracle: &Oracle, experience: &mut Experience) ->
 /// Only samples an instance that would take too long to decide.
 pub fn give_up(subject: Subject, oracle: &Oracle) -> Verdict {
     Case::new(subject, oracle, Vec::new()).map_or_else(Verdict::Unproved, |case| {
-        let sampler = Sampler::new(subject, &case.obligation).ok();
-        let found = sampler.and_then(|mut sampler| sampler.refute(5 * FIRST_EFFORT));
-        found.map_or_else(|| case.out_of_time(), |found| case.refuted(&found))
+        case.sample(5 * FIRST_EFFORT).unwrap_or_else(|| case.out_of_time())
     })
 }
 
@@ -81,6 +83,10 @@ impl<'a> Case<'a> {
         Ok(Case { subject, oracle, pins, obligation })
     }
 
+    fn sample(&self, effort: usize) -> Option<Verdict> {
+        Some(self.refuted(&Sampler::new(self.subject, &self.obligation).ok()?.refute(effort)?))
+    }
+
     /// What must still be shown impossible, the first last. Lanes are asked about one by one, since most are
     /// the same question.
     pub fn open_queries(&self) -> Vec<Query> {
@@ -95,7 +101,7 @@ impl<'a> Case<'a> {
         queries.filter(|query| self.oracle.recall(query) != Some(CachedAnswer::CanHold(false))).collect()
     }
 
-    /// It is split into cases only if there is a `sampler`, whose samples suggest them.
+    /// Only with a `sampler` is it split into cases, which the samples suggest, or may it cite a rule.
     pub fn decide(
         &self,
         open: &mut Vec<Query>,
@@ -103,15 +109,21 @@ impl<'a> Case<'a> {
         limit: Duration,
         strategy: &mut Strategy,
     ) -> Verdict {
-        let has_outlasted =
-            |query| matches!(self.oracle.recall(query), Some(CachedAnswer::Outlasted(time)) if time >= limit);
         match open.last() {
             None => return Verdict::Proved,
-            Some(query) if has_outlasted(query) => return self.out_of_time(),
+            Some(query) if self.oracle.has_given_up_on(query, limit) => return self.out_of_time(),
             Some(_) => {}
         }
         let answer = strategy.pursue(limit, |method, time| match method {
             Method::Whole(engine) => self.ask(open, engine, time),
+            Method::Citing if sampler.is_none() => Err(NoAnswer::Unsuited),
+            Method::Citing => self.close_each(open, |query| self.cite(query, time).map(|()| None)),
+            Method::Integers => self.close_each(open, |query| {
+                let Some(model) = self.oracle.integer_model(query, time)? else { return Ok(None) };
+                Counterexample::confirm(&self.obligation, model, Memory::default())
+                    .map(Some)
+                    .ok_or(NoAnswer::Unsuited)
+            }),
             Method::Cases => {
                 let verdict = self.split(sampler.ok_or(NoAnswer::Unsuited)?, time)?;
                 if let Verdict::Proved = verdict {
@@ -124,17 +136,33 @@ impl<'a> Case<'a> {
             (Ok(verdict), _) => verdict,
             (Err(NoAnswer::Failed(why)), _) => Verdict::Unproved(Reason::Solver(why)),
             (Err(_), stubborn) => {
-                stubborn.inspect(|query| self.oracle.remember(query, CachedAnswer::Outlasted(limit)));
+                stubborn.inspect(|query| self.oracle.give_up_on(query, limit));
                 self.out_of_time()
             }
         }
     }
 
-    fn ask(&self, open: &mut Vec<Query>, engine: Engine, limit: Duration) -> Result<Verdict, NoAnswer> {
+    pub fn ask(&self, open: &mut Vec<Query>, engine: Engine, limit: Duration) -> Result<Verdict, NoAnswer> {
         while let Some(query) = open.last() {
             if self.oracle.can_hold(query, engine, limit)? {
                 return self.confirm(query.condition);
             }
+            open.pop();
+        }
+        Ok(Verdict::Proved)
+    }
+
+    /// `examine` shows a query impossible, or finds a counterexample.
+    fn close_each(
+        &self,
+        open: &mut Vec<Query>,
+        examine: impl Fn(&Query) -> Result<Option<Counterexample>, NoAnswer>,
+    ) -> Result<Verdict, NoAnswer> {
+        while let Some(query) = open.last() {
+            if let Some(found) = examine(query)? {
+                return Ok(self.refuted(&found));
+            }
+            self.oracle.remember(query, CachedAnswer::CanHold(false));
             open.pop();
         }
         Ok(Verdict::Proved)
@@ -161,7 +189,7 @@ impl<'a> Case<'a> {
             bytes.iter().map(|[address, byte]| (model[address].as_u64(), model[byte].as_u8())).collect();
         Ok(match Counterexample::confirm(&self.obligation, model, Memory::given(memory)) {
             Some(found) => self.refuted(&found),
-            None if terms.uninterpreted(&[condition]).floats => Verdict::Unproved(Reason::Floats),
+            None if terms.theories(&[condition]).floats => Verdict::Unproved(Reason::Floats),
             None => Verdict::Unproved(Reason::Unsupported(
                 "the solver's counterexample does not fail when it is run".to_owned(),
             )),

@@ -1,19 +1,26 @@
 //! Proves patsel rules with an SMT solver.
 //!
 //! `rule` goes through a rule's instances, and `instance` decides one by the methods that `strategy` names in
-//! turn: a `solver` process, decision `diagrams` helped by `algebra`, `enumeration`, or splitting into `cases`.
-//! `oracle` asks the first three and keeps their answers in the `cache`, and `report` holds the outcomes.
+//! turn: a `solver` process, decision `diagrams` helped by `algebra`, `enumeration`, the solver with `lemmas` in place
+//! of arithmetic or over the `integers`, `citing` another rule, or splitting into `cases`. `oracle` asks the questions
+//! that need no rule and keeps their answers in the `cache`. `recheck` gets a second opinion, and `report` holds the
+//! outcomes.
 
 mod algebra;
 mod answer;
 mod cache;
 mod cases;
+mod citing;
 mod diagrams;
 mod enumeration;
 mod instance;
+mod integers;
+mod lemmas;
 mod oracle;
+mod polynomial;
 #[cfg(test)]
 mod random_terms;
+mod recheck;
 mod report;
 mod rule;
 mod solver;
@@ -30,12 +37,16 @@ use patsel_patterns::model::{Program, Rule};
 use rayon::prelude::*;
 
 use oracle::Oracle;
+pub use recheck::Recheck;
+use recheck::Rechecker;
 pub use report::{Outcome, Reason, Refutation, Report, RuleReport};
 pub use solver::{NoSolver, Solver};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub solver: Solver,
+    /// A solver that goes over what is proved, unaided.
+    pub recheck: Option<Solver>,
     /// For each query.
     pub time_limit: Duration,
     /// The rules named here are only sampled beyond these widths.
@@ -52,6 +63,7 @@ impl Default for Settings {
     fn default() -> Settings {
         Settings {
             solver: Solver::Z3,
+            recheck: None,
             time_limit: Duration::from_secs(10),
             widest: BTreeMap::new(),
             cache: None,
@@ -86,6 +98,7 @@ pub fn prove_chosen<'a>(
 ) -> Result<Report<'a>, NoSolver> {
     let selects = |name: &str, is_built_in| settings.selects(name, is_built_in) && is_chosen(name);
     let oracle = Oracle::new(settings)?;
+    let rechecker = settings.recheck.map(|solver| Rechecker::new(solver, settings)).transpose()?;
     let mut records: BTreeMap<&str, Vec<&Rule>> = BTreeMap::new();
     for rule in program.rules_and_claims().filter(|rule| selects(&rule.name, rule.is_proved_with_patsel())) {
         records.entry(&rule.name).or_default().push(rule);
@@ -96,7 +109,7 @@ pub fn prove_chosen<'a>(
     let records = records.into_values().collect::<Vec<_>>().into_par_iter().with_max_len(1);
     let prove = |forms: Vec<&'a Rule>| {
         let widest = settings.widest.get(&forms[0].name).copied().unwrap_or(u32::MAX);
-        rule::prove(program, forms, &oracle, widest, &advance)
+        rule::prove(program, forms, &oracle, rechecker.as_ref(), widest, &advance)
     };
     let mut rules: Vec<RuleReport> = records.map(prove).collect();
 
@@ -104,5 +117,9 @@ pub fn prove_chosen<'a>(
     let pseudos = pseudos.filter(|pseudo| selects(&pseudo.name, pseudo.origin.is_built_in));
     rules.extend(pseudos.filter_map(RuleReport::of_hook));
     rules.sort_by_key(|rule| rule.origin.span);
-    Ok(Report { program, rules })
+    let is_weak =
+        rules.iter().any(RuleReport::is_nonlinear) && !settings.solver.suits_integers(oracle.version());
+    let weak_solver =
+        is_weak.then(|| format!("{} {}", settings.solver.name(), oracle.version()).trim().to_owned());
+    Ok(Report { program, rules, weak_solver, recheck: rechecker.map(Rechecker::finish) })
 }

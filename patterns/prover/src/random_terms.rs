@@ -1,6 +1,8 @@
 //! Random terms over two small inputs, for the tests that run them on every input.
 
-use patsel_meaning::{Op, Term, Terms};
+use std::time::Duration;
+
+use patsel_meaning::{FloatFormat, FloatOp, Op, Term, Terms, U256, mask};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -65,4 +67,42 @@ pub fn inputs(terms: &mut Terms, width: u32) -> Vec<Term> {
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// No query of a test comes near this.
+pub const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Each takes and gives floats of one width.
+pub const FLOATS: [Build; 11] = [
+    |terms, a, b| terms.float(FloatOp::Add, terms.width(a), &[a, b]),
+    |terms, a, b| terms.float(FloatOp::Sub, terms.width(a), &[a, b]),
+    |terms, a, b| terms.float(FloatOp::Mul, terms.width(a), &[a, b]),
+    |terms, a, b| terms.float(FloatOp::Div, terms.width(a), &[a, b]),
+    |terms, a, b| terms.float(FloatOp::Fma, terms.width(a), &[a, b, a]),
+    |terms, a, _| terms.float(FloatOp::Sqrt, terms.width(a), &[a]),
+    |terms, a, _| there_and_back(terms, a, [FloatOp::Convert; 2], 16),
+    |terms, a, _| there_and_back(terms, a, [FloatOp::Convert; 2], 128),
+    |terms, a, _| there_and_back(terms, a, [FloatOp::ToInt, FloatOp::FromInt], FloatOp::INT_WIDTH),
+    |terms, a, _| {
+        let sign = terms.constant(terms.width(a), U256::ONE << (terms.width(a) - 1));
+        terms.xor(a, sign)
+    },
+    |terms, a, b| terms.float(FloatOp::Rem, terms.width(a), &[a, b]),
+];
+
+fn there_and_back(terms: &mut Terms, a: Term, [there, back]: [FloatOp; 2], width: u32) -> Term {
+    let between = terms.float(there, width, &[a]);
+    terms.float(back, terms.width(a), &[between])
+}
+
+/// Often a zero, a subnormal, an infinity, a NaN, or near one.
+pub fn float(width: u32) -> impl Strategy<Value = U256> {
+    let FloatFormat { exponent, fraction } = FloatFormat::of(width);
+    let (top, bias) = (mask(exponent).as_u32(), mask(exponent - 1).as_u32());
+    let exponents = prop_oneof![Just(0), Just(top), 0..=top, bias - 2..bias + 12, bias..=top.min(bias + 132)];
+    (any::<bool>(), exponents, prop_oneof![Just(0), Just(u128::MAX), any::<u128>()]).prop_map(
+        move |(sign, high, low)| {
+            U256::from(sign) << (width - 1) | U256::from(high) << fraction | U256::new(low) & mask(fraction)
+        },
+    )
 }

@@ -8,10 +8,15 @@ use patsel_patterns::model::{Instruction, Origin, Program, Rule};
 use patsel_tablegen::{Diagnostic, Sources};
 use serde_json::{Value, json};
 
+use crate::Recheck;
+
 pub struct Report<'a> {
     pub(crate) program: &'a Program,
     /// In the order of the source.
     pub rules: Vec<RuleReport<'a>>,
+    /// The solver's name and version, if a better one might have proved more.
+    pub(crate) weak_solver: Option<String>,
+    pub recheck: Option<Recheck>,
 }
 
 /// One record: a rule, or a pseudo that Rust expands.
@@ -54,7 +59,10 @@ pub enum Reason {
     Time,
     /// Out of time on a rule that multiplies or divides by unknowns.
     Nonlinear,
+    /// It needs to know what `frem` gives.
     Floats,
+    /// It demands a flag that allows another result.
+    Approximate,
     /// It depends on this method.
     Rust(String),
     Unsupported(String),
@@ -73,6 +81,7 @@ impl Reason {
             Reason::Time => "time",
             Reason::Nonlinear => "nonlinear",
             Reason::Floats => "floats",
+            Reason::Approximate => "approximate",
             Reason::Rust(_) => "rust",
             Reason::Unsupported(_) => "unsupported",
             Reason::Solver(_) => "solver",
@@ -87,7 +96,10 @@ impl fmt::Display for Reason {
             Reason::Nonlinear => {
                 f.write_str("it multiplies or divides by unknowns, and the solver ran out of time")
             }
-            Reason::Floats => f.write_str("it depends on floating-point arithmetic, which is not modelled"),
+            Reason::Floats => f.write_str("it depends on the remainder of floats, which solvers do not know"),
+            Reason::Approximate => {
+                f.write_str("its flags allow an approximate result, so it is only sampled")
+            }
             Reason::Rust(method) => write!(f, "it depends on the Rust method `{method}`"),
             Reason::Unsupported(why) => f.write_str(why),
             Reason::Solver(why) => write!(f, "the solver failed: {why}"),
@@ -109,6 +121,10 @@ impl<'a> RuleReport<'a> {
             outcome,
             example: None,
         })
+    }
+
+    pub(crate) fn is_nonlinear(&self) -> bool {
+        self.trusted.is_none() && matches!(self.outcome, Outcome::Unproved { reason: Reason::Nonlinear, .. })
     }
 
     /// If `is_strict`, an unproved rule is an error and not a warning.
@@ -187,7 +203,23 @@ impl<'a> RuleReport<'a> {
 impl Report<'_> {
     pub fn messages(&self, is_strict: bool) -> Vec<Diagnostic> {
         let outcomes = self.rules.iter().flat_map(|rule| rule.messages(is_strict));
-        self.program.warnings.iter().cloned().chain(outcomes).collect()
+        self.program.warnings.iter().cloned().chain(outcomes).chain(self.solver_advice()).collect()
+    }
+
+    fn solver_advice(&self) -> Option<Diagnostic> {
+        let solver = self.weak_solver.as_ref()?;
+        let names: Vec<String> = self
+            .rules
+            .iter()
+            .filter(|rule| rule.is_nonlinear())
+            .map(|rule| format!("`{}`", rule.name))
+            .collect();
+        let remark = Diagnostic::remark(format!("z3 5 or later may prove {}", names.join(", ")));
+        Some(
+            remark
+                .note(format!("{solver} is weak on products over the integers"))
+                .help("`pip install z3-solver` gives a recent z3"),
+        )
     }
 
     /// How many rules are proved, refuted, unproved, and never fire.
@@ -209,15 +241,21 @@ impl Report<'_> {
         let idle = if idle > 0 { format!(", {idle} that cannot fire") } else { String::new() };
         let instances: usize = self.rules.iter().map(|rule| rule.instances).sum();
         let proved_instances: usize = self.rules.iter().map(|rule| rule.proved_instances).sum();
+        let recheck = self.recheck.map_or(String::new(), |Recheck { solver, confirmed, undecided }| {
+            format!("; {} confirms {confirmed} of them, and leaves {undecided} undecided", solver.name())
+        });
         format!(
-            "rules: {proved} proved, {refuted} refuted, {unproved} unproved{idle}; instances: {proved_instances} of {instances} proved"
+            "rules: {proved} proved, {refuted} refuted, {unproved} unproved{idle}; instances: {proved_instances} of {instances} proved{recheck}"
         )
     }
 
     pub fn json(&self, sources: &Sources) -> Value {
         let [proved, refuted, unproved, idle] = self.counts();
         let rules: Vec<Value> = self.rules.iter().map(|rule| rule.json(sources)).collect();
-        json!({ "proved": proved, "refuted": refuted, "unproved": unproved, "never_fires": idle, "rules": rules })
+        let recheck = self.recheck.map(|Recheck { solver, confirmed, undecided }| {
+            json!({ "solver": solver.name(), "confirmed": confirmed, "undecided": undecided })
+        });
+        json!({ "recheck": recheck, "proved": proved, "refuted": refuted, "unproved": unproved, "never_fires": idle, "rules": rules })
     }
 
     /// Adds each rule that is proved at all of its instances, or is unproved and trusted.

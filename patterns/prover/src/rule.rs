@@ -7,12 +7,14 @@ use patsel_patterns::obligations::{Lanes, Obligation, Role, Subject};
 use crate::answer::NoAnswer;
 use crate::instance::{self, Experience, Verdict};
 use crate::oracle::{Engine, Oracle, Query};
+use crate::recheck::Rechecker;
 use crate::{Outcome, Reason, RuleReport};
 
 pub fn prove<'a>(
     program: &'a Program,
     forms: Vec<&'a Rule>,
     oracle: &Oracle,
+    rechecker: Option<&Rechecker>,
     widest: u32,
     advance: &(impl Fn() + Sync),
 ) -> RuleReport<'a> {
@@ -21,6 +23,7 @@ pub fn prove<'a>(
     let (mut proved, mut experience, mut refutation) = (Vec::new(), Experience::default(), None);
     let mut first_unproved: Option<(u32, Reason)> = None;
     let mut crash = None;
+    let mut has_stalled = false;
     for subject in &subjects {
         // What took too long at one width takes longer at the next.
         let is_hopeless = first_unproved
@@ -31,6 +34,10 @@ pub fn prove<'a>(
                 instance::give_up(*subject, oracle)
             } else {
                 instance::decide(*subject, oracle, &mut experience)
+            };
+            let verdict = match (verdict, rechecker) {
+                (Verdict::Proved, Some(rechecker)) => rechecker.verdict(*subject, &mut has_stalled),
+                (verdict, _) => verdict,
             };
             match verdict {
                 Verdict::Proved => proved.push(subject.width()),

@@ -33,10 +33,42 @@ impl Solver {
         }
     }
 
+    /// Whether `version` of it is known to settle products over the integers.
+    pub(crate) fn suits_integers(self, version: &str) -> bool {
+        self == Solver::Z3
+            && version
+                .split('.')
+                .next()
+                .and_then(|major| major.parse::<u32>().ok())
+                .is_none_or(|major| major >= 5)
+    }
+
     fn arguments(self) -> &'static [&'static str] {
         match self {
             Solver::Z3 => &["-in", "-smt2"],
             Solver::Cvc5 | Solver::Bitwuzla => &["--lang", "smt2"],
+        }
+    }
+}
+
+/// What a query is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Logic {
+    Bits,
+    /// Bits and uninterpreted functions.
+    Functions,
+    /// Those and floats.
+    Floats,
+    Integers,
+}
+
+impl Logic {
+    fn name(self) -> &'static str {
+        match self {
+            Logic::Bits => "QF_BV",
+            Logic::Functions => "QF_UFBV",
+            Logic::Floats => "QF_UFBVFP",
+            Logic::Integers => "QF_NIA",
         }
     }
 }
@@ -73,7 +105,8 @@ pub struct Process {
     _watchdog: crate::watchdog::Watchdog,
     commands: Sender<String>,
     lines: Receiver<String>,
-    is_used: bool,
+    /// The logic of the last query.
+    last: Option<Logic>,
 }
 
 impl Process {
@@ -98,25 +131,38 @@ impl Process {
             _watchdog,
             commands,
             lines,
-            is_used: false,
+            last: None,
         })
     }
 
     /// Whether the assertions in `text` can all hold.
-    pub fn check(&mut self, text: &str, has_functions: bool, limit: Duration) -> Result<bool, NoAnswer> {
-        let is_used = std::mem::replace(&mut self.is_used, true);
-        let script = match self.solver {
+    pub fn check(&mut self, text: &str, logic: Logic, limit: Duration) -> Result<bool, NoAnswer> {
+        if (self.solver, logic) == (Solver::Bitwuzla, Logic::Integers) {
+            return Err(NoAnswer::Unsuited);
+        }
+        let last = self.last.replace(logic);
+        let reset = if last.is_some() { "(reset)" } else { "" };
+        let script = match (self.solver, logic) {
             // Resetting z3 takes longer than most queries. Naming a tactic keeps it out of its slower incremental mode.
-            Solver::Z3 => {
-                let tactic = if has_functions { "qfufbv" } else { "qfbv" };
-                format!("{}(push)\n{text}(check-sat-using {tactic})\n", if is_used { "(pop)" } else { "" })
+            (Solver::Z3, Logic::Bits | Logic::Functions) => {
+                let clear =
+                    if matches!(last, Some(Logic::Bits | Logic::Functions)) { "(pop)" } else { reset };
+                let tactic = if logic == Logic::Bits { "qfbv" } else { "qfufbv" };
+                format!("{clear}(push)\n{text}(check-sat-using {tactic})\n")
+            }
+            // These searches are erratic, so they must not depend on what was asked before.
+            (Solver::Z3, Logic::Floats) => format!("{reset}\n{text}(check-sat-using qffpbv)\n"),
+            (Solver::Z3, Logic::Integers) => {
+                format!("{reset}\n{text}(check-sat-using (then simplify smt))\n")
             }
             _ => {
-                let (reset, logic) =
-                    (if is_used { "(reset)" } else { "" }, if has_functions { "QF_UFBV" } else { "QF_BV" });
-                // cvc5's faster way with bit vectors gives no models of functions.
-                let is_eager = self.solver == Solver::Cvc5 && !has_functions;
-                let options = if is_eager { "(set-option :bitblast eager)" } else { "" };
+                let options = match (self.solver, logic) {
+                    // cvc5's faster way with bit vectors gives no models of functions.
+                    (Solver::Cvc5, Logic::Bits) => "(set-option :bitblast eager)",
+                    (Solver::Cvc5, Logic::Floats) => "(set-option :fp-exp true)",
+                    _ => "",
+                };
+                let logic = logic.name();
                 format!(
                     "{reset}{options}(set-option :produce-models true)(set-logic {logic})\n{text}(check-sat)\n"
                 )
@@ -128,6 +174,13 @@ impl Process {
             "unknown" => Err(NoAnswer::Unsuited),
             other => Err(NoAnswer::Failed(format!("it answered `{other}`"))),
         }
+    }
+
+    pub fn version(&mut self, limit: Duration) -> Result<String, NoAnswer> {
+        if self.solver == Solver::Bitwuzla {
+            return Err(NoAnswer::Unsuited);
+        }
+        Ok(self.ask("(get-info :version)\n", limit)?.split('"').nth(1).unwrap_or_default().to_owned())
     }
 
     /// The value of each named term, after a check that found that the assertions can hold.
@@ -195,15 +248,21 @@ impl Drop for Process {
     }
 }
 
-/// The bit-vector literals in a solver's answer.
+/// The bit vectors and natural numbers in a solver's answer.
 fn numbers_in(answer: &str) -> Vec<U256> {
-    let number = |word: &str| {
-        let (digits, radix) = [("#x", 16), ("#b", 2), ("bv", 10)]
-            .iter()
-            .find_map(|(prefix, radix)| word.strip_prefix(prefix).zip(Some(*radix)))?;
-        U256::from_str_radix(digits, radix).ok()
-    };
-    answer.split(['(', ')', ' ']).filter_map(number).collect()
+    let mut words = answer.split(['(', ')', ' ']).filter(|word| !word.is_empty());
+    let mut numbers = Vec::new();
+    while let Some(word) = words.next() {
+        let forms = [("#x", 16), ("#b", 2), ("bv", 10), ("", 10)];
+        let parse =
+            |(prefix, radix): &(&str, u32)| U256::from_str_radix(word.strip_prefix(prefix)?, *radix).ok();
+        numbers.extend(forms.iter().find_map(parse));
+        if word.starts_with("bv") {
+            // Its width.
+            words.next();
+        }
+    }
+    numbers
 }
 
 #[cfg(test)]
@@ -212,6 +271,9 @@ mod tests {
 
     #[test]
     fn reads_each_spelling_of_a_value() {
-        assert_eq!(numbers_in("((t0 #x1f) (t12 #b101) (t3 (_ bv7 8)))"), [31, 5, 7].map(U256::new));
+        assert_eq!(
+            numbers_in("((t0 #x1f) (t12 #b101) (t3 (_ bv7 8)) (n4 19))"),
+            [31, 5, 7, 19].map(U256::new)
+        );
     }
 }

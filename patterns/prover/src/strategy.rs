@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use crate::answer::NoAnswer;
 use crate::diagrams::Direction;
+use crate::lemmas::Lemmas;
 use crate::oracle::Engine;
 
 const FIRST_ROUND: Duration = Duration::from_millis(100);
@@ -15,13 +16,19 @@ const GROWTH: u32 = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     Whole(Engine),
+    Citing,
+    Integers,
     Cases,
 }
 
 const SOLVER: Method = Method::Whole(Engine::Solver);
-const METHODS: [Method; 5] = [
+const METHODS: [Method; 9] = [
     Method::Whole(Engine::Diagrams(Direction::Downward)),
     Method::Whole(Engine::Enumeration),
+    Method::Whole(Engine::Lemmas(Lemmas::Identities)),
+    Method::Citing,
+    Method::Whole(Engine::Lemmas(Lemmas::Sizes)),
+    Method::Integers,
     SOLVER,
     Method::Cases,
     Method::Whole(Engine::Diagrams(Direction::Upward)),

@@ -157,6 +157,11 @@ fn run_with<'a>(
             }
             (None, _) => {}
         }
+        if let Some((_, flag)) = job.rule.approximations().iter().next() {
+            let doubt =
+                format!("`{flag}` allows an approximate result, so only samples that round nothing count");
+            survival.get_or_insert_default().doubt.get_or_insert(doubt);
+        }
         if sampler.has_fired() {
             let firings = &mut survival.get_or_insert_default().firings;
             let count = if firings.is_empty() { job.firings } else { job.firings.div_ceil(4) };

@@ -60,6 +60,7 @@ impl<'a> Meanings<'a> {
             traps,
             promises,
             propagates_poison,
+            moved,
             is_lane_wise,
             // The rule's types show what these allow.
             signature: _,
@@ -85,6 +86,7 @@ impl<'a> Meanings<'a> {
             .listing("undefined", test(undefined))
             .listing("traps", test(traps))
             .with_all(promises)
+            .listing("moves", moved)
             .marked("stops_poison", !propagates_poison)
             .marked("whole", !is_lane_wise);
         *self.operations.entry(op).or_insert(Digest::of(form.to_string()))

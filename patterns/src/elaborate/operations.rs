@@ -77,12 +77,29 @@ fn operation(cx: &Context, record: &Record) -> Result<Operation> {
         traps: if cx.is_a_in_ir(record, "Traps") { test(record, "TrapsWhen")? } else { Expr::bool(false) },
         promises: cx.records_in(record, "Flags")?.into_iter().map(promise).collect::<Result<_>>()?,
         propagates_poison: record.bit("propagatesPoison")?,
+        moved: moved_operands(cx, record, &signature)?,
         is_commutable,
         swaps_condition: false,
         is_lane_wise: record.bit("isLaneWise")? && !has_effect,
         libcall,
         signature,
     })
+}
+
+fn moved_operands(cx: &Context, record: &Record, signature: &Signature) -> Result<Vec<usize>> {
+    if !record.is_a("MovesLanes") || !cx.sources.has_built_in("lanes.pat") {
+        return Ok(Vec::new());
+    }
+    if record.bit("isLaneWise")? {
+        return Err(error(record.span(), "an operation that moves lanes is not lane-wise", "")
+            .help("put `MovesLanes` last among its classes"));
+    }
+    let place = |argument: &Argument| {
+        let place =
+            signature.operands.iter().position(|(name, _)| Some(name.as_str()) == argument.name.as_deref());
+        place.ok_or_else(|| error(argument.span, "expected `$operand`, from the signature", ""))
+    };
+    record.dag("Moved")?.args.iter().map(place).collect()
 }
 
 fn libcall(cx: &Context, record: &Record) -> Result<Libcall> {

@@ -170,7 +170,8 @@ fn fit(
         if !ir.operations.contains(&node.op) {
             return Err(format!("it needs `{}`", operation.name));
         }
-        let taken = operation.promises.iter().fold(Flags::NONE, |all, (flag, _)| all | *flag);
+        let is_stock = ir.has_poison && !ir.redefined.contains(&node.op);
+        let taken = cx.program.flags_of(node.op) - if is_stock { Flags::NONE } else { Flags::FAST };
         let written = node.flags_if.iter().fold(node.flags, |all, (flag, _)| all | *flag);
         if let Some((_, flag)) = (written - taken).iter().next() {
             if is_matched || !rule.origin.is_built_in {

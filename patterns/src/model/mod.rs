@@ -1,6 +1,7 @@
 //! What a `.pat` file says, resolved and typed. Elaboration builds it; all later phases only read it.
 
 mod effects;
+mod floats;
 mod homes;
 mod ids;
 mod jump;

@@ -56,6 +56,8 @@ pub struct Operation {
     /// Each flag that it takes, and what the flag promises.
     pub promises: Vec<(Flags, Expr)>,
     pub propagates_poison: bool,
+    /// The places of the operands whose lanes it only moves.
+    pub moved: Vec<usize>,
     pub is_commutable: bool,
     /// Whether it means the same with its first two operands exchanged and its condition swapped.
     pub swaps_condition: bool,

@@ -2,11 +2,12 @@
 
 use patsel_core::{Cond, Flags, Type};
 use patsel_meaning::{
-    Expr, Fact, Input, Lowered, Lowering, Number, Term, Terms, U256, Unsupported, Value, mask,
+    Choice, Expr, Fact, Input, Lowered, Lowering, Number, Term, Terms, U256, Unsupported, Value, mask,
 };
 use rustc_hash::FxHashMap;
 
 use super::effects::Effects;
+use super::moves::Moved;
 use super::surroundings::Surroundings;
 use super::{Failure, Lanes, Obligation, Role, Shown, Subject, Unknown};
 use crate::model::{ClassId, ModeId, NodeId, NodeKind, OpNode, ParameterId, Program, Rule, RuleKind, Table};
@@ -29,6 +30,8 @@ pub struct Progress {
     pub flags: Option<Vec<(Flags, Term)>>,
     /// For an operation that is not lane-wise: its own poison, and whether an operand is poison.
     pub poison: Option<(Term, Term)>,
+    /// For one that only moves lanes.
+    pub moved: Option<Moved>,
     /// For a machine value, the contents of each output.
     pub outputs: Option<Vec<Number>>,
     /// For an IR value, the bits that the machine has for it.
@@ -55,6 +58,8 @@ pub struct Builder<'a> {
     pub has_result: Term,
     /// Where no further failure counts.
     pub is_excused: Term,
+    /// The signs that zeros take under `nsz`.
+    pub zero_signs: Vec<Choice>,
     fires: Term,
     guards: Vec<Term>,
     unknowns: Vec<Unknown>,
@@ -86,6 +91,7 @@ impl<'a> Builder<'a> {
             right: Effects::new(never),
             has_result: always,
             is_excused: never,
+            zero_signs: Vec::new(),
             fires: always,
             guards: Vec::new(),
             unknowns: Vec::new(),
@@ -97,10 +103,16 @@ impl<'a> Builder<'a> {
     pub fn finish(mut self) -> Obligation {
         let is_defined = self.and_not(self.fires, self.left.undefined);
         let matters = self.and_not(self.has_result, self.left.undefined);
-        let mut terms = self.lowering.terms;
-        for failure in &mut self.failures {
-            failure.when = terms.and(is_defined, failure.when);
+        let (mut failures, fixed) = (std::mem::take(&mut self.failures), self.fixed_floats());
+        for failure in &mut failures {
+            if !fixed.is_empty() {
+                failure.when = self.terms().substitute(&[failure.when], &fixed)[0];
+            }
+            failure.when = self.terms().and(is_defined, failure.when);
         }
+        self.grant_choices(&mut failures);
+        self.failures = failures;
+        let mut terms = self.lowering.terms;
         self.failures.retain(|failure| failure.when != self.never);
         Obligation {
             fails: self.failures.iter().fold(self.never, |so_far, failure| terms.or(so_far, failure.when)),
@@ -112,6 +124,19 @@ impl<'a> Builder<'a> {
             failures: self.failures,
             loads: self.left.places_read().chain(self.right.places_read()).collect(),
         }
+    }
+
+    /// Each float that a guard equates with a constant. Arithmetic on the constant is far easier to reason about.
+    fn fixed_floats(&self) -> Vec<(Term, Term)> {
+        let terms = &self.lowering.terms;
+        let is_float = |term| self.unknowns.iter().any(|it| it.term == term && self.ty(it.node).is_float());
+        let fixed = |guard: &Term| match terms.operation(*guard) {
+            (patsel_meaning::Op::Eq, &[a, b]) if is_float(a) && terms.as_constant(b).is_some() => {
+                Some((a, b))
+            }
+            _ => None,
+        };
+        self.guards.iter().filter_map(fixed).collect()
     }
 
     pub fn terms(&mut self) -> &mut Terms {
@@ -320,6 +345,16 @@ impl<'a> Builder<'a> {
     pub fn lower(
         &mut self,
         expr: &Expr,
+        input: impl FnMut(&mut Self, Input) -> Built<Number>,
+    ) -> Built<Lowered> {
+        self.lower_for(None, expr, input)
+    }
+
+    /// Likewise, where `chooser` picks each NaN.
+    pub fn lower_for(
+        &mut self,
+        chooser: Option<u32>,
+        expr: &Expr,
         mut input: impl FnMut(&mut Self, Input) -> Built<Number>,
     ) -> Built<Lowered> {
         let mut known = Vec::new();
@@ -332,7 +367,7 @@ impl<'a> Builder<'a> {
             };
             known.push((asked, number));
         }
-        self.lowering.lower(expr, self.address_width, |_, asked| {
+        self.lowering.lower_for(chooser, expr, self.address_width, |_, asked| {
             known.iter().find(|(input, _)| *input == asked).expect("the expression listed its inputs").1
         })
     }
@@ -409,6 +444,10 @@ impl Fault {
 
     pub fn help(self, help: &'static str) -> Fault {
         Fault { help: Some(help), ..self }
+    }
+
+    pub fn advice(self, help: Option<&'static str>) -> Fault {
+        Fault { help, ..self }
     }
 
     pub fn show(mut self, shown: Shown) -> Fault {

@@ -1,21 +1,11 @@
 //! What each kind of rule owes.
 
 use patsel_core::{Flags, Op, Type};
-use patsel_meaning::{Expr, Fact, I256, Input, Number, Term, Unsupported, mask};
+use patsel_meaning::{Expr, Fact, I256, Input, Number, Term, Unsupported};
 
 use super::builder::{Builder, Built, Fault, Lane};
 use super::{Lanes, Notation, Role, Shown};
 use crate::model::{NodeId, NodeKind, OperandKind, Outcome, RuleKind};
-
-/// The bits in the fraction of a float of `width` bits.
-pub fn fraction_width(width: u32) -> u32 {
-    match width {
-        16 => 10,
-        32 => 23,
-        64 => 52,
-        _ => 112,
-    }
-}
 
 impl Builder<'_> {
     pub fn state_duties(&mut self) -> Built<()> {
@@ -63,6 +53,7 @@ impl Builder<'_> {
             Fault::new("it has undefined behaviour where the left side has none")
         });
         self.expect_values(rule.right().map(|(id, _)| id))?;
+        self.keep_permissions()?;
         self.compare_memory();
         self.compare_traps(self.right.has_trapped, "right side");
         self.compare_jumps(rule.kind == RuleKind::Invert);
@@ -102,7 +93,11 @@ impl Builder<'_> {
         };
         let is_new_poison = self.and_not(right.poison, left.poison);
         self.fail(is_new_poison, |this| {
-            both(this, Fault::new("it gives poison where the left side gives a value"))
+            both(
+                this,
+                Fault::new("it gives poison where the left side gives a value")
+                    .advice(this.advice_on_moves()),
+            )
         });
 
         // Any value will do for frozen poison.
@@ -113,7 +108,9 @@ impl Builder<'_> {
         let differs = self.differ(left.bits, right.bits);
         let is_settled = self.terms().or(is_free, right.poison);
         let differs = self.and_not(differs, is_settled);
-        self.fail(differs, |this| both(this, Fault::new("it changes the result")));
+        self.fail(differs, |this| {
+            both(this, Fault::new("it changes the result").advice(this.advice_on_literals()))
+        });
         Ok(())
     }
 
@@ -130,28 +127,8 @@ impl Builder<'_> {
             }
             None => self.terms().ne(left, right),
         };
-        if !self.is_float_arithmetic() {
-            return differs;
-        }
-        let (left, right) = (self.is_nan(left), self.is_nan(right));
-        let are_nans = self.terms().and(left, right);
-        self.and_not(differs, are_nans)
-    }
-
-    /// Whether any NaN may stand for the root's NaN. Operations that only move bits must keep them.
-    fn is_float_arithmetic(&self) -> bool {
-        let Some(root) = self.kind(self.rule.root).as_op() else { return false };
-        let operation = self.program.operation(root.op);
-        let rounds = operation.is_lane_wise && operation.semantics.is_meaning_only();
-        self.ty(self.rule.root).is_float() && (rounds || matches!(root.op, Op::MINNUM | Op::MAXNUM))
-    }
-
-    fn is_nan(&mut self, bits: Term) -> Term {
-        let terms = self.terms();
-        let width = terms.width(bits);
-        let magnitude = terms.extract(bits, 0, width - 1);
-        let infinity = terms.constant(width - 1, mask(width - 1) ^ mask(fraction_width(width)));
-        terms.ult(infinity, magnitude)
+        let are_alike = self.floats_are_alike(left, right);
+        self.and_not(differs, are_alike)
     }
 
     /// An expansion must give every bit of each of the pseudo's outputs.
@@ -287,7 +264,9 @@ impl Builder<'_> {
             )
         });
         let differs = self.differ(before.bits, after.lane.bits);
-        let differs = self.and_not(differs, before.poison);
+        // Frozen poison may become the same value both times.
+        let is_free = if written.op == Op::FREEZE { operands[0].poison } else { before.poison };
+        let differs = self.and_not(differs, is_free);
         self.fail(differs, |this| {
             both(this, Fault::new("a bit that it does not demand changes a demanded bit"))
         });

@@ -97,7 +97,7 @@ impl<'a> Builder<'a> {
             Input::Lanes(_) => Ok(this.lowering.constant(1)),
             _ => Err(Unsupported(format!("the meaning of `{name}` reads more than its inputs"))),
         };
-        let lowered = self.lower(semantics, answer)?;
+        let lowered = self.lower_for(self.chooser(node), semantics, answer)?;
         let traps = instruction.traps.as_ref().map(|test| self.lower(test, answer)).transpose()?;
         let traps = traps.map_or(Ok(self.never), |test| self.holds(&test))?;
         self.add_effects(node, &lowered, Stored::PoisonIf(self.never), traps)?;

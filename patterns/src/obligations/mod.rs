@@ -3,10 +3,13 @@
 //! A rule is right at one instance if no choice of the [`Unknown`]s makes any [`Failure`] happen.
 
 mod builder;
+mod choices;
 mod duties;
 mod effects;
 mod facts;
+mod floats;
 mod instructions;
+mod moves;
 mod operations;
 mod registers;
 mod surroundings;
@@ -17,7 +20,6 @@ use patsel_meaning::{Fact, Term, Terms, U256, Unsupported};
 
 use crate::model::{Instance, NodeId, Program, Rule};
 use builder::Builder;
-pub(crate) use duties::fraction_width;
 
 /// One rule at one of its instances.
 #[derive(Clone, Copy)]

@@ -7,15 +7,15 @@ use super::Role;
 use super::builder::{Builder, Built, Lane, number_of};
 use super::effects::Stored;
 use super::surroundings::may_hide_poison;
-use crate::model::{NodeId, NodeKind, OpNode, Operation};
+use crate::model::{NodeId, NodeKind, OpNode, Operation, Outcome};
 
 /// An operation with what its expressions read.
 pub struct Application<'a> {
-    node: NodeId,
-    written: &'a OpNode,
-    operation: &'a Operation,
+    pub node: NodeId,
+    pub written: &'a OpNode,
+    pub operation: &'a Operation,
     /// Each operand's value, and whether it is poison.
-    operands: Vec<(Number, Term)>,
+    pub operands: Vec<(Number, Term)>,
 }
 
 /// One lane of an operation's result, and whether computing it is undefined or traps.
@@ -46,7 +46,7 @@ impl<'a> Builder<'a> {
             return Ok(flags.clone());
         }
         let mut flags = Vec::new();
-        for &(flag, _) in &self.program.operation(written.op).promises {
+        for (flag, _) in self.program.flags_of(written.op).iter() {
             let mut is_set = if written.flags.contains(flag) { self.always } else { self.never };
             for (_, condition) in written.flags_if.iter().filter(|(flags, _)| flags.contains(flag)) {
                 let holds = self.compute_condition(condition)?;
@@ -65,7 +65,13 @@ impl<'a> Builder<'a> {
 
     fn may_have_unseen(&self, flag: Flags, node: NodeId) -> bool {
         let asks = |expr: &Expr| expr.inputs().contains(&Input::Fact(Fact::Has(flag), node.0));
-        self.surroundings.may_leak_poison[node] || self.rule.expressions().any(asks)
+        let shows = match flag {
+            Flags::NSZ => {
+                self.surroundings.is_seen[node] || !matches!(self.rule.outcome, Outcome::Replace(_))
+            }
+            _ => self.surroundings.may_leak_poison[node] && !Flags::APPROXIMATE.contains(flag),
+        };
+        shows || self.rule.expressions().any(asks)
     }
 
     pub fn operation_lane(&mut self, node: NodeId, written: &'a OpNode, index: u32) -> Built<Lane> {
@@ -127,6 +133,7 @@ impl<'a> Builder<'a> {
         lanes: &[Lane],
         flags: &[(Flags, Term)],
     ) -> Built<Applied> {
+        let lanes = &self.float_operands(node, written, lanes, flags);
         let operands = lanes.iter().map(|lane| (self.lowering.unsigned(lane.bits), lane.poison)).collect();
         let operation = self.program.operation(written.op);
         let application = Application { node, written, operation, operands };
@@ -137,7 +144,11 @@ impl<'a> Builder<'a> {
             poison = lanes.iter().fold(poison, |so_far, lane| self.terms().or(so_far, lane.poison));
         }
         let (undefined, traps) = self.undefined_and_traps(&application)?;
-        Ok(Applied { lane: Lane { bits, poison }, undefined, traps })
+        Ok(Applied {
+            lane: self.float_result(node, written, lanes, flags, Lane { bits, poison }),
+            undefined,
+            traps,
+        })
     }
 
     /// Whether a trap happens must not turn on poison, so an operation that may trap is undefined on it.
@@ -178,14 +189,14 @@ impl<'a> Builder<'a> {
         self.holds(&lowered)
     }
 
-    fn lower_applied(&mut self, application: &Application, expr: &Expr) -> Built<Lowered> {
+    pub fn lower_applied(&mut self, application: &Application, expr: &Expr) -> Built<Lowered> {
         let Application { node, written, operation, operands } = application;
         let node_of = |binding: u32| match written.operands.get(binding as usize) {
             Some(operand) => *operand,
             None if binding == operation.result_binding() => *node,
             None => written.cond.unwrap_or(*node),
         };
-        self.lower(expr, |this, input| {
+        self.lower_for(self.chooser(*node), expr, |this, input| {
             Ok(match input {
                 Input::Value(binding) if (binding as usize) < operands.len() => operands[binding as usize].0,
                 Input::Value(binding) if node_of(binding) != *node => this.whole(node_of(binding))?,
@@ -272,7 +283,7 @@ impl<'a> Builder<'a> {
 
     /// Whether an operation that takes a vector whole finds it poison. If only some lanes are, it may or may
     /// not, and a rule must be right both ways.
-    fn poison_of_whole(&mut self, node: NodeId) -> Built<Term> {
+    pub fn poison_of_whole(&mut self, node: NodeId) -> Built<Term> {
         let (mut any, mut all) = (self.never, self.always);
         for index in 0..self.ty(node).lanes() {
             let poison = self.lane(node, index)?.poison;
@@ -301,6 +312,9 @@ impl<'a> Builder<'a> {
             Op::HIGH_HALF => self.poison_of_bits(operands[0], width, width)?,
             Op::EXTRACTELEMENT => self.poison_of_extract(operands[0], operands[1])?,
             Op::INSERTELEMENT => self.poison_of_insert(operands, index)?,
+            _ if !self.program.operation(written.op).moved.is_empty() => {
+                self.moved_poison(node, written, index, bits)?
+            }
             _ if self.program.operation(written.op).propagates_poison => any_operand,
             _ => self.never,
         };

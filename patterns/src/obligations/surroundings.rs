@@ -6,6 +6,8 @@ use patsel_meaning::{Fact, Input};
 use crate::model::{NodeId, NodeKind, Outcome, Program, Rule, RuleKind, Table};
 
 pub struct Surroundings {
+    /// Nodes of the left side whose values outlive the match, or that such a node is made of.
+    pub is_seen: Table<NodeId, bool>,
     /// Nodes of the left side whose poison can outlive the match, so that flags which the rule does not demand
     /// count. Elsewhere such flags only make the left side poison, which excuses the rule.
     pub may_leak_poison: Table<NodeId, bool>,
@@ -43,12 +45,13 @@ impl Surroundings {
                 poisons_root[operand] |= poisons_root[id] && propagates;
             }
         }
+        let is_seen = may_leak_poison.clone();
         if poison_excuses_all(program, rule) {
             for id in rule.nodes.ids() {
                 may_leak_poison[id] &= !poisons_root[id];
             }
         }
-        Surroundings { may_leak_poison, is_private }
+        Surroundings { is_seen, may_leak_poison, is_private }
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! This runs unoptimised in every build, so it keeps to plain arithmetic.
 
+use patsel_meaning::FloatFormat;
+
 /// SplitMix64, from a fixed seed.
 #[derive(Default)]
 pub struct Dice(u64);
@@ -112,7 +114,7 @@ impl Dice {
     }
 
     pub fn float(&mut self, width: u32) -> u128 {
-        let fraction_width = crate::obligations::fraction_width(width);
+        let fraction_width = FloatFormat::of(width).fraction;
         let top = ones(width - 1 - fraction_width);
         let exponent = match self.below(8) {
             0 => 0,
@@ -121,13 +123,37 @@ impl Dice {
             3 => (top / 2 + self.pick(&[7, 8, 15, 16, 23, 24, 30, 31, 32, 52, 53, 62, 63, 64])) & top,
             _ => top / 2 - 2 + self.below(8) as u128,
         };
-        let fraction = match self.below(6) {
+        let fraction = match self.below(7) {
             0 | 1 => 0,
+            6 => self.near_tie(fraction_width + 1, fraction_width),
             2 => self.pick(&[1, u128::MAX]),
             3 => self.bits() << (fraction_width - 3),
             _ => self.bits(),
         };
         (self.below(2) as u128) << (width - 1) | exponent << fraction_width | fraction & ones(fraction_width)
+    }
+
+    /// A number whose highest bit is `top`, and that is all but halfway between two floats. Rounding twice shows there.
+    pub fn near_tie(&mut self, width: u32, top: u32) -> u128 {
+        let half = 1u128 << top >> (FloatFormat::of(self.pick(&[16, 32, 32, 64])).fraction + 1);
+        let kept = if self.one_in(2) { self.bits() & ones(top) & half.wrapping_neg() } else { 0 };
+        self.near(1 << top | kept | half) & ones(width)
+    }
+
+    /// A dividend on which an inexact reciprocal fails first: the largest multiple of the divisor, or the largest
+    /// number just below one.
+    pub fn dividend(&mut self, width: u32, divisor: u128, is_signed: bool) -> u128 {
+        let is_negative = is_signed && self.one_in(2);
+        let greatest = ones(width - is_signed as u32) + is_negative as u128;
+        let divisor =
+            if is_signed { (sign_extended(divisor, width) as i128).unsigned_abs() } else { divisor }.max(1);
+        let multiple = greatest - greatest % divisor;
+        let size = match self.one_in(3) {
+            true => multiple,
+            false if greatest - multiple == divisor - 1 => greatest,
+            false => multiple.wrapping_sub(1),
+        };
+        if is_negative { size.wrapping_neg() } else { size }
     }
 
     /// A small step from `value`.

@@ -39,6 +39,8 @@ struct Goal {
 struct Goals {
     program: Program,
     goals: Vec<Goal>,
+    /// Where the other terms start among the roots.
+    first_other: usize,
 }
 
 impl Goals {
@@ -52,8 +54,9 @@ impl Goals {
             roots.extend(comparisons.iter().flat_map(|&(a, b)| [a, b]));
             goals.push(Goal { term, levers: vec![None; comparisons.len() + 1], comparisons, first_root });
         }
+        let first_other = roots.len();
         roots.extend(others);
-        Ok(Goals { program: Program::compile(&obligation.terms, &roots)?, goals })
+        Ok(Goals { program: Program::compile(&obligation.terms, &roots)?, goals, first_other })
     }
 }
 
@@ -71,6 +74,9 @@ pub struct Sampler<'a> {
     guards: Goals,
     /// That any failure happens.
     failure: Goals,
+    /// Variables that are divided, and whether as signed. The divisors are the first other terms of `failure`.
+    dividends: Vec<(usize, bool)>,
+    rounds: bool,
     constants: Vec<u128>,
     dice: Dice,
     values: Vec<U256>,
@@ -99,12 +105,20 @@ impl<'a> Sampler<'a> {
             is_float: subject.type_of(unknown.node).is_float(),
             is_guarded: guarded.binary_search(&unknown.term).is_ok(),
         });
+        let divisions = terms.divisions(&all).into_iter();
+        let (dividends, divisors): (Vec<_>, Vec<_>) = divisions
+            .filter_map(|(dividend, divisor, is_signed)| {
+                Some(((used.binary_search(&dividend).ok()?, is_signed), divisor))
+            })
+            .unzip();
         Ok(Sampler {
             subject,
             obligation,
             variables: variables.collect(),
             guards: Goals::new(obligation, &guards, &used)?,
-            failure: Goals::new(obligation, &[obligation.fails], &used)?,
+            failure: Goals::new(obligation, &[obligation.fails], &[&divisors[..], &used].concat())?,
+            dividends,
+            rounds: terms.theories(&all).floats,
             constants: terms
                 .constants(&all)
                 .into_iter()
@@ -233,8 +247,20 @@ impl<'a> Sampler<'a> {
             return true;
         }
         self.keep();
+        if !self.dividends.is_empty() && self.try_dividend() {
+            return true;
+        }
         // The meanings have edges too: where a sum overflows, where two values compare equal.
         self.dice.one_in(2) && self.steer(Which::Failure, 0).is_some() && self.run_failure()
+    }
+
+    fn try_dividend(&mut self) -> bool {
+        let place = self.dice.below(self.dividends.len() as u32) as usize;
+        let (index, is_signed) = self.dividends[place];
+        let divisor = self.failure.program.result(self.failure.first_other + place).as_u128();
+        let dividend = self.dice.dividend(self.variables[index].width, divisor, is_signed);
+        self.set(index, dividend);
+        self.run_failure()
     }
 
     fn keep(&mut self) {
@@ -301,6 +327,10 @@ impl<'a> Sampler<'a> {
                 u128::MAX
             }
             Role::Value if is_float && !dice.one_in(6) => dice.float(width),
+            Role::Value if self.rounds && width >= 16 && dice.one_in(4) => {
+                let top = width - 1 - dice.below(width / 4);
+                dice.near_tie(width, top)
+            }
             _ if width > 1 && dice.one_in(4) => {
                 let other = dice.below(self.variables.len() as u32) as usize;
                 match self.variables[other].width {
@@ -325,7 +355,7 @@ impl<'a> Sampler<'a> {
         let is_aimed = count > 0 && (matches!(which, Which::Failure) || self.dice.one_in(2));
         let lever = if is_aimed { 1 + self.dice.below(count) as usize } else { 0 };
         let (terms, roll) = (&self.obligation.terms, self.dice.word() as usize);
-        let Goals { program, goals } = self.goals(which);
+        let Goals { program, goals, .. } = self.goals(which);
         let Goal { term, comparisons, first_root, levers } = &mut goals[goal];
         let variables = levers[lever].get_or_insert_with(|| {
             let roots = if is_aimed { comparisons[lever - 1].into() } else { [*term; 2] };

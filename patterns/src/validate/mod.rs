@@ -2,6 +2,7 @@
 
 mod allocated;
 mod flags;
+mod floats;
 mod idle;
 mod instructions;
 mod registers;
@@ -35,6 +36,7 @@ pub fn run(program: &Program) -> Diagnostics {
     }
     errors.extend(allocated::check_jump(program).err());
     errors.extend(idle::find(program));
+    errors.extend(floats::find(program));
     errors
 }
 

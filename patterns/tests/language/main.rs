@@ -2,6 +2,7 @@
 
 mod checks;
 mod errors;
+mod floats;
 mod locks;
 mod own_ir;
 mod rules;

@@ -9,14 +9,10 @@ pub(super) fn check(function: &Function, value: Value, buffer: &mut Vec<Type>) -
         check_operands(function, value, buffer)?;
     }
     let flags = function.flags(value);
-    if !flags.is_empty() && !allowed_flags(function.op(value), function.ty(value)).contains(flags) {
-        let fast_math = host::FAST_MATH.into_iter().filter(|(flag, _)| flags.contains(*flag));
-        let allowed = allowed_flags(function.op(value), function.ty(value));
-        if let Some((_, flag)) = flags.iter().chain(fast_math).find(|(flag, _)| !allowed.contains(*flag)) {
-            return Err(
-                function.error(value, format!("{} cannot have the flag `{flag}`", name(function, value)))
-            );
-        }
+    if !flags.is_empty()
+        && let Some((_, flag)) = (flags - allowed_flags(function.op(value), function.ty(value))).iter().next()
+    {
+        return Err(function.error(value, format!("{} cannot have the flag `{flag}`", name(function, value))));
     }
     Ok(())
 }
@@ -67,7 +63,6 @@ fn ill_typed(function: &Function, value: Value, operands: &[Type]) -> Error {
 }
 
 fn allowed_flags(op: Op, ty: Type) -> Flags {
-    let fast_math = || host::FAST_MATH.into_iter().fold(Flags::NONE, |all, (flag, _)| all | flag);
     match op {
         Op::ADD | Op::SUB | Op::MUL | Op::SHL | Op::TRUNC => Flags::NUW | Flags::NSW,
         Op::UDIV | Op::SDIV | Op::LSHR | Op::ASHR => Flags::EXACT,
@@ -76,7 +71,7 @@ fn allowed_flags(op: Op, ty: Type) -> Flags {
         Op::ICMP => Flags::SAMESIGN,
         Op::CTLZ | Op::CTTZ => Flags::ZERO_POISON,
         Op::ABS => Flags::MIN_POISON,
-        _ if op == Op::FCMP || !ty.is_int() => fast_math(),
+        _ if op == Op::FCMP || !ty.is_int() => Flags::FAST,
         _ => Flags::NONE,
     }
 }

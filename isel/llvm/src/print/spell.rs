@@ -3,7 +3,7 @@
 use crate::intrinsics::GENERIC;
 use crate::read::{Name, Transcript};
 use patsel_core::{Flags, Op, Type};
-use patsel_ir::host::{flag_names, signed};
+use patsel_ir::host::signed;
 use patsel_ir::{Block, Function, PointerType, Result, Value, host};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -96,7 +96,7 @@ impl<'a> Speller<'a> {
     /// Each flag that LLVM writes as a word, after a space.
     pub fn flags(&self, value: Value) -> String {
         let flags = self.function.flags(value) - (Flags::ZERO_POISON | Flags::MIN_POISON);
-        flag_names(flags).flat_map(|name| [" ", name]).collect()
+        flags.iter().flat_map(|(_, name)| [" ", name]).collect()
     }
 
     fn ty(&self, ty: Type) -> String {

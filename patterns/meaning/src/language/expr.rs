@@ -141,7 +141,7 @@ impl Fact {
     }
 
     pub(crate) fn all() -> impl Iterator<Item = Fact> {
-        let flags = Flags::from_bits(u16::MAX).iter().map(|(flag, _)| Fact::Has(flag));
+        let flags = Flags::from_bits(u32::MAX).iter().map(|(flag, _)| Fact::Has(flag));
         NAMED_FACTS.iter().map(|(_, fact)| *fact).chain(flags)
     }
 
@@ -171,6 +171,18 @@ impl Expr {
     /// The expression with this tree, which must yield `ty`.
     pub fn new(root: Node, ty: ExprType) -> Expr {
         Expr { root: Arc::new(root), ty }
+    }
+
+    /// The bits of the float nearest to a decimal with a point, such as `-0.5`, at the width of `binding`.
+    pub fn float(text: &str, binding: u32) -> Option<Expr> {
+        let bits = |width| Some(Node::int(crate::FloatFormat::parse(text, width)?.as_i256()));
+        let [first, others @ ..] = crate::FloatFormat::WIDTHS;
+        let root = others.into_iter().try_fold(bits(first)?, |otherwise, width| {
+            let is_it =
+                Node::binary(Binary::Equal, Node::leaf(Kind::Input(Input::Width(binding))), Node::int(width));
+            Some(Node::new(Kind::If, vec![is_it, bits(width)?, otherwise]))
+        });
+        Some(Expr::new(root?, ExprType::Int))
     }
 
     /// The expression that is just `value`.

@@ -236,6 +236,11 @@ impl<S: Scope> Resolver<'_, S> {
     }
 
     fn call(&mut self, name: &str, arguments: &[Syntax], at: Extent) -> Checked<Typed> {
+        // A file that does not include `floats.pat` may have helpers with the names of these tests.
+        let is_fast_math = matches!(crate::Fact::named(name), Some(crate::Fact::Has(flag)) if patsel_core::Flags::FAST.contains(flag));
+        if is_fast_math && matches!(self.scope.lookup(&self.code.place, name), Some(Name::Helper { .. })) {
+            return self.helper(name, arguments, at);
+        }
         self.builtin(name, arguments, at).unwrap_or_else(|| self.helper(name, arguments, at))
     }
 

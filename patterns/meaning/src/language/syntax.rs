@@ -312,6 +312,9 @@ impl<'a> Parser<'a> {
     fn operators(&mut self, start: usize, mut left: Syntax, floor: u8) -> Parsed<Syntax> {
         let mut compared = false;
         while let Token::Symbol(symbol) = self.token {
+            if symbol == "." && matches!(left.form, Form::Int(_)) {
+                return self.fail("an expression has only integers; a float stands alone, as in `[{ 0.5 }]`");
+            }
             let form = if self.eat(".")? {
                 let Token::Int(index) = self.token else {
                     return self.expected("the number of a tuple's element");

@@ -1,7 +1,7 @@
 //! Makes the terms for those bits of a number that are asked for.
 
 use super::{Lowering, Number, NumberData, Source};
-use crate::{Binary, FloatOp, MAX_WIDTH, Term, Terms, Unsupported};
+use crate::{Binary, FloatOp, MAX_WIDTH, Op, Term, Terms, Unsupported};
 
 const MAX_DEPTH: u32 = 200;
 
@@ -57,8 +57,11 @@ impl Lowering {
             Source::Pick { string, width: size, index, count } => {
                 self.picked_bits(string, (count, size), index, low, width)
             }
-            Source::Float { op, from, to, operands } => {
-                self.float(op, from, to, operands).map(|whole| self.terms.extract(whole, low, width))
+            Source::Float { op, from, to, operands, owner } if width == to => {
+                self.float(op, (from, to), operands, owner)
+            }
+            Source::Float { to, .. } => {
+                self.inside(number, 0, to).map(|whole| self.terms.extract(whole, low, width))
             }
         };
         self.depth -= 1;
@@ -208,8 +211,18 @@ impl Lowering {
         Ok(choices[0])
     }
 
-    fn float(&mut self, op: FloatOp, from: u32, to: u32, [a, b, c]: [Number; 3]) -> Built {
+    fn float(
+        &mut self,
+        op: FloatOp,
+        (from, to): (u32, u32),
+        [a, b, c]: [Number; 3],
+        owner: Option<u32>,
+    ) -> Built {
         let operands = [self.bits(a, 0, from)?, self.bits(b, 0, from)?, self.bits(c, 0, from)?];
-        Ok(self.terms.float(op, to, &operands))
+        let operands = &operands[..Op::Float(op).arity()];
+        Ok(match owner {
+            Some(owner) => self.arithmetic(op, to, operands, owner),
+            None => self.terms.float(op, to, operands),
+        })
     }
 }

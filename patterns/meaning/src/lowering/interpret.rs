@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ethnum::I256;
 
 use super::{Jump, Load, Lowered, Lowering, Number, Source, Store, Value};
-use crate::{Binary, Expr, FloatOp, Input, Kind, MAX_WIDTH, Node, Range, Term, Unary, Unsupported};
+use crate::{Binary, Expr, FloatFormat, FloatOp, Input, Kind, Node, Range, Term, Unary, Unsupported};
 
 /// The most bits in a vector, and the most turns of a fold.
 const MAX_SIZE: u32 = 1 << 16;
@@ -27,6 +27,7 @@ pub struct Lanes {
 pub struct Frame {
     inputs: Rc<[(Input, Number)]>,
     address_width: u32,
+    owner: Option<u32>,
     locals: Vec<Value>,
     /// Ranges that the conditions on this path give to numbers.
     assumptions: Vec<(Number, Range)>,
@@ -34,17 +35,30 @@ pub struct Frame {
 
 impl Lowering {
     /// Lowers `expr`. `input` is asked once for each of [`Expr::inputs`]. Addresses and jump targets are
-    /// cut to `address_width` bits, which is at most 64.
+    /// cut to `address_width` bits, which is at most 64. Float arithmetic gives the canonical NaN.
     pub fn lower(
         &mut self,
+        expr: &Expr,
+        address_width: u32,
+        input: impl FnMut(&mut Lowering, Input) -> Number,
+    ) -> Done<Lowered> {
+        self.lower_for(None, expr, address_width, input)
+    }
+
+    /// Likewise, but if there is an `owner`, each NaN that arithmetic gives is a [`super::Choice`] of that owner.
+    pub fn lower_for(
+        &mut self,
+        owner: Option<u32>,
         expr: &Expr,
         address_width: u32,
         mut input: impl FnMut(&mut Lowering, Input) -> Number,
     ) -> Done<Lowered> {
         let inputs = expr.inputs().into_iter().map(|wanted| (wanted, input(self, wanted))).collect();
         self.steps = 0;
-        let mut walk =
-            Walk::new(self, Frame { inputs, address_width, locals: Vec::new(), assumptions: Vec::new() });
+        let mut walk = Walk::new(
+            self,
+            Frame { inputs, address_width, owner, locals: Vec::new(), assumptions: Vec::new() },
+        );
         let value = walk.value(expr.root())?;
         let Walk { defined, loads, stores, jumps, .. } = walk;
         Ok(Lowered { value, defined: self.bits(defined, 0, 1)?, loads, stores, jumps })
@@ -378,11 +392,18 @@ impl<'a> Walk<'a> {
         Ok(Value::Tuple(Rc::new([])))
     }
 
+    fn float_width(&mut self, node: &Node) -> Done<u32> {
+        match self.size(node, "the width of a float", 16, 128)? {
+            width if FloatFormat::WIDTHS.contains(&width) => Ok(width),
+            width => Err(Unsupported(format!("a float has 16, 32, 64 or 128 bits, not {width}"))),
+        }
+    }
+
     fn float(&mut self, op: FloatOp, width: &Node, nodes: &[Node]) -> Done<Number> {
-        let width = self.size(width, "the width of a float", 16, MAX_WIDTH)?;
+        let width = self.float_width(width)?;
         let mut operands = [self.number(&nodes[0])?; 3];
         let (from, to) = match op {
-            FloatOp::Convert => (width, self.size(&nodes[1], "the width of a float", 16, MAX_WIDTH)?),
+            FloatOp::Convert => (width, self.float_width(&nodes[1])?),
             FloatOp::FromInt
                 if !Range::signed(FloatOp::INT_WIDTH).contains(&self.numbers.range(operands[0])) =>
             {
@@ -398,6 +419,10 @@ impl<'a> Walk<'a> {
             }
         };
         let range = if op == FloatOp::ToInt { Range::signed(to) } else { Range::unsigned(to) };
-        Ok(self.numbers.push(Source::Float { op, from, to, operands }, range, &operands))
+        Ok(self.numbers.push(
+            Source::Float { op, from, to, operands, owner: self.frame.owner },
+            range,
+            &operands,
+        ))
     }
 }

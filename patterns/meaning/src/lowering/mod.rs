@@ -3,9 +3,11 @@
 //! `interpret` walks an expression and makes [`Number`]s with the constructors in `number`: unbounded
 //! integers, each with a range. `demand` makes terms for only those bits of a number that someone asks
 //! for. So a product cut to 64 bits is a 64-bit product, and a lane that nobody reads costs nothing.
+//! `nan` leaves open which NaN float arithmetic gives.
 
 mod demand;
 mod interpret;
+mod nan;
 mod number;
 
 use std::rc::Rc;
@@ -15,6 +17,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Binary, FloatOp, Range, Term, Terms};
 use interpret::Lanes;
+pub use nan::Choice;
 
 /// An integer of any size in some [`Lowering`]. A condition is 0 or 1; a bit string is what it spells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -102,6 +105,9 @@ pub struct Lowering {
     strings: Vec<Lanes>,
     /// The slices already made, by number, lowest bit and width.
     slices: FxHashMap<u128, Term>,
+    choices: Vec<Choice>,
+    /// The results that have a choice, by their magnitudes, so that a change of sign does not hide them.
+    arithmetic: FxHashMap<Term, nan::Arithmetic>,
     /// How deep `bits` has recursed.
     depth: u32,
     /// The nodes interpreted since the last call of `lower`.
@@ -144,5 +150,6 @@ enum Source {
         from: u32,
         to: u32,
         operands: [Number; 3],
+        owner: Option<u32>,
     },
 }

@@ -246,7 +246,8 @@ impl Terms {
         self.intern(Op::Byte, 8, [address; 3])
     }
 
-    pub(crate) fn float(&mut self, op: FloatOp, width: u32, operands: &[Term]) -> Term {
+    /// Float arithmetic whose result has `width` bits. Its floats have widths among [`super::FloatFormat::WIDTHS`].
+    pub fn float(&mut self, op: FloatOp, width: u32, operands: &[Term]) -> Term {
         let operand = |index: usize| *operands.get(index).unwrap_or(&operands[0]);
         let (mut a, mut b) = (operand(0), operand(1));
         if matches!(op, FloatOp::Add | FloatOp::Mul | FloatOp::Fma) {

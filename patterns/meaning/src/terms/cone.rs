@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Definition, Op, Term, Terms};
 
-/// What a solver is told nothing about, so that a model of it may be no real counterexample.
+/// What some terms hold besides bit vectors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Uninterpreted {
+pub struct Theories {
     /// Floating-point arithmetic.
     pub floats: bool,
     /// The contents of memory.
@@ -31,10 +31,10 @@ impl Terms {
         self.cone(roots).into_iter().filter(|term| self.get(*term).op == Op::Variable).collect()
     }
 
-    /// Which uninterpreted functions `roots` depend on.
-    pub fn uninterpreted(&self, roots: &[Term]) -> Uninterpreted {
+    /// What `roots` depend on besides bit vectors.
+    pub fn theories(&self, roots: &[Term]) -> Theories {
         let cone = self.cone(roots);
-        Uninterpreted {
+        Theories {
             floats: cone.iter().any(|term| matches!(self.get(*term).op, Op::Float(_))),
             memory: cone.iter().any(|term| self.get(*term).op == Op::Byte),
         }
@@ -53,6 +53,17 @@ impl Terms {
         let cone = self.cone(roots).into_iter().map(|term| self.get(term));
         let comparisons = cone.filter(|term| matches!(term.op, Op::Eq | Op::Ult | Op::Slt));
         comparisons.map(|term| (term.operands[0], term.operands[1])).collect()
+    }
+
+    /// Each division of an unknown that `roots` depend on: the unknown, the divisor, and whether they are signed.
+    pub fn divisions(&self, roots: &[Term]) -> Vec<(Term, Term, bool)> {
+        let division = |term: Term| match self.operation(term) {
+            (op @ (Op::UDiv | Op::URem | Op::SDiv | Op::SRem), &[a, b]) if self.get(a).op == Op::Variable => {
+                Some((a, b, matches!(op, Op::SDiv | Op::SRem)))
+            }
+            _ => None,
+        };
+        self.cone(roots).into_iter().filter_map(division).collect()
     }
 
     /// The constants that `roots` depend on, sorted, each once.

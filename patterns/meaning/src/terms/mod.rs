@@ -1,22 +1,25 @@
 //! Bit-vector terms. Each is simplified as it is built, and equal terms are one term.
 //!
-//! `build` and `slice` hold the constructors, `compute` says what each operation gives, `cone`
-//! inspects terms, `program` runs them on samples, and `smt` prints them.
+//! `build`, `slice` and `substitute` hold the constructors, `compute` and `float` say what each operation gives,
+//! `cone` inspects terms, `program` runs them on samples, and `smt` prints them.
 
 mod build;
 mod compute;
 mod cone;
+mod float;
 mod program;
 mod slice;
 mod smt;
+mod substitute;
 
 use std::fmt;
 
 use ethnum::U256;
 use rustc_hash::FxHashMap;
 
-pub use compute::{FloatOp, mask};
-pub use cone::{Isolated, Uninterpreted};
+pub use compute::mask;
+pub use cone::{Isolated, Theories};
+pub use float::{FloatFormat, FloatOp};
 pub use program::Program;
 
 /// The widest term.
@@ -69,7 +72,7 @@ pub enum Op {
 }
 
 impl Op {
-    fn arity(self) -> usize {
+    pub(crate) fn arity(self) -> usize {
         match self {
             Op::Constant(_) | Op::Variable => 0,
             Op::Not | Op::Extract(_) | Op::SignExtend | Op::Byte => 1,
@@ -172,7 +175,8 @@ impl Terms {
         self.get(term).unsigned_bits
     }
 
-    pub(crate) fn signed_bits(&self, term: Term) -> u32 {
+    /// `term` is known to be the sign extension of this many low bits.
+    pub fn signed_bits(&self, term: Term) -> u32 {
         self.get(term).signed_bits
     }
 
@@ -196,7 +200,7 @@ impl Terms {
     /// The term for an operation that simplifies no further, unless its operands are all constants.
     fn intern(&mut self, op: Op, width: u32, operands @ [a, b, c]: [Term; 3]) -> Term {
         if let (Some(x), Some(y), Some(z)) = (self.as_constant(a), self.as_constant(b), self.as_constant(c))
-            && compute::is_computable(op, width, self.width(a))
+            && op != Op::Byte
         {
             let value = compute::wide(op, width, self.width(a), [x, y, z]);
             return self.constant(width, value);

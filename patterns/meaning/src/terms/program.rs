@@ -48,9 +48,6 @@ impl Program {
                 Op::Constant(index) => {
                     (high[result], low[result]) = terms.values[index as usize].into_words()
                 }
-                Op::Float(_) if !compute::is_computable(op, width, operand_width) => {
-                    return Err(Unsupported("cannot evaluate floats of other than 32 or 64 bits".into()));
-                }
                 _ => steps.push(CompiledTerm {
                     op,
                     width,

@@ -3,7 +3,6 @@
 //! A word is its unsigned value, exactly. What is cut off it, by a slice or by overflow, is written with the
 //! floor of a polynomial over a power of two, and that floor is one more unknown.
 
-mod polynomial;
 #[cfg(test)]
 mod tests;
 
@@ -11,7 +10,7 @@ use std::collections::BTreeMap;
 
 use patsel_meaning::{Op, Term, Terms, U256, mask};
 
-use polynomial::{Atom, Polynomial, power};
+use crate::polynomial::{Atom, Polynomial, integer, power};
 
 /// What the premises of a question say of a term.
 #[derive(Clone, Copy)]
@@ -48,8 +47,8 @@ struct Word {
 }
 
 impl Word {
-    fn constant(value: U256) -> Option<Word> {
-        Some(Word { value: Polynomial::constant(value.try_into().ok()?), greatest: value })
+    fn constant(value: U256) -> Word {
+        Word { value: Polynomial::constant(integer(value)), greatest: value }
     }
 }
 
@@ -65,8 +64,8 @@ impl<'a> Algebra<'a> {
         let mut algebra = Algebra { terms, words: BTreeMap::new(), meanings: Vec::new() };
         for term in terms.cone(roots) {
             let word = match (terms.as_constant(term), given(term)) {
-                (Some(value), _) => Word::constant(value),
-                (_, Some(Given::Bit(value))) => Word::constant(value.into()),
+                (Some(value), _) => Some(Word::constant(value)),
+                (_, Some(Given::Bit(value))) => Some(Word::constant(value.into())),
                 (_, Some(Given::Extended { is_signed })) => algebra.extension_of_half(term, is_signed),
                 _ => algebra.expand(term),
             };
@@ -98,7 +97,7 @@ impl<'a> Algebra<'a> {
                 return self.wrapped(a.value.clone().plus(-1, &quotient.times(&b.value)?)?, width);
             }
             (Op::UDiv | Op::SDiv, _) => (self.quotient(op == Op::SDiv, operands), mask(width)),
-            (Op::Not, [a]) => (Polynomial::constant(power(width)? - 1).plus(-1, &a.value)?, mask(width)),
+            (Op::Not, [a]) => (Polynomial::constant(power(width) - 1).plus(-1, &a.value)?, mask(width)),
             (Op::And, [a, b]) => match [0, 1].map(|place| self.spread_bit(operands[place])) {
                 [Some(bit), _] => (bit.times(&b.value)?, b.greatest),
                 [_, Some(bit)] => (bit.times(&a.value)?, a.greatest),
@@ -110,10 +109,10 @@ impl<'a> Algebra<'a> {
             }
             (Op::Concat, [high, low]) => {
                 let below = self.terms.width(operands[1]);
-                (low.value.clone().plus(power(below)?, &high.value)?, high.greatest << below | low.greatest)
+                (low.value.clone().plus(power(below), &high.value)?, high.greatest << below | low.greatest)
             }
             (Op::SignExtend, [a]) => return self.sign_extended(a, self.terms.width(operands[0]), width),
-            (Op::Extract(low), [a]) if a.greatest >> low == 0 => return Word::constant(U256::ZERO),
+            (Op::Extract(low), [a]) if a.greatest >> low == 0 => return Some(Word::constant(U256::ZERO)),
             (Op::Extract(low), [a]) => match self.floor(&a.value, low)? {
                 rest if a.greatest >> low <= mask(width) => (rest, a.greatest >> low),
                 rest => return self.wrapped(rest, width),
@@ -131,7 +130,7 @@ impl<'a> Algebra<'a> {
 
     fn sign_extended(&mut self, word: &Word, from: u32, to: u32) -> Option<Word> {
         let sign = self.floor(&word.value, from - 1)?;
-        Some(Word { value: word.value.clone().plus(power(to)? - power(from)?, &sign)?, greatest: mask(to) })
+        Some(Word { value: word.value.clone().plus(power(to) - power(from), &sign)?, greatest: mask(to) })
     }
 
     /// The bit of which `term` is all copies.
@@ -153,17 +152,17 @@ impl<'a> Algebra<'a> {
 
     fn wrapped(&mut self, value: Polynomial, width: u32) -> Option<Word> {
         let excess = self.floor(&value, width)?;
-        Some(Word { value: value.plus(-power(width)?, &excess)?, greatest: mask(width) })
+        Some(Word { value: value.plus(-power(width), &excess)?, greatest: mask(width) })
     }
 
     /// `floor(value / 2^exponent)`, in one form however `value` was come by.
     fn floor(&mut self, value: &Polynomial, exponent: u32) -> Option<Polynomial> {
-        let [quotient, remainder] = value.divide(exponent)?;
+        let [quotient, remainder] = value.divide(exponent);
         if remainder.0.keys().all(Vec::is_empty) {
             return Some(quotient);
         }
         let twos = remainder.twos();
-        let [odd, _] = remainder.divide(twos)?;
+        let [odd, _] = remainder.divide(twos);
         let meaning = match odd.as_atom().map(|atom| &self.meanings[atom.0]) {
             Some(Meaning::Floor(inner, first)) => Meaning::Floor(inner.clone(), first + exponent - twos),
             _ => Meaning::Floor(odd, exponent - twos),

@@ -1,8 +1,8 @@
-use patsel_meaning::{I256, Op, Program, Term, Terms, U256};
+use patsel_meaning::{Op, Program, Term, Terms, U256};
 use proptest::prelude::*;
 
-use super::polynomial::Polynomial;
 use super::{Algebra, Given, Meaning, are_equal};
+use crate::polynomial::integer;
 use crate::random_terms::*;
 
 /// What algebra sees through, beside some that it does not.
@@ -34,11 +34,6 @@ fn signs(terms: &mut Terms, a: Term) -> Term {
     terms.sext(sign, terms.width(a))
 }
 
-fn evaluate(polynomial: &Polynomial, atoms: &[I256]) -> I256 {
-    let products = polynomial.0.iter();
-    products.map(|(factors, first)| factors.iter().fold(*first, |so_far, atom| so_far * atoms[atom.0])).sum()
-}
-
 proptest! {
     #![proptest_config(seeded(200))]
 
@@ -63,13 +58,13 @@ proptest! {
             let mut atoms = Vec::new();
             for (place, meaning) in (pool.len()..).zip(&algebra.meanings) {
                 atoms.push(match meaning {
-                    Meaning::Floor(polynomial, exponent) => evaluate(polynomial, &atoms) >> exponent,
-                    _ => program.result(place).as_i256(),
+                    Meaning::Floor(polynomial, exponent) => polynomial.evaluate(&atoms) >> exponent,
+                    _ => integer(program.result(place)),
                 });
             }
             for (place, term) in pool.iter().enumerate() {
                 let word = &algebra.words[term];
-                prop_assert_eq!(evaluate(&word.value, &atoms), program.result(place).as_i256());
+                prop_assert_eq!(word.value.evaluate(&atoms), integer(program.result(place)));
                 prop_assert!(program.result(place) <= word.greatest);
             }
         }

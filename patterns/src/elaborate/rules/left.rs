@@ -109,6 +109,9 @@ impl<'a> Draft<'a> {
         if let Some(number) = value.as_int() {
             return Ok(self.literal(number, span));
         }
+        if let Some(node) = self.float_literal(piece) {
+            return Ok(node);
+        }
         let entity = self.cx.entity(value);
         let kind = match entity {
             None if value.is_unset() => NodeKind::Value,
@@ -207,7 +210,7 @@ impl<'a> Draft<'a> {
         let program = &self.cx.program;
         let node = self.wrapped(node, wrapper, span)?;
         let operation = program.operation(node.op);
-        if operation.promises.iter().all(|(promised, _)| *promised != flag) {
+        if !program.flags_of(node.op).contains(flag) {
             return Err(error(span, format!("`{}` has no flag `{}`", operation.name, wrapper.name()), ""));
         }
         Ok(node)

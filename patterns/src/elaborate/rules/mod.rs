@@ -5,6 +5,7 @@ mod draft;
 mod emitted;
 mod facts;
 mod finish;
+mod floats;
 mod left;
 mod numbering;
 mod order;

@@ -107,6 +107,7 @@ impl<'a> Draft<'a> {
             (_, Some(Entity::Register(register)), _) => return self.hard_wired(*register, role, span),
             (Some(number), ..) => self.literal(number, span),
             (.., Role::Cond) => self.computed(NodeKind::ComputedCond, piece)?,
+            _ if let Some(node) = self.float_literal(piece) => node,
             _ => self.computed(NodeKind::Computed, piece)?,
         };
         self.placed(node, role, span)

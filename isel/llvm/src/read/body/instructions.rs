@@ -55,7 +55,6 @@ fn cast_op(word: &[u8]) -> Option<Op> {
 }
 
 fn flag(word: &[u8]) -> Option<Flags> {
-    let fast_math = host::FAST_MATH.iter();
     match word {
         b"nuw" => Some(Flags::NUW),
         b"nsw" => Some(Flags::NSW),
@@ -63,8 +62,8 @@ fn flag(word: &[u8]) -> Option<Flags> {
         b"disjoint" => Some(Flags::DISJOINT),
         b"nneg" => Some(Flags::NNEG),
         b"samesign" => Some(Flags::SAMESIGN),
-        b"fast" => Some(fast_math.fold(Flags::NONE, |all, (flag, _)| all | *flag)),
-        _ => fast_math.into_iter().find(|(_, name)| name.as_bytes() == word).map(|(flag, _)| *flag),
+        b"fast" => Some(Flags::FAST),
+        _ => Flags::FAST.iter().find(|(_, name)| name.as_bytes() == word).map(|(flag, _)| flag),
     }
 }
 
