@@ -211,9 +211,13 @@ impl Moves<'_> {
         if kind != RuleKind::Copy {
             return self.has(kind, class, None, u32::eq) || by_halves();
         }
-        // The allocator takes any copy of the whole register before it goes by halves, even one that is too narrow.
-        self.has(kind, class, Some(class), u32::ge)
-            || !self.has(kind, class, Some(class), u32::lt) && by_halves()
+        self.has(kind, class, Some(class), u32::ge) || !self.copies_too_little(class) && by_halves()
+    }
+
+    /// The allocator takes any copy of the whole register before it goes by halves, even one that is too narrow.
+    fn copies_too_little(&self, class: ClassId) -> bool {
+        let has = |fits| self.has(RuleKind::Copy, class, Some(class), fits);
+        has(u32::lt) && !has(u32::ge)
     }
 
     /// The rules that a class lacks, as they would be written.
@@ -255,6 +259,19 @@ fn unmoved(program: &Program) -> Vec<Diagnostic> {
         {
             for rule in (Moves { program, features }).missing(id, spills) {
                 lacks.entry(rule).or_default().add(program, processor, features);
+            }
+        }
+        // `--mattr` can bring a class to a processor that does not declare it. A hole there is refused when it is
+        // met, unless a narrow copy fills it.
+        for (processor, declared) in program.subtargets.declared() {
+            let added = class.condition.cases().iter().map(|case| declared | case.present);
+            for features in added.filter(|features| class.condition.holds(*features)) {
+                if (Moves { program, features }).copies_too_little(id) {
+                    lacks
+                        .entry(format!("Copy<{0}, {0}>", class.name))
+                        .or_default()
+                        .add(program, processor, features);
+                }
             }
         }
         errors.extend(lacks.iter().map(|(rule, processors)| {

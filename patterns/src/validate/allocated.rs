@@ -6,7 +6,9 @@
 use patsel_core::Op;
 
 use super::{Verdict, error};
-use crate::model::{ClassId, Instruction, Machine, NodeId, NodeKind, OperandKind, Program, Rule, RuleKind};
+use crate::model::{
+    ClassId, Instruction, Machine, NodeId, NodeKind, OperandKind, Program, RegisterId, Rule, RuleKind,
+};
 
 pub(super) fn check(rule: &Rule, machine: &Machine) -> Verdict {
     if !rule.kind.runs_after_allocation() {
@@ -14,6 +16,7 @@ pub(super) fn check(rule: &Rule, machine: &Machine) -> Verdict {
     }
     if let Some(class) = rule.class {
         serves_its_class(rule, class, machine)?;
+        keeps_its_source(rule, class, machine)?;
     }
     for (id, node) in rule.right() {
         if node.kind.as_op().is_some() && class_of(rule, id, machine).is_none() {
@@ -79,6 +82,31 @@ fn serves_its_class(rule: &Rule, class: ClassId, machine: &Machine) -> Verdict {
         }
     }
     Ok(())
+}
+
+/// Where a destination may be partly the source, as one pair may be of the next, writing it spoils the source.
+fn keeps_its_source(rule: &Rule, class: ClassId, machine: &Machine) -> Verdict {
+    let Some(source) = rule.nodes[rule.root].class.filter(|_| rule.kind == RuleKind::Copy) else {
+        return Ok(());
+    };
+    let is_source = |&input: &NodeId| rule.is_left(input) || rule.nodes[input].kind.as_op().is_some();
+    let Some((late, ..)) = rule.emitted().skip(1).find(|(.., inputs)| inputs.iter().any(is_source)) else {
+        return Ok(());
+    };
+    let [destinations, sources] = [class, source].map(|class| &machine.classes[class].members);
+    let spoils = |&to: &RegisterId| sources.iter().any(|&from| to != from && share_a_part(to, from, machine));
+    if destinations.iter().any(spoils) {
+        let message = "this reads `$source` after the destination is written, and the two may overlap";
+        return Err(error(rule.nodes[late].span, message, ""));
+    }
+    Ok(())
+}
+
+fn share_a_part(first: RegisterId, second: RegisterId, machine: &Machine) -> bool {
+    // A register comes after its halves.
+    let (earlier, later) = (first.min(second), first.max(second));
+    let mut halves = machine.registers[later].halves.into_iter().flatten();
+    earlier == later || halves.any(|half| share_a_part(earlier, half, machine))
 }
 
 /// The class of the register that `node` stands for, unless it is hard-wired or there is none.

@@ -236,7 +236,7 @@ pub type Arguments = Vec<Option<Rc<Expr>>>;
 #[derive(Clone, Default)]
 pub struct Template {
     pub fields: Vec<Slot>,
-    /// What watched fields were before an enclosing `let` set them.
+    /// What watched fields were before an enclosing `let` set them, and before any `let` after that.
     pub overridden: Vec<Slot>,
     /// A class's own parameters come first.
     pub locals: Vec<Local>,

@@ -104,7 +104,8 @@ impl Record {
         self.fields.iter().find(|field| field.name.strip_suffix(LATER) == Some(name))
     }
 
-    /// What its [`Sources::watched_fields`](crate::Sources::watched_fields) were before each enclosing `let`.
+    /// What its [`Sources::watched_fields`](crate::Sources::watched_fields) were before an enclosing `let`, and before each
+    /// `let` after that.
     pub fn overridden(&self) -> &[Field] {
         &self.overridden
     }

@@ -171,7 +171,10 @@ fn vectors() {
             "def : Pat<(store v32i32:$a, $p), (VSTORE $a, $p)> { let When = [{ alignment(result) >= «128|64» }]; }",
             " writes",
         ),
-        ("def : Spill<VR, (VSTORE $source, «$slot|(ADDI $slot, 128)»)>;", "writes memory"),
+        (
+            "def : Spill<VR, (VSTORE $source, $slot)>; «|let Alignment = 64 in def Loose : RegisterClass<[v128i8], [V]>; def : Spill<Loose, (VSTORE $source, $slot)>;»",
+            " writes",
+        ),
     ];
     judge(MACHINE, &cases);
 }

@@ -190,6 +190,17 @@ fn code_that_follows_allocation_is_plain() {
         ("def I : Unary<[{ a }]>; «|def : Copy<Low, Low, (MOV i8:$source)>;»", "leave out i32"),
         ("def I : Unary<[{ a }]>; «|def Wide : RegisterClass<[i64], [R0, R1]>;»", "no `Copy<Wide, Wide>`"),
         (
+            "def I : Unary<[{ a }]>; «|let Predicates = [Extra] in def Wide : RegisterClass<[i64], [R0, R1]>;»",
+            "no `Copy<Wide, Wide>` rule on `plain` with `+extra`",
+        ),
+        (
+            "def I : Unary<[{ a }]>; def A : Register<\"a\", [R0, R1]>; def B : Register<\"b\", [«R2, R3|R1, R2»]>;
+             def Pairs : RegisterClass<[i64], [A, B]>; def SAME : Unary<[{ a }], Pairs>;
+             def OR : Instruction<(outs Pairs:$d), (ins Pairs:$a, Pairs:$b), \"or $d, $a, $b\", [{ a | b }]>;
+             def : Copy<Pairs, Pairs, (OR (SAME $source), $source)>;",
+            "may overlap",
+        ),
+        (
             "def I : Unary<[{ a }]>; def J : Jump { «|let Defs = [R3];» } def : Pat<(br $to), (J $to)>;",
             "changes `R3`",
         ),
@@ -254,6 +265,10 @@ fn an_outer_let_does_not_drop_a_predicate_in_silence() {
         (
             "multiclass M { let Predicates = [Extra] in def _r : Combine<(or $x, $x), (value $x)>; }
              let Predicates = [Other«, Extra|»] in defm m : M;",
+            "warning: this `let` drops `Extra`",
+        ),
+        (
+            "let Predicates = [Extra] in def I : Unary<[{ a }]> { let Predicates = [Other«, Extra|»]; }",
             "warning: this `let` drops `Extra`",
         ),
         (

@@ -404,6 +404,6 @@ impl Binder<'_> {
             let note = "a field hides a template argument of the same name";
             return self.machine.report(error.at(binding.value.span, "this is the field").note(note));
         }
-        self.change(|machine, template| machine.apply_let(template, binding));
+        self.change(|machine, template| machine.apply_inner_let(template, binding));
     }
 }

@@ -114,13 +114,20 @@ impl Machine {
     /// Applies a `let ... in` that encloses the record.
     pub fn apply_outer_let(&mut self, template: &mut Template, binding: &Let) -> Outcome<()> {
         if self.watched_fields.contains(&&*self.names[binding.name]) {
-            let old = template.position(binding.name).map(|index| template.fields[index].clone());
-            template.overridden.extend(old);
+            template.keep_overridden(binding.name);
         }
         self.apply_let(template, binding)
     }
 
-    pub fn apply_let(&mut self, template: &mut Template, binding: &Let) -> Outcome<()> {
+    /// Applies a `let` in the record's body. It is meant to replace a class's value, but hardly an enclosing `let`'s.
+    pub fn apply_inner_let(&mut self, template: &mut Template, binding: &Let) -> Outcome<()> {
+        if template.overridden.iter().any(|slot| slot.name == binding.name) {
+            template.keep_overridden(binding.name);
+        }
+        self.apply_let(template, binding)
+    }
+
+    fn apply_let(&mut self, template: &mut Template, binding: &Let) -> Outcome<()> {
         let Let { name, span, .. } = *binding;
         self.charge(1 + template.fields.len() / 16, span)?;
         let later = || template.position(self.names.find(&format!("{}{LATER}", self.names[name]))?);
@@ -189,6 +196,10 @@ impl Machine {
 }
 
 impl Template {
+    fn keep_overridden(&mut self, name: Symbol) {
+        self.overridden.extend(self.position(name).map(|index| self.fields[index].clone()));
+    }
+
     /// What copying it or making a record of it costs.
     pub(super) fn size(&self) -> usize {
         1 + self.fields.len()
