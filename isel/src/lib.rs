@@ -186,6 +186,7 @@ pub mod select {
 /// ```
 #[cfg(feature = "backend")]
 pub mod backend {
+    pub use patsel_backend::{Alias, FloatAbi, FramePointer, Vocabulary};
     pub use patsel_backend::{Architecture, Configuration, RelocationModel, Syntax, Target, Tuning};
     pub use patsel_backend::{Argument, Assigner, CallingConvention};
     pub use patsel_backend::{Assembly, Compiler, Error, Options, Pass, Report};

@@ -6,7 +6,7 @@ const ADD: &str =
     "define i64 @f(i64 %a, i64 %b) #0 {\n  %s = shl i64 %a, 2\n  %r = add i64 %s, %b\n  ret i64 %r\n}\n";
 
 /// The exit status, and all that was printed.
-fn compile(text: &str, flags: &str) -> (i32, String) {
+pub fn compile(text: &str, flags: &str) -> (i32, String) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("in.ll"), text).unwrap();
     let mut command = patsel("in.ll".as_ref(), flags.split_whitespace());
@@ -15,7 +15,7 @@ fn compile(text: &str, flags: &str) -> (i32, String) {
 }
 
 #[track_caller]
-fn check(text: &str, flags: &str, status: i32, words: &[&str]) {
+pub fn check(text: &str, flags: &str, status: i32, words: &[&str]) {
     let (found, printed) = compile(text, flags);
     assert!(found == status && words.iter().all(|word| printed.contains(word)), "status {found}: {printed}");
 }
@@ -70,8 +70,8 @@ fn what_is_not_supported_is_named_at_its_place() {
             "in.ll:2:",
         ),
         (
-            "define i32 @f(ptr %p) {\n  %v = load atomic i32, ptr %p acquire, align 2\n  ret i32 %v\n}",
-            "alignment 2",
+            "define i24 @f(ptr %p) {\n  %v = load atomic i24, ptr %p acquire, align 4\n  ret i24 %v\n}",
+            "atomic access to i24",
             "in.ll:2:",
         ),
         (

@@ -83,8 +83,35 @@ pub fn run_on_host(modules: &[PathBuf], folder: &Path) -> String {
 }
 
 impl Machine {
+    /// One without a C library, whose subtarget patsel learns from what clang writes in the IR.
+    pub fn bare(
+        name: &'static str,
+        triple: &'static str,
+        clang: &'static str,
+        qemu: &'static str,
+    ) -> Machine {
+        Machine { name, triple, flags: "", clang, qemu, library: Library::Bare }
+    }
+
+    fn clang(&self) -> Command {
+        let mut clang = llvm("clang");
+        clang.arg(format!("--target={}", self.triple)).args(self.clang.split(' ')).arg("-w");
+        if self.library < Library::Hosted32 {
+            clang.args(["-ffreestanding", "-nostdlib", "-fno-pic"]);
+        }
+        clang
+    }
+
+    pub fn c_to_ir(&self, source: &Path, flags: &str, module: &Path) {
+        output_of(
+            self.clang().args(flags.split(' ')).args(["-S", "-emit-llvm", "-o"]).args([module, source]),
+        );
+    }
+
     fn flags(&self) -> impl Iterator<Item = String> {
-        [format!("--mtriple={}", self.triple)].into_iter().chain(self.flags.split(' ').map(String::from))
+        [format!("--mtriple={}", self.triple)]
+            .into_iter()
+            .chain(self.flags.split_whitespace().map(String::from))
     }
 
     pub fn with_patsel(&self, module: &Path, folder: &Path) -> PathBuf {
@@ -111,15 +138,24 @@ impl Machine {
         assembly
     }
 
+    /// GNU's assembler must take the text too, on the machines for which Debian has one.
+    pub fn assemble_with_gnu(&self, assembly: &Path) {
+        if self.library >= Library::Hosted32 {
+            let mut assembler = Command::new(format!("{}-as", self.triple.replace("armv7a", "arm")));
+            output_of(
+                assembler.arg("--fatal-warnings").arg(assembly).arg("-o").arg(assembly.with_extension("o")),
+            );
+        }
+    }
+
     /// Links a program, and gives what it prints.
     pub fn run(&self, assemblies: &[PathBuf], folder: &Path) -> String {
         let program = folder.join("program");
-        let mut link = llvm("clang");
-        link.arg(format!("--target={}", self.triple)).args(self.clang.split(' '));
-        link.args(["-w", "-O1", "-static", "-fuse-ld=lld"]).args(assemblies);
+        let mut link = self.clang();
+        link.args(["-O1", "-static", "-fuse-ld=lld"]).args(assemblies);
         match self.library {
             Library::Hosted | Library::Hosted32 => link.arg("-lm"),
-            _ => link.args(["-ffreestanding", "-nostdlib", "-fno-pic"]).arg(here("runtime.c")),
+            _ => link.arg(here("runtime.c")),
         };
         output_of(link.arg("-o").arg(&program));
         output_of(Command::new("timeout").args(["60", self.qemu]).arg(program))

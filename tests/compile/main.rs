@@ -1,9 +1,11 @@
 //! `patsel compile`: the assembly that it writes, and what that assembly does when it runs.
 
 mod built;
+mod conventions;
 mod expected;
 mod flags;
 mod growth;
+mod honoured;
 mod machines;
 mod random;
 mod running;

@@ -18,24 +18,36 @@ pub fn compare(ours: &str, reference: &str, folder: &Path) {
     assert!(ours == reference, "{}: the first line that differs, from 0, is {wrong:?}", folder.display());
 }
 
-/// Runs each file of `programs/`. One whose name starts with `hosted` needs the C library.
+/// Runs each file of `programs/`. One whose name starts with `hosted` needs the C library. One with `; prints`
+/// lines must print those, where LLVM itself has other freedoms or faults.
 pub fn programs(machine: &Machine) {
     for input in inputs("programs") {
         let name = input.file_stem().unwrap().to_str().unwrap();
         if machine.library >= Library::Hosted32 || !name.starts_with("hosted") {
             let (folder, modules) = (folder(machine, name), [input.clone(), crate::here("show.ll")]);
             let assemblies = modules.each_ref().map(|module| machine.with_patsel(module, &folder));
-            compare(&machine.run(&assemblies, &folder), &run_on_host(&modules, &folder), &folder);
+            let text = fs::read_to_string(&input).unwrap();
+            let stated: String = text
+                .lines()
+                .filter_map(|line| Some(format!("{}\n", line.strip_prefix("; prints ")?)))
+                .collect();
+            let reference = if stated.is_empty() { run_on_host(&modules, &folder) } else { stated };
+            compare(&machine.run(&assemblies, &folder), &reference, &folder);
+            machine.assemble_with_gnu(&assemblies[0]);
             fs::remove_dir_all(folder).unwrap();
         }
     }
 }
 
 /// `SEEDS=100..200` runs other programs than the usual few.
-pub fn random_programs(machine: &Machine) {
-    let seeds = std::env::var("SEEDS").unwrap_or("4..6".into());
+pub fn seeds(usual: &str) -> std::ops::Range<u64> {
+    let seeds = std::env::var("SEEDS").unwrap_or(usual.into());
     let (first, end) = seeds.split_once("..").expect("SEEDS is a range");
-    for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+pub fn random_programs(machine: &Machine) {
+    for seed in seeds("4..6") {
         let folder = folder(machine, &seed.to_string());
         let modules = [folder.join("even.ll"), folder.join("odd.ll"), crate::here("show.ll")];
         // patsel brings its own helpers for 128-bit integers, and llc does not.

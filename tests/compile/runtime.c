@@ -1,11 +1,15 @@
-// What test programs need on a 32-bit target that has no C library.
+// What test programs need on a target that has no C library.
 
 typedef __SIZE_TYPE__ size;
 typedef __UINT32_TYPE__ u32;
 typedef __UINT64_TYPE__ u64;
 typedef __INT64_TYPE__ i64;
 
+#if defined(__arm__)
+enum { WRITE = 4, EXIT = 1 };
+#else
 enum { WRITE = 64, EXIT = 93 };
+#endif
 
 static void ask_linux(long service, long first, const void *second, long third) {
 #if defined(__riscv)
@@ -13,6 +17,11 @@ static void ask_linux(long service, long first, const void *second, long third) 
                    :
                    : "r"(service), "r"(first), "r"(second), "r"(third)
                    : "a0", "a1", "a2", "a7", "memory");
+#elif defined(__arm__)
+  __asm__ volatile("mov r7, %0; mov r0, %1; mov r1, %2; mov r2, %3; svc #0"
+                   :
+                   : "r"(service), "r"(first), "r"(second), "r"(third)
+                   : "r0", "r1", "r2", "r7", "memory");
 #elif defined(__hexagon__)
   __asm__ volatile("r6 = %0\n r0 = %1\n r1 = %2\n r2 = %3\n trap0(#1)"
                    :
@@ -78,3 +87,22 @@ void *__hexagon_memcpy_likely_aligned_min32bytes_mult8bytes(void *, const void *
 SHIFT(__ashldi3, u64, <<=)
 SHIFT(__lshrdi3, u64, >>=)
 SHIFT(__ashrdi3, i64, >>=)
+
+#if defined(__riscv) && __riscv_xlen == 32
+// For what the processor cannot do itself. The programs have one thread.
+#define NAMED(name, bytes) __asm__("__atomic_" #name "_" #bytes)
+#define UPDATE(name, T, bytes, new) \
+  T name##bytes(T *, T) NAMED(name, bytes); \
+  T name##bytes(T *cell, T a) { T old = *cell; *cell = new; return old; }
+#define ATOMICS(T, bytes) \
+  UPDATE(store, T, bytes, a) UPDATE(exchange, T, bytes, a) \
+  UPDATE(fetch_add, T, bytes, old + a) UPDATE(fetch_nand, T, bytes, ~(old & a)) \
+  T load##bytes(T *) NAMED(load, bytes); \
+  T load##bytes(T *cell) { return *cell; } \
+  _Bool swap##bytes(T *, T *, T) NAMED(compare_exchange, bytes); \
+  _Bool swap##bytes(T *cell, T *expected, T new) { return *cell == *expected ? (*cell = new, 1) : (*expected = *cell, 0); }
+ATOMICS(unsigned char, 1)
+ATOMICS(unsigned short, 2)
+ATOMICS(u32, 4)
+ATOMICS(u64, 8)
+#endif

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 ///
 /// Both methods are called for each value in turn. They give it one place, or several of one type, low
 /// bits first. A place may have the value's type, another type of its size, or a wider integer type, to
-/// which it is extended as its attributes ask.
+/// which it is extended as its attributes ask. A float may also lie in a wider float's place, below ones.
 pub trait CallingConvention: Send + Sync {
     /// Places an argument.
     fn argument(&self, argument: &Argument, places: &mut Assigner);
@@ -17,6 +17,12 @@ pub trait CallingConvention: Send + Sync {
     /// Places a result. If any goes on the stack or is indirect, all are returned through a hidden
     /// first argument instead.
     fn result(&self, result: &Argument, places: &mut Assigner);
+
+    /// The type of the pieces into which the bits of `vector` are cut, the last one padded. That is a number, or a
+    /// longer vector of the same lanes. With `None`, it goes as the registers hold it, or else lane by lane.
+    fn vector_piece(&self, _vector: Type) -> Option<Type> {
+        None
+    }
 
     /// The registers in which unnamed arguments may arrive. Those that the named ones leave free are
     /// stored just below the stack arguments, so that a `va_list` is a pointer into both.
@@ -66,6 +72,8 @@ pub struct Argument {
     pub is_homogeneous: bool,
     /// Whether its aggregate is an array.
     pub is_array: bool,
+    /// The vector that it is, or is a lane or a [piece](CallingConvention::vector_piece) of.
+    pub vector: Option<Type>,
     pub(crate) extent: Extent,
 }
 
@@ -106,6 +114,8 @@ pub struct Assigner {
     /// A bit for each register unit.
     taken: [u64; 8],
     pub(crate) stack_size: u32,
+    /// The largest alignment of a place on the stack.
+    pub(crate) stack_align: u32,
     pub(crate) stack_base: Option<PhysReg>,
     pub(crate) is_indirect: bool,
     pub(crate) places: SmallVec<[Place; 8]>,
@@ -113,8 +123,18 @@ pub struct Assigner {
 
 impl Assigner {
     pub(crate) fn new(tables: &'static Tables, convention: Convention, is_variadic: bool) -> Assigner {
-        let (taken, stack_size, stack_base, is_indirect, places) = Default::default();
-        Assigner { convention, is_variadic, tables, taken, stack_size, stack_base, is_indirect, places }
+        let (taken, stack_size, stack_align, stack_base, is_indirect, places) = Default::default();
+        Assigner {
+            convention,
+            is_variadic,
+            tables,
+            taken,
+            stack_size,
+            stack_align,
+            stack_base,
+            is_indirect,
+            places,
+        }
     }
 
     /// Whether neither `register` nor any that overlaps it has been given out or skipped.
@@ -155,10 +175,12 @@ impl Assigner {
         true
     }
 
-    /// Puts a piece of type `ty` on the stack, in `size` bytes at the next multiple of `align`.
+    /// Puts a piece of type `ty` on the stack, in `size` bytes at the next multiple of `align`. If that is more than
+    /// the stack pointer has, the caller aligns it for the call.
     pub fn stack(&mut self, ty: Type, size: u32, align: u32) {
         let offset = self.stack_size.checked_next_multiple_of(align.max(1)).unwrap_or(u32::MAX);
         self.stack_size = offset.saturating_add(size);
+        self.stack_align = self.stack_align.max(align);
         self.places.push(Place { ty, location: Location::Stack(offset) });
     }
 

@@ -20,12 +20,14 @@ mod passes;
 mod select;
 mod target;
 mod trace;
+mod vocabulary;
 
 pub use convention::{Argument, Assigner, CallingConvention};
 pub use driver::{Assembly, Compiled, Compiler, Report};
 #[doc(hidden)]
 pub use driver::{passing, recording};
-pub use options::{Error, Options, unknown};
+pub use options::{Error, FramePointer, Options, unknown};
 pub use pass::Pass;
 pub use select::{Description, Emitter};
-pub use target::{Architecture, Configuration, RelocationModel, Syntax, Target, Tuning};
+pub use target::{Architecture, Configuration, FloatAbi, RelocationModel, Syntax, Target, Tuning};
+pub use vocabulary::{Alias, Vocabulary};

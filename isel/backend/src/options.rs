@@ -1,6 +1,6 @@
 //! What the caller asks for, and what it hears back.
 
-use crate::{Pass, RelocationModel};
+use crate::{FloatAbi, Pass, RelocationModel};
 use std::fmt;
 
 /// How to compile. Start from the default, under which the module and its functions' attributes decide.
@@ -9,14 +9,26 @@ use std::fmt;
 pub struct Options {
     /// The target, such as `riscv64-unknown-linux-gnu`.
     pub triple: Option<String>,
+    /// The first part of the triple, in place of the one that it has.
+    pub architecture: Option<String>,
     /// The processor.
     pub cpu: Option<String>,
     /// Features to add or remove, such as `+m,-c`.
     pub features: String,
     /// The name of the ABI, on a target that has several.
     pub abi: Option<String>,
+    /// Whether floats are passed in float registers, where the triple is not to decide.
+    pub float_abi: Option<FloatAbi>,
     /// How addresses are found.
     pub relocation_model: RelocationModel,
+    /// How far away symbols may be, by LLVM's name: `tiny`, `small`, `kernel`, `medium` or `large`.
+    pub code_model: Option<String>,
+    /// Which functions keep a frame pointer, besides those that ask for one.
+    pub frame_pointer: FramePointer,
+    /// Whether each function has a section of its own.
+    pub function_sections: bool,
+    /// Whether each variable has.
+    pub data_sections: bool,
     /// Rules, or groups of them, that must not fire.
     pub disabled_rules: Vec<String>,
     /// The passes after which each function is shown in `Report::log`.
@@ -28,6 +40,19 @@ pub struct Options {
     /// With this, `Report::recording` has every firing, and a close look at what comes from these bytes of the source.
     #[doc(hidden)]
     pub recording: Option<std::ops::Range<u32>>,
+}
+
+/// Which functions keep a frame pointer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FramePointer {
+    /// Only those that need one.
+    #[default]
+    None,
+    /// Those that make calls.
+    NonLeaf,
+    /// All.
+    All,
 }
 
 /// Why a file was not compiled.

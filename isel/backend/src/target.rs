@@ -1,13 +1,14 @@
 //! What a target's Rust supplies, beside what the macro makes of its `.pat` files.
 
-use crate::CallingConvention;
 use crate::select::Description;
+use crate::{CallingConvention, Vocabulary};
 use patsel_core::{FeatureSet, Type};
 use patsel_machine::{FrameRules, Function, PhysReg};
 
 /// A family of processors.
 ///
-/// If its rules declare a feature named `pic`, the engine sets it for position-independent code.
+/// If its rules declare a feature named `pic`, the engine sets it for position-independent code. It asks for a code
+/// model other than the small one in the same way, by a feature such as `code-model-medium`.
 pub trait Target: Sync {
     /// What the macro made of its rules.
     fn description(&self) -> &'static Description;
@@ -20,6 +21,18 @@ pub trait Target: Sync {
 
     /// The roles of registers, and the code that makes a frame.
     fn frame(&self, configuration: &Configuration) -> Box<dyn FrameRules>;
+
+    /// The names that it knows beyond its rules' own. Without this, a processor or a feature that a function's
+    /// attributes name and the rules lack is passed over.
+    fn vocabulary(&self) -> Option<Vocabulary> {
+        None
+    }
+
+    /// The features that a module flag of its own stands for, as an attribute would list them. They serve the top of
+    /// the file, and functions that list none. `None` if it does not know the flag.
+    fn features_of_flag(&self, _name: &str, _value: &str) -> Option<String> {
+        None
+    }
 
     /// Features that follow from a function's convention and type, as `--mattr` takes them.
     fn features_of(&self, _signature: &patsel_ir::Signature) -> &'static str {
@@ -66,14 +79,29 @@ pub struct Architecture {
 pub struct Configuration {
     /// The whole triple.
     pub triple: String,
-    /// The processor's name.
+    /// The triple's environment without its version, such as `gnueabihf` or `android`. It is empty if there is none.
+    pub environment: String,
+    /// The processor's name, which may be an alias.
     pub cpu: String,
     /// Its features, with all that they imply.
     pub features: FeatureSet,
     /// The ABI that `--target-abi` or the module names.
     pub abi: Option<String>,
+    /// What `--float-abi` asks for.
+    pub float_abi: Option<FloatAbi>,
     /// Whether the code may be loaded anywhere.
     pub relocation_model: RelocationModel,
+    /// What the options give every function.
+    pub(crate) attributes: patsel_ir::Attributes,
+}
+
+/// Where floats are passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FloatAbi {
+    /// As integers are.
+    Soft,
+    /// In float registers.
+    Hard,
 }
 
 /// How code finds the addresses of symbols.
@@ -107,14 +135,25 @@ pub struct Tuning {
     pub tail_calls: bool,
     /// Whether a call through a pointer may, though it is not `musttail`.
     pub indirect_tail_calls: bool,
+    /// Whether a call of a weak function that may be absent may.
+    pub weak_tail_calls: bool,
+    /// The C library's `long double`. Unless it is `fp128`, the library has no functions on that.
+    pub long_double: Type,
     /// The bits in the signed offset of a load or a store.
     pub offset_bits: u32,
     /// The bits in the signed offset that a relocation may add to a symbol.
     pub symbol_offset_bits: u32,
+    /// Whether static code finds symbols by their distance from itself, and so cannot find an absent weak one.
+    pub relative_symbols: bool,
+    /// Whether the assembler takes a name in quotes as the target of a call. If not, the call goes through a register.
+    pub calls_quoted_names: bool,
     /// The register that points to the thread's variables, if there is one.
     pub thread_pointer: Option<PhysReg>,
     /// Whether other threads see plain loads and stores soon enough to build atomic operations from them.
     pub has_atomics: bool,
+    /// The most bits that an atomic operation takes without a lock, if not those of a pointer. Wider ones call the
+    /// `__atomic_` functions. For others, what no rule takes calls the `__sync_` functions.
+    pub atomic_bits: Option<u32>,
     /// The address spaces, below 16, that loads and stores reach, if they are not all one memory.
     pub address_spaces: Option<&'static [u8]>,
 }
@@ -130,10 +169,15 @@ impl Default for Tuning {
             jump_table_cases: 5,
             tail_calls: true,
             indirect_tail_calls: true,
+            weak_tail_calls: true,
+            long_double: Type::F128,
             offset_bits: 12,
             symbol_offset_bits: 25,
+            relative_symbols: false,
+            calls_quoted_names: true,
             thread_pointer: None,
             has_atomics: true,
+            atomic_bits: None,
             address_spaces: None,
         }
     }
@@ -153,4 +197,11 @@ impl Default for Syntax {
     fn default() -> Syntax {
         Syntax { type_prefix: '@', function_align: 4 }
     }
+}
+
+/// Whether every assembler takes `name` without quotes.
+pub(crate) fn is_bare(name: &str) -> bool {
+    let is_plain = |letter: u8| letter.is_ascii_alphanumeric() || matches!(letter, b'_' | b'.' | b'$');
+    let first = name.strip_prefix('.').unwrap_or(name).bytes().next();
+    first.is_some_and(|first| first != b'$' && !first.is_ascii_digit()) && name.bytes().all(is_plain)
 }

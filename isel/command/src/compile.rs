@@ -2,8 +2,9 @@
 
 use crate::failure::{Failure, Outcome, tell};
 use crate::files;
+use crate::target_flags::TargetFlags;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use patsel_backend::{Compiler, Error, Options, Pass, RelocationModel, Report, Target};
+use patsel_backend::{Compiler, Error, Pass, Report, Target};
 use patsel_ir::Source;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -23,6 +24,18 @@ pub struct Compile {
     output: Option<PathBuf>,
     #[command(flatten)]
     target: TargetFlags,
+    /// Give each function a section of its own
+    #[arg(long, help_heading = "Output")]
+    function_sections: bool,
+    /// Give each variable a section of its own
+    #[arg(long, help_heading = "Output")]
+    data_sections: bool,
+    /// What to write
+    #[arg(long = "filetype", value_name = "TYPE", value_parser = ["asm"], help_heading = "Output")]
+    _filetype: Option<String>,
+    /// Taken for llc's sake: every level gives the same code
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3"], help_heading = "Output")]
+    _level: Option<String>,
     /// Show each function after these passes, on standard error
     #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_parser(), help_heading = "Debugging")]
     print_after: Vec<Pass>,
@@ -35,39 +48,6 @@ pub struct Compile {
     /// Show the time that each pass takes
     #[arg(long, help_heading = "Debugging")]
     time_passes: bool,
-}
-
-/// The flags that choose a subtarget. Without them, the module and its functions' attributes decide.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Target")]
-pub struct TargetFlags {
-    /// The target's triple [default: the module's]
-    #[arg(long, value_name = "TRIPLE")]
-    mtriple: Option<String>,
-    /// The processor [default: each function's target-cpu]
-    #[arg(long, value_name = "CPU")]
-    mcpu: Option<String>,
-    /// Features to add or remove, such as +m,-c
-    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
-    mattr: Vec<String>,
-    /// The ABI, on a target that has several [default: the module's]
-    #[arg(long, value_name = "ABI")]
-    target_abi: Option<String>,
-    /// How addresses are found
-    #[arg(long, value_name = "MODEL", default_value = "static", value_parser = ["static", "pic"])]
-    relocation_model: String,
-}
-
-impl TargetFlags {
-    pub fn options(self) -> Options {
-        let mut options = Options::default();
-        (options.triple, options.cpu, options.abi) = (self.mtriple, self.mcpu, self.target_abi);
-        options.features = self.mattr.join(",");
-        if self.relocation_model == "pic" {
-            options.relocation_model = RelocationModel::Pic;
-        }
-        options
-    }
 }
 
 fn pass_parser() -> impl TypedValueParser<Value = Pass> {
@@ -85,7 +65,11 @@ pub fn failure(error: Error, source: &Source) -> Failure {
 
 impl Compile {
     pub fn run(self, targets: &[&dyn Target]) -> Outcome {
+        if self.target.asks_for_help() {
+            return self.target.tell_names(&self.input, targets);
+        }
         let mut options = self.target.options();
+        (options.function_sections, options.data_sections) = (self.function_sections, self.data_sections);
         (options.print_after, options.disabled_rules) = (self.print_after, self.disable_rule);
         (options.trace, options.time_passes) = (self.trace, self.time_passes);
         let output = self.output.unwrap_or_else(|| match files::is_standard_stream(&self.input) {

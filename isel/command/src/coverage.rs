@@ -1,9 +1,10 @@
 //! `patsel coverage`.
 
-use crate::compile::{TargetFlags, failure};
+use crate::compile::failure;
 use crate::failure::{Failure, Outcome};
 use crate::files;
 use crate::rule_file::Loaded;
+use crate::target_flags::TargetFlags;
 use patsel_backend::{Compiler, Report, Target};
 use patsel_core::{FeatureSet, Op};
 use patsel_patterns::model::{NodeKind, Rule, RuleKind};

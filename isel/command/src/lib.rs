@@ -16,6 +16,7 @@ mod rule_file;
 mod run;
 #[cfg(unix)]
 mod signals;
+mod target_flags;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::Failure;

@@ -1,8 +1,9 @@
 //! `patsel run`.
 
-use crate::compile::{TargetFlags, failure};
+use crate::compile::failure;
 use crate::failure::{Failure, Outcome};
 use crate::files;
+use crate::target_flags::TargetFlags;
 use patsel_backend::{Compiler, Report, Target};
 use patsel_core::Type;
 use patsel_ir::{Definition, Extension, GlobalId, Module, Parameter};

@@ -22,8 +22,8 @@ pub use function::{Access, AtomicOp, Block, Call, Case, Edge, Function, Ordering
 pub use intrinsic::{Coordinate, Intrinsic};
 pub use layout::{Align, DataLayout};
 pub use module::{
-    Abi, Address, Attributes, Base, Chunk, Convention, Definition, Extension, Global, GlobalId, Header,
-    Label, Linkage, Module, Parameter, Signature, Structor, ThreadLocal, Variable, Visibility,
+    Abi, Address, Attribute, Attributes, Base, Chunk, Convention, Definition, Extension, Global, GlobalId,
+    Header, Hook, Label, Linkage, Module, Parameter, Signature, Structor, ThreadLocal, Variable, Visibility,
 };
 pub use pointer::PointerType;
 pub use types::{Aggregate, Types};

@@ -21,8 +21,8 @@ pub struct Module {
     pub constructors: Vec<Structor>,
     /// `llvm.global_dtors`, in the file's order.
     pub destructors: Vec<Structor>,
-    /// The module flags that are a number or a string, such as `PIC Level` and `target-abi`.
-    pub flags: Vec<(String, String)>,
+    /// The module flags, such as `PIC Level` and `target-abi`.
+    pub flags: Vec<Attribute>,
 }
 
 impl Module {
@@ -45,9 +45,9 @@ impl Module {
         (0..self.globals.len() as u32).map(GlobalId)
     }
 
-    /// The value of a module flag; a number is in decimal.
+    /// The value of a module flag.
     pub fn flag(&self, name: &str) -> Option<&str> {
-        self.flags.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+        self.flags.iter().find(|flag| flag.name == name).map(|flag| flag.value.as_str())
     }
 }
 
@@ -57,6 +57,16 @@ impl Index<GlobalId> for Module {
     fn index(&self, id: GlobalId) -> &Global {
         &self.globals[id.index()]
     }
+}
+
+/// A module flag, or an attribute that has no field of its own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Attribute {
+    pub name: String,
+    /// Empty if there is none. A number is in decimal, and the strings of a list have commas between them.
+    pub value: String,
+    /// Where the source has it.
+    pub offset: u32,
 }
 
 /// A place in [`Module::globals`].
@@ -116,6 +126,10 @@ pub struct Global {
     pub comdat: Option<String>,
     /// As written, else a variable's type's, else one.
     pub align: Align,
+    /// Whether `llvm.used` lists it, so that the linker must keep it.
+    pub is_retained: bool,
+    /// Those of its attributes that may ask something of a back end, which must honour or refuse each.
+    pub other_attributes: Vec<Attribute>,
     pub definition: Definition,
 }
 
@@ -134,6 +148,8 @@ impl Global {
             section: None,
             comdat: None,
             align: Align::ONE,
+            is_retained: false,
+            other_attributes: Vec::new(),
             definition,
         }
     }
@@ -226,8 +242,19 @@ pub struct Header {
     pub cpu: Option<Arc<str>>,
     /// Its `target-features`.
     pub features: Option<Arc<str>>,
+    /// What it calls first, and what it calls before each return.
+    pub entry_hook: Option<Hook>,
+    pub exit_hook: Option<Hook>,
     /// Whether this module defines it.
     pub has_body: bool,
+}
+
+/// A profiler's function, which takes the return address of the function that calls it.
+#[derive(Clone, Copy, Debug)]
+pub struct Hook {
+    pub name: &'static str,
+    /// The calling function, if the hook takes its address first.
+    pub function: Option<GlobalId>,
 }
 
 /// What a function takes and gives.
@@ -282,6 +309,8 @@ pub struct Abi {
     pub byval: Option<u32>,
     /// The alignment of what a pointer points to.
     pub align: Align,
+    /// Its own alignment on the stack, if `alignstack` gives one.
+    pub stack_align: Option<Align>,
     /// Whether it points to where the result goes.
     pub sret: bool,
     /// Whether it is marked `inreg`.
@@ -309,6 +338,7 @@ impl Abi {
             extension: if self.extension == Extension::None { declared.extension } else { self.extension },
             byval: self.byval.or(declared.byval),
             align: if self.byval.is_none() && declared.byval.is_some() { declared.align } else { self.align },
+            stack_align: self.stack_align.or(declared.stack_align),
             sret: self.sret || declared.sret,
             inreg: self.inreg || declared.inreg,
         }
@@ -365,6 +395,12 @@ impl Attributes {
     pub const SPECIAL_FRAME: Attributes = Attributes(1 << 8);
     /// `ssp`, `sspstrong` or `sspreq`.
     pub const STACK_PROTECTOR: Attributes = Attributes(1 << 9);
+    /// `"frame-pointer"="non-leaf"`, with or without `-no-reserve`.
+    pub const FRAME_POINTER_IF_CALLS: Attributes = Attributes(1 << 10);
+    /// `"frame-pointer"="reserved"` or `"non-leaf"`: the register holds nothing else.
+    pub const RESERVES_FRAME_POINTER: Attributes = Attributes(1 << 11);
+    /// `"no-jump-tables"="true"`.
+    pub const NO_JUMP_TABLES: Attributes = Attributes(1 << 12);
 
     #[inline]
     pub fn contains(self, other: Attributes) -> bool {

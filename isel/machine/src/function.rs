@@ -79,6 +79,8 @@ pub struct FrameNeeds {
     pub dynamic_stack: bool,
     /// Whether the body reads the frame pointer.
     pub frame_pointer: bool,
+    /// Whether the frame pointer's register must hold nothing else, even if the function has no use for it.
+    pub reserves_frame_pointer: bool,
     /// Whether it calls something like `setjmp`.
     pub returns_twice: bool,
 }

@@ -79,12 +79,13 @@ impl Function {
         }
     }
 
-    /// Appends the jump tables and constants, if any, after a directive that changes to the read-only section.
+    /// Whether it has jump tables or constants.
+    pub fn has_data(&self) -> bool {
+        !self.jump_tables.is_empty() || !self.constants.is_empty()
+    }
+
+    /// Appends the jump tables and constants, which belong in a read-only section.
     pub fn write_data(&self, machine: &Machine, out: &mut Vec<u8>) {
-        if self.jump_tables.is_empty() && self.constants.is_empty() {
-            return;
-        }
-        out.extend_from_slice(b"\t.section\t.rodata\n");
         let start = |prefix: &[u8], number, align: u32, out: &mut Vec<u8>| {
             out.extend_from_slice(b"\t.p2align\t");
             write_number(align.max(1).ilog2(), out);

@@ -15,15 +15,19 @@ let Types = [f16, f32, f64, f128] in {
   def : Lower<(select $c, AnyFloat:$a, $b), (bitcast (select $c, (bitcast $a), (bitcast $b)))>;
 }
 
-// LLVM's intrinsics of these names, in which a NaN wins.
-class UnlessNaN<Op op> : FloatBinaryOp<[{ if float_is_nan(a) || float_is_nan(b) { ones(a) } else { Otherwise } }]> {
+// LLVM's intrinsics of these names, in which a NaN wins. The result is then the quiet NaN that has no payload.
+class UnlessNaN<Op op> : FloatBinaryOp<[{
+  let nan = if width(a) == 16 { 0x7e << 8 } else if width(a) == 32 { 0x7fc << 20 } else if width(a) == 64 { 0x7ff8 << 48 } else { 0x7fff8 << 108 };
+  if float_is_nan(a) || float_is_nan(b) { nan } else { Otherwise }
+}]> {
   code Otherwise = op.Semantics;
 }
 def minimum : UnlessNaN<minnum>;
 def maximum : UnlessNaN<maxnum>;
 let Types = [f32, f64, f128] in {
-  def : Lower<(minimum $a, $b), (select (fcmp ord, $a, $b), (minnum $a, $b), [{ ones(a) }])>;
-  def : Lower<(maximum $a, $b), (select (fcmp ord, $a, $b), (maxnum $a, $b), [{ ones(a) }])>;
+  defvar nan = [{ if width(a) == 32 { 0x7fc << 20 } else if width(a) == 64 { 0x7ff8 << 48 } else { 0x7fff8 << 108 } }];
+  def : Lower<(minimum $a, $b), (select (fcmp ord, $a, $b), (minnum $a, $b), nan)>;
+  def : Lower<(maximum $a, $b), (select (fcmp ord, $a, $b), (maxnum $a, $b), nan)>;
 }
 
 #endif

@@ -3,6 +3,7 @@
 mod convention;
 mod descriptor;
 mod frame;
+mod vocabulary;
 mod waits;
 
 mod rules {
@@ -10,7 +11,9 @@ mod rules {
 }
 
 use patsel::Type;
-use patsel::backend::{Architecture, CallingConvention, Configuration, Description, Syntax, Target, Tuning};
+use patsel::backend::{
+    Architecture, CallingConvention, Configuration, Description, Syntax, Target, Tuning, Vocabulary,
+};
 use patsel::ir::{Convention, Signature};
 use patsel::machine::{FrameRules, Function};
 
@@ -42,6 +45,10 @@ impl Target for AmdGpu {
             Convention::Named(SHADER) => "+shader-epilog",
             _ => "",
         }
+    }
+
+    fn vocabulary(&self) -> Option<Vocabulary> {
+        Some(vocabulary::all())
     }
 
     fn convention(&self, _: &Configuration) -> Result<Box<dyn CallingConvention>, String> {

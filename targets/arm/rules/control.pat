@@ -15,12 +15,16 @@ let isCall = true in {
 }
 let isReturn = true in def RET : Instruction<(outs), (ins), "bx lr", [{ () }]>;
 let hasSideEffects = true, isTrap = true in def UDF : Instruction<(outs), (ins), "udf #0", [{ () }]>;
+let hasSideEffects = true in def BKPT : Instruction<(outs), (ins), "bkpt #0", [{ () }]>;
 
 def : Pat<(br $target), (B $target)>;
 def : Pat<(br_indirect $target), (BX $target)>;
-def : Pat<(call symbol:$f), (BL $f)>;
+let Predicates = [HasNearCalls] in {
+  def : Pat<(call symbol:$f), (BL $f)>;
+  def : Pat<(tail_call symbol:$f), (TailB $f)>;
+}
 def : Pat<(call $f), (BLX $f)>;
-def : Pat<(tail_call symbol:$f), (TailB $f)>;
 def : Pat<(tail_call $f), (TailBX $f)>;
 def : Pat<(ret), (RET)>;
 def : Pat<(trap), (UDF)>;
+def : Pat<(debugtrap), (BKPT)>;

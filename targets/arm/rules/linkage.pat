@@ -1,5 +1,4 @@
-// Addresses that come from the global offset table, the variables of threads, and fences.
-// Other atomic operations are calls.
+// Addresses that come from the global offset table, and the variables of threads.
 
 // The linker fills in a word, which lies in the code and is jumped over. `finish` uses it, at label 0.
 multiclass FromLinker<Op op, string word, string finish> {
@@ -15,6 +14,3 @@ defm LoadTLSOffset : FromLinker<tls_offset, "$s(TPOFF)", "">;
 
 def ReadThreadPointer : Instruction<(outs GPR:$rd), (ins), "mrc p15, #0, $rd, c13, c0, #3", [{ 0 }]>;
 def : Pat<(thread_pointer), (ReadThreadPointer)>;
-
-let hasSideEffects = true in def DMB : Instruction<(outs), (ins), "dmb ish", [{ () }]>;
-def : Pat<(fence), (DMB)>;

@@ -13,8 +13,12 @@ def D#i : Register<"d" # i, [!cast<Register>("S" # !mul(i, 2)), !cast<Register>(
 def GPR : RegisterClass<[i32, i1, i8, i16], [R0, R1, R2, R3, R12, LR, R4, R5, R6, R7, R8, R9, R10, R11, SP]>;
 // What survives the epilogue before a tail call.
 def GPRTail : RegisterClass<GPR.Types, [R0, R1, R2, R3, R12]>;
-def SPR : RegisterClass<[f32], !foreach(i, !range(32), !cast<Register>("S" # i))>;
-let Alignment = 4 in def DPR : RegisterClass<[f64], !foreach(i, !range(16), !cast<Register>("D" # i))>;
+// Accesses to two words take an even register and the next. They get these, which spares the allocator pairs.
+foreach i = 0...3 in def OnlyR#i : RegisterClass<GPR.Types, [!cast<Register>("R" # i)]>;
+let Predicates = [UsesVFP] in {
+  def SPR : RegisterClass<[f32], !foreach(i, !range(32), !cast<Register>("S" # i))>;
+  let Alignment = 4 in def DPR : RegisterClass<[f64], !foreach(i, !range(16), !cast<Register>("D" # i))>;
+}
 
 // A modified immediate is a byte, rotated by an even number of bits.
 def is_shifted_byte : Fn<(ops $v), [{ v >> (trailing_zeros(v, 32) & 30) < 256 }]>;

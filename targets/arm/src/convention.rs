@@ -1,10 +1,11 @@
 //! The procedure call standard, in its hard-float variant and its base one.
 
 use patsel::Type;
-use patsel::backend::{Argument, Assigner, CallingConvention, Configuration};
+use patsel::backend::{Argument, Assigner, CallingConvention, Configuration, FloatAbi};
 use patsel::ir::Convention;
 use patsel::machine::PhysReg;
 
+use crate::rules::feature;
 use crate::rules::reg::*;
 
 const WORDS: [PhysReg; 4] = [R0, R1, R2, R3];
@@ -16,83 +17,150 @@ const HARD: &str = "arm_aapcs_vfpcc";
 
 pub struct Aapcs {
     has_hard_floats: bool,
+    has_neon: bool,
 }
 
+pub fn uses_vfp(configuration: &Configuration) -> bool {
+    configuration.features.contains(feature::HasVFP2)
+        && !configuration.features.contains(feature::IsSoftFloat)
+}
+
+/// A triple with no environment gets the best that the features allow.
 pub fn has_hard_floats(configuration: &Configuration) -> bool {
-    !configuration.triple.ends_with("eabi")
+    match (configuration.float_abi, configuration.environment.as_str()) {
+        (Some(abi), _) => abi == FloatAbi::Hard,
+        (None, "") => uses_vfp(configuration),
+        (None, environment) => environment.ends_with("hf"),
+    }
 }
 
 impl Aapcs {
     pub fn of(configuration: &Configuration) -> Result<Aapcs, String> {
-        match configuration.abi.as_deref() {
-            None | Some("aapcs" | "aapcs-linux") => {
-                Ok(Aapcs { has_hard_floats: has_hard_floats(configuration) })
+        if let Some(other) =
+            configuration.abi.as_deref().filter(|abi| !["aapcs", "aapcs-linux"].contains(abi))
+        {
+            return Err(format!("the ABI `{other}` is not supported here; use aapcs"));
+        }
+        let (environment, has) =
+            (&configuration.environment, |feature| configuration.features.contains(feature));
+        if !(environment.is_empty() || environment.contains("eabi") || environment == "android") {
+            return Err(format!(
+                "the environment `{environment}` has the old ABI, which is not supported; use an EABI one"
+            ));
+        }
+        let (has_hard_floats, uses_vfp) = (has_hard_floats(configuration), uses_vfp(configuration));
+        if has_hard_floats && !uses_vfp {
+            return Err("the hard-float ABI needs the feature `vfp2`, and no `soft-float`".into());
+        }
+        if has(feature::HasLongCalls) && has(feature::IsPIC) {
+            return Err("the feature `long-calls` is not supported in position-independent code".into());
+        }
+        Ok(Aapcs { has_hard_floats, has_neon: uses_vfp && has(feature::HasNEON) })
+    }
+
+    /// Whether floats go in float registers. A variadic function takes even its named ones as words.
+    fn is_hard(&self, places: &Assigner) -> bool {
+        !places.is_variadic
+            && match places.convention {
+                Convention::Named(name) => name == HARD,
+                _ => self.has_hard_floats,
             }
-            Some(other) => Err(format!("the ABI `{other}` is not supported here; use aapcs")),
-        }
     }
 
-    /// The float registers that `value` may go in. A variadic function takes even its named floats as words.
-    fn float_registers(&self, value: &Argument, places: &Assigner) -> Option<&'static [PhysReg]> {
-        let is_hard = match places.convention {
-            Convention::Named(name) => name == HARD,
-            _ => self.has_hard_floats,
+    fn is_neon(&self, vector: Type) -> bool {
+        self.has_neon && vector.size() >= 64 && matches!(vector.width(), 8 | 16 | 32 | 64)
+    }
+
+    /// In how many parts the vector comes that `value` is a part of.
+    fn parts_of_vector(&self, value: &Argument) -> u32 {
+        value.vector.map_or(
+            1,
+            |vector| if self.is_neon(vector) { vector.size().div_ceil(64) } else { vector.lanes() },
+        )
+    }
+
+    /// Whether `value` is of a homogeneous aggregate: up to four floats, or vectors of 64 or 128 bits, of one kind.
+    fn is_homogeneous(&self, value: &Argument) -> bool {
+        value.is_homogeneous
+            && value.members <= 4 * self.parts_of_vector(value)
+            && value.vector.map_or(value.ty.is_float(), |vector| matches!(vector.size(), 64 | 128))
+    }
+
+    /// A homogeneous aggregate takes neighbouring registers, or all goes on the stack. A single may fill a gap.
+    fn place_float(&self, value: &Argument, places: &mut Assigner) {
+        let (ty, registers) =
+            if value.ty == Type::F64 { (Type::F64, &DOUBLES[..]) } else { (Type::F32, &SINGLES[..]) };
+        let is_quad = value.vector.is_some_and(|vector| self.is_neon(vector) && vector.size() > 64);
+        let step = 1 + usize::from(is_quad);
+        let run = if self.is_homogeneous(value) { value.members as usize } else { step };
+        let is_first = (value.member as usize).is_multiple_of(run);
+        let is_free = |&first: &usize| places.find(&registers[first..], run) == Some(0);
+        let after = |previous| registers.iter().position(|register| *register == previous).map(|at| at + 1);
+        let first = match is_first {
+            true => (0..registers.len()).step_by(step).find(is_free),
+            false => places.previous_register().and_then(after),
         };
-        let is_candidate = is_hard && !places.is_variadic;
-        match value.ty {
-            Type::F32 if is_candidate => Some(&SINGLES),
-            Type::F64 if is_candidate => Some(&DOUBLES),
-            _ => None,
+        if !first.is_some_and(|first| places.register(ty, &registers[first..])) {
+            places.skip(&SINGLES);
+            places.stack(ty, ty.size() / 8, self.alignment(value));
         }
     }
-}
 
-/// Up to four members of one type take neighbouring registers, or all go on the stack. A single may fill a gap.
-fn place_float(value: &Argument, registers: &[PhysReg], places: &mut Assigner) {
-    let after = |previous| registers.iter().position(|register| *register == previous).map(|at| at + 1);
-    let first = match value.member {
-        _ if !value.is_homogeneous || value.members > 4 => Some(0),
-        0 => places.find(registers, value.members as usize),
-        _ => places.previous_register().and_then(after),
-    };
-    if !first.is_some_and(|first| places.register(value.ty, &registers[first..])) {
-        places.skip(&SINGLES);
-        places.stack(value.ty, value.ty.size() / 8, value.ty.size() / 8);
+    /// The standard knows only those of a word and of two.
+    fn alignment(&self, value: &Argument) -> u32 {
+        let starts_vector = value.member.is_multiple_of(self.parts_of_vector(value));
+        let bytes = match (value.abi.stack_align, value.vector) {
+            _ if value.abi.byval.is_some() => value.abi.align.bytes(),
+            (Some(align), _) if value.member == 0 => align.bytes(),
+            (_, Some(vector)) if starts_vector => u64::from(vector.size() / 8),
+            _ => value.align.bytes(),
+        };
+        if bytes >= 8 { 8 } else { 4 }
     }
-}
 
-fn place_words(value: &Argument, places: &mut Assigner) {
-    let (align, words) = match value.abi.byval {
-        Some(size) => (value.abi.align, size.div_ceil(4)),
-        // A front end passes a structure as an array of words.
-        None if value.is_array => (value.align, value.ty.size().div_ceil(32) * value.members),
-        None => (value.align, 1),
-    };
-    let align = align.bytes().clamp(4, 8) as u32;
-    places.align(&WORDS, align as usize / 4);
-    // Only the first thing on the stack may have its start in registers.
-    if value.member == 0 && places.stack_size() != 0 && places.find(&WORDS, words as usize).is_none() {
-        places.skip(&WORDS);
-    }
-    if value.abi.byval.is_none() {
-        return places.words(value.ty, Type::I32, &WORDS, align);
-    }
-    let in_registers = (0..words).take_while(|_| places.register(Type::I32, &WORDS)).count() as u32;
-    if in_registers < words {
-        places.stack(Type::I32, (words - in_registers) * 4, if in_registers == 0 { align } else { 4 });
+    fn place_words(&self, value: &Argument, places: &mut Assigner) {
+        let words = match value.abi.byval {
+            Some(size) => size.div_ceil(4),
+            // A front end passes a structure as an array of words.
+            None if value.is_array || self.is_homogeneous(value) => {
+                value.ty.size().div_ceil(32) * value.members
+            }
+            None => 1,
+        };
+        let align = self.alignment(value);
+        places.align(&WORDS, align as usize / 4);
+        // Only the first thing on the stack may have its start in registers.
+        if value.member == 0 && places.stack_size() != 0 && places.find(&WORDS, words as usize).is_none() {
+            places.skip(&WORDS);
+        }
+        if value.abi.byval.is_none() {
+            return places.words(value.ty, Type::I32, &WORDS, align);
+        }
+        let in_registers = (0..words).take_while(|_| places.register(Type::I32, &WORDS)).count() as u32;
+        if in_registers < words {
+            places.stack(Type::I32, (words - in_registers) * 4, if in_registers == 0 { align } else { 4 });
+        }
     }
 }
 
 impl CallingConvention for Aapcs {
     fn argument(&self, argument: &Argument, places: &mut Assigner) {
-        match self.float_registers(argument, places) {
-            Some(registers) => place_float(argument, registers, places),
-            None => place_words(argument, places),
+        match argument.ty {
+            Type::F16 | Type::F32 | Type::F64 if self.is_hard(places) => self.place_float(argument, places),
+            _ => self.place_words(argument, places),
         }
     }
 
     fn result(&self, result: &Argument, places: &mut Assigner) {
-        self.argument(result, places);
+        match result.ty.is_int() {
+            true => places.words(result.ty, Type::I32, &WORDS, 4),
+            false => self.argument(result, places),
+        }
+    }
+
+    /// NEON's registers are pairs of double ones, so its vectors can be passed without it.
+    fn vector_piece(&self, vector: Type) -> Option<Type> {
+        self.is_neon(vector).then_some(Type::F64)
     }
 
     fn variadic_registers(&self) -> &[PhysReg] {

@@ -20,6 +20,7 @@ const VPOP: [Opcode; 8] = [VPOP1, VPOP2, VPOP3, VPOP4, VPOP5, VPOP6, VPOP7, VPOP
 
 pub struct Frames {
     pub is_position_independent: bool,
+    pub reserves_r9: bool,
 }
 
 /// The saved registers of a frame, each kind in rising order.
@@ -61,10 +62,13 @@ impl FrameRules for Frames {
         let mut roles = Roles::default();
         roles.stack_pointer = Some(SP);
         roles.frame_pointer = Some(FRAME_POINTER);
+        // It points at its own saved value, with the link register above.
+        roles.frame_record = 8;
         roles.base_pointer = Some(BASE_POINTER);
         roles.scratch = Some(R12);
         roles.return_address = Some(LR);
         roles.callee_saved = [SAVED_WORDS, SAVED_DOUBLES].concat();
+        roles.reserved.extend(self.reserves_r9.then_some(R9));
         roles.stack_align = 8;
         roles.small_frame = 4088;
         roles.jump_table_entry = match self.is_position_independent {

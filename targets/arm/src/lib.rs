@@ -2,12 +2,16 @@
 
 mod convention;
 mod frame;
+mod vocabulary;
 
 mod rules {
     patsel::rules!("rules/arm.pat");
 }
 
-use patsel::backend::{Architecture, CallingConvention, Configuration, Description, Syntax, Target, Tuning};
+use patsel::Type;
+use patsel::backend::{
+    Architecture, CallingConvention, Configuration, Description, Syntax, Target, Tuning, Vocabulary,
+};
 use patsel::machine::FrameRules;
 
 use rules::feature;
@@ -23,11 +27,15 @@ impl Target for Arm {
 
     fn architectures(&self) -> &[Architecture] {
         &[Architecture {
-            names: &["armv7a", "armv7", "armv7l", "armv7ve", "arm"],
+            names: &["armv7a", "armv7", "armv7l", "armv7ve", "armv8a", "armv8", "arm"],
             data_layout: "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64",
             cpu: "generic",
             features: "",
         }]
+    }
+
+    fn vocabulary(&self) -> Option<Vocabulary> {
+        Some(vocabulary::all())
     }
 
     fn convention(&self, configuration: &Configuration) -> Result<Box<dyn CallingConvention>, String> {
@@ -35,18 +43,27 @@ impl Target for Arm {
     }
 
     fn frame(&self, configuration: &Configuration) -> Box<dyn FrameRules> {
-        Box::new(frame::Frames { is_position_independent: configuration.features.contains(feature::IsPIC) })
+        let has = |feature| configuration.features.contains(feature);
+        Box::new(frame::Frames {
+            is_position_independent: has(feature::IsPIC),
+            reserves_r9: has(feature::ReservesR9),
+        })
     }
 
-    fn tuning(&self, _: &Configuration) -> Tuning {
+    fn tuning(&self, configuration: &Configuration) -> Tuning {
         let mut tuning = Tuning::default();
-        tuning.unaligned_integers = 32;
+        tuning.unaligned_integers =
+            if configuration.features.contains(feature::NeedsAlignment) { 8 } else { 32 };
+        tuning.atomic_bits = Some(64);
         tuning.enough_alignment = 4;
         tuning.offset_bits = 13;
         // `movw` and `movt` hold a symbol's offset in their 16 bits.
         tuning.symbol_offset_bits = 16;
         // Four arguments and a large frame would leave no register for the address.
         tuning.indirect_tail_calls = false;
+        // The linker makes a branch to an absent function do nothing, which is right only for a call.
+        tuning.weak_tail_calls = false;
+        tuning.long_double = Type::F64;
         tuning
     }
 
@@ -60,8 +77,9 @@ impl Target for Arm {
         let divide =
             if configuration.features.contains(feature::HasDivide) { "\t.arch_extension idiv\n" } else { "" };
         let floats = u8::from(convention::has_hard_floats(configuration));
+        let unit = if configuration.features.contains(feature::HasVFP2) { "vfpv3-d16" } else { "softvfp" };
         format!(
-            "\t.syntax unified\n\t.arch armv7-a\n{divide}\t.fpu vfpv3-d16\n\t.eabi_attribute 28, {floats}\n\t.arm\n"
+            "\t.syntax unified\n\t.arch armv7-a\n{divide}\t.fpu {unit}\n\t.eabi_attribute 28, {floats}\n\t.arm\n"
         )
     }
 }

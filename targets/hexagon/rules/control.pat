@@ -38,13 +38,17 @@ let isCall = true in {
 let isReturn = true, Uses = [R31] in def PS_jmpret : HInst<JR, (outs), (ins), "jumpr r31", [{ () }]>;
 // No instruction has this encoding.
 let hasSideEffects = true, isTrap = true in def PS_crash : HInst<Solo, (outs), (ins), ".word 0x6fffffff", [{ () }]>;
+let hasSideEffects = true in def Y2_break : HInst<Solo, (outs), (ins), "brkpt", [{ () }]>;
 
-def : Pat<(call symbol:$f), (J2_call $f)>;
+let Predicates = [HasNearCalls] in {
+  def : Pat<(call symbol:$f), (J2_call $f)>;
+  def : Pat<(tail_call symbol:$f), (PS_tailcall_i $f)>;
+}
 def : Pat<(call $f), (J2_callr $f)>;
-def : Pat<(tail_call symbol:$f), (PS_tailcall_i $f)>;
 def : Pat<(tail_call $f), (PS_tailcall_r $f)>;
 def : Pat<(ret), (PS_jmpret)>;
 def : Pat<(trap), (PS_crash)>;
+def : Pat<(debugtrap), (Y2_break)>;
 
 // The operands are always r29, r30 and the pair r31:30 of the link register and the frame pointer.
 def frame_size : UImm<14> { let Valid = [{ imm % 8 == 0 }]; }

@@ -2,6 +2,8 @@
 
 include "target.pat"
 include "lowerings.pat"
+include "lowerings/half.pat"
+include "lowerings/intrinsics.pat"
 
 include "subtargets.pat"
 include "operands.pat"
@@ -15,6 +17,7 @@ include "predicates.pat"
 include "memory.pat"
 include "control.pat"
 include "linkage.pat"
+include "atomic.pat"
 
 include "hvx/registers.pat"
 include "hvx/splats.pat"

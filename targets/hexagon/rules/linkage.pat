@@ -1,4 +1,4 @@
-// The variables of threads. Atomic operations and fences are calls.
+// The variables of threads.
 
 def ReadThreadPointer : Word<IType<[0b1000]>, (ins), "ugp", [{ 0 }]>;
 def tprel : Relocation<"#$symbol@TPREL", [{ symbol }]>;

@@ -12,8 +12,14 @@ def UseHVXV62 : SubtargetFeature<"hvxv62", [UseHVXV60]>;
 def UseHVXV65 : SubtargetFeature<"hvxv65", [UseHVXV62]>;
 def UseHVXV66 : SubtargetFeature<"hvxv66", [UseHVXV65]>;
 def UseHVXV68 : SubtargetFeature<"hvxv68", [UseHVXV66]>;
+def : SubtargetFeature<"hvxv67", [UseHVXV66]>;
+foreach version = [69, 71, 73, 75, 79, 81] in def : SubtargetFeature<"hvxv" # version, [UseHVXV68]>;
 def UseHVXQFloat : SubtargetFeature<"hvx-qfloat">;
 def UseHVXIEEEFP : SubtargetFeature<"hvx-ieee-fp">;
+
+def HasLongCalls : SubtargetFeature<"long-calls">;
+def HasNearCalls : Predicate<(not HasLongCalls)>;
+def ReservesR19 : SubtargetFeature<"reserved-r19">;
 
 // A vector has 128 bytes unless 64 are asked for.
 def UseHVX64B : SubtargetFeature<"hvx-length64b", [UseHVX]>;

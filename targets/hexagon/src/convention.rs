@@ -5,7 +5,7 @@ use patsel::backend::{Argument, Assigner, CallingConvention, Configuration};
 use patsel::machine::PhysReg;
 
 use crate::rules::reg::*;
-use crate::rules::{TABLES, class};
+use crate::rules::{TABLES, class, feature};
 
 pub const STACK_POINTER: PhysReg = R29;
 pub const FRAME_POINTER: PhysReg = R30;
@@ -16,15 +16,23 @@ const VECTORS: [PhysReg; 16] = [V0, V1, V2, V3, V4, V5, V6, V7, V8, V9, V10, V11
 const VECTOR_PAIRS: [PhysReg; 8] = [W0, W1, W2, W3, W4, W5, W6, W7];
 
 pub struct Abi {
+    /// The size of an HVX register, or 0 without HVX.
     vector_bytes: u32,
+    /// Whether HVX has arithmetic on floats. Only then do they go in its registers.
+    has_vector_floats: bool,
 }
 
 impl Abi {
     pub fn of(configuration: &Configuration) -> Result<Abi, String> {
-        if configuration.triple.contains("musl") {
+        if configuration.environment.starts_with("musl") {
             return Err("musl's calling convention for Hexagon is not supported".into());
         }
-        Ok(Abi { vector_bytes: (TABLES.class(class::HvxVR).spill_layout)(configuration.features).0 })
+        let has = |feature| configuration.features.contains(feature);
+        let (vector_bytes, _) = (TABLES.class(class::HvxVR).spill_layout)(configuration.features);
+        Ok(Abi {
+            vector_bytes: if has(feature::UseHVX) { vector_bytes } else { 0 },
+            has_vector_floats: has(feature::UseHVXV68),
+        })
     }
 
     /// Places a value in the first `words` scalar or `vectors` vector registers while they last, then on the stack.
@@ -59,5 +67,21 @@ impl CallingConvention for Abi {
 
     fn result(&self, result: &Argument, places: &mut Assigner) {
         self.place(result.ty, (2, 1), places);
+    }
+
+    /// Half an HVX register's worth is widened to a whole one. Less is packed in words, if its lanes are small integers.
+    fn vector_piece(&self, vector: Type) -> Option<Type> {
+        let (lane, bytes) = (vector.lane(), vector.size() / 8);
+        let is_small_integer = matches!(lane, Type::I8 | Type::I16 | Type::I32);
+        let suits_hvx = is_small_integer || self.has_vector_floats && matches!(lane, Type::F16 | Type::F32);
+        match bytes {
+            _ if lane == Type::I1 => None,
+            _ if suits_hvx && self.vector_bytes != 0 && 2 * bytes >= self.vector_bytes => {
+                (bytes < self.vector_bytes).then(|| vector.with_lanes(8 * self.vector_bytes / lane.width()))
+            }
+            3..=4 if is_small_integer && vector.lanes() > 1 => Some(Type::I32),
+            5.. if is_small_integer && (bytes <= 8 || bytes.is_power_of_two()) => Some(Type::I64),
+            _ => Some(lane),
+        }
     }
 }

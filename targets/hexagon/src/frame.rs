@@ -17,7 +17,9 @@ const LINKAGE: u32 = 8;
 /// The most that `allocframe` lowers the stack pointer by, beyond that.
 const LARGEST_ALLOCATION: i64 = 16376;
 
-pub struct Frames;
+pub struct Frames {
+    pub reserves_r19: bool,
+}
 
 impl FrameRules for Frames {
     fn roles(&self) -> Roles {
@@ -28,6 +30,8 @@ impl FrameRules for Frames {
         roles.scratch = Some(R28);
         roles.return_address = Some(LINK);
         roles.reserved = vec![LINK];
+        // Registers are saved in pairs, so r18 goes with it.
+        roles.reserved.extend(self.reserves_r19.then_some(D9));
         roles.callee_saved = SAVED_PAIRS.to_vec();
         roles.stack_align = 8;
         roles.linkage = LINKAGE;

@@ -4,13 +4,16 @@ mod convention;
 mod frame;
 mod hooks;
 mod packets;
+mod vocabulary;
 
 mod rules {
     patsel::rules!("rules/hexagon.pat");
 }
 
 use patsel::Type;
-use patsel::backend::{Architecture, CallingConvention, Configuration, Description, Target, Tuning};
+use patsel::backend::{
+    Architecture, CallingConvention, Configuration, Description, Target, Tuning, Vocabulary,
+};
 use patsel::machine::FrameRules;
 
 /// Hexagon V60 and later, with HVX.
@@ -32,18 +35,24 @@ impl Target for Hexagon {
         }]
     }
 
+    fn vocabulary(&self) -> Option<Vocabulary> {
+        Some(vocabulary::all())
+    }
+
     fn convention(&self, configuration: &Configuration) -> Result<Box<dyn CallingConvention>, String> {
         Ok(Box::new(convention::Abi::of(configuration)?))
     }
 
-    fn frame(&self, _: &Configuration) -> Box<dyn FrameRules> {
-        Box::new(frame::Frames)
+    fn frame(&self, configuration: &Configuration) -> Box<dyn FrameRules> {
+        Box::new(frame::Frames { reserves_r19: configuration.features.contains(rules::feature::ReservesR19) })
     }
 
     fn tuning(&self, _: &Configuration) -> Tuning {
         let mut tuning = Tuning::default();
         tuning.unaligned_loads = &[Type::I32, Type::I64];
         tuning.unaligned_vectors = true;
+        tuning.atomic_bits = Some(64);
+        tuning.long_double = Type::F64;
         tuning
     }
 }

@@ -15,14 +15,18 @@ multiclass MemoryOperation<Op op, string mnemonic, ValueType Int, code new> {
   def : Pat<(Int (op $address, $a)), (!cast<Instruction>(NAME) $address, $a)>;
 }
 
-multiclass Atomics<ValueType Int, string size> {
+multiclass Updates<ValueType Int, string size> {
   defm _SWAP : MemoryOperation<atomic_swap, "amoswap." # size, Int, [{ rs2 }]>;
   defm _ADD : MemoryOperation<atomic_add, "amoadd." # size, Int, [{ Old + rs2 }]>;
   defm _AND : MemoryOperation<atomic_and, "amoand." # size, Int, [{ Old & rs2 }]>;
   defm _OR : MemoryOperation<atomic_or, "amoor." # size, Int, [{ Old | rs2 }]>;
   defm _XOR : MemoryOperation<atomic_xor, "amoxor." # size, Int, [{ Old ^ rs2 }]>;
   def : Pat<(Int (atomic_sub $address, $a)), (!cast<Instruction>(NAME # "_ADD") $address, (SUB X0, $a))>;
+}
+let Predicates = [HasZaamo] in defm AMO_W : Updates<i32, "w">;
+let Predicates = [HasZaamo, RV64] in defm AMO_D : Updates<i64, "d">;
 
+multiclass CompareSwap<ValueType Int, string size> {
   // One instruction to the engine, since a spill between the reservation and the store could make it fail for ever.
   let hasSideEffects = true, Size = 20, Constraints = "@earlyclobber $rd, @earlyclobber $differs" in
   def _CAS : Instruction<(outs GPR:$rd, GPR:$differs), (ins GPR:$rs1, GPR:$expected, GPR:$new),
@@ -36,5 +40,5 @@ multiclass Atomics<ValueType Int, string size> {
   }
   def : Pat<(Int (compare_swap $address, $a, $b)), (!cast<Instruction>(NAME # "_CAS") $address, $a, $b)>;
 }
-let Predicates = [HasA] in defm AMO_W : Atomics<i32, "w">;
-let Predicates = [HasA, RV64] in defm AMO_D : Atomics<i64, "d">;
+let Predicates = [HasZalrsc] in defm AMO_W : CompareSwap<i32, "w">;
+let Predicates = [HasZalrsc, RV64] in defm AMO_D : CompareSwap<i64, "d">;

@@ -35,7 +35,7 @@ def LoadLiteral : Instruction<(outs GPR:$rd), (ins simm_xlen:$imm),
     ".pushsection .rodata.cst8,\"aM\",@progbits,8\n\t.p2align 3\n2:\n\t.quad $imm\n\t.popsection\n\tld $rd, 2b", [{ imm }]>;
 def : Pat<(i64 imm:$c), (LoadLiteral $c)>;
 
-// Static code assumes that every symbol is within 2 GiB of address 0.
+// The small code model assumes that every symbol is within 2 GiB of address 0.
 let Assumes = [{ XLEN == 32 || is_word(signed(symbol) + 0x800) }] in
 def hi20 : Relocation<"%hi($symbol)", [{ upper20(symbol) }]>;
 def lo12 : Relocation<"%lo($symbol)", [{ lower12(symbol) }]>;
@@ -43,6 +43,6 @@ let Predicates = [IsStatic] in def : Pat<(value symbol:$s), (ADDI (LUI (hi20 $s)
 
 // The assembler's `auipc` and `addi`.
 let Size = 8, Cost = 2 in def LLA : Instruction<(outs GPR:$rd), (ins symbol:$s), "lla $rd, $s", [{ s }]>;
-let Predicates = [IsPIC] in def : Pat<(value symbol:$s), (LLA $s)>;
+let Predicates = [IsRelative] in def : Pat<(value symbol:$s), (LLA $s)>;
 
 def : Pat<(value frame_slot:$slot), (ADDI $slot, 0)>;

@@ -50,6 +50,7 @@ let isCall = true in {
 }
 let isReturn = true in def RET : Instruction<(outs), (ins), "ret", [{ () }]>;
 let hasSideEffects = true, isTrap = true in def UNIMP : Instruction<(outs), (ins), "unimp", [{ () }]>;
+let hasSideEffects = true in def EBREAK : Instruction<(outs), (ins), "ebreak", [{ () }]>;
 
 def : Pat<(br $target), (J $target)>;
 def : Pat<(br_indirect $target), (JR $target)>;
@@ -59,6 +60,7 @@ def : Pat<(tail_call symbol:$f), (TAIL $f)>;
 def : Pat<(tail_call $f), (TailJR $f)>;
 def : Pat<(ret), (RET)>;
 def : Pat<(trap), (UNIMP)>;
+def : Pat<(debugtrap), (EBREAK)>;
 
 // A branch over one move.
 class KeepIf<RegisterClass values, string move, dag moved = (ins values:$other), code otherwise = [{ other }]>

@@ -2,6 +2,8 @@
 
 include "target.pat"
 include "lowerings.pat"
+include "lowerings/half.pat"
+include "lowerings/intrinsics.pat"
 
 include "subtargets.pat"
 include "operands.pat"

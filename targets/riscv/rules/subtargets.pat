@@ -3,7 +3,9 @@
 def Has64Bit : SubtargetFeature<"64bit">;
 def HasZmmul : SubtargetFeature<"zmmul">;
 def HasM : SubtargetFeature<"m", [HasZmmul]>;
-def HasA : SubtargetFeature<"a">;
+def HasZaamo : SubtargetFeature<"zaamo">;
+def HasZalrsc : SubtargetFeature<"zalrsc">;
+def HasA : SubtargetFeature<"a", [HasZaamo, HasZalrsc]>;
 def HasF : SubtargetFeature<"f">;
 def HasD : SubtargetFeature<"d", [HasF]>;
 def HasZba : SubtargetFeature<"zba">;
@@ -16,7 +18,14 @@ def HasC : SubtargetFeature<"c">;
 foreach name = ["relax", "zicsr", "zifencei"] in def : SubtargetFeature<name>;
 
 def IsPIC : SubtargetFeature<"pic">;
-def IsStatic : Predicate<(not IsPIC)>;
+def IsMedany : SubtargetFeature<"code-model-medium">;
+def IsRelative : Predicate<(or IsPIC, IsMedany)>;
+def IsStatic : Predicate<(not IsRelative)>;
+
+// The system supplies lock-free __sync_ functions.
+def ForcesAtomics : SubtargetFeature<"forced-atomics">;
+// The other registers have jobs in calls and in large frames.
+foreach i = !listconcat(!range(5, 10), !range(18, 31)) in def ReservesX#i : SubtargetFeature<"reserve-x" # i>;
 
 def RV32 : Mode<(not Has64Bit)>;
 def RV64 : Mode<(and Has64Bit)>;

@@ -1,7 +1,7 @@
 //! The standard calling conventions: ilp32 and lp64, with floats in integer, single or double registers.
 
 use patsel::Type;
-use patsel::backend::{Argument, Assigner, CallingConvention, Configuration};
+use patsel::backend::{Argument, Assigner, CallingConvention, Configuration, FloatAbi};
 use patsel::machine::PhysReg;
 
 use crate::rules::feature;
@@ -24,7 +24,10 @@ impl Abi {
         let widest =
             [(feature::HasD, 64), (feature::HasF, 32)].into_iter().find(|(feature, _)| has(*feature));
         let widest = widest.map_or(0, |(_, bits)| bits);
-        let Some(name) = &configuration.abi else { return Ok(Abi { word, float_bits: widest }) };
+        let is_soft = configuration.float_abi == Some(FloatAbi::Soft);
+        let Some(name) = &configuration.abi else {
+            return Ok(Abi { word, float_bits: if is_soft { 0 } else { widest } });
+        };
         let float_bits = match name.strip_prefix(stem) {
             Some("") => 0,
             Some("f") => 32,
@@ -35,6 +38,9 @@ impl Abi {
                 ));
             }
         };
+        if is_soft && float_bits != 0 {
+            return Err(format!("the ABI `{name}` is not a soft-float one"));
+        }
         if float_bits > widest {
             return Err(format!("the ABI `{name}` needs the extension `{}`", &name[stem.len()..]));
         }
@@ -45,7 +51,8 @@ impl Abi {
         let (ty, word, integers) = (value.ty, self.word, &INTEGERS[..registers]);
         let is_hard_float =
             ty.is_float() && !ty.is_vector() && ty.size() <= self.float_bits && !value.is_unnamed;
-        if is_hard_float && places.register(ty, &FLOATS[..registers]) {
+        let held = if ty == Type::F16 { Type::F32 } else { ty };
+        if is_hard_float && places.register(held, &FLOATS[..registers]) {
             return;
         }
         if value.abi.byval.is_some() || ty.size() > 2 * word.size() {
@@ -53,7 +60,7 @@ impl Abi {
             return places.words(word, word, integers, 1);
         }
         let pair_align = word.size() / 4;
-        let align = value.align.bytes().min(pair_align.into()) as u32;
+        let align = value.abi.stack_align.unwrap_or(value.align).bytes().min(pair_align.into()) as u32;
         if value.is_unnamed && align == pair_align {
             places.align(integers, 2);
         }

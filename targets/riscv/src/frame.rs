@@ -1,5 +1,6 @@
 //! Stack frames.
 
+use patsel::FeatureSet;
 use patsel::backend::Configuration;
 use patsel::machine::{Block, Code, Frame, FrameRules, JumpTableEntry, Machine, Operand, PhysReg, Roles};
 
@@ -12,33 +13,66 @@ const SCRATCH: PhysReg = X31;
 const SAVED_INTEGERS: [PhysReg; 12] = [X8, X9, X18, X19, X20, X21, X22, X23, X24, X25, X26, X27];
 const SAVED_FLOATS: [PhysReg; 12] = [F8, F9, F18, F19, F20, F21, F22, F23, F24, F25, F26, F27];
 
+const RESERVABLE: [(FeatureSet, PhysReg); 18] = [
+    (feature::ReservesX5, X5),
+    (feature::ReservesX6, X6),
+    (feature::ReservesX7, X7),
+    (feature::ReservesX8, X8),
+    (feature::ReservesX9, X9),
+    (feature::ReservesX18, X18),
+    (feature::ReservesX19, X19),
+    (feature::ReservesX20, X20),
+    (feature::ReservesX21, X21),
+    (feature::ReservesX22, X22),
+    (feature::ReservesX23, X23),
+    (feature::ReservesX24, X24),
+    (feature::ReservesX25, X25),
+    (feature::ReservesX26, X26),
+    (feature::ReservesX27, X27),
+    (feature::ReservesX28, X28),
+    (feature::ReservesX29, X29),
+    (feature::ReservesX30, X30),
+];
+
 pub struct Frames {
-    saves_floats: bool,
+    /// How many bits of a saved float register the ABI preserves, and how many it has.
+    float_bits: (u32, u32),
     is_position_independent: bool,
+    /// What `-ffixed-x5` and its like keep for the user.
+    fixed: Vec<PhysReg>,
 }
 
 impl Frames {
     pub fn of(configuration: &Configuration) -> Frames {
-        // An ABI that preserves only the low half of a double register is taken to preserve none of it.
-        let float_bits = if configuration.features.contains(feature::HasD) { 64 } else { 32 };
+        let has = |feature| configuration.features.contains(feature);
+        let register_bits = if has(feature::HasD) { 64 } else { 32 };
         Frames {
-            saves_floats: Abi::of(configuration).is_ok_and(|abi| abi.float_bits == float_bits),
-            is_position_independent: configuration.features.contains(feature::IsPIC),
+            float_bits: (Abi::of(configuration).map_or(0, |abi| abi.float_bits), register_bits),
+            is_position_independent: has(feature::IsPIC) || has(feature::IsMedany),
+            fixed: RESERVABLE
+                .iter()
+                .filter(|(feature, _)| has(*feature))
+                .map(|(_, register)| *register)
+                .collect(),
         }
     }
 }
 
 impl FrameRules for Frames {
     fn roles(&self) -> Roles {
-        let floats = if self.saves_floats { &SAVED_FLOATS[..] } else { &[] };
+        let (preserved_bits, register_bits) = self.float_bits;
+        let floats = if preserved_bits != 0 { &SAVED_FLOATS[..] } else { &[] };
         let mut roles = Roles::default();
         roles.stack_pointer = Some(STACK_POINTER);
-        roles.frame_pointer = Some(X8);
-        roles.base_pointer = Some(X9);
+        roles.frame_pointer = Some(X8).filter(|register| !self.fixed.contains(register));
+        roles.base_pointer = Some(X9).filter(|register| !self.fixed.contains(register));
         roles.scratch = Some(SCRATCH);
         roles.return_address = Some(X1);
-        roles.reserved = vec![X3, X4];
+        roles.reserved = [&[X3, X4], &self.fixed[..]].concat();
         roles.callee_saved = [&SAVED_INTEGERS, floats].concat();
+        if preserved_bits < register_bits {
+            roles.partly_saved = floats.to_vec();
+        }
         roles.stack_align = 16;
         roles.small_frame = 2032;
         roles.jump_table_entry = match self.is_position_independent {

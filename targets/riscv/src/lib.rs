@@ -2,12 +2,15 @@
 
 mod convention;
 mod frame;
+mod vocabulary;
 
 mod rules {
     patsel::rules!("rules/riscv.pat");
 }
 
-use patsel::backend::{Architecture, CallingConvention, Configuration, Description, Target, Tuning};
+use patsel::backend::{
+    Architecture, CallingConvention, Configuration, Description, Target, Tuning, Vocabulary,
+};
 use patsel::machine::FrameRules;
 
 use convention::Abi;
@@ -39,6 +42,14 @@ impl Target for RiscV {
         ]
     }
 
+    fn vocabulary(&self) -> Option<Vocabulary> {
+        Some(vocabulary::all())
+    }
+
+    fn features_of_flag(&self, name: &str, value: &str) -> Option<String> {
+        (name == "riscv-isa").then(|| vocabulary::features_of_isa(value))
+    }
+
     fn convention(&self, configuration: &Configuration) -> Result<Box<dyn CallingConvention>, String> {
         Ok(Box::new(Abi::of(configuration)?))
     }
@@ -47,9 +58,18 @@ impl Target for RiscV {
         Box::new(frame::Frames::of(configuration))
     }
 
-    fn tuning(&self, _: &Configuration) -> Tuning {
+    fn tuning(&self, configuration: &Configuration) -> Tuning {
+        let has = |feature| configuration.features.contains(feature);
         let mut tuning = Tuning::default();
         tuning.thread_pointer = Some(reg::X4);
+        tuning.relative_symbols = has(feature::IsMedany);
+        // llvm-mc takes only a bare name after `call` and `tail`.
+        tuning.calls_quoted_names = false;
+        // `tail` overwrites t1.
+        tuning.tail_calls = !has(feature::ReservesX6);
+        if !has(feature::HasZalrsc) && !has(feature::ForcesAtomics) {
+            tuning.atomic_bits = Some(0);
+        }
         tuning
     }
 
@@ -61,13 +81,18 @@ impl Target for RiscV {
             (feature::HasD, "d"),
             (feature::HasC, "c"),
             (feature::HasZmmul, "_zmmul"),
+            (feature::HasZaamo, "_zaamo"),
+            (feature::HasZalrsc, "_zalrsc"),
             (feature::HasZba, "_zba"),
             (feature::HasZbb, "_zbb"),
             (feature::HasZbs, "_zbs"),
         ];
         let has = |feature| configuration.features.contains(feature);
+        // Older assemblers know the parts of A only as a whole.
+        let is_named =
+            |own| has(own) && !(has(feature::HasA) && [feature::HasZaamo, feature::HasZalrsc].contains(&own));
         let names: String =
-            extensions.iter().filter(|(feature, _)| has(*feature)).map(|(_, name)| *name).collect();
+            extensions.iter().filter(|(feature, _)| is_named(*feature)).map(|(_, name)| *name).collect();
         format!("\t.attribute arch, \"rv{}i{names}\"\n", if has(feature::Has64Bit) { 64 } else { 32 })
     }
 }

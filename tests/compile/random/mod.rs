@@ -17,7 +17,8 @@ mod types;
 
 use crate::machines::Library;
 use body::Body;
-use types::{Dice, Signature};
+pub use types::Dice;
+use types::Signature;
 
 const FUNCTIONS: usize = 24;
 /// The bytes of `@memory`.

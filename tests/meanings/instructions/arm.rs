@@ -34,6 +34,7 @@ const CORTEX_A15: Bench = Bench {
         Exception { instruction: "POP*", when: None, reason: NEEDS_THE_STACK },
         Exception { instruction: "VPUSH*", when: None, reason: NEEDS_THE_STACK },
         Exception { instruction: "VPOP*", when: None, reason: NEEDS_THE_STACK },
+        Exception { instruction: "BKPT", when: None, reason: "it waits for a debugger" },
         Exception { instruction: "LoadGOT", when: None, reason: "it takes no offset from its symbol" },
         Exception { instruction: "LoadTLS*", when: None, reason: NEEDS_THREADS },
     ],

@@ -16,6 +16,7 @@ const HVX128: Bench = Bench {
     exceptions: &[
         Exception { instruction: "S2_allocframe", when: None, reason: FRAME },
         Exception { instruction: "L2_deallocframe", when: None, reason: FRAME },
+        Exception { instruction: "Y2_break", when: None, reason: "it waits for a debugger" },
         thread_local("ReadThreadPointer"),
         thread_local("LoadThreadOffset"),
     ],

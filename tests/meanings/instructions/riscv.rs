@@ -15,6 +15,7 @@ const RV64: Bench = Bench {
         thread_local("LA_TLS_IE"),
         thread_local("LA_TLS_GD"),
         thread_local("LoadThreadOffset"),
+        Exception { instruction: "EBREAK", when: None, reason: "it waits for a debugger" },
         Exception {
             instruction: "CTZW",
             when: Some(|inputs| inputs[0].number() as u32 == 0 && inputs[0].number() != 0),

@@ -5,7 +5,9 @@ use crate::context::calls::CallLayouts;
 use crate::context::subtarget::TargetMachine;
 use patsel_core::plan::Shape;
 use patsel_core::{Cond, Op, Type};
-use patsel_ir::{Access, Align, Block, Error, Function, Header, Module, Result, Slot, Value, host};
+use patsel_ir::{
+    Access, Align, Attributes, Block, Error, Function, Header, Module, Result, Slot, Value, host,
+};
 use patsel_machine::{self as machine, PhysReg};
 use patsel_rewrite::{Operation, arithmetic};
 use smallvec::SmallVec;
@@ -186,6 +188,18 @@ impl Editor<'_> {
         self.subtarget.machine.roles.stack_pointer.ok_or_else(|| self.unsupported("a stack"))
     }
 
+    pub fn set_stack_pointer(&mut self, address: Value) -> Result<()> {
+        let register = self.stack_pointer()?;
+        let write = self.build(boundary::WRITE_REGISTER, Type::VOID, &[address]);
+        self.boundary.set_registers(write, &[register]);
+        Ok(())
+    }
+
+    /// Whether the function has an attribute, of its own or from the options.
+    pub fn has(&self, attribute: Attributes) -> bool {
+        (self.header.attributes | self.subtarget.configuration.attributes).contains(attribute)
+    }
+
     /// A new phi with no operands yet, beside the phi at the cursor.
     pub fn phi(&mut self, ty: Type) -> Value {
         self.build(host::PHI, ty, &[])
@@ -254,13 +268,23 @@ impl Editor<'_> {
         Values::from_slice(self.ir.operands(value))
     }
 
+    /// The operation that the target's rules call `name`, if the subtarget can compile it at these types.
+    pub fn named(&self, name: &str, result: Type, operand: Type) -> Option<Op> {
+        let op = self.subtarget.operation(name)?;
+        self.subtarget.rules.plan.has_rule_for(Shape { op, cond: Cond::FALSE, result, operand }).then_some(op)
+    }
+
     /// Builds the operation that the target's rules call `name`, if the subtarget can compile it.
     pub fn try_named(&mut self, name: &str, ty: Type, operands: &[Value]) -> Option<Value> {
-        let op = self.subtarget.operation(name)?;
         let operand = operands.first().map_or(Type::VOID, |&first| self.ir.ty(first));
-        let is_known =
-            self.subtarget.rules.plan.has_rule_for(Shape { op, cond: Cond::FALSE, result: ty, operand });
-        is_known.then(|| self.build(op, ty, operands))
+        self.named(name, ty, operand).map(|op| self.build(op, ty, operands))
+    }
+
+    /// The same, marked so that it is never moved, shared or dropped.
+    pub fn try_named_effect(&mut self, name: &str, ty: Type, operands: &[Value]) -> Option<Value> {
+        let value = self.try_named(name, ty, operands)?;
+        self.ir.set_access(value, Access { volatile: true, ..Access::default() });
+        Some(value)
     }
 
     /// Puts `new` in the place of the instruction `old`, or just removes one that has no result.

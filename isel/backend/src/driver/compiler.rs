@@ -2,6 +2,7 @@
 
 use super::input::Input;
 use super::logger::Report;
+use super::settings::Settings;
 use super::support::Needs;
 use super::worker::{Draft, Job, Worker};
 use crate::Pass;
@@ -9,12 +10,11 @@ use crate::context::subtarget::{Platform, TargetMachine};
 use crate::options::{Error, Options, unknown};
 use crate::passes::emit::{Names, Printer};
 use crate::{Configuration, Target};
-use patsel_ir::{Function, GlobalId, Header, Label, Module, Source, Types};
+use patsel_ir::{Function, GlobalId, Label, Module, Source, Types};
 use patsel_library::Combiner;
 use patsel_llvm::File;
 use patsel_machine::{self as machine, Machine};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -71,10 +71,8 @@ impl<'a> Compiler<'a> {
         targets: &[&'a dyn Target],
         options: &'a Options,
     ) -> Result<Compiler<'a>, Error> {
-        let asked = options.triple.as_deref();
-        asked.map(|triple| Platform::find(targets, triple)).transpose().map_err(Error::Options)?;
         let data_layout =
-            |own: Option<&str>| Some(Platform::find(targets, asked.or(own)?).ok()?.architecture.data_layout);
+            |own: Option<&str>| Some(Platform::choose(targets, options, own)?.ok()?.architecture.data_layout);
         let file =
             File::read(source, &patsel_llvm::Options { data_layout: &data_layout, ..Default::default() })?;
         Compiler::of(Input::Text(Box::new(file)), targets, options)
@@ -92,22 +90,25 @@ impl<'a> Compiler<'a> {
     }
 
     fn of(input: Input<'a>, targets: &[&'a dyn Target], options: &'a Options) -> Result<Compiler<'a>, Error> {
-        let (module, source, asked) = (input.module(), input.source(), options.triple.as_deref());
-        let triple = (asked.or(module.triple.as_deref())).ok_or_else(|| {
-            patsel_ir::Error::new(0, "the file has no target triple; name one with --mtriple")
-        })?;
-        let platform =
-            Platform::find(targets, triple).map_err(|message| at_directive(source, "triple", message))?;
+        let (module, source) = (input.module(), input.source());
+        Platform::choose(targets, options, None).transpose().map_err(Error::Options)?;
+        let platform = Platform::choose(targets, options, module.triple.as_deref())
+            .ok_or_else(|| {
+                patsel_ir::Error::new(0, "the file has no target triple; name one with --mtriple")
+            })?
+            .map_err(|message| at_directive(source, "triple", message))?;
         if platform.target.description().tables.jump == patsel_machine::Opcode::JUMP {
-            let message = format!("{triple} cannot compile anything until it has a `Pat` for `br`");
+            let message =
+                format!("{} cannot compile anything until it has a `Pat` for `br`", platform.triple);
             return Err(at_directive(source, "triple", message));
         }
         check_rule_names(platform.target, options)?;
-        let (subtargets, functions) = choose_subtargets(module, platform, triple, options)?;
+        let Settings { subtargets, functions } = Settings::of(module, &platform, options)?;
 
         let (layout, pointer) = (module.types.layout(), subtargets[0].rules.pointer.width());
         if layout.big_endian || layout.pointer_width(0) != pointer {
-            let message = format!("{triple} needs a little-endian data layout with {pointer}-bit pointers");
+            let message =
+                format!("{} needs a little-endian data layout with {pointer}-bit pointers", platform.triple);
             return Err(at_directive(source, "datalayout", message));
         }
         let names = Names::of(module)?;
@@ -134,11 +135,14 @@ impl<'a> Compiler<'a> {
 
     /// Compiles the module to text. `report` hears of all that was done, even after an error.
     pub fn assembly(&self, report: &mut Report) -> Result<Assembly, Error> {
-        let printer = Printer::new(self.module(), self.target, &self.names, self.options.relocation_model);
+        let printer = Printer::new(self.module(), self.target, &self.names, self.options);
         let mut start = Vec::new();
         printer.file_start(&self.widest_configuration(), &mut start);
         let print = |worker: &mut Worker, job: &Job, draft: &mut Draft| {
-            (worker.print(job, draft, &printer), Needs::of(&draft.code.externals))
+            (
+                worker.print(job, draft, &printer),
+                Needs::of(&draft.code.externals, job.subtarget.rules.pointer.width()),
+            )
         };
         let (functions, needs): (Assembly, Vec<_>) =
             self.compile_each(&self.listing(), report, print)?.into_iter().unzip();
@@ -157,7 +161,7 @@ impl<'a> Compiler<'a> {
         let is_defined =
             |name: &str| self.module().globals.iter().any(|own| own.name == name && !own.is_declaration());
         let source = needs.iter().copied().fold(Needs::default(), Needs::and).source(is_defined);
-        let Some(source) = source.filter(|_| self.subtargets[place].rules.pointer.width() < 64) else {
+        let Some(source) = source else {
             return Ok(Vec::new());
         };
         let compile = || {
@@ -167,7 +171,7 @@ impl<'a> Compiler<'a> {
             let module = input.module();
             let (names, functions) =
                 (&Names::of(module)?, &Vec::from_iter(module.bodies().map(|id| (id, place))));
-            let printer = Printer::new(module, self.target, names, self.options.relocation_model);
+            let printer = Printer::new(module, self.target, names, self.options);
             let listing =
                 Listing { input, names, functions, first_number: self.module().globals.len() as u32 };
             self.compile_each(&listing, &mut Report::default(), |worker, job, draft| {
@@ -176,7 +180,7 @@ impl<'a> Compiler<'a> {
         };
         // The user has no such file to look at.
         compile().map_err(|_| {
-            let message = "the run-time support for i128 that this function needs cannot be compiled here";
+            let message = "the run-time support that this function needs cannot be compiled here";
             patsel_ir::Error::new(self.module()[caller].offset, message).into()
         })
     }
@@ -274,57 +278,6 @@ impl<'a> Compiler<'a> {
         }
         widest
     }
-}
-
-type Choice = (Vec<TargetMachine>, Vec<(GlobalId, usize)>);
-
-fn choose_subtargets(
-    module: &Module,
-    platform: Platform,
-    triple: &str,
-    options: &Options,
-) -> Result<Choice, Error> {
-    // What was said for another architecture means nothing here.
-    let is_native = module.triple.as_deref().is_none_or(|own| platform.is_named_by(own));
-    let abi = options.abi.as_deref().or(module.flag("target-abi").filter(|_| is_native));
-    let plain = Header::default();
-    let default = platform.configure(triple, abi, options, &plain).map_err(Error::Options)?;
-
-    let (mut subtargets, mut functions) = (Vec::<TargetMachine>::new(), Vec::new());
-    let mut known = FxHashMap::default();
-    for id in module.bodies().filter(|&id| !module[id].is_declaration()) {
-        let header = module[id].header().filter(|_| is_native).unwrap_or(&plain);
-        // Functions of one attribute group share these strings, which are long.
-        let texts = [&header.cpu, &header.features].map(|text| text.as_ref().map(|text| text.as_ptr()));
-        let implied = module[id].header().map_or("", |header| platform.target.features_of(&header.signature));
-        let key = (texts, implied);
-        let place = match known.get(&key) {
-            Some(&place) => place,
-            None => {
-                let mut configuration =
-                    platform.configure(triple, abi, options, header).map_err(Error::Options)?;
-                configuration.features =
-                    platform.apply(configuration.features, implied).map_err(Error::Options)?;
-                let is_same = |known: &TargetMachine| {
-                    (&known.configuration.cpu, known.configuration.features)
-                        == (&configuration.cpu, configuration.features)
-                };
-                let place = subtargets.iter().position(is_same).unwrap_or(subtargets.len());
-                if place == subtargets.len() {
-                    let subtarget = TargetMachine::new(platform.target, configuration, options);
-                    subtargets.push(
-                        subtarget.map_err(|message| patsel_ir::Error::new(module[id].offset, message))?,
-                    );
-                }
-                *known.entry(key).or_insert(place)
-            }
-        };
-        functions.push((id, place));
-    }
-    if subtargets.is_empty() {
-        subtargets.push(TargetMachine::new(platform.target, default, options).map_err(Error::Options)?);
-    }
-    Ok((subtargets, functions))
 }
 
 fn check_rule_names(target: &dyn Target, options: &Options) -> Result<(), Error> {

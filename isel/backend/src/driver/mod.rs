@@ -6,6 +6,7 @@ mod logger;
 pub mod passing;
 mod pipeline;
 pub mod recording;
+mod settings;
 mod support;
 mod worker;
 

@@ -3,10 +3,9 @@
 pub use crate::convention::{Location, Place};
 
 use super::Compiled;
-use crate::context::editor::container;
-use crate::{Argument, Assigner};
+use crate::context::calls::{Assignment, Part, Placer};
 use patsel_core::Type;
-use patsel_ir::{Abi, Convention, Extension, Parameter, Signature};
+use patsel_ir::{Convention, Extension, Signature};
 use patsel_machine::PhysReg;
 
 /// The places of one call.
@@ -34,25 +33,42 @@ pub struct Passed {
 impl Compiled<'_> {
     /// How this function's subtarget passes a signature. The error names a type that is not passed in one part.
     pub fn passing(&self, signature: &Signature) -> Result<Passing, String> {
-        let start = || Assigner::new(self.machine.tables, signature.convention, signature.is_variadic);
-        let mut assigner = start();
-        let result =
-            (signature.result.ty != Type::VOID).then(|| self.place(signature.result, true, &mut start()));
-        let result = match result.transpose()? {
-            Some(result)
-                if result.points_to.is_some()
-                    || result.places.iter().any(|place| place.register().is_none()) =>
-            {
-                let hidden = Parameter { ty: self.subtarget.rules.pointer, abi: Abi::of_result_address() };
-                let points_to = result.points_to.or(Some(result.ty));
-                Some(Passed { points_to, ..self.place(hidden, false, &mut assigner)? })
+        let integer = |ty| self.types.layout().as_integer(ty);
+        let result_type = Some(signature.result.ty).filter(|&ty| ty != Type::VOID).map(integer);
+        for parameter in signature.parameters.iter().chain(result_type.and(Some(&signature.result))) {
+            let ty = integer(parameter.ty);
+            let is_simple = (ty.is_int() || ty.is_float()) && (!ty.is_vector() || self.subtarget.holds(ty));
+            if !is_simple || parameter.abi.byval.is_some() {
+                let (name, attribute) =
+                    (self.types.brief(parameter.ty), if is_simple { " byval" } else { "" });
+                return Err(format!("{name}{attribute} cannot be passed to or from the simulator"));
             }
-            result => result,
+        }
+        let call_layout = Placer { subtarget: self.subtarget, types: self.types }.place(&signature.into());
+        let call_layout = call_layout.map_err(|what| format!("{what} is not supported"))?;
+        let (all, pointer) = (&call_layout.arguments, self.subtarget.rules.pointer);
+        let passed = |assignment: &Assignment, parts: &[Part], ty: Type| {
+            let places = parts.iter().flat_map(|part| assignment.places(part)).copied().collect();
+            match parts[0].is_indirect {
+                true => Passed { ty: pointer, extension: Extension::None, places, points_to: Some(ty) },
+                false => Passed { ty, extension: parts[0].abi.extension, places, points_to: None },
+            }
         };
-        let arguments =
-            signature.parameters.iter().map(|&parameter| self.place(parameter, false, &mut assigner));
-        let arguments = arguments.collect::<Result<_, _>>()?;
-        Ok(Passing { arguments, result, stack_size: assigner.stack_size, stack_base: assigner.stack_base })
+        let result = result_type.map(|ty| match &call_layout.results {
+            Some(results) => passed(results, &results.parts, ty),
+            None => Passed { points_to: Some(ty), ..passed(all, all.parts_of(0), pointer) },
+        });
+        let arguments = (signature.parameters.iter().enumerate())
+            .map(|(index, parameter)| {
+                passed(all, call_layout.parts_of_parameter(index), integer(parameter.ty))
+            })
+            .collect();
+        Ok(Passing {
+            arguments,
+            result,
+            stack_size: all.assigner.stack_size,
+            stack_base: all.assigner.stack_base,
+        })
     }
 
     /// The register that tells a thread its place in its launch, if the convention has one.
@@ -62,52 +78,6 @@ impl Compiled<'_> {
         coordinate: patsel_ir::Coordinate,
     ) -> Option<PhysReg> {
         self.subtarget.convention.coordinate(convention, coordinate)
-    }
-
-    fn place(
-        &self,
-        Parameter { ty, abi }: Parameter,
-        is_result: bool,
-        assigner: &mut Assigner,
-    ) -> Result<Passed, String> {
-        let (subtarget, whole) = (self.subtarget, self.types.layout().as_integer(ty));
-        let is_simple =
-            (whole.is_int() || whole.is_float()) && (!whole.is_vector() || subtarget.holds(whole));
-        if !is_simple || abi.byval.is_some() {
-            let attribute = if is_simple { " byval" } else { "" };
-            return Err(format!(
-                "{}{attribute} cannot be passed to or from the simulator",
-                self.types.brief(ty)
-            ));
-        }
-        let ty = container(whole);
-        let align = self.types.align(ty);
-        let extent = crate::convention::Extent { size: self.types.size(whole), align, offset: 0 };
-        let argument = Argument {
-            ty,
-            abi,
-            align,
-            is_unnamed: false,
-            member: 0,
-            members: 1,
-            is_homogeneous: true,
-            is_array: false,
-            extent,
-        };
-        match is_result {
-            true => subtarget.convention.result(&argument, assigner),
-            false => subtarget.convention.argument(&argument, assigner),
-        }
-        let places = assigner.places.drain(..).collect();
-        Ok(match std::mem::take(&mut assigner.is_indirect) {
-            true => Passed {
-                ty: subtarget.rules.pointer,
-                extension: Extension::None,
-                places,
-                points_to: Some(whole),
-            },
-            false => Passed { ty: whole, extension: abi.extension, places, points_to: None },
-        })
     }
 
     /// The convention of the run-time library's function `name`.

@@ -8,10 +8,11 @@ mod pseudos;
 mod replay;
 mod verdict;
 
-use crate::compile::{TargetFlags, failure};
+use crate::compile::failure;
 use crate::failure::{Failure, Outcome};
 use crate::files;
 use crate::rule_file::Loaded;
+use crate::target_flags::TargetFlags;
 use patsel_backend::recording::{Recorder, Recording, Snapshot};
 use patsel_backend::{Compiler, Pass, Report, Target, unknown};
 use patsel_core::FeatureSet;

@@ -1,8 +1,8 @@
 //! Calling conventions, and the attributes of parameters and functions.
 
-use super::tokens::shown;
+use super::tokens::{shown, unescape};
 use super::{Parser, unsupported};
-use patsel_ir::{Abi, Attributes, Convention, Error, Extension, Result};
+use patsel_ir::{Abi, Attribute, Attributes, Convention, Extension, Result};
 use std::sync::Arc;
 
 /// What is kept of a list of function attributes.
@@ -11,18 +11,69 @@ pub(super) struct FunctionAttributes {
     pub flags: Attributes,
     pub cpu: Option<Arc<str>>,
     pub features: Option<Arc<str>>,
+    /// Whether `"use-soft-float"` is true.
+    pub has_soft_floats: bool,
+    pub entry_hook: Option<&'static str>,
+    pub exit_hook: Option<&'static str>,
+    /// Those that are neither kept above nor known to be harmless.
+    pub others: Vec<Attribute>,
+}
+
+impl FunctionAttributes {
+    fn add_group(&mut self, group: &FunctionAttributes) {
+        self.flags = self.flags | group.flags;
+        self.cpu = group.cpu.clone().or(self.cpu.take());
+        self.features = group.features.clone().or(self.features.take());
+        self.has_soft_floats |= group.has_soft_floats;
+        self.entry_hook = group.entry_hook.or(self.entry_hook);
+        self.exit_hook = group.exit_hook.or(self.exit_hook);
+        self.others.extend_from_slice(&group.others);
+    }
+
+    /// Adds `"key"="value"`, as it is written.
+    fn add_string(&mut self, key: &[u8], value: &[u8], offset: u32) {
+        let text = |written| String::from_utf8_lossy(&unescape(written)).into_owned();
+        let hook = || listed(HOOKS, value.strip_prefix(b"\\01").unwrap_or(value));
+        match (key, value) {
+            _ if let Some(flags) = heeded_string(key, value) => self.flags = self.flags | flags,
+            (b"target-cpu", _) => self.cpu = Some(text(value).into()),
+            (b"target-features", _) => self.features = Some(text(value).into()),
+            (b"use-soft-float", b"true") => self.has_soft_floats = true,
+            (b"instrument-function-entry-inlined", _) if hook().is_some() => self.entry_hook = hook(),
+            (b"instrument-function-exit-inlined", _) if hook().is_some() => self.exit_hook = hook(),
+            _ if listed(HARMLESS_STRINGS, key).is_some() || key.starts_with(b"no-builtin") => {}
+            _ => self.others.push(Attribute { name: text(key), value: text(value), offset }),
+        }
+    }
 }
 
 const TARGET_CONVENTIONS: &str = "arm_aapcscc arm_aapcs_vfpcc amdgpu_kernel amdgpu_cs amdgpu_ps amdgpu_vs amdgpu_gs \
     amdgpu_gfx riscv_vector_cc";
 
-/// The function attributes that change nothing in a back end.
-const OTHER_FUNCTION_ATTRIBUTES: &str = "alignstack allockind allocsize alwaysinline argmemonly builtin convergent \
+/// The function attributes that a back end may ignore: promises, advice, and the marks of passes that have run.
+const HARMLESS_WORDS: &str = "allockind allocsize alwaysinline argmemonly builtin convergent \
     disable_sanitizer_instrumentation hot inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint jumptable memory \
     mustprogress nobuiltin nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate nofree \
     noimplicitfloat noinline nomerge nonlazybind nooutline noprofile norecurse noredzone nosanitize_bounds \
     nosanitize_coverage nosync nounwind null_pointer_is_valid optdebug optforfuzzing optnone readnone readonly \
-    skipprofile speculatable strictfp uwtable vscale_range willreturn writeonly";
+    sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_numerical_stability \
+    sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type skipprofile speculatable strictfp \
+    uwtable vscale_range willreturn writeonly";
+
+/// The same of those that are strings, whatever their values.
+const HARMLESS_STRINGS: &str = "alloc-family alloc-variant-zeroed approx-func-fp-math \
+    correctly-rounded-divide-sqrt-fp-math denormal-fp-math denormal-fp-math-f32 dontcall-warn less-precise-fpmad \
+    min-legal-vector-width modular-format no-infs-fp-math no-inline-line-tables no-nans-fp-math \
+    no-signed-zeros-fp-math no-trapping-math prefer-vector-width profile-sample-accurate reciprocal-estimates \
+    sample-profile-suffix-elision-policy stack-protector-buffer-size tune-cpu uniform-work-group-size unsafe-fp-math \
+    use-sample-profile warn-stack-size";
+
+/// Function attributes that ask for something, and may stand outside a group.
+const OTHER_WORDS: &str = "alignstack coro_elide_safe coro_only_destroy_when_complete fn_ret_thunk_extern \
+    hybrid_patchable presplitcoroutine safestack sanitize_memtag shadowcallstack speculative_load_hardening";
+
+const HOOKS: &str = "mcount _mcount __mcount __cyg_profile_func_enter __cyg_profile_func_enter_bare \
+    __cyg_profile_func_exit";
 
 fn listed(list: &'static str, word: &[u8]) -> Option<&'static str> {
     list.split_ascii_whitespace().find(|known| known.as_bytes() == word)
@@ -36,6 +87,26 @@ fn heeded(word: &[u8]) -> Option<Attributes> {
         b"optsize" | b"minsize" => Attributes::OPTIMIZE_SIZE,
         b"naked" => Attributes::SPECIAL_FRAME,
         b"ssp" | b"sspstrong" | b"sspreq" => Attributes::STACK_PROTECTOR,
+        _ => return None,
+    })
+}
+
+fn heeded_string(key: &[u8], value: &[u8]) -> Option<Attributes> {
+    Some(match (key, value) {
+        (b"frame-pointer", b"all") | (b"no-frame-pointer-elim", b"true") => Attributes::FRAME_POINTER,
+        (b"frame-pointer", b"non-leaf") | (b"no-frame-pointer-elim-non-leaf", _) => {
+            Attributes::FRAME_POINTER_IF_CALLS | Attributes::RESERVES_FRAME_POINTER
+        }
+        (b"frame-pointer", b"non-leaf-no-reserve") => Attributes::FRAME_POINTER_IF_CALLS,
+        (b"frame-pointer", b"reserved") => Attributes::RESERVES_FRAME_POINTER,
+        (b"disable-tail-calls", b"true") => Attributes::NO_TAIL_CALLS,
+        (b"no-jump-tables", b"true") => Attributes::NO_JUMP_TABLES,
+        (b"interrupt", _) => Attributes::SPECIAL_FRAME,
+        // These are what the absence of the attribute means.
+        (_, b"false")
+        | (b"frame-pointer" | b"sign-return-address", b"none")
+        | (b"patchable-function-entry" | b"patchable-function-prefix", b"0")
+        | (b"zero-call-used-regs", b"skip") => Attributes::NONE,
         _ => return None,
     })
 }
@@ -92,6 +163,13 @@ impl Parser<'_, '_> {
                     }
                     continue;
                 }
+                b"alignstack" => {
+                    self.pass(word);
+                    self.expect(b'(')?;
+                    abi.stack_align = Some(self.alignment()?);
+                    self.expect(b')')?;
+                    continue;
+                }
                 b"byval" => {
                     self.pass(word);
                     self.expect(b'(')?;
@@ -125,12 +203,15 @@ impl Parser<'_, '_> {
                 | b"allocptr"
                 | b"elementtype"
                 | b"noext" => {}
-                b"inalloca" | b"preallocated" | b"byref" | b"nest" | b"alignstack" | b"swiftself"
-                | b"swifterror" | b"swiftasync" => {
+                b"inalloca" | b"preallocated" | b"byref" | b"nest" | b"swiftself" | b"swifterror"
+                | b"swiftasync" => {
                     return Err(unsupported(offset, format_args!("the attribute {}", shown(word))));
                 }
                 b"" if self.peek() == b'"' => {
-                    self.string_attribute()?;
+                    let (key, _) = self.string_attribute()?;
+                    if listed(HARMLESS_STRINGS, key).is_none() {
+                        return Err(unsupported(offset, format_args!("the attribute {}", shown(key))));
+                    }
                     continue;
                 }
                 _ => return Ok(abi.aligned(align.unwrap_or(abi.align))),
@@ -153,56 +234,55 @@ impl Parser<'_, '_> {
     /// Adds the next attribute of a function or a call to `all`, if there is one.
     #[inline]
     pub(super) fn function_attribute(&mut self, all: &mut FunctionAttributes) -> Result<bool> {
+        let offset = self.offset();
         match self.peek() {
             b'#' if self.byte(self.at + 1).is_ascii_digit() => {
-                let group = self.attribute_group()?;
-                all.flags = all.flags | group.flags;
-                all.cpu = group.cpu.clone().or(all.cpu.take());
-                all.features = group.features.clone().or(all.features.take());
+                self.attribute_group()?.into_iter().for_each(|group| all.add_group(group))
             }
             0 => return Ok(false),
-            b'"' => match self.string_attribute()? {
-                (b"target-cpu", value) => all.cpu = Some(String::from_utf8_lossy(value).into()),
-                (b"target-features", value) => all.features = Some(String::from_utf8_lossy(value).into()),
-                (b"frame-pointer", b"all") => all.flags = all.flags | Attributes::FRAME_POINTER,
-                (b"disable-tail-calls", b"true") => all.flags = all.flags | Attributes::NO_TAIL_CALLS,
-                (b"interrupt", _) => all.flags = all.flags | Attributes::SPECIAL_FRAME,
-                _ => {}
-            },
+            b'"' => self.string_attribute().map(|(key, value)| all.add_string(key, value, offset))?,
             _ => {
                 let word = self.peek_word();
-                let other = || listed(OTHER_FUNCTION_ATTRIBUTES, word).map(|_| Attributes::NONE);
-                let Some(flag) = heeded(word).or_else(other) else { return Ok(false) };
-                all.flags = all.flags | flag;
+                if let Some(flag) = heeded(word) {
+                    all.flags = all.flags | flag;
+                } else if listed(HARMLESS_WORDS, word).is_none() {
+                    let Some(name) = listed(OTHER_WORDS, word) else { return Ok(false) };
+                    all.others.push(Attribute { name: name.into(), value: String::new(), offset });
+                }
                 self.pass_attribute(word)?;
             }
         }
         Ok(true)
     }
 
-    /// The attributes after a call's arguments.
+    /// The attributes after a call's arguments. One that asks for more than these say is refused, unless the call is
+    /// only to be printed again.
     #[inline]
-    pub(super) fn call_attributes(&mut self) -> Result<Attributes> {
+    pub(super) fn call_attributes(&mut self, is_kept_as_text: bool) -> Result<Attributes> {
         let mut all = FunctionAttributes::default();
         loop {
             match (self.byte(self.end), self.peek()) {
-                (_, b'#') if self.byte(self.at + 1).is_ascii_digit() => {
-                    all.flags = all.flags | self.attribute_group()?.flags
-                }
                 // What is on the next line is the next instruction, and not worth a search.
-                (b'\n', _) | (_, b',') => return Ok(all.flags),
+                (b'\n', next) if next != b'#' => break,
+                (_, b',') => break,
                 _ if self.function_attribute(&mut all)? => {}
-                _ => return Ok(all.flags),
+                _ => break,
             }
+        }
+        match all.others.first().filter(|_| !is_kept_as_text) {
+            Some(other) => Err(unsupported(
+                other.offset,
+                format_args!("the attribute {} on a call", shown(other.name.as_bytes())),
+            )),
+            None => Ok(all.flags),
         }
     }
 
-    fn attribute_group(&mut self) -> Result<&FunctionAttributes> {
-        let offset = self.offset();
+    /// As in LLVM, a group that is never defined is empty.
+    fn attribute_group(&mut self) -> Result<Option<&FunctionAttributes>> {
         self.expect(b'#')?;
         let number = self.number()?;
-        let unknown = || Error::new(offset, format!("unknown attribute group `#{number}`"));
-        self.names.attribute_groups.get(&number).ok_or_else(unknown)
+        Ok(self.names.attribute_groups.get(&number))
     }
 
     /// The braces of `attributes #0 = { ... }`. Here, an unknown word can only be an attribute.
@@ -211,11 +291,20 @@ impl Parser<'_, '_> {
         self.expect(b'{')?;
         while !self.eat(b'}') {
             if !self.function_attribute(&mut all)? {
-                if self.peek_word().is_empty() && self.peek() != b'=' {
+                let (offset, word) = (self.offset(), self.peek_word());
+                if word.is_empty() {
                     return Err(self.expected("an attribute"));
                 }
+                all.others.push(Attribute {
+                    name: String::from_utf8_lossy(word).into(),
+                    value: String::new(),
+                    offset,
+                });
+                self.pass_attribute(word)?;
+            }
+            // Within a group, `alignstack(8)` is spelt `alignstack=8`.
+            if self.eat(b'=') {
                 self.skip_token()?;
-                self.pass_attribute(b"")?;
             }
         }
         Ok(all)

@@ -1,7 +1,7 @@
 //! Metadata. Only branch weights and module flags are looked into.
 
 use super::{Name, Parser};
-use patsel_ir::{Error, Result};
+use patsel_ir::{Attribute, Error, Result};
 
 /// An operand of a node.
 pub(super) enum Operand {
@@ -96,17 +96,22 @@ impl<'s> Parser<'_, 's> {
     }
 
     /// The flags that the list at `offset` refers to.
-    pub(super) fn module_flags(&mut self, offset: u32) -> Result<Vec<(String, String)>> {
+    pub(super) fn module_flags(&mut self, offset: u32) -> Result<Vec<Attribute>> {
         let mut flags = Vec::new();
         for operand in self.node_at(offset)? {
             let Operand::Node(flag) = operand else { continue };
-            match self.node_at(flag)?.as_slice() {
-                [_, Operand::Text(name), Operand::Text(value)] => flags.push((name.clone(), value.clone())),
-                [_, Operand::Text(name), Operand::Number(value)] => {
-                    flags.push((name.clone(), value.to_string()))
+            let [_, Operand::Text(name), value] = &self.node_at(flag)?[..] else { continue };
+            let value = match value {
+                Operand::Text(text) => text.clone(),
+                Operand::Number(number) => number.to_string(),
+                // A node that is no plain list has no strings to give.
+                Operand::Node(list) => {
+                    let text = |operand| if let Operand::Text(text) = operand { Some(text) } else { None };
+                    self.node_at(*list).into_iter().flatten().filter_map(text).collect::<Vec<_>>().join(",")
                 }
-                _ => {}
-            }
+                Operand::Other => String::new(),
+            };
+            flags.push(Attribute { name: name.clone(), value, offset: flag });
         }
         Ok(flags)
     }

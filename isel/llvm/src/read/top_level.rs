@@ -8,8 +8,9 @@ use super::types::{UNSIZED, has_size};
 use super::{File, Name, Names, Options, Parser, unsupported};
 use patsel_core::Type;
 use patsel_ir::{
-    Address, Align, Base, DataLayout, Definition, Error, Global, Header, Linkage, Module, Parameter,
-    PointerType, Result, Signature, Source, Structor, ThreadLocal, Types, Variable, Visibility,
+    Address, Align, Attribute, Base, DataLayout, Definition, Error, Global, GlobalId, Header, Hook, Linkage,
+    Module, Parameter, PointerType, Result, Signature, Source, Structor, ThreadLocal, Types, Variable,
+    Visibility,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
@@ -44,8 +45,11 @@ pub(super) fn read<'s>(
         match name {
             b"llvm.global_ctors" => constructors = parser.structors()?,
             b"llvm.global_dtors" => destructors = parser.structors()?,
-            // No global is ever dropped, so these have nothing to say.
-            b"llvm.used" | b"llvm.compiler.used" | b"llvm.global.annotations" => {}
+            b"llvm.used" => {
+                parser.used_globals()?.iter().for_each(|id| globals[id.index()].is_retained = true)
+            }
+            // No global is ever dropped before the linker, so these have nothing to say.
+            b"llvm.compiler.used" | b"llvm.global.annotations" => {}
             _ => return Err(unsupported(range.start, format_args!("the variable {}", shown(name)))),
         }
     }
@@ -169,13 +173,22 @@ impl<'s> Parser<'_, 's> {
             b"dso_local" => global.dso_local = true,
             b"unnamed_addr" => global.unnamed_addr = true,
             b"default" | b"dso_preemptable" | b"local_unnamed_addr" | b"externally_initialized" => {}
+            b"no_sanitize_address" | b"no_sanitize_hwaddress" | b"sanitize_address_dyninit" => {}
+            // It matters only to the instructions for exceptions, which are refused.
+            b"personality" => {
+                self.pass(word);
+                let ty = self.sized_type()?;
+                return self.scalar(ty).map(|_| true);
+            }
             b"thread_local" => {
                 self.pass(word);
                 global.thread_local = Some(self.thread_local_model()?);
                 return Ok(true);
             }
             b"appending" | b"dllimport" | b"dllexport" | b"ifunc" | b"partition" | b"gc" | b"prefix"
-            | b"prologue" | b"personality" => return Err(unsupported(self.offset(), shown(word))),
+            | b"prologue" | b"code_model" | b"sanitize_memtag" => {
+                return Err(unsupported(self.offset(), shown(word)));
+            }
             _ => return Ok(false),
         }
         self.pass(word);
@@ -210,11 +223,24 @@ impl<'s> Parser<'_, 's> {
                 self.expect(b')')?;
             }
         } else if self.peek() == b'!' {
-            self.attachment()?;
+            self.global_attachment(global)?;
         } else {
             return Ok(false);
         }
         Ok(true)
+    }
+
+    /// Metadata may be dropped, but for these few kinds.
+    fn global_attachment(&mut self, global: &mut Global) -> Result<()> {
+        let (offset, (kind, _)) = (self.offset(), self.attachment()?);
+        if matches!(
+            kind,
+            b"absolute_symbol" | b"associated" | b"exclude" | b"func_sanitize" | b"kcfi_type" | b"pcsections"
+        ) {
+            let name = format!("!{}", String::from_utf8_lossy(kind));
+            global.other_attributes.push(Attribute { name, value: String::new(), offset });
+        }
+        Ok(())
     }
 
     fn variable_or_alias(&mut self, global: &mut Global) -> Result<Definition> {
@@ -237,7 +263,9 @@ impl<'s> Parser<'_, 's> {
                 return Err(self.expected("`section`, `align`, `comdat` or metadata"));
             }
         }
-        while self.function_attribute(&mut FunctionAttributes::default())? {}
+        let mut all = FunctionAttributes::default();
+        while self.function_attribute(&mut all)? {}
+        global.other_attributes.append(&mut all.others);
         Ok(Definition::Variable(Variable { size, is_constant, initializer }))
     }
 
@@ -254,7 +282,7 @@ impl<'s> Parser<'_, 's> {
     fn header(&mut self, global: &mut Global, names: &mut ParameterNames<'s>) -> Result<Header> {
         self.word();
         while self.peek() == b'!' {
-            self.attachment()?;
+            self.global_attachment(global)?;
         }
         while self.qualifier(global)? {}
         let (convention, abi, offset) = (self.convention()?, self.parameter_attributes()?, self.offset());
@@ -262,7 +290,7 @@ impl<'s> Parser<'_, 's> {
             Type::VOID => Type::VOID,
             ty => self.check_value_type(ty, offset)?,
         };
-        self.name(b'@')?;
+        let name = self.name(b'@')?;
         self.expect(b'(')?;
         let mut parameters = Vec::new();
         let is_variadic = self.parameters(|parser| {
@@ -274,15 +302,49 @@ impl<'s> Parser<'_, 's> {
         let mut all = FunctionAttributes::default();
         while self.placement(global)? || self.qualifier(global)? || self.function_attribute(&mut all)? {}
         let signature = Signature::new(convention, Parameter { ty, abi }, parameters, is_variadic);
-        Ok(Header { signature, attributes: all.flags, cpu: all.cpu, features: all.features, has_body: false })
+        global.other_attributes.append(&mut all.others);
+        let FunctionAttributes { flags: attributes, cpu, mut features, .. } = all;
+        let listed = features.as_deref().unwrap_or_default();
+        if all.has_soft_floats && !listed.contains("+soft-float") {
+            features = Some(format!("{listed},+soft-float").into());
+        }
+        let id = self.names.globals.get(&name).copied();
+        let hook = |name: &'static str| Hook { name, function: id.filter(|_| name.starts_with("__cyg")) };
+        let (entry_hook, exit_hook) = (all.entry_hook.map(hook), all.exit_hook.map(hook));
+        Ok(Header { signature, attributes, cpu, features, entry_hook, exit_hook, has_body: false })
+    }
+
+    /// An array of addresses.
+    fn used_globals(&mut self) -> Result<Vec<GlobalId>> {
+        let (ty, mut used) = (self.appending_array()?, Vec::new());
+        if self.eat_zero() {
+            return Ok(used);
+        }
+        let mut entries = Members::open(self, ty)?;
+        while let Some((entry, _)) = entries.next(self)? {
+            match self.offset() {
+                _ if entry.is_pointer()
+                    && let Some(Base::Global(id)) = self.scalar(entry)?.plus =>
+                {
+                    used.push(id)
+                }
+                offset => return Err(Error::new(offset, "expected the address of a global")),
+            }
+        }
+        Ok(used)
+    }
+
+    /// What stands before the value of one of LLVM's own arrays. It gives the type.
+    fn appending_array(&mut self) -> Result<Type> {
+        self.expect_word("appending")?;
+        self.address_space()?;
+        self.expect_word("global")?;
+        self.sized_type()
     }
 
     /// An array of `{priority, function, data}`.
     fn structors(&mut self) -> Result<Vec<Structor>> {
-        self.expect_word("appending")?;
-        self.address_space()?;
-        self.expect_word("global")?;
-        let (ty, mut structors) = (self.sized_type()?, Vec::new());
+        let (ty, mut structors) = (self.appending_array()?, Vec::new());
         if self.eat_zero() {
             return Ok(structors);
         }

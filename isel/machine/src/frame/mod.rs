@@ -31,7 +31,11 @@ impl Reservation {
             || machine.class_ids().any(|class| {
                 is_strict(machine.spill_class(class).align) && function.classes.contains(&class)
             });
-        let frame_pointer = needs.frame_pointer || needs.dynamic_stack || may_realign || roles.linkage != 0;
+        let frame_pointer = needs.frame_pointer
+            || needs.reserves_frame_pointer
+            || needs.dynamic_stack
+            || may_realign
+            || roles.linkage != 0;
         let base_pointer = needs.dynamic_stack && may_realign;
         let pointers =
             [roles.frame_pointer.filter(|_| frame_pointer), roles.base_pointer.filter(|_| base_pointer)];

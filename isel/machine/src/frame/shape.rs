@@ -107,7 +107,8 @@ impl Shape {
             }
             machine.rules.adjust_saved(&mut saved);
             let mut depth = variadic_save + roles.linkage;
-            frame.frame_pointer = (has_frame_pointer || roles.linkage != 0).then_some(-(depth as i32));
+            frame.frame_pointer =
+                (has_frame_pointer || roles.linkage != 0).then_some(-((depth + roles.frame_record) as i32));
             for register in saved {
                 let class = machine.widest_class(register).filter(|&class| machine.reaches_memory(class));
                 let name = machine.tables.register(register).name;

@@ -121,7 +121,8 @@ impl Machine {
         let callee_saved = self.units_of(roles.callee_saved.iter().copied());
         self.preserved = callee_saved.union(&self.units_of(roles.return_address));
         let everything = self.units_of(all());
-        self.call_clobbers = everything.without(&callee_saved).without(&self.reserved);
+        let kept = callee_saved.without(&self.units_of(roles.partly_saved.iter().copied()));
+        self.call_clobbers = everything.without(&kept).without(&self.reserved);
         self.words = everything.parts().last().map_or(0, |(word, _)| word + 1);
         for pair in all() {
             for (side, half) in tables.register(pair).halves.into_iter().flatten().enumerate() {

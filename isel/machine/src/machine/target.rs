@@ -70,8 +70,11 @@ pub struct Frame {
 pub struct Roles {
     /// `None` on a target without a stack, where a function that would spill is refused.
     pub stack_pointer: Option<PhysReg>,
-    /// Reserved only in functions that need it. It then points just below the variadic save area and the linkage.
+    /// Reserved only in functions that need it. It then points just below the variadic save area, the linkage and
+    /// the frame record.
     pub frame_pointer: Option<PhysReg>,
+    /// The bytes of the first saved registers that lie above where the frame pointer points.
+    pub frame_record: u32,
     /// A callee-saved register, reserved only where the stack is both realigned and dynamic.
     pub base_pointer: Option<PhysReg>,
     /// Holds addresses that an instruction cannot reach; reserved only where the frame or the function is that large.
@@ -83,6 +86,8 @@ pub struct Roles {
     pub reserved: Vec<PhysReg>,
     /// The registers that calls preserve. They are saved in this order, downwards, after the return address.
     pub callee_saved: Vec<PhysReg>,
+    /// Those of `callee_saved` of which a callee need keep only a part. No value stays in one across a call.
+    pub partly_saved: Vec<PhysReg>,
     /// The alignment of the stack pointer at a call.
     pub stack_align: u32,
     /// If not 0, every frame starts with this many bytes in which the prologue itself saves the return

@@ -183,7 +183,7 @@ fn text_has_the_labels_and_data_that_it_names() {
     function.write_body(&machine, &Numbered, &mut text);
     function.write_data(&machine, &mut text);
     let expected = "SWITCH r0 .LBB7_1: NUMBER_OF r0 %hi(g3+4) RETURN .LBB7_2: NUMBER_OF r0 -0x1f RETURN \
-        .section .rodata .p2align 2 .LJTI7_0: .long .LBB7_1 .long .LBB7_2 .long .LBB7_1 .p2align 1 .LCPI7_0: .byte 1,2";
+        .p2align 2 .LJTI7_0: .long .LBB7_1 .long .LBB7_2 .long .LBB7_1 .p2align 1 .LCPI7_0: .byte 1,2";
     assert_eq!(String::from_utf8(text).unwrap().split_whitespace().collect::<Vec<_>>().join(" "), expected);
 }
 

@@ -67,12 +67,14 @@ impl Renamer {
         for (at, &inst) in run.iter().enumerate() {
             let (info, operands) = (TABLES.info(inst.opcode), code.operands(inst));
             let is_tied = info.operands.iter().any(|kind| matches!(kind, OperandInfo::TiedUse(..)));
+            // An early result must not share a register with an input, which lives alone do not show.
+            let has_early_result = info.operands.iter().any(|kind| matches!(kind, OperandInfo::EarlyDef(_)));
             // Results come first among the operands, and are written last.
             let (reads, writes) =
                 (0..operands.len()).partition::<Vec<_>, _>(|&place| operands[place].used().is_some());
             for place in reads.into_iter().chain(writes) {
                 let is_new = operands[place].defined().is_some() && !is_tied;
-                let is_fixed = place >= info.operands.len() || info.is(Traits::CALL);
+                let is_fixed = place >= info.operands.len() || info.is(Traits::CALL) || has_early_result;
                 let mut other_half = None;
                 for unit in members(named(operands[place].reg())) {
                     let index = current[unit].filter(|_| !is_new).unwrap_or_else(|| {

@@ -1,19 +1,24 @@
-//! Asks the calling convention where each part of each value goes.
+//! Asks the calling convention where each part of each value goes. It builds no code.
 
-use crate::context::editor::{Editor, container};
-use crate::context::parts;
+use crate::context::editor::container;
+use crate::context::subtarget::TargetMachine;
 use crate::convention::{Extent, Location, Place};
 use crate::{Argument, Assigner};
 use patsel_core::Type;
-use patsel_ir::{Abi, Aggregate, Convention, Parameter, PointerType, Result};
+use patsel_ir::{Abi, Aggregate, Convention, Parameter, PointerType, Signature, Types};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::rc::Rc;
 
+/// The error says what is not supported.
+type Result<T> = std::result::Result<T, String>;
+
+const MOST_PARTS: usize = 4096;
+
 /// A number or a vector that is passed or returned.
-pub(super) struct Part {
+pub(crate) struct Part {
     pub ty: Type,
     pub abi: Abi,
     /// Which argument it belongs to.
@@ -23,7 +28,8 @@ pub(super) struct Part {
     places: Range<usize>,
 }
 
-pub(super) struct Assignment {
+/// The places of a call's arguments, or of its result.
+pub(crate) struct Assignment {
     pub parts: SmallVec<[Part; 8]>,
     pub assigner: Assigner,
 }
@@ -33,9 +39,9 @@ impl Assignment {
         &self.assigner.places[part.places.clone()]
     }
 
-    pub fn is_all_in_registers(&self) -> bool {
-        self.parts.iter().all(|part| !part.is_indirect && part.abi.byval.is_none())
-            && self.assigner.places.iter().all(|place| matches!(place.location, Location::Register(_)))
+    /// Whether some part is a copy that the caller makes in memory.
+    pub fn has_copies(&self) -> bool {
+        self.parts.iter().any(|part| part.is_indirect || part.abi.byval.is_some())
     }
 
     /// The parts of argument `owner`.
@@ -43,72 +49,37 @@ impl Assignment {
         let start = self.parts.partition_point(|part| part.owner < owner);
         &self.parts[start..self.parts.partition_point(|part| part.owner <= owner)]
     }
+}
 
-    fn add(&mut self, e: &Editor, owner: usize, parameter: Parameter, role: Role) -> Result<()> {
-        let layout = parts::layout(e, parameter.ty)?;
-        let is_homogeneous = layout.iter().all(|(ty, _)| *ty == layout[0].0);
-        for (member, &(ty, offset)) in (0..).zip(&layout) {
-            let piece =
-                if ty.is_vector() { e.subtarget.held_fraction(ty).unwrap_or(ty) } else { container(ty) };
-            let (size, align) = (e.ir.types.size(parameter.ty), e.ir.types.align(parameter.ty));
-            let mut argument = Argument {
-                ty: piece,
-                abi: parameter.abi,
-                align: e.ir.types.align(piece),
-                is_unnamed: role == Role::Unnamed,
-                member,
-                members: layout.len() as u32,
-                is_homogeneous,
-                is_array: matches!(e.ir.types.aggregate(parameter.ty), Some(Aggregate::Array { .. })),
-                extent: Extent { size, align, offset },
-            };
-            let start = self.assigner.places.len();
-            for _ in 0..ty.lanes() / piece.lanes() {
-                match role {
-                    Role::Result => e.subtarget.convention.result(&argument, &mut self.assigner),
-                    _ => e.subtarget.convention.argument(&argument, &mut self.assigner),
-                }
-                if self.assigner.is_indirect {
-                    break;
-                }
-                argument.extent.offset += u64::from(piece.size() / 8);
-            }
-            let is_indirect = std::mem::take(&mut self.assigner.is_indirect);
-            let part = Part {
-                ty,
-                abi: parameter.abi,
-                owner,
-                is_indirect,
-                places: start..self.assigner.places.len(),
-            };
-            if !(role == Role::Result && is_indirect || can_fill(e, &part, self.places(&part))) {
-                return Err(
-                    e.unsupported(format_args!("passing or returning {}", e.ir.types.brief(parameter.ty)))
-                );
-            }
-            self.parts.push(part);
-        }
-        Ok(())
+/// A function's type, as its definition or a call gives it.
+pub(crate) struct Prototype<'a> {
+    pub convention: Convention,
+    pub result: Parameter,
+    pub parameters: &'a [Parameter],
+    /// How many of the parameters are named, if it is variadic.
+    pub named: Option<usize>,
+}
+
+impl<'a> From<&'a Signature> for Prototype<'a> {
+    fn from(signature: &'a Signature) -> Self {
+        let Signature { convention, result, ref parameters, is_variadic, .. } = *signature;
+        Prototype { convention, result, parameters, named: is_variadic.then_some(parameters.len()) }
     }
 }
 
-/// Whether the engine knows how to spread a value over these places.
-fn can_fill(e: &Editor, part: &Part, places: &[Place]) -> bool {
-    if part.abi.byval.is_some() && !part.is_indirect {
-        return true;
-    }
-    let ty = if part.is_indirect { e.pointer } else { part.ty };
-    let Some(whole) = whole_type(places) else { return false };
-    let fits_an_integer = whole.is_int() && !whole.is_vector() && whole.size() > ty.size();
-    let is_held = |place: &Place| matches!(place.location, Location::Stack(_)) || e.subtarget.holds(place.ty);
-    (whole.size() == ty.size() || fits_an_integer)
-        && places.iter().all(|place| place.ty == places[0].ty && is_held(place))
+/// Where the arguments and the result of a call go.
+pub(crate) struct CallLayout {
+    /// With a hidden first one, if `results` is `None`.
+    pub arguments: Assignment,
+    /// `None` if the result is written through a pointer.
+    pub results: Option<Assignment>,
 }
 
-/// The type of which the places are equal pieces.
-pub(super) fn whole_type(places: &[Place]) -> Option<Type> {
-    let first = places.first().filter(|_| places.len().is_power_of_two())?;
-    (0..places.len().ilog2()).try_fold(first.ty, |ty, _| ty.double())
+impl CallLayout {
+    /// The parts of the parameter at `index` of the prototype.
+    pub fn parts_of_parameter(&self, index: usize) -> &[Part] {
+        self.arguments.parts_of(index + usize::from(self.results.is_none()))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -118,21 +89,141 @@ enum Role {
     Result,
 }
 
-/// A function's type, as its definition or a call gives it.
-pub(super) struct Prototype<'a> {
-    pub convention: Convention,
-    pub result: Parameter,
-    pub parameters: &'a [Parameter],
-    /// How many of the parameters are named, if it is variadic.
-    pub named: Option<usize>,
+/// Applies a subtarget's convention, for compiled callers and callees and for the simulator alike.
+#[derive(Clone, Copy)]
+pub(crate) struct Placer<'a> {
+    pub subtarget: &'a TargetMachine,
+    pub types: &'a Types,
 }
 
-/// Where the arguments and the result of a call go.
-pub(super) struct CallLayout {
-    /// With a hidden first one, if `results` is `None`.
-    pub arguments: Assignment,
-    /// `None` if the result is written through a pointer.
-    pub results: Option<Assignment>,
+impl Placer<'_> {
+    pub fn place(self, prototype: &Prototype) -> Result<CallLayout> {
+        let &Prototype { convention, result, parameters, named } = prototype;
+        if let Convention::Named(name) = convention
+            && !self.subtarget.convention.knows(name)
+        {
+            return Err(format!("the calling convention {name}"));
+        }
+        let start = || Assignment {
+            parts: SmallVec::new(),
+            assigner: Assigner::new(self.subtarget.machine.tables, convention, named.is_some()),
+        };
+        let (mut arguments, mut results) = (start(), start());
+        self.add(&mut results, 0, result, Role::Result)?;
+        let is_in_registers =
+            !results.has_copies() && results.assigner.places.iter().all(|place| place.register().is_some());
+        if !is_in_registers {
+            let hidden = Parameter { ty: self.subtarget.rules.pointer, abi: Abi::of_result_address() };
+            self.add(&mut arguments, 0, hidden, Role::Named)?;
+        }
+        for (index, &parameter) in parameters.iter().enumerate() {
+            let role = if named.is_some_and(|named| index >= named) { Role::Unnamed } else { Role::Named };
+            self.add(&mut arguments, index + usize::from(!is_in_registers), parameter, role)?;
+        }
+        if arguments.assigner.stack_size > i32::MAX as u32 / 2 {
+            return Err("passing this many bytes of arguments".into());
+        }
+        Ok(CallLayout { arguments, results: is_in_registers.then_some(results) })
+    }
+
+    /// The numbers and vectors in a value of type `ty`, each with its offset in bytes.
+    pub fn members(self, ty: Type) -> Result<SmallVec<[(Type, u64); 4]>> {
+        fn add(types: &Types, ty: Type, offset: u64, all: &mut SmallVec<[(Type, u64); 4]>) -> Option<()> {
+            if !ty.is_aggregate() {
+                all.extend((ty != Type::VOID).then(|| (types.layout().as_integer(ty), offset)));
+            } else if types.size(ty) != 0 {
+                for (member, start) in (0..).map_while(|index| types.member(ty, index)) {
+                    add(types, member, offset + start, all)?;
+                }
+            }
+            (all.len() <= MOST_PARTS).then_some(())
+        }
+        let mut all = SmallVec::new();
+        add(self.types, ty, 0, &mut all).map(|()| all).ok_or_else(too_many_parts)
+    }
+
+    /// The type and the number of the parts in which a member is passed.
+    pub fn parts_of_member(self, member: Type) -> (Type, u32) {
+        if !member.is_vector() {
+            return (member, 1);
+        }
+        match self.subtarget.convention.vector_piece(member) {
+            Some(piece) => (piece, member.size().div_ceil(piece.size())),
+            None if self.subtarget.held_fraction(member).is_some() => (member, 1),
+            None => (member.lane(), member.lanes()),
+        }
+    }
+
+    fn add(self, to: &mut Assignment, owner: usize, parameter: Parameter, role: Role) -> Result<()> {
+        let mut parts = SmallVec::<[(Type, u64, Option<Type>); 4]>::new();
+        for (member, offset) in self.members(parameter.ty)? {
+            let ((ty, count), vector) = (self.parts_of_member(member), member.is_vector().then_some(member));
+            parts.extend((0..count).map(|index| (ty, offset + u64::from(index * ty.size() / 8), vector)));
+            if parts.len() > MOST_PARTS {
+                return Err(too_many_parts());
+            }
+        }
+        let (Placer { subtarget, types }, Parameter { ty: whole, abi }) = (self, parameter);
+        let is_homogeneous = parts.iter().all(|(ty, ..)| *ty == parts[0].0);
+        for (member, &(ty, offset, vector)) in (0..).zip(&parts) {
+            let piece =
+                if ty.is_vector() { subtarget.held_fraction(ty).unwrap_or(ty) } else { container(ty) };
+            let mut argument = Argument {
+                ty: piece,
+                abi,
+                align: types.align(piece),
+                is_unnamed: role == Role::Unnamed,
+                member,
+                members: parts.len() as u32,
+                is_homogeneous,
+                is_array: matches!(types.aggregate(whole), Some(Aggregate::Array { .. })),
+                vector,
+                extent: Extent { size: types.size(whole), align: types.align(whole), offset },
+            };
+            let start = to.assigner.places.len();
+            for _ in 0..ty.lanes() / piece.lanes() {
+                match role {
+                    Role::Result => subtarget.convention.result(&argument, &mut to.assigner),
+                    _ => subtarget.convention.argument(&argument, &mut to.assigner),
+                }
+                if to.assigner.is_indirect {
+                    break;
+                }
+                argument.extent.offset += u64::from(piece.size() / 8);
+            }
+            let is_indirect = std::mem::take(&mut to.assigner.is_indirect);
+            let part = Part { ty, abi, owner, is_indirect, places: start..to.assigner.places.len() };
+            if !(role == Role::Result && is_indirect || self.can_fill(&part, to.places(&part))) {
+                return Err(format!("passing or returning {}", types.brief(whole)));
+            }
+            to.parts.push(part);
+        }
+        Ok(())
+    }
+
+    /// Whether the engine knows how to spread a value over these places.
+    fn can_fill(self, part: &Part, places: &[Place]) -> bool {
+        if part.abi.byval.is_some() && !part.is_indirect {
+            return true;
+        }
+        let ty = if part.is_indirect { self.subtarget.rules.pointer } else { part.ty };
+        let Some(whole) = whole_type(places) else { return false };
+        let is_wider = !whole.is_vector() && whole.size() > ty.size() && (whole.is_int() || ty.is_float());
+        let is_held =
+            |place: &Place| matches!(place.location, Location::Stack(_)) || self.subtarget.holds(place.ty);
+        (whole.size() == ty.size() || is_wider)
+            && places.iter().all(|place| place.ty == places[0].ty && is_held(place))
+    }
+}
+
+fn too_many_parts() -> String {
+    format!("a value of more than {MOST_PARTS} members or lanes")
+}
+
+/// The type of which the places are equal pieces.
+pub(super) fn whole_type(places: &[Place]) -> Option<Type> {
+    let first = places.first().filter(|_| places.len().is_power_of_two())?;
+    (0..places.len().ilog2()).try_fold(first.ty, |ty, _| ty.double())
 }
 
 /// The layouts of the calls met so far, by a hash of their prototypes. A program has few of those.
@@ -146,53 +237,26 @@ struct Known {
     call_layout: Rc<CallLayout>,
 }
 
-impl Prototype<'_> {
-    pub fn assign_or_recall(&self, e: &mut Editor) -> Result<Rc<CallLayout>> {
-        let all = || self.parameters.iter().chain([&self.result]);
+impl CallLayouts {
+    pub(super) fn place(&mut self, placer: Placer, prototype: &Prototype) -> Result<Rc<CallLayout>> {
+        let &Prototype { convention, result, parameters, named } = prototype;
+        let all = || parameters.iter().chain([&result]);
         let mut hasher = FxHasher::default();
         all().for_each(|parameter| (parameter.ty, parameter.abi.extension as u8).hash(&mut hasher));
-        (self.named, self.convention == Convention::C).hash(&mut hasher);
-        let key = (std::ptr::from_ref(e.subtarget).addr(), self.convention, self.result, self.named);
-        if let Some(known) = e.call_layouts.0.get(&hasher.finish())
+        (named, convention == Convention::C).hash(&mut hasher);
+        let key = (std::ptr::from_ref(placer.subtarget).addr(), convention, result, named);
+        if let Some(known) = self.0.get(&hasher.finish())
             && known.key == key
-            && known.parameters == self.parameters
+            && known.parameters == parameters
         {
             return Ok(known.call_layout.clone());
         }
-        let call_layout = Rc::new(self.assign(e)?);
+        let call_layout = Rc::new(placer.place(prototype)?);
         // The number of an aggregate type may mean another in the next function.
         if !all().any(|parameter| parameter.ty.is_aggregate()) {
-            let known = Known { key, parameters: self.parameters.to_vec(), call_layout: call_layout.clone() };
-            e.call_layouts.0.insert(hasher.finish(), known);
+            let known = Known { key, parameters: parameters.to_vec(), call_layout: call_layout.clone() };
+            self.0.insert(hasher.finish(), known);
         }
         Ok(call_layout)
-    }
-
-    pub fn assign(&self, e: &Editor) -> Result<CallLayout> {
-        if let Convention::Named(name) = self.convention
-            && !e.subtarget.convention.knows(name)
-        {
-            return Err(e.unsupported(format_args!("the calling convention {name}")));
-        }
-        let start = || Assignment {
-            parts: SmallVec::new(),
-            assigner: Assigner::new(e.subtarget.machine.tables, self.convention, self.named.is_some()),
-        };
-        let (mut arguments, mut results) = (start(), start());
-        results.add(e, 0, self.result, Role::Result)?;
-        let results = results.is_all_in_registers().then_some(results);
-        if results.is_none() {
-            let hidden = Parameter { ty: e.pointer, abi: Abi::of_result_address() };
-            arguments.add(e, 0, hidden, Role::Named)?;
-        }
-        for (index, &parameter) in self.parameters.iter().enumerate() {
-            let role =
-                if self.named.is_some_and(|named| index >= named) { Role::Unnamed } else { Role::Named };
-            arguments.add(e, index + usize::from(results.is_none()), parameter, role)?;
-        }
-        if arguments.assigner.stack_size > i32::MAX as u32 / 2 {
-            return Err(e.unsupported("passing this many bytes of arguments"));
-        }
-        Ok(CallLayout { arguments, results })
     }
 }

@@ -1,25 +1,23 @@
 //! The callee's side: arguments and returns.
 
-use super::assign::{Assignment, Part, Prototype};
-use super::pieces;
+use super::assign::{Assignment, CallLayout, Part};
+use super::{members, pieces};
+use crate::context::copies;
 use crate::context::editor::{Editor, Values};
-use crate::context::{copies, parts};
 use crate::convention::{Location, Place};
 use patsel_core::{Op, Type};
 use patsel_ir::{Access, Align, Block, Extension, Result, Slot, Value};
 use patsel_machine::{self as machine, PhysReg};
 use smallvec::SmallVec;
+use std::rc::Rc;
 
 /// What the rest of a function needs to know of how it was called.
 pub(crate) struct Incoming {
-    result: Destination,
+    pub(super) call_layout: Rc<CallLayout>,
+    /// Where the result goes, if that is in memory.
+    pub(super) result_address: Option<Value>,
     /// The offset of the first unnamed argument from the incoming stack pointer.
     unnamed: Option<i64>,
-}
-
-enum Destination {
-    Registers(Box<Assignment>),
-    Memory(Value),
 }
 
 impl Incoming {
@@ -29,11 +27,6 @@ impl Incoming {
             .ok_or_else(|| e.ir.error(e.cursor, "va_start in a function that is not variadic"))?;
         let base = e.boundary.slot_address(e.ir, e.pointer, machine::Slot::INCOMING);
         Ok(e.apply(Op::ADD, base, offset))
-    }
-
-    /// The places of the result, unless it goes to memory.
-    pub(super) fn result_places(&self) -> Option<&[Place]> {
-        if let Destination::Registers(results) = &self.result { Some(&results.assigner.places) } else { None }
     }
 }
 
@@ -51,31 +44,22 @@ pub(crate) fn arrival(e: &mut Editor, ty: Type, register: PhysReg) -> Value {
 pub(crate) fn receive_arguments(e: &mut Editor) -> Result<Incoming> {
     e.cursor = e.start_of(Block::ENTRY);
     let signature = &e.header.signature;
-    let prototype = Prototype {
-        convention: signature.convention,
-        result: signature.result,
-        parameters: &signature.parameters,
-        named: signature.is_variadic.then_some(signature.parameters.len()),
-    };
-    let call_layout = prototype.assign(e)?;
+    let call_layout = members::place(e, &signature.into())?;
     let arguments = &call_layout.arguments;
     e.code.needs.incoming = arguments.assigner.stack_size;
     let originals = e.ir.take_arguments();
-    let hidden = usize::from(call_layout.results.is_none());
     let unnamed = signature.is_variadic.then(|| save_unnamed_registers(e, arguments));
-    let result = match call_layout.results {
-        Some(results) => Destination::Registers(Box::new(results)),
-        None => Destination::Memory(receive(e, arguments, &arguments.parts[0])?),
-    };
+    let hidden = call_layout.results.is_none().then(|| receive(e, arguments, &arguments.parts[0]));
+    let result_address = hidden.transpose()?;
     for (index, original) in originals.into_iter().enumerate() {
         if e.ir.use_count(original) != 0 {
-            let parts = arguments.parts_of(hidden + index).iter().map(|part| receive(e, arguments, part));
+            let parts = call_layout.parts_of_parameter(index).iter().map(|part| receive(e, arguments, part));
             let parts = parts.collect::<Result<Values>>()?;
-            let value = parts::join(e, e.ir.ty(original), &parts);
+            let value = members::join(e, e.ir.ty(original), &parts)?;
             e.ir.replace_uses(original, value);
         }
     }
-    Ok(Incoming { result, unnamed })
+    Ok(Incoming { call_layout, result_address, unnamed })
 }
 
 /// The address that stack places are relative to, and its alignment.
@@ -84,7 +68,9 @@ fn stack_base(e: &mut Editor, arguments: &Assignment) -> (Value, Access) {
         Some(register) => arrival(e, e.pointer, register),
         None => e.boundary.slot_address(e.ir, e.pointer, machine::Slot::INCOMING),
     };
-    (base, Access::plain(Align::covering(e.subtarget.machine.roles.stack_align.into())))
+    // Where there is no stack pointer, the convention does not say how the base is aligned.
+    let asked = if arguments.assigner.stack_base.is_some() { 1 } else { arguments.assigner.stack_align };
+    (base, Access::plain(Align::covering(e.subtarget.machine.roles.stack_align.max(asked).into())))
 }
 
 /// Reads an argument from memory that nothing writes, if the target has a way of its own, which takes whole words.
@@ -103,9 +89,8 @@ fn load_argument(e: &mut Editor, ty: Type, base: Value, offset: u32) -> Option<V
     Some(e.bitcast(bits, ty))
 }
 
-fn receive(e: &mut Editor, arguments: &Assignment, part: &Part) -> Result<Value> {
-    let places = arguments.places(part);
-    let fetch = |e: &mut Editor, place: Place| match place.location {
+fn fetch(e: &mut Editor, arguments: &Assignment, place: Place) -> Value {
+    match place.location {
         Location::Register(register) => arrival(e, place.ty, register),
         Location::Stack(offset) => {
             let (base, access) = stack_base(e, arguments);
@@ -113,9 +98,19 @@ fn receive(e: &mut Editor, arguments: &Assignment, part: &Part) -> Result<Value>
                 arguments.assigner.stack_base.and_then(|_| load_argument(e, place.ty, base, offset));
             invariant.unwrap_or_else(|| e.load(place.ty, base, offset.into(), access))
         }
-    };
+    }
+}
+
+/// The address of the caller's copy of an indirect part.
+pub(super) fn indirect_address(e: &mut Editor, arguments: &Assignment, part: &Part) -> Value {
+    let fetch = |e: &mut Editor, place| fetch(e, arguments, place);
+    pieces::put_together(e, e.pointer, arguments.places(part), Extension::None, fetch)
+}
+
+fn receive(e: &mut Editor, arguments: &Assignment, part: &Part) -> Result<Value> {
+    let (places, fetch) = (arguments.places(part), |e: &mut Editor, place| fetch(e, arguments, place));
     if part.is_indirect {
-        let address = pieces::put_together(e, e.pointer, places, Extension::None, fetch);
+        let address = indirect_address(e, arguments, part);
         return Ok(if part.abi.byval.is_some() {
             address
         } else {
@@ -130,7 +125,10 @@ fn receive(e: &mut Editor, arguments: &Assignment, part: &Part) -> Result<Value>
         (e.apply(Op::ADD, base, offset), Access::plain(access.align.at_offset(offset.into())))
     };
     if let [Place { location: Location::Stack(offset), .. }] = *places {
-        return Ok(on_stack(e, offset).0);
+        let (address, access) = on_stack(e, offset);
+        if access.align >= part.abi.align || arguments.assigner.stack_base.is_some() {
+            return Ok(address);
+        }
     }
     let word = e.natural(e.pointer).align;
     let slot = Slot { size: word.round_up(size.into()), align: part.abi.align.max(word) };
@@ -170,15 +168,13 @@ pub(crate) fn lower_return(e: &mut Editor, ret: Value, entry: &Incoming) -> Resu
     let Some(&value) = e.ir.operands(ret).first() else { return Ok(()) };
     let ty = e.ir.ty(value);
     let (mut operands, mut registers) = (Values::new(), SmallVec::<[PhysReg; 4]>::new());
-    match &entry.result {
-        Destination::Memory(address) => e.store(value, *address, 0, e.natural(ty)),
-        Destination::Registers(results) => {
-            let layout = parts::layout(e, ty)?;
-            for (value, part) in parts::split(e, value, &layout).into_iter().zip(&results.parts) {
-                operands.extend(pieces::take_apart(e, value, results.places(part), part.abi.extension));
-            }
-            registers.extend(results.assigner.places.iter().filter_map(Place::register));
+    if let Some(results) = &entry.call_layout.results {
+        for (value, part) in members::split(e, value)?.into_iter().zip(&results.parts) {
+            operands.extend(pieces::take_apart(e, value, results.places(part), part.abi.extension));
         }
+        registers.extend(results.assigner.places.iter().filter_map(Place::register));
+    } else if let Some(address) = entry.result_address {
+        e.store(value, address, 0, e.natural(ty));
     }
     e.ir.set_operands(ret, &operands);
     e.boundary.set_registers(ret, &registers);

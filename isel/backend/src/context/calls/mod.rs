@@ -2,9 +2,12 @@
 
 mod assign;
 mod incoming;
+mod members;
 mod outgoing;
 mod pieces;
+mod tail;
 
-pub(crate) use assign::CallLayouts;
+pub(crate) use assign::{Assignment, CallLayouts, Part, Placer};
 pub(crate) use incoming::{Incoming, arrival, lower_return, receive_arguments};
-pub(crate) use outgoing::{call_library, is_lowered, library_value, lower_call, make_tail_calls};
+pub(crate) use outgoing::{call_library, is_lowered, library_value, lower_call};
+pub(crate) use tail::make_tail_calls;

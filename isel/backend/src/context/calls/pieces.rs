@@ -18,7 +18,7 @@ fn unextended(
     is_incoming: bool,
 ) -> Option<Type> {
     let &[place] = places else { return None };
-    if place.ty.size() <= ty.size() {
+    if place.ty.size() <= ty.size() || place.ty.is_float() {
         return None;
     }
     let narrow = Type::int(ty.size());
@@ -40,6 +40,12 @@ pub(super) fn take_apart(e: &mut Editor, value: Value, places: &[Place], extensi
         unextended(e, ty, places, extension, false).or(whole_type(places)).expect("the places were checked");
     let whole = if whole.size() == ty.size() {
         e.bitcast(value, whole)
+    } else if whole.is_float() {
+        // The ones above it make it a NaN to whoever reads the wider float.
+        let bits = e.bits_of(value);
+        let bits = e.resize(bits, Type::int(whole.size()), Op::ZEXT);
+        let boxed = e.apply(Op::OR, bits, -1i128 << ty.size());
+        e.bitcast(boxed, whole)
     } else {
         let bits = e.bits_of(value);
         e.resize(bits, whole, if extension == Extension::Sign { Op::SEXT } else { Op::ZEXT })
@@ -77,7 +83,8 @@ pub(super) fn put_together(
             Extension::Zero => Flags::NUW,
             Extension::Sign => Flags::NSW,
         };
-        whole = e.insert(Operation::new(Op::TRUNC, Type::int(ty.size())).with_flags(promise), &[whole]);
+        let bits = e.bits_of(whole);
+        whole = e.insert(Operation::new(Op::TRUNC, Type::int(ty.size())).with_flags(promise), &[bits]);
     }
     e.bitcast(whole, ty)
 }

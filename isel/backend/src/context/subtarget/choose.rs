@@ -1,90 +1,144 @@
-//! From a triple, a processor and a list of features to a configuration.
+//! From the options, a module's flags and a function's attributes to a configuration.
 
-use crate::options::{Options, unknown};
-use crate::{Architecture, Configuration, RelocationModel, Target};
+use super::Platform;
+use crate::options::{FramePointer, Options, unknown};
+use crate::vocabulary::is_listed;
+use crate::{Configuration, RelocationModel};
 use patsel_core::FeatureSet;
-use patsel_ir::Header;
+use patsel_ir::Attributes;
 
-/// What a triple names.
-#[derive(Clone, Copy)]
-pub(crate) struct Platform<'t> {
-    pub target: &'t dyn Target,
-    pub architecture: &'t Architecture,
+/// Why there is no configuration.
+pub(crate) enum Fault {
+    Options(String),
+    Input(String),
 }
 
-impl<'t> Platform<'t> {
-    pub fn find(targets: &[&'t dyn Target], triple: &str) -> Result<Platform<'t>, String> {
-        let of = |&target: &&'t dyn Target| {
-            target.architectures().iter().map(move |architecture| Platform { target, architecture })
-        };
-        let all = || targets.iter().flat_map(of);
-        all().find(|platform| platform.is_named_by(triple)).ok_or_else(|| {
-            let names: Vec<&str> =
-                all().filter_map(|platform| platform.architecture.names.first().copied()).collect();
-            format!("no target compiles for `{triple}`; there are {}", names.join(", "))
+/// What the input says of one function.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Request<'a> {
+    pub abi: Option<&'a str>,
+    pub code_model: Option<&'a str>,
+    pub cpu: Option<&'a str>,
+    pub features: &'a str,
+    /// The features that follow from its signature.
+    pub implied: &'a str,
+}
+
+/// Each name of a list such as `+m,-c`, and whether it is switched on.
+fn items(list: &str) -> impl Iterator<Item = (&str, bool)> {
+    let items = list.split(',').filter(|item| !item.is_empty());
+    items.map(|item| (item.strip_prefix(['+', '-']).unwrap_or(item), !item.starts_with('-')))
+}
+
+fn refusal(feature: &str, is_on: bool) -> String {
+    match is_on {
+        true => format!("the feature `{feature}` is not supported"),
+        false => format!("code without the feature `{feature}` is not supported"),
+    }
+}
+
+impl Platform<'_> {
+    /// The options win over the input.
+    pub fn configure(&self, options: &Options, request: Request) -> Result<Configuration, Fault> {
+        let description = self.target.description();
+        let is_named = |cpu: &&str| *cpu != "generic" || description.processor(cpu).is_some();
+        let is_heeded =
+            |cpu: &&str| self.target.vocabulary().is_some() || description.processor(cpu).is_some();
+        let (asked, own) =
+            (options.cpu.as_deref().filter(is_named), request.cpu.filter(is_named).filter(is_heeded));
+        let cpu = asked.or(own).unwrap_or(self.architecture.cpu);
+        let mut features =
+            self.processor(cpu).map_err(if asked.is_some() { Fault::Options } else { Fault::Input })?;
+
+        // Removals go first: one of them may name a feature that another, which stays, implies here.
+        let removals =
+            items(request.features).filter(|&(_, is_on)| !is_on && (asked.is_none() || asked == own));
+        for (name, is_on) in removals.chain(items(request.features).filter(|&(_, is_on)| is_on)) {
+            features = match self.switch(features, name, is_on) {
+                Some(changed) => changed,
+                None if self.may_pass_over(name, is_on) => features,
+                None if items(&options.features).any(|(overridden, _)| overridden == name) => features,
+                None => return Err(Fault::Input(refusal(name, is_on))),
+            };
+        }
+        for list in [&options.features, self.architecture.features, request.implied] {
+            features = self.apply(features, list).map_err(Fault::Options)?;
+        }
+        if options.relocation_model == RelocationModel::Pic {
+            features = (description.with_feature(features, "pic")).ok_or_else(|| {
+                Fault::Options(format!("{} has no position-independent code", description.name))
+            })?;
+        }
+        if let Some(model) =
+            options.code_model.as_deref().or(request.code_model).filter(|&model| model != "small")
+        {
+            let fault = if options.code_model.is_some() { Fault::Options } else { Fault::Input };
+            features = (self.apply(features, &format!("+code-model-{model}"))).map_err(|_| {
+                fault(format!("the code model `{model}` is not supported on {}", self.triple))
+            })?;
+        }
+        Ok(Configuration {
+            triple: self.triple.clone(),
+            environment: self.environment.clone(),
+            cpu: cpu.into(),
+            features,
+            abi: options.abi.as_deref().or(request.abi).map(String::from),
+            float_abi: options.float_abi,
+            relocation_model: options.relocation_model,
+            attributes: match options.frame_pointer {
+                FramePointer::None => Attributes::NONE,
+                FramePointer::NonLeaf => {
+                    Attributes::FRAME_POINTER_IF_CALLS | Attributes::RESERVES_FRAME_POINTER
+                }
+                FramePointer::All => Attributes::FRAME_POINTER,
+            },
         })
     }
 
-    pub fn is_named_by(self, triple: &str) -> bool {
-        let name = triple.split('-').next().unwrap_or(triple);
-        let matches =
-            |known: &&str| known.strip_suffix('*').map_or(name == *known, |start| name.starts_with(start));
-        self.architecture.names.iter().any(matches)
+    /// The features of a processor.
+    fn processor(&self, name: &str) -> Result<FeatureSet, String> {
+        let (description, vocabulary) =
+            (self.target.description(), self.target.vocabulary().unwrap_or_default());
+        let (declared, more) =
+            vocabulary.alias(name).map_or((name, ""), |alias| (alias.processor, alias.features));
+        let processor = description.processor(declared).ok_or_else(|| {
+            let aliases = vocabulary.aliases.iter().flat_map(|alias| alias.names.split_whitespace());
+            unknown("processor", name, description.processors.iter().map(|known| known.name).chain(aliases))
+        })?;
+        self.apply(processor.features, more)
     }
 
-    /// The configuration of a function with these attributes. Options win over them, and must make sense;
-    /// attributes also name much that has nothing to do with code generation.
-    pub fn configure(
-        self,
-        triple: &str,
-        abi: Option<&str>,
-        options: &Options,
-        header: &Header,
-    ) -> Result<Configuration, String> {
+    /// `None` if the rules do not declare the feature.
+    fn switch(&self, features: FeatureSet, name: &str, is_on: bool) -> Option<FeatureSet> {
         let description = self.target.description();
-        let processors = || description.processors.iter().map(|processor| processor.name);
-        let attribute = header.cpu.as_deref().filter(|cpu| description.processor(cpu).is_some());
-        let asked =
-            options.cpu.as_deref().filter(|&cpu| cpu != "generic" || description.processor(cpu).is_some());
-        let cpu = asked.or(attribute).unwrap_or(self.architecture.cpu);
-        let mut features =
-            description.processor(cpu).ok_or_else(|| unknown("processor", cpu, processors()))?.features;
-
-        // Removals go first: one of them may name a feature that another, which stays, implies here.
-        let listed = |sign| {
-            header
-                .features
-                .iter()
-                .flat_map(|list| list.split(','))
-                .filter_map(move |item| item.strip_prefix(sign))
-        };
-        for name in listed('-').filter(|_| asked.is_none() || asked == attribute) {
-            features = description.without_feature(features, name).unwrap_or(features);
+        if is_on {
+            description.with_feature(features, name)
+        } else {
+            description.without_feature(features, name)
         }
-        for name in listed('+') {
-            features = description.with_feature(features, name).unwrap_or(features);
-        }
-        features = self.apply(features, &options.features)?;
-        features = self.apply(features, self.architecture.features)?;
-        if options.relocation_model == RelocationModel::Pic {
-            features = (description.with_feature(features, "pic"))
-                .ok_or_else(|| format!("{} has no position-independent code", description.name))?;
-        }
-        let (triple, cpu, abi) = (triple.to_owned(), cpu.to_owned(), abi.map(str::to_owned));
-        Ok(Configuration { triple, cpu, features, abi, relocation_model: options.relocation_model })
     }
 
-    pub fn apply(self, features: FeatureSet, list: &str) -> Result<FeatureSet, String> {
-        let description = self.target.description();
-        list.split(',').filter(|item| !item.is_empty()).try_fold(features, |features, item| {
-            let name = item.strip_prefix(['+', '-']).unwrap_or(item);
-            let changed = match item.starts_with('-') {
-                true => description.without_feature(features, name),
-                false => description.with_feature(features, name),
+    /// Whether an attribute may switch a feature that the rules do not declare. Front ends switch off all that they
+    /// know of, and what the target has never heard of it does not use.
+    fn may_pass_over(&self, name: &str, is_on: bool) -> bool {
+        self.target.vocabulary().is_none_or(|known| match is_on {
+            true => known.allows(name, true) == Some(true),
+            false => !is_listed(known.required_features, name),
+        })
+    }
+
+    /// Applies a list in which every name must be known.
+    fn apply(&self, features: FeatureSet, list: &str) -> Result<FeatureSet, String> {
+        items(list).try_fold(features, |features, (name, is_on)| {
+            let Some(changed) = self.switch(features, name, is_on) else {
+                let declared = self.target.description().features.iter().map(|feature| feature.name);
+                return match self.target.vocabulary().and_then(|known| known.allows(name, is_on)) {
+                    Some(true) => Ok(features),
+                    Some(false) => Err(refusal(name, is_on)),
+                    None => Err(unknown("feature", name, declared)),
+                };
             };
-            changed.ok_or_else(|| {
-                unknown("feature", name, description.features.iter().map(|feature| feature.name))
-            })
+            Ok(changed)
         })
     }
 }

@@ -1,8 +1,10 @@
 //! Everything that is worked out once for a set of features.
 
 mod choose;
+mod triple;
 
-pub(crate) use choose::Platform;
+pub(crate) use choose::{Fault, Request};
+pub(crate) use triple::Platform;
 
 use crate::options::Options;
 use crate::select::Description;

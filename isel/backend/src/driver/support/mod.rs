@@ -1,12 +1,18 @@
-//! The functions on i128 that the run-time libraries of 32-bit machines lack.
+//! The functions that run-time libraries lack: those on half, and on 32-bit machines those on i128.
 //! A file that calls one gets a private copy, compiled from the IR beside this file.
 
 use patsel_ir::Source;
 
-const GROUPS: [(&[&str], &str); 3] = [
+/// The first groups are those on i128.
+const WIDE_GROUPS: u8 = 0b111;
+const GROUPS: [(&[&str], &str); 7] = [
     (&["__udivti3", "__umodti3", "__divti3", "__modti3"], include_str!("divide.ll")),
     (&["__floatuntisf", "__floatuntidf", "__floattisf", "__floattidf"], include_str!("to_float.ll")),
     (&["__fixunssfti", "__fixunsdfti", "__fixsfti", "__fixdfti"], include_str!("from_float.ll")),
+    (&["__extendhfsf2"], include_str!("half_to_single.ll")),
+    (&["__extendhfdf2"], include_str!("half_to_double.ll")),
+    (&["__truncsfhf2"], include_str!("single_to_half.ll")),
+    (&["__truncdfhf2"], include_str!("double_to_half.ll")),
 ];
 
 /// Which groups some code needs, a bit for each.
@@ -14,9 +20,10 @@ const GROUPS: [(&[&str], &str); 3] = [
 pub(crate) struct Needs(u8);
 
 impl Needs {
-    pub fn of(called: &[&str]) -> Needs {
+    pub fn of(called: &[&str], pointer_width: u32) -> Needs {
         let is_needed = |names: &[&str]| called.iter().any(|name| names.contains(name));
-        Needs((0..).zip(GROUPS).map(|(bit, (names, _))| u8::from(is_needed(names)) << bit).sum())
+        let all: u8 = (0..).zip(GROUPS).map(|(bit, (names, _))| u8::from(is_needed(names)) << bit).sum();
+        Needs(if pointer_width < 64 { all } else { all & !WIDE_GROUPS })
     }
 
     pub fn and(self, other: Needs) -> Needs {

@@ -13,9 +13,10 @@ mod names;
 mod sections;
 
 pub(crate) use names::Names;
+pub(crate) use sections::is_section_pragma;
 
 use crate::context::subtarget::TargetMachine;
-use crate::{Configuration, RelocationModel, Syntax, Target};
+use crate::{Configuration, Options, Syntax, Target};
 use patsel_ir::{Base, Definition, Global, GlobalId, Label, Linkage, Module, Structor, Visibility};
 use patsel_machine as machine;
 use sections::Sections;
@@ -32,9 +33,9 @@ pub(crate) struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(module: &'a Module, target: &'a dyn Target, names: &'a Names, model: RelocationModel) -> Self {
+    pub fn new(module: &'a Module, target: &'a dyn Target, names: &'a Names, options: &'a Options) -> Self {
         let syntax = target.syntax();
-        Printer { module, target, names, sections: Sections::of(module, model, syntax.type_prefix), syntax }
+        Printer { module, target, names, sections: Sections::of(module, options, syntax.type_prefix), syntax }
     }
 
     pub fn file_start(&self, configuration: &Configuration, out: &mut Vec<u8>) {
@@ -66,7 +67,10 @@ impl<'a> Printer<'a> {
             }
             out.push(b'\n');
         }
-        code.write_data(machine, out);
+        if code.has_data() {
+            self.sections.enter_data_of(global, out);
+            code.write_data(machine, out);
+        }
         out.extend(self.target.function_end(&subtarget.configuration, name, code).bytes());
     }
 
@@ -103,7 +107,7 @@ impl<'a> Printer<'a> {
     fn start_definition(&self, id: GlobalId, align: u64, out: &mut Vec<u8>) {
         let (global, name) = (&self.module[id], self.names.global(id));
         out.push(b'\n');
-        self.sections.enter(global, out);
+        self.sections.enter(id, global, out);
         self.binding(global, name, out);
         if align > 1 {
             line!(out, "\t.p2align\t{}", align.ilog2());

@@ -1,11 +1,11 @@
-//! Atomic operations. All that are ordered at all are made sequentially consistent.
+//! Atomic operations. Inline, all that are ordered at all are made sequentially consistent.
 
+use super::libatomic::{self, Library};
 use crate::boundary::BARRIER;
 use crate::context::editor::Editor;
-use crate::context::parts;
-use crate::context::{calls, flow};
+use crate::context::{calls, flow, parts};
 use patsel_core::{Cond, Op, Type};
-use patsel_ir::{Access, AtomicOp, Ordering, Result, Value, host};
+use patsel_ir::{Access, Align, AtomicOp, Ordering, Result, Value, host};
 use patsel_rewrite::Operation;
 
 /// By the logarithm of the size.
@@ -17,124 +17,250 @@ const COMPARE_SWAP: [&str; 5] = [
     "__sync_val_compare_and_swap_16",
 ];
 
-/// Any atomic operation but `atomicrmw`. One that turns into that is added to `updates`.
-pub(super) fn lower(e: &mut Editor, value: Value, updates: &mut Vec<Value>) -> Result<Option<Value>> {
-    let (ty, operands, access) = (e.ir.ty(value), e.operands(value), e.ir.access(value));
-    let plain = Access { volatile: true, ordering: None, ..access };
-    let is_ordered = access.ordering > Some(Ordering::Relaxed);
-    let is_total = access.ordering == Some(Ordering::SequentiallyConsistent);
-    match e.ir.op(value) {
-        host::ATOMIC_LOAD if integer(e, ty, access)?.width() > e.pointer.width() => {
-            let zero = e.constant(Type::int(ty.size()), 0);
-            let bits = compare_swap(e, operands[0], zero, zero)?;
-            Ok(Some(e.bitcast(bits, ty)))
-        }
-        host::ATOMIC_LOAD => {
-            fence(e, is_total)?;
-            let loaded = e.load(ty, operands[0], 0, plain);
-            fence(e, is_ordered).map(|()| Some(loaded))
-        }
-        host::ATOMIC_STORE if integer(e, e.ir.ty(operands[0]), access)?.width() > e.pointer.width() => {
-            let swap = e.build(host::ATOMIC_RMW, e.ir.ty(operands[0]), &[operands[1], operands[0]]);
-            e.ir.set_access(swap, access);
-            e.ir.set_atomic_op(swap, AtomicOp::Exchange);
-            updates.push(swap);
-            Ok(None)
-        }
-        host::ATOMIC_STORE => {
-            fence(e, is_ordered)?;
-            e.store(operands[0], operands[1], 0, plain);
-            fence(e, is_total).map(|()| None)
-        }
-        host::CMPXCHG => {
-            integer(e, e.ir.ty(operands[1]), access)?;
-            let old = compare_swap(e, operands[0], operands[1], operands[2])?;
-            let succeeded = are_equal(e, old, operands[1]);
-            parts::of_members(e, ty, &[old, succeeded]).map(Some)
-        }
-        _ => fence(e, true).map(|()| None),
-    }
+/// The memory that an operation works on.
+#[derive(Clone, Copy)]
+struct Cell {
+    address: Value,
+    /// The integer of its size.
+    bits: Type,
+    access: Access,
+    /// The functions that reach it, unless the processor does.
+    library: Option<Library>,
 }
 
-/// Replaces an `atomicrmw`: with the target's operation, or else with a loop that compares and swaps.
-pub(super) fn update(e: &mut Editor, value: Value) -> Result<()> {
+/// Replaces an atomic operation, which may split its block.
+pub(super) fn lower(e: &mut Editor, value: Value) -> Result<()> {
     e.cursor = value;
-    let (ty, op, access) = (e.ir.ty(value), e.ir.atomic_op(value), e.ir.access(value));
-    let (address, operand) = (e.ir.operand(value, 0), e.ir.operand(value, 1));
-    let bits = integer(e, ty, access)?;
-    let name = match op {
-        AtomicOp::Exchange => "atomic_swap".into(),
-        AtomicOp::Nand => "atomic_nand".into(),
-        AtomicOp::Apply(op) => format!("atomic_{}", e.subtarget.operation_name(op)),
-    };
-    if let Some(old) = declared(e, &name, ty, &[address, operand]) {
-        e.ir.replace(value, old);
-        return Ok(());
+    let (op, ty, operands, access) = (e.ir.op(value), e.ir.ty(value), e.operands(value), e.ir.access(value));
+    if !e.subtarget.tuning.has_atomics {
+        return Err(e.unsupported(e.subtarget.operation_name(op)));
     }
-
-    let guess = e.load(bits, address, 0, Access { volatile: true, ordering: None, ..access });
-    let (before, offset) = (e.block_of(value), e.ir.offset(value));
-    let after = e.ir.split_block(value);
-    let retry = flow::add_block(e.ir, offset);
-    e.ir.append(before, Operation::new(Op::BR, Type::VOID), &[], offset);
-    e.ir.add_edge(before, retry, 0);
-    e.ir.add_edge(retry, after, 0);
-    e.ir.add_edge(retry, retry, 0);
-
-    e.cursor = e.terminator(retry);
-    let expected = e.build(host::PHI, bits, &[guess]);
-    let old = e.bitcast(expected, ty);
-    let new = match op {
-        AtomicOp::Exchange => operand,
-        AtomicOp::Nand => {
-            let both = e.binary(Op::AND, old, operand);
-            e.apply(Op::XOR, both, -1)
+    let result = match op {
+        host::ATOMIC_LOAD => {
+            let bits = Cell::new(e, operands[0], ty, access)?.load(e)?;
+            Some(e.bitcast(bits, ty))
         }
-        AtomicOp::Apply(op) => e.binary(op, old, operand),
+        host::ATOMIC_STORE => {
+            let cell = Cell::new(e, operands[1], e.ir.ty(operands[0]), access)?;
+            let bits = e.bits_of(operands[0]);
+            cell.store(e, bits).map(|()| None)?
+        }
+        host::CMPXCHG => {
+            let cell = Cell::new(e, operands[0], e.ir.ty(operands[1]), access)?;
+            let old = cell.compare_exchange(e, operands[1], operands[2])?;
+            let succeeded = compare(e, Cond::EQ, old, operands[1]);
+            Some(parts::of_members(e, ty, &[old, succeeded])?)
+        }
+        host::ATOMIC_RMW => {
+            let update = e.ir.atomic_op(value);
+            Some(Cell::new(e, operands[0], ty, access)?.update(e, update, operands[1])?)
+        }
+        _ => fence(e, true).map(|()| None)?,
     };
-    let new = e.bits_of(new);
-    let found = compare_swap(e, address, expected, new)?;
-    e.ir.push_operand(expected, found);
-    let succeeded = are_equal(e, found, expected);
-    flow::make_branch(e.ir, e.cursor, Op::BR_IF, succeeded);
-    e.ir.replace(value, old);
+    e.supersede(value, result);
     Ok(())
 }
 
-/// The integer as large as `ty`, if the access can be atomic.
-fn integer(e: &Editor, ty: Type, access: Access) -> Result<Type> {
-    let size = ty.size();
-    if !matches!(size, 8 | 16 | 32 | 64 | 128) || access.align.bytes() < u64::from(size / 8) {
-        let (ty, align) = (e.ir.types.brief(ty), access.align.bytes());
-        return Err(e.unsupported(format_args!("an atomic access to {ty} with alignment {align}")));
+impl Cell {
+    /// Size and alignment alone decide between the processor and the library, so all who share a cell agree.
+    fn new(e: &Editor, address: Value, ty: Type, access: Access) -> Result<Cell> {
+        let size = ty.size();
+        if !matches!(size, 8 | 16 | 32 | 64 | 128) {
+            return Err(e.unsupported(format_args!("an atomic access to {}", e.ir.types.brief(ty))));
+        }
+        let library = match access.align.bytes() >= u64::from(size / 8) {
+            true if size <= e.subtarget.tuning.atomic_bits.unwrap_or(e.pointer.width()) => None,
+            true if size <= 2 * e.pointer.width() => Some(Library::Sized),
+            _ => Some(Library::AnySize),
+        };
+        Ok(Cell { address, bits: Type::int(size), access, library })
     }
-    Ok(Type::int(size))
+
+    fn is_in_one_register(self, e: &Editor) -> bool {
+        self.bits.width() <= e.pointer.width() || e.subtarget.holds(self.bits)
+    }
+
+    fn plain_access(self) -> Access {
+        Access { volatile: true, ordering: None, ..self.access }
+    }
+
+    fn is_at_least(self, ordering: Ordering) -> bool {
+        self.access.ordering >= Some(ordering)
+    }
+
+    fn load(self, e: &mut Editor) -> Result<Value> {
+        if let Some(library) = self.library {
+            return libatomic::load(e, library, self.bits, self.address, self.access);
+        }
+        fence(e, self.is_at_least(Ordering::SequentiallyConsistent))?;
+        let loaded = match self.is_in_one_register(e) {
+            true => e.load(self.bits, self.address, 0, self.plain_access()),
+            false => (e.try_named_effect("atomic_load", self.bits, &[self.address]))
+                .ok_or_else(|| e.unsupported(format_args!("an atomic load of {}", self.bits)))?,
+        };
+        fence(e, self.is_at_least(Ordering::Acquire)).map(|()| loaded)
+    }
+
+    fn store(self, e: &mut Editor, value: Value) -> Result<()> {
+        if let Some(library) = self.library {
+            return libatomic::store(e, library, value, self.address, self.access);
+        }
+        if !self.is_in_one_register(e) {
+            return self.update(e, AtomicOp::Exchange, value).map(drop);
+        }
+        fence(e, self.is_at_least(Ordering::Acquire))?;
+        e.store(value, self.address, 0, self.plain_access());
+        fence(e, self.is_at_least(Ordering::SequentiallyConsistent))
+    }
+
+    /// Gives the old value.
+    fn compare_exchange(self, e: &mut Editor, expected: Value, new: Value) -> Result<Value> {
+        let Some(field) = self.field(e) else { return self.compare_swap(e, expected, new) };
+        // It tries again only if what made the word differ lies outside the field.
+        field.word.repeat(e, |e, word| {
+            let [wanted, changed] = [expected, new].map(|part| field.insert(e, word, part));
+            let found = field.word.compare_swap(e, wanted, changed)?;
+            let old = field.extract(e, found);
+            let ends = [compare(e, Cond::EQ, found, wanted), compare(e, Cond::NE, old, expected)];
+            Ok(Attempt { found, is_last: e.binary(Op::OR, ends[0], ends[1]), result: old })
+        })
+    }
+
+    /// `atomicrmw`: by the target's operation or the library's, or else by a loop that compares and swaps.
+    fn update(self, e: &mut Editor, op: AtomicOp, operand: Value) -> Result<Value> {
+        let ty = e.ir.ty(operand);
+        if ty.is_int() && !ty.is_vector() || op == AtomicOp::Exchange {
+            let bits = e.bits_of(operand);
+            let old = match self.library {
+                Some(library) => libatomic::update(e, library, op, bits, self.address, self.access)?,
+                None => e.try_named_effect(&name_of_update(e, op), self.bits, &[self.address, bits]),
+            };
+            if let Some(old) = old {
+                return Ok(e.bitcast(old, ty));
+            }
+        }
+        let field = self.field(e);
+        let whole = field.map_or(self, |field| field.word);
+        whole.repeat(e, |e, expected| {
+            let old = field.map_or(expected, |field| field.extract(e, expected));
+            let old = e.bitcast(old, ty);
+            let new = match op {
+                AtomicOp::Exchange => operand,
+                AtomicOp::Nand => {
+                    let both = e.binary(Op::AND, old, operand);
+                    e.apply(Op::XOR, both, -1)
+                }
+                AtomicOp::Apply(op) => e.binary(op, old, operand),
+            };
+            let new = e.bits_of(new);
+            let new = field.map_or(new, |field| field.insert(e, expected, new));
+            let found = whole.compare_swap(e, expected, new)?;
+            Ok(Attempt { found, is_last: compare(e, Cond::EQ, found, expected), result: old })
+        })
+    }
+
+    /// One strong attempt, which gives the old value.
+    fn compare_swap(self, e: &mut Editor, expected: Value, new: Value) -> Result<Value> {
+        if let Some(library) = self.library {
+            return libatomic::compare_swap(e, library, [expected, new], self.address, self.access);
+        }
+        let operands = [self.address, expected, new];
+        match e.try_named_effect("compare_swap", self.bits, &operands) {
+            Some(old) => Ok(old),
+            None => {
+                let name = COMPARE_SWAP[(self.bits.width() / 8).ilog2() as usize];
+                calls::library_value(e, name, self.bits, &operands)
+            }
+        }
+    }
+
+    /// Builds a loop before the cursor. Each attempt is given what the cell is thought to hold.
+    fn repeat(
+        self,
+        e: &mut Editor,
+        attempt: impl FnOnce(&mut Editor, Value) -> Result<Attempt>,
+    ) -> Result<Value> {
+        let guess = e.load(self.bits, self.address, 0, self.plain_access());
+        let (rest, before, offset) = (e.cursor, e.block_of(e.cursor), e.ir.offset(e.cursor));
+        let after = e.ir.split_block(rest);
+        let retry = flow::add_block(e.ir, offset);
+        e.ir.append(before, Operation::new(Op::BR, Type::VOID), &[], offset);
+        e.ir.add_edge(before, retry, 0);
+        e.ir.add_edge(retry, after, 0);
+        e.ir.add_edge(retry, retry, 0);
+
+        e.cursor = e.terminator(retry);
+        let expected = e.build(host::PHI, self.bits, &[guess]);
+        let Attempt { found, is_last, result } = attempt(e, expected)?;
+        e.ir.push_operand(expected, found);
+        flow::make_branch(e.ir, e.cursor, Op::BR_IF, is_last);
+        e.cursor = rest;
+        Ok(result)
+    }
+
+    /// The cell as a part of the word around it, if the processor can swap that but not the cell.
+    fn field(self, e: &mut Editor) -> Option<Field> {
+        let swaps = |bits| e.named("compare_swap", bits, e.pointer).is_some();
+        if self.library.is_some() || self.bits.width() >= 32 || swaps(self.bits) || !swaps(Type::I32) {
+            return None;
+        }
+        let low_bits = e.resize(self.address, Type::I32, Op::ZEXT);
+        let byte = e.apply(Op::AND, low_bits, 3);
+        let access = Access { align: Align::covering(4), ..self.access };
+        let word =
+            Cell { address: e.apply(Op::AND, self.address, -4), bits: Type::I32, access, library: None };
+        Some(Field { word, bits: self.bits, shift: e.apply(Op::SHL, byte, 3) })
+    }
 }
 
-fn are_equal(e: &mut Editor, left: Value, right: Value) -> Value {
-    e.insert(Operation::new(Op::ICMP, Type::I1).with_cond(Cond::EQ), &[left, right])
+/// One turn of a loop.
+struct Attempt {
+    /// What the cell held.
+    found: Value,
+    is_last: Value,
+    result: Value,
 }
 
-fn compare_swap(e: &mut Editor, address: Value, expected: Value, new: Value) -> Result<Value> {
-    let (ty, operands) = (e.ir.ty(new), [address, expected, new]);
-    match declared(e, "compare_swap", ty, &operands) {
-        Some(old) => Ok(old),
-        None => calls::library_value(e, COMPARE_SWAP[(ty.width() / 8).ilog2() as usize], ty, &operands),
+/// One or two bytes of a word.
+#[derive(Clone, Copy)]
+struct Field {
+    word: Cell,
+    bits: Type,
+    shift: Value,
+}
+
+impl Field {
+    fn extract(self, e: &mut Editor, word: Value) -> Value {
+        let shifted = e.binary(Op::LSHR, word, self.shift);
+        e.resize(shifted, self.bits, Op::ZEXT)
     }
+
+    fn insert(self, e: &mut Editor, word: Value, part: Value) -> Value {
+        let old = self.extract(e, word);
+        let change = e.binary(Op::XOR, old, part);
+        let change = e.resize(change, Type::I32, Op::ZEXT);
+        let change = e.binary(Op::SHL, change, self.shift);
+        e.binary(Op::XOR, word, change)
+    }
+}
+
+fn name_of_update(e: &Editor, op: AtomicOp) -> String {
+    match op {
+        AtomicOp::Exchange => "atomic_swap".into(),
+        AtomicOp::Nand => "atomic_nand".into(),
+        AtomicOp::Apply(op) => format!("atomic_{}", e.subtarget.operation_name(op)),
+    }
+}
+
+fn compare(e: &mut Editor, cond: Cond, left: Value, right: Value) -> Value {
+    e.insert(Operation::new(Op::ICMP, Type::I1).with_cond(cond), &[left, right])
 }
 
 fn fence(e: &mut Editor, is_needed: bool) -> Result<()> {
     if !is_needed {
         e.build(BARRIER, Type::VOID, &[]);
-    } else if declared(e, "fence", Type::VOID, &[]).is_none() {
+    } else if e.try_named_effect("fence", Type::VOID, &[]).is_none() {
         calls::call_library(e, "__sync_synchronize", Type::VOID, &[])?;
     }
     Ok(())
-}
-
-/// An operation of the target's rules, marked so that it is never moved, shared or dropped.
-fn declared(e: &mut Editor, name: &str, ty: Type, operands: &[Value]) -> Option<Value> {
-    let value = e.try_named(name, ty, operands)?;
-    e.ir.set_access(value, Access { volatile: true, ..Access::default() });
-    Some(value)
 }

@@ -25,7 +25,7 @@ pub(super) fn lower(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[
     let declared = match intrinsic {
         Intrinsic::FMulAdd => return Ok(multiply_add(e, operands)),
         Intrinsic::IsFpClass => return Ok(is_in_classes(e, operands[0], operands[1])),
-        Intrinsic::Canonicalize => return Ok(e.binary(Op::MINNUM, operands[0], operands[0])),
+        Intrinsic::Canonicalize => "canonicalize",
         Intrinsic::Math("trunc") => "ftrunc",
         Intrinsic::Math(name) => name,
         Intrinsic::Minimum => "minimum",
@@ -44,6 +44,9 @@ pub(super) fn lower(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[
     if ty.is_vector() {
         return vectors::lane_by_lane(e, ty, operands, |e, lanes| lower(e, intrinsic, ty.lane(), lanes));
     }
+    if intrinsic == Intrinsic::Canonicalize {
+        return Ok(e.binary(Op::MINNUM, operands[0], operands[0]));
+    }
     let refuse = |e: &Editor| e.unsupported(format_args!("llvm.{declared} of {}", e.ir.types.brief(float)));
     let column = match float {
         Type::F64 => 0,
@@ -57,9 +60,24 @@ pub(super) fn lower(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[
         calls::library_value(e, names[column], result, operands)
     };
     match intrinsic {
+        Intrinsic::Math("ldexp") => {
+            let exponent = saturated_int(e, operands[1]);
+            call(e, "ldexp", ty, &[operands[0], exponent])
+        }
+        Intrinsic::Math(name @ ("lrint" | "llrint" | "lround" | "llround")) => {
+            let is_long = !name.starts_with("ll") && ty.width() <= e.pointer.width();
+            let (long, longer) =
+                if name.ends_with("rint") { ("lrint", "llrint") } else { ("lround", "llround") };
+            let (name, returned) = if is_long { (long, e.pointer) } else { (longer, Type::I64) };
+            call(e, name, returned, operands).map(|whole| e.resize(whole, ty, Op::SEXT))
+        }
         Intrinsic::Math(name) => call(e, name, ty, operands),
+        Intrinsic::Powi if e.ir.ty(operands[1]).width() > 32 => {
+            Err(e.unsupported("llvm.powi with an exponent of more than 32 bits"))
+        }
         Intrinsic::Powi => {
-            calls::library_value(e, ["__powidf2", "__powisf2", "__powitf2"][column], ty, operands)
+            let operands = [operands[0], e.resize(operands[1], Type::I32, Op::SEXT)];
+            calls::library_value(e, ["__powidf2", "__powisf2", "__powitf2"][column], ty, &operands)
         }
         Intrinsic::SinCos => {
             let members = [call(e, "sin", float, operands)?, call(e, "cos", float, operands)?];
@@ -76,6 +94,15 @@ pub(super) fn lower(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[
         }
         _ => Err(refuse(e)),
     }
+}
+
+/// The `int` that is nearest to a signed number.
+fn saturated_int(e: &mut Editor, mut number: Value) -> Value {
+    if e.ir.ty(number).width() > 32 {
+        number = e.apply(Op::SMAX, number, i32::MIN);
+        number = e.apply(Op::SMIN, number, i32::MAX);
+    }
+    e.resize(number, Type::I32, Op::SEXT)
 }
 
 /// The C library has no functions on `half`.

@@ -1,6 +1,6 @@
 //! Intrinsics that are no generic operation.
 
-use super::{floats, stack, vectors};
+use super::{floats, vectors};
 use crate::boundary::BARRIER;
 use crate::context::calls::Incoming;
 use crate::context::editor::Editor;
@@ -84,8 +84,12 @@ fn perform(e: &mut Editor, value: Value, intrinsic: Intrinsic, entry: &Incoming)
             let next = e.load(e.pointer, operands[1], 0, word);
             e.store(next, operands[0], 0, word);
         }
-        Intrinsic::StackRestore => stack::set_stack_pointer(e, operands[0])?,
-        Intrinsic::DebugTrap => _ = e.build(Op::TRAP, Type::VOID, &[]),
+        Intrinsic::StackRestore => e.set_stack_pointer(operands[0])?,
+        Intrinsic::DebugTrap => {
+            // LangRef lets a target that has no breakpoint trap instead.
+            e.try_named_effect("debugtrap", Type::VOID, &[])
+                .unwrap_or_else(|| e.build(Op::TRAP, Type::VOID, &[]));
+        }
         Intrinsic::EmptyAssembly { .. } => _ = e.build(BARRIER, Type::VOID, &[]),
         Intrinsic::VaEnd | Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd | Intrinsic::Hint => {}
         _ => return Err(e.unsupported(format_args!("the intrinsic {intrinsic:?} without a result"))),
@@ -94,7 +98,7 @@ fn perform(e: &mut Editor, value: Value, intrinsic: Intrinsic, entry: &Incoming)
 }
 
 /// The return address arrives in its register as an argument does.
-fn return_address(e: &mut Editor) -> Result<Value> {
+pub(super) fn return_address(e: &mut Editor) -> Result<Value> {
     let register =
         e.subtarget.machine.roles.return_address.ok_or_else(|| e.unsupported("llvm.returnaddress"))?;
     Ok(crate::context::calls::arrival(e, e.pointer, register))

@@ -24,11 +24,57 @@ pub(super) fn note_address_spaces(e: &mut Editor) -> Result<()> {
     Ok(())
 }
 
+/// Makes a volatile access to a short vector one to an integer, before the vector is taken apart.
+pub(super) fn keep_volatile_vectors_whole(e: &mut Editor) {
+    for value in e.ir.instructions_of([Op::LOAD, Op::STORE]) {
+        let (ty, access) = (accessed_type(e, value), e.ir.access(value));
+        if access.volatile && ty.is_vector() && !e.subtarget.holds(ty) && matches!(ty.size(), 16 | 32 | 64) {
+            e.cursor = value;
+            let (bits, first) = (Type::int(ty.size()), e.ir.operand(value, 0));
+            if e.ir.op(value) == Op::LOAD {
+                let loaded = e.load(bits, first, 0, access);
+                let vector = e.bitcast(loaded, ty);
+                e.ir.replace(value, vector);
+            } else {
+                let stored = e.bitcast(first, bits);
+                e.ir.set_operand(value, 0, stored);
+            }
+        }
+    }
+}
+
+#[inline]
+fn accessed_type(e: &Editor, access: Value) -> Type {
+    e.ir.ty(if e.ir.op(access) == Op::LOAD { access } else { e.ir.operand(access, 0) })
+}
+
+/// Replaces a volatile access to two words with the target's operation for both, if it has one.
+fn access_both_words(e: &mut Editor, value: Value, ty: Type) -> Option<()> {
+    let bits = e.pointer.double().filter(|bits| bits.size() == ty.size() && !e.subtarget.holds(ty))?;
+    e.cursor = value;
+    let result = match *e.operands(value) {
+        _ if e.ir.access(value).align < e.natural(e.pointer).align || ty.is_vector() => return None,
+        [stored, address] => {
+            e.named("volatile_store", Type::VOID, bits)?;
+            let stored = e.bitcast(stored, bits);
+            e.try_named_effect("volatile_store", Type::VOID, &[stored, address]);
+            None
+        }
+        ref address => {
+            Some(e.try_named_effect("volatile_load", bits, address).map(|bits| e.bitcast(bits, ty))?)
+        }
+    };
+    e.supersede(value, result);
+    Some(())
+}
+
 #[inline]
 pub(super) fn make_regular(e: &mut Editor, value: Value) {
-    let ty = e.ir.ty(if e.ir.op(value) == Op::LOAD { value } else { e.ir.operand(value, 0) });
-    let access = e.ir.access(value);
-    if !(is_regular(e, ty, access.align) || e.ir.op(value) == Op::LOAD && loads_unaligned(e, ty)) {
+    let (ty, access) = (accessed_type(e, value), e.ir.access(value));
+    if access.volatile && access_both_words(e, value, ty).is_some() {
+        return;
+    }
+    if !(is_regular(e, ty, access.align) || e.ir.op(value) == Op::LOAD && loads_unaligned(e, ty, access)) {
         e.cursor = value;
         let result = match *e.operands(value) {
             [stored, address] => {
@@ -53,8 +99,9 @@ fn is_regular(e: &Editor, ty: Type, align: Align) -> bool {
     is_whole && (is_aligned || ty.is_int() && ty.width() <= tuning.unaligned_integers)
 }
 
-fn loads_unaligned(e: &Editor, ty: Type) -> bool {
-    e.subtarget.tuning.unaligned_loads.contains(&ty)
+/// Such a load may read the bytes around the value, which a volatile one must not.
+fn loads_unaligned(e: &Editor, ty: Type, access: Access) -> bool {
+    !access.volatile && e.subtarget.tuning.unaligned_loads.contains(&ty)
 }
 
 /// Whether a value is better accessed as its two halves than as pieces that are shifted into place.
@@ -76,7 +123,7 @@ fn piece_offset(e: &Editor, offset: Value) -> u64 {
 
 fn load(e: &mut Editor, ty: Type, base: Value, offset: u64, access: Access) -> Value {
     let align = access.align.at_offset(offset);
-    if is_regular(e, ty, align) || loads_unaligned(e, ty) {
+    if is_regular(e, ty, align) || loads_unaligned(e, ty, access) {
         e.load(ty, base, offset, access)
     } else if ty.is_vector() {
         let offsets = (0..ty.lanes()).map(|lane| offset + u64::from(lane * ty.width() / 8));

@@ -7,7 +7,9 @@ mod addresses;
 mod atomics;
 mod flatten;
 mod floats;
+mod hooks;
 mod intrinsics;
+mod libatomic;
 mod memory;
 mod stack;
 mod switches;
@@ -28,7 +30,8 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     if e.header.attributes.contains(Attributes::SPECIAL_FRAME) {
         return Err(e.unsupported("a naked function or an interrupt handler"));
     }
-    e.code.needs.frame_pointer = e.header.attributes.contains(Attributes::FRAME_POINTER);
+    e.code.needs.frame_pointer = e.has(Attributes::FRAME_POINTER);
+    e.code.needs.reserves_frame_pointer = e.has(Attributes::RESERVES_FRAME_POINTER);
     flow::fold_branches(e.ir);
     weights::guess(e);
     memory::note_address_spaces(e)?;
@@ -38,14 +41,17 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     stack::place_static_allocas(e)?;
     e.code.needs.dynamic_stack = stack::is_dynamic(e.ir);
     let entry = calls::receive_arguments(e)?;
-    calls::make_tail_calls(e, &entry)?;
+    hooks::call_on_entry(e)?;
+    if e.header.exit_hook.is_none() {
+        calls::make_tail_calls(e, &entry)?;
+    }
     for block in e.ir.blocks() {
         e.walk(block, |e, value| {
             if is_generic(e.ir.op(value)) { Ok(()) } else { translate(e, value, &entry, &mut later) }
         })?;
     }
     // Blocks are split from the end, so that each instruction moves once.
-    later.atomics.into_iter().rev().try_for_each(|atomic| atomics::update(e, atomic))?;
+    later.atomics.into_iter().rev().try_for_each(|atomic| atomics::lower(e, atomic))?;
     later.switches.into_iter().for_each(|switch| switches::lower(e, switch));
     e.ir.clear_unreachable_blocks();
 
@@ -54,6 +60,7 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     let has_unusual_types = e.ir.types_of_values().fold(false, |any, ty| any | is_unusual(ty));
     if has_unusual_types && e.ir.types_of_values().any(|ty| ty.is_vector() || ty.is_aggregate()) {
         vectors::load_constants(e)?;
+        memory::keep_volatile_vectors_whole(e);
         flatten::run(e)?;
     }
     symbols::locate(e)?;
@@ -100,20 +107,14 @@ fn translate(e: &mut Editor, value: Value, entry: &Incoming, later: &mut Later) 
         host::VA_ARG => Some(stack::next_argument(e, value)?),
         host::INTRINSIC => intrinsics::lower(e, value, entry)?,
         host::SHUFFLE => Some(vectors::shuffle(e, value)),
-        op @ (host::ATOMIC_LOAD | host::ATOMIC_STORE | host::FENCE | host::CMPXCHG | host::ATOMIC_RMW)
-            if !e.subtarget.tuning.has_atomics =>
-        {
-            return Err(e.unsupported(e.subtarget.operation_name(op)));
-        }
-        host::ATOMIC_LOAD | host::ATOMIC_STORE | host::FENCE | host::CMPXCHG => {
-            atomics::lower(e, value, &mut later.atomics)?
-        }
         Op::CALL if !calls::is_lowered(e, value) => calls::lower_call(e, value)?,
-        Op::RET => return calls::lower_return(e, value, entry),
+        Op::RET => return hooks::call_on_exit(e).and_then(|()| calls::lower_return(e, value, entry)),
         op => {
             match op {
                 host::GEP => addresses::lower(e, value),
-                host::ATOMIC_RMW => later.atomics.push(value),
+                host::ATOMIC_LOAD | host::ATOMIC_STORE | host::FENCE | host::CMPXCHG | host::ATOMIC_RMW => {
+                    later.atomics.push(value)
+                }
                 host::SWITCH => later.switches.push(value),
                 Op::SELECT | Op::EXTRACTELEMENT | Op::INSERTELEMENT => vectors::normalize(e, value),
                 _ => {}

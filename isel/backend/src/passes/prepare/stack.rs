@@ -1,10 +1,10 @@
 //! Room on the stack, and variadic arguments.
 
-use crate::boundary::{OUTGOING_SIZE, WRITE_REGISTER};
+use crate::boundary::OUTGOING_SIZE;
 use crate::context::editor::Editor;
 use crate::context::expansion::{expand, op};
 use crate::context::parts;
-use patsel_core::{Op, Type};
+use patsel_core::Op;
 use patsel_ir::{Access, Align, Attributes, Block, Function, Intrinsic, Result, Slot, Value, host};
 
 /// Gives a place in the frame to each `alloca` that runs once and has a known size.
@@ -54,18 +54,11 @@ pub(super) fn allocate(e: &mut Editor, alloca: Value) -> Result<Value> {
     let bytes = round_up(e, bytes, stack_align);
     let top = e.read_register(e.stack_pointer()?);
     let bottom = e.binary(Op::SUB, top, bytes);
-    set_stack_pointer(e, bottom)?;
+    e.set_stack_pointer(bottom)?;
     let outgoing = e.build(OUTGOING_SIZE, e.pointer, &[]);
     let address = e.binary(Op::ADD, bottom, outgoing);
     let address = if slack == 0 { address } else { round_up(e, address, align.bytes()) };
     Ok(e.resize(address, e.ir.ty(alloca), Op::ZEXT))
-}
-
-pub(super) fn set_stack_pointer(e: &mut Editor, address: Value) -> Result<()> {
-    let register = e.stack_pointer()?;
-    let write = e.build(WRITE_REGISTER, Type::VOID, &[address]);
-    e.boundary.set_registers(write, &[register]);
-    Ok(())
 }
 
 fn round_up(e: &mut Editor, value: Value, align: u64) -> Value {

@@ -104,7 +104,8 @@ fn ranges(e: &Editor, switch: Value, ty: Type) -> Vec<Range> {
 
 fn clusters<'a>(e: &Editor, mut ranges: &'a [Range]) -> Vec<Cluster<'a>> {
     let jump = Shape { op: Op::BR_INDIRECT, cond: Cond::FALSE, result: Type::VOID, operand: e.pointer };
-    let fewest = if e.subtarget.rules.plan.has_rule_for(jump) {
+    let fewest = if e.subtarget.rules.plan.has_rule_for(jump) && !e.has(patsel_ir::Attributes::NO_JUMP_TABLES)
+    {
         e.subtarget.tuning.jump_table_cases.max(2)
     } else {
         u32::MAX

@@ -3,11 +3,13 @@
 use crate::RelocationModel;
 use crate::context::calls;
 use crate::context::editor::Editor;
+use crate::target::is_bare;
 use patsel_core::Op;
-use patsel_ir::{Address, Base, Function, Global, Result, ThreadLocal, Use, Value};
+use patsel_ir::{Address, Base, Function, Global, Linkage, Result, ThreadLocal, Use, Value};
 
 pub(super) fn locate(e: &mut Editor) -> Result<()> {
     let is_pic = e.subtarget.configuration.relocation_model == RelocationModel::Pic;
+    let is_relative = is_pic || e.subtarget.tuning.relative_symbols;
     let first_new = e.ir.value_count();
     let far = 1 << e.subtarget.tuning.symbol_offset_bits.clamp(1, 32) >> 1;
     for value in e.ir.symbols() {
@@ -15,8 +17,12 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
         let global =
             if let Base::Global(id) = address.base { e.module.globals.get(id.index()) } else { None };
         let model = global.and_then(|global| thread_model(global, is_pic));
-        let is_foreign = is_pic && global.is_some_and(|global| !global.dso_local);
-        if model.is_none() && !is_foreign && address.offset.unsigned_abs() < far {
+        let is_foreign = global.is_some_and(|global| {
+            is_pic && !global.dso_local || is_relative && global.linkage == Linkage::ExternWeak
+        });
+        let is_callable = e.subtarget.tuning.calls_quoted_names
+            || global.is_none_or(|global| global.linkage == Linkage::Private || is_bare(&global.name));
+        if model.is_none() && !is_foreign && is_callable && address.offset.unsigned_abs() < far {
             continue;
         }
         let ty = e.ir.ty(value);
@@ -24,7 +30,8 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
         // The linker gives a direct call a way to any function.
         let is_data = |ir: &Function, used: Use| {
             let is_callee = used.index == 0 && matches!(ir.op(used.user), Op::CALL | Op::TAIL_CALL);
-            used.user.index() < first_new && !(is_callee && address.offset == 0 && model.is_none())
+            used.user.index() < first_new
+                && !(is_callee && is_callable && address.offset == 0 && model.is_none())
         };
         e.replace_at_each_use(value, is_data, |e| {
             let base = match model {

@@ -41,7 +41,7 @@ impl Body<'_, '_> {
         self.scratch.operands.push(callee);
         self.arguments(false)?;
         let fixed_arguments = declared.map_or(Ok(None), |declared| self.check_arguments(&declared))?;
-        let attributes = marker | self.parser.call_attributes()?;
+        let attributes = marker | self.parser.call_attributes(self.transcript.is_some())?;
         if self.parser.peek() == b'[' {
             return Err(unsupported(self.parser.offset(), "an operand bundle"));
         }
@@ -150,7 +150,7 @@ impl Body<'_, '_> {
 
     fn intrinsic_call(&mut self, meaning: Meaning, ty: Type, flags: Flags) -> Result<Read> {
         self.arguments(true)?;
-        self.parser.call_attributes()?;
+        self.parser.call_attributes(self.transcript.is_some())?;
         if meaning == Meaning::Intrinsic(Intrinsic::Hint) && self.parser.eat(b'[') {
             let mut first = true;
             while self.parser.list_continues(b']', &mut first)? {

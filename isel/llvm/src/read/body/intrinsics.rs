@@ -55,6 +55,10 @@ fn intrinsic(stem: &str) -> Option<Intrinsic> {
         | "sideeffect"
         | "fake.use"
         | "var.annotation"
+        | "codeview.annotation"
+        | "pseudoprobe"
+        | "invariant.start"
+        | "invariant.end"
         | "experimental.noalias.scope.decl" => Hint,
         "expect"
         | "expect.with.probability"
@@ -62,6 +66,7 @@ fn intrinsic(stem: &str) -> Option<Intrinsic> {
         | "ptr.annotation"
         | "launder.invariant.group"
         | "strip.invariant.group"
+        | "ssa.copy"
         | "arithmetic.fence" => Identity,
         "uadd.with.overflow" => WithOverflow { result: Op::ADD, overflow: Op::UADD_OVERFLOW },
         "sadd.with.overflow" => WithOverflow { result: Op::ADD, overflow: Op::SADD_OVERFLOW },
