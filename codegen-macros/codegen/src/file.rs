@@ -107,8 +107,11 @@ fn rule_set(generator: &Generator) -> TokenStream {
         rewrite::functions(generator, RuleKind::KnownBits, "known_bits"),
         rewrite::functions(generator, RuleKind::SignBits, "sign_bits"),
         rewrite::functions(generator, RuleKind::DemandedBits, "demanded_bits"),
+        rewrite::pair_functions(generator),
         fold::functions(generator),
     ];
+    let program = generator.program;
+    let has_pair_rules = program.rules.values().iter().any(|rule| rule.two_results(program).is_some());
     let bound = hooks::bound(generator);
     let rewrite = quote!(Rewrite<I::Value>);
     let names =
@@ -117,6 +120,12 @@ fn rule_set(generator: &Generator) -> TokenStream {
     quote! {
         impl<I: Ir> RuleSet<I> for Rules #bound {
             const RULES: &'static [RuleInfo] = RULES;
+            const HAS_PAIR_RULES: bool = #has_pair_rules;
+
+            #[inline]
+            fn combine_pair<C: Context<I> + ?Sized>(cx: &mut C, pair: [I::Value; 2]) -> Option<Rewrite<[I::Value; 2]>> {
+                combine_pair::<I, C>(cx, pair)
+            }
 
             #(
                 #[inline]

@@ -1,7 +1,7 @@
 //! The rules whose right sides are IR, or facts about it.
 
 use patsel_core::Cond;
-use patsel_patterns::model::{NodeId, NodeKind, OpNode, Outcome, RuleKind};
+use patsel_patterns::model::{Construct, NodeId, NodeKind, OpNode, Outcome, RuleKind};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
@@ -14,6 +14,12 @@ pub fn functions(generator: &Generator, kind: RuleKind, name: &str) -> TokenStre
     family(generator, kind).functions(name)
 }
 
+/// The function `combine_pair`, which tries the rules with two results.
+pub fn pair_functions(generator: &Generator) -> TokenStream {
+    let answer = Some(quote!(Rewrite<[I::Value; 2]>));
+    Family { takes_pair: true, answer, ..family(generator, RuleKind::Combine) }.functions("combine_pair")
+}
+
 pub fn family<'a>(generator: &'a Generator<'a>, kind: RuleKind) -> Family<'a> {
     let answer = match kind {
         RuleKind::KnownBits => quote!(KnownBits),
@@ -22,7 +28,7 @@ pub fn family<'a>(generator: &'a Generator<'a>, kind: RuleKind) -> Family<'a> {
         RuleKind::Lower => quote!(I::Value),
         _ => quote!(Rewrite<I::Value>),
     };
-    Family { generator, kind, answer: Some(answer), body }
+    Family { generator, kind, takes_pair: false, answer: Some(answer), body }
 }
 
 fn body(scope: &mut Scope) -> TokenStream {
@@ -62,7 +68,8 @@ fn values_among(scope: &Scope, operands: &[NodeId]) -> Vec<NodeId> {
 
 /// Works out all that can fail, and only then builds.
 fn replacement(scope: &mut Scope, result: NodeId) -> TokenStream {
-    let (mut computed, mut built) = (TokenStream::new(), TokenStream::new());
+    let [mut computed, mut leaves, mut built] = [(); 3].map(|()| TokenStream::new());
+    let (program, rule) = (scope.generator.program, scope.rule);
     let accesses: Vec<NodeId> = scope.rule.accesses(scope.generator.program).collect();
     let matched = accesses.iter().copied().rfind(|&access| scope.rule.is_left(access));
     for (id, node) in scope.rule.right() {
@@ -71,15 +78,29 @@ fn replacement(scope: &mut Scope, result: NodeId) -> TokenStream {
             NodeKind::Literal(_) | NodeKind::Computed(_) => {
                 computed.extend(scope.define_constant(id));
                 let (ty, bits) = (scope.ty(id), number_name(id));
-                built.extend(quote!(let #name = cx.build_constant(#ty, #bits);));
+                leaves.extend(quote!(let #name = cx.build_constant(#ty, #bits);));
             }
             NodeKind::ComputedCond(expr) => {
                 let (number, known, exit) = (scope.signed(expr), conditions_for(scope, id), &scope.exit);
                 computed.extend(quote!(let Some(#name) = cond_among(&#known, #number) else { #exit };));
             }
+            NodeKind::Op(node) if let Some(construct) = rule.construct(program, id) => {
+                let operands: Vec<_> = node.operands.iter().map(|&operand| scope.value(operand)).collect();
+                match rule.phis(program).next().filter(|_| construct == Construct::Phi) {
+                    Some(beside) => {
+                        let (beside, ty) = (scope.value(beside), scope.ty(id));
+                        leaves.extend(quote!(let #name = cx.build_phi(#beside, #ty, [#(#operands),*])?;));
+                    }
+                    None => built.extend(quote!(let #name = [#(#operands),*];)),
+                }
+            }
             NodeKind::Op(node) => {
-                let (operation, root) =
-                    (operation(scope, id, node, &mut computed), scope.value(scope.rule.root));
+                let root = match rule.two_results(program) {
+                    Some([(first, last_for_first), _]) if id <= last_for_first => first,
+                    Some([_, (second, _)]) => second,
+                    None => rule.root,
+                };
+                let (operation, root) = (operation(scope, id, node, &mut computed), scope.value(root));
                 let matched = matched.filter(|_| accesses.contains(&id)).map(|matched| scope.value(matched));
                 let build = if matched.is_some() { quote!(build_access) } else { quote!(build) };
                 let matched = matched.iter();
@@ -100,7 +121,7 @@ fn replacement(scope: &mut Scope, result: NodeId) -> TokenStream {
     let value = scope.value(result);
     let answer =
         if scope.rule.kind == RuleKind::Lower { value } else { quote!(Rewrite { rule, value: #value }) };
-    quote!(#computed #built Some(#answer))
+    quote!(#computed #leaves #built Some(#answer))
 }
 
 /// The conditions that the compare which uses `cond` takes.

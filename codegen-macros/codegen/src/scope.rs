@@ -221,6 +221,12 @@ impl<'a> Scope<'a> {
     pub fn guards(&mut self) -> TokenStream {
         let mut tests: Vec<TokenStream> =
             self.rule.guards.iter().map(|guard| self.condition(guard)).collect();
+        let phis: Vec<NodeId> =
+            self.rule.phis(self.generator.program).filter(|&phi| self.rule.is_left(phi)).collect();
+        for pair in phis.windows(2) {
+            let (first, second) = (self.value(pair[0]), self.value(pair[1]));
+            tests.push(quote!((cx.phi_block(#first) == cx.phi_block(#second))));
+        }
         // The selector asks this of all that a `Pat` folds.
         if !self.rule.kind.emits_instructions() {
             for load in self.rule.moved_accesses(self.generator.program) {

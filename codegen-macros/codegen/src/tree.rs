@@ -18,6 +18,8 @@ const MOST_TRIES: usize = 256;
 pub struct Family<'a> {
     pub generator: &'a Generator<'a>,
     pub kind: RuleKind,
+    /// Whether these are the rules with `both`, whose root is an array of two values.
+    pub takes_pair: bool,
     /// What a rule gives when it applies; nothing for one that only says so.
     pub answer: Option<TokenStream>,
     /// Writes what a rule does once its guards hold.
@@ -27,7 +29,11 @@ pub struct Family<'a> {
 impl Family<'_> {
     /// The function `name`, which tries all the family's rules in order on a value, and the functions that it calls.
     pub fn functions(&self, name: &str) -> TokenStream {
-        let rules: Vec<RuleId> = self.generator.program.rules_of(self.kind).map(|(id, _)| id).collect();
+        let program = self.generator.program;
+        let rules = program
+            .rules_of(self.kind)
+            .filter(|(_, rule)| rule.two_results(program).is_some() == self.takes_pair);
+        let rules: Vec<RuleId> = rules.map(|(id, _)| id).collect();
         let (matcher, rules) = self.matcher_and_rules(&format_ident!("{name}"), &rules);
         [apart(&format!("{name}_matcher"), matcher), apart(&format!("{name}_rules"), rules)]
             .into_iter()
@@ -47,15 +53,19 @@ impl Family<'_> {
         };
         let rules: TokenStream = rules.iter().map(|&rule| writer.rule_function(rule)).collect();
         let steps = writer.steps(&writer.matcher.steps, !self.is_planned());
-        let (root, no_match) = (variable(Matcher::ROOT), self.no_match());
+        let (root, ty, no_match) = (variable(Matcher::ROOT), self.root_type(), self.no_match());
         let (entry, items) =
-            (self.function(name, quote!(#root: I::Value), quote!(#steps #no_match)), writer.items);
+            (self.function(name, quote!(#root: #ty), quote!(#steps #no_match)), writer.items);
         (quote!(#entry #items), rules)
     }
 
     /// Whether the caller has chosen the rule and its instance.
     fn is_planned(&self) -> bool {
         self.kind == RuleKind::Lower
+    }
+
+    fn root_type(&self) -> TokenStream {
+        if self.takes_pair { quote!([I::Value; 2]) } else { quote!(I::Value) }
     }
 
     fn no_match(&self) -> TokenStream {
@@ -221,7 +231,7 @@ impl<'a> Writer<'a> {
             let guard = self.may_fold(on, run[0].0).filter(|_| !is_split).into_iter();
             code.extend(quote!(#(#keys)|* #(if #guard)* => { #arm }));
         }
-        let subject = subject(on, arms[0].0);
+        let subject = self.subject(on, arms[0].0);
         quote!(match #subject { #code _ => {} })
     }
 
@@ -232,6 +242,7 @@ impl<'a> Writer<'a> {
         let variables: Vec<Ident> = self.in_scope.iter().copied().map(variable).collect();
         let (code, no_match) = (write(self), self.family.no_match());
         let types = self.in_scope.iter().map(|&binding| match self.matcher.bindings[binding] {
+            Binding::Root => self.family.root_type(),
             Binding::Cond { .. } => quote!(Cond),
             _ => quote!(I::Value),
         });
@@ -255,7 +266,7 @@ impl<'a> Writer<'a> {
                     inside = then;
                 }
                 Decision::Switch { on, arms } if let [(key, then)] = &arms[..] => {
-                    let (subject, wanted) = (subject(*on, *key), self.key(*key));
+                    let (subject, wanted) = (self.subject(*on, *key), self.key(*key));
                     tests.push(quote!(#subject == #wanted));
                     tests.extend(self.may_fold(*on, *key));
                     inside = then;
@@ -285,6 +296,9 @@ impl<'a> Writer<'a> {
         let (name, parent, exchange) = (variable(id), variable(of), exchange_variable(of));
         let value = match binding {
             Binding::Root => quote!(#parent),
+            Binding::Operand { of: Matcher::ROOT, index } if self.family.takes_pair => {
+                quote!(#parent[#index])
+            }
             Binding::Operand { index, .. } | Binding::EitherOperand { index, .. } => {
                 let exchange = matches!(binding, Binding::EitherOperand { .. }).then(|| quote!(^ #exchange));
                 let index = number(index);
@@ -346,15 +360,22 @@ impl<'a> Writer<'a> {
             }
         }
     }
-}
 
-/// What a binding has of the kind of `key`.
-fn subject(binding: BindingId, key: Key) -> TokenStream {
-    let value = variable(binding);
-    match key {
-        Key::Op(_) => quote!(cx.ir().op(#value)),
-        Key::Cond(_) => quote!(#value),
-        Key::Type(_) => quote!(cx.ir().ty(#value)),
-        Key::Bits(_) => quote!(cx.ir().constant(#value)),
+    /// What a binding has of the kind of `key`.
+    fn subject(&self, binding: BindingId, key: Key) -> TokenStream {
+        let (generator, value) = (self.family.generator, variable(binding));
+        match key {
+            Key::Op(both) if binding == Matcher::ROOT && self.family.takes_pair => generator.op(both),
+            Key::Op(_) => match generator.program.phi().filter(|_| self.family.kind == RuleKind::Combine) {
+                Some(phi) => {
+                    let phi = generator.op(phi);
+                    quote!((if cx.phi_block(#value).is_some() { #phi } else { cx.ir().op(#value) }))
+                }
+                None => quote!(cx.ir().op(#value)),
+            },
+            Key::Cond(_) => quote!(#value),
+            Key::Type(_) => quote!(cx.ir().ty(#value)),
+            Key::Bits(_) => quote!(cx.ir().constant(#value)),
+        }
     }
 }

@@ -33,6 +33,23 @@ pub trait Edit: Build {
         false
     }
 
+    /// The first operation after the phis of `phi`'s block. Rules match a `phi` only in an IR that answers.
+    ///
+    /// All phis of a block must then list their operands in one order.
+    fn after_phis(&self, _phi: Self::Value) -> Option<Self::Value> {
+        None
+    }
+
+    /// A new phi in the block of the phi `beside`, with `inputs` in the order of that one's operands.
+    fn build_phi(
+        &mut self,
+        _beside: Self::Value,
+        _ty: crate::Type,
+        _inputs: [Self::Value; 2],
+    ) -> Option<Self::Value> {
+        None
+    }
+
     /// Whether an operation that the rules do not know to be pure may go once nothing uses it, as a plain load may.
     ///
     /// Rules may rewrite only such loads, and an operation that is neither pure nor removable is taken to write memory.

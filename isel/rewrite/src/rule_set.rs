@@ -14,6 +14,16 @@ pub trait RuleSet<I: Ir> {
     /// Builds what a `Combine` rule gives for `value`. The caller puts it in the value's place.
     fn combine<C: Context<I> + ?Sized>(cx: &mut C, value: I::Value) -> Option<Rewrite<I::Value>>;
 
+    /// Whether any `Combine` has two results.
+    #[doc(hidden)]
+    const HAS_PAIR_RULES: bool;
+
+    /// Builds what a `Combine` with `both` gives for two operations, of which the first always runs before the other.
+    fn combine_pair<C: Context<I> + ?Sized>(
+        cx: &mut C,
+        pair: [I::Value; 2],
+    ) -> Option<Rewrite<[I::Value; 2]>>;
+
     /// Builds what a `Widen` rule gives for `value`.
     #[doc(hidden)]
     fn widen<C: Context<I> + ?Sized>(cx: &mut C, value: I::Value) -> Option<Rewrite<I::Value>>;
@@ -69,6 +79,16 @@ pub trait Context<I: Ir> {
         operands: &[I::Value],
     ) -> I::Value {
         self.build(root, operation, operands)
+    }
+
+    /// The number of the block of `value`, if that is a phi of two operands which rules may match.
+    fn phi_block(&self, _value: I::Value) -> Option<usize> {
+        None
+    }
+
+    /// As [`Edit::build_phi`](crate::Edit::build_phi). A rule builds its phis before its operations.
+    fn build_phi(&mut self, _beside: I::Value, _ty: Type, _inputs: [I::Value; 2]) -> Option<I::Value> {
+        None
     }
 
     /// Whether `load` is neither volatile nor atomic, and nothing may write memory between it and `root`.

@@ -62,6 +62,7 @@ impl<'a> Meanings<'a> {
             propagates_poison,
             moved,
             is_lane_wise,
+            construct,
             // The rule's types show what these allow.
             signature: _,
             accepts: _,
@@ -88,6 +89,7 @@ impl<'a> Meanings<'a> {
             .with_all(promises)
             .listing("moves", moved)
             .marked("stops_poison", !propagates_poison)
+            .marked("construct", construct.is_some())
             .marked("whole", !is_lane_wise);
         *self.operations.entry(op).or_insert(Digest::of(form.to_string()))
     }

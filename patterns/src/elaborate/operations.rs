@@ -8,7 +8,7 @@ use super::fields::{Fields, error};
 use super::scope::code_in;
 use super::vocabulary::{Entity, Keyword};
 use super::{Context, Result};
-use crate::model::{Libcall, Operation, Relation, Signature, Slot, TypeKind};
+use crate::model::{Construct, Libcall, Operation, Relation, Signature, Slot, TypeKind};
 
 /// How many operations a file may add to the built-in ones.
 const MAX_DECLARED: u16 = 10_000;
@@ -82,6 +82,7 @@ fn operation(cx: &Context, record: &Record) -> Result<Operation> {
         swaps_condition: false,
         is_lane_wise: record.bit("isLaneWise")? && !has_effect,
         libcall,
+        construct: construct(cx, record)?,
         signature,
     })
 }
@@ -100,6 +101,15 @@ fn moved_operands(cx: &Context, record: &Record, signature: &Signature) -> Resul
         place.ok_or_else(|| error(argument.span, "expected `$operand`, from the signature", ""))
     };
     record.dag("Moved")?.args.iter().map(place).collect()
+}
+
+fn construct(cx: &Context, record: &Record) -> Result<Option<Construct>> {
+    match record.name() {
+        _ if !record.is_a("Construct") || !cx.sources.has_built_in("dataflow.pat") => Ok(None),
+        "both" => Ok(Some(Construct::Both)),
+        "phi" => Ok(Some(Construct::Phi)),
+        _ => Err(super::vocabulary::fixed(record)),
+    }
 }
 
 fn libcall(cx: &Context, record: &Record) -> Result<Libcall> {

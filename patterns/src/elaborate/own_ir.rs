@@ -74,7 +74,11 @@ pub(super) fn declare(cx: &mut Context) {
 fn own_ir(cx: &Context, record: &Record) -> Result<OwnIr> {
     let op = |entity: &Entity| if let Entity::Op(op) = entity { Some(*op) } else { None };
     let redefined: BTreeSet<Op> = cx.redefinitions.keys().copied().collect();
-    let declared = cx.program.operations.iter().filter(|(_, own)| !cx.sources.is_built_in(own.span));
+    let declared = cx
+        .program
+        .operations
+        .iter()
+        .filter(|(_, own)| own.construct.is_some() || !cx.sources.is_built_in(own.span));
     let listed = cx.entities_in(record, "Operations", "operations", op)?;
     Ok(OwnIr {
         operations: declared.map(|(op, _)| op).chain(listed).chain(redefined.iter().copied()).collect(),

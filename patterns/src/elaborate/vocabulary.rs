@@ -84,7 +84,7 @@ pub(super) fn declare(cx: &mut Context) {
     cx.visit_each("Target", target);
 }
 
-fn fixed(record: &Record) -> patsel_tablegen::Diagnostic {
+pub(super) fn fixed(record: &Record) -> patsel_tablegen::Diagnostic {
     error(
         record.span(),
         format!("`{}` cannot be declared: its class has a fixed set of records", record.name()),

@@ -12,7 +12,7 @@ impl Operation {
     pub fn acts(&self) -> bool {
         let is_void =
             matches!(&self.signature.result, Slot::Fixed(types) if types.values().contains(&Type::VOID));
-        is_void || self.semantics.stores() || self.semantics.jumps()
+        is_void && self.construct.is_none() || self.semantics.stores() || self.semantics.jumps()
     }
 
     pub fn may_trap(&self) -> bool {
@@ -21,7 +21,7 @@ impl Operation {
 
     /// Whether its result, if it does not trap, follows from its operands, flags and condition alone.
     pub fn is_arithmetic(&self) -> bool {
-        !self.reads() && !self.acts()
+        !self.reads() && !self.acts() && self.construct.is_none()
     }
 
     /// Whether it may be copied, and dropped once nothing uses it.

@@ -63,6 +63,15 @@ pub struct Operation {
     pub swaps_condition: bool,
     pub is_lane_wise: bool,
     pub libcall: Option<Libcall>,
+    /// If so, no IR has it, and its `semantics` is only a placeholder.
+    pub construct: Option<Construct>,
+}
+
+/// The words of `dataflow.pat`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Construct {
+    Both,
+    Phi,
 }
 
 impl Operation {

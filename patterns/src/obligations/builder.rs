@@ -60,6 +60,8 @@ pub struct Builder<'a> {
     pub is_excused: Term,
     /// The signs that zeros take under `nsz`.
     pub zero_signs: Vec<Choice>,
+    /// Which edge the phis take, once one has asked.
+    pub edge: Option<Term>,
     fires: Term,
     guards: Vec<Term>,
     unknowns: Vec<Unknown>,
@@ -92,6 +94,7 @@ impl<'a> Builder<'a> {
             has_result: always,
             is_excused: never,
             zero_signs: Vec::new(),
+            edge: None,
             fires: always,
             guards: Vec::new(),
             unknowns: Vec::new(),

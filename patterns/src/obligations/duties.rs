@@ -10,14 +10,14 @@ use crate::model::{NodeId, NodeKind, OperandKind, Outcome, RuleKind};
 impl Builder<'_> {
     pub fn state_duties(&mut self) -> Built<()> {
         let rule = self.rule;
+        if let Some(results) = rule.two_results(self.program) {
+            return self.two_replacements(results);
+        }
         self.run(rule.left().map(|(id, _)| id))?;
         // Operands may run in any order, so nothing that is undefined is known to come before a trap.
         self.left.undefined = self.and_not(self.left.undefined, self.left.has_trapped);
         self.expect_values(rule.left().map(|(id, _)| id))?;
-        for guard in &rule.guards {
-            let holds = self.compute_condition(guard)?;
-            self.assume(holds);
-        }
+        self.assume_guards()?;
         if self.cannot_fire() {
             return Ok(());
         }
@@ -31,6 +31,29 @@ impl Builder<'_> {
             Outcome::SignBits(count) => self.sign_bits_duty(count),
             Outcome::DemandedBits { masks, keeps } => self.demanded_bits_duty(masks, *keeps),
         }
+    }
+
+    pub fn assume_guards(&mut self) -> Built<()> {
+        for guard in &self.rule.guards {
+            let holds = self.compute_condition(guard)?;
+            self.assume(holds);
+        }
+        Ok(())
+    }
+
+    /// The right side's `nodes`, which have run, must be defined.
+    pub fn compare_definedness(&mut self, nodes: impl Iterator<Item = NodeId>) -> Built<()> {
+        self.fail(self.right.undefined, |_| {
+            Fault::new("it has undefined behaviour where the left side has none")
+        });
+        self.expect_values(nodes)
+    }
+
+    pub fn compare_values(&mut self, old: NodeId, new: NodeId) -> Built<()> {
+        self.lanes_to_check(self.ty(old)).into_iter().try_for_each(|index| {
+            let lane = self.lane(new, index)?;
+            self.compare_lane(old, index, lane)
+        })
     }
 
     pub fn lanes_to_check(&self, ty: Type) -> Vec<u32> {
@@ -49,10 +72,7 @@ impl Builder<'_> {
     fn replacement(&mut self, result: NodeId) -> Built<()> {
         let (rule, ty) = (self.rule, self.ty(self.rule.root));
         self.run(rule.right().map(|(id, _)| id))?;
-        self.fail(self.right.undefined, |_| {
-            Fault::new("it has undefined behaviour where the left side has none")
-        });
-        self.expect_values(rule.right().map(|(id, _)| id))?;
+        self.compare_definedness(rule.right().map(|(id, _)| id))?;
         self.keep_permissions()?;
         self.compare_memory();
         self.compare_traps(self.right.has_trapped, "right side");
@@ -64,29 +84,26 @@ impl Builder<'_> {
                 let parts = self.parts(result, ty)?;
                 for index in self.lanes_to_check(ty) {
                     let bits = self.lane_in(&parts, ty, index)?;
-                    self.compare_lane(index, Lane { bits, poison: self.never })?;
+                    self.compare_lane(rule.root, index, Lane { bits, poison: self.never })?;
                 }
                 parts.iter().try_for_each(|part| self.keep_promises(part))
             }
-            _ => self.lanes_to_check(ty).into_iter().try_for_each(|index| {
-                let lane = self.lane(result, index)?;
-                self.compare_lane(index, lane)
-            }),
+            _ => self.compare_values(rule.root, result),
         }
     }
 
-    fn show_lane(&self, label: &str, index: u32, lane: Lane) -> Shown {
-        let ty = self.ty(self.rule.root);
+    fn show_lane(&self, label: &str, node: NodeId, index: u32, lane: Lane) -> Shown {
+        let ty = self.ty(node);
         let label = if ty.is_vector() { format!("{label}[{index}]") } else { label.to_owned() };
         Shown { label, value: lane.bits, poison: Some(lane.poison), notation: Notation::Value(ty.lane()) }
     }
 
-    fn compare_lane(&mut self, index: u32, right: Lane) -> Built<()> {
-        let root = self.rule.root;
+    fn compare_lane(&mut self, root: NodeId, index: u32, right: Lane) -> Built<()> {
         let left = self.lane(root, index)?;
         let both = |this: &mut Self, fault: Fault| {
-            fault.show(this.show_lane("left side", index, left)).show(this.show_lane(
+            fault.show(this.show_lane("left side", root, index, left)).show(this.show_lane(
                 "right side",
+                root,
                 index,
                 right,
             ))
@@ -186,7 +203,7 @@ impl Builder<'_> {
                 let is_wrong = self.and_not(is_wrong, lane.poison);
                 self.fail(is_wrong, |this| {
                     Fault::new(format!("a bit that it calls {word} is not"))
-                        .show(this.show_lane("result", index, lane))
+                        .show(this.show_lane("result", root, index, lane))
                         .show(Shown::new(format!("claimed {word}s"), claimed, Notation::Hex))
                 });
             }
@@ -211,7 +228,7 @@ impl Builder<'_> {
             let is_wrong = terms.not(is_excused);
             self.fail(is_wrong, |this| {
                 Fault::new("it counts more sign bits than the result has")
-                    .show(this.show_lane("result", index, lane))
+                    .show(this.show_lane("result", root, index, lane))
                     .show(Shown::new("claimed sign bits", shown, Notation::Signed))
             });
         }
@@ -241,8 +258,9 @@ impl Builder<'_> {
         flags.retain(|(flag, _)| keeps.contains(*flag));
         let (before, after) = (self.lane(root, 0)?, self.apply(root, written, &operands, &flags)?);
         let both = |this: &mut Self, fault: Fault| {
-            fault.show(this.show_lane("result", 0, before)).show(this.show_lane(
+            fault.show(this.show_lane("result", root, 0, before)).show(this.show_lane(
                 "changed result",
+                root,
                 0,
                 after.lane,
             ))

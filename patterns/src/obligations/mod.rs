@@ -4,6 +4,7 @@
 
 mod builder;
 mod choices;
+mod dataflow;
 mod duties;
 mod effects;
 mod facts;

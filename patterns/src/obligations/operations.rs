@@ -81,6 +81,9 @@ impl<'a> Builder<'a> {
             Op::PAIR if ty.is_vector() => return self.lane(operands[(index / half) as usize], index % half),
             Op::LOW_HALF if ty.is_vector() => return self.lane(operands[0], index),
             Op::HIGH_HALF if ty.is_vector() => return self.lane(operands[0], ty.lanes() + index),
+            _ if self.rule.construct(self.program, node).is_some() => {
+                return self.phi_lane(node, operands, index);
+            }
             Op::FREEZE => return self.freeze(node, operands[0], index),
             _ => {}
         }

@@ -13,7 +13,10 @@ impl Builder<'_> {
             return;
         }
         // Only selection takes an operation below the root away. Elsewhere it has run, and did not trap.
-        let is_replaced = node == self.rule.root || self.rule.kind.emits_instructions();
+        let mut results = self.rule.two_results(self.program).into_iter().flatten();
+        let is_replaced = node == self.rule.root
+            || self.rule.kind.emits_instructions()
+            || results.any(|(old, new)| old == node && new != node);
         let is_fact = matches!(self.rule.outcome, Outcome::KnownBits { .. } | Outcome::SignBits(_));
         if self.rule.is_left(node) && (is_fact || !is_replaced) {
             let goes_on = self.terms().not(traps);
@@ -37,7 +40,8 @@ impl Builder<'_> {
                     .show(Shown::new(other, traps, words))
             });
         }
-        self.is_excused = wanted;
+        let is_excused = self.is_excused;
+        self.is_excused = self.terms().or(is_excused, wanted);
     }
 
     /// In an IR without poison, a meaning that has no value says nothing of what runs, and so excuses nothing.

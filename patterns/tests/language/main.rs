@@ -1,6 +1,7 @@
 //! What elaboration makes of rules, and what it says of malformed ones.
 
 mod checks;
+mod dataflow;
 mod errors;
 mod floats;
 mod locks;

@@ -23,7 +23,7 @@ def TRAPZ : Instruction<(outs), (ins GPR:$a), "trapz $a", [{ () }]>, Traps<[{ a 
 "#;
 
 /// Why `text` does not load, or else the first of its own rules that sampling refutes.
-fn fault(text: &str) -> Option<String> {
+pub fn fault(text: &str) -> Option<String> {
     let program = match crate::load(text) {
         Ok(program) => program,
         Err(errors) => return Some(errors),

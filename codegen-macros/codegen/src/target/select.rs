@@ -13,7 +13,7 @@ use crate::tree::Family;
 
 /// The function `select`.
 pub fn functions(generator: &Generator) -> TokenStream {
-    Family { generator, kind: RuleKind::Pat, answer: None, body }.functions("select")
+    Family { generator, kind: RuleKind::Pat, takes_pair: false, answer: None, body }.functions("select")
 }
 
 fn body(scope: &mut Scope) -> TokenStream {

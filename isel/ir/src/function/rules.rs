@@ -109,6 +109,14 @@ impl Edit for Function {
         self.op(value) == host::PHI
     }
 
+    fn after_phis(&self, phi: Value) -> Option<Value> {
+        self.first_after_phis(self.block_of(phi)?)
+    }
+
+    fn build_phi(&mut self, beside: Value, ty: Type, inputs: [Value; 2]) -> Option<Value> {
+        Some(self.insert_before(beside, Operation::new(host::PHI, ty), &inputs))
+    }
+
     #[inline]
     fn is_removable(&self, value: Value) -> bool {
         !self.has_effect(value)

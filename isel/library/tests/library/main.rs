@@ -1,5 +1,6 @@
 //! The built-in combines on the bundled IR, and the combiner on an IR of the tests' own.
 
+mod dataflow;
 mod engine;
 mod evaluate;
 mod files;

@@ -2,20 +2,26 @@
 
 use super::Settings;
 use super::pass::Pass;
-use crate::{Edit, RuleSet, Type};
+use crate::{Edit, Op, Operation, RuleSet, Type};
 
 /// Deeper than any pattern.
 const MAX_DEPTH: u32 = 8;
 
 impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
-    pub fn may_keep_built(&self, root: I::Value, may_be_dearer: bool) -> bool {
+    pub fn may_keep_built(&self, replaced: &[I::Value], may_be_dearer: bool) -> bool {
         let built = &self.tables.built;
         let cost = built.iter().try_fold(0u32, |sum, &value| Some(sum.saturating_add(self.cost(value)?)));
-        cost.is_some_and(|cost| cost == 0 || may_be_dearer || cost <= self.saving(root, MAX_DEPTH))
+        let saving =
+            || replaced.iter().fold(0u32, |sum, &root| sum.saturating_add(self.saving(root, MAX_DEPTH)));
+        cost.is_some_and(|cost| cost == 0 || may_be_dearer || cost <= saving())
     }
 
     fn cost(&self, value: I::Value) -> Option<u32> {
         let operand = self.operands(value).next().map_or(Type::VOID, |operand| self.ir.ty(operand));
+        if self.ir.is_phi(value) {
+            // It is free at any type that can be copied, which is all that `freeze` does.
+            return self.settings.cost(Operation::new(Op::FREEZE, operand), operand).map(|_| 0);
+        }
         self.settings.cost(self.operation(value), operand)
     }
 

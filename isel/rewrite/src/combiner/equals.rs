@@ -106,7 +106,7 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
             && self.operands(a).skip(2).eq(self.operands(b).skip(2))
     }
 
-    fn dominates(&mut self, first: I::Value, second: I::Value) -> bool {
+    pub fn dominates(&mut self, first: I::Value, second: I::Value) -> bool {
         let (outer, inner) = (self.ir.block(first), self.ir.block(second));
         self.slot(first).place < self.slot(second).place
             && (outer == inner || self.settings.dominates(self.ir, outer, inner))

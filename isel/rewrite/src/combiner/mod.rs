@@ -11,6 +11,7 @@ mod known;
 mod memory;
 mod pass;
 mod settings;
+mod siblings;
 mod slots;
 mod worklist;
 

@@ -23,7 +23,11 @@ pub struct Pass<'a, I: Edit, R, S> {
     pub was_demand_read: bool,
     /// How many searches for known bits are under way.
     pub depth: u32,
-    extra: Option<ExtraRules<I>>,
+    pub extra: Option<ExtraRules<I>>,
+    /// Of a pair being tried: the earlier one, and how many operations have been built for it.
+    pub earlier_root: Option<(I::Value, usize)>,
+    /// Before what the operations go that are being built for a phi.
+    pub after_phis: Option<I::Value>,
     /// The table of the rule set being tried, and those of its rules whose results were turned down.
     trying: &'static [RuleInfo],
     refused: Vec<RuleId>,
@@ -48,6 +52,8 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
             assumed_demand: None,
             was_demand_read: false,
             depth: 0,
+            earlier_root: None,
+            after_phis: None,
             trying: R::RULES,
             refused: Vec::new(),
             budget: 0,
@@ -89,15 +95,17 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
         }
         let better = if self.is_arithmetic(value) {
             self.improve(value)
-        } else if self.ir.is_phi(value) {
-            self.only_input(value)
-        } else if self.ir.is_removable(value) {
+        } else if let Some(input) = self.ir.is_phi(value).then(|| self.only_input(value)).flatten() {
+            Some(input)
+        } else if self.ir.is_phi(value) || self.ir.is_removable(value) {
             self.assuming(value, self.ir.ty(value).mask(), |pass| pass.try_all_rules(value)).0
         } else {
             None
         };
         if let Some(better) = better {
             self.replace(value, better);
+        } else if self.has_pair_rules() && self.is_arithmetic(value) {
+            self.combine_with_sibling(value);
         }
     }
 
@@ -189,10 +197,15 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
     /// The first acceptable result of the extra rules, or of the main ones. Others are built, judged and undone.
     #[inline(always)]
     fn try_rules(&mut self, value: I::Value, extra: Option<ExtraRules<I>>) -> Option<I::Value> {
-        self.trying = extra.map_or(R::RULES, |extra| extra.rules);
-        self.refused.clear();
+        self.start_trying(extra);
         let rewrite = self.next_rewrite(value, extra)?;
         self.judge(value, rewrite, extra)
+    }
+
+    #[inline(always)]
+    pub fn start_trying(&mut self, extra: Option<ExtraRules<I>>) {
+        self.trying = extra.map_or(R::RULES, |extra| extra.rules);
+        self.refused.clear();
     }
 
     #[inline(always)]
@@ -210,18 +223,32 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
         mut rewrite: Rewrite<I::Value>,
         extra: Option<ExtraRules<I>>,
     ) -> Option<I::Value> {
-        loop {
-            if self.may_keep_built(value, extra.is_some()) {
-                self.count_firing(&self.trying[rewrite.rule.index()], value, rewrite.value);
-                return Some(rewrite.value);
-            }
-            while let Some(built) = self.tables.built.pop() {
-                self.ir.remove(built);
-            }
-            self.settings.turned_down(&self.trying[rewrite.rule.index()]);
-            self.refused.push(rewrite.rule);
+        while !self.accept(rewrite.rule, &[value], rewrite.value, extra.is_some()) {
             rewrite = self.next_rewrite(value, extra)?;
         }
+        Some(rewrite.value)
+    }
+
+    /// Whether what `rule` built is worth keeping; if not, it is undone. `new` is for the last of `replaced`.
+    pub fn accept(
+        &mut self,
+        rule: RuleId,
+        replaced: &[I::Value],
+        new: I::Value,
+        may_be_dearer: bool,
+    ) -> bool {
+        let info = &self.trying[rule.index()];
+        if self.may_keep_built(replaced, may_be_dearer) {
+            self.count_firing(info, replaced[replaced.len() - 1], new);
+            return true;
+        }
+        while let Some(built) = self.tables.built.pop() {
+            self.ir.remove(built);
+        }
+        self.after_phis = None;
+        self.settings.turned_down(info);
+        self.refused.push(rule);
+        false
     }
 
     fn count_firing(&mut self, rule: &RuleInfo, old: I::Value, new: I::Value) {
@@ -277,8 +304,14 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Context<I> for Pass<'_, I, R, S> {
     #[inline(never)]
     fn build(&mut self, root: I::Value, operation: Operation, operands: &[I::Value]) -> I::Value {
         self.fold(operation, operands).unwrap_or_else(|| {
-            let value = self.ir.build(root, operation, operands);
+            if self.ir.is_phi(root) && self.after_phis.is_none() {
+                self.after_phis = self.ir.after_phis(root);
+            }
+            let value = self.ir.build(self.after_phis.unwrap_or(root), operation, operands);
             self.tables.built.push(value);
+            if let Some((_, count)) = self.earlier_root.as_mut().filter(|(earlier, _)| *earlier == root) {
+                *count = self.tables.built.len();
+            }
             value
         })
     }
@@ -293,6 +326,16 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Context<I> for Pass<'_, I, R, S> {
         let value = self.ir.build_access(root, matched, operation, operands);
         self.tables.built.push(value);
         value
+    }
+
+    fn phi_block(&self, value: I::Value) -> Option<usize> {
+        let is_open =
+            self.ir.is_phi(value) && self.ir.operand_count(value) == 2 && self.ir.after_phis(value).is_some();
+        is_open.then(|| self.ir.block(value))
+    }
+
+    fn build_phi(&mut self, beside: I::Value, ty: Type, inputs: [I::Value; 2]) -> Option<I::Value> {
+        self.ir.build_phi(beside, ty, inputs).inspect(|&phi| self.tables.built.push(phi))
     }
 
     fn may_move(&mut self, load: I::Value, root: I::Value) -> bool {

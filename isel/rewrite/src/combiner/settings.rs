@@ -48,23 +48,29 @@ pub trait Settings<I: Ir> {
 
 impl<I: Ir> Settings<I> for () {}
 
-type Combine<I> = fn(&mut dyn Context<I>, <I as Ir>::Value) -> Option<Rewrite<<I as Ir>::Value>>;
+type Combine<I, Root> = fn(&mut dyn Context<I>, Root) -> Option<Rewrite<Root>>;
 
 /// The `Combine` rules of a second file, such as a target's. Neither file is compiled again for the other.
 pub struct ExtraRules<I: Ir> {
     pub(super) rules: &'static [RuleInfo],
-    pub(super) combine: Combine<I>,
+    pub(super) combine: Combine<I, I::Value>,
+    pub(super) combine_pair: Combine<I, [I::Value; 2]>,
+    pub(super) has_pair_rules: bool,
 }
 
 impl<I: Ir> ExtraRules<I> {
     /// Those of `R`.
     pub const fn of<R: RuleSet<I>>() -> Self {
-        ExtraRules::new(R::RULES, |cx, value| R::combine(cx, value))
+        ExtraRules {
+            combine_pair: |cx, pair| R::combine_pair(cx, pair),
+            has_pair_rules: R::HAS_PAIR_RULES,
+            ..ExtraRules::new(R::RULES, |cx, value| R::combine(cx, value))
+        }
     }
 
     #[doc(hidden)]
-    pub const fn new(rules: &'static [RuleInfo], combine: Combine<I>) -> Self {
-        ExtraRules { rules, combine }
+    pub const fn new(rules: &'static [RuleInfo], combine: Combine<I, I::Value>) -> Self {
+        ExtraRules { rules, combine, combine_pair: |_, _| None, has_pair_rules: false }
     }
 }
 

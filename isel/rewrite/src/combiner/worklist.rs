@@ -19,9 +19,15 @@ impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
 
     /// Puts `new`, with all that was built for it, in the place of `old`.
     pub fn replace(&mut self, old: I::Value, new: I::Value) {
-        let (replaced, count) = (*self.slot(old), self.tables.built.len());
-        for number in 0..count {
-            *self.slot_mut(self.tables.built[number]) = replaced.part(number, count);
+        // What is built for a phi shares the room of the operation that it was put before.
+        let (next, built) = (self.after_phis.take(), self.tables.built.len());
+        let (divided, count) = (*self.slot(next.unwrap_or(old)), built + usize::from(next.is_some()));
+        for number in 0..built {
+            *self.slot_mut(self.tables.built[number]) = divided.part(number, count);
+        }
+        if let Some(next) = next {
+            let (last, slot) = (divided.part(built, count), self.slot_mut(next));
+            (slot.place, slot.room) = (last.place, last.room);
         }
         self.disturb_users(old);
         self.ir.replace_uses(old, new);

@@ -33,6 +33,8 @@ pub(super) struct Draft<'a> {
     pub guards: Vec<(Expr, Span)>,
     /// Code is read last, since it may name any node.
     pub postponed: Vec<(Use, Code<Place>)>,
+    /// Whether this form exchanges the operands of each `both` and `phi`, once it has met one.
+    pub is_mirrored: Option<bool>,
     depth: usize,
     visits: usize,
 }
@@ -101,6 +103,7 @@ impl<'a> Draft<'a> {
             condition: cx.predicates(record)?,
             guards: Vec::new(),
             postponed: Vec::new(),
+            is_mirrored: None,
             depth: 0,
             visits: 0,
         })

@@ -65,6 +65,9 @@ impl Draft<'_> {
             is_adapted: false,
             nodes: numbering.into_nodes()?,
         };
+        if let Some(reason) = super::dataflow::check(&self.cx.program, &rule)? {
+            return Ok(Finished::Inapplicable(reason));
+        }
         self.refuse_inner_action(&rule)?;
         super::facts::settle(&mut rule);
         super::uniform::guard(&mut rule, &self.cx.program.machine);

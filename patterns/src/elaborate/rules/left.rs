@@ -246,9 +246,10 @@ impl<'a> Draft<'a> {
         &mut self,
         op: Op,
         cond: Option<NodeId>,
-        operands: Vec<NodeId>,
+        mut operands: Vec<NodeId>,
         span: Span,
     ) -> Result<NodeId> {
+        self.order_operands(op, &mut operands);
         let operation = self.cx.program.operation(op);
         if let Some(cond) = cond.map(|cond| self.resolve(cond)) {
             let is_taken = match self.nodes[cond].kind {

@@ -1,6 +1,7 @@
 //! Records of class `Rule`. Each choice of a rule's forms is read into a [`Draft`], left side then right,
 //! which is then typed and finished.
 
+mod dataflow;
 mod draft;
 mod emitted;
 mod facts;

@@ -42,6 +42,7 @@ impl<'a> Draft<'a> {
             return Err(error(to.span, "this rule replaces a value with itself", ""));
         }
         self.typing.unify(self.ty(root), self.ty(node));
+        self.pair_results(root, node);
         Ok(Some(node))
     }
 
