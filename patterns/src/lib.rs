@@ -6,6 +6,7 @@ pub mod checks;
 pub mod coverage;
 pub mod digest;
 mod elaborate;
+pub mod interpreter;
 pub mod lock;
 pub mod matcher;
 pub mod model;
@@ -26,7 +27,12 @@ const LATER_FIELDS: &[(&str, &str)] = &[("Rule", "Trusted"), ("Op", "Trusted"), 
 /// Reads `root` and all that it includes as typed rules. Whatever it accepts has a Rust form.
 /// [`checks::run`] then says whether the rules are right.
 pub fn load(sources: &mut Sources, root: FileId) -> Result<Program, Diagnostics> {
-    let mut program = elaborate::elaborate(&records(sources, root)?, sources, true)?;
+    elaborate(&records(sources, root)?, sources)
+}
+
+/// The rest of [`load`] after [`records`], for a tool that also shows those.
+pub fn elaborate(records: &Records, sources: &Sources) -> Result<Program, Diagnostics> {
+    let mut program = elaborate::elaborate(records, sources, true)?;
     let (errors, warnings): (Diagnostics, _) =
         validate::run(&program).into_iter().partition(Diagnostic::is_error);
     program.warnings.extend(errors.into_result(warnings)?);

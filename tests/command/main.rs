@@ -1,5 +1,6 @@
 //! The command as a shell sees it.
 
+mod authoring;
 mod docs;
 mod explain;
 mod files;

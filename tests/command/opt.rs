@@ -31,3 +31,51 @@ fn rules_are_traced_and_switched_off() {
     assert!(run(&["--disable-rule", "identities,unused_bits"]).output.contains("add i8 %x, 0"));
     assert!(run(&["--disable-rule", "identity"]).errors.contains("did you mean `identities`?"));
 }
+
+const SHIFTS: &str =
+    "define i8 @f(i8 %x) {\n  %a = shl i8 %x, 2\n  %b = shl i8 %a, 3\n  %c = add i8 %b, 0\n  ret i8 %c\n}\n";
+
+fn with_rules(rules: &str, arguments: &[&str]) -> crate::Run {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.pat");
+    std::fs::write(&path, format!("include \"std.pat\"\n{rules}")).unwrap();
+    patsel(&[arguments, &["-", "--rules", path.to_str().unwrap()]].concat(), SHIFTS)
+}
+
+#[test]
+fn a_files_rules_are_tried_in_place_of_the_library() {
+    let rules = "let When = [{ a + b < width(x) }] in
+        def gather : Combine<(shl (shl $x, imm:$a), imm:$b), (shl $x, [{ a + b }])>;
+        def cancel : Combine<(sub (add $x, $y), $y), (value $x)>;";
+    let run = with_rules(rules, &["opt", "--trace"]);
+    assert!(
+        run.output.contains("shl i8 %x, 5") && run.output.contains("add i8"),
+        "{}{}",
+        run.output,
+        run.errors
+    );
+    assert!(run.errors.contains("Combine gather (") && run.errors.contains("mine.pat:3:"), "{}", run.errors);
+    assert!(with_rules(rules, &["opt", "--disable-rule=gather"]).output.contains("shl i8 %a, 3"));
+
+    let explain = |rule| with_rules(rules, &["explain", "--line=3", "--rule", rule]);
+    assert!(explain("gather").output.contains("`gather` fires on"));
+    assert!(explain("cancel").output.contains("expected `sub`, found `shl`"));
+    assert_eq!(explain("gather_shl").status, Some(2));
+    assert!(
+        with_rules(rules, &["coverage"]).output.ends_with(": Combine cancel\n1 of 2 rules never fired\n")
+    );
+    assert_eq!(with_rules(rules, &["coverage", "--mtriple=riscv64"]).status, Some(2));
+}
+
+#[test]
+fn rules_that_cannot_be_tried_are_refused() {
+    for (rules, words) in [
+        ("def : Combine<(add $x, 1), (value $x)>;", "counterexample"),
+        ("let RustGuard = \"f\" in def : Combine<(add $x, 0), (value $x)>;", "cannot be interpreted"),
+        ("def same : UnaryOp<[{ a }]>; def : Combine<(add $x, 0), (same $x)>;", "no such operation"),
+        ("def : Combine<(add $x, 0), $x>;", "is written `(value $x)`"),
+    ] {
+        let run = with_rules(rules, &["opt"]);
+        assert!(run.status == Some(1) && run.errors.contains(words), "{}", run.errors);
+    }
+}

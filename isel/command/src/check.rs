@@ -27,7 +27,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Outcome {
-        let Loaded { sources, program, is_built_in } = self.rules.load()?;
+        let Loaded { sources, program, is_built_in, .. } = self.rules.load()?;
         if self.left_out {
             let rules = program.own_ir.iter().flat_map(|ir| &ir.left_out);
             crate::files::print(
@@ -36,8 +36,9 @@ impl Check {
         }
         let lock = self.lock.as_deref().map(read_lock).transpose()?;
         let options = Options { built_in: self.built_in || is_built_in, lock };
-        let warnings =
+        let mut warnings =
             checks::run(&program, &options).map_err(|errors| Failure::in_rules(&errors, &sources))?;
+        warnings.extend(checks::against_library(&program));
         if !warnings.is_empty() {
             tell(&warnings.render(&sources, colour()));
         }

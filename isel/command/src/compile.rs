@@ -36,18 +36,48 @@ pub struct Compile {
     /// Taken for llc's sake: every level gives the same code
     #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3"], help_heading = "Output")]
     _level: Option<String>,
+    #[command(flatten)]
+    debugging: DebugFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Debugging")]
+pub struct DebugFlags {
     /// Show each function after these passes, on standard error
-    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_parser(), help_heading = "Debugging")]
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_parser())]
     print_after: Vec<Pass>,
     /// Show each rule that fires
-    #[arg(long, help_heading = "Debugging")]
+    #[arg(long)]
     trace: bool,
     /// Stop these rules, or groups of rules, from firing
-    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "Debugging")]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     disable_rule: Vec<String>,
     /// Show the time that each pass takes
-    #[arg(long, help_heading = "Debugging")]
+    #[arg(long)]
     time_passes: bool,
+}
+
+impl DebugFlags {
+    pub fn apply(&self, options: &mut Options) {
+        (options.print_after, options.disabled_rules) = (self.print_after.clone(), self.disable_rule.clone());
+        (options.trace, options.time_passes) = (self.trace, self.time_passes);
+    }
+
+    /// The passes' times are summed over all threads, so together they may exceed the time that has elapsed.
+    pub fn tell_times(&self, opening: Duration, report: &Report, elapsed: Duration) {
+        let passes = Pass::ALL.iter().map(|pass| pass.name()).zip(report.times.iter().copied());
+        let times = [("open", opening)].into_iter().chain(passes).chain([("elapsed", elapsed)]);
+        for (name, time) in times.filter(|_| self.time_passes) {
+            tell(&format!("{name:<10}{:9.2} ms", time.as_secs_f64() * 1e3));
+        }
+    }
+}
+
+/// Shows what `--trace` and `--print-after` asked for.
+pub fn tell_log(report: &Report) {
+    if !report.log.is_empty() {
+        tell(&String::from_utf8_lossy(&report.log));
+    }
 }
 
 fn pass_parser() -> impl TypedValueParser<Value = Pass> {
@@ -70,8 +100,7 @@ impl Compile {
         }
         let mut options = self.target.options();
         (options.function_sections, options.data_sections) = (self.function_sections, self.data_sections);
-        (options.print_after, options.disabled_rules) = (self.print_after, self.disable_rule);
-        (options.trace, options.time_passes) = (self.trace, self.time_passes);
+        self.debugging.apply(&mut options);
         let output = self.output.unwrap_or_else(|| match files::is_standard_stream(&self.input) {
             true => self.input.clone(),
             false if self.input.extension().is_some_and(|ending| ending == "s") => {
@@ -87,21 +116,9 @@ impl Compile {
         let opening = started.elapsed();
         let mut report = Report::default();
         let assembly = compiler.assembly(&mut report);
-        if !report.log.is_empty() {
-            tell(&String::from_utf8_lossy(&report.log));
-        }
+        tell_log(&report);
         files::write(&output, &assembly.map_err(|error| failure(error, &source))?)?;
-        if self.time_passes {
-            tell_times(opening, &report.times, started.elapsed());
-        }
+        self.debugging.tell_times(opening, &report, started.elapsed());
         Ok(())
-    }
-}
-
-/// The passes' times are summed over all threads, so together they may exceed the time that has elapsed.
-fn tell_times(opening: Duration, passes: &[Duration], elapsed: Duration) {
-    let passes = Pass::ALL.iter().map(|pass| pass.name()).zip(passes.iter().copied());
-    for (name, time) in [("open", opening)].into_iter().chain(passes).chain([("elapsed", elapsed)]) {
-        tell(&format!("{name:<10}{:9.2} ms", time.as_secs_f64() * 1e3));
     }
 }

@@ -1,9 +1,7 @@
 //! `patsel completions`.
 
 use crate::failure::Outcome;
-use crate::{Arguments, files};
-use clap::CommandFactory;
-use std::path::PathBuf;
+use crate::files;
 
 /// Print a shell's completion script
 #[derive(clap::Args)]
@@ -14,16 +12,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> Outcome {
+    pub fn run(self, mut command: clap::Command) -> Outcome {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Arguments::command(), program_name(), &mut script);
+        let name = command.get_name().to_owned();
+        clap_complete::generate(self.shell, &mut command, name, &mut script);
         files::print(&script)
     }
-}
-
-/// A target's own command has its own name. One that a script would have to quote is not used.
-fn program_name() -> String {
-    let path = PathBuf::from(std::env::args_os().next().unwrap_or_default());
-    let is_plain = |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-    path.file_stem().and_then(|name| name.to_str()).filter(is_plain).unwrap_or("patsel").to_owned()
 }

@@ -5,8 +5,10 @@ use crate::failure::{Failure, Outcome};
 use crate::files;
 use crate::rule_file::Loaded;
 use crate::target_flags::TargetFlags;
+use crate::tried_rules::{Combines, TriedRules};
 use patsel_backend::{Compiler, Report, Target};
 use patsel_core::{FeatureSet, Op};
+use patsel_library::Stage;
 use patsel_patterns::model::{NodeKind, Rule, RuleKind};
 use patsel_rewrite::RuleInfo;
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,11 +16,12 @@ use std::path::PathBuf;
 
 /// Compile some files, and list the target's rules that never fired
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(mut_arg("rules", |rules| rules.conflicts_with("TargetFlags")), after_help = "\
 Combine, Widen, Lower, Pat and Expand rules count, if some function's subtarget has their features.
 
-Example:
-  patsel coverage tests/*.ll --mtriple riscv64 --mattr +m,+zbb")]
+Examples:
+  patsel coverage tests/*.ll --mtriple riscv64 --mattr +m,+zbb
+  patsel coverage tests/*.ll --rules mine.pat")]
 pub struct Coverage {
     /// The .ll files, all for one target
     #[arg(required = true)]
@@ -28,6 +31,8 @@ pub struct Coverage {
     built_in: bool,
     #[command(flatten)]
     target: TargetFlags,
+    #[command(flatten)]
+    rules: TriedRules,
 }
 
 /// What compiling has shown so far.
@@ -40,6 +45,9 @@ struct Tally {
 
 impl Coverage {
     pub fn run(self, targets: &[&dyn Target]) -> Outcome {
+        if self.rules.rules.is_some() {
+            return self.run_opt(self.rules.load()?);
+        }
         let mut options = self.target.options();
         options.recording = Some(0..0);
         let (mut tally, mut chosen) = (Tally::default(), None);
@@ -64,16 +72,33 @@ impl Coverage {
         }
 
         let description = chosen.expect("there is an input");
-        let mut tables = vec![(Loaded::of_target(description)?, description.rules)];
-        if self.built_in {
-            tables.push((Loaded::library()?, patsel_library::Combiner::RULES));
+        let (target, library) =
+            (Loaded::of_target(description)?, self.built_in.then(Loaded::library).transpose()?);
+        let mut tables = vec![(&target, description.rules)];
+        tables.extend(library.iter().map(|library| (library, patsel_library::Combiner::RULES)));
+        files::print(tally.report(&tables, self.built_in, is_compiled).as_bytes())
+    }
+
+    fn run_opt(&self, mut combines: Combines) -> Outcome {
+        combines.combiner.start_tracing();
+        for input in &self.inputs {
+            crate::opt::optimize(&files::read(input)?, &mut combines.combiner)?;
         }
-        files::print(tally.report(&tables, self.built_in).as_bytes())
+        let fired =
+            combines.combiner.take_trace().into_iter().map(|firing| (firing.rule.name, firing.rule.position));
+        let tally = Tally { fired: fired.collect(), subtargets: vec![FeatureSet::EMPTY] };
+        let is_run = |rule: &Rule| rule.kind == RuleKind::Combine && is_in(Stage::Optimize, rule);
+        files::print(tally.report(&[(combines.loaded()?, combines.infos)], self.built_in, is_run).as_bytes())
     }
 }
 
 impl Tally {
-    fn report(&self, tables: &[(Loaded, &[RuleInfo])], built_in: bool) -> String {
+    fn report(
+        &self,
+        tables: &[(&Loaded, &[RuleInfo])],
+        built_in: bool,
+        is_counted: fn(&Rule) -> bool,
+    ) -> String {
         let (mut counted, mut unavailable) = (BTreeMap::new(), BTreeSet::new());
         for (Loaded { program, sources, .. }, infos) in tables {
             let is_available = |rule: &Rule, features| {
@@ -113,10 +138,13 @@ pub fn is_engines_work(rule: &Rule) -> bool {
 }
 
 /// Whether a compilation reports it when it fires.
-fn is_counted(rule: &Rule) -> bool {
+fn is_compiled(rule: &Rule) -> bool {
     use RuleKind::{Combine, Expand, Lower, Pat, Widen};
-    let stage = patsel_library::Stage::BeforeLegalization { cost: &|_| None };
     matches!(rule.kind, Combine | Widen | Lower | Pat | Expand)
         && !is_engines_work(rule)
-        && rule.group.as_deref().is_none_or(|group| stage.takes(group))
+        && is_in(Stage::BeforeLegalization { cost: &|_| None }, rule)
+}
+
+fn is_in(stage: Stage, rule: &Rule) -> bool {
+    rule.group.as_deref().is_none_or(|group| stage.takes(group))
 }

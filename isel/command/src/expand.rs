@@ -4,6 +4,8 @@ use crate::failure::{Failure, Outcome};
 use crate::files;
 use crate::rule_file::{Loaded, RuleFile};
 use patsel_codegen::Reader;
+use patsel_patterns::model::Program;
+use patsel_tablegen::Sources;
 use std::path::Path;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
@@ -22,14 +24,17 @@ pub struct Expand {
 impl Expand {
     pub fn run(self) -> Outcome {
         let Loaded { sources, program, .. } = self.rules.load()?;
-        let runtime = syn::parse_quote!(::patsel);
-        let code = patsel_codegen::generate(&program, &sources, Path::new(""), &runtime, Reader::Person);
-        let mut text = String::new();
-        let print = |input: ParseStream| print_items(input, 0, &mut text);
-        let printed = print.parse2(code);
-        printed.map_err(|error| Failure::error(format!("the code is not Rust: {error}")))?;
-        files::print(text.as_bytes())
+        files::print(text(&program, &sources).map_err(Failure::error)?.as_bytes())
     }
+}
+
+pub fn text(program: &Program, sources: &Sources) -> Result<String, String> {
+    let runtime = syn::parse_quote!(::patsel);
+    let code = patsel_codegen::generate(program, sources, Path::new(""), &runtime, Reader::Person);
+    let mut text = String::new();
+    let print = |input: ParseStream| print_items(input, 0, &mut text);
+    print.parse2(code).map_err(|error| format!("the code is not Rust: {error}"))?;
+    Ok(text)
 }
 
 /// Takes one item at a time, in modules too, since a syntax tree is many times the size of its tokens.

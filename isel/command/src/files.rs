@@ -27,6 +27,15 @@ pub fn read(path: &Path) -> Outcome<Source> {
     }
 }
 
+/// The name and the text of a file that is to be written back, and so must lose no byte in being read.
+pub fn read_text(path: &Path) -> Outcome<(String, String)> {
+    let source = read(path)?;
+    match String::from_utf8(source.text.to_vec()) {
+        Ok(text) => Ok((source.name.clone(), text)),
+        Err(error) => Err(Failure::error(format!("{} is not UTF-8: {error}", source.name))),
+    }
+}
+
 /// Stops at the size limit, since a device or a pipe may never end.
 fn read_all(input: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     let limit = Source::MAX_SIZE as u64;

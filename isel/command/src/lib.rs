@@ -9,16 +9,21 @@ mod expand;
 mod explain;
 mod failure;
 mod files;
+mod fmt;
+mod lsp;
 mod opt;
 mod prove;
 mod records;
+mod report;
 mod rule_file;
 mod run;
 #[cfg(unix)]
 mod signals;
+mod suggestions;
 mod target_flags;
+mod tried_rules;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use failure::Failure;
 use patsel_backend::Target;
 use std::process::ExitCode;
@@ -51,6 +56,9 @@ enum Command {
     Run(run::Run),
     Explain(explain::Explain),
     Coverage(coverage::Coverage),
+    Fmt(fmt::Fmt),
+    Lsp(lsp::Lsp),
+    Report(report::Report),
     Expand(expand::Expand),
     Records(records::PrintRecords),
     Completions(completions::Completions),
@@ -58,8 +66,12 @@ enum Command {
 
 /// It compiles for `targets`, and uses this process's arguments and standard streams.
 pub fn main(targets: &[&dyn Target]) -> ExitCode {
-    let words = arguments::with_two_dashes(&Arguments::command(), std::env::args_os());
-    let outcome = match Arguments::parse_from(words).command {
+    let name: &str = arguments::program_name().leak();
+    let command = || arguments::with_examples_for(name, Arguments::command().name(name));
+    let parser = command();
+    let words = arguments::with_two_dashes(&parser, std::env::args_os());
+    let arguments = Arguments::from_arg_matches(&parser.get_matches_from(words));
+    let outcome = match arguments.unwrap_or_else(|error| error.exit()).command {
         Command::Compile(compile) => compile.run(targets),
         Command::Opt(opt) => opt.run(),
         Command::Check(check) => check.run(),
@@ -67,9 +79,12 @@ pub fn main(targets: &[&dyn Target]) -> ExitCode {
         Command::Run(run) => run.run(targets),
         Command::Explain(explain) => explain.run(targets),
         Command::Coverage(coverage) => coverage.run(targets),
+        Command::Fmt(fmt) => fmt.run(),
+        Command::Lsp(lsp) => lsp.run(),
+        Command::Report(report) => report.run(),
         Command::Expand(expand) => expand.run(),
         Command::Records(records) => records.run(),
-        Command::Completions(completions) => completions.run(),
+        Command::Completions(completions) => completions.run(command()),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -2,7 +2,8 @@
 
 use crate::failure::{Failure, Outcome, tell};
 use crate::files;
-use patsel_ir::{Position, host};
+use crate::tried_rules::{Combines, TriedRules};
+use patsel_ir::{Position, Source, host};
 use patsel_library::{Combiner, Firing, Stage};
 use patsel_llvm::{File, Options};
 use std::path::PathBuf;
@@ -10,7 +11,7 @@ use std::path::PathBuf;
 /// Apply the built-in combines to LLVM IR, and print LLVM IR
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  patsel opt in.ll -o out.ll\n  clang -S -emit-llvm -o - main.c | patsel opt -"
+    after_help = "Examples:\n  patsel opt in.ll -o out.ll\n  clang -S -emit-llvm -o - main.c | patsel opt -\n  patsel opt in.ll --rules mine.pat --trace"
 )]
 pub struct Opt {
     /// A .ll file, or - for standard input
@@ -31,6 +32,9 @@ pub struct Opt {
     /// Accepted as LLVM's opt accepts it: the output is always text
     #[arg(short = 'S', hide = true)]
     _text: bool,
+
+    #[command(flatten)]
+    rules: TriedRules,
 }
 
 /// With no target, an unknown intrinsic is a call like any other.
@@ -38,11 +42,22 @@ pub fn reading<'s>() -> Options<'static, 's> {
     Options { intrinsic: &|_| Some(host::FOREIGN_CALL), ..Options::default() }
 }
 
+pub fn optimize(source: &Source, combiner: &mut Combiner) -> Outcome<Vec<u8>> {
+    let text = File::read(source, &reading()).and_then(|file| {
+        file.print_edited(|function| {
+            function.clear_unreachable_blocks();
+            combiner.run(function, Stage::Optimize)
+        })
+    });
+    text.map_err(|error| Failure::in_ir(&error, source))
+}
+
 impl Opt {
     pub fn run(self) -> Outcome {
-        let mut combiner = Combiner::default();
+        let Combines { mut combiner, infos, file } = self.rules.load()?;
+        files::keep_apart(&self.output, file.iter().flat_map(|file| file.sources.disk_files()))?;
         if let Some(name) = self.disable_rule.iter().find(|name| !combiner.switch_off(name)) {
-            let names = Combiner::RULES.iter().flat_map(|rule| [rule.name, rule.group]);
+            let names = infos.iter().flat_map(|rule| [rule.name, rule.group]);
             return Err(Failure::usage(patsel_backend::unknown("rule", name, names)));
         }
         if self.trace {
@@ -50,16 +65,11 @@ impl Opt {
         }
         files::keep_apart(&self.output, [&*self.input])?;
         let source = files::read(&self.input)?;
-        let text = File::read(&source, &reading()).and_then(|file| {
-            file.print_edited(|function| {
-                function.clear_unreachable_blocks();
-                combiner.run(function, Stage::Optimize)
-            })
-        });
+        let text = optimize(&source, &mut combiner);
         for Firing { rule, offset } in combiner.take_trace() {
             let Position { line, column } = source.position(offset);
             tell(&format!("{}:{line}:{column}: {} {rule}", source.name, rule.kind));
         }
-        files::write(&self.output, &[text.map_err(|error| Failure::in_ir(&error, &source))?])
+        files::write(&self.output, &[text?])
     }
 }

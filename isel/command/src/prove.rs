@@ -2,12 +2,14 @@
 
 use crate::check::read_lock;
 use crate::failure::{Failure, Outcome, colour, tell};
-use crate::files;
 use crate::rule_file::{Loaded, RuleFile};
+use crate::{files, suggestions};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
 use patsel_patterns::lock::Lock;
+use patsel_patterns::model::Program;
 use patsel_prover::{Report, Settings, Solver};
+use patsel_suggest::Suggestion;
 use patsel_tablegen::Diagnostic;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -18,6 +20,7 @@ is refuted or can never fire, or if the solver crashes; with --strict, also if a
 
 Examples:
   patsel prove src/rules.pat --strict
+  patsel prove src/rules.pat --fix
   patsel prove src/rules.pat --filter shift --timeout 60
   patsel prove src/rules.pat --lock src/rules.lock";
 
@@ -36,21 +39,33 @@ pub struct Prove {
     /// Also prove the rules of built-in files that it includes
     #[arg(long)]
     built_in: bool,
-    /// The solver, which must be on the PATH
-    #[arg(long, default_value = "z3", value_parser = solver_parser())]
-    solver: Solver,
     /// Have this solver go over all that is proved, unaided, as far as it can in the time
     #[arg(long, value_name = "SOLVER", value_parser = solver_parser())]
     recheck: Option<Solver>,
-    /// The time limit for each query
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
-    timeout: Duration,
+    /// Write the suggested guards, flags and patterns into the files, and prove those
+    #[arg(long)]
+    fix: bool,
+    /// For right rules too, suggest flags that could be kept and guards that are not needed
+    #[arg(long, conflicts_with = "json")]
+    suggest: bool,
     /// Print the outcomes as JSON on standard output
     #[arg(long)]
     json: bool,
     /// Write the digests of the proved and the trusted rules to FILE; with --filter, add them to it
     #[arg(long, value_name = "FILE")]
     lock: Option<PathBuf>,
+    #[command(flatten)]
+    prover: ProverFlags,
+}
+
+#[derive(clap::Args)]
+pub struct ProverFlags {
+    /// The solver, which must be on the PATH
+    #[arg(long, default_value = "z3", value_parser = solver_parser())]
+    solver: Solver,
+    /// The time limit for each query
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    timeout: Duration,
     /// Keep the solver's answers in DIR [default: patsel in the user's cache folder]
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
@@ -59,40 +74,57 @@ pub struct Prove {
     no_cache: bool,
 }
 
+impl ProverFlags {
+    pub fn settings(&self) -> Settings {
+        let cache = self.cache.clone().or_else(usual_cache).filter(|_| !self.no_cache);
+        Settings { solver: self.solver, time_limit: self.timeout, cache, ..Settings::default() }
+    }
+}
+
 impl Prove {
     pub fn run(self) -> Outcome {
-        let Loaded { sources, program, is_built_in } = self.rules.load()?;
+        if self.fix && files::is_standard_stream(&self.rules.file) {
+            return Err(Failure::usage("--fix needs a file to write to"));
+        }
+        self.prove(self.fix)
+    }
+
+    fn prove(&self, may_fix: bool) -> Outcome {
+        let loaded = self.rules.load()?;
+        let Loaded { sources, program, is_built_in, .. } = &loaded;
         if let Some(lock) = &self.lock {
             files::keep_apart(lock, sources.disk_files().chain([&*self.rules.file]))?;
         }
         let settings = Settings {
-            widest: Default::default(),
-            solver: self.solver,
             recheck: self.recheck,
-            time_limit: self.timeout,
-            cache: self.cache.clone().or_else(usual_cache).filter(|_| !self.no_cache),
             filters: self.filter.clone(),
-            built_in: self.built_in || is_built_in,
+            built_in: self.built_in || *is_built_in,
+            ..self.prover.settings()
         };
-        // It is drawn only on a terminal.
-        let style = ProgressStyle::with_template("proving {wide_bar} {pos}/{len} instances, {elapsed}");
-        let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));
-        let report = patsel_prover::prove(&program, &settings, |done, total| {
-            bar.set_length(total as u64);
-            bar.set_position(done as u64);
-        });
-        bar.finish_and_clear();
-        let report = report.map_err(Failure::error)?;
+        let report = with_progress(program, &settings)?;
         if report.rules.is_empty() && !self.filter.is_empty() {
             return Err(Failure::error(format!("no rule's name contains `{}`", self.filter.join("` or `"))));
         }
 
-        let messages = report.messages(self.strict);
+        let mut suggested =
+            if may_fix || !self.json { suggestions::mends(&loaded, &report, &settings) } else { Vec::new() };
+        if may_fix && !suggested.is_empty() {
+            suggestions::write(&loaded, &suggested)?;
+            for Suggestion { title, subject, .. } in &suggested {
+                tell(&format!("{}: fixed: {title}", sources.position(*subject)));
+            }
+            return self.prove(false);
+        }
+        if self.suggest {
+            suggested.extend(suggestions::improvements(&loaded, &report, &settings));
+        }
+        let mut messages = report.messages(self.strict);
+        messages.extend(suggested.iter().map(Suggestion::remark));
         if self.json {
-            files::print(format!("{:#}\n", report.json(&sources)).as_bytes())?;
+            files::print(format!("{:#}\n", report.json(sources)).as_bytes())?;
         } else {
             let texts: Vec<String> =
-                messages.iter().map(|message| message.render(&sources, colour())).collect();
+                messages.iter().map(|message| message.render(sources, colour())).collect();
             if !texts.is_empty() {
                 tell(&texts.join("\n\n"));
             }
@@ -114,6 +146,18 @@ impl Prove {
     }
 }
 
+pub fn with_progress<'a>(program: &'a Program, settings: &Settings) -> Outcome<Report<'a>> {
+    // It is drawn only on a terminal.
+    let style = ProgressStyle::with_template("proving {wide_bar} {pos}/{len} instances, {elapsed}");
+    let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));
+    let report = patsel_prover::prove(program, settings, |done, total| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    });
+    bar.finish_and_clear();
+    report.map_err(Failure::error)
+}
+
 fn solver_parser() -> impl TypedValueParser<Value = Solver> {
     let named =
         |name: String| Solver::ALL.into_iter().find(|solver| solver.name() == name).expect("it was listed");
@@ -125,7 +169,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     time.filter(|time| !time.is_zero()).ok_or("expected a positive number of seconds")
 }
 
-fn usual_cache() -> Option<PathBuf> {
+pub fn usual_cache() -> Option<PathBuf> {
     let set = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let folder = set("XDG_CACHE_HOME")
         .or_else(|| set("LOCALAPPDATA"))

@@ -6,7 +6,7 @@ use patsel_backend::Description;
 use patsel_patterns::BUILT_IN_FILES;
 use patsel_patterns::model::Program;
 use patsel_tablegen::{FileId, Sources};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct RuleFile {
@@ -19,6 +19,7 @@ pub struct RuleFile {
 
 pub struct Loaded {
     pub sources: Sources,
+    pub root: FileId,
     pub program: Program,
     /// The file is a copy of a built-in one, so the built-in rules that it includes are its own.
     pub is_built_in: bool,
@@ -43,6 +44,10 @@ impl RuleFile {
 }
 
 impl Loaded {
+    pub fn file(file: &Path, include_dirs: &[PathBuf]) -> Outcome<Loaded> {
+        RuleFile { file: file.to_owned(), include_dirs: include_dirs.to_vec() }.load()
+    }
+
     /// The rules that a target was built from.
     pub fn of_target(description: &Description) -> Outcome<Loaded> {
         let (sources, root) = patsel_simulator::open(description).map_err(Failure::error)?;
@@ -60,6 +65,6 @@ impl Loaded {
         let program = patsel_patterns::load(&mut sources, root)
             .map_err(|errors| Failure::in_rules(&errors, &sources))?;
         let is_built_in = BUILT_IN_FILES.iter().any(|(_, text)| *text == sources.text(sources.whole(root)));
-        Ok(Loaded { sources, program, is_built_in })
+        Ok(Loaded { sources, root, program, is_built_in })
     }
 }

@@ -1,6 +1,6 @@
 //! `patsel run`.
 
-use crate::compile::failure;
+use crate::compile::{DebugFlags, failure, tell_log};
 use crate::failure::{Failure, Outcome};
 use crate::files;
 use crate::target_flags::TargetFlags;
@@ -9,6 +9,7 @@ use patsel_core::Type;
 use patsel_ir::{Definition, Extension, GlobalId, Module, Parameter};
 use patsel_simulator::{Bits, Settings, Simulator, Thread};
 use std::path::PathBuf;
+use std::time::Instant;
 
 /// Compile LLVM IR, and simulate the machine code from its instructions' meanings
 #[derive(clap::Args)]
@@ -40,13 +41,17 @@ pub struct Run {
     seed: u64,
     #[command(flatten)]
     target: TargetFlags,
+    #[command(flatten)]
+    debugging: DebugFlags,
 }
 
 impl Run {
     pub fn run(self, targets: &[&dyn Target]) -> Outcome {
-        let (source, options) = (files::read(&self.input)?, self.target.options());
+        let started = Instant::now();
+        let (source, mut options) = (files::read(&self.input)?, self.target.options());
+        self.debugging.apply(&mut options);
         let compiler = Compiler::new(&source, targets, &options).map_err(|error| failure(error, &source))?;
-        let module = compiler.module();
+        let (module, opening) = (compiler.module(), started.elapsed());
         let name = self.entry.strip_prefix('@').unwrap_or(&self.entry);
         let entry = module
             .bodies()
@@ -55,8 +60,11 @@ impl Run {
         let (entry, header) =
             entry.ok_or_else(|| Failure::usage(format!("{} defines no function @{name}", source.name)))?;
 
-        let functions =
-            compiler.machine_code(&mut Report::default()).map_err(|error| failure(error, &source))?;
+        let mut report = Report::default();
+        let functions = compiler.machine_code(&mut report);
+        tell_log(&report);
+        let functions = functions.map_err(|error| failure(error, &source))?;
+        self.debugging.tell_times(opening, &report, started.elapsed());
         let model = patsel_simulator::load(compiler.target().description()).map_err(Failure::error)?;
         let (settings, output) =
             (Settings { max_steps: self.max_steps, seed: self.seed }, &mut std::io::stdout().lock());

@@ -3,7 +3,7 @@ use patsel_core::plan::Shape;
 use patsel_core::{FeatureSet, Type};
 use patsel_ir::analysis::Flow;
 use patsel_ir::{Block, Function, Value};
-use patsel_rewrite::{ExtraRules, Operation, RuleInfo, RuleSet, Settings};
+use patsel_rewrite::{Context, ExtraRules, Operation, Rewrite, RuleInfo, RuleSet, Settings};
 use std::sync::Arc;
 
 /// Runs the built-in combines. It keeps its buffers from one function to the next.
@@ -18,9 +18,13 @@ pub struct Combiner {
 struct Choices {
     switched_off: Vec<String>,
     target_rules: Option<ExtraRules<Function>>,
+    /// If given, only these combines fire.
+    replacements: Option<&'static [RuleInfo]>,
     features: FeatureSet,
     trace: Option<Vec<Firing>>,
 }
+
+type Combine = fn(&mut dyn Context<Function>, Value) -> Option<Rewrite<Value>>;
 
 /// A rule that fired.
 #[derive(Clone, Copy, Debug)]
@@ -41,15 +45,22 @@ impl Combiner {
     /// Every built-in rule.
     pub const RULES: &'static [RuleInfo] = <Rules as RuleSet<Function>>::RULES;
 
-    /// Stops the rule or group called `name`, built in or the target's, from firing. Says whether it is built in.
+    /// Stops the rule or group called `name`, built in or the target's, from firing. Says whether it is built in,
+    /// or among those that replace the built-in ones.
     pub fn switch_off(&mut self, name: &str) -> bool {
         self.choices.switched_off.push(name.to_owned());
-        Self::RULES.iter().any(|rule| is_called(rule, name))
+        self.choices.replacements.unwrap_or(Self::RULES).iter().any(|rule| is_called(rule, name))
     }
 
     /// Sets the rules to try before the built-in ones, and the features that their predicates see.
     pub fn set_target(&mut self, rules: Option<ExtraRules<Function>>, features: FeatureSet) {
         (self.choices.target_rules, self.choices.features) = (rules, features);
+    }
+
+    /// Runs other combines in place of the built-in ones. Folding and facts stay the library's.
+    pub fn replace_combines(&mut self, rules: &'static [RuleInfo], combine: Combine) {
+        self.choices.target_rules = Some(ExtraRules::new(rules, combine));
+        self.choices.replacements = Some(rules);
     }
 
     /// From now on, records each rule that fires.
@@ -118,7 +129,9 @@ struct Run<'a> {
 
 impl Settings<Function> for Run<'_> {
     fn is_enabled(&self, rule: &RuleInfo) -> bool {
-        self.stage.takes(rule.group) && !self.choices.switched_off.iter().any(|name| is_called(rule, name))
+        self.choices.replacements.is_none_or(|rules| rules.as_ptr_range().contains(&std::ptr::from_ref(rule)))
+            && self.stage.takes(rule.group)
+            && !self.choices.switched_off.iter().any(|name| is_called(rule, name))
     }
 
     fn fired(&mut self, function: &Function, rule: &RuleInfo, old: Value, _new: Value) {

@@ -10,6 +10,7 @@ mod range;
 mod terms;
 
 pub use ethnum::{I256, U256};
+pub use language::builtin::built_in_functions;
 pub use language::expr::{Expr, ExprType, Fact, Input, Kind, Node};
 pub use language::operator::{Binary, Failure, MAX_SHIFT, Unary};
 pub use language::scope::{Code, Name, Scope};

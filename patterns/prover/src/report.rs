@@ -45,6 +45,20 @@ pub enum Outcome {
     },
 }
 
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Outcome::Proved => f.write_str("proved"),
+            Outcome::Refuted(Refutation { fault, types, .. }) => write!(f, "refuted at {types}: {fault}"),
+            Outcome::NeverFires => f.write_str("never fires"),
+            Outcome::Unproved { reason, proved_up_to: None } => write!(f, "unproved: {reason}"),
+            Outcome::Unproved { reason, proved_up_to: Some(width) } => {
+                write!(f, "proved up to {width} bits: {reason}")
+            }
+        }
+    }
+}
+
 /// A counterexample that the evaluator has confirmed.
 pub struct Refutation {
     pub fault: String,

@@ -4,10 +4,10 @@ use patsel_core::FeatureSet;
 use patsel_tablegen::Diagnostic;
 use rustc_hash::FxHashSet;
 
-use super::matching::{Graph, RuleIndex};
 use super::refutation::Firing;
 use super::workbench::{Decided, Undecided, Workbench};
 use super::{Options, listed, quoted};
+use crate::interpreter::{Graph, RuleIndex};
 use crate::model::{NodeId, NodeKind, Outcome, Program, Rule, RuleKind};
 
 const FIRINGS_PER_RULE: usize = 16;
@@ -96,7 +96,7 @@ impl<'a> Search<'a> {
         if let Some(found) = self.bench.first_match(RuleKind::Pat, constant)? {
             self.chain.push((constant, found.rule));
             for need in needs(found.rule) {
-                let need = self.bench.build(&found, need)?;
+                let need = found.build(&mut self.bench, need).ok_or(Undecided)?;
                 if let Some(first) = self.select(need, limit)? {
                     return Ok(Some(first));
                 }

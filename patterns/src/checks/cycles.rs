@@ -7,11 +7,11 @@ use patsel_core::{FeatureSet, Op};
 use patsel_tablegen::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::matching::{Graph, RuleIndex};
 use super::refutation::Firing;
 use super::workbench::{Undecided, Workbench};
 use super::{Options, listed, quoted};
-use crate::model::{NodeId, NodeKind, Outcome, Program, Rule, RuleKind};
+use crate::interpreter::{Build, Graph, RuleIndex};
+use crate::model::{NodeId, NodeKind, Program, Rule, RuleKind};
 
 const FIRINGS_PER_RULE: usize = 4;
 /// Enough for a constant to come round again at i8, two rules at a time.
@@ -186,11 +186,10 @@ impl Run<'_> {
         }
         let known = self.bench.known(value)?;
         if ty.is_int() && known.zeros | known.ones == ty.mask() {
-            return Ok(Some(self.bench.constant(known.ones, ty)));
+            return Ok(Some(self.bench.build_constant(known.ones, ty)));
         }
         let Some(found) = self.bench.first_match(RuleKind::Combine, value)? else { return Ok(None) };
-        let Outcome::Replace(result) = found.rule.outcome else { return Ok(None) };
-        let to = self.bench.build(&found, result)?;
+        let to = found.replacement(&mut self.bench).ok_or(Undecided)?;
         self.steps.push(Application { rule: found.rule, from: value, to });
         Ok(Some(to))
     }

@@ -2,9 +2,10 @@
 
 mod constants;
 mod cycles;
+mod examples;
 mod holes;
+mod library;
 mod locked;
-mod matching;
 mod pseudos;
 mod refutation;
 mod shadows;
@@ -14,6 +15,7 @@ use patsel_tablegen::{Diagnostic, Diagnostics};
 
 use crate::lock::Lock;
 use crate::model::{Program, Rule};
+pub use library::against_library;
 pub(crate) use refutation::on_all_cores;
 pub use refutation::refutes;
 
@@ -48,6 +50,7 @@ pub fn run(program: &Program, options: &Options) -> Result<Diagnostics, Diagnost
         shadows::find(program, options),
         cycles::find(program, options, &sampled.firings),
         constants::find(program, options, &sampled.firings),
+        examples::find(program),
         pseudos::find(program),
         pseudos::unjudged(program),
         holes::find(program),

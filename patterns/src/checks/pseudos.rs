@@ -5,8 +5,8 @@ use patsel_meaning::Input;
 use patsel_tablegen::Diagnostic;
 
 use super::holes::{Processors, why_not};
-use super::matching::RuleIndex;
 use super::workbench::Workbench;
+use crate::interpreter::{Build, RuleIndex};
 use crate::model::{Immediate, Instruction, InstructionId, NodeKind, OperandKind, Program, RuleKind};
 
 pub fn find(program: &Program) -> Vec<Diagnostic> {
@@ -76,7 +76,9 @@ fn unexpanded(
         for (input, choices) in pseudo.inputs().iter().zip(&choices) {
             let ty = type_of(input.kind);
             inputs.push(match input.kind {
-                OperandKind::Immediate(_) => bench.constant(*choices.get(round % choices.len().max(1))?, ty),
+                OperandKind::Immediate(_) => {
+                    bench.build_constant(*choices.get(round % choices.len().max(1))?, ty)
+                }
                 OperandKind::Symbol => bench.leaf(NodeKind::Symbol, ty, &input.name),
                 OperandKind::Block => bench.leaf(NodeKind::Block, ty, &input.name),
                 _ => bench.leaf(NodeKind::Value, ty, &input.name),

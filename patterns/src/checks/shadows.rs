@@ -4,20 +4,20 @@ use patsel_meaning::{Binary, Expr, I256, Input, Kind, Node, Unary};
 use patsel_tablegen::Diagnostic;
 use rustc_hash::FxHashSet;
 
-use super::matching::{Bound, RuleIndex, matches};
 use super::{Options, listed, quoted};
+use crate::interpreter::{Bindings, Bound, RuleIndex, bindings};
 use crate::model::{Condition, Instance, ModeId, NodeId, NodeKind, ParameterId, Program, Rule, RuleKind};
 
 pub fn find(program: &Program, options: &Options) -> Vec<Diagnostic> {
     let index = RuleIndex::new(program);
     let (mut alive, mut dead) = (FxHashSet::default(), Vec::new());
-    for rule in program.rules.values().iter().filter(|rule| options.covers(rule)) {
+    for (id, rule) in program.rules.iter().filter(|(_, rule)| options.covers(rule)) {
         if alive.contains(&rule.name) {
             continue;
         }
         let rivals = index.at(rule.kind, rule, rule.root);
-        let earlier = rivals.iter().take_while(|rival| !std::ptr::eq(**rival, rule));
-        match shadows_of(program, rule, earlier.copied()) {
+        let earlier = rivals.into_iter().take_while(|(rival, _)| *rival < id);
+        match shadows_of(program, rule, earlier.map(|(_, rival)| rival)) {
             Some(shadows) => dead.push((rule, shadows)),
             None => drop(alive.insert(&rule.name)),
         }
@@ -35,7 +35,7 @@ fn shadows_of<'a>(
 ) -> Option<Vec<&'a Rule>> {
     let covers: Vec<Cover> = earlier
         .filter(|rival| competes(rival, rule))
-        .flat_map(|rival| Cover::all(program, rival, rule))
+        .flat_map(|rival| Cover::all(rival, rule, rule.root))
         .collect();
     if covers.is_empty() {
         return None;
@@ -45,7 +45,7 @@ fn shadows_of<'a>(
         for mode in instance.modes.iter() {
             let needed = rule.condition.and(&program.subtargets.modes[mode].condition);
             let mut taken = Condition::never();
-            let mut covers = covers.iter().filter(|cover| cover.holds_at(program, rule, instance, mode));
+            let mut covers = covers.iter().filter(|cover| cover.holds_at(program, rule, instance, [mode; 2]));
             while !needed.implies(&taken, &program.subtargets.features) {
                 let rival = covers.next()?.rival;
                 taken = taken.or(&rival.condition);
@@ -73,24 +73,31 @@ fn competes(rival: &Rule, rule: &Rule) -> bool {
 }
 
 /// One way in which a rival's left side matches a rule's.
-struct Cover<'a> {
+pub struct Cover<'a> {
     rival: &'a Rule,
-    bound: Vec<Bound>,
+    /// By node of the rival: the rule's node that is the same value or condition, if there is one.
+    bound: Vec<Option<NodeId>>,
     /// What the rival tests and the rule does not, over the rule's bindings. Each must turn out constant.
     guards: Vec<Expr>,
     /// Likewise what it computes, and may find to have no value.
-    computations: Vec<Expr>,
+    pub computations: Vec<Expr>,
 }
 
 impl<'a> Cover<'a> {
-    fn all(program: &Program, rival: &'a Rule, rule: &Rule) -> Vec<Cover<'a>> {
-        let cover = |bound: Vec<Bound>| {
-            let is_usable = |node: &u32| bound.get(*node as usize).is_some_and(|bound| !bound.is_swapped);
+    /// Those at the node `at` of `rule`.
+    pub fn all(rival: &'a Rule, rule: &Rule, at: NodeId) -> Vec<Cover<'a>> {
+        let node_of = |bound: Option<Bound<NodeId>>| match bound? {
+            Bound::Cond(cond) => {
+                rule.left().find(|(_, node)| node.kind == NodeKind::Cond(cond)).map(|(id, _)| id)
+            }
+            bound => bound.value(),
+        };
+        let cover = |found: Bindings<NodeId>| {
+            let bound: Vec<Option<NodeId>> = found.bound.into_iter().map(node_of).collect();
             let renamed = |expr: &Expr| {
-                expr.bindings()
-                    .iter()
-                    .all(is_usable)
-                    .then(|| expr.renumber(|node| bound[node as usize].node.0))
+                let own = |node: u32| Some((*bound.get(node as usize)?)?.0);
+                let is_usable = expr.bindings().iter().all(|node| own(*node).is_some());
+                is_usable.then(|| expr.renumber(|node| own(node).unwrap_or(node)))
             };
             let mut guards: Vec<Expr> = rival.guards.iter().map(renamed).collect::<Option<_>>()?;
             guards.retain(|guard| !rule.guards.contains(guard));
@@ -100,14 +107,21 @@ impl<'a> Cover<'a> {
             computations.retain(|expr| !rule.expressions().any(|own| own == expr));
             Some(Cover { rival, bound, guards, computations })
         };
-        matches(program, rival, rule, rule.root).into_iter().filter_map(cover).collect()
+        bindings(rival, rule, at).into_iter().flatten().filter_map(cover).collect()
     }
 
-    fn holds_at(&self, program: &Program, rule: &Rule, instance: &Instance, mode: ModeId) -> bool {
+    /// The rival may be of another program, which numbers its modes otherwise.
+    pub fn holds_at(
+        &self,
+        program: &Program,
+        rule: &Rule,
+        instance: &Instance,
+        [mode, rival_mode]: [ModeId; 2],
+    ) -> bool {
         let rival = self.rival;
         let has_types = |own: &Instance| {
             rival.left().zip(&self.bound).all(|((id, _), bound)| {
-                let ty = rule.type_of(bound.node, instance);
+                let Some(ty) = bound.map(|node| rule.type_of(node, instance)) else { return true };
                 rival.type_of(id, own) == if rival.is_lane_wise { ty.lane() } else { ty }
             })
         };
@@ -126,7 +140,7 @@ impl<'a> Cover<'a> {
                 _ => None,
             }
         };
-        rival.instances.iter().any(|own| own.modes.contains(mode) && has_types(own))
+        rival.instances.iter().any(|own| own.modes.contains(rival_mode) && has_types(own))
             && self.guards.iter().all(|guard| guard.evaluate(known).is_ok_and(|holds| holds != 0))
             && self.computations.iter().all(|expr| expr.evaluate(known).is_ok())
     }

@@ -1,14 +1,14 @@
-//! A small piece of program, on which rules are tried as the generated code would try them.
+//! A small piece of program, on which the checks run rules.
 
 use patsel_core::{Cond, FeatureSet, Flags, Op, Type};
-use patsel_meaning::{Expr, Fact, Failure, I256, Input};
+use patsel_meaning::{Fact, I256, Input};
 use rustc_hash::FxHashMap;
 
-use super::matching::{Bound, Graph, RuleIndex, matches};
 use super::refutation::Firing;
-use crate::model::{
-    Instance, ModeId, NodeId, NodeKind, OpNode, Outcome, ParameterId, Program, Rule, RuleKind, Table,
+use crate::interpreter::{
+    Bound, Build, Cause, Context, Graph, Head, Match, NewOperation, RuleIndex, attempt,
 };
+use crate::model::{ModeId, NodeId, NodeKind, OpNode, Outcome, Program, RuleKind, Table};
 
 /// The outcome depends on something that is not known here, such as a guard written in Rust.
 pub struct Undecided;
@@ -21,14 +21,6 @@ pub struct Known {
     pub zeros: u128,
     pub ones: u128,
     pub sign_bits: u32,
-}
-
-pub struct Match<'a> {
-    pub rule: &'a Rule,
-    instance: &'a Instance,
-    bound: Vec<Bound>,
-    /// Of the vectors at which a lane-wise rule matched.
-    lanes: Option<u32>,
 }
 
 /// Its nodes are leaves, literals, conditions, and operations or instructions on those. Equal ones are one node.
@@ -45,20 +37,6 @@ pub struct Workbench<'a> {
     pub others: Vec<NodeId>,
 }
 
-impl Graph for Workbench<'_> {
-    fn kind(&self, node: NodeId) -> &NodeKind {
-        &self.nodes[node].0
-    }
-
-    fn mask(&self, node: NodeId) -> u128 {
-        self.ty(node).mask()
-    }
-
-    fn numbers(&self, node: NodeId) -> Vec<u128> {
-        Vec::from_iter(self.as_constant(node))
-    }
-}
-
 impl<'a> Workbench<'a> {
     pub fn new(
         program: &'a Program,
@@ -70,8 +48,8 @@ impl<'a> Workbench<'a> {
         Workbench { program, index, features, mode, nodes, shared, names, known, others: Vec::new() }
     }
 
-    pub fn ty(&self, node: NodeId) -> Type {
-        self.nodes[node].1
+    pub fn kind(&self, node: NodeId) -> &NodeKind {
+        &self.nodes[node].0
     }
 
     pub fn add(&mut self, kind: NodeKind, ty: Type) -> NodeId {
@@ -84,8 +62,8 @@ impl<'a> Workbench<'a> {
         node
     }
 
-    pub fn constant(&mut self, bits: u128, ty: Type) -> NodeId {
-        self.add(NodeKind::Literal((bits & ty.mask()) as i128), ty)
+    fn as_cond(&self, node: NodeId) -> Option<Cond> {
+        if let NodeKind::Cond(cond) = *self.kind(node) { Some(cond) } else { None }
     }
 
     fn as_constant(&self, node: NodeId) -> Option<u128> {
@@ -118,7 +96,7 @@ impl<'a> Workbench<'a> {
                 }
                 _ => None,
             });
-            return Ok(self.constant(bits.map_err(|_| Undecided)?.as_u128(), ty));
+            return Ok(self.build_constant(bits.map_err(|_| Undecided)?.as_u128(), ty));
         }
         if operands.len() >= 2
             && is_constant(&operands[0])
@@ -126,39 +104,33 @@ impl<'a> Workbench<'a> {
             && (operation.is_commutable || cond.is_some())
         {
             operands.swap(0, 1);
-            cond = cond.map(|node| self.condition(Bound { node, is_swapped: true }));
+            let swapped = cond.and_then(|node| self.as_cond(node)).map(Cond::swapped);
+            cond = swapped.map(|cond| self.add(NodeKind::Cond(cond), Type::I8));
         }
         Ok(self
             .add(NodeKind::Op(OpNode { op, cond, operands, flags, flags_if: Vec::new(), one_use: true }), ty))
     }
 
-    fn condition(&mut self, bound: Bound) -> NodeId {
-        match *self.kind(bound.node) {
-            NodeKind::Cond(cond) => self.add(NodeKind::Cond(bound.cond(cond)), Type::I8),
-            _ => bound.node,
-        }
-    }
-
     /// Builds the left side of a rule, with the constants and facts of one of its firings.
     pub fn left_side(&mut self, Firing { subject, witness }: &Firing<'a>) -> Decided<NodeId> {
-        let mut bound: Vec<Bound> = Vec::new();
+        let mut built: Vec<NodeId> = Vec::new();
         for (id, node) in subject.rule.left() {
             let ty = subject.type_of(id);
             let given = |input| witness.iter().find(|(known, _)| *known == input).map(|(_, bits)| *bits);
             // A constant that the rule never looks at is given a value that few other rules would.
             let value = given(Input::Value(id.0));
             let node = match &node.kind {
-                NodeKind::Constant => self.constant(value.unwrap_or(11 + 2 * u128::from(id.0)), ty),
-                NodeKind::Literal(value) => self.constant(*value as u128, ty),
+                NodeKind::Constant => self.build_constant(value.unwrap_or(11 + 2 * u128::from(id.0)), ty),
+                NodeKind::Literal(value) => self.build_constant(*value as u128, ty),
                 NodeKind::AnyCond => self.add(
                     NodeKind::Cond(value.map_or(Cond::ULT, |bits| Cond::from_bits(bits as u8))),
                     Type::I8,
                 ),
                 NodeKind::Cond(cond) => self.add(NodeKind::Cond(*cond), Type::I8),
                 NodeKind::Op(written) => {
-                    let built = |node: &NodeId| bound[node.0 as usize].node;
+                    let part = |node: &NodeId| built[node.0 as usize];
                     let (cond, operands) =
-                        (written.cond.as_ref().map(built), written.operands.iter().map(built).collect());
+                        (written.cond.as_ref().map(part), written.operands.iter().map(part).collect());
                     self.operation(written.op, cond, operands, written.flags, ty)?
                 }
                 kind => {
@@ -172,18 +144,20 @@ impl<'a> Workbench<'a> {
                     leaf
                 }
             };
-            bound.push(Bound { node, is_swapped: false });
+            built.push(node);
         }
-        let found = Match { rule: subject.rule, instance: subject.instance, bound, lanes: None };
-        self.forget_needless_facts(&found)?;
-        Ok(found.bound[subject.rule.root.0 as usize].node)
+        let bound =
+            built.iter().map(|&node| Some(self.as_cond(node).map_or(Bound::Value(node), Bound::Cond)));
+        let found = Match::assumed(self.program, subject.rule, subject.instance, bound.collect());
+        let leaves: Vec<NodeId> =
+            built.iter().copied().filter(|node| self.names.contains_key(node)).collect();
+        self.forget_needless_facts(&found, &leaves)?;
+        Ok(built[subject.rule.root.0 as usize])
     }
 
     /// A sample knows nearly every bit of a leaf, which would make a constant of it. This keeps what the guards need.
-    fn forget_needless_facts(&mut self, found: &Match) -> Decided<()> {
-        let leaves: Vec<NodeId> =
-            found.bound.iter().map(|bound| bound.node).filter(|node| self.names.contains_key(node)).collect();
-        for &leaf in &leaves {
+    fn forget_needless_facts(&mut self, found: &Match<NodeId>, leaves: &[NodeId]) -> Decided<()> {
+        for &leaf in leaves {
             for bit in (0..self.ty(leaf).width()).map(|bit| 1u128 << bit) {
                 let before = self.known[&leaf];
                 if (before.zeros | before.ones) & bit != 0 {
@@ -191,8 +165,10 @@ impl<'a> Workbench<'a> {
                         leaf,
                         Known { zeros: before.zeros & !bit, ones: before.ones & !bit, ..before },
                     );
-                    if !self.guards_hold(found)? {
-                        self.known.insert(leaf, before);
+                    match found.test_guards(self, &mut 0) {
+                        Ok(()) => {}
+                        Err((_, Cause::Undecided)) => return Err(Undecided),
+                        Err(_) => drop(self.known.insert(leaf, before)),
                     }
                     self.known.retain(|node, _| leaves.contains(node));
                 }
@@ -202,111 +178,20 @@ impl<'a> Workbench<'a> {
     }
 
     /// The first rule of `kind` that applies at `root`.
-    pub fn first_match(&mut self, kind: RuleKind, root: NodeId) -> Decided<Option<Match<'a>>> {
-        for rule in self.index.at(kind, self, root) {
-            for bound in matches(self.program, rule, self, root) {
-                let Some(found) = self.typed(rule, bound) else { continue };
-                if !rule.condition.holds(self.features)
-                    || !self.has_single_uses(&found, root)
-                    || !self.guards_hold(&found)?
-                {
-                    continue;
-                }
-                let mut computed = rule.expressions().skip(rule.guards.len());
-                if computed.try_fold(true, |all, expr| Ok(all && self.evaluate(&found, expr)?.is_some()))? {
-                    return if rule.rust_guard.is_some() { Err(Undecided) } else { Ok(Some(found)) };
-                }
+    pub fn first_match(&mut self, kind: RuleKind, root: NodeId) -> Decided<Option<Match<'a, NodeId>>> {
+        for (_, rule) in self.index.at(kind, self, root) {
+            match attempt(self.program, rule, self, root).map_err(|mismatch| mismatch.cause) {
+                Ok(found) if rule.rust_guard.is_none() => return Ok(Some(found)),
+                Ok(_) | Err(Cause::Undecided) => return Err(Undecided),
+                Err(_) => {}
             }
         }
         Ok(None)
     }
 
-    fn typed(&self, rule: &'a Rule, bound: Vec<Bound>) -> Option<Match<'a>> {
-        let root = self.ty(bound[rule.root.0 as usize].node);
-        let lanes = (rule.is_lane_wise && root.is_vector()).then(|| root.lanes());
-        let has_types = |instance: &Instance| {
-            rule.left().zip(&bound).all(|((id, node), bound)| {
-                let ty = self.ty(bound.node);
-                node.kind.is_condition()
-                    || rule.type_of(id, instance) == if lanes.is_some() { ty.lane() } else { ty }
-            })
-        };
-        let instance = rule
-            .instances
-            .iter()
-            .find(|instance| instance.modes.contains(self.mode) && has_types(instance))?;
-        Some(Match { rule, instance, bound, lanes })
-    }
-
-    fn has_single_uses(&self, found: &Match, root: NodeId) -> bool {
-        let is_single = |kind: &NodeKind| kind.as_op().is_some_and(|node| node.one_use);
-        let mut singles =
-            found.rule.left().zip(&found.bound).filter(|((_, node), _)| is_single(&node.kind)).peekable();
-        if singles.peek().is_none() {
-            return true;
-        }
-        let (mut uses, mut waiting) =
-            (FxHashMap::<NodeId, u32>::default(), [&self.others[..], &[root]].concat());
-        while let Some(node) = waiting.pop() {
-            let count = uses.entry(node).or_default();
-            *count += 1;
-            if *count == 1 {
-                waiting.extend(self.kind(node).operands());
-            }
-        }
-        singles.all(|(_, bound)| uses[&bound.node] == 1)
-    }
-
-    fn guards_hold(&mut self, found: &Match) -> Decided<bool> {
-        for guard in &found.rule.guards {
-            if self.evaluate(found, guard)?.is_none_or(|holds| holds == 0) {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// `None` where the expression has no value.
-    fn evaluate(&mut self, found: &Match, expr: &Expr) -> Decided<Option<u128>> {
-        match expr.evaluate(|input| self.answer(found, input)) {
-            Ok(value) => Ok(Some(value.as_u128())),
-            Err(Failure::NoValue) => Ok(None),
-            Err(Failure::Unknown) => Err(Undecided),
-        }
-    }
-
-    fn answer(&mut self, found: &Match, input: Input) -> Option<I256> {
-        let bound = |node: u32| found.bound.get(node as usize).copied();
-        let bits = match input {
-            Input::Parameter(id) => {
-                return Some(self.program.subtargets.parameters[ParameterId(id)].values[self.mode].into());
-            }
-            Input::Width(node) => found.type_of(NodeId(node)).width().into(),
-            Input::Lanes(node) => found.type_of(NodeId(node)).lanes().into(),
-            Input::Value(node) => {
-                let node = self.condition(bound(node)?);
-                self.as_constant(node)?
-            }
-            Input::Fact(fact, node) => {
-                let node = bound(node)?.node;
-                match fact {
-                    Fact::KnownZeros => self.known(node).ok()?.zeros,
-                    Fact::KnownOnes => self.known(node).ok()?.ones,
-                    Fact::SignBits => self.known(node).ok()?.sign_bits.into(),
-                    Fact::Demanded => self.mask(node),
-                    Fact::Has(flag) => {
-                        self.kind(node).as_op().is_some_and(|node| node.flags.contains(flag)).into()
-                    }
-                    _ => return None,
-                }
-            }
-        };
-        Some(bits.into())
-    }
-
     /// By the file's own `KnownBits` and `SignBits` rules.
     pub fn known(&mut self, node: NodeId) -> Decided<Known> {
-        let (ty, mask) = (self.ty(node), self.mask(node));
+        let (ty, mask) = (self.ty(node), self.ty(node).mask());
         let mut known = match (self.as_constant(node), self.known.get(&node)) {
             (Some(bits), _) => Known { zeros: !bits & mask, ones: bits, sign_bits: 1 },
             (_, Some(known)) => *known,
@@ -324,61 +209,22 @@ impl<'a> Workbench<'a> {
     }
 
     fn derive_known(&mut self, node: NodeId) -> Decided<Known> {
-        let (mut known, mask) = (Known::default(), self.mask(node));
+        let (mut known, mask) = (Known::default(), self.ty(node).mask());
         for kind in [RuleKind::KnownBits, RuleKind::SignBits] {
             let Some(found) = self.first_match(kind, node)? else { continue };
             match &found.rule.outcome {
                 Outcome::KnownBits { zeros, ones } => {
-                    known.zeros = self.evaluate(&found, zeros)?.ok_or(Undecided)? & mask;
-                    known.ones = self.evaluate(&found, ones)?.ok_or(Undecided)? & mask;
+                    known.zeros = found.evaluate(self, zeros).ok_or(Undecided)?.as_u128() & mask;
+                    known.ones = found.evaluate(self, ones).ok_or(Undecided)?.as_u128() & mask;
                 }
                 Outcome::SignBits(count) => {
-                    let count = self.evaluate(&found, count)?.ok_or(Undecided)? as i128;
+                    let count = found.evaluate(self, count).ok_or(Undecided)?.as_i128();
                     known.sign_bits = count.clamp(0, self.ty(node).width().into()) as u32;
                 }
                 _ => {}
             }
         }
         Ok(known)
-    }
-
-    /// Builds an IR node of a matched rule.
-    pub fn build(&mut self, found: &Match, node: NodeId) -> Decided<NodeId> {
-        let mut built: Vec<Option<NodeId>> =
-            found.bound.iter().map(|bound| Some(self.condition(*bound))).collect();
-        for (id, _) in found.rule.right().take_while(|(id, _)| *id <= node) {
-            let value = self.build_one(found, id, &built).ok();
-            built.push(value);
-        }
-        built[node.0 as usize].ok_or(Undecided)
-    }
-
-    fn build_one(&mut self, found: &Match, node: NodeId, built: &[Option<NodeId>]) -> Decided<NodeId> {
-        let ty = found.type_of(node);
-        Ok(match &found.rule.nodes[node].kind {
-            NodeKind::Literal(value) => self.constant(*value as u128, ty),
-            NodeKind::Cond(cond) => self.add(NodeKind::Cond(*cond), Type::I8),
-            NodeKind::Computed(expr) => {
-                let bits = self.evaluate(found, expr)?.ok_or(Undecided)?;
-                self.constant(bits, ty)
-            }
-            NodeKind::ComputedCond(expr) => {
-                let bits = self.evaluate(found, expr)?.ok_or(Undecided)?;
-                self.add(NodeKind::Cond(Cond::from_bits(bits as u8)), Type::I8)
-            }
-            NodeKind::Op(written) => {
-                let mut flags = written.flags;
-                for (flag, condition) in &written.flags_if {
-                    if self.evaluate(found, condition)? == Some(1) {
-                        flags |= *flag;
-                    }
-                }
-                let part = |node: &NodeId| built[node.0 as usize].ok_or(Undecided);
-                let operands = written.operands.iter().map(part).collect::<Decided<_>>()?;
-                self.operation(written.op, written.cond.as_ref().map(part).transpose()?, operands, flags, ty)?
-            }
-            _ => return Err(Undecided),
-        })
     }
 
     /// A value as a rule would write it, down to some depth.
@@ -403,11 +249,83 @@ impl<'a> Workbench<'a> {
     }
 }
 
-impl Match<'_> {
-    fn type_of(&self, node: NodeId) -> Type {
-        let ty = self.rule.type_of(node, self.instance);
-        self.lanes
-            .filter(|_| !self.rule.nodes[node].kind.is_condition())
-            .map_or(ty, |lanes| ty.with_lanes(lanes))
+impl Graph for Workbench<'_> {
+    type Value = NodeId;
+
+    fn head(&self, node: NodeId) -> Head {
+        Head::of(self.kind(node))
+    }
+
+    fn ty(&self, node: NodeId) -> Type {
+        self.nodes[node].1
+    }
+
+    fn operand(&self, node: NodeId, index: usize) -> Option<NodeId> {
+        self.kind(node).operands().get(index).copied()
+    }
+
+    fn constant(&self, node: NodeId) -> Option<u128> {
+        self.as_constant(node)
+    }
+
+    fn cond(&self, compare: NodeId) -> Bound<NodeId> {
+        let cond = self.kind(compare).as_op().and_then(|node| self.as_cond(node.cond?));
+        cond.map_or(Bound::Value(compare), Bound::Cond)
+    }
+
+    fn flags(&self, node: NodeId) -> Flags {
+        self.kind(node).as_op().map_or(Flags::NONE, |node| node.flags)
+    }
+
+    fn has_one_use(&self, value: NodeId, root: NodeId) -> bool {
+        let (mut uses, mut waiting) =
+            (FxHashMap::<NodeId, u32>::default(), [&self.others[..], &[root]].concat());
+        while let Some(node) = waiting.pop() {
+            let count = uses.entry(node).or_default();
+            *count += 1;
+            if *count == 1 {
+                waiting.extend(self.kind(node).operands());
+            }
+        }
+        uses.get(&value) == Some(&1)
+    }
+}
+
+impl Context for Workbench<'_> {
+    fn features(&self) -> FeatureSet {
+        self.features
+    }
+
+    fn mode(&self) -> ModeId {
+        self.mode
+    }
+
+    /// Nothing here writes memory.
+    fn may_move(&mut self, _: NodeId, _: NodeId) -> bool {
+        true
+    }
+
+    fn fact(&mut self, fact: Fact, node: NodeId) -> Option<u128> {
+        match fact {
+            Fact::KnownZeros => Some(self.known(node).ok()?.zeros),
+            Fact::KnownOnes => Some(self.known(node).ok()?.ones),
+            Fact::SignBits => Some(self.known(node).ok()?.sign_bits.into()),
+            Fact::Demanded => Some(self.ty(node).mask()),
+            _ => None,
+        }
+    }
+}
+
+impl Build for Workbench<'_> {
+    fn build_constant(&mut self, bits: u128, ty: Type) -> NodeId {
+        self.add(NodeKind::Literal((bits & ty.mask()) as i128), ty)
+    }
+
+    fn build(
+        &mut self,
+        NewOperation { op, cond, operands, flags, ty, .. }: NewOperation<NodeId>,
+    ) -> Option<NodeId> {
+        let cond = cond.map(|cond| self.add(NodeKind::Cond(cond), Type::I8));
+        self.operation(op, cond, operands, flags, ty).ok()
     }
 }

@@ -21,6 +21,7 @@ pub fn form(rule: &Rule, meanings: &mut Meanings) -> Form {
         rust_guard: _,
         // These follow from the rest.
         is_adapted: _,
+        commuted: _,
         is_lane_wise: _,
         // These say which rule is tried first, or are for people.
         name: _,

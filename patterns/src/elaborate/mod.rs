@@ -12,6 +12,7 @@ mod own_ir;
 mod rules;
 mod scope;
 mod subtargets;
+mod symmetry;
 mod typing;
 mod vocabulary;
 
@@ -53,7 +54,7 @@ pub fn elaborate(
     };
     // A step builds on those before it, so their errors would only echo in it.
     let (rules, claims) = if with_rules { (RULES, CLAIMS) } else { Default::default() };
-    for step in [MEANINGS, rules, &[own_ir::declare], claims].concat() {
+    for step in [MEANINGS, rules, &[own_ir::declare, symmetry::declare], claims].concat() {
         step(&mut cx);
         if !cx.errors.is_empty() {
             return Err(cx.errors);

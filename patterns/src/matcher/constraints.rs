@@ -1,15 +1,10 @@
 //! A rule's left side as constraints on shared bindings.
 
 use patsel_core::Op;
-use patsel_meaning::{Expr, Input};
 use rustc_hash::FxHashMap;
 
 use super::{Binding, Key, Matcher, Order, Test, TypeKey};
 use crate::model::{BindingId, Id, NodeId, NodeKind, OpNode, Program, Rule, RuleId, RuleKind, Table};
-
-/// For so many of a rule's commutative operations, each order is a candidate that shares its tests with
-/// other rules. The orders of any further ones are tried in a loop, so that the tree stays linear in size.
-const UNROLLED: usize = 2;
 
 pub(super) struct Bindings {
     pub table: Table<BindingId, Binding>,
@@ -58,15 +53,10 @@ pub(super) struct Candidate {
 pub(super) fn candidates(program: &Program, id: RuleId, bindings: &mut Bindings) -> Vec<Candidate> {
     let rule = &program.rules[id];
     let keys = TypeKey::of(program, rule);
-    let symmetry = Symmetry::of(rule);
-    let needs_both = |(id, _): &(NodeId, _)| symmetry.needs_both_orders(program, rule, *id);
-    let mut two_way: Vec<NodeId> = rule.left().filter(needs_both).map(|(id, _)| id).collect();
-    let depths = depths(rule);
-    two_way.sort_by_key(|node| depths[node.index()]);
 
     let candidate = |exchanged: usize| {
-        let order_of = |node| match two_way.iter().position(|&other| other == node) {
-            Some(place) if place >= UNROLLED => Order::Either,
+        let order_of = |node| match rule.commuted.iter().position(|&other| other == node) {
+            Some(place) if place >= Rule::UNROLLED_ORDERS => Order::Either,
             Some(place) if exchanged >> place & 1 != 0 => Order::Exchanged,
             _ => Order::Straight,
         };
@@ -82,16 +72,7 @@ pub(super) fn candidates(program: &Program, id: RuleId, bindings: &mut Bindings)
         }
         candidate
     };
-    (0..1 << two_way.len().min(UNROLLED)).map(candidate).collect()
-}
-
-/// How far below the root each node of the left side is. The tests nearest the root are the most shared.
-fn depths(rule: &Rule) -> Vec<u32> {
-    let mut depths = vec![0; rule.root.index() + 1];
-    for (id, node) in rule.left().rev() {
-        node.kind.operands().iter().for_each(|operand| depths[operand.index()] = depths[id.index()] + 1);
-    }
-    depths
+    (0..1 << rule.commuted.len().min(Rule::UNROLLED_ORDERS)).map(candidate).collect()
 }
 
 impl Candidate {
@@ -178,56 +159,5 @@ impl Candidate {
 
     fn test(&mut self, test: Test) {
         self.constraints.push(Constraint::Test(test));
-    }
-}
-
-/// What can make a match depend on the order of two operands.
-struct Symmetry {
-    /// By node of the left side: whether it matches anything, is used once, and is asked nothing that could fail.
-    is_free: Vec<bool>,
-}
-
-impl Symmetry {
-    fn of(rule: &Rule) -> Symmetry {
-        let mut mentions = vec![0; rule.nodes.len()];
-        for node in rule.left().filter_map(|(_, node)| node.kind.as_op()) {
-            node.operands.iter().chain(&node.cond).for_each(|operand| mentions[operand.index()] += 1);
-        }
-        let mut ask = |expr: &Expr| {
-            for input in expr.inputs() {
-                if let Input::Value(node) | Input::Fact(_, node) = input {
-                    mentions[node as usize] += 1;
-                }
-            }
-        };
-        rule.guards.iter().for_each(&mut ask);
-        for (_, node) in rule.right() {
-            match &node.kind {
-                NodeKind::Computed(expr) | NodeKind::ComputedCond(expr) | NodeKind::Immediate(expr) => {
-                    ask(expr)
-                }
-                NodeKind::Op(node) => node.flags_if.iter().for_each(|(_, expr)| ask(expr)),
-                _ => {}
-            }
-        }
-        let is_free = |(id, node): (NodeId, &crate::model::Node)| {
-            mentions[id.index()] == 1 && matches!(node.kind, NodeKind::Value | NodeKind::AnyCond)
-        };
-        Symmetry { is_free: rule.left().map(is_free).collect() }
-    }
-
-    /// Whether exchanging the operands of `id` can match something that their own order does not.
-    fn needs_both_orders(&self, program: &Program, rule: &Rule, id: NodeId) -> bool {
-        let Some(node @ OpNode { operands, .. }) = rule.nodes[id].kind.as_op() else { return false };
-        let &[first, second, ..] = &operands[..] else { return false };
-        let are_alike = first == second || self.is_free[first.index()] && self.is_free[second.index()];
-        match node.cond.map(|cond| (cond, &rule.nodes[cond].kind)) {
-            None => program.operation(node.op).is_commutable && !are_alike,
-            Some(_) if !program.operation(node.op).swaps_condition => false,
-            Some((_, NodeKind::Cond(cond))) => cond.swapped() != *cond || !are_alike,
-            // What a lowering needs was planned for the condition as it stands.
-            Some(_) if rule.kind == RuleKind::Lower && id == rule.root => false,
-            Some((cond, _)) => !self.is_free[cond.index()] || !are_alike,
-        }
     }
 }

@@ -30,6 +30,7 @@ pub struct Program {
     pub rules: Table<RuleId, Rule>,
     /// What records claim, such as that an operation commutes. These are checked and proved, but never run.
     pub claims: Vec<Rule>,
+    pub examples: Vec<Example>,
     pub subtargets: Subtargets,
     /// Empty where the file describes no machine.
     pub machine: Machine,

@@ -37,7 +37,6 @@ impl RuleKind {
 }
 
 /// A record that uses `PatFrags` or a `ComplexPattern` gives one of these for each choice of their forms.
-/// Commutation is left to the matcher.
 #[derive(Clone, Debug)]
 pub struct Rule {
     /// The record's name; for an anonymous one, the roots of its sides, as in `add.SH2ADD` or `add.ADDI.2`.
@@ -64,6 +63,9 @@ pub struct Rule {
     pub is_lane_wise: bool,
     /// Its own predicates and those of all that it emits. Modes are apart, in the instances.
     pub condition: Condition,
+    /// The operations of the left side that also match with their first two operands exchanged, and their
+    /// condition swapped, nearest the root first. Those for which that could find nothing new are left out.
+    pub commuted: Vec<NodeId>,
     /// Of the right side: instructions' costs, or the number of operations.
     pub cost: u32,
     pub specificity: i64,
@@ -77,6 +79,10 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// The orders of so many of [`Rule::commuted`] are tried as if each were a rule, the first changing fastest.
+    /// Those of the rest are tried within each, in nested loops, so that a decision tree stays linear in size.
+    pub const UNROLLED_ORDERS: usize = 2;
+
     /// A rule that no record writes, for [`Program::claims`](super::Program::claims). It has no instances yet.
     pub fn claim(
         name: String,
@@ -101,6 +107,7 @@ impl Rule {
             instances: Vec::new(),
             is_lane_wise: false,
             condition: Condition::always(),
+            commuted: Vec::new(),
             cost: 0,
             specificity: 0,
             group: None,
@@ -176,6 +183,16 @@ impl Rule {
     pub fn type_of(&self, node: NodeId, instance: &Instance) -> Type {
         instance.types[self.nodes[node].ty]
     }
+}
+
+/// A record of class `RuleExample`, for one choice of its fragments' forms.
+#[derive(Clone, Debug)]
+pub struct Example {
+    /// The name of the rule that it is about.
+    pub rule: String,
+    pub must_fire: bool,
+    /// The input as a left side, and what must come of it, if that is given, as a right side.
+    pub sides: Rule,
 }
 
 /// What a rule says of a value that matches.

@@ -15,6 +15,19 @@ pub struct Subtargets {
 }
 
 impl Subtargets {
+    /// A condition as `--mattr` would spell its cases, such as `+m,-c or +v`.
+    pub fn describe(&self, condition: &Condition) -> String {
+        let signed = |sign: char, features: FeatureSet| {
+            features.indices().map(move |index| format!("{sign}{}", self.features.values()[index].attribute))
+        };
+        let case =
+            |case: &Case| Vec::from_iter(signed('+', case.present).chain(signed('-', case.absent))).join(",");
+        match condition.is_always() {
+            true => "any".to_owned(),
+            false => Vec::from_iter(condition.cases().iter().map(case)).join(" or "),
+        }
+    }
+
     /// `features` and all that they imply.
     pub fn closure(&self, features: FeatureSet) -> FeatureSet {
         features.indices().fold(features, |all, index| all | self.features[FeatureId::new(index)].implied)

@@ -30,7 +30,7 @@ impl Memory {
         Memory { seed, given: Vec::new() }
     }
 
-    pub(super) fn byte(&self, address: u64) -> u8 {
+    pub fn byte(&self, address: u64) -> u8 {
         if let Some((_, byte)) = self.given.iter().find(|(at, _)| *at == address) {
             return *byte;
         }
@@ -69,7 +69,8 @@ impl Counterexample {
         Some((0..roots.len()).map(|root| program.result(root)).collect())
     }
 
-    fn values_for(&self, program: &Program) -> Vec<U256> {
+    /// A value for each of the program's variables.
+    pub fn values_for(&self, program: &Program) -> Vec<U256> {
         program.variables().iter().map(|term| self.values.get(term).copied().unwrap_or_default()).collect()
     }
 

@@ -11,6 +11,7 @@ mod search;
 use patsel_meaning::Input;
 
 pub use counterexample::{Counterexample, Memory};
+pub use draw::Dice;
 pub use search::Sampler;
 
 /// Constants, conditions and facts with which a rule fires. What it leaves out may be anything.

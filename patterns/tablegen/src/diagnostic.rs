@@ -117,6 +117,22 @@ impl Diagnostic {
         self.0.severity == Severity::Error
     }
 
+    /// Whether it is a warning, and neither an error nor a remark.
+    pub fn is_warning(&self) -> bool {
+        self.0.severity == Severity::Warning
+    }
+
+    /// The primary label, and then the others.
+    pub fn all_labels(&self) -> impl Iterator<Item = &Label> {
+        self.0.primary.iter().chain(&self.0.labels)
+    }
+
+    /// The `note:` lines, and then the `help:` lines, each with that word.
+    pub fn footers(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let notes = self.0.notes.iter().map(|text| ("note", text.as_str()));
+        notes.chain(self.0.helps.iter().map(|text| ("help", text.as_str())))
+    }
+
     pub(crate) fn label_count(&self) -> usize {
         self.0.labels.len()
     }

@@ -36,15 +36,20 @@ pub use encoding::{decoded, read_text};
 pub use record::{Field, Record, Records};
 pub use source::{FileId, Position, Sources};
 pub use span::Span;
+pub use syntax::{Rule, Syntax, SyntaxNode, Token, TokenKind};
 pub use value::{Argument, Bit, Code, Dag, List, RecordId, Value};
 
 /// Reads `root` and all that it includes, and gives the records that they define.
 pub fn evaluate(sources: &mut Sources, root: FileId) -> Result<Records, Diagnostics> {
-    // The limits bound all recursion, but not to fit whatever stack the caller has left.
+    on_large_stack(|| evaluate_on_this_thread(sources, root))
+}
+
+/// The limits bound all recursion, but not to fit whatever stack the caller has left.
+fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Diagnostics> + Send) -> Result<T, Diagnostics> {
     std::thread::scope(|scope| {
         let worker = std::thread::Builder::new()
             .stack_size(limits::STACK_BYTES)
-            .spawn_scoped(scope, || evaluate_on_this_thread(sources, root))
+            .spawn_scoped(scope, work)
             .map_err(|cause| Diagnostic::error(format!("cannot start a thread to read TableGen: {cause}")))?;
         worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })

@@ -12,7 +12,7 @@ use crate::{Diagnostic, Span};
 const BUILT_IN_FOLDER: &str = "<built-in>";
 
 /// A file of [`Sources`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileId(usize);
 
 /// Where a span starts. It prints as `file:line:column`.
@@ -54,6 +54,11 @@ impl File {
         self.origin == Origin::BuiltIn
     }
 
+    /// Where the next file starts. The gap gives the end of each file an offset of its own.
+    fn end(&self) -> u32 {
+        self.start + self.text.len() as u32 + 1
+    }
+
     /// The bytes of `text` that a span covers.
     pub(crate) fn range(&self, span: Span) -> Range<usize> {
         let at = |offset: u32| self.text.floor_char_boundary((offset - self.start) as usize);
@@ -90,6 +95,7 @@ pub struct Sources {
     pub watched_fields: &'static [&'static str],
     include_dirs: Vec<PathBuf>,
     in_place_of_disk: Option<Vec<(PathBuf, String)>>,
+    unsaved: Vec<(PathBuf, String)>,
     base: Option<PathBuf>,
 }
 
@@ -126,6 +132,12 @@ impl Sources {
         self
     }
 
+    /// Reads these paths from memory, as an editor holds them, and any others as before.
+    pub fn with_unsaved(mut self, files: impl IntoIterator<Item = (PathBuf, String)>) -> Self {
+        self.unsaved.extend(files.into_iter().map(|(path, text)| (normalised(&path), text)));
+        self
+    }
+
     /// Reads a root file.
     pub fn open(&mut self, path: impl AsRef<Path>) -> Result<FileId, Diagnostic> {
         let path = path.as_ref();
@@ -143,6 +155,15 @@ impl Sources {
         let text =
             read_text(stream).map_err(|cause| Diagnostic::error(format!("cannot read {name}: {cause}")))?;
         Ok(self.add_text(name, text))
+    }
+
+    /// Gives a file another text, to be evaluated afresh. Files keep their ids, and spans lose their meaning.
+    pub fn replace_text(&mut self, file: FileId, text: &str) {
+        self.files[file.0].text = text.into();
+        self.files[file.0].line_starts = OnceLock::new();
+        for later in file.0 + 1..self.files.len() {
+            self.files[later].start = self.files[later - 1].end();
+        }
     }
 
     /// The files that were read from the disk, in the order of reading.
@@ -177,6 +198,22 @@ impl Sources {
         self.file_at(span).map_or("", |file| &file.text[file.range(span)])
     }
 
+    /// Every file that was read, in the order of reading.
+    pub fn files(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files.len()).map(FileId)
+    }
+
+    /// Where a file was read from, without `.` and `..`. A built-in file is in the folder `<built-in>`.
+    pub fn path(&self, file: FileId) -> PathBuf {
+        normalised(&self.file(file).path)
+    }
+
+    /// The file that a span lies in, and its bytes there.
+    pub fn locate(&self, span: Span) -> Option<(FileId, Range<usize>)> {
+        let index = self.files.partition_point(|file| file.start <= span.start).checked_sub(1)?;
+        Some((FileId(index), self.files[index].range(span)))
+    }
+
     /// Where a span starts.
     pub fn position(&self, span: Span) -> Position {
         let Some(file) = self.file_at(span) else {
@@ -200,7 +237,7 @@ impl Sources {
     }
 
     /// Finds the file that `include "name"` means in `includer`.
-    pub(crate) fn include(&mut self, includer: FileId, name: &str) -> Result<FileId, Diagnostic> {
+    pub fn include(&mut self, includer: FileId, name: &str) -> Result<FileId, Diagnostic> {
         let includer = self.file(includer);
         let folder = includer.path.parent().unwrap_or(Path::new("")).to_owned();
         let mut candidates = vec![Path::new(BUILT_IN_FOLDER).join(name)];
@@ -229,8 +266,12 @@ impl Sources {
     fn exists(&self, path: &Path) -> bool {
         match &self.in_place_of_disk {
             Some(files) => files.iter().any(|file| file.0 == normalised(path)),
-            None => path.is_file(),
+            None => self.unsaved_text(path).is_some() || path.is_file(),
         }
+    }
+
+    fn unsaved_text(&self, path: &Path) -> Option<&String> {
+        self.unsaved.iter().find(|file| file.0 == normalised(path)).map(|file| &file.1)
     }
 
     fn known(&self, path: &Path) -> Option<FileId> {
@@ -243,6 +284,9 @@ impl Sources {
         if let Some(file) = self.known(path) {
             return Ok(file);
         }
+        if let Some(text) = self.unsaved_text(path) {
+            return Ok(self.add(path.to_owned(), Origin::Memory, text.clone()));
+        }
         if let Some(files) = &self.in_place_of_disk {
             let file = files.iter().find(|file| file.0 == normalised(path));
             let (path, text) = file.ok_or(std::io::ErrorKind::NotFound)?.clone();
@@ -252,8 +296,7 @@ impl Sources {
     }
 
     fn add(&mut self, path: PathBuf, origin: Origin, text: String) -> FileId {
-        // The gap gives the end of each file an offset of its own.
-        let start = self.files.last().map_or(0, |last| last.start + last.text.len() as u32 + 1);
+        let start = self.files.last().map_or(0, File::end);
         self.files.push(File { path, origin, text: text.into(), start, line_starts: Default::default() });
         FileId(self.files.len() - 1)
     }

@@ -3,7 +3,9 @@
 mod checks;
 mod dataflow;
 mod errors;
+mod examples;
 mod floats;
+mod library;
 mod locks;
 mod own_ir;
 mod rules;

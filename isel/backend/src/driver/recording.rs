@@ -64,6 +64,8 @@ pub struct ValueFacts {
     pub address_space: u8,
     pub is_local: bool,
     pub is_uniform: bool,
+    /// It is a load that could run at the first value.
+    pub is_movable: bool,
     /// The selector would not let the first value's rule do its work.
     pub is_unfoldable: bool,
 }
@@ -128,6 +130,7 @@ impl<'a> Recorder<'a> {
             for seen in &mut values {
                 (seen.is_unfoldable, seen.is_uniform) =
                     (unfoldable.contains(&seen.value), is_uniform(seen.value));
+                seen.is_movable = seen.operation.op == Op::LOAD && ir.may_move_load(seen.value, value);
             }
             let (demanded, turned_down) = (ir.ty(value).mask(), Vec::new());
             self.recording.snapshots.push(Snapshot {
@@ -183,6 +186,7 @@ impl<'a> Recorder<'a> {
             },
             is_local: is_local(module, ir, value),
             is_uniform: false,
+            is_movable: false,
             is_unfoldable: false,
         }
     }

@@ -13,6 +13,7 @@ use crate::failure::{Failure, Outcome};
 use crate::files;
 use crate::rule_file::Loaded;
 use crate::target_flags::TargetFlags;
+use crate::tried_rules::{Combines, TriedRules};
 use patsel_backend::recording::{Recorder, Recording, Snapshot};
 use patsel_backend::{Compiler, Pass, Report, Target, unknown};
 use patsel_core::FeatureSet;
@@ -26,13 +27,14 @@ use verdict::Case;
 
 /// Say why a rule did not fire on an instruction
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(mut_arg("rules", |rules| rules.conflicts_with("TargetFlags")), after_help = "\
 Name the line of the pattern's root: for (add (shl $a, 2), $b), that of the add.
 `compile --trace` and `coverage` show the names of rules.
 
 Examples:
   patsel explain main.ll --line 12 --rule add.SH2ADD --mtriple riscv64
-  patsel explain main.ll --line 7 --rule shl_of_shifted_and --opt")]
+  patsel explain main.ll --line 7 --rule shl_of_shifted_and --opt
+  patsel explain main.ll --line 7 --rule mine --rules mine.pat")]
 pub struct Explain {
     /// The .ll file, or - for standard input
     input: PathBuf,
@@ -47,6 +49,8 @@ pub struct Explain {
     opt: bool,
     #[command(flatten)]
     target: TargetFlags,
+    #[command(flatten)]
+    rules: TriedRules,
 }
 
 impl Explain {
@@ -54,17 +58,15 @@ impl Explain {
         let source = files::read(&self.input)?;
         let subject = bytes_of_line(&source, self.line)
             .ok_or_else(|| Failure::usage(format!("{} has no line {}", source.name, self.line)))?;
-        let (rules, recording) = match self.opt {
-            true => record_opt(&source, subject.clone(), &self.rule)?,
-            false => record_compile(&source, subject.clone(), &self.rule, self.target, targets)?,
+        let (is_opt, compiled) = (self.opt || self.rules.rules.is_some(), std::cell::OnceCell::new());
+        let (rules, recording) = if is_opt {
+            record_opt(&source, subject.clone(), &self.rule, self.rules.load()?)?
+        } else {
+            let (rules, recording) =
+                record_compile(&source, subject.clone(), &self.rule, self.target, targets)?;
+            (compiled.get_or_init(|| rules), recording)
         };
-        let case = Case {
-            source: &source,
-            subject,
-            recording: &recording,
-            program: &rules.program,
-            is_opt: self.opt,
-        };
+        let case = Case { source: &source, subject, recording: &recording, program: &rules.program, is_opt };
         let colour = std::io::stdout().is_terminal() && crate::failure::colour();
         files::print((case.verdict(&self.rule).render(&rules.sources, colour) + "\n").as_bytes())
     }
@@ -81,9 +83,24 @@ fn bytes_of_line(source: &Source, line: usize) -> Option<Range<u32>> {
 
 /// Whether the rule `name` is among the target's `own`, and not the library's.
 fn is_own(name: &str, own: &[RuleInfo]) -> Outcome<bool> {
-    let names = || own.iter().chain(Combiner::RULES).map(|rule| rule.name);
-    let place = names().position(|known| known == name);
-    place.map(|place| place < own.len()).ok_or_else(|| Failure::usage(unknown("rule", name, names())))
+    let rules = || own.iter().chain(Combiner::RULES);
+    let place = rules().position(|known| known.name == name);
+    place.map(|place| place < own.len()).ok_or_else(|| unknown_rule(name, rules()))
+}
+
+/// An anonymous rule is named after its roots, so the name of an instruction or an operation finds some.
+fn unknown_rule<'a>(name: &str, rules: impl Iterator<Item = &'a RuleInfo> + Clone) -> Failure {
+    const MOST_LISTED: usize = 8;
+    let mut related: Vec<&RuleInfo> = rules.clone().filter(|rule| rule.name.contains(name)).collect();
+    related.sort_by_key(|rule| (rule.name.split('.').all(|part| part != name), rule.name));
+    related.dedup_by_key(|rule| rule.name);
+    let lines: String = related.iter().take(MOST_LISTED).map(|rule| format!("\n  {rule}")).collect();
+    let more = if related.len() > MOST_LISTED { "\n  ..." } else { "" };
+    Failure::usage(format!(
+        "{}\n{}a rule with no name is called after the roots of its sides, as `add.ADDI` is; `--trace` and `coverage` show names",
+        unknown("rule", name, rules.map(|rule| rule.name)),
+        if lines.is_empty() { lines } else { format!("these have it in their names:{lines}{more}\n") },
+    ))
 }
 
 fn record_compile(
@@ -119,11 +136,19 @@ fn means_widening(name: &str, recording: &Recording, line: &Range<u32>) -> bool 
             .any(|snapshot| snapshot.pass == Pass::Prepare && is_on_the_line(snapshot))
 }
 
-fn record_opt(source: &Source, subject: Range<u32>, rule: &str) -> Outcome<(Loaded, Recording)> {
-    is_own(rule, &[])?;
+fn record_opt(
+    source: &Source,
+    subject: Range<u32>,
+    rule: &str,
+    combines: Combines,
+) -> Outcome<(&'static Loaded, Recording)> {
+    if combines.infos.iter().all(|known| known.name != rule) {
+        return Err(unknown_rule(rule, combines.infos.iter()));
+    }
+    let loaded = combines.loaded()?;
     let in_ir = |error| Failure::in_ir(&error, source);
     let file = patsel_llvm::File::read(source, &crate::opt::reading()).map_err(in_ir)?;
-    let (mut combiner, mut recorder) = (Combiner::default(), Recorder::new(&file.module, subject));
+    let (mut combiner, mut recorder) = (combines.combiner, Recorder::new(&file.module, subject));
     combiner.start_tracing();
     let outcome = file.print_edited(|function| {
         function.clear_unreachable_blocks();
@@ -131,5 +156,5 @@ fn record_opt(source: &Source, subject: Range<u32>, rule: &str) -> Outcome<(Load
         combiner.run_observed(function, Stage::Optimize, recorder.observer(Pass::Combine))
     });
     outcome.map_err(in_ir)?;
-    Ok((Loaded::library()?, Recording { firings: combiner.take_trace(), ..recorder.recording }))
+    Ok((loaded, Recording { firings: combiner.take_trace(), ..recorder.recording }))
 }

@@ -1,6 +1,6 @@
 //! Of all that happened to a line, the one thing that kept a rule from firing on it.
 
-use super::replay::{Mismatch, furthest, replay};
+use super::replay::{Complaint, replay};
 use crate::coverage::is_engines_work;
 use patsel_backend::Pass;
 use patsel_backend::recording::{Recording, Snapshot, ValueFacts};
@@ -63,7 +63,7 @@ impl<'a> Case<'a> {
         let rule = forms[0];
         let mut snapshots =
             self.recording.snapshots.iter().filter(|snapshot| self.is_subject(&snapshot.values[0]));
-        let matches = |rule: &Rule, snapshot: &Snapshot| replay(self.program, rule, snapshot).is_ok();
+        let matches = |rule: &Rule, snapshot: &Snapshot| replay(self.program, &[rule], snapshot).is_ok();
         let Some(snapshot) = snapshots.find(|snapshot| forms.iter().any(|form| matches(form, snapshot)))
         else {
             return self.judge(forms);
@@ -93,9 +93,9 @@ impl<'a> Case<'a> {
             self.recording.snapshots.iter().rev().filter(|snapshot| self.is_subject(&snapshot.values[0]));
         let (mut matches, mut mismatches) = (Vec::new(), Vec::new());
         for snapshot in snapshots {
-            match furthest(forms.iter().map(|form| replay(self.program, form, snapshot))) {
-                Some(Err(mismatch)) => mismatches.push((snapshot, mismatch)),
-                _ => matches.push(snapshot),
+            match replay(self.program, forms, snapshot) {
+                Err(mismatch) => mismatches.push((snapshot, mismatch)),
+                Ok(()) => matches.push(snapshot),
             }
         }
         let tried: Vec<&Snapshot> =
@@ -124,15 +124,15 @@ impl<'a> Case<'a> {
         }
     }
 
-    fn mismatch(&self, rule: &Rule, snapshot: &Snapshot, mismatch: &Mismatch) -> Diagnostic {
+    fn mismatch(&self, rule: &Rule, snapshot: &Snapshot, mismatch: &Complaint) -> Diagnostic {
         let mut message =
-            Diagnostic::remark(self.title(rule, "does not match {}")).at(mismatch.span, &mismatch.complaint);
+            Diagnostic::remark(self.title(rule, "does not match {}")).at(mismatch.span, &mismatch.text);
         if mismatch.span != rule.origin.span {
             message = message.label(rule.origin.span, "");
         }
         let mut lines = vec![self.subject.clone()];
         let mut listing = format!("in the pass `{}`, rules saw", snapshot.pass.name());
-        for (seen, offset) in mismatch.visited.iter().rev().filter_map(|seen| Some((seen, seen.offset?))) {
+        for (seen, offset) in mismatch.visited.iter().filter_map(|seen| Some((seen, seen.offset?))) {
             listing += &format!("\n  {}  ; from line {}", seen.text, self.line(offset));
             if !lines.iter().any(|line| line.contains(&offset)) {
                 let (before, after) = self.source.line_around(offset);
@@ -172,7 +172,7 @@ impl<'a> Case<'a> {
         let snapshots = self.recording.snapshots.iter().filter(|snapshot| snapshot.winner == Some(winner));
         let snapshots: Vec<&Snapshot> =
             snapshots.filter(|snapshot| self.is_subject(&snapshot.values[0])).collect();
-        let matches = |form: &&Rule| snapshots.iter().any(|seen| replay(self.program, form, seen).is_ok());
+        let matches = |form: &&Rule| snapshots.iter().any(|seen| replay(self.program, &[form], seen).is_ok());
         let rival = self.forms(winner.name).find(matches).unwrap_or(rival);
         let rule = self.forms(&rule.name).find(matches).unwrap_or(rule);
         let lead = rival.specificity - rule.specificity;

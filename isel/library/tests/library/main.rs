@@ -5,5 +5,6 @@ mod engine;
 mod evaluate;
 mod files;
 mod generate;
+mod interpreter;
 mod random;
 mod stages;

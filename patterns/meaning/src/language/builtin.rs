@@ -69,12 +69,14 @@ const BUILTINS: &[(&str, &[&str], Builtin)] = &[
     ("float_to_int", &["a"], Builtin::Float(FloatOp::ToInt)),
 ];
 
+/// Each built-in function, with its parameters.
+pub fn built_in_functions() -> impl Iterator<Item = (String, &'static [&'static str])> {
+    let functions = BUILTINS.iter().map(|(name, parameters, _)| (name.to_string(), *parameters));
+    functions.chain(Fact::all().map(|fact| (fact.to_string(), &["x"][..])))
+}
+
 pub fn names() -> Vec<String> {
-    BUILTINS
-        .iter()
-        .map(|(name, ..)| name.to_string())
-        .chain(Fact::all().map(|fact| fact.to_string()))
-        .collect()
+    built_in_functions().map(|(name, _)| name).collect()
 }
 
 fn input(input: Input) -> Node {

@@ -1,6 +1,6 @@
 //! From text to a checked tree: `syntax` parses, `resolve` and `builtin` check, `expr` is the result.
 
-mod builtin;
+pub mod builtin;
 mod evaluate;
 pub mod expr;
 pub mod operator;

@@ -22,8 +22,16 @@ impl Expr {
         scope: &mut S,
     ) -> Result<Expr, Diagnostic> {
         let code = Code { text: Arc::from(text), span, place };
-        let mut resolver =
-            Resolver { scope, code, callers: Vec::new(), names: Vec::new(), locals: 0, depth: 0, nodes: 0 };
+        let mut resolver = Resolver {
+            scope,
+            code,
+            callers: Vec::new(),
+            hidden: Vec::new(),
+            names: Vec::new(),
+            locals: 0,
+            depth: 0,
+            nodes: 0,
+        };
         let typed = resolver.syntax().and_then(|syntax| resolver.value(&syntax))?;
         Ok(Expr::new(typed.node, typed.ty.public()))
     }
@@ -132,6 +140,8 @@ pub struct Resolver<'a, S: Scope> {
     /// The text being resolved, and those that it is inlined into.
     code: Code<S::Place>,
     callers: Vec<Code<S::Place>>,
+    /// The `let`s and parameters of the callers, which `code` does not see.
+    hidden: Vec<Vec<(String, Typed)>>,
     /// The `let`s and parameters that `code` sees.
     pub names: Vec<(String, Typed)>,
     /// The height of the stack of locals.
@@ -223,6 +233,10 @@ impl<S: Scope> Resolver<'_, S> {
             Some(Name::Parameter(index)) => Ok(Typed::int(input(Input::Parameter(index)))),
             Some(Name::Code(code)) => self.inline(name, code, Vec::new(), at),
             Some(Name::Helper { .. }) => self.helper(name, &[], at),
+            None if self.hidden.iter().flatten().any(|(hidden, _)| hidden == name) => Err(self
+                .error(at, format!("unknown name `{name}`"))
+                .note(format!("the expression that uses this code has a `{name}`, which is its own"))
+                .help(format!("pass it to a helper, `def f : Fn<(ops ${name}), [{{ ... }}]>;`, or make it a `code` field too"))),
             None => {
                 let locals = self.names.iter().map(|(name, _)| name.clone());
                 Err(self.unknown("name", name, locals.collect(), at))
@@ -276,11 +290,11 @@ impl<S: Scope> Resolver<'_, S> {
         {
             return Err(self.error(at, format!("`{name}` is recursive: it is defined in terms of itself")));
         }
-        let outer_names = mem::replace(&mut self.names, names);
+        self.hidden.push(mem::replace(&mut self.names, names));
         self.callers.push(mem::replace(&mut self.code, code));
         let result = self.syntax().and_then(|syntax| self.argument(&syntax));
         self.code = self.callers.pop().expect("pushed above");
-        self.names = outer_names;
+        self.names = self.hidden.pop().expect("pushed above");
         result
     }
 

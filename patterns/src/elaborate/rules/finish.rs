@@ -57,6 +57,7 @@ impl Draft<'_> {
             is_lane_wise: self.is_lane_wise(&instances, &width_guards, &guards),
             instances,
             condition: self.condition.clone(),
+            commuted: Vec::new(),
             cost: 0,
             specificity: self.record.int("AddedComplexity")?.clamp(-1 << 32, 1 << 32),
             group: if self.kind == RuleKind::Combine { self.record.optional_text("Group")? } else { None },

@@ -4,6 +4,7 @@
 mod dataflow;
 mod draft;
 mod emitted;
+mod examples;
 mod facts;
 mod finish;
 mod floats;
@@ -43,11 +44,23 @@ pub(super) fn declare(cx: &mut Context) {
     let mut rules = Vec::new();
     let mut names = order::Names::default();
     cx.visit_each("Rule", |cx, record| {
+        if examples::is_example(cx, record) {
+            return Ok(());
+        }
         let mut forms = forms(cx, record)?;
         names.give(cx, record, &mut forms);
         rules.append(&mut forms);
         Ok(())
     });
+    if cx.errors.is_empty() {
+        cx.visit_each("RuleExample", |cx, record| {
+            if examples::is_example(cx, record) {
+                let mut found = examples::read(cx, record, &rules)?;
+                cx.program.examples.append(&mut found);
+            }
+            Ok(())
+        });
+    }
     order::sort(&mut rules);
     cx.program.rules = rules.into();
     inherit_clobbers(&mut cx.program);
@@ -81,6 +94,10 @@ fn forms(cx: &Context, record: &Record) -> Result<Vec<Rule>> {
             error(record.span(), message, "").help("derive it from `Combine`, `Lower`, `Pat` or their kin")
         );
     };
+    forms_as(cx, record, kind)
+}
+
+fn forms_as(cx: &Context, record: &Record, kind: RuleKind) -> Result<Vec<Rule>> {
     let mut rules = Vec::new();
     let mut excuse = None;
     let mut choices = Choices::default();

@@ -138,7 +138,9 @@ impl Binder<'_> {
     /// Names the plainest built-in file in which a line starts with one of `keywords` and then `name`.
     fn missing_include(&self, name: &str, keywords: &[&str]) -> Option<String> {
         let declares = |line: &str| {
-            let rest = keywords.iter().find_map(|keyword| line.strip_prefix(keyword)?.strip_prefix(name));
+            let rest = keywords
+                .iter()
+                .find_map(|keyword| line.trim_start().strip_prefix(keyword)?.strip_prefix(name));
             rest.is_some_and(|rest| rest.starts_with([' ', '<', ';']))
         };
         let files = self.machine.built_in.iter().filter(|(_, text)| text.lines().any(declares));

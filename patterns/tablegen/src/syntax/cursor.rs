@@ -35,19 +35,36 @@ impl<'a> Cursor<'a> {
     /// Skips white space and comments, and tells whether a new line began.
     pub fn skip_blanks(&mut self) -> Result<bool, Diagnostic> {
         let mut is_new_line = self.at == 0;
-        while self.at < self.bytes.len() {
-            match self.bytes[self.at] {
-                b' ' | b'\t' => self.at += 1,
-                b'\n' | b'\r' => {
-                    is_new_line = true;
-                    self.at += 1;
-                }
-                b'/' if self.peek(1) == b'/' => self.skip_line(),
-                b'/' if self.peek(1) == b'*' => self.skip_block_comment()?,
-                _ => break,
+        loop {
+            is_new_line |= self.skip_spaces();
+            if !self.skip_comment()? {
+                return Ok(is_new_line);
             }
         }
-        Ok(is_new_line)
+    }
+
+    /// Skips white space, and tells whether a new line began.
+    pub fn skip_spaces(&mut self) -> bool {
+        let mut is_new_line = false;
+        while self.at < self.bytes.len() {
+            match self.bytes[self.at] {
+                b' ' | b'\t' => {}
+                b'\n' | b'\r' => is_new_line = true,
+                _ => break,
+            }
+            self.at += 1;
+        }
+        is_new_line
+    }
+
+    /// Skips one comment, and tells whether there was one.
+    pub fn skip_comment(&mut self) -> Result<bool, Diagnostic> {
+        match (self.peek(0) == b'/').then(|| self.peek(1)) {
+            Some(b'/') => self.skip_line(),
+            Some(b'*') => self.skip_block_comment()?,
+            _ => return Ok(false),
+        }
+        Ok(true)
     }
 
     /// Stops before the line's ending.
@@ -55,6 +72,11 @@ impl<'a> Cursor<'a> {
         while self.at < self.bytes.len() && !matches!(self.bytes[self.at], b'\n' | b'\r') {
             self.at += 1;
         }
+    }
+
+    /// After a mistake in a string, skips to its closing quote or to the end of the line.
+    pub fn skip_string(&mut self) {
+        while !self.is_at_end() && !matches!(self.peek(0), b'\n' | b'\r') && self.character() != '"' {}
     }
 
     fn skip_block_comment(&mut self) -> Result<(), Diagnostic> {

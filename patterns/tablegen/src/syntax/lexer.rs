@@ -5,38 +5,9 @@
 
 use super::cursor::Cursor;
 use super::preprocessor::{Conditionals, Macros};
+use super::token::{self, Content, INVALID, KEYWORDS};
 use crate::names::{Names, Symbol};
-use crate::{Diagnostic, FileId, Sources, Span, Value, limits};
-
-/// Interned first, so that a symbol's number tells whether it is one.
-pub const KEYWORDS: [&str; 26] = [
-    "assert",
-    "bit",
-    "bits",
-    "class",
-    "code",
-    "dag",
-    "def",
-    "defm",
-    "defset",
-    "deftype",
-    "defvar",
-    "dump",
-    "else",
-    "false",
-    "field",
-    "foreach",
-    "if",
-    "in",
-    "include",
-    "int",
-    "let",
-    "list",
-    "multiclass",
-    "string",
-    "then",
-    "true",
-];
+use crate::{Diagnostic, Diagnostics, FileId, Sources, Span, Value, limits};
 
 #[derive(Clone, Copy)]
 struct Token {
@@ -67,6 +38,10 @@ impl Tokens {
         Span { start: end, end }
     }
 
+    pub fn payload(&self, offset: usize) -> u32 {
+        self.by_offset[offset].payload
+    }
+
     pub fn symbol(&self, offset: usize) -> Symbol {
         Symbol(self.by_offset[offset].payload)
     }
@@ -76,33 +51,77 @@ impl Tokens {
     }
 }
 
-/// Gives the grammar's input and its tokens.
-pub fn read(sources: &mut Sources, root: FileId, names: &mut Names) -> Result<(String, Tokens), Diagnostic> {
+/// The grammar's input, as it is being written.
+#[derive(Default)]
+pub struct Spelling {
+    pub text: String,
+    pub tokens: Tokens,
+    /// What is wrong with the invalid tokens.
+    pub errors: Diagnostics,
+    nesting: Nesting,
+}
+
+impl Spelling {
+    pub fn push(&mut self, letter: char, span: Span, payload: u32) -> Result<(), Diagnostic> {
+        match letter {
+            '(' | '[' | '{' | '<' => self.nesting.open(letter, span)?,
+            ')' | ']' | '}' | '>' => self.nesting.close(letter),
+            _ => {}
+        }
+        self.text.push(letter);
+        self.tokens.by_offset.push(Token { span, payload });
+        Ok(())
+    }
+
+    pub fn keyword(&mut self, keyword: &str, span: Span, payload: u32) -> Result<(), Diagnostic> {
+        self.nesting.keyword(keyword, self.text.as_bytes().last(), span)?;
+        self.text.push_str(keyword);
+        self.text.push(' ');
+        self.tokens.by_offset.resize(self.text.len(), Token { span, payload });
+        Ok(())
+    }
+
+    /// Fails if that is one mistake too many to read on.
+    pub fn invalid(&mut self, error: Diagnostic, span: Span, payload: u32) -> Result<(), Diagnostic> {
+        if self.errors.len() + 1 >= limits::ERRORS {
+            return Err(error);
+        }
+        // One message serves for a run of them.
+        if !self.text.ends_with(INVALID) {
+            self.errors.push(error);
+        }
+        self.push(INVALID, span, payload)
+    }
+}
+
+pub fn read(sources: &mut Sources, root: FileId, names: &mut Names) -> Result<Spelling, Diagnostics> {
     for keyword in KEYWORDS {
         names.intern(keyword);
     }
     let mut lexer = Lexer {
         sources,
         names,
-        text: String::new(),
-        tokens: Tokens::default(),
+        spelling: Spelling::default(),
         macros: Macros::default(),
-        nesting: Nesting::default(),
         open: Vec::new(),
         included: Vec::new(),
         bytes_read: 0,
     };
-    lexer.file(root, lexer.sources.start_of(root))?;
-    Ok((lexer.text, lexer.tokens))
+    match lexer.file(root, lexer.sources.start_of(root)) {
+        Ok(()) => Ok(lexer.spelling),
+        Err(last) => Err(lexer.spelling.errors.into_iter().chain([last]).collect()),
+    }
+}
+
+pub fn no_file_name(at: Span) -> Diagnostic {
+    Diagnostic::error("expected a file name in quotes after `include`").at(at, "")
 }
 
 struct Lexer<'a> {
     sources: &'a mut Sources,
     names: &'a mut Names,
-    text: String,
-    tokens: Tokens,
+    spelling: Spelling,
     macros: Macros,
-    nesting: Nesting,
     /// The files being read, each with the number of macros that there were when it began.
     open: Vec<(FileId, usize)>,
     included: Vec<FileId>,
@@ -134,84 +153,31 @@ impl Lexer<'_> {
 
     fn token(&mut self, cursor: &mut Cursor, file: FileId) -> Result<(), Diagnostic> {
         let start = cursor.at;
-        let (letter, payload) = match cursor.peek(0) {
-            b'0'..=b'9' if cursor.is_at_number() => ('N', self.literal(cursor.number()?)),
-            b'-' | b'+' if cursor.peek(1).is_ascii_digit() => ('N', self.literal(cursor.number()?)),
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => {
-                let symbol = self.names.intern(cursor.word()).0;
-                if (symbol as usize) < KEYWORDS.len() {
-                    return self.keyword(symbol, cursor.span_from(start), cursor, file);
+        let scanned = token::scan(cursor);
+        let span = cursor.span_from(start);
+        match scanned {
+            Err(error) => self.spelling.invalid(error, span, 0),
+            Ok(('I', Content::Name("include"))) => self.include(cursor, span, file),
+            Ok((letter, Content::Name(name))) => match self.names.intern(name).0 {
+                symbol if letter == 'I' && (symbol as usize) < KEYWORDS.len() => {
+                    self.spelling.keyword(name, span, symbol)
                 }
-                ('I', symbol)
+                symbol => self.spelling.push(letter, span, symbol),
+            },
+            Ok((letter, Content::Literal(value))) => {
+                let literals = &mut self.spelling.tokens.literals;
+                literals.push(value);
+                let index = literals.len() as u32 - 1;
+                self.spelling.push(letter, span, index)
             }
-            b'"' => ('S', self.literal(Value::String(cursor.string()?.into()))),
-            b'[' if cursor.peek(1) == b'{' => ('C', self.literal(Value::String(cursor.code()?.into()))),
-            sigil @ (b'$' | b'!') => {
-                cursor.at += 1;
-                if !matches!(cursor.peek(0), b'a'..=b'z' | b'A'..=b'Z' | b'_') {
-                    return Err(cursor.error(start, format!("expected a name after `{}`", sigil as char)));
-                }
-                (if sigil == b'$' { 'V' } else { 'O' }, self.names.intern(cursor.word()).0)
-            }
-            b'.' if cursor.peek(1) == b'.' => {
-                let is_ellipsis = cursor.peek(2) == b'.';
-                cursor.at += 2 + is_ellipsis as usize;
-                if !is_ellipsis {
-                    return Err(cursor.error(start, "a range is written with three dots: `0...3`"));
-                }
-                ('~', 0)
-            }
-            mark @ (b'(' | b'[' | b'{' | b'<') => {
-                cursor.at += 1;
-                self.nesting.open(cursor.span_from(start))?;
-                (mark as char, 0)
-            }
-            mark @ (b')' | b']' | b'}' | b'>') => {
-                cursor.at += 1;
-                self.nesting.close();
-                (mark as char, 0)
-            }
-            mark @ (b',' | b';' | b':' | b'=' | b'#' | b'.' | b'?' | b'-') => {
-                cursor.at += 1;
-                (mark as char, 0)
-            }
-            _ => {
-                let character = cursor.character().escape_debug();
-                return Err(cursor.error(start, format!("unexpected character `{character}`")));
-            }
-        };
-        self.text.push(letter);
-        self.tokens.by_offset.push(Token { span: cursor.span_from(start), payload });
-        Ok(())
-    }
-
-    fn literal(&mut self, value: Value) -> u32 {
-        self.tokens.literals.push(value);
-        self.tokens.literals.len() as u32 - 1
-    }
-
-    fn keyword(
-        &mut self,
-        symbol: u32,
-        span: Span,
-        cursor: &mut Cursor,
-        file: FileId,
-    ) -> Result<(), Diagnostic> {
-        let keyword = KEYWORDS[symbol as usize];
-        if keyword == "include" {
-            return self.include(cursor, span, file);
+            Ok((letter, Content::Nothing)) => self.spelling.push(letter, span, 0),
         }
-        self.nesting.keyword(keyword, self.text.as_bytes().last(), span)?;
-        self.text.push_str(keyword);
-        self.text.push(' ');
-        self.tokens.by_offset.resize(self.text.len(), Token { span, payload: symbol });
-        Ok(())
     }
 
     fn include(&mut self, cursor: &mut Cursor, keyword: Span, includer: FileId) -> Result<(), Diagnostic> {
         cursor.skip_blanks()?;
         if cursor.peek(0) != b'"' {
-            return Err(Diagnostic::error("expected a file name in quotes after `include`").at(keyword, ""));
+            return Err(no_file_name(keyword));
         }
         let start = cursor.at;
         let name = cursor.string()?;
@@ -236,19 +202,23 @@ impl Lexer<'_> {
 #[derive(Default)]
 struct Nesting {
     depth: usize,
-    /// The depth before each open bracket.
-    brackets: Vec<usize>,
+    /// Each open bracket, and the depth before it.
+    brackets: Vec<(char, usize)>,
 }
 
 impl Nesting {
-    fn open(&mut self, span: Span) -> Result<(), Diagnostic> {
-        self.brackets.push(self.depth);
+    fn open(&mut self, bracket: char, span: Span) -> Result<(), Diagnostic> {
+        self.brackets.push((bracket, self.depth));
         self.deepen(span)
     }
 
-    fn close(&mut self) {
-        if let Some(depth) = self.brackets.pop() {
+    /// After a mistake the parser reads on within braces, so only a brace closes one.
+    fn close(&mut self, bracket: char) {
+        while let Some((open, depth)) = self.brackets.pop_if(|(open, _)| bracket == '}' || *open != '{') {
             self.depth = depth;
+            if bracket != '}' || open == '{' {
+                break;
+            }
         }
     }
 
@@ -257,7 +227,7 @@ impl Nesting {
         match (keyword, previous) {
             ("in" | "then", _) => return self.deepen(span),
             ("else", _) => {}
-            (_, Some(b';' | b'}')) => self.depth = self.brackets.last().map_or(0, |depth| depth + 1),
+            (_, Some(b';' | b'}')) => self.depth = self.brackets.last().map_or(0, |(_, depth)| depth + 1),
             _ => {}
         }
         Ok(())

@@ -1,14 +1,20 @@
 //! Files to one syntax tree: `lexer` follows the includes and makes tokens, and pest parses them.
+//! `lossless` parses one file with the same grammar, and keeps all of its text.
 
 mod cursor;
 mod lexer;
+mod lossless;
 mod preprocessor;
+mod token;
 mod tree;
 
 use pest::Parser;
 
 pub use self::grammar::Rule;
-use self::lexer::Tokens;
+use self::lexer::{Spelling, Tokens};
+pub use self::lossless::{Syntax, SyntaxNode, Token, TokenKind};
+use self::token::{INVALID, KEYWORDS};
+use self::tree::Mistake;
 pub use self::tree::{Children, Node, Tree};
 use crate::names::Names;
 use crate::{Diagnostic, Diagnostics, FileId, Sources, limits};
@@ -25,18 +31,32 @@ pub fn parse(
     root: FileId,
     names: &mut Names,
 ) -> Result<(Tree, Diagnostics), Diagnostics> {
-    let (text, tokens) = lexer::read(sources, root, names)?;
+    let spelling = lexer::read(sources, root, names)?;
+    let (tree, errors, is_beyond_doubt) = parse_spelling(sources, root, spelling)?;
+    if is_beyond_doubt { Ok((tree, errors)) } else { Err(errors) }
+}
+
+/// The tree, the errors in order, and whether they leave its shape beyond doubt.
+fn parse_spelling(
+    sources: &Sources,
+    root: FileId,
+    Spelling { text, tokens, errors, .. }: Spelling,
+) -> Result<(Tree, Diagnostics, bool), Diagnostics> {
     // Every input matches the grammar, so this is pest running out of stack.
     let pairs = grammar::Grammar::parse(Rule::file, &text)
         .map_err(|cause| Diagnostic::error(cause.variant.message()).at(sources.start_of(root), ""))?;
     let (tree, mistakes) = Tree::new(pairs, tokens, |rule| expectation(rule).is_some());
 
-    let mut errors = Diagnostics::new();
-    for (index, &(rule, at)) in mistakes.iter().take(limits::ERRORS).enumerate() {
+    let (tokens, mut errors) = (tree.tokens(), Vec::from_iter(errors));
+    // The statement of the last real mistake. What else goes wrong in it most likely follows from that.
+    let mut spoilt = None;
+    for (index, &Mistake { rule, at, statements }) in mistakes.iter().enumerate() {
         // If what follows cannot start anything either, the `;` may not be what is missing.
-        let is_alone = mistakes.get(index + 1).is_none_or(|next| next.1 != at);
-        let tokens = tree.tokens();
+        let is_alone = mistakes.get(index + 1).is_none_or(|next| next.at != at);
         match rule {
+            _ if errors.len() >= limits::ERRORS => spoilt = Some(statements),
+            _ if spoilt == Some(statements) => {}
+            _ if text[at..].starts_with(INVALID) => spoilt = Some(statements),
             Rule::stray_semicolon => errors.push(
                 Diagnostic::error("a body in braces takes no `;` after it")
                     .at(tokens.span(at), "remove this"),
@@ -46,11 +66,12 @@ pub fn parse(
             }
             _ => {
                 errors.push(unexpected(sources, tokens, rule, at));
-                return Err(errors);
+                spoilt = Some(statements);
             }
         }
     }
-    if mistakes.len() > limits::ERRORS { Err(errors) } else { Ok((tree, errors)) }
+    errors.sort_by_key(Diagnostic::span);
+    Ok((tree, errors.into_iter().collect(), spoilt.is_none()))
 }
 
 fn unexpected(sources: &Sources, tokens: &Tokens, rule: Rule, at: usize) -> Diagnostic {
@@ -63,8 +84,11 @@ fn unexpected(sources: &Sources, tokens: &Tokens, rule: Rule, at: usize) -> Diag
     let found: String = sources.text(span).chars().take_while(|c| !c.is_control()).take(40).collect();
     let error = Diagnostic::error(format!("{expected}, found `{found}`")).at(span, expected);
     match rule {
-        Rule::no_statement => error.suggest(&found, lexer::KEYWORDS),
-        Rule::no_name if lexer::KEYWORDS.contains(&&*found) => error.note(format!("`{found}` is a keyword")),
+        Rule::no_statement => error.suggest(&found, KEYWORDS),
+        Rule::no_value if found.starts_with('$') => error.help(format!(
+            "only a dag has `$names`; a side that is just this one is written `(value {found})`"
+        )),
+        Rule::no_name if KEYWORDS.contains(&&*found) => error.note(format!("`{found}` is a keyword")),
         _ => error,
     }
 }

@@ -81,7 +81,7 @@ impl Conditionals {
     }
 }
 
-fn macro_name<'a>(cursor: &mut Cursor<'a>, directive: usize) -> Result<&'a str, Diagnostic> {
+pub fn macro_name<'a>(cursor: &mut Cursor<'a>, directive: usize) -> Result<&'a str, Diagnostic> {
     while matches!(cursor.peek(0), b' ' | b'\t') {
         cursor.at += 1;
     }

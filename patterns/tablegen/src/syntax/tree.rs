@@ -18,23 +18,41 @@ struct NodeData {
     next: u32,
 }
 
+/// A match of one of the grammar's rules that stand for a mistake.
+#[derive(Clone, Copy)]
+pub(super) struct Mistake {
+    pub rule: Rule,
+    /// Its offset in the grammar's input.
+    pub at: usize,
+    /// How many statements began before it, of the kinds at which the parser finds its feet again.
+    pub statements: usize,
+}
+
 pub struct Tree {
     entries: Vec<NodeData>,
     tokens: Tokens,
 }
 
 impl Tree {
-    /// The tree without the nodes that stand for mistakes, and those with their offsets.
+    /// The tree without the nodes that stand for mistakes, and those in order.
     pub(super) fn new(
         pairs: Pairs<Rule>,
         tokens: Tokens,
         is_mistake: fn(Rule) -> bool,
-    ) -> (Tree, Vec<(Rule, usize)>) {
+    ) -> (Tree, Vec<Mistake>) {
         let (mut entries, mut open, mut mistakes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut statements = 0;
         for token in pairs.tokens() {
             match token {
-                Token::Start { rule, pos } if is_mistake(rule) => mistakes.push((rule, pos.pos())),
+                Token::Start { rule, pos } if is_mistake(rule) => {
+                    mistakes.push(Mistake { rule, at: pos.pos(), statements })
+                }
                 Token::Start { rule, pos } => {
+                    use Rule::{class, def, defm, defset, foreach, let_in, multiclass};
+                    statements += usize::from(matches!(
+                        rule,
+                        def | defm | defset | class | multiclass | foreach | let_in
+                    ));
                     open.push(entries.len());
                     entries.push(NodeData { rule, start: pos.pos() as u32, end: 0, next: 0 });
                 }
@@ -85,6 +103,12 @@ impl<'t> Node<'t> {
     /// The span of its first token.
     pub fn head(self) -> Span {
         self.tree.tokens.span(self.entry.start as usize)
+    }
+
+    /// Those of its first and last tokens, if it has any.
+    pub(super) fn payloads(self) -> Option<(u32, u32)> {
+        let (start, end) = (self.entry.start as usize, self.entry.end as usize);
+        (start < end).then(|| (self.tree.tokens.payload(start), self.tree.tokens.payload(end - 1)))
     }
 
     /// The name that its first token has.

@@ -6,6 +6,7 @@ mod language;
 mod limits;
 mod oracle;
 mod provenance;
+mod syntax;
 
 use std::path::{Path, PathBuf};
 

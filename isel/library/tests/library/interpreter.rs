@@ -1,0 +1,108 @@
+//! The interpreter gives what the generated code gives: the same rules in the same order, building the same things.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use patsel_interpreted::Interpreted;
+use patsel_ir::{Block, Function, Value};
+use patsel_library::Rules;
+use patsel_patterns::model::RuleKind;
+use patsel_rewrite::{Context, KnownBits, Operation, Rewrite, RuleId, RuleSet, Type};
+
+use crate::generate::{Generator, interesting_bits};
+
+/// Makes facts up, since both sides need only hear the same ones, and notes what is built.
+struct Recorder {
+    function: Function,
+    seed: u64,
+    fired: Vec<Rewrite<Value>>,
+    built: Vec<(Operation, Vec<Value>)>,
+    constants: Vec<(Type, u128)>,
+}
+
+impl Recorder {
+    fn dice(&self, value: Value, question: u64) -> Rng {
+        Rng::with_seed(self.seed << 32 | question << 24 | value.index() as u64)
+    }
+
+    /// Asks again with each rule that has fired switched off, until none is left.
+    fn fire_all(&mut self, mut combine: impl FnMut(&mut Recorder) -> Option<Rewrite<Value>>) {
+        self.fired.clear();
+        while let Some(rewrite) = combine(self) {
+            self.fired.push(rewrite);
+        }
+    }
+}
+
+impl Context<Function> for Recorder {
+    fn ir(&self) -> &Function {
+        &self.function
+    }
+
+    fn build_constant(&mut self, ty: Type, bits: u128) -> Value {
+        self.constants.push((ty, bits));
+        self.function.intern_constant(ty, bits)
+    }
+
+    fn build(&mut self, root: Value, operation: Operation, operands: &[Value]) -> Value {
+        self.built.push((operation, operands.to_vec()));
+        self.function.insert_before(root, operation, operands)
+    }
+
+    fn known_bits(&mut self, value: Value) -> KnownBits {
+        let (ty, rng) = (self.function.ty(value), &mut self.dice(value, 0));
+        let (mask, bits) = match self.function.constant_bits(value) {
+            Some(bits) => (ty.mask(), bits),
+            None => (interesting_bits(rng, ty), interesting_bits(rng, ty)),
+        };
+        KnownBits { zeros: mask & !bits, ones: mask & bits }
+    }
+
+    fn sign_bits(&mut self, value: Value) -> u32 {
+        self.dice(value, 1).u32(1..=self.function.ty(value).width())
+    }
+
+    fn demanded(&mut self, value: Value) -> u128 {
+        interesting_bits(&mut self.dice(value, 2), self.function.ty(value))
+    }
+
+    fn is_enabled(&mut self, rule: RuleId) -> bool {
+        self.fired.iter().all(|fired| fired.rule != rule)
+    }
+}
+
+#[test]
+fn the_interpreter_agrees_with_the_generated_code() {
+    let program = &*crate::random::LIBRARY;
+    let interpreted = Interpreted::new(program);
+    let combines: Vec<_> = program.rules_of(RuleKind::Combine).map(|(_, rule)| rule).collect();
+    let mut fired = BTreeSet::new();
+    for (seed, rule) in (0..).zip(combines.iter().cycle().take(4 * combines.len())) {
+        let [mut compiled, mut read] = [(); 2].map(|()| {
+            let mut rng = Rng::with_seed(seed);
+            let mut generator = Generator::new(program, &mut rng);
+            generator.add(rule);
+            let (fired, built, constants) = Default::default();
+            Recorder { function: generator.finish(), seed, fired, built, constants }
+        });
+        for value in Vec::from_iter(compiled.function.instructions(Block::ENTRY)) {
+            let case = format!("{value:?} of a function for `{}`, with seed {seed}", rule.name);
+            compiled.fire_all(|cx| Rules::combine(cx, value));
+            read.fire_all(|cx| interpreted.combine::<Function>(cx, value));
+            assert_eq!((&read.fired, &read.built), (&compiled.fired, &compiled.built), "{case}");
+            assert_eq!(read.constants, compiled.constants, "{case}");
+            assert_eq!(
+                interpreted.known_bits::<Function>(&mut read, value),
+                Rules::known_bits(&mut compiled, value),
+                "{case}"
+            );
+            assert_eq!(
+                interpreted.sign_bits::<Function>(&mut read, value),
+                Rules::sign_bits(&mut compiled, value),
+                "{case}"
+            );
+            fired.extend(compiled.fired.iter().map(|fired| fired.rule));
+        }
+    }
+    assert!(fired.len() * 10 > combines.len() * 7, "only {} of {} rules fired", fired.len(), combines.len());
+}
