@@ -54,7 +54,9 @@ impl Builder<'_> {
         if let (Op::MINNUM | Op::MAXNUM, true, Some(owner)) = (written.op, gives_float, self.chooser(node)) {
             bits = self.lowering.with_any_nan(bits, &floats[..operands], owner);
         }
-        if let Some(is_set) = self.has_flag(written, flags, Flags::NSZ).filter(|_| gives_float) {
+        // Whichever zero `fabs` takes, it gives +0.
+        let may_flip = gives_float && written.op != Op::FABS;
+        if let Some(is_set) = self.has_flag(written, flags, Flags::NSZ).filter(|_| may_flip) {
             bits = self.with_either_zero(node, bits, is_set);
         }
         Lane { bits, poison }

@@ -29,6 +29,7 @@ fn right_rules_pass_in_silence() {
     for sides in [
         "(fneg (fdiv $x, $y)), (fdiv $x, (fneg $y))",
         "(fmul $x, [{ 1.0 }]), (value $x)",
+        "(fabs (fabs:$m $x)), (value $m)",
         "(fsub [{ -0.0 }], $x), (fneg $x)",
         "(fdiv f16:$x, [{ 0.25 }]), (fmul $x, [{ 4.0 }])",
         "(fptrunc (f128 (fpext f64:$x))), (value $x)",
@@ -56,7 +57,7 @@ fn wrong_rules_get_counterexamples() {
         "(fadd $x, (fneg $y)), (nsz (fsub $x, $y))",
         "(fadd $x, (fneg $y)), (nnan (fsub $x, $y))",
         "(fadd $x, (fneg $y)), (reassoc (fsub $x, $y))",
-        "(fabs (fabs:$m $x)), (value $m)",
+        "(nnan (fabs (fmul:$m $x, $x))), (value $m)",
         // Rounding, in each format.
         "(fdiv f16:$x, [{ 10.0 }]), (fmul $x, [{ 0.1 }])",
         "(fadd (fmul f128:$x, $y), $z), (fma $x, $y, $z)",
