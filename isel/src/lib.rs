@@ -190,7 +190,7 @@ pub mod backend {
     pub use patsel_backend::{Architecture, Configuration, RelocationModel, Syntax, Target, Tuning};
     pub use patsel_backend::{Argument, Assigner, CallingConvention};
     pub use patsel_backend::{Assembly, Compiler, Error, Options, Pass, Report};
-    pub use patsel_backend::{Description, Emitter};
+    pub use patsel_backend::{Description, Emitter, FrameExpander};
     pub use patsel_select::{Feature, Processor};
 }
 

@@ -18,6 +18,8 @@ patsel_ir::declare_ops! {
     WRITE_REGISTER "write_register"
     /// (): no code, but memory may change here.
     BARRIER "barrier"
+    /// (value): the same value in a register. No rule sees through it, so none folds it into its users.
+    OPAQUE_COPY "opaque_copy"
     /// (): the bytes of [`Slot::OUTGOING`]. It becomes a constant before selection, once all calls are known.
     OUTGOING_SIZE "outgoing_size"
     /// (parts...): a composite value. It is gone after `prepare`.

@@ -14,6 +14,7 @@ pub mod boundary;
 mod context;
 mod convention;
 mod driver;
+mod frame_expander;
 mod options;
 mod pass;
 mod passes;
@@ -26,6 +27,7 @@ pub use convention::{Argument, Assigner, CallingConvention};
 pub use driver::{Assembly, Compiled, Compiler, Report};
 #[doc(hidden)]
 pub use driver::{passing, recording};
+pub use frame_expander::FrameExpander;
 pub use options::{Error, FramePointer, Options, unknown};
 pub use pass::Pass;
 pub use select::{Description, Emitter};

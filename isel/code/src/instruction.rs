@@ -37,29 +37,26 @@ impl Opcode {
     /// `Def`, then `Block, Use` for each predecessor. Phis come first in their block.
     #[doc(hidden)]
     pub const PHI: Opcode = Opcode(u16::MAX - 1);
-    /// `Def`: any value will do.
-    #[doc(hidden)]
-    pub const UNDEF: Opcode = Opcode(u16::MAX - 2);
     /// `Def, Use, Use`: a pair from its low and high half.
     #[doc(hidden)]
-    pub const PAIR: Opcode = Opcode(u16::MAX - 3);
+    pub const PAIR: Opcode = Opcode(u16::MAX - 2);
     /// `Def, Use`: the low half of a pair.
     #[doc(hidden)]
-    pub const LOW_HALF: Opcode = Opcode(u16::MAX - 4);
+    pub const LOW_HALF: Opcode = Opcode(u16::MAX - 3);
     /// `Def, Use`: the high half of a pair.
     #[doc(hidden)]
-    pub const HIGH_HALF: Opcode = Opcode(u16::MAX - 5);
+    pub const HIGH_HALF: Opcode = Opcode(u16::MAX - 4);
     /// A `FixedDef` for each argument in a register. It comes first in the entry block.
     #[doc(hidden)]
-    pub const ARGUMENTS: Opcode = Opcode(u16::MAX - 6);
+    pub const ARGUMENTS: Opcode = Opcode(u16::MAX - 5);
     /// `Def, Slot`: the address of a frame slot.
     #[doc(hidden)]
-    pub const SLOT_ADDRESS: Opcode = Opcode(u16::MAX - 7);
+    pub const SLOT_ADDRESS: Opcode = Opcode(u16::MAX - 6);
     /// `Block`: the same as the target's own jump.
-    pub const JUMP: Opcode = Opcode(u16::MAX - 8);
+    pub const JUMP: Opcode = Opcode(u16::MAX - 7);
     /// `Def, Def, Use`: both halves of a pair.
     #[doc(hidden)]
-    pub const HALVES: Opcode = Opcode(u16::MAX - 9);
+    pub const HALVES: Opcode = Opcode(u16::MAX - 8);
 
     /// Whether its results are halves of its last operand.
     #[inline]

@@ -307,10 +307,9 @@ impl Opcode {
         const fn pseudo(name: &'static str, traits: Traits) -> InstInfo {
             InstInfo { name, traits: traits.with(Traits::PSEUDO), ..InstInfo::PLAIN }
         }
-        static ENGINE: [InstInfo; 10] = [
+        static ENGINE: [InstInfo; 9] = [
             pseudo("copy", Traits::NONE),
             pseudo("phi", Traits::NONE),
-            pseudo("undef", Traits::REMATERIALIZABLE),
             pseudo("pair", Traits::NONE),
             pseudo("low_half", Traits::NONE),
             pseudo("high_half", Traits::NONE),

@@ -35,6 +35,7 @@ pub struct ShapePlan {
 static UNKNOWN: ShapePlan =
     ShapePlan { action: Action::None, cost: 0, is_sometimes_selected: false, shortcuts: Vec::new() };
 
+#[derive(Default)]
 pub struct Plan {
     entries: FxHashMap<Shape, ShapePlan>,
 }

@@ -17,6 +17,8 @@ pub struct Subtarget {
     pub pointer: Type,
     #[doc(hidden)]
     pub plan: Plan,
+    /// A place in the target's modes.
+    mode: usize,
     /// For each rule, whether it may fire.
     enabled: Vec<bool>,
     homes: Vec<Home>,
@@ -54,6 +56,19 @@ impl Subtarget {
         features: FeatureSet,
         is_enabled: impl Fn(&RuleInfo) -> bool,
     ) -> Option<Subtarget> {
+        let mut subtarget = Subtarget::without_plan(target, features, is_enabled)?;
+        subtarget.plan =
+            Plan::new(&Coverage::of(target, subtarget.features, subtarget.mode), &subtarget.enabled);
+        Some(subtarget)
+    }
+
+    /// One that lowers nothing, which is enough to expand pseudos and much quicker to make.
+    #[doc(hidden)]
+    pub fn without_plan(
+        target: &'static TargetInfo,
+        features: FeatureSet,
+        is_enabled: impl Fn(&RuleInfo) -> bool,
+    ) -> Option<Subtarget> {
         let chosen = features.indices().filter_map(|index| target.features.get(index));
         let features = chosen.fold(FeatureSet::EMPTY, |all, feature| all | feature.implied);
         let (place, mode) = target.modes.iter().enumerate().find(|(_, mode)| (mode.holds)(features))?;
@@ -62,8 +77,17 @@ impl Subtarget {
         let nearest =
             std::array::from_fn(|place| homes.iter().find(|home| bucket(home.ty) == place).copied());
         let enabled: Vec<bool> = target.rules.iter().map(is_enabled).collect();
-        let plan = Plan::new(&Coverage::of(target, features, place), &enabled);
-        Some(Subtarget { target, features, pointer: mode.pointer, plan, enabled, homes, nearest })
+        let plan = Plan::default();
+        Some(Subtarget {
+            target,
+            features,
+            pointer: mode.pointer,
+            plan,
+            mode: place,
+            enabled,
+            homes,
+            nearest,
+        })
     }
 
     /// Whether `rule` may fire.

@@ -17,6 +17,7 @@ pub fn form(rule: &Rule, meanings: &mut Meanings) -> Form {
         instances,
         condition,
         class,
+        read_unit,
         // A rule is proved only if it is right whatever the method answers.
         rust_guard: _,
         // These follow from the rest.
@@ -43,6 +44,7 @@ pub fn form(rule: &Rule, meanings: &mut Meanings) -> Form {
         .with(VERSION)
         .marked("no_poison", !meanings.program.has_poison())
         .with_all(class.map(|class| meanings.class(class)))
+        .listing("read_unit", Some(read_unit).filter(|&&bytes| bytes > 1))
         .listing("nodes", nodes)
         .listing("root", [root.0])
         .listing("when", guards.iter().map(|guard| meanings.expression(guard)))

@@ -76,6 +76,8 @@ pub struct Rule {
     pub examples: Vec<Vec<(NodeId, i64)>>,
     /// Whether it is the library's, but uses a meaning that the file has replaced.
     pub is_adapted: bool,
+    /// The right side may read all of each aligned unit of so many bytes that the left side reads a part of.
+    pub read_unit: u32,
 }
 
 impl Rule {
@@ -114,6 +116,7 @@ impl Rule {
             class: None,
             examples: Vec::new(),
             is_adapted: false,
+            read_unit: 1,
         }
     }
 

@@ -200,6 +200,21 @@ impl Builder<'_> {
         (terms.and(access.happens, is_within), offset)
     }
 
+    /// Whether `access` touches the aligned unit of the rule's size that holds `address`.
+    fn touches_unit(&mut self, access: Access, address: Term) -> Term {
+        let (width, unit) = (self.address_width, self.rule.read_unit);
+        if unit == 1 {
+            return self.touches(access, address).0;
+        }
+        let terms = self.terms();
+        let (within, length) = (terms.constant(width, unit - 1), terms.constant(width, access.bytes - 1));
+        let before = terms.and(access.address, within);
+        let (start, last) = (terms.sub(access.address, before), terms.add(before, length));
+        let (offset, last) = (terms.sub(address, start), terms.or(last, within));
+        let is_within = terms.ule(offset, last);
+        terms.and(access.happens, is_within)
+    }
+
     fn byte_at(&mut self, pieces: &[Term], offset: Term) -> Term {
         let terms = self.terms();
         let index_width = pieces.len().next_power_of_two().ilog2().max(1);
@@ -234,7 +249,7 @@ impl Builder<'_> {
         for load in self.right.loads.clone() {
             let address = self.any_byte_of(load);
             let is_extra = self.left.loads.clone().into_iter().fold(load.happens, |so_far, allowed| {
-                let (hits, _) = self.touches(allowed, address);
+                let hits = self.touches_unit(allowed, address);
                 self.and_not(so_far, hits)
             });
             self.fail(is_extra, |_| {

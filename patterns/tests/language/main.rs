@@ -7,6 +7,7 @@ mod examples;
 mod floats;
 mod library;
 mod locks;
+mod overread;
 mod own_ir;
 mod rules;
 mod soundness;

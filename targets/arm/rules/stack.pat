@@ -1,5 +1,7 @@
 // What prologues and epilogues save registers with. The lists are in rising order, and `sp` is the stack pointer.
 
+include "frames.pat"
+
 class RegisterList<dag kind, RegisterClass of, int count, int size> {
   list<int> Places = !range(count);
   list<string> Names = !foreach(i, Places, "r" # i);
@@ -30,3 +32,20 @@ foreach count = 1...8 in {
   def VPUSH#count : Push<"vpush", RegisterList<(ins), DPR, count, 8>>;
   def VPOP#count : Pop<"vpop", RegisterList<(outs), DPR, count, 8>>;
 }
+
+// An offset is added a byte at a time, as modified immediates allow.
+def AddOffset : AddOffsetPseudo<GPR>;
+def lowest_byte : Fn<(ops $v), [{ v & 0xff << (trailing_zeros(v, 32) & 30) }]>;
+multiclass AddByBytes<Instruction step, int sign> {
+  defvar Distance = [{ sign * signed(offset, 32) }];
+  let When = [{ Distance >= int(sign < 0) && lowest_byte(Distance) == Distance }] in
+  def : Expand<(AddOffset $base, $offset), (step $base, Distance)>;
+  let When = [{ Distance > 0 && lowest_byte(Distance) != Distance }] in
+  def : Expand<(AddOffset $base, $offset),
+               (AddOffset (step $base, [{ lowest_byte(Distance) }]), [{ sign * (Distance - lowest_byte(Distance)) }])>;
+}
+defm : AddByBytes<ADDri, 1>;
+defm : AddByBytes<SUBri, -1>;
+
+def AlignDown : AlignDownPseudo<GPR>;
+def : Expand<(AlignDown $address, $log), (BFC $address, 0, [{ log }])>;

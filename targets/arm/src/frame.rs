@@ -1,5 +1,6 @@
 //! Stack frames: `push`, `vpush`, and then room for the rest.
 
+use patsel::backend::FrameExpander;
 use patsel::machine::{Code, Frame, FrameRules, JumpTableEntry, Machine, Opcode, Operand, PhysReg, Roles};
 
 use crate::rules::opcode::*;
@@ -19,6 +20,7 @@ const VPUSH: [Opcode; 8] = [VPUSH1, VPUSH2, VPUSH3, VPUSH4, VPUSH5, VPUSH6, VPUS
 const VPOP: [Opcode; 8] = [VPOP1, VPOP2, VPOP3, VPOP4, VPOP5, VPOP6, VPOP7, VPOP8];
 
 pub struct Frames {
+    pub expander: FrameExpander,
     pub is_position_independent: bool,
     pub reserves_r9: bool,
 }
@@ -99,10 +101,7 @@ impl FrameRules for Frames {
         }
         self.add_offset(SP, SP, saved.depth - frame.size as i64, out);
         if let Some(align) = frame.realign {
-            out.push(
-                BFC,
-                &[Operand::write(SP), Operand::read(SP), Operand::Imm(0), Operand::Imm(align.ilog2().into())],
-            );
+            self.expander.emit(AlignDown, SP, SP, align.ilog2().into(), SP, out);
         }
         if frame.has_base_pointer {
             self.add_offset(BASE_POINTER, SP, 0, out);
@@ -128,13 +127,9 @@ impl FrameRules for Frames {
         out.insts.extend(exit);
     }
 
-    /// A byte at a time, as modified immediates allow.
-    fn add_offset(&self, to: PhysReg, mut base: PhysReg, offset: i64, out: &mut Code) {
-        let (opcode, mut rest) = (if offset < 0 { SUBri } else { ADDri }, offset.unsigned_abs() as u32);
-        while rest != 0 || base != to {
-            let part = rest & 0xff << (rest.trailing_zeros() & 30);
-            out.push(opcode, &[Operand::write(to), Operand::read(base), Operand::Imm(part.into())]);
-            (rest, base) = (rest - part, to);
+    fn add_offset(&self, to: PhysReg, base: PhysReg, offset: i64, out: &mut Code) {
+        if offset != 0 || base != to {
+            self.expander.emit(AddOffset, to, base, offset, to, out);
         }
     }
 }

@@ -10,7 +10,8 @@ mod rules {
 
 use patsel::Type;
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, Syntax, Target, Tuning, Vocabulary,
+    Architecture, CallingConvention, Configuration, Description, FrameExpander, Syntax, Target, Tuning,
+    Vocabulary,
 };
 use patsel::machine::FrameRules;
 
@@ -45,6 +46,7 @@ impl Target for Arm {
     fn frame(&self, configuration: &Configuration) -> Box<dyn FrameRules> {
         let has = |feature| configuration.features.contains(feature);
         Box::new(frame::Frames {
+            expander: FrameExpander::new(&rules::DESCRIPTION, configuration),
             is_position_independent: has(feature::IsPIC),
             reserves_r9: has(feature::ReservesR9),
         })

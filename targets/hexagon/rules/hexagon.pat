@@ -17,6 +17,7 @@ include "predicates.pat"
 include "memory.pat"
 include "control.pat"
 include "linkage.pat"
+include "stack.pat"
 include "atomic.pat"
 
 include "hvx/registers.pat"

@@ -101,18 +101,35 @@ def : Reload<DoubleRegs, (L2_loadrd_io $slot, 0)>;
 // Unaligned loads
 //===----------------------------------------------------------------------===//
 
-// These load the one or two aligned units that hold the bytes, and shift. That cannot fault, but it reads bytes that
-// the IR does not, which no rule may do. So a hook expands them.
+include "overread.pat"
+
 class UnalignedLoad<RegisterClass regs, int size>
-    : Pseudo<(outs regs:$Rd), (ins IntRegs:$Rs, s11_0:$imm), [{ load(Rs + imm, size) }]> {
-  let Hook = "load_unaligned";
-  let Trusted = "it reads only aligned units that hold some of the bytes, and those cannot fault";
-}
+    : Pseudo<(outs regs:$Rd), (ins IntRegs:$Rs, s11_0:$imm), [{ load(Rs + imm, size) }]>;
 def PS_loadri_unaligned : UnalignedLoad<IntRegs, 32>;
 def PS_loadrd_unaligned : UnalignedLoad<DoubleRegs, 64>;
 
 def S2_valignrb : Double<XTYPE, (ins DoubleRegs:$Rt, DoubleRegs:$Rs, PredRegs:$Pu), "valignb($Rt,$Rs,$Pu)",
                          [{ (Rt << 64 | Rs) >> 8 * wrap(Pu, 3) }]>;
+
+// They load the aligned units that hold the first byte and the last, which may be one unit, and shift. With whole
+// units left in the offset, loads from one base share all their arithmetic.
+class UnitAround<Instruction load, int size> : OutPatFrag<
+    (ops $byte, $offset), (load (A2_andir $byte, !sub(0, size)), [{ signed(offset) & -size }])>;
+
+def WordAt : OutPatFrag<(ops $first, $offset), (Lo (S2_lsr_r_p
+    (pair (UnitAround<L2_loadri_io, 4> $first, $offset), (UnitAround<L2_loadri_io, 4> (A2_addi $first, 3), $offset)),
+    (S2_asl_i_r (A2_andir $first, 3), 3)))>;
+def DoubleAt : OutPatFrag<(ops $first, $offset), (S2_valignrb
+    (UnitAround<L2_loadrd_io, 8> (A2_addi $first, 7), $offset), (UnitAround<L2_loadrd_io, 8> $first, $offset),
+    (C2_tfrrp $first))>;
+
+multiclass LoadByUnits<Instruction pseudo, OutPatFrag at, int size> {
+  let When = [{ offset % size == 0 }] in
+  def : Expand<(pseudo $base, $offset), (at $base, $offset)>, ReadsAlignedUnits<size>;
+  def : Expand<(pseudo $base, $offset), (at (A2_addi $base, [{ offset % size }]), $offset)>, ReadsAlignedUnits<size>;
+}
+defm : LoadByUnits<PS_loadri_unaligned, WordAt, 4>;
+defm : LoadByUnits<PS_loadrd_unaligned, DoubleAt, 8>;
 
 let When = [{ alignment(result) == 4 }], AddedComplexity = 30 in
 def : Pat<(i64 (load (Offset<s11_2> $base, $offset))),

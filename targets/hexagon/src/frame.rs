@@ -1,5 +1,6 @@
 //! Stack frames, which `allocframe` makes and `deallocframe` undoes.
 
+use patsel::backend::FrameExpander;
 use patsel::machine::{Code, Frame, FrameRules, Function, Machine, Operand, PhysReg, Roles};
 
 use crate::convention::{FRAME_POINTER, STACK_POINTER};
@@ -18,6 +19,7 @@ const LINKAGE: u32 = 8;
 const LARGEST_ALLOCATION: i64 = 16376;
 
 pub struct Frames {
+    pub expander: FrameExpander,
     pub reserves_r19: bool,
 }
 
@@ -55,7 +57,8 @@ impl FrameRules for Frames {
             self.add_offset(STACK_POINTER, STACK_POINTER, first - size, out);
         }
         if let Some(align) = frame.realign {
-            out.push(opcode::A2_andir, &[write, read, Operand::Imm(-i64::from(align))]);
+            let log = align.ilog2().into();
+            self.expander.emit(opcode::AlignDown, STACK_POINTER, STACK_POINTER, log, STACK_POINTER, out);
         }
         if frame.has_base_pointer {
             machine.emit_copy(BASE_POINTER, STACK_POINTER, out);
@@ -80,7 +83,7 @@ impl FrameRules for Frames {
     }
 
     fn add_offset(&self, to: PhysReg, base: PhysReg, offset: i64, out: &mut Code) {
-        out.push(opcode::A2_addi, &[Operand::write(to), Operand::read(base), Operand::Imm(offset)]);
+        self.expander.emit(opcode::AddOffset, to, base, offset, to, out);
     }
 
     fn late_pass(&self, machine: &Machine, function: &mut Function) {

@@ -2,7 +2,6 @@
 
 mod convention;
 mod frame;
-mod hooks;
 mod packets;
 mod vocabulary;
 
@@ -12,7 +11,7 @@ mod rules {
 
 use patsel::Type;
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, Target, Tuning, Vocabulary,
+    Architecture, CallingConvention, Configuration, Description, FrameExpander, Target, Tuning, Vocabulary,
 };
 use patsel::machine::FrameRules;
 
@@ -44,7 +43,10 @@ impl Target for Hexagon {
     }
 
     fn frame(&self, configuration: &Configuration) -> Box<dyn FrameRules> {
-        Box::new(frame::Frames { reserves_r19: configuration.features.contains(rules::feature::ReservesR19) })
+        Box::new(frame::Frames {
+            expander: FrameExpander::new(&rules::DESCRIPTION, configuration),
+            reserves_r19: configuration.features.contains(rules::feature::ReservesR19),
+        })
     }
 
     fn tuning(&self, _: &Configuration) -> Tuning {

@@ -3,9 +3,7 @@
 def LI : Instruction<(outs GPR:$rd), (ins simm12:$imm), "li $rd, $imm", [{ signed(imm) }]>;
 def LUI : Instruction<(outs GPR:$rd), (ins uimm20:$imm), "lui $rd, $imm", [{ word(imm << 12) }]>;
 
-// For offsets in large frames; the assembler works out the steps.
 def simm_xlen : SImm<64> { let Valid = [{ fits_signed(signed(imm), XLEN) }]; }
-let Size = 32 in def LongLI : Instruction<(outs GPR:$rd), (ins simm_xlen:$imm), "li $rd, $imm", [{ imm }]>;
 
 // The lower part is signed, so the upper part is rounded to make up for it.
 def upper20 : Fn<(ops $v), [{ wrap(v + 0x800 >> 12, 20) }]>;

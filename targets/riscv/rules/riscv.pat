@@ -16,6 +16,7 @@ include "bitmanip.pat"
 include "float.pat"
 include "atomic.pat"
 include "linkage.pat"
+include "stack.pat"
 
 def RISCV : Target<"riscv", XLenVT>;
 

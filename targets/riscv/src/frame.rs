@@ -1,12 +1,12 @@
 //! Stack frames.
 
 use patsel::FeatureSet;
-use patsel::backend::Configuration;
+use patsel::backend::{Configuration, FrameExpander};
 use patsel::machine::{Block, Code, Frame, FrameRules, JumpTableEntry, Machine, Operand, PhysReg, Roles};
 
 use crate::convention::Abi;
 use crate::rules::reg::*;
-use crate::rules::{feature, opcode};
+use crate::rules::{DESCRIPTION, feature, opcode};
 
 const STACK_POINTER: PhysReg = X2;
 const SCRATCH: PhysReg = X31;
@@ -35,6 +35,7 @@ const RESERVABLE: [(FeatureSet, PhysReg); 18] = [
 ];
 
 pub struct Frames {
+    expander: FrameExpander,
     /// How many bits of a saved float register the ABI preserves, and how many it has.
     float_bits: (u32, u32),
     is_position_independent: bool,
@@ -47,6 +48,7 @@ impl Frames {
         let has = |feature| configuration.features.contains(feature);
         let register_bits = if has(feature::HasD) { 64 } else { 32 };
         Frames {
+            expander: FrameExpander::new(&DESCRIPTION, configuration),
             float_bits: (Abi::of(configuration).map_or(0, |abi| abi.float_bits), register_bits),
             is_position_independent: has(feature::IsPIC) || has(feature::IsMedany),
             fixed: RESERVABLE
@@ -84,25 +86,15 @@ impl FrameRules for Frames {
 
     fn prologue(&self, machine: &Machine, frame: &Frame, out: &mut Code) {
         frame.emit_prologue(machine, out, |align, out| {
-            let (write, read) = (Operand::write(STACK_POINTER), Operand::read(STACK_POINTER));
-            if align <= 2048 {
-                out.push(opcode::ANDI, &[write, read, Operand::Imm(-i64::from(align))]);
-            } else {
-                // The stack pointer must be valid at every step, in case a signal comes.
-                let shift = Operand::Imm(align.ilog2().into());
-                out.push(opcode::SRLI, &[Operand::write(SCRATCH), read, shift]);
-                out.push(opcode::SLLI, &[write, Operand::read(SCRATCH), shift]);
-            }
+            // The stack pointer must be valid at every step, in case a signal comes.
+            let log = align.ilog2().into();
+            self.expander.emit(opcode::AlignDown, STACK_POINTER, STACK_POINTER, log, SCRATCH, out);
         });
     }
 
     fn add_offset(&self, to: PhysReg, base: PhysReg, offset: i64, out: &mut Code) {
-        if (-2048..2048).contains(&offset) {
-            return out.push(opcode::ADDI, &[Operand::write(to), Operand::read(base), Operand::Imm(offset)]);
-        }
         let temporary = if to == base { SCRATCH } else { to };
-        out.push(opcode::LongLI, &[Operand::write(temporary), Operand::Imm(offset)]);
-        out.push(opcode::ADD, &[Operand::write(to), Operand::read(base), Operand::read(temporary)]);
+        self.expander.emit(opcode::AddOffset, to, base, offset, temporary, out);
     }
 
     fn far_jump(&self, to: Block, out: &mut Code) -> bool {

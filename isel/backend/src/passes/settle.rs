@@ -1,6 +1,6 @@
 //! The last changes before selection: those that the combiner would undo, and those that must wait for all calls.
 
-use crate::boundary::OUTGOING_SIZE;
+use crate::boundary::{OPAQUE_COPY, OUTGOING_SIZE};
 use crate::context::editor::Editor;
 use crate::context::expansion::{expand, op};
 use crate::context::flow;
@@ -86,16 +86,13 @@ fn build_constant(e: &mut Editor, tracer: &mut dyn Tracer, constant: Value, acti
     let integer = Type::int(ty.width());
     let cast = Shape { operand: integer, ..Shape::leaf(Op::BITCAST, ty) };
     let is_short = ty.width() <= 32 || bits.trailing_zeros() + SHORT_FLOAT >= ty.width();
-    // Frozen, so that it does not fold back into the constant.
-    let opaque = |e: &mut Editor, ty: Type| {
-        let constant = e.ir.intern_constant(ty, bits);
-        e.build(Op::FREEZE, ty, &[constant])
-    };
     if ty.is_int() && (ty.width() < 8 || e.subtarget.rules.plan.has_rule_for(splat)) {
         let lane = e.ir.intern_constant(ty.lane(), bits);
         e.build(Op::SPLAT_VECTOR, ty, &[lane])
     } else if is_short && e.subtarget.holds(integer) && e.subtarget.rules.plan.is_selected(cast) {
-        let bits = opaque(e, integer);
+        let bits = e.ir.intern_constant(integer, bits);
+        // The cast must not fold back into the constant.
+        let bits = e.build(OPAQUE_COPY, integer, &[bits]);
         e.bitcast(bits, ty)
     } else {
         e.load_constant(ty, &bits.to_le_bytes()[..ty.width() as usize / 8].repeat(ty.lanes() as usize))

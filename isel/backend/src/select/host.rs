@@ -131,6 +131,10 @@ impl<'b> Host<Function, machine::Function> for RuleContext<'b> {
                 let from = reserved();
                 (selector.result(value), from)
             }
+            boundary::OPAQUE_COPY => {
+                let from = selector.register(selector.host.ir.operand(value, 0));
+                (selector.result(value), from)
+            }
             boundary::WRITE_REGISTER => (reserved(), selector.register(selector.host.ir.operand(value, 0))),
             _ => return matches!(op, host::UNREACHABLE | boundary::BARRIER | boundary::RESULT),
         };

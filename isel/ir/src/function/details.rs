@@ -148,11 +148,6 @@ impl Function {
         value
     }
 
-    /// Gives `to` the access, call, cases or numbers of `from`, whose operation it shares.
-    pub fn copy_details(&mut self, from: Value, to: Value) {
-        self.node_mut(to).detail = self.node(from).detail;
-    }
-
     /// The constant, or the splat, of `bits` cut to the type's width.
     pub fn intern_constant(&mut self, ty: Type, bits: u128) -> Value {
         let bits = bits & self.types.layout().as_integer(ty).mask();

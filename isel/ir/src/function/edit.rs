@@ -92,14 +92,6 @@ impl Function {
         std::mem::take(&mut self.arguments)
     }
 
-    /// Puts `value`, placed or not, just before the instruction `place`.
-    #[inline]
-    pub fn move_before(&mut self, value: Value, place: Value) {
-        self.detach(value);
-        let Node { block, previous, .. } = *self.node(place);
-        self.attach(value, Block(block), previous, place.0);
-    }
-
     /// Puts `value`, placed or not, just after the instruction `place`.
     pub fn move_after(&mut self, value: Value, place: Value) {
         self.detach(value);

@@ -365,7 +365,7 @@ impl Lives {
             }
         }
         let is_simple = match inst.opcode {
-            Opcode::UNDEF | Opcode::COPY | Opcode::SLOT_ADDRESS => cost == 1,
+            Opcode::COPY | Opcode::SLOT_ADDRESS => cost == 1,
             _ if info.is(Traits::PSEUDO) || cost > 2 => false,
             _ => match info.operands {
                 [OperandInfo::Def(_), OperandInfo::TiedUse(..), ..] => cost == 2,

@@ -244,7 +244,6 @@ impl<'a> Mover<'a> {
                     .last()
                     .and_then(|last| last.used()?.as_physical());
                 match (to, inst.opcode, constant) {
-                    (_, Opcode::UNDEF, _) => {}
                     (Place::Slot(slot, class), Opcode::COPY, Some(constant))
                         if memory_class(class)? == class && machine.contains(class, constant) =>
                     {
@@ -323,7 +322,6 @@ impl<'a> Mover<'a> {
             }
         }
         match (inst.opcode, operands.last().and_then(|last| last.used()?.as_physical())) {
-            (Opcode::UNDEF, _) => {}
             (Opcode::COPY, Some(from)) => {
                 self.copy(Some(self.input.function.classes[value.index()]), to, from)?
             }

@@ -365,7 +365,7 @@ impl<'a> Rewriter<'a> {
                 .expect("it is assigned")
         };
         match inst.opcode {
-            Opcode::UNDEF | Opcode::PAIR | Opcode::ARGUMENTS => {}
+            Opcode::PAIR | Opcode::ARGUMENTS => {}
             Opcode::COPY => self.mover.copy(None, register(0), register(1))?,
             opcode if opcode.takes_halves() => {
                 let results = inst.operand_range().len() - 1;

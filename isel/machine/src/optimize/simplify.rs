@@ -471,7 +471,7 @@ impl Simplifier<'_> {
         }
 
         let class = self.function.classes[result.index()];
-        let left = self.loop_to_leave(ready_in.unwrap_or(0)).filter(|_| inst.opcode != Opcode::UNDEF);
+        let left = self.loop_to_leave(ready_in.unwrap_or(0));
         let entry = hash as usize & (self.buffers.seen.len() - 1);
         if let Some(seen) = self.buffers.seen[entry].filter(|seen| seen.inst.opcode == inst.opcode) {
             let is_near = self.buffers.out.len() - (seen.place as usize) < SHARING_DISTANCE;

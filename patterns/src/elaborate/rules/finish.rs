@@ -64,6 +64,7 @@ impl Draft<'_> {
             class: self.moved_class()?,
             examples: self.examples(&numbering)?,
             is_adapted: false,
+            read_unit: self.read_unit()?,
             nodes: numbering.into_nodes()?,
         };
         if let Some(reason) = super::dataflow::check(&self.cx.program, &rule)? {
@@ -74,6 +75,15 @@ impl Draft<'_> {
         super::uniform::guard(&mut rule, &self.cx.program.machine);
         order::measure(&mut rule, &self.cx.program.machine);
         Ok(Finished::Rule(Box::new(rule)))
+    }
+
+    fn read_unit(&self) -> Result<u32> {
+        if !self.record.is_a("ReadsAlignedUnits") || !self.cx.sources.has_built_in("overread.pat") {
+            return Ok(1);
+        }
+        let bytes = self.record.int_in("ReadUnit", 1..=256)?;
+        let refusal = || error(self.record.span_of("ReadUnit"), "a unit must be a power of two", "");
+        bytes.is_power_of_two().then_some(bytes).ok_or_else(refusal)
     }
 
     /// A proof has the right side do all that the left does, but only the root is ever taken away.

@@ -1,6 +1,7 @@
 //! Addresses that the linker cannot simply write into the code.
 
 use crate::RelocationModel;
+use crate::boundary::OPAQUE_COPY;
 use crate::context::calls;
 use crate::context::editor::Editor;
 use crate::target::is_bare;
@@ -37,8 +38,8 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
             let base = match model {
                 Some(model) => thread_address(e, symbol, model)?,
                 None if is_foreign => relocated(e, "got_entry", symbol, "position-independent code")?,
-                // Frozen, so that no rule puts the offset back into the symbol.
-                None => e.build(Op::FREEZE, ty, &[symbol]),
+                // No rule may put the offset back into the symbol.
+                None => e.build(OPAQUE_COPY, ty, &[symbol]),
             };
             Ok(e.apply(Op::ADD, base, address.offset))
         })?;
