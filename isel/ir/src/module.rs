@@ -2,7 +2,7 @@
 
 use crate::{Align, DataLayout, Types};
 use patsel_core::Type;
-use std::ops::{BitOr, Index};
+use std::ops::Index;
 use std::sync::Arc;
 
 /// A file's globals and target. The bodies of its functions are kept apart, so that each can be made, compiled and
@@ -372,47 +372,33 @@ pub enum Convention {
     Named(&'static str),
 }
 
-/// The attributes of a function or a call that a back end heeds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Attributes(u16);
-
-impl Attributes {
-    pub const NONE: Attributes = Attributes(0);
-    pub const NO_RETURN: Attributes = Attributes(1 << 0);
-    pub const COLD: Attributes = Attributes(1 << 1);
-    pub const RETURNS_TWICE: Attributes = Attributes(1 << 2);
-    /// A call that may become a jump.
-    pub const TAIL: Attributes = Attributes(1 << 3);
-    /// A call that must become a jump. It has [`Attributes::TAIL`] too.
-    pub const MUST_TAIL: Attributes = Attributes(1 << 4);
-    /// `optsize` or `minsize`.
-    pub const OPTIMIZE_SIZE: Attributes = Attributes(1 << 5);
-    /// `"frame-pointer"="all"`.
-    pub const FRAME_POINTER: Attributes = Attributes(1 << 6);
-    /// `"disable-tail-calls"="true"`.
-    pub const NO_TAIL_CALLS: Attributes = Attributes(1 << 7);
-    /// `naked` or `"interrupt"`: the usual prologue would be wrong.
-    pub const SPECIAL_FRAME: Attributes = Attributes(1 << 8);
-    /// `ssp`, `sspstrong` or `sspreq`.
-    pub const STACK_PROTECTOR: Attributes = Attributes(1 << 9);
-    /// `"frame-pointer"="non-leaf"`, with or without `-no-reserve`.
-    pub const FRAME_POINTER_IF_CALLS: Attributes = Attributes(1 << 10);
-    /// `"frame-pointer"="reserved"` or `"non-leaf"`: the register holds nothing else.
-    pub const RESERVES_FRAME_POINTER: Attributes = Attributes(1 << 11);
-    /// `"no-jump-tables"="true"`.
-    pub const NO_JUMP_TABLES: Attributes = Attributes(1 << 12);
-
-    #[inline]
-    pub fn contains(self, other: Attributes) -> bool {
-        self.0 & other.0 == other.0
-    }
-}
-
-impl BitOr for Attributes {
-    type Output = Attributes;
-
-    fn bitor(self, other: Attributes) -> Attributes {
-        Attributes(self.0 | other.0)
+bitflags::bitflags! {
+    /// The attributes of a function or a call that a back end heeds.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Attributes: u16 {
+        const NO_RETURN = 1 << 0;
+        const COLD = 1 << 1;
+        const RETURNS_TWICE = 1 << 2;
+        /// A call that may become a jump.
+        const TAIL = 1 << 3;
+        /// A call that must become a jump. It has [`Attributes::TAIL`] too.
+        const MUST_TAIL = 1 << 4;
+        /// `optsize` or `minsize`.
+        const OPTIMIZE_SIZE = 1 << 5;
+        /// `"frame-pointer"="all"`.
+        const FRAME_POINTER = 1 << 6;
+        /// `"disable-tail-calls"="true"`.
+        const NO_TAIL_CALLS = 1 << 7;
+        /// `naked` or `"interrupt"`: the usual prologue would be wrong.
+        const SPECIAL_FRAME = 1 << 8;
+        /// `ssp`, `sspstrong` or `sspreq`.
+        const STACK_PROTECTOR = 1 << 9;
+        /// `"frame-pointer"="non-leaf"`, with or without `-no-reserve`.
+        const FRAME_POINTER_IF_CALLS = 1 << 10;
+        /// `"frame-pointer"="reserved"` or `"non-leaf"`: the register holds nothing else.
+        const RESERVES_FRAME_POINTER = 1 << 11;
+        /// `"no-jump-tables"="true"`.
+        const NO_JUMP_TABLES = 1 << 12;
     }
 }
 

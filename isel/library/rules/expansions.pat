@@ -124,6 +124,21 @@ let Types = [i8, i16, i32, i64, i128] in {
 }
 
 //===----------------------------------------------------------------------===//
+// A part of a word, for atomic operations that the processor has only on words
+//===----------------------------------------------------------------------===//
+
+let Poison = [{ at >= 32 }] in {
+  def word_field : Op<(AnyInt i32:$word, i32:$at), [{ word >> shift_amount(at) }]>;
+  def with_field : Op<(i32 i32:$word, AnyInt:$a, i32:$at), [{
+    word & !(ones(a) << shift_amount(at)) | a << shift_amount(at)
+  }]>;
+}
+let Types = [i8, i16] in {
+  def read_field : Expansion<(word_field $word, $at), (trunc (lshr $word, $at))>;
+  def write_field : Expansion<(with_field $word, $a, $at), (xor $word, (shl (zext (xor (word_field $word, $at), $a)), $at))>;
+}
+
+//===----------------------------------------------------------------------===//
 // Addresses and fills
 //===----------------------------------------------------------------------===//
 

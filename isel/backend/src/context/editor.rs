@@ -3,6 +3,7 @@
 use crate::boundary::{self, Boundary};
 use crate::context::calls::CallLayouts;
 use crate::context::subtarget::TargetMachine;
+use crate::context::target_op::TargetOp;
 use patsel_core::plan::Shape;
 use patsel_core::{Cond, Op, Type};
 use patsel_ir::{
@@ -268,21 +269,21 @@ impl Editor<'_> {
         Values::from_slice(self.ir.operands(value))
     }
 
-    /// The operation that the target's rules call `name`, if the subtarget can compile it at these types.
-    pub fn named(&self, name: &str, result: Type, operand: Type) -> Option<Op> {
-        let op = self.subtarget.operation(name)?;
+    /// The target's operation for `wanted`, if the subtarget can compile it at these types.
+    pub fn target_op(&self, wanted: TargetOp, result: Type, operand: Type) -> Option<Op> {
+        let op = self.subtarget.operation(wanted)?;
         self.subtarget.rules.plan.has_rule_for(Shape { op, cond: Cond::FALSE, result, operand }).then_some(op)
     }
 
-    /// Builds the operation that the target's rules call `name`, if the subtarget can compile it.
-    pub fn try_named(&mut self, name: &str, ty: Type, operands: &[Value]) -> Option<Value> {
+    /// Builds the target's operation for `wanted`, if the subtarget can compile it.
+    pub fn try_target_op(&mut self, wanted: TargetOp, ty: Type, operands: &[Value]) -> Option<Value> {
         let operand = operands.first().map_or(Type::VOID, |&first| self.ir.ty(first));
-        self.named(name, ty, operand).map(|op| self.build(op, ty, operands))
+        self.target_op(wanted, ty, operand).map(|op| self.build(op, ty, operands))
     }
 
     /// The same, marked so that it is never moved, shared or dropped.
-    pub fn try_named_effect(&mut self, name: &str, ty: Type, operands: &[Value]) -> Option<Value> {
-        let value = self.try_named(name, ty, operands)?;
+    pub fn try_target_effect(&mut self, wanted: TargetOp, ty: Type, operands: &[Value]) -> Option<Value> {
+        let value = self.try_target_op(wanted, ty, operands)?;
         self.ir.set_access(value, Access { volatile: true, ..Access::default() });
         Some(value)
     }

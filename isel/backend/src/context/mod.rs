@@ -10,3 +10,4 @@ pub(crate) mod parts;
 mod rules;
 pub(crate) mod scalarize;
 pub(crate) mod subtarget;
+pub(crate) mod target_op;

@@ -106,7 +106,7 @@ fn heeded_string(key: &[u8], value: &[u8]) -> Option<Attributes> {
         (_, b"false")
         | (b"frame-pointer" | b"sign-return-address", b"none")
         | (b"patchable-function-entry" | b"patchable-function-prefix", b"0")
-        | (b"zero-call-used-regs", b"skip") => Attributes::NONE,
+        | (b"zero-call-used-regs", b"skip") => Attributes::empty(),
         _ => return None,
     })
 }

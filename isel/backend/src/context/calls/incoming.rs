@@ -4,6 +4,7 @@ use super::assign::{Assignment, CallLayout, Part};
 use super::{members, pieces};
 use crate::context::copies;
 use crate::context::editor::{Editor, Values};
+use crate::context::target_op::TargetOp;
 use crate::convention::{Location, Place};
 use patsel_core::{Op, Type};
 use patsel_ir::{Access, Align, Block, Extension, Result, Slot, Value};
@@ -80,7 +81,7 @@ fn load_argument(e: &mut Editor, ty: Type, base: Value, offset: u32) -> Option<V
         return None;
     }
     let address = e.apply(Op::ADD, base, offset - within);
-    let words = e.try_named("load_argument", words, &[address])?;
+    let words = e.try_target_op(TargetOp::LoadArgument, words, &[address])?;
     if ty.size() >= 32 {
         return Some(words);
     }

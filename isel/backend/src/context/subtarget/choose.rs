@@ -86,7 +86,7 @@ impl Platform<'_> {
             float_abi: options.float_abi,
             relocation_model: options.relocation_model,
             attributes: match options.frame_pointer {
-                FramePointer::None => Attributes::NONE,
+                FramePointer::None => Attributes::empty(),
                 FramePointer::NonLeaf => {
                     Attributes::FRAME_POINTER_IF_CALLS | Attributes::RESERVES_FRAME_POINTER
                 }

@@ -6,6 +6,7 @@ mod triple;
 pub(crate) use choose::{Fault, Request};
 pub(crate) use triple::Platform;
 
+use crate::context::target_op::TargetOp;
 use crate::options::Options;
 use crate::select::Description;
 use crate::{CallingConvention, Configuration, Target, Tuning};
@@ -77,10 +78,10 @@ impl TargetMachine {
         }
     }
 
-    /// The operation that the target's rules declare under `name`.
-    pub fn operation(&self, name: &str) -> Option<Op> {
+    /// The operation that the target's rules declare for `wanted`.
+    pub fn operation(&self, wanted: TargetOp) -> Option<Op> {
         let mut declared = self.rules.target.operations.iter();
-        declared.find(|declared| declared.name == name).map(|declared| declared.op)
+        declared.find(|declared| wanted.is_called(declared.name)).map(|declared| declared.op)
     }
 
     pub fn operation_name(&self, op: Op) -> &'static str {

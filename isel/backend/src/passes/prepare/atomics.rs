@@ -3,6 +3,8 @@
 use super::libatomic::{self, Library};
 use crate::boundary::BARRIER;
 use crate::context::editor::Editor;
+use crate::context::expansion::{expand, op};
+use crate::context::target_op::TargetOp;
 use crate::context::{calls, flow, parts};
 use patsel_core::{Cond, Op, Type};
 use patsel_ir::{Access, Align, AtomicOp, Ordering, Result, Value, host};
@@ -95,7 +97,7 @@ impl Cell {
         fence(e, self.is_at_least(Ordering::SequentiallyConsistent))?;
         let loaded = match self.is_in_one_register(e) {
             true => e.load(self.bits, self.address, 0, self.plain_access()),
-            false => (e.try_named_effect("atomic_load", self.bits, &[self.address]))
+            false => (e.try_target_effect(TargetOp::AtomicLoad, self.bits, &[self.address]))
                 .ok_or_else(|| e.unsupported(format_args!("an atomic load of {}", self.bits)))?,
         };
         fence(e, self.is_at_least(Ordering::Acquire)).map(|()| loaded)
@@ -133,7 +135,7 @@ impl Cell {
             let bits = e.bits_of(operand);
             let old = match self.library {
                 Some(library) => libatomic::update(e, library, op, bits, self.address, self.access)?,
-                None => e.try_named_effect(&name_of_update(e, op), self.bits, &[self.address, bits]),
+                None => e.try_target_effect(TargetOp::AtomicUpdate(op), self.bits, &[self.address, bits]),
             };
             if let Some(old) = old {
                 return Ok(e.bitcast(old, ty));
@@ -165,7 +167,7 @@ impl Cell {
             return libatomic::compare_swap(e, library, [expected, new], self.address, self.access);
         }
         let operands = [self.address, expected, new];
-        match e.try_named_effect("compare_swap", self.bits, &operands) {
+        match e.try_target_effect(TargetOp::CompareSwap, self.bits, &operands) {
             Some(old) => Ok(old),
             None => {
                 let name = COMPARE_SWAP[(self.bits.width() / 8).ilog2() as usize];
@@ -200,7 +202,7 @@ impl Cell {
 
     /// The cell as a part of the word around it, if the processor can swap that but not the cell.
     fn field(self, e: &mut Editor) -> Option<Field> {
-        let swaps = |bits| e.named("compare_swap", bits, e.pointer).is_some();
+        let swaps = |bits| e.target_op(TargetOp::CompareSwap, bits, e.pointer).is_some();
         if self.library.is_some() || self.bits.width() >= 32 || swaps(self.bits) || !swaps(Type::I32) {
             return None;
         }
@@ -231,24 +233,11 @@ struct Field {
 
 impl Field {
     fn extract(self, e: &mut Editor, word: Value) -> Value {
-        let shifted = e.binary(Op::LSHR, word, self.shift);
-        e.resize(shifted, self.bits, Op::ZEXT)
+        expand(e, op::word_field, self.bits, &[word, self.shift])
     }
 
     fn insert(self, e: &mut Editor, word: Value, part: Value) -> Value {
-        let old = self.extract(e, word);
-        let change = e.binary(Op::XOR, old, part);
-        let change = e.resize(change, Type::I32, Op::ZEXT);
-        let change = e.binary(Op::SHL, change, self.shift);
-        e.binary(Op::XOR, word, change)
-    }
-}
-
-fn name_of_update(e: &Editor, op: AtomicOp) -> String {
-    match op {
-        AtomicOp::Exchange => "atomic_swap".into(),
-        AtomicOp::Nand => "atomic_nand".into(),
-        AtomicOp::Apply(op) => format!("atomic_{}", e.subtarget.operation_name(op)),
+        expand(e, op::with_field, Type::I32, &[word, part, self.shift])
     }
 }
 
@@ -259,7 +248,7 @@ fn compare(e: &mut Editor, cond: Cond, left: Value, right: Value) -> Value {
 fn fence(e: &mut Editor, is_needed: bool) -> Result<()> {
     if !is_needed {
         e.build(BARRIER, Type::VOID, &[]);
-    } else if e.try_named_effect("fence", Type::VOID, &[]).is_none() {
+    } else if e.try_target_effect(TargetOp::Fence, Type::VOID, &[]).is_none() {
         calls::call_library(e, "__sync_synchronize", Type::VOID, &[])?;
     }
     Ok(())

@@ -5,6 +5,7 @@ use crate::context::calls;
 use crate::context::editor::{Editor, Values};
 use crate::context::expansion::{expand, op};
 use crate::context::parts;
+use crate::context::target_op::TargetOp;
 use patsel_core::plan::Shape;
 use patsel_core::{Cond, Op, Type};
 use patsel_ir::{Intrinsic, Result, Value};
@@ -38,7 +39,7 @@ pub(super) fn lower(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[
         Intrinsic::SinCos => "sincos",
         _ => return Err(e.unsupported(format_args!("the intrinsic {intrinsic:?} with a result"))),
     };
-    if let Some(value) = e.try_named(declared, ty, operands) {
+    if let Some(value) = e.try_target_op(TargetOp::Float(declared), ty, operands) {
         return Ok(value);
     }
     if ty.is_vector() {

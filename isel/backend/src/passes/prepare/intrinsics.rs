@@ -4,6 +4,7 @@ use super::{floats, vectors};
 use crate::boundary::BARRIER;
 use crate::context::calls::Incoming;
 use crate::context::editor::Editor;
+use crate::context::target_op::TargetOp;
 use crate::context::{copies, parts};
 use patsel_core::{Op, Type};
 use patsel_ir::{Access, Align, Intrinsic, Result, Value};
@@ -87,7 +88,7 @@ fn perform(e: &mut Editor, value: Value, intrinsic: Intrinsic, entry: &Incoming)
         Intrinsic::StackRestore => e.set_stack_pointer(operands[0])?,
         Intrinsic::DebugTrap => {
             // LangRef lets a target that has no breakpoint trap instead.
-            e.try_named_effect("debugtrap", Type::VOID, &[])
+            e.try_target_effect(TargetOp::DebugTrap, Type::VOID, &[])
                 .unwrap_or_else(|| e.build(Op::TRAP, Type::VOID, &[]));
         }
         Intrinsic::EmptyAssembly { .. } => _ = e.build(BARRIER, Type::VOID, &[]),

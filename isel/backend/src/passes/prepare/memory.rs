@@ -2,6 +2,7 @@
 
 use crate::context::editor::{Editor, Values, container};
 use crate::context::expansion::{expand_with, op};
+use crate::context::target_op::TargetOp;
 use patsel_core::{Op, Type};
 use patsel_ir::{Access, Align, Result, Value};
 
@@ -55,13 +56,13 @@ fn access_both_words(e: &mut Editor, value: Value, ty: Type) -> Option<()> {
     let result = match *e.operands(value) {
         _ if e.ir.access(value).align < e.natural(e.pointer).align || ty.is_vector() => return None,
         [stored, address] => {
-            e.named("volatile_store", Type::VOID, bits)?;
+            e.target_op(TargetOp::VolatileStore, Type::VOID, bits)?;
             let stored = e.bitcast(stored, bits);
-            e.try_named_effect("volatile_store", Type::VOID, &[stored, address]);
+            e.try_target_effect(TargetOp::VolatileStore, Type::VOID, &[stored, address]);
             None
         }
         ref address => {
-            Some(e.try_named_effect("volatile_load", bits, address).map(|bits| e.bitcast(bits, ty))?)
+            Some(e.try_target_effect(TargetOp::VolatileLoad, bits, address).map(|bits| e.bitcast(bits, ty))?)
         }
     };
     e.supersede(value, result);

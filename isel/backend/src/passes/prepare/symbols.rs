@@ -4,6 +4,7 @@ use crate::RelocationModel;
 use crate::boundary::OPAQUE_COPY;
 use crate::context::calls;
 use crate::context::editor::Editor;
+use crate::context::target_op::TargetOp;
 use crate::target::is_bare;
 use patsel_core::Op;
 use patsel_ir::{Address, Base, Function, Global, Linkage, Result, ThreadLocal, Use, Value};
@@ -37,7 +38,7 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
         e.replace_at_each_use(value, is_data, |e| {
             let base = match model {
                 Some(model) => thread_address(e, symbol, model)?,
-                None if is_foreign => relocated(e, "got_entry", symbol, "position-independent code")?,
+                None if is_foreign => relocated(e, TargetOp::GotEntry, symbol, "position-independent code")?,
                 // No rule may put the offset back into the symbol.
                 None => e.build(OPAQUE_COPY, ty, &[symbol]),
             };
@@ -60,10 +61,10 @@ fn thread_model(global: &Global, is_pic: bool) -> Option<ThreadLocal> {
 fn thread_address(e: &mut Editor, symbol: Value, model: ThreadLocal) -> Result<Value> {
     const WHAT: &str = "a thread-local variable";
     let offset = match model {
-        ThreadLocal::LocalExec => relocated(e, "tls_offset", symbol, WHAT)?,
-        ThreadLocal::InitialExec => relocated(e, "tls_got_offset", symbol, WHAT)?,
+        ThreadLocal::LocalExec => relocated(e, TargetOp::TlsOffset, symbol, WHAT)?,
+        ThreadLocal::InitialExec => relocated(e, TargetOp::TlsGotOffset, symbol, WHAT)?,
         ThreadLocal::GeneralDynamic | ThreadLocal::LocalDynamic => {
-            let index = relocated(e, "tls_index", symbol, WHAT)?;
+            let index = relocated(e, TargetOp::TlsIndex, symbol, WHAT)?;
             return calls::library_value(e, "__tls_get_addr", e.pointer, &[index]);
         }
     };
@@ -74,12 +75,12 @@ fn thread_address(e: &mut Editor, symbol: Value, model: ThreadLocal) -> Result<V
 pub(super) fn thread_pointer(e: &mut Editor) -> Result<Value> {
     match e.subtarget.tuning.thread_pointer {
         Some(register) => Ok(e.read_register(register)),
-        None => {
-            e.try_named("thread_pointer", e.pointer, &[]).ok_or_else(|| e.unsupported("a thread pointer"))
-        }
+        None => e
+            .try_target_op(TargetOp::ThreadPointer, e.pointer, &[])
+            .ok_or_else(|| e.unsupported("a thread pointer")),
     }
 }
 
-fn relocated(e: &mut Editor, operation: &str, symbol: Value, what: &str) -> Result<Value> {
-    e.try_named(operation, e.ir.ty(symbol), &[symbol]).ok_or_else(|| e.unsupported(what))
+fn relocated(e: &mut Editor, operation: TargetOp, symbol: Value, what: &str) -> Result<Value> {
+    e.try_target_op(operation, e.ir.ty(symbol), &[symbol]).ok_or_else(|| e.unsupported(what))
 }

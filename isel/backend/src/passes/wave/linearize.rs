@@ -9,6 +9,7 @@ use super::route::Route;
 use super::variables::{Variable, Variables};
 use crate::context::editor::Editor;
 use crate::context::flow;
+use crate::context::target_op::TargetOp;
 use patsel_core::{Op, Type};
 use patsel_ir::analysis::Flow;
 use patsel_ir::{Block, Result, Value, host};
@@ -158,8 +159,8 @@ impl Linearizer<'_, '_> {
         let masked = match op {
             // Some lane is meant to do it, and the others would do just the same.
             Op::LOAD | Op::STORE if self.divergence.is_uniform(value) => return Ok(()),
-            Op::LOAD => e.subtarget.operation("masked_load"),
-            Op::STORE => e.subtarget.operation("masked_store"),
+            Op::LOAD => e.subtarget.operation(TargetOp::MaskedLoad),
+            Op::STORE => e.subtarget.operation(TargetOp::MaskedStore),
             Op::BR | Op::BR_IF | Op::TRAP | host::UNREACHABLE | crate::boundary::BARRIER => return Ok(()),
             _ if e.ir.has_effect(value) => None,
             _ => return Ok(()),

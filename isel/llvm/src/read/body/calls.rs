@@ -17,7 +17,7 @@ impl Body<'_, '_> {
         self.call(match marker {
             b"tail" => Attributes::TAIL,
             b"musttail" => Attributes::TAIL | Attributes::MUST_TAIL,
-            _ => Attributes::NONE,
+            _ => Attributes::empty(),
         })
     }
 

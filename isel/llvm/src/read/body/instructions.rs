@@ -96,7 +96,7 @@ impl Body<'_, '_> {
             b"br" => self.branch(),
             b"icmp" | b"fcmp" => self.compare(if word == b"icmp" { Op::ICMP } else { Op::FCMP }),
             b"phi" => self.phi(),
-            b"call" => return self.call(Attributes::NONE),
+            b"call" => return self.call(Attributes::empty()),
             b"tail" | b"musttail" | b"notail" => return self.marked_call(word),
             b"select" => {
                 let flags = self.flags();

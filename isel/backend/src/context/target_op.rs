@@ -1,0 +1,54 @@
+//! The operations that a target may declare and select for the back end's own use.
+
+use patsel_ir::AtomicOp;
+
+/// Each is an `Op` record, with its meaning, in `lowerings/` or `wave.pat`. A target has those that it includes.
+#[derive(Clone, Copy)]
+pub(crate) enum TargetOp {
+    GotEntry,
+    TlsOffset,
+    TlsGotOffset,
+    TlsIndex,
+    ThreadPointer,
+    Fence,
+    CompareSwap,
+    AtomicLoad,
+    VolatileLoad,
+    VolatileStore,
+    DebugTrap,
+    MaskedLoad,
+    MaskedStore,
+    LoadArgument,
+    AtomicUpdate(AtomicOp),
+    /// One of LLVM's intrinsics on floats, under the name that it has there, such as `floor`.
+    Float(&'static str),
+}
+
+impl TargetOp {
+    /// Whether the record called `name` is this one.
+    pub fn is_called(self, name: &str) -> bool {
+        let own = match self {
+            TargetOp::GotEntry => "got_entry",
+            TargetOp::TlsOffset => "tls_offset",
+            TargetOp::TlsGotOffset => "tls_got_offset",
+            TargetOp::TlsIndex => "tls_index",
+            TargetOp::ThreadPointer => "thread_pointer",
+            TargetOp::Fence => "fence",
+            TargetOp::CompareSwap => "compare_swap",
+            TargetOp::AtomicLoad => "atomic_load",
+            TargetOp::VolatileLoad => "volatile_load",
+            TargetOp::VolatileStore => "volatile_store",
+            TargetOp::DebugTrap => "debugtrap",
+            TargetOp::MaskedLoad => "masked_load",
+            TargetOp::MaskedStore => "masked_store",
+            TargetOp::LoadArgument => "load_argument",
+            TargetOp::AtomicUpdate(AtomicOp::Exchange) => "atomic_swap",
+            TargetOp::AtomicUpdate(AtomicOp::Nand) => "atomic_nand",
+            TargetOp::AtomicUpdate(AtomicOp::Apply(op)) => {
+                return name.strip_prefix("atomic_").is_some_and(|rest| op.name() == Some(rest));
+            }
+            TargetOp::Float(own) => own,
+        };
+        name == own
+    }
+}
