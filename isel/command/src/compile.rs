@@ -4,7 +4,7 @@ use crate::failure::{Failure, Outcome, tell};
 use crate::files;
 use crate::target_flags::TargetFlags;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use patsel_backend::{Compiler, Error, Pass, Report, Target};
+use patsel_backend::{Compiler, Error, Options, Pass, Report, Target};
 use patsel_ir::Source;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
