@@ -73,6 +73,10 @@ fn rules_that_cannot_be_tried_are_refused() {
         ("def : Combine<(add $x, 1), (value $x)>;", "counterexample"),
         ("let RustGuard = \"f\" in def : Combine<(add $x, 0), (value $x)>;", "cannot be interpreted"),
         ("def same : UnaryOp<[{ a }]>; def : Combine<(add $x, 0), (same $x)>;", "no such operation"),
+        (
+            "include \"dataflow.pat\" def : Combine<(phi (add $x, $z), (add $y, $z)), (add (phi $x, $y), $z)>;",
+            "it has `both` or `phi`",
+        ),
         ("def : Combine<(add $x, 0), $x>;", "is written `(value $x)`"),
     ] {
         let run = with_rules(rules, &["opt"]);

@@ -7,7 +7,7 @@ use patsel_interpreted::Interpreted;
 use patsel_library::Combiner;
 use patsel_meaning::{Fact, Input};
 use patsel_patterns::checks::{self, Options};
-use patsel_patterns::model::{Rule, RuleKind};
+use patsel_patterns::model::{Program, Rule, RuleKind};
 use patsel_rewrite::RuleInfo;
 use patsel_tablegen::Diagnostic;
 use std::path::PathBuf;
@@ -58,7 +58,7 @@ impl TriedRules {
         }
         let mut misfits = checks::run(program, &Options::default())
             .map_err(|errors| Failure::in_rules(&errors, sources))?;
-        misfits.extend(program.rules.values().iter().filter_map(misfit));
+        misfits.extend(program.rules.values().iter().filter_map(|rule| misfit(program, rule)));
         if misfits.has_errors() {
             return Err(Failure::in_rules(&misfits, sources));
         } else if !misfits.is_empty() {
@@ -83,11 +83,19 @@ impl TriedRules {
 }
 
 /// Why a rule cannot be tried on LLVM IR.
-fn misfit(rule: &Rule) -> Option<Diagnostic> {
+fn misfit(program: &Program, rule: &Rule) -> Option<Diagnostic> {
     let mut operations =
         rule.nodes.values().iter().filter_map(|node| Some((node.span, node.kind.as_op()?.op)));
     let foreign = operations.find(|(_, op)| *op >= Op::declared(0));
     let name = &rule.name;
+    if let Some(why) = patsel_patterns::interpreter::obstacle(program, rule) {
+        let message = format!("rule `{name}` cannot be interpreted");
+        let is_included = rule.origin.is_built_in;
+        return Some(rule.origin.locate(
+            if is_included { Diagnostic::warning(message) } else { Diagnostic::error(message) },
+            why,
+        ));
+    }
     match rule.kind {
         _ if rule.origin.is_built_in => None,
         RuleKind::Combine if rule.rust_guard.is_some() => {

@@ -77,18 +77,13 @@ impl Analysis {
         let mut proofs = self.proofs.lock().expect("nothing panics while it is held");
         let start = || {
             let (state, analysis, name) = (Arc::<OnceLock<String>>::default(), self.clone(), name.to_owned());
-            let settings = Settings { filters: vec![name.clone()], built_in: true, ..settings.clone() };
+            let settings = Settings { built_in: true, ..settings.clone() };
             let result = state.clone();
             spawn(move || {
                 let Some(program) = &analysis.program else { return };
-                let report = patsel_prover::prove(program, &settings, |_, _| {});
+                let report = patsel_prover::prove_chosen(program, &settings, |own| own == name, |_, _| {});
                 result.get_or_init(|| match report {
-                    Ok(report) => report
-                        .rules
-                        .iter()
-                        .filter(|rule| rule.name == name)
-                        .map(|rule| rule.outcome.to_string())
-                        .collect(),
+                    Ok(report) => report.rules.iter().map(|rule| rule.outcome.to_string()).collect(),
                     Err(no_solver) => format!("not proved: {no_solver}"),
                 });
             });

@@ -5,7 +5,7 @@ use patsel_tablegen::Diagnostic;
 
 use super::refutation::Firing;
 use super::workbench::{Decided, Undecided, Workbench};
-use crate::interpreter::{Cause, RuleIndex, attempt};
+use crate::interpreter::{Cause, RuleIndex, attempt, obstacle};
 use crate::model::{Example, NodeId, Outcome, Program, Rule};
 use crate::obligations::Subject;
 
@@ -21,6 +21,10 @@ pub fn find(program: &Program) -> Vec<Diagnostic> {
 
 fn failure(program: &Program, index: &RuleIndex, example: &Example) -> Option<Diagnostic> {
     let forms: Vec<&Rule> = program.rules.values().iter().filter(|rule| rule.name == example.rule).collect();
+    if let Some(why) = forms.iter().copied().chain([&example.sides]).find_map(|rule| obstacle(program, rule))
+    {
+        return Some(example.sides.error(format!("rule `{}` cannot have an example", example.rule), why));
+    }
     let condition = example.sides.condition.and(&forms[0].condition);
     let mut subtargets: Vec<FeatureSet> =
         program.subtargets.declared().map(|(_, features)| features).collect();

@@ -14,3 +14,11 @@ pub use graph::{Bound, Build, Context, Graph, Head, NewOperation};
 pub use index::RuleIndex;
 pub use mismatch::{Cause, Mismatch};
 pub use pattern::{Bindings, bindings};
+
+use crate::model::{Program, Rule};
+
+/// Why `rule` cannot be interpreted, if it cannot: only the combiner finds what `both` and `phi` match.
+pub fn obstacle(program: &Program, rule: &Rule) -> Option<&'static str> {
+    let has_construct = rule.nodes.ids().any(|id| rule.construct(program, id).is_some());
+    has_construct.then_some("it has `both` or `phi`")
+}

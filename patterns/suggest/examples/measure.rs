@@ -40,7 +40,8 @@ fn guards(filter: &str) {
         }
         let found = guard::search(&library, &records, &[&bare], |guard| {
             trial.rules = vec![Rule { guards: guard.conditions[0].conjuncts(), ..bare.clone() }].into();
-            let report = patsel_prover::prove(&trial, &settings, |_, _| {}).expect("z3 is installed");
+            let report = patsel_prover::prove_chosen(&trial, &settings, |name| name == rule.name, |_, _| {})
+                .expect("z3 is installed");
             matches!(report.rules[0].outcome, Outcome::Proved)
                 .then(|| (guard.text.clone(), guard.conditions.clone()))
         });

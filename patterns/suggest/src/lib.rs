@@ -162,15 +162,9 @@ impl<'a> Adviser<'a> {
         if changed.is_empty() || changed.iter().any(|rule| checks::refutes(new, rule)) {
             return false;
         }
-        let filters: Vec<String> = changed.iter().map(|rule| rule.name.clone()).collect();
-        let settings = Settings { filters, built_in: false, ..self.settings.clone() };
-        patsel_prover::prove(new, &settings, |_, _| {}).is_ok_and(|report| {
-            changed.iter().all(|rule| {
-                report
-                    .rules
-                    .iter()
-                    .any(|proof| proof.name == rule.name && matches!(proof.outcome, Outcome::Proved))
-            })
-        })
+        let settings = Settings { filters: Vec::new(), built_in: false, ..self.settings.clone() };
+        let is_changed = |name: &str| changed.iter().any(|rule| rule.name == name);
+        patsel_prover::prove_chosen(new, &settings, is_changed, |_, _| {})
+            .is_ok_and(|report| report.rules.iter().all(|proof| matches!(proof.outcome, Outcome::Proved)))
     }
 }

@@ -32,6 +32,9 @@ impl<'a> Case<'a> {
         if self.firings_on(self.subject.clone()).any(|fired| fired.name == name) {
             return self.at_rule(rule, "fires on {}", "");
         }
+        if let Some(why) = patsel_patterns::interpreter::obstacle(self.program, rule) {
+            return self.at_rule(rule, "does not fire on {}, and cannot be replayed to say why", why);
+        }
         if is_engines_work(rule) {
             return self.at_rule(
                 rule,

@@ -5,7 +5,7 @@ use patsel_meaning::Input;
 use super::samples::Sample;
 use super::vocabulary::{Quantity, Use, Vocabulary};
 
-const MAX_ALTERNATIVES: usize = 2;
+const MAX_ALTERNATIVES: usize = 3;
 /// How many unsound conjunctions are extended: those of one condition, and those of two.
 const BEAMS: [usize; 2] = [120, 30];
 /// A word more must let the rule fire this much more often.

@@ -66,7 +66,8 @@ impl Platform<'_> {
         }
         if options.relocation_model == RelocationModel::Pic {
             features = (description.with_feature(features, "pic")).ok_or_else(|| {
-                Fault::Options(format!("{} has no position-independent code", description.name))
+                let how = "its rules would declare `SubtargetFeature<\"pic\">`, and select `symbol` under it";
+                Fault::Options(format!("{} has no position-independent code: {how}", description.name))
             })?;
         }
         if let Some(model) =
