@@ -45,10 +45,32 @@ pub trait CallingConvention: Send + Sync {
         None
     }
 
+    /// How a coordinate follows from what its register holds.
+    fn coordinate_form(&self, _convention: Convention, _coordinate: patsel_ir::Coordinate) -> CoordinateForm {
+        CoordinateForm::Whole
+    }
+
     /// Whether functions can call others.
     fn has_calls(&self) -> bool {
         true
     }
+}
+
+/// How a coordinate follows from what its register holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CoordinateForm {
+    /// It is all of that.
+    Whole,
+    /// It shares the register with others.
+    Bits {
+        /// Its lowest bit.
+        first: u8,
+        /// How many bits it has.
+        count: u8,
+    },
+    /// The register points to the function's arguments, and the coordinate is the next aligned address after them.
+    PastArguments(Align),
 }
 
 /// A value that is passed or returned. Aggregates, and vectors that no register holds, come member by member.

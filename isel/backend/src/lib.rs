@@ -19,11 +19,12 @@ mod options;
 mod pass;
 mod passes;
 mod select;
+mod summary;
 mod target;
 mod trace;
 mod vocabulary;
 
-pub use convention::{Argument, Assigner, CallingConvention};
+pub use convention::{Argument, Assigner, CallingConvention, CoordinateForm};
 pub use driver::{Assembly, Compiled, Compiler, Report};
 #[doc(hidden)]
 pub use driver::{passing, recording};
@@ -31,5 +32,6 @@ pub use frame_expander::FrameExpander;
 pub use options::{Error, FramePointer, Options, unknown};
 pub use pass::Pass;
 pub use select::{Description, Emitter};
+pub use summary::{Field, Summary};
 pub use target::{Architecture, Configuration, FloatAbi, RelocationModel, Syntax, Target, Tuning};
 pub use vocabulary::{Alias, Vocabulary};

@@ -1,5 +1,6 @@
 //! What a target's Rust supplies, beside what the macro makes of its `.pat` files.
 
+use crate::Summary;
 use crate::select::Description;
 use crate::{CallingConvention, Vocabulary};
 use patsel_core::{FeatureSet, Type};
@@ -56,6 +57,16 @@ pub trait Target: Sync {
 
     /// Directives to follow the function whose label is `name`.
     fn function_end(&self, _configuration: &Configuration, _name: &str, _code: &Function) -> String {
+        String::new()
+    }
+
+    /// What [`Target::file_end`] is to say of a function, if anything.
+    fn function_note(&self, _configuration: &Configuration, _function: Summary) -> Option<String> {
+        None
+    }
+
+    /// Directives for the bottom of a file, given the notes of its functions in their order.
+    fn file_end(&self, _configuration: &Configuration, _notes: &[String]) -> String {
         String::new()
     }
 }
@@ -156,6 +167,8 @@ pub struct Tuning {
     pub atomic_bits: Option<u32>,
     /// The address spaces, below 16, that loads and stores reach, if they are not all one memory.
     pub address_spaces: Option<&'static [u8]>,
+    /// Those of them in which one address may be a different place for each lane of a wave.
+    pub per_lane_spaces: &'static [u8],
 }
 
 impl Default for Tuning {
@@ -179,6 +192,7 @@ impl Default for Tuning {
             has_atomics: true,
             atomic_bits: None,
             address_spaces: None,
+            per_lane_spaces: &[],
         }
     }
 }

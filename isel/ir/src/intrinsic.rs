@@ -119,7 +119,7 @@ impl Intrinsic {
     }
 }
 
-/// Where a thread is in a launch, along one of three axes.
+/// What a launch tells a thread: where it is along one of three axes, or where to read more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Coordinate {
@@ -127,4 +127,6 @@ pub enum Coordinate {
     WorkItem(u8),
     /// `llvm.ARCH.workgroup.id.x`: of its group.
     WorkGroup(u8),
+    /// `llvm.ARCH.implicitarg.ptr`: the address of the arguments that a run time adds, such as the size of a group.
+    HiddenArguments,
 }

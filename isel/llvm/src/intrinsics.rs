@@ -68,7 +68,11 @@ pub(crate) const MATH: [&str; 29] = [
 
 /// The coordinate whose name, less `llvm.`, is `stem`.
 pub(crate) fn coordinate(stem: &str) -> Option<Coordinate> {
-    let (kind, axis) = stem.split_once('.')?.1.split_once(".id.")?;
+    let name = stem.split_once('.')?.1;
+    if name == "implicitarg.ptr" {
+        return Some(Coordinate::HiddenArguments);
+    }
+    let (kind, axis) = name.split_once(".id.")?;
     let axis = ["x", "y", "z"].iter().position(|name| *name == axis)? as u8;
     match kind {
         "workitem" => Some(Coordinate::WorkItem(axis)),

@@ -71,6 +71,8 @@ pub struct SlotData {
 pub struct FrameNeeds {
     /// The bytes of its own arguments that come in memory.
     pub incoming: u32,
+    /// Whether it reads those that a run time puts after them.
+    pub hidden_arguments: bool,
     /// The most bytes of stack arguments that a call takes.
     pub outgoing: u32,
     /// The bytes to keep free just below [`Slot::INCOMING`], for variadic arguments that came in registers.

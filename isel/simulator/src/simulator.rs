@@ -244,13 +244,17 @@ impl<'a> Simulator<'a> {
     }
 
     fn add_lane(&mut self, compiled: &Compiled, convention: Convention, thread: &Thread) {
+        let mut words = std::collections::BTreeMap::<PhysReg, u32>::new();
         for (axis, (item, group)) in (0..).zip(thread.item.into_iter().zip(thread.group)) {
             for (coordinate, id) in [(Coordinate::WorkItem(axis), item), (Coordinate::WorkGroup(axis), group)]
             {
-                if let Some(register) = compiled.coordinate(convention, coordinate) {
-                    self.processor.registers.write(register, &id.to_le_bytes());
+                if let Some((register, first)) = compiled.coordinate(convention, coordinate) {
+                    *words.entry(register).or_default() |= id << first;
                 }
             }
+        }
+        for (register, word) in words {
+            self.processor.registers.write(register, &word.to_le_bytes());
         }
         self.processor.add_lane();
     }

@@ -1,14 +1,16 @@
 //! Where the arguments and results of kernels, compute shaders and plain functions go.
 
 use patsel::Type;
-use patsel::backend::{Argument, Assigner, CallingConvention};
-use patsel::ir::{Convention, Coordinate};
+use patsel::backend::{Argument, Assigner, CallingConvention, CoordinateForm};
+use patsel::ir::{Align, Convention, Coordinate};
 use patsel::machine::PhysReg;
 
 use crate::rules::{TABLES, class, reg};
 
 pub const KERNEL: &str = "amdgpu_kernel";
 pub const SHADER: &str = "amdgpu_cs";
+/// The alignment of the hidden arguments, which follow a kernel's own.
+pub const HIDDEN_ALIGN: u32 = 8;
 
 pub struct Abi {
     scalars: &'static [PhysReg],
@@ -54,11 +56,25 @@ impl CallingConvention for Abi {
     }
 
     fn coordinate(&self, convention: Convention, coordinate: Coordinate) -> Option<PhysReg> {
+        let is_kernel = convention == Convention::Named(KERNEL);
         match coordinate {
-            _ if convention != Convention::Named(KERNEL) => None,
-            Coordinate::WorkItem(axis) => Some(self.vectors[usize::from(axis)]),
-            Coordinate::WorkGroup(axis) => Some(self.scalars[2 + usize::from(axis)]),
+            _ if convention == Convention::Named(SHADER) => None,
+            Coordinate::WorkItem(axis) => Some(self.vectors[if is_kernel { axis.into() } else { 31 }]),
+            Coordinate::WorkGroup(axis) => {
+                Some(self.scalars[usize::from(axis) + if is_kernel { 2 } else { 12 }])
+            }
+            Coordinate::HiddenArguments => Some(if is_kernel { reg::SD0 } else { reg::SD8 }),
             _ => None,
+        }
+    }
+
+    fn coordinate_form(&self, convention: Convention, coordinate: Coordinate) -> CoordinateForm {
+        match (convention == Convention::Named(KERNEL), coordinate) {
+            (false, Coordinate::WorkItem(axis)) => CoordinateForm::Bits { first: 10 * axis, count: 10 },
+            (true, Coordinate::HiddenArguments) => {
+                CoordinateForm::PastArguments(Align::covering(HIDDEN_ALIGN.into()))
+            }
+            _ => CoordinateForm::Whole,
         }
     }
 

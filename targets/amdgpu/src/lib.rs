@@ -3,6 +3,7 @@
 mod convention;
 mod descriptor;
 mod frame;
+mod metadata;
 mod vocabulary;
 mod waits;
 
@@ -12,12 +13,13 @@ mod rules {
 
 use patsel::Type;
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, Syntax, Target, Tuning, Vocabulary,
+    Architecture, CallingConvention, Configuration, Description, Summary, Syntax, Target, Tuning, Vocabulary,
 };
 use patsel::ir::{Convention, Signature};
 use patsel::machine::{FrameRules, Function};
 
 use convention::{Abi, KERNEL, SHADER};
+use descriptor::Resources;
 
 /// Graphics Core Next, from Sea Islands to GFX9.
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +65,8 @@ impl Target for AmdGpu {
         const FLAT_GLOBAL_AND_CONSTANT: &[u8] = &[0, 1, 4];
         let mut tuning = Tuning::default();
         tuning.address_spaces = Some(FLAT_GLOBAL_AND_CONSTANT);
+        // A flat address may lie in the window onto private memory.
+        tuning.per_lane_spaces = &[0];
         tuning.has_atomics = false;
         tuning.enough_alignment = 4;
         tuning.jump_table_cases = u32::MAX;
@@ -77,6 +81,14 @@ impl Target for AmdGpu {
     }
 
     fn function_end(&self, configuration: &Configuration, name: &str, code: &Function) -> String {
-        descriptor::of(configuration, name, code).unwrap_or_default()
+        Resources::of(configuration, code).map(|resources| resources.descriptor(name)).unwrap_or_default()
+    }
+
+    fn function_note(&self, configuration: &Configuration, function: Summary) -> Option<String> {
+        Some(metadata::kernel(function, &Resources::of(configuration, function.code)?))
+    }
+
+    fn file_end(&self, configuration: &Configuration, kernels: &[String]) -> String {
+        if kernels.is_empty() { String::new() } else { metadata::note(configuration, kernels) }
     }
 }

@@ -137,18 +137,29 @@ impl<'a> Compiler<'a> {
     pub fn assembly(&self, report: &mut Report) -> Result<Assembly, Error> {
         let printer = Printer::new(self.module(), self.target, &self.names, self.options);
         let mut start = Vec::new();
-        printer.file_start(&self.widest_configuration(), &mut start);
+        let configuration = self.widest_configuration();
+        printer.file_start(&configuration, &mut start);
         let print = |worker: &mut Worker, job: &Job, draft: &mut Draft| {
+            let summary = crate::Summary {
+                code: &draft.code,
+                global: &self.module()[job.id],
+                types: &self.module().types,
+            };
+            let note = self.target.function_note(&job.subtarget.configuration, summary);
             (
                 worker.print(job, draft, &printer),
                 Needs::of(&draft.code.externals, job.subtarget.rules.pointer.width()),
+                note,
             )
         };
-        let (functions, needs): (Assembly, Vec<_>) =
-            self.compile_each(&self.listing(), report, print)?.into_iter().unzip();
+        let (functions, needs, notes): (Assembly, Vec<_>, Vec<_>) =
+            self.compile_each(&self.listing(), report, print)?.into_iter().collect();
         let support = self.support(&needs)?;
         let mut end = Vec::new();
         printer.file_end(&mut end)?;
+        end.extend(
+            self.target.file_end(&configuration, &Vec::from_iter(notes.into_iter().flatten())).bytes(),
+        );
         Ok([start].into_iter().chain(functions).chain(support).chain([end]).collect())
     }
 

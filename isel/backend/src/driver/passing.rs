@@ -71,13 +71,17 @@ impl Compiled<'_> {
         })
     }
 
-    /// The register that tells a thread its place in its launch, if the convention has one.
+    /// The register that tells a thread its place in its launch, if the convention has one, and from which bit.
     pub fn coordinate(
         &self,
         convention: patsel_ir::Convention,
         coordinate: patsel_ir::Coordinate,
-    ) -> Option<PhysReg> {
-        self.subtarget.convention.coordinate(convention, coordinate)
+    ) -> Option<(PhysReg, u8)> {
+        let first = match self.subtarget.convention.coordinate_form(convention, coordinate) {
+            crate::CoordinateForm::Bits { first, .. } => first,
+            _ => 0,
+        };
+        Some((self.subtarget.convention.coordinate(convention, coordinate)?, first))
     }
 
     /// The convention of the run-time library's function `name`.

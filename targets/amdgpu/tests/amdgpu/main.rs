@@ -3,6 +3,8 @@
 mod assembler;
 mod branches;
 mod kernels;
+mod lanes;
+mod launch;
 mod operations;
 mod peer;
 mod refusals;

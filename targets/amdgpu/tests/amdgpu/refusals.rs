@@ -26,7 +26,6 @@ fn what_is_left_is_refused_by_name() {
         ("%old = atomicrmw add ptr %p, i32 1 monotonic", "atomicrmw"),
         ("%x = load atomic i32, ptr %p monotonic, align 4", "atomic_load"),
         ("%x = load float, ptr %p\n%y = fdiv float 1.0, %x\nstore float %y, ptr %p", "fdiv"),
-        ("%i = call i32 @llvm.amdgcn.workitem.id.x()\nstore i32 %i, ptr %p", "outside a kernel"),
         ("call void @llvm.amdgcn.s.barrier()", "llvm.amdgcn.s.barrier"),
         ("%a = alloca i32\nstore ptr %a, ptr %p", "a stack"),
         (&ladder, "waiting in more than"),

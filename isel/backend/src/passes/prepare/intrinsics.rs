@@ -1,13 +1,14 @@
 //! Intrinsics that are no generic operation.
 
 use super::{floats, vectors};
+use crate::CoordinateForm;
 use crate::boundary::BARRIER;
 use crate::context::calls::Incoming;
 use crate::context::editor::Editor;
 use crate::context::target_op::TargetOp;
 use crate::context::{copies, parts};
 use patsel_core::{Op, Type};
-use patsel_ir::{Access, Align, Intrinsic, Result, Value};
+use patsel_ir::{Access, Align, Coordinate, Intrinsic, Result, Value};
 
 /// Builds the code for an intrinsic, and gives its result if it has one.
 pub(super) fn lower(e: &mut Editor, value: Value, entry: &Incoming) -> Result<Option<Value>> {
@@ -51,12 +52,7 @@ pub(super) fn lower(e: &mut Editor, value: Value, entry: &Incoming) -> Result<Op
             e.read_register(register.ok_or_else(|| e.unsupported("llvm.frameaddress"))?)
         }
         Intrinsic::ReturnAddress => return_address(e)?,
-        Intrinsic::Coordinate(coordinate) => {
-            let register = e.subtarget.convention.coordinate(e.header.signature.convention, coordinate);
-            let register =
-                register.ok_or_else(|| e.unsupported("a work-item or work-group id outside a kernel"))?;
-            crate::context::calls::arrival(e, ty, register)
-        }
+        Intrinsic::Coordinate(which) => coordinate(e, which, ty)?,
         Intrinsic::EmptyAssembly { tied } => {
             e.build(BARRIER, Type::VOID, &[]);
             match tied.map(|index| operands[usize::from(index)]) {
@@ -103,4 +99,24 @@ pub(super) fn return_address(e: &mut Editor) -> Result<Value> {
     let register =
         e.subtarget.machine.roles.return_address.ok_or_else(|| e.unsupported("llvm.returnaddress"))?;
     Ok(crate::context::calls::arrival(e, e.pointer, register))
+}
+
+fn coordinate(e: &mut Editor, which: Coordinate, ty: Type) -> Result<Value> {
+    let convention = e.header.signature.convention;
+    let register = e.subtarget.convention.coordinate(convention, which);
+    let register =
+        register.ok_or_else(|| e.unsupported("asking about the launch in this kind of function"))?;
+    let held = crate::context::calls::arrival(e, ty, register);
+    Ok(match e.subtarget.convention.coordinate_form(convention, which) {
+        CoordinateForm::Whole => held,
+        CoordinateForm::Bits { first, count } => {
+            let shifted = e.apply(Op::LSHR, held, first);
+            e.apply(Op::AND, shifted, (1i128 << count) - 1)
+        }
+        CoordinateForm::PastArguments(align) => {
+            e.code.needs.hidden_arguments = true;
+            let offset = align.round_up(e.code.needs.incoming.into());
+            e.apply(Op::ADD, held, offset)
+        }
+    })
 }

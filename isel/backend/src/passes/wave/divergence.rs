@@ -45,7 +45,7 @@ impl Divergence {
         self.uneven_loops.clear();
     }
 
-    /// Starts again, and finds what depends on a per-lane register or on the order of the lanes' effects.
+    /// Starts again, and finds what depends on per-lane registers or memory, or on the order of the lanes' effects.
     /// That is all, as long as lanes never part.
     pub(super) fn follow_data(&mut self, e: &Editor) {
         self.clear();
@@ -54,7 +54,13 @@ impl Divergence {
             let is_per_lane =
                 e.boundary.registers(value).iter().any(|&at| e.subtarget.machine.is_per_lane(at));
             let op = e.ir.op(value);
-            if is_per_lane || op == Op::CALL || op >= Op::declared(0) && e.ir.has_effect(value) {
+            let may_be_private = matches!(op, Op::LOAD | Op::STORE)
+                && e.subtarget.tuning.per_lane_spaces.contains(&e.ir.access(value).space);
+            if is_per_lane
+                || may_be_private
+                || op == Op::CALL
+                || op >= Op::declared(0) && e.ir.has_effect(value)
+            {
                 self.mark(e.ir, value);
             }
         }
