@@ -127,3 +127,17 @@ fn expand_prints_items_within_their_modules() {
         "{code}"
     );
 }
+
+#[test]
+fn a_large_rule_is_checked_and_its_tests_are_not_nested() {
+    fn tree(first: usize, count: usize) -> String {
+        match count / 2 {
+            0 => format!("$x{first}"),
+            half => format!("(sub {}, {})", tree(first, half), tree(first + half, half)),
+        }
+    }
+    let rule = format!("def large : Combine<(i32 (and {}, 0)), (value 0)>;", tree(0, 1024));
+    assert_eq!(on_rules(&["check"], &rule).status, Some(0));
+    let code = on_rules(&["expand"], &rule).output;
+    assert!(code.matches("Op::SUB").count() >= 1023 && !code.contains(&" ".repeat(80)));
+}

@@ -13,6 +13,8 @@ use crate::scope::{Scope, number_name, value_name};
 
 /// How many rules one function tries, at most. rustc's time grows with the square of a function's length.
 const MOST_TRIES: usize = 256;
+/// More tests in a row are not nested, since all that reads Rust recurses into each level.
+const MOST_NESTED: usize = 24;
 
 /// What all the functions for one kind of rule have in common.
 pub struct Family<'a> {
@@ -107,6 +109,18 @@ fn tries(steps: &[Decision]) -> usize {
         Decision::Try { .. } => 1,
     };
     steps.iter().map(of_step).sum()
+}
+
+/// The tests with one outcome that follow each other from `first` on, each with all that is inside it.
+fn chain(first: &Decision) -> impl Iterator<Item = (&Decision, &[Decision])> {
+    fn link(steps: &[Decision]) -> Option<(&Decision, &[Decision])> {
+        match steps {
+            [step @ Decision::If { then, .. }] => Some((step, then)),
+            [step @ Decision::Switch { arms, .. }] if arms.len() == 1 => Some((step, &arms[0].1)),
+            _ => None,
+        }
+    }
+    std::iter::successors(link(std::slice::from_ref(first)), |&(_, inside)| link(inside))
 }
 
 /// Cuts `items` into runs, each of one item or of at most [`MOST_TRIES`] tries.
@@ -204,6 +218,7 @@ impl<'a> Writer<'a> {
             Decision::Switch { on, arms } if arms.len() > 1 || by_operation => {
                 self.switch(*on, arms, by_operation)
             }
+            _ if chain(step).nth(MOST_NESTED).is_some() => self.early_exits(step),
             Decision::Switch { .. } | Decision::If { .. } => self.conjunction(step),
             Decision::BothOrders { of, then } => {
                 let (exchange, then) = (exchange_variable(*of), self.steps(then, false));
@@ -257,25 +272,45 @@ impl<'a> Writer<'a> {
     /// One `if` for a test, and for all the single tests inside it that need no new variable.
     fn conjunction(&mut self, first: &'a Decision) -> TokenStream {
         let (mut tests, mut inside) = (Vec::new(), std::slice::from_ref(first));
-        while let [step] = inside
-            && self.bindings_of(step).iter().all(|binding| self.in_scope.contains(binding))
-        {
-            match step {
-                Decision::If { test, then } => {
-                    tests.push(self.test(test));
-                    inside = then;
-                }
-                Decision::Switch { on, arms } if let [(key, then)] = &arms[..] => {
-                    let (subject, wanted) = (self.subject(*on, *key), self.key(*key));
-                    tests.push(quote!(#subject == #wanted));
-                    tests.extend(self.may_fold(*on, *key));
-                    inside = then;
-                }
-                _ => break,
+        for (step, then) in chain(first) {
+            if !self.bindings_of(step).iter().all(|binding| self.in_scope.contains(binding)) {
+                break;
             }
+            tests.push(self.condition(step));
+            inside = then;
         }
         let then = self.steps(inside, false);
         quote!(if #(#tests)&&* { #then })
+    }
+
+    /// A block that is left as soon as a test of the chain fails.
+    fn early_exits(&mut self, first: &'a Decision) -> TokenStream {
+        let (outer, mut code, mut inside) = (self.in_scope.len(), TokenStream::new(), &[][..]);
+        for (step, then) in chain(first) {
+            for binding in self.bindings_of(step) {
+                self.declare(binding, &mut code);
+            }
+            let condition = self.condition(step);
+            code.extend(quote!(if !(#condition) { break 'tests; }));
+            inside = then;
+        }
+        let then = self.steps(inside, false);
+        self.in_scope.truncate(outer);
+        quote!('tests: { #code #then })
+    }
+
+    /// What a step of a [`chain`] asks.
+    fn condition(&self, step: &Decision) -> TokenStream {
+        match step {
+            Decision::If { test, .. } => self.test(test),
+            Decision::Switch { on, arms } => {
+                let key = arms[0].0;
+                let (subject, wanted) = (self.subject(*on, key), self.key(key));
+                let may_fold = self.may_fold(*on, key).into_iter();
+                quote!(#subject == #wanted #(&& #may_fold)*)
+            }
+            Decision::BothOrders { .. } | Decision::Try { .. } => unreachable!("a chain has only tests"),
+        }
     }
 
     fn bindings_of(&self, step: &Decision) -> Vec<BindingId> {

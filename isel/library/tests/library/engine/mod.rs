@@ -87,3 +87,15 @@ fn extra_rules_come_first() {
     let results = combine(&mut graph, &[sum], WithExtra).unwrap();
     assert_eq!(graph.op(results[0]), Op::SHL);
 }
+
+#[test]
+fn a_rule_with_too_many_tests_to_nest_makes_them_all() {
+    for (depth, is_last_equal, fires) in [(20, true, true), (19, true, false), (20, false, false)] {
+        let (mut graph, x, y) = with_arguments();
+        let innermost = graph.add(Op::SUB, &[x, if is_last_equal { y } else { x }]);
+        let differences = (1..depth).fold(innermost, |inner, _| graph.add(Op::SUB, &[inner, y]));
+        let zero = graph.build_constant(Type::I32, 0);
+        let masked = graph.add(Op::AND, &[differences, zero]);
+        assert_eq!(combine(&mut graph, &[masked], ()).unwrap() == [zero], fires, "{depth} {is_last_equal}");
+    }
+}
