@@ -53,14 +53,15 @@ fn tests(folder: &str, seed: u64) -> String {
     let compiler = format!("{folder}/compiler_{seed}.rs");
     let wren = fs::read_to_string(format!("{WREN}/main.rs")).unwrap();
     let wren = wren.replace("\"src/wren.pat\"", &format!("{selection:?}, include = {WREN:?}"));
-    fs::write(&compiler, wren + "\npub const TARGET: &dyn Target = &Wren;\n").unwrap();
+    let (before, main) = wren.split_once("fn main()").expect("the tutorial has a `main`");
+    let (_, after) = main.split_once('}').expect("it has a body");
+    fs::write(&compiler, format!("{before}pub const TARGET: &dyn Target = &Wren;{after}")).unwrap();
     format!(
         "mod rules_{seed} {{ patsel::rules!({combines:?}); }}
          #[test]
          fn combines_{seed}() {{ patsel_random_rules::combine::<rules_{seed}::Rules>({combines:?}, {seed}); }}
 
          #[path = {compiler:?}]
-         #[expect(dead_code, reason = \"it has the tutorial's `main`\")]
          mod compiler_{seed};
          #[test]
          fn selection_{seed}() {{ patsel_random_rules::compile(compiler_{seed}::TARGET, {seed}); }}
