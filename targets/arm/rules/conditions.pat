@@ -62,6 +62,7 @@ multiclass UsersOf<FlagsClass Flags, Immediate cc, list<Form> made, list<Form> f
   defvar Made = ComplexPattern<made>;
   defvar Any = ComplexPattern<!listconcat(made, found)>;
 
+  let Reach = 0x2000000 in
   def _B : Instruction<(outs), (ins cc:$cc, Flags:$flags, block:$target), "b$cc $target",
                        [{ if passes(cc, flags) { jump(target) } }]>;
   let Constraints = "$rd = $otherwise" in {

@@ -1,7 +1,7 @@
 // Jumps, calls and returns. Conditional branches are in conditions.pat.
 
 class Jump<string asm, dag operands> : Instruction<(outs), operands, asm, [{ jump(target) }]>;
-def B : Jump<"b $target", (ins block:$target)>;
+let Reach = 0x2000000 in def B : Jump<"b $target", (ins block:$target)>;
 def BX : Jump<"bx $target", (ins GPR:$target)>;
 let isCall = true in {
   let Defs = [LR] in {

@@ -7,9 +7,9 @@ use crate::samples::Samples;
 use crate::{llvm, output_of};
 use patsel::FeatureSet;
 use patsel_patterns::model::{
-    Condition, ImmediateId, Instruction, InstructionId, OperandKind, Program, RegisterClass,
+    Condition, ImmediateId, Instruction, InstructionId, Operand, OperandKind, Program, RegisterClass,
 };
-use patsel_simulator::Isa;
+use patsel_simulator::{Bits, Isa};
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
@@ -108,6 +108,8 @@ impl Writer<'_> {
     fn lines(&mut self, id: InstructionId) -> Vec<Line> {
         let instruction = self.isa.instruction(id);
         let packet = self.assembler.packet.as_ref().filter(|_| !instruction.forwarded.is_empty());
+        let variants: Vec<usize> = (0..VARIANTS).filter(|&variant| self.has_value(id, variant)).collect();
+        assert!(!variants.is_empty(), "no variant of {} has a value", instruction.name);
         let mut line = |variant, distance, is_out_of_reach| {
             let operands = self.operands(instruction, variant);
             let mut text = spell(instruction, |place| operands[place].clone());
@@ -117,15 +119,30 @@ impl Writer<'_> {
             let most_bytes = instruction.size + packet.map_or(0, |packet| packet.added_bytes);
             Line { instruction: id, text, most_bytes, distance, is_out_of_reach }
         };
-        let mut lines: Vec<Line> = (0..VARIANTS).map(|variant| line(variant, 0, false)).collect();
+        let mut lines: Vec<Line> = variants.iter().map(|&variant| line(variant, 0, false)).collect();
         if instruction.inputs().iter().any(|input| input.kind == OperandKind::Block) {
             let reach = instruction.reach.map(i64::from);
             for sign in [1, -1] {
-                lines.push(line(0, sign * (reach.unwrap_or(ANY_DISTANCE) - SLACK), false));
-                lines.extend(reach.map(|reach| line(0, sign * (reach + SLACK), true)));
+                lines.push(line(variants[0], sign * (reach.unwrap_or(ANY_DISTANCE) - SLACK), false));
+                lines.extend(reach.map(|reach| line(variants[0], sign * (reach + SLACK), true)));
             }
         }
         lines
+    }
+
+    /// Immediates may limit each other. No rule emits those that leave the meaning without a value.
+    fn has_value(&mut self, id: InstructionId, variant: usize) -> bool {
+        let operands = &self.isa.instruction(id).operands;
+        if operands.iter().filter(|operand| matches!(operand.kind, OperandKind::Immediate(_))).count() < 2 {
+            return true;
+        }
+        let value = |operand: &Operand| {
+            let number =
+                if let OperandKind::Immediate(id) = operand.kind { self.number(id, variant) } else { 1 };
+            Bits::new(i128::from(number).cast_unsigned(), self.isa.size(operand.kind))
+        };
+        let values: Vec<Bits> = operands.iter().map(value).collect();
+        self.isa.meaning(id).map_or(true, |meaning| meaning.run(&values, &mut |_| 0).is_some())
     }
 
     /// Registers are neighbours in their class, as lists need, from its start in one variant to its end in another.
@@ -162,12 +179,12 @@ impl Writer<'_> {
                     let start = members.len().saturating_sub(count) * variant / (VARIANTS - 1);
                     match constants.get(variant / 4 % constants.len().max(1)) {
                         Some(&immediate) if is_free && variant % 2 == 1 => {
-                            self.number(immediate, variant / 2)
+                            self.immediate(immediate, variant / 2)
                         }
                         _ => machine.registers[members[(start + place) % members.len()]].asm_name.clone(),
                     }
                 }
-                OperandKind::Immediate(immediate) => self.number(immediate, variant),
+                OperandKind::Immediate(immediate) => self.immediate(immediate, variant),
                 OperandKind::Symbol => "elsewhere".into(),
                 OperandKind::Block => TARGET.into(),
                 OperandKind::Flags(_) => String::new(),
@@ -176,8 +193,13 @@ impl Writer<'_> {
         texts
     }
 
+    fn immediate(&mut self, id: ImmediateId, variant: usize) -> String {
+        let number = self.number(id, variant);
+        spell_immediate(&self.isa, &self.isa.model.machine.immediates[id], number)
+    }
+
     /// The least in the first variant, and the greatest in the second.
-    fn number(&mut self, id: ImmediateId, variant: usize) -> String {
+    fn number(&mut self, id: ImmediateId, variant: usize) -> i64 {
         let (isa, immediate) = (&self.isa, &self.isa.model.machine.immediates[id]);
         let numbers = self.numbers.entry(id).or_insert_with(|| {
             let ends = [*immediate.range().start() as i64, *immediate.range().end() as i64];
@@ -187,7 +209,7 @@ impl Writer<'_> {
             let extremes = [numbers.iter().min(), numbers.iter().max()];
             extremes.into_iter().flatten().chain(&numbers).copied().collect()
         });
-        spell_immediate(isa, immediate, numbers[variant])
+        numbers[variant]
     }
 }
 
