@@ -6,7 +6,7 @@ use patsel_ir::{Access, Align, Block, Function};
 use patsel_library::{Combiner, Stage};
 use patsel_rewrite::{ExtraRules, Operation};
 
-patsel_macros::rules!("tests/library/dataflow.pat", crate = patsel_rewrite);
+patsel_macros::rules!("tests/library/beyond_trees.pat", crate = patsel_rewrite);
 
 fn combiner() -> Combiner {
     let mut combiner = Combiner::default();
