@@ -2,6 +2,7 @@
 //!
 //! Each rule's left side is built, with constants for which it fires, and rewritten as the combiner would. Rules
 //! are accused only of what such a run shows: a value that is met again while it is still being rewritten.
+//! Where a rule would have joined in had more bits of the leaves been known, the run is made again with those.
 
 use patsel_core::{FeatureSet, Op};
 use patsel_tablegen::Diagnostic;
@@ -17,6 +18,8 @@ const FIRINGS_PER_RULE: usize = 4;
 /// Enough for a constant to come round again at i8, two rules at a time.
 const MAX_STEPS: usize = 600;
 const MAX_DEPTH: usize = 100;
+/// How many rules of a cycle may each need bits to be known that no earlier one did.
+const MAX_ASSUMPTIONS: usize = 2;
 const STEPS_SHOWN: usize = 8;
 const DEPTH_SHOWN: u32 = 5;
 
@@ -37,9 +40,8 @@ impl<'a> Starts<'a> {
     pub fn wanted_of(&self, rule: &Rule) -> usize {
         let is_reached =
             || rule.nodes[rule.root].kind.as_op().is_some_and(|root| self.built.contains(&root.op));
-        let builds = || rule.right().any(|(_, node)| node.kind.as_op().is_some());
         let is_wanted =
-            rule.kind == RuleKind::Combine && builds() && (self.options.covers(rule) || is_reached());
+            rule.kind == RuleKind::Combine && builds(rule) && (self.options.covers(rule) || is_reached());
         if is_wanted { FIRINGS_PER_RULE } else { 0 }
     }
 }
@@ -63,9 +65,9 @@ pub fn find(program: &Program, options: &Options, firings: &[Firing]) -> Vec<Dia
             }
             let mut bench = Workbench::new(program, &index, features, firing.subject.instance.modes.first());
             let Ok(start) = bench.left_side(firing) else { break };
-            let mut run =
-                Run { bench, steps: Vec::new(), open: FxHashMap::default(), finished: FxHashMap::default() };
-            let Some(first) = run.endless_steps(start) else { continue };
+            let (steps, open, finished) = Default::default();
+            let mut run = Run { bench, steps, open, finished };
+            let Some(first) = run.search(start, firings, MAX_ASSUMPTIONS) else { continue };
             let mut rules: Vec<&Rule> = Vec::new();
             for step in &run.steps[first..] {
                 if !rules.iter().any(|known| known.name == step.rule.name) {
@@ -131,6 +133,25 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
+    /// As [`Run::endless_steps`], but it may assume known bits for so many more rules.
+    fn search(&mut self, start: NodeId, firings: &[Firing], assumptions_left: usize) -> Option<usize> {
+        (self.steps, self.open, self.finished, self.bench.others, self.bench.near_misses) =
+            Default::default();
+        let found = self.endless_steps(start);
+        if found.is_some() || assumptions_left == 0 {
+            return found;
+        }
+        let given = self.bench.assumptions();
+        let mut near_misses = std::mem::take(&mut self.bench.near_misses);
+        near_misses.retain(|(rule, _)| builds(rule));
+        near_misses.into_iter().find_map(|(rule, value)| {
+            let own = firings.iter().filter(|firing| std::ptr::eq(firing.subject.rule, rule));
+            let witnesses = own.take(FIRINGS_PER_RULE).map(|firing| &firing.witness);
+            let fires = self.bench.assume_for((rule, value), &given, witnesses).ok()?;
+            fires.then(|| self.search(start, firings, assumptions_left - 1))?
+        })
+    }
+
     /// The first of the steps that go on for ever, if rewriting `start` does.
     fn endless_steps(&mut self, start: NodeId) -> Option<usize> {
         match self.rewrite(start, 0) {
@@ -188,7 +209,12 @@ impl Run<'_> {
         if ty.is_int() && known.zeros | known.ones == ty.mask() {
             return Ok(Some(self.bench.build_constant(known.ones, ty)));
         }
-        let Some(found) = self.bench.first_match(RuleKind::Combine, value)? else { return Ok(None) };
+        let found = self.bench.first_match(RuleKind::Combine, value)?;
+        // A rule that could fire before any other has its own runs.
+        if self.steps.is_empty() {
+            self.bench.near_misses.clear();
+        }
+        let Some(found) = found else { return Ok(None) };
         let to = found.replacement(&mut self.bench).ok_or(Undecided)?;
         self.steps.push(Application { rule: found.rule, from: value, to });
         Ok(Some(to))
@@ -213,9 +239,17 @@ impl Run<'_> {
         let lines: String = steps.iter().take(STEPS_SHOWN).map(line).collect();
         let end = if steps.len() > STEPS_SHOWN { "and so on" } else { "and it starts again" };
         error
-            .note(format!("at {}:{lines}\n  {end}", self.bench.ty(steps[0].from)))
+            .note(format!(
+                "at {}{}:{lines}\n  {end}",
+                self.bench.ty(steps[0].from),
+                self.bench.assumptions_text()
+            ))
             .help("choose one form as the canonical one, and guard or remove the rule that leaves it")
     }
+}
+
+fn builds(rule: &Rule) -> bool {
+    rule.right().any(|(_, node)| node.kind.as_op().is_some())
 }
 
 fn is_constant(kind: &NodeKind) -> bool {

@@ -307,3 +307,22 @@ fn what_never_fires_or_cannot_be_judged_is_reported() {
     ];
     judge("include \"target.pat\"\n", &alone);
 }
+
+#[test]
+fn a_cycle_is_found_where_only_later_rules_ask_for_known_bits() {
+    let cases = [
+        (
+            "def : Combine<(i8 (trunc (i16 (zext i8:$x)))), (trunc (i16 (sext $x)))>;
+             def : Combine<(«i32|i16» (sext i8:$x)), (zext $x)> { let When = [{ sign_bits(x) > 2 && known_zero(x, 64) }]; }",
+            "for ever",
+        ),
+        // The second rule needs a bit to be set, and the third another to be clear.
+        (
+            "def : Combine<(and (add i8:$x, 1), 1), (and (xor $x, 1), 1)>;
+             def : Combine<(xor i8:$x, 1), (sub $x, 1)> { let When = [{ known_ones(x) & 1 == 1 }]; }
+             def : Combine<(and (sub i8:$x, 1), 1), (and (add $x, 1), 1)> { let When = [{ known_zero(x, «1|4») }]; }",
+            "for ever",
+        ),
+    ];
+    judge("", &cases);
+}

@@ -1,5 +1,7 @@
 //! A small piece of program, on which the checks run rules.
 
+mod assumptions;
+
 use patsel_core::{Cond, FeatureSet, Flags, Op, Type};
 use patsel_meaning::{Fact, I256, Input};
 use rustc_hash::FxHashMap;
@@ -8,7 +10,7 @@ use super::refutation::Firing;
 use crate::interpreter::{
     Bound, Build, Cause, Context, Graph, Head, Match, NewOperation, RuleIndex, attempt,
 };
-use crate::model::{ModeId, NodeId, NodeKind, OpNode, Outcome, Program, RuleKind, Table};
+use crate::model::{ModeId, NodeId, NodeKind, OpNode, Outcome, Program, Rule, RuleKind, Table};
 
 /// The outcome depends on something that is not known here, such as a guard written in Rust.
 pub struct Undecided;
@@ -35,6 +37,8 @@ pub struct Workbench<'a> {
     known: FxHashMap<NodeId, Known>,
     /// Values that are in use besides the one being matched.
     pub others: Vec<NodeId>,
+    /// The `Combine` rules that did not fire only for want of known bits, as far as they were tried, and where.
+    pub near_misses: Vec<(&'a Rule, NodeId)>,
 }
 
 impl<'a> Workbench<'a> {
@@ -44,8 +48,8 @@ impl<'a> Workbench<'a> {
         features: FeatureSet,
         mode: ModeId,
     ) -> Workbench<'a> {
-        let (nodes, shared, names, known) = Default::default();
-        Workbench { program, index, features, mode, nodes, shared, names, known, others: Vec::new() }
+        let (nodes, shared, names, known, others, near_misses) = Default::default();
+        Workbench { program, index, features, mode, nodes, shared, names, known, others, near_misses }
     }
 
     pub fn kind(&self, node: NodeId) -> &NodeKind {
@@ -149,32 +153,12 @@ impl<'a> Workbench<'a> {
         let bound =
             built.iter().map(|&node| Some(self.as_cond(node).map_or(Bound::Value(node), Bound::Cond)));
         let found = Match::assumed(self.program, subject.rule, subject.instance, bound.collect());
-        let leaves: Vec<NodeId> =
-            built.iter().copied().filter(|node| self.names.contains_key(node)).collect();
-        self.forget_needless_facts(&found, &leaves)?;
+        // A sample knows nearly every bit of a leaf, which would make a constant of it.
+        self.forget_needless_facts(&[], &mut |bench| match found.test_guards(bench, &mut 0) {
+            Err((_, Cause::Undecided)) => Err(Undecided),
+            outcome => Ok(outcome.is_ok()),
+        })?;
         Ok(built[subject.rule.root.0 as usize])
-    }
-
-    /// A sample knows nearly every bit of a leaf, which would make a constant of it. This keeps what the guards need.
-    fn forget_needless_facts(&mut self, found: &Match<NodeId>, leaves: &[NodeId]) -> Decided<()> {
-        for &leaf in leaves {
-            for bit in (0..self.ty(leaf).width()).map(|bit| 1u128 << bit) {
-                let before = self.known[&leaf];
-                if (before.zeros | before.ones) & bit != 0 {
-                    self.known.insert(
-                        leaf,
-                        Known { zeros: before.zeros & !bit, ones: before.ones & !bit, ..before },
-                    );
-                    match found.test_guards(self, &mut 0) {
-                        Ok(()) => {}
-                        Err((_, Cause::Undecided)) => return Err(Undecided),
-                        Err(_) => drop(self.known.insert(leaf, before)),
-                    }
-                    self.known.retain(|node, _| leaves.contains(node));
-                }
-            }
-        }
-        Ok(())
     }
 
     /// The first rule of `kind` that applies at `root`.
@@ -183,6 +167,11 @@ impl<'a> Workbench<'a> {
             match attempt(self.program, rule, self, root).map_err(|mismatch| mismatch.cause) {
                 Ok(found) if rule.rust_guard.is_none() => return Ok(Some(found)),
                 Ok(_) | Err(Cause::Undecided) => return Err(Undecided),
+                Err(Cause::Guard(inputs))
+                    if kind == RuleKind::Combine && inputs.iter().any(asks_for_bits) =>
+                {
+                    self.near_misses.push((rule, root));
+                }
                 Err(_) => {}
             }
         }
@@ -247,6 +236,10 @@ impl<'a> Workbench<'a> {
             .iter()
             .fold(format!("({name} {})", parts.join(", ")), |text, (_, flag)| format!("({flag} {text})"))
     }
+}
+
+fn asks_for_bits((input, _): &(Input, I256)) -> bool {
+    matches!(input, Input::Fact(Fact::KnownZeros | Fact::KnownOnes | Fact::SignBits, _))
 }
 
 impl Graph for Workbench<'_> {
