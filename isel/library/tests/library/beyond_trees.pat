@@ -9,4 +9,4 @@ def add_to_constants : Combine<(add (one_use (phi imm:$a, imm:$b)), imm:$c), (ph
 def add_of_phis : Combine<(add (phi imm:$a, $x), (phi imm:$b, 0)), (phi [{ a + b }], $x)>;
 def sink_xor : Combine<(phi (one_use (xor $x, $a)), (one_use (xor $x, $b))), (xor $x, (phi $a, $b))>;
 
-def upper_half : Combine<(i16 (trunc (one_use (lshr (one_use (i32 (load $p))), 16)))), (i16 (load (add $p, 2)))>;
+def upper_half : Combine<(i16 (trunc (one_use (lshr (one_use (i32 (load i64:$p))), 16)))), (i16 (load (add $p, 2)))>;
