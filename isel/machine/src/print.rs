@@ -1,6 +1,6 @@
 //! Assembly text.
 
-use crate::machine::{Gap, Phrase, write_padded};
+use crate::machine::{Gap, Phrase};
 use crate::{
     Block, Function, ImmFormat, Inst, InstInfo, JumpTableEntry, Machine, Operand, OperandInfo, Reg, Slot,
     Symbol, Symbols, Traits,
@@ -20,24 +20,8 @@ fn write_label(prefix: &[u8], function: u32, number: u32, out: &mut Vec<u8>) {
     write_number(number, out);
 }
 
-#[inline]
 fn write_number(number: impl Into<i64>, out: &mut Vec<u8>) {
-    let number = number.into();
-    if !(0..10_000).contains(&number) {
-        return write_long_number(number, out);
-    }
-    // Four digits fit in a word, which spares a loop and a copy of unknown length.
-    let hundreds = number as u32 / 100;
-    let pairs = hundreds | (number as u32 - 100 * hundreds) << 16;
-    let tens = (pairs * 103) >> 10 & 0x000f_000f;
-    let digits = tens | (pairs - 10 * tens) << 8;
-    let zeros = (digits | 1 << 24).trailing_zeros() / 8;
-    write_padded(&((digits | 0x3030_3030) >> (8 * zeros)).to_le_bytes(), 4 - zeros as usize, out);
-}
-
-#[inline(never)]
-fn write_long_number(number: i64, out: &mut Vec<u8>) {
-    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    out.extend_from_slice(itoa::Buffer::new().format(number.into()).as_bytes());
 }
 
 #[doc(hidden)]

@@ -22,15 +22,6 @@ pub struct Subtarget {
     /// For each rule, whether it may fire.
     enabled: Vec<bool>,
     homes: Vec<Home>,
-    /// Some of `homes`, each in the [`bucket`] of its type.
-    nearest: [Option<Home>; BUCKETS],
-}
-
-const BUCKETS: usize = 64;
-
-#[inline]
-fn bucket(ty: Type) -> usize {
-    (ty.to_bits().wrapping_mul(0x9e37_79b1) >> (u32::BITS - BUCKETS.ilog2())) as usize
 }
 
 /// How a value lies in registers: `count` of them, lowest first, each holding a `part`.
@@ -74,20 +65,9 @@ impl Subtarget {
         let (place, mode) = target.modes.iter().enumerate().find(|(_, mode)| (mode.holds)(features))?;
         let homes = mode.homes.iter().filter(|home| target.has_class[home.class.index()](features));
         let homes: Vec<Home> = homes.copied().collect();
-        let nearest =
-            std::array::from_fn(|place| homes.iter().find(|home| bucket(home.ty) == place).copied());
         let enabled: Vec<bool> = target.rules.iter().map(is_enabled).collect();
         let plan = Plan::default();
-        Some(Subtarget {
-            target,
-            features,
-            pointer: mode.pointer,
-            plan,
-            mode: place,
-            enabled,
-            homes,
-            nearest,
-        })
+        Some(Subtarget { target, features, pointer: mode.pointer, plan, mode: place, enabled, homes })
     }
 
     /// Whether `rule` may fire.
@@ -100,8 +80,7 @@ impl Subtarget {
     #[doc(hidden)]
     #[inline]
     pub fn home(&self, ty: Type) -> Option<Home> {
-        let first = self.nearest[bucket(ty)]?;
-        if first.ty == ty { Some(first) } else { self.homes.iter().find(|home| home.ty == ty).copied() }
+        self.homes.iter().find(|home| home.ty == ty).copied()
     }
 
     /// How a value of type `ty` lies in registers: whole, as the bits of a soft float, or split in halves.

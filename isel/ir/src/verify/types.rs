@@ -5,9 +5,7 @@ use patsel_core::{Flags, Op, Type};
 
 #[inline]
 pub(super) fn check(function: &Function, value: Value, buffer: &mut Vec<Type>) -> Result<()> {
-    if !is_plainly_well_typed(function, value) {
-        check_operands(function, value, buffer)?;
-    }
+    check_operands(function, value, buffer)?;
     let flags = function.flags(value);
     if !flags.is_empty()
         && let Some((_, flag)) = (flags - allowed_flags(function.op(value), function.ty(value))).iter().next()
@@ -17,28 +15,6 @@ pub(super) fn check(function: &Function, value: Value, buffer: &mut Vec<Type>) -
     Ok(())
 }
 
-/// Settles the commonest instructions without listing their operands' types.
-#[inline]
-fn is_plainly_well_typed(function: &Function, value: Value) -> bool {
-    let (op, ty) = (function.op(value), function.ty(value));
-    let is = |operand, ty| function.ty(operand) == ty;
-    match *function.operands(value) {
-        [] => op == Op::BR,
-        [only] if op == Op::BR_IF => is(only, Type::I1),
-        [address] => matches!(op, Op::LOAD | host::GEP | Op::CALL) && is(address, Type::POINTER),
-        [_, address] if op == Op::STORE => is(address, Type::POINTER),
-        [left, right] if op == Op::ICMP => {
-            let compared = function.ty(left);
-            is(right, compared) && ty == Type::I1 && (compared == Type::POINTER || is_scalar_int(compared))
-        }
-        [left, right] if matches!(op, Op::ADD | Op::SUB | Op::AND | Op::OR | Op::SHL | Op::LSHR) => {
-            ty.is_int() && is(left, ty) && is(right, ty)
-        }
-        [callee, ..] => op == Op::CALL && is(callee, Type::POINTER),
-    }
-}
-
-#[inline(never)]
 fn check_operands(function: &Function, value: Value, types: &mut Vec<Type>) -> Result<()> {
     types.clear();
     types.extend(function.operands(value).iter().map(|&operand| function.ty(operand)));

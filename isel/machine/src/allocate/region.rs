@@ -78,22 +78,10 @@ struct Link {
 /// A rough sum of what each unit could do for a piece.
 struct Offers {
     worth: [f32; 64],
-    /// Not yet added, by a hash of the units: few sets of them are free in block after block.
-    pending: [(u64, f32); 32],
 }
 
 impl Offers {
-    #[inline]
-    fn add(&mut self, units: u64, weight: f32) {
-        let place = (units.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59) as usize;
-        if self.pending[place].0 != units {
-            self.settle(place);
-        }
-        self.pending[place] = (units, self.pending[place].1 + weight);
-    }
-
-    fn settle(&mut self, place: usize) {
-        let (mut units, weight) = std::mem::take(&mut self.pending[place]);
+    fn add(&mut self, mut units: u64, weight: f32) {
         while units != 0 {
             self.worth[units.trailing_zeros() as usize] += weight;
             units &= units - 1;
@@ -291,7 +279,7 @@ impl Assigner<'_> {
             .map_or(0, |part| part.1 & !self.input.reserved.0[word]);
         let plane = self.pieces.occupancy.plane(word);
         let busy = |start, end| plane.add_busy(start, end, !wanted) & wanted;
-        let mut offers = Offers { worth: [0.0; 64], pending: Default::default() };
+        let mut offers = Offers { worth: [0.0; 64] };
         for part in &mut self.pieces.regions.parts {
             part.busy = busy(part.start, part.end);
             let within = |start, end| plane.add_busy(start, end, !part.busy) & part.busy;
@@ -310,7 +298,6 @@ impl Assigner<'_> {
                 offers.add(units, 4.0 * used.weight);
             }
         }
-        (0..offers.pending.len()).for_each(|place| offers.settle(place));
 
         let mut scored: Vec<(f32, PhysReg, u64)> = Vec::with_capacity(class.order.len());
         for &register in &class.order {

@@ -6,7 +6,7 @@ mod transfer;
 mod units;
 
 pub use target::{Frame, FrameRules, JumpTableEntry, Roles, Symbols};
-pub(crate) use texts::{Gap, Phrase, write_padded};
+pub(crate) use texts::{Gap, Phrase};
 pub(crate) use units::{Footprint, Units};
 
 use crate::{ClassId, CopyRule, InstInfo, Opcode, OperandInfo, PhysReg, SlotRule, Tables, Traits};

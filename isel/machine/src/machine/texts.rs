@@ -32,14 +32,6 @@ pub(crate) struct Texts {
     instructions: Lists<Phrase>,
 }
 
-/// Appends the first `length` bytes of `padded`.
-#[inline]
-pub(crate) fn write_padded<const N: usize>(padded: &[u8; N], length: usize, out: &mut Vec<u8>) {
-    let end = out.len() + length;
-    out.extend_from_slice(padded);
-    out.truncate(end);
-}
-
 impl Text {
     fn new(whole: &'static str) -> Text {
         Text { padded: std::array::from_fn(|place| whole.as_bytes().get(place).copied().unwrap_or(0)), whole }
@@ -48,7 +40,11 @@ impl Text {
     #[inline(always)]
     pub fn write(&self, out: &mut Vec<u8>) {
         match self.whole.len() {
-            length @ ..=PADDED => write_padded(&self.padded, length, out),
+            length @ ..=PADDED => {
+                let end = out.len() + length;
+                out.extend_from_slice(&self.padded);
+                out.truncate(end);
+            }
             _ => out.extend_from_slice(self.whole.as_bytes()),
         }
     }

@@ -3,7 +3,6 @@
 //! Users go before their operands, so that a rule sees the operands as the source had them, and so that
 //! what a rule makes dead is never lowered.
 
-mod known;
 mod masks;
 mod structure;
 
@@ -12,9 +11,8 @@ use crate::context::calls;
 use crate::context::editor::Editor;
 use crate::select::look_through;
 use crate::trace::{Tracer, Trial};
-use known::KnownLegal;
 use patsel_core::Op;
-use patsel_ir::{Result, Value};
+use patsel_ir::{Result, Value, host};
 use patsel_select::Action;
 
 #[derive(Default)]
@@ -24,14 +22,12 @@ pub(crate) struct Legalizer {
     spared: Vec<Value>,
     dead: Vec<Value>,
     last_phi: Option<Value>,
-    known: KnownLegal,
 }
 
 impl Legalizer {
     pub fn run(&mut self, e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
         self.spared.clear();
         self.last_phi = None;
-        self.known.turn_to(e.subtarget);
         self.revisit(e, 0, tracer)
     }
 
@@ -40,7 +36,7 @@ impl Legalizer {
         self.pending.clear();
         if first == 0 {
             for block in e.ir.blocks() {
-                self.pending.extend(e.ir.instructions(block).filter(|&value| !self.known.is_legal(e, value)));
+                self.pending.extend(e.ir.instructions(block).filter(|&value| !is_plainly_legal(e, value)));
             }
         } else {
             self.pending.extend(e.values_since(first));
@@ -66,7 +62,7 @@ impl Legalizer {
             self.erase(e, value);
             return Ok(true);
         }
-        if self.known.is_legal(e, value) {
+        if is_plainly_legal(e, value) {
             return Ok(false);
         }
         e.cursor = value;
@@ -141,6 +137,21 @@ impl Legalizer {
                 self.dead.extend_from_slice(e.ir.operands(value));
                 e.ir.remove(value);
             }
+        }
+    }
+}
+
+/// Whether an instruction can stay as it is, whatever its operands are.
+fn is_plainly_legal(e: &Editor, value: Value) -> bool {
+    let shape = e.shape(value);
+    match shape.op {
+        host::PHI | Op::FREEZE => e.subtarget.holds(shape.result),
+        Op::BR | Op::BR_INDIRECT | Op::CALL | Op::TAIL_CALL | Op::RET => true,
+        Op::LOW_HALF | Op::HIGH_HALF | Op::BITCAST => false,
+        op if op >= Op::OPAQUE && op < Op::declared(0) => true,
+        _ => {
+            let entry = e.subtarget.rules.plan.of(shape);
+            entry.action == Action::Select && entry.shortcuts.is_empty()
         }
     }
 }
