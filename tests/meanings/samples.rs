@@ -1,13 +1,14 @@
 //! Operands: mostly at some edge, otherwise random, and the same on every run.
 
+use fastrand::Rng;
 use patsel::Type;
-use patsel_simulator::{Bits, Noise};
+use patsel_simulator::Bits;
 
 /// How many of the plainest edges each type has.
 const CORNERS: usize = 6;
 
 pub struct Samples {
-    noise: Noise,
+    noise: Rng,
     cases: usize,
     /// The corners that this case's next scalars are at, last first.
     corners: Vec<usize>,
@@ -36,7 +37,8 @@ fn corners(is_float: bool, width: u32) -> [u128; CORNERS] {
 impl Samples {
     /// What is drawn for one name does not depend on what was drawn for others.
     pub fn for_name(name: &str) -> Samples {
-        let noise = Noise(name.bytes().fold(0, |seed, byte| Noise(seed ^ u64::from(byte)).word()));
+        let noise =
+            Rng::with_seed(name.bytes().fold(0, |seed, byte| Rng::with_seed(seed ^ u64::from(byte)).u64(..)));
         Samples { noise, cases: 0, corners: Vec::new() }
     }
 
@@ -58,7 +60,7 @@ impl Samples {
     }
 
     pub fn below(&mut self, count: usize) -> usize {
-        (self.noise.word() % count as u64) as usize
+        (self.noise.u64(..) % count as u64) as usize
     }
 
     pub fn one_in(&mut self, count: usize) -> bool {
@@ -70,7 +72,7 @@ impl Samples {
     }
 
     fn random(&mut self) -> u128 {
-        u128::from(self.noise.word()) << 64 | u128::from(self.noise.word())
+        u128::from(self.noise.u64(..)) << 64 | u128::from(self.noise.u64(..))
     }
 
     /// Only the low `width` bits matter.

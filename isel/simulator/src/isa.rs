@@ -1,6 +1,7 @@
 //! A subtarget's instructions: how their operands are read, and what they mean.
 
-use crate::{Binding, Bits, Error, Meaning, Noise, Registers, Result};
+use crate::{Binding, Bits, Error, Meaning, Registers, Result};
+use fastrand::Rng;
 use patsel_backend::Description;
 use patsel_core::{FeatureSet, Type};
 use patsel_machine::{Opcode, Operand, PhysReg, Reg};
@@ -74,7 +75,7 @@ impl<'a> Isa<'a> {
     }
 
     /// A new set of registers, full of noise.
-    pub fn registers(&self, noise: Noise) -> Registers {
+    pub fn registers(&self, noise: Rng) -> Registers {
         Registers::new(&self.model.machine, self.features, self.mode, noise)
     }
 

@@ -16,7 +16,7 @@ mod registers;
 mod simulator;
 mod wave;
 
-pub use bits::{Bits, Noise};
+pub use bits::Bits;
 pub use isa::{Isa, LinkedInst, load, open};
 pub use meaning::{Binding, Effects, Meaning};
 pub use memory::{Contents, Memory};

@@ -1,6 +1,7 @@
 //! Memory: named regions, with nothing between them.
 
-use crate::{Bits, Error, Noise, Result};
+use crate::{Bits, Error, Result};
+use fastrand::Rng;
 use std::ops::Range;
 
 /// The addresses that a program may use.
@@ -17,7 +18,7 @@ pub enum Contents {
     Variable,
     /// Zeros, which only the loader may change.
     Constant,
-    /// Noise from this seed.
+    /// Random bytes from this seed.
     Unknown(u64),
     /// Nothing: it has addresses, but no bytes.
     Missing,
@@ -34,7 +35,7 @@ struct Region {
 impl Region {
     fn at_first(&self, offset: usize) -> u8 {
         match self.contents {
-            Contents::Unknown(seed) => Noise(seed ^ offset as u64).word() as u8,
+            Contents::Unknown(seed) => Rng::with_seed(seed ^ offset as u64).u64(..) as u8,
             _ => 0,
         }
     }

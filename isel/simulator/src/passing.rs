@@ -1,6 +1,7 @@
 //! Moves values in and out of the places that a calling convention gives them.
 
-use crate::{Bits, Error, Noise, Processor, Result};
+use crate::{Bits, Error, Processor, Result};
+use fastrand::Rng;
 use patsel_backend::passing::{Location, Passed, Place};
 use patsel_core::Type;
 use patsel_ir::Extension;
@@ -10,7 +11,7 @@ use patsel_patterns::model;
 /// The places of one call.
 pub(crate) struct Places<'p, 'a> {
     pub processor: &'p mut Processor<'a>,
-    pub noise: &'p mut Noise,
+    pub noise: &'p mut Rng,
     /// The address that places on the stack are relative to.
     pub stack: u64,
 }

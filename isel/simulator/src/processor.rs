@@ -2,7 +2,8 @@
 
 use crate::isa::Place;
 use crate::registers::physical;
-use crate::{Bits, Effects, Error, Isa, LinkedInst, Memory, Noise, Registers, Result};
+use crate::{Bits, Effects, Error, Isa, LinkedInst, Memory, Registers, Result};
+use fastrand::Rng;
 use smallvec::SmallVec;
 
 /// A machine that issues instructions, and leaves it to its user to choose the next.
@@ -28,7 +29,7 @@ pub struct Jump {
 
 impl<'a> Processor<'a> {
     /// One whose registers are full of noise.
-    pub fn new(isa: Isa<'a>, memory: Memory, noise: Noise) -> Processor<'a> {
+    pub fn new(isa: Isa<'a>, memory: Memory, noise: Rng) -> Processor<'a> {
         Processor { registers: isa.registers(noise), isa, memory, lanes: Vec::new() }
     }
 

@@ -1,6 +1,7 @@
 //! One set of registers and flags.
 
-use crate::{Bits, Noise};
+use crate::Bits;
+use fastrand::Rng;
 use patsel_core::FeatureSet;
 use patsel_machine::PhysReg;
 use patsel_patterns::model::{FlagsId, Id, Machine, ModeId, RegisterId, Table};
@@ -12,7 +13,7 @@ pub struct Registers {
     places: Vec<(Storage, usize)>,
     bytes: Vec<u8>,
     flags: Table<FlagsId, Bits>,
-    noise: Noise,
+    noise: Rng,
 }
 
 #[derive(Clone, Copy)]
@@ -30,7 +31,7 @@ pub fn physical(register: RegisterId) -> PhysReg {
 
 impl Registers {
     /// Each register is as large as the largest class that has it on the subtarget.
-    pub(crate) fn new(machine: &Machine, features: FeatureSet, mode: ModeId, noise: Noise) -> Registers {
+    pub(crate) fn new(machine: &Machine, features: FeatureSet, mode: ModeId, noise: Rng) -> Registers {
         let mut sizes = vec![0; machine.registers.len()];
         for class in machine.classes.values().iter().filter(|class| class.condition.holds(features)) {
             let size = class.types[mode].first().map_or(0, |(ty, _)| ty.size().div_ceil(8) as usize);

@@ -3,7 +3,8 @@
 use crate::library::Routine;
 use crate::link::{Image, link};
 use crate::passing::{Places, size_of};
-use crate::{Bits, Contents, Error, Isa, Jump, Noise, Processor, Result};
+use crate::{Bits, Contents, Error, Isa, Jump, Processor, Result};
+use fastrand::Rng;
 use patsel_backend::Compiled;
 use patsel_backend::passing::Passed;
 use patsel_core::FeatureSet;
@@ -53,7 +54,7 @@ pub struct Simulator<'a> {
     contracts: Vec<Rc<Contract>>,
     calls: Vec<Call>,
     stack_top: u64,
-    noise: Noise,
+    noise: Rng,
     steps: u64,
     max_steps: u64,
 }
@@ -118,9 +119,9 @@ impl<'a> Simulator<'a> {
 
         // High up, so that an address which is cut short, or taken as signed, goes wrong.
         let stack_top = 0xff << (isa.pointer.width().min(47) - 8);
-        let mut noise = Noise(seed);
-        memory.map("the stack", stack_top - STACK_SIZE..stack_top, Contents::Unknown(noise.word()));
-        let processor = Processor::new(isa, memory, Noise(noise.word()));
+        let mut noise = Rng::with_seed(seed);
+        memory.map("the stack", stack_top - STACK_SIZE..stack_top, Contents::Unknown(noise.u64(..)));
+        let processor = Processor::new(isa, memory, Rng::with_seed(noise.u64(..)));
         let (routines, calls, steps) = Default::default();
         Ok(Simulator {
             module,

@@ -39,12 +39,11 @@ impl Term {
     }
 }
 
-struct Random(u64);
+struct Random(fastrand::Rng);
 
 impl Random {
     fn below(&mut self, count: u64) -> u64 {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) % count
+        self.0.u64(..count)
     }
 
     fn term(&mut self, depth: u32, is_root: bool) -> Term {
@@ -159,7 +158,7 @@ fn size(steps: &[Decision]) -> usize {
 
 #[test]
 fn a_tree_tries_exactly_the_rules_that_match_in_their_order() {
-    let mut random = Random(1);
+    let mut random = Random(fastrand::Rng::with_seed(1));
     let patterns: Vec<Term> = (0..120).map(|round| random.term(1 + round % 3, true)).collect();
     let (program, matcher) = build(patterns.iter().map(Term::text));
     let mut matches = 0;

@@ -1,10 +1,11 @@
 //! A straight program over a table, simulated as it is written. The stack pointer walks along the table.
 
 use crate::samples::Samples;
+use fastrand::Rng;
 use patsel_machine::{
     Block, ClassId, Code, Function, Machine, Operand, PhysReg, SlotRule, Symbol, Symbols, write_block_label,
 };
-use patsel_simulator::{Bits, Contents, Isa, Memory, Noise, Processor};
+use patsel_simulator::{Bits, Contents, Isa, Memory, Processor};
 use std::fmt::Write;
 
 /// The table's address.
@@ -44,7 +45,7 @@ impl<'a> Script<'a> {
     pub fn new(isa: Isa<'a>, machine: &'a Machine) -> Script<'a> {
         let mut memory = Memory::default();
         memory.map("the table", TABLE..TABLE + LARGEST_TABLE, Contents::Variable);
-        let mut processor = Processor::new(isa, memory, Noise(0));
+        let mut processor = Processor::new(isa, memory, Rng::with_seed(0));
         let stack_pointer = machine.roles.stack_pointer.expect("the target has a stack pointer");
         processor.registers.write(stack_pointer, &TABLE.to_le_bytes());
         let (text, table, labels, landings) = Default::default();

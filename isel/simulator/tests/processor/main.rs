@@ -1,9 +1,10 @@
 //! What instructions do, on a machine that has more kinds of state than any one target.
 
+use fastrand::Rng;
 use patsel_core::FeatureSet;
 use patsel_machine::{Block, Opcode, Operand, PhysReg};
 use patsel_patterns::model::Program;
-use patsel_simulator::{Contents, Isa, Jump, Memory, Noise, Processor, Result};
+use patsel_simulator::{Contents, Isa, Jump, Memory, Processor, Result};
 use patsel_tablegen::Sources;
 use std::sync::LazyLock;
 
@@ -27,7 +28,8 @@ impl Toy {
     fn with(r0: u32, r1: u32) -> Toy {
         let mut memory = Memory::default();
         memory.map("the data", DATA..DATA + 256, Contents::Variable);
-        let mut processor = Processor::new(Isa::new(&TOY, FeatureSet::EMPTY).unwrap(), memory, Noise(0));
+        let mut processor =
+            Processor::new(Isa::new(&TOY, FeatureSet::EMPTY).unwrap(), memory, Rng::with_seed(0));
         processor.registers.write(register("R0"), &r0.to_le_bytes());
         processor.registers.write(register("R1"), &r1.to_le_bytes());
         Toy(processor)

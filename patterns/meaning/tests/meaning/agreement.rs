@@ -52,7 +52,7 @@ fn run<const N: usize>(
 
 #[test]
 fn terms_agree_with_direct_evaluation() {
-    let (mut random, mut compared) = (Random(1), 0);
+    let (mut random, mut compared) = (Random(fastrand::Rng::with_seed(1)), 0);
     for round in 0..6000 {
         let (text, widths) = (random.int(1 + round % 4), random.widths());
         let (low, width) = (random.pick(&[0, 0, 0, 1, 7, 64]), random.pick(&[1, 8, 32, 64, 128, 190]));
@@ -140,7 +140,7 @@ fn random_terms(random: &mut Random) -> (Terms, Sample, Vec<[Term; 2]>) {
 
 #[test]
 fn simplifying_keeps_values() {
-    let mut random = Random(2);
+    let mut random = Random(fastrand::Rng::with_seed(2));
     for _ in 0..2000 {
         let (terms, sample, pool) = random_terms(&mut random);
         let roots: [Term; 23] = std::array::from_fn(|index| pool[index][0]);
@@ -165,7 +165,7 @@ fn query(terms: &mut Terms, variables: [Term; 3], values: [u128; 3], pairs: &[[T
 #[test]
 #[ignore = "needs z3"]
 fn the_solver_agrees_with_terms() {
-    let (mut random, mut queries) = (Random(3), Vec::new());
+    let (mut random, mut queries) = (Random(fastrand::Rng::with_seed(3)), Vec::new());
     for _ in 0..150 {
         let (mut terms, sample, pool) = random_terms(&mut random);
         queries.push(query(&mut terms, [pool[0][0], pool[1][0], pool[2][0]], sample.values, &pool));

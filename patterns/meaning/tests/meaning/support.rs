@@ -63,12 +63,11 @@ impl Sample {
     }
 }
 
-pub struct Random(pub u64);
+pub struct Random(pub fastrand::Rng);
 
 impl Random {
     pub fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 ^ self.0 >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93).rotate_left(32)
+        self.0.u64(..)
     }
 
     pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {

@@ -2,7 +2,7 @@
 
 use crate::kernels::assert_loads_are_awaited;
 use crate::{PROCESSORS, compile, with_gpu};
-use patsel_simulator::Noise;
+use fastrand::Rng;
 use std::fmt::Write;
 
 /// Values are numbered: these three arguments, and then [`PER_BLOCK`] for each block.
@@ -41,8 +41,8 @@ fn name(value: usize) -> String {
 
 impl Graph {
     pub fn new(seed: u64) -> Graph {
-        let mut noise = Noise(seed);
-        let mut below = |bound: usize| noise.word() as usize % bound;
+        let mut noise = Rng::with_seed(seed);
+        let mut below = |bound: usize| noise.u64(..) as usize % bound;
         let count = 3 + below(10);
         let mut blocks = vec![Block::default(); count];
         let mut dominators: Vec<Vec<usize>> = Vec::new();

@@ -1,7 +1,7 @@
 //! Single operations on edge and random operands, in the vector unit and in the scalar unit.
 
 use crate::{PROCESSORS, with_gpu};
-use patsel_simulator::Noise;
+use fastrand::Rng;
 
 /// Its operands `%a` and `%b` have the type `from`, and its result `%r` the type `to`.
 pub struct Case {
@@ -197,9 +197,9 @@ impl Case {
 
     /// Checks what `run` gives for a wave with these operands in each lane.
     pub fn check(&self, is_uniform: bool, mut run: impl FnMut(&[Vec<u64>]) -> Vec<u64>) {
-        let (mut noise, size) = (Noise(self.body.len() as u64), self.sizes()[0]);
+        let (mut noise, size) = (Rng::with_seed(self.body.len() as u64), self.sizes()[0]);
         let mut operand = || {
-            let (choice, random) = (noise.word(), noise.word() >> (64 - size));
+            let (choice, random) = (noise.u64(..), noise.u64(..) >> (64 - size));
             let whole =
                 (random >> (choice % u64::from(size))) as f64 * if choice % 3 == 0 { -0.75 } else { 1.0 };
             match (choice >> 8) % 8 {

@@ -3,11 +3,12 @@
 
 use crate::operations::{Case, cases, module};
 use crate::{MODEL, PROCESSORS, TRIPLE, llvm};
+use fastrand::Rng;
 use patsel::backend::Target;
 use patsel::machine::{Opcode, Operand, PhysReg};
 use patsel_amdgpu::AmdGpu;
 use patsel_patterns::model::{AsmPiece, Instruction, OperandKind, Sharing};
-use patsel_simulator::{Contents, Isa, LinkedInst, Memory, Noise, Processor, physical};
+use patsel_simulator::{Contents, Isa, LinkedInst, Memory, Processor, physical};
 use std::collections::BTreeSet;
 
 fn register(name: &str) -> Option<PhysReg> {
@@ -76,7 +77,7 @@ fn function(isa: &Isa, assembly: &str, name: &str) -> Option<Vec<LinkedInst>> {
 
 fn processor(cpu: &str) -> Processor<'static> {
     let isa = Isa::new(&MODEL, AmdGpu.description().processor(cpu).unwrap().features).unwrap();
-    Processor::new(isa, Memory::default(), Noise(7))
+    Processor::new(isa, Memory::default(), Rng::with_seed(7))
 }
 
 fn llc(cpu: &str, text: &str) -> String {
