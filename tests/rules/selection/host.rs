@@ -19,6 +19,10 @@ impl Client {
         let mut function = Function::default();
         BodyReader::new(&file).read(file.module.bodies().next().unwrap(), &mut function).unwrap();
         function.retype_pointers_as_integers();
+        for alloca in function.instructions_of([host::ALLOCA]) {
+            let slot = function.add_frame_slot(Type::I32, function.slot(alloca));
+            function.replace(alloca, slot);
+        }
         Client { function, trace: Vec::new() }
     }
 }

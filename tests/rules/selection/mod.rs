@@ -144,10 +144,10 @@ fn pseudos_expand_by_subtarget_and_by_hook() {
 
 #[test]
 fn what_no_rule_takes_is_lowered_on_the_spot_or_refused() {
-    check(PLAIN, "%r = or disjoint i32 %x, %y", "ADD v4 x y; copy v5 v4 => v5");
+    check(PLAIN, "%r = or disjoint i32 %x, %y", "ADD v4 x y => v4");
     // The second lowering is of what the first one built.
     let expected = "copy v4 zero; LOW v5 65535; HIGH v6 65535; OR v7 v6 v5; XOR v8 v4 v7; ADD v9 x v8; LOW v10 1; \
-                    ADD v11 v9 v10; copy v12 v11; copy v13 v12 => v13";
+                    ADD v11 v9 v10 => v11";
     check(PLAIN, "%r = call i32 @llvm.usub.sat.i32(i32 %x, i32 0)", expected);
     assert_eq!(select_with(PLAIN, "", "%r = or i32 %x, %y").unwrap_err(), "no rule of toy selects or of i32");
     assert!(select_with(PLAIN, "or_as_sum", "%r = or disjoint i32 %x, %y").is_err());

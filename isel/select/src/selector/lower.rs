@@ -1,12 +1,13 @@
 //! Applies `Lower` rules on the spot, to what no `Pat` takes.
 
+use super::operands::is_looked_through;
 use super::{Host, Selector};
 use crate::plan::Action;
 use patsel_code::Sink;
 use patsel_rewrite::Ir;
 
 impl<H: Host<I, S>, I: Ir, S: Sink> Selector<'_, H, I, S> {
-    /// Builds what stands for the root just before it, and gives the root's registers that value.
+    /// Builds what stands for the root just before it, and has that define the root's registers.
     ///
     /// The root's users are all selected, so the IR itself need not change. What was built is selected next.
     pub(super) fn lower_root(&mut self) -> Option<I::Value> {
@@ -17,7 +18,12 @@ impl<H: Host<I, S>, I: Ir, S: Sink> Selector<'_, H, I, S> {
         let (rule, replacement) =
             lowerings.find_map(|(rule, instance)| Some((rule, (self.lower)(self, root, rule, instance)?)))?;
         self.fires(rule, root);
-        if self.is_read(root) {
+        if self.is_read(root)
+            && !self.is_read(replacement)
+            && !is_looked_through(self.host.ir().op(replacement))
+        {
+            self.set_place(replacement, self.place(root));
+        } else if self.is_read(root) {
             let count = self.count(self.host.ir().ty(root));
             let parts: Vec<_> = (0..count).map(|part| self.read_part(replacement, part)).collect();
             self.finish_parts(&parts);

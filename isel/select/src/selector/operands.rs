@@ -10,6 +10,15 @@ use patsel_rewrite::Ir;
 /// How deeply the rule for a constant may ask for further constants.
 const MAX_DEPTH: u32 = 24;
 
+/// Whether a value of `op` may have no registers of its own.
+#[inline]
+pub(super) fn is_looked_through(op: Op) -> bool {
+    matches!(
+        op,
+        Op::CONSTANT | Op::SYMBOL | Op::FRAME_SLOT | Op::PAIR | Op::LOW_HALF | Op::HIGH_HALF | Op::BITCAST
+    )
+}
+
 impl<H: Host<I, S>, I: Ir, S: Sink> Selector<'_, H, I, S> {
     /// Whether anything selected so far reads `value`. All its users are selected before it is.
     #[inline]
@@ -71,16 +80,10 @@ impl<H: Host<I, S>, I: Ir, S: Sink> Selector<'_, H, I, S> {
     /// One of the registers of `value`. What only regroups the registers of other values is looked through.
     #[inline]
     pub(super) fn read_part(&mut self, value: I::Value, index: u32) -> Operand {
-        match self.host.ir().op(value) {
-            Op::CONSTANT
-            | Op::SYMBOL
-            | Op::FRAME_SLOT
-            | Op::PAIR
-            | Op::LOW_HALF
-            | Op::HIGH_HALF
-            | Op::BITCAST => self.read_through(value, index),
-            _ => Operand::Use(Reg::virtual_at(self.result(value).index() + index as usize)),
+        if is_looked_through(self.host.ir().op(value)) {
+            return self.read_through(value, index);
         }
+        Operand::Use(Reg::virtual_at(self.result(value).index() + index as usize))
     }
 
     #[inline(never)]
