@@ -8,4 +8,7 @@ for target in targets/*; do
   root=$target/rules/${target#targets/}
   files+=("$root.pat" "$root.lock")
 done
+for rules in isel/library/rules/*.pat; do
+  files+=("$rules" "${rules%.pat}.lock")
+done
 cargo run --profile test -p patsel-prover --example relock -- target/tmp/proofs "${files[@]}"
