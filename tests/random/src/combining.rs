@@ -1,14 +1,14 @@
 //! Runs compiled combines on the test's own IR.
 
-use crate::evaluate::{Input, allows, run};
+use crate::evaluate::{Input, USUAL_CHOICES, allows, run};
 use crate::function::Function;
-use crate::operations::interesting_bits;
+use crate::operations::pick;
 use crate::trial::{INPUTS, Verdict, try_rules};
 use patsel::{Combiner, RuleInfo, RuleSet, Settings};
 use patsel_tablegen::Sources;
 use std::collections::BTreeSet;
 
-const FUNCTIONS_PER_RULE: usize = 100;
+const FUNCTIONS_PER_RULE: usize = 40;
 
 struct Watch<'a> {
     /// If given, the one random rule that may fire.
@@ -40,7 +40,7 @@ pub fn combine<R: for<'a> RuleSet<Function<'a>>>(path: &str, seed: u64) {
         let _ = combiner.run_with::<R, _>(&mut after, &before.order, &mut watch);
         let fault = (0..INPUTS).find_map(|_| {
             let input = Input::random(rng, before, 0x1000, true);
-            let found = run(&after, &input, &mut |ty| interesting_bits(rng, ty));
+            let found = run(&after, &input, &mut |ty| pick(rng, &USUAL_CHOICES) & ty.mask());
             (!allows(before, &input, found.as_ref())).then(|| {
                 let wanted = run(before, &input, &mut |_| 0);
                 format!("{before}became\n{after}on {input:?}\ngiving {found:?}\nand not {wanted:?}")

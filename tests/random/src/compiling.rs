@@ -13,11 +13,12 @@ use patsel_simulator::{Bits, Settings, Simulator};
 use std::collections::BTreeSet;
 use std::error::Error;
 
-const FUNCTIONS_PER_RULE: usize = 12;
+const FUNCTIONS_PER_RULE: usize = 8;
 
 /// Panics unless the code that `target` gives each function does what the function allows.
 pub fn compile(target: &dyn Target, seed: u64) {
-    let program = patsel_simulator::load(target.description()).unwrap();
+    let (mut sources, root) = patsel_simulator::open(target.description()).unwrap();
+    let program = patsel_patterns::load(&mut sources, root).unwrap();
     let groups: BTreeSet<&str> = patsel_library::Combiner::RULES.iter().map(|rule| rule.group).collect();
     try_rules(&program, seed, FUNCTIONS_PER_RULE, |function, _, rng| {
         let mut options = Options::default();

@@ -8,6 +8,8 @@ use patsel::{Ir, Op, Type};
 pub const MEMORY_SIZE: usize = 24;
 /// Where `freeze` chooses more bits than this, its choices are not gone through.
 const MOST_CHOSEN_BITS: u32 = 9;
+/// What `freeze` makes of poison in a rewritten function. Trying these first spares most searches.
+pub const USUAL_CHOICES: [u128; 3] = [0, u128::MAX, u128::MAX / 3];
 
 /// `None` is poison.
 pub type Value = Option<u128>;
@@ -56,6 +58,13 @@ impl Outcome {
 /// Whether `function` may give `found`, where `None` is undefined behaviour. If `freeze` has too many
 /// choices, any outcome passes.
 pub fn allows(function: &Function, input: &Input, found: Option<&Outcome>) -> bool {
+    let explains = |bits: &u128| {
+        let outcome = run(function, input, &mut |ty| bits & ty.mask());
+        outcome.is_none_or(|outcome| found.is_some_and(|found| outcome.is_refined_by(found)))
+    };
+    if USUAL_CHOICES.iter().any(explains) {
+        return true;
+    }
     let mut choices = 0u32..1;
     while let Some(choice) = choices.next() {
         let mut used = 0;
