@@ -53,7 +53,7 @@ fn ethnum() -> PathBuf {
 
 #[test]
 fn generated_rust_agrees_with_direct_evaluation() {
-    let mut random = Random(4);
+    let mut random = Random(fastrand::Rng::with_seed(4));
     let cases = (0..500).map(|round| case(&mut random, 1 + round % 3));
     let runtime = concat!(env!("CARGO_MANIFEST_DIR"), "/../../isel/rewrite/src/arithmetic.rs");
     let types = concat!(env!("CARGO_MANIFEST_DIR"), "/../../patterns/core/src/types.rs");
