@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-files=(library.pat isel/library/library.lock)
+files=(bundled.pat isel/library/library.lock)
 for target in targets/*; do
   root=$target/rules/${target#targets/}
   files+=("$root.pat" "$root.lock")

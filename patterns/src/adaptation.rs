@@ -36,7 +36,7 @@ fn fault(program: &Program, rule: &Rule) -> Option<String> {
         if obligation.terms.as_constant(obligation.fires) == Some(0u8.into()) {
             return None;
         }
-        let Ok(mut sampler) = Sampler::new(subject, &obligation) else { return untried() };
+        let mut sampler = Sampler::new(subject, &obligation);
         let mut found = sampler.refute(EFFORT);
         if found.is_none() && !sampler.has_mattered() {
             found = sampler.persist(EFFORT, EFFORT);

@@ -18,4 +18,10 @@ def afn : OpFlag;       // any approximation
 
 def fast : PatFrag<(ops $x), (nnan (ninf (nsz (reassoc (arcp (contract (afn $x)))))))>;
 
+// On the right: an operation with the flags that the root has.
+def same_fast_math : OutPatFrag<(ops $x),
+    (nnan [{ has_nnan(result) }], (ninf [{ has_ninf(result) }], (nsz [{ has_nsz(result) }],
+    (reassoc [{ has_reassoc(result) }], (arcp [{ has_arcp(result) }],
+    (contract [{ has_contract(result) }], (afn [{ has_afn(result) }], $x)))))))>;
+
 #endif

@@ -29,8 +29,8 @@ fn rule_files(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// The built-in folder, the back end's and each target's, with each file there that no other file there includes.
-fn roots() -> Vec<(PathBuf, PathBuf)> {
+/// In the built-in folder, the back end's and each target's: each file that no other file there includes.
+fn roots() -> Vec<PathBuf> {
     let mut roots = Vec::new();
     for folder in [BUILT_IN, "isel/library/rules"]
         .map(PathBuf::from)
@@ -43,7 +43,7 @@ fn roots() -> Vec<(PathBuf, PathBuf)> {
         let included: Vec<&str> =
             texts.lines().filter_map(|line| line.strip_prefix("include \"")?.split('"').next()).collect();
         let is_root = |file: &PathBuf| !included.iter().any(|name| file.ends_with(name));
-        roots.extend(files.into_iter().filter(is_root).map(|file| (folder.clone(), file)));
+        roots.extend(files.into_iter().filter(is_root));
     }
     roots
 }

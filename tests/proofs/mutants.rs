@@ -156,7 +156,7 @@ fn drop_a_guard(_: &Program, rule: &Rule) -> Vec<Rule> {
 #[ignore = "needs z3"]
 fn a_build_catches_nearly_all_wrong_mutants() {
     let (mut caught, mut missed) = (0, 0);
-    for (_, root) in roots() {
+    for root in roots() {
         let (_, mut program) = load(&root);
         let mut survivors = Vec::new();
         for (what, alter) in ALTERATIONS {

@@ -57,7 +57,7 @@ impl Loaded {
     /// The built-in combines, and the other rules that all targets share.
     pub fn library() -> Outcome<Loaded> {
         let mut sources = Sources::new(BUILT_IN_FILES);
-        let root = sources.add_text("<library>", "include \"library.pat\"\n");
+        let root = sources.add_text("<library>", "include \"bundled.pat\"\n");
         Loaded::new(sources, root)
     }
 

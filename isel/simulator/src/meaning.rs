@@ -101,7 +101,7 @@ impl Meaning {
         }
         roots.extend(lowered.jumps.iter().flat_map(|jump| [jump.guard, jump.target]));
 
-        let program = Program::compile(&lowering.terms, &roots)?;
+        let program = Program::compile(&lowering.terms, &roots);
         feeds.retain(|(variable, _)| program.variables().contains(variable));
         Ok(Meaning {
             variables: vec![U256::ZERO; feeds.len()],

@@ -18,7 +18,7 @@ pub use lowering::{Choice, Jump, Load, Lowered, Lowering, Number, Store, Value};
 pub use range::Range;
 pub use terms::{FloatFormat, FloatOp, Isolated, MAX_WIDTH, Op, Program, Term, Terms, Theories, mask};
 
-/// Why an expression cannot become terms, or terms cannot be run.
+/// Why an expression cannot become terms.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unsupported(pub String);
 

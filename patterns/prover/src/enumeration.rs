@@ -14,7 +14,7 @@ pub fn examine(terms: &Terms, condition: Term, steps: usize) -> Finding {
     if bits > MAX_UNKNOWN_BITS || terms.theories(&[condition]).memory {
         return Finding::Open;
     }
-    let Ok(mut program) = Program::compile(terms, &[condition]) else { return Finding::Open };
+    let mut program = Program::compile(terms, &[condition]);
     if program.cost().saturating_mul(1 << bits) / OPERATIONS_PER_STEP > steps {
         return Finding::OutOfSteps;
     }

@@ -44,16 +44,15 @@ pub fn decide(subject: Subject, oracle: &Oracle, experience: &mut Experience) ->
     if open.is_empty() && experience.has_fired {
         return Verdict::Proved;
     }
-    let mut sampler = Sampler::new(subject, &case.obligation).ok();
-    let sample =
-        |sampler: &mut Option<Sampler>, effort| Some(case.refuted(&sampler.as_mut()?.refute(effort)?));
+    let mut sampler = Sampler::new(subject, &case.obligation);
+    let sample = |sampler: &mut Sampler, effort| Some(case.refuted(&sampler.refute(effort)?));
     let verdict = sample(&mut sampler, FIRST_EFFORT).unwrap_or_else(|| {
-        match case.decide(&mut open, sampler.as_ref(), oracle.time_limit, &mut experience.strategy) {
+        match case.decide(&mut open, Some(&sampler), oracle.time_limit, &mut experience.strategy) {
             unproved @ Verdict::Unproved(_) => sample(&mut sampler, LAST_EFFORT).unwrap_or(unproved),
             verdict => verdict,
         }
     });
-    experience.has_fired |= sampler.is_some_and(|sampler| sampler.has_fired());
+    experience.has_fired |= sampler.has_fired();
     verdict
 }
 
@@ -84,7 +83,7 @@ impl<'a> Case<'a> {
     }
 
     fn sample(&self, effort: usize) -> Option<Verdict> {
-        Some(self.refuted(&Sampler::new(self.subject, &self.obligation).ok()?.refute(effort)?))
+        Some(self.refuted(&Sampler::new(self.subject, &self.obligation).refute(effort)?))
     }
 
     /// What must still be shown impossible, the first last. Lanes are asked about one by one, since most are

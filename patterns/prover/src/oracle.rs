@@ -216,7 +216,7 @@ mod tests {
             let inputs @ [a, b] = [width, width].map(|width| terms.variable(width));
             // The theory lacks the last, `fmod`.
             let results: Vec<Term> = FLOATS[..FLOATS.len() - 1].iter().map(|build| build(&mut terms, a, b)).collect();
-            let mut program = Program::compile(&terms, &results).unwrap();
+            let mut program = Program::compile(&terms, &results);
             program.run(&input, &mut |_| 0);
 
             let mut differs = terms.bool(false);

@@ -21,6 +21,17 @@ pub enum Method {
     Cases,
 }
 
+impl Method {
+    /// How much longer it may take on a rule's next instances. Where arithmetic needed a method of its own, the
+    /// others will not catch up.
+    fn growth(self) -> u32 {
+        match self {
+            Method::Whole(Engine::Lemmas(_)) | Method::Citing | Method::Integers => GROWTH * GROWTH,
+            _ => GROWTH,
+        }
+    }
+}
+
 const SOLVER: Method = Method::Whole(Engine::Solver);
 const METHODS: [Method; 9] = [
     Method::Whole(Engine::Diagrams(Direction::Downward)),
@@ -67,7 +78,7 @@ impl Strategy {
             match attempt(method, time) {
                 Ok(answer) => {
                     if !failures.is_empty() {
-                        self.opening = Some((method, time.saturating_mul(GROWTH)));
+                        self.opening = Some((method, time.saturating_mul(method.growth())));
                     } else if self.is_first {
                         self.opening = None;
                     }

@@ -135,16 +135,7 @@ fn run_with<'a>(
         if obligation.terms.as_constant(obligation.fires) == Some(0u8.into()) {
             continue;
         }
-        let mut sampler = match Sampler::new(subject, &obligation) {
-            Ok(sampler) => sampler,
-            Err(why) => {
-                survival
-                    .get_or_insert_default()
-                    .doubt
-                    .get_or_insert(format!("at {}, {why}", subject.describe()));
-                continue;
-            }
-        };
+        let mut sampler = Sampler::new(subject, &obligation);
         let mut found = sampler.refute(effort);
         if found.is_none() && !sampler.has_mattered() {
             found = sampler.persist(patience, effort);

@@ -58,15 +58,15 @@ impl Counterexample {
     ) -> Option<Counterexample> {
         let mut found = Counterexample { failure: 0, values, memory };
         let conditions: Vec<Term> = obligation.failures.iter().map(|failure| failure.when).collect();
-        found.failure = found.evaluate(obligation, &conditions)?.iter().position(|happens| *happens != 0)?;
+        found.failure = found.evaluate(obligation, &conditions).iter().position(|happens| *happens != 0)?;
         found.shrink(obligation);
         Some(found)
     }
 
-    fn evaluate(&self, obligation: &Obligation, roots: &[Term]) -> Option<Vec<U256>> {
-        let mut program = Program::compile(&obligation.terms, roots).ok()?;
+    fn evaluate(&self, obligation: &Obligation, roots: &[Term]) -> Vec<U256> {
+        let mut program = Program::compile(&obligation.terms, roots);
         program.run(&self.values_for(&program), &mut |address| self.memory.byte(address));
-        Some((0..roots.len()).map(|root| program.result(root)).collect())
+        (0..roots.len()).map(|root| program.result(root)).collect()
     }
 
     /// A value for each of the program's variables.
@@ -76,10 +76,7 @@ impl Counterexample {
 
     /// Lowers one value at a time, or all that are equal together, for as long as the rule still fails.
     fn shrink(&mut self, obligation: &Obligation) {
-        let Ok(mut program) = Program::compile(&obligation.terms, &[obligation.failures[self.failure].when])
-        else {
-            return;
-        };
+        let mut program = Program::compile(&obligation.terms, &[obligation.failures[self.failure].when]);
         let mut values = self.values_for(&program);
         let mut runs_left = SHRINKING_EFFORT / (program.cost() + values.len() + 1);
         let mut has_shrunk = true;
@@ -122,16 +119,16 @@ impl Counterexample {
         let inputs = unknowns.into_iter().filter_map(|unknown| self.show(subject, obligation, unknown));
         let inputs: Vec<Shown> = inputs.take(MAX_INPUTS_SHOWN).collect();
         let line = |shown: &Shown| {
-            let values = self.evaluate(obligation, &[shown.value, shown.poison.unwrap_or(shown.value)])?;
+            let values = self.evaluate(obligation, &[shown.value, shown.poison.unwrap_or(shown.value)]);
             let text = match shown.poison.is_some() && values[1] != 0 {
                 true => "poison".to_owned(),
                 false => {
                     notation::write(values[0].as_u128(), obligation.terms.width(shown.value), shown.notation)
                 }
             };
-            Some((shown.label.clone(), text))
+            (shown.label.clone(), text)
         };
-        inputs.iter().chain(&self.failure(obligation).shown).filter_map(line).collect()
+        inputs.iter().chain(&self.failure(obligation).shown).map(line).collect()
     }
 
     /// The line for an unknown, unless it has no bearing on the failure.

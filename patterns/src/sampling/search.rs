@@ -3,7 +3,7 @@
 //! Most random inputs fail a rule's guards, so a sample that does is repaired one guard at a time. Those that
 //! pass are kept, and later samples are small steps from them, which walks along the edges of the guards.
 
-use patsel_meaning::{Fact, Input, Program, Term, U256, Unsupported};
+use patsel_meaning::{Fact, Input, Program, Term, U256};
 
 use super::draw::{Dice, ones};
 use super::{Counterexample, Memory, Witness};
@@ -44,7 +44,7 @@ struct Goals {
 }
 
 impl Goals {
-    fn new(obligation: &Obligation, conditions: &[Term], others: &[Term]) -> Result<Goals, Unsupported> {
+    fn new(obligation: &Obligation, conditions: &[Term], others: &[Term]) -> Goals {
         let (mut roots, mut goals) = (conditions.to_vec(), Vec::new());
         for &term in conditions {
             let mut comparisons = obligation.terms.comparisons(&[term]);
@@ -56,7 +56,7 @@ impl Goals {
         }
         let first_other = roots.len();
         roots.extend(others);
-        Ok(Goals { program: Program::compile(&obligation.terms, &roots)?, goals, first_other })
+        Goals { program: Program::compile(&obligation.terms, &roots), goals, first_other }
     }
 }
 
@@ -88,8 +88,7 @@ pub struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    /// Fails if the obligation has arithmetic that cannot be run.
-    pub fn new(subject: Subject<'a>, obligation: &'a Obligation) -> Result<Sampler<'a>, Unsupported> {
+    pub fn new(subject: Subject<'a>, obligation: &'a Obligation) -> Sampler<'a> {
         let terms = &obligation.terms;
         let guards = [&obligation.guards[..], &[obligation.matters]].concat();
         let all = [&guards[..], &[obligation.fails]].concat();
@@ -111,12 +110,12 @@ impl<'a> Sampler<'a> {
                 Some(((used.binary_search(&dividend).ok()?, is_signed), divisor))
             })
             .unzip();
-        Ok(Sampler {
+        Sampler {
             subject,
             obligation,
             variables: variables.collect(),
-            guards: Goals::new(obligation, &guards, &used)?,
-            failure: Goals::new(obligation, &[obligation.fails], &[&divisors[..], &used].concat())?,
+            guards: Goals::new(obligation, &guards, &used),
+            failure: Goals::new(obligation, &[obligation.fails], &[&divisors[..], &used].concat()),
             dividends,
             rounds: terms.theories(&all).floats,
             constants: terms
@@ -132,7 +131,7 @@ impl<'a> Sampler<'a> {
             fired: None,
             samples: 0,
             spent: 0,
-        })
+        }
     }
 
     /// Whether some sample has satisfied the guards.
@@ -196,7 +195,7 @@ impl<'a> Sampler<'a> {
         let (inputs, mut roots): (Vec<Input>, Vec<Term>) =
             readings.filter(|(input, _)| is_read(input)).unzip();
         roots.extend(self.variables.iter().map(|variable| variable.unknown.term));
-        let Ok(mut program) = Program::compile(&self.obligation.terms, &roots) else { return Vec::new() };
+        let mut program = Program::compile(&self.obligation.terms, &roots);
         let mut witnesses: Vec<Witness> = Vec::new();
         for values in self.kept.iter().chain(&self.fired) {
             program.run(values, &mut |address| self.memory.byte(address));

@@ -66,7 +66,8 @@ defm sdiv_by_long_reciprocal : SignedDivision<
     [{ let d = divisor_size(c); !is_power_of_two(d) && reciprocal_error(x, d, log2(d) - 1) > 1 << log2(d) }]>;
 
 // Without a remainder, as in a difference of pointers, the low half of a product is enough.
-let When = [{ c != 0 && !is_power_of_two(c) }] in {
+let When = [{ c != 0 && !is_power_of_two(c) }],
+    Trusted = "five of Newton's steps give 96 bits of an odd number's inverse, which no solver follows in a wide word" in {
   def exact_udiv_by_inverse : Combine<(exact (udiv $x, imm:$c)),
       (mul (lshr $x, [{ trailing_zeros(c) }]), [{ modular_inverse(c >> trailing_zeros(c)) }])>;
   def exact_sdiv_by_inverse : Combine<(exact (sdiv $x, imm:$c)),

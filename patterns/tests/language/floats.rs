@@ -79,6 +79,7 @@ fn an_approximate_rule_is_not_called_right() {
 
 #[test]
 fn a_misspelt_float_is_told_what_to_write() {
+    assert_says("def r : Combine<(fmul $x, -2.5), (fadd $x, $x)>;", &["write it as `[{ -2.5 }]`"]);
     assert_says("def r : Combine<(fmul $x, 2), (fadd $x, $x)>;", &["counterexample", "`[{ 2.0 }]`"]);
     assert_says("def r : Combine<(fsub $x, 3), (fadd $x, (fneg 3))>;", &["warning", "`[{ 3.0 }]`"]);
     assert_says("def r : Combine<(fadd $x, $x), (fmul $x, [{ 1 + 1.0 }])>;", &["a float stands alone"]);

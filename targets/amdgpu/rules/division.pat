@@ -14,8 +14,10 @@ def raised : OutPatFrag<(ops $q, $r, $b), (select (icmp uge, $r, $b), (add $q, 1
 defvar Rest = (sub $a, (mul $q, $b));
 def corrected : OutPatFrag<(ops $q, $a, $b), (raised (raised $q, Rest, $b), (reduced Rest, $b), $b)>;
 
-def : Lower<(udiv i32:$a, $b), (corrected (mulhu $a, (sharpened (estimate $b, 0x4f7ffffe), $b)), $a, $b)>;
-def : Lower<(udiv i64:$a, $b), (corrected (mulhu $a, (sharpened (sharpened (estimate $b, 0x5f7ffffc), $b), $b)), $a, $b)>;
+let Trusted = "it rests on a bound for the error of a float estimate, which no solver reaches; the simulator tests it" in {
+  def : Lower<(udiv i32:$a, $b), (corrected (mulhu $a, (sharpened (estimate $b, 0x4f7ffffe), $b)), $a, $b)>;
+  def : Lower<(udiv i64:$a, $b), (corrected (mulhu $a, (sharpened (sharpened (estimate $b, 0x5f7ffffc), $b), $b)), $a, $b)>;
+}
 
 def with_sign : OutPatFrag<(ops $x, $sign), (sub (xor $x, $sign), $sign)>;
 def magnitude : OutPatFrag<(ops $x), (with_sign $x, (sign_fill $x))>;

@@ -55,6 +55,7 @@ def : Lower<(f32 (sitofp i64:$a)),
             (bitcast (or (bitcast (f32 (uitofp (i64 (abs $a))))), (and (high_half $a), 0x80000000)))>;
 
 let Types = [f32, f64] in {
+  let Trusted = "the high word is exact, and so is taking it away; z3 runs out of time on the fused multiply-add" in
   def : Lower<(i64 (fptoui $a)),
               (pair (fptoui (fma (uitofp (i32 (fptoui:$high (fmul $a, [{ power_of_two(a, -32) }])))),
                                  [{ power_of_two(a, 32) | sign_mask(a) }], $a)), $high)>;

@@ -6,7 +6,6 @@
 use ethnum::U256;
 
 use super::{Definition, Op, Term, Terms, compute, mask};
-use crate::Unsupported;
 
 /// Some terms, ready to be computed many times.
 #[derive(Clone, Debug)]
@@ -33,7 +32,7 @@ struct CompiledTerm {
 
 impl Program {
     /// Compiles all that `roots` depend on.
-    pub fn compile(terms: &Terms, roots: &[Term]) -> Result<Program, Unsupported> {
+    pub fn compile(terms: &Terms, roots: &[Term]) -> Program {
         let (variables, others): (Vec<Term>, Vec<Term>) =
             terms.cone(roots).into_iter().partition(|term| matches!(terms.get(*term).op, Op::Variable));
         let count = variables.len() + others.len();
@@ -61,7 +60,7 @@ impl Program {
         }
         let variable_masks = variables.iter().map(|term| mask(terms.width(*term)).into_words()).collect();
         let results = roots.iter().map(|root| registers[root.0 as usize]).collect();
-        Ok(Program { steps, low, high, variables, variable_masks, results })
+        Program { steps, low, high, variables, variable_masks, results }
     }
 
     /// The unknowns that the roots depend on, oldest first.

@@ -43,7 +43,7 @@ fn run<const N: usize>(
     variables: [Term; 3],
     values: [u128; 3],
 ) -> [U256; N] {
-    let mut program = Program::compile(terms, &roots).unwrap();
+    let mut program = Program::compile(terms, &roots);
     let value = |term: &Term| U256::new(values[variables.iter().position(|known| known == term).unwrap()]);
     let values: Vec<U256> = program.variables().iter().map(value).collect();
     program.run(&values, &mut |address| address as u8);

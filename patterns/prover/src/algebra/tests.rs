@@ -52,7 +52,7 @@ proptest! {
             Meaning::Floor(..) => pool[0],
         };
         let roots: Vec<Term> = pool.iter().copied().chain(algebra.meanings.iter().map(source)).collect();
-        let mut program = Program::compile(&all, &roots).unwrap();
+        let mut program = Program::compile(&all, &roots);
         for other in 0..16u32 {
             program.run(&[input, other].map(U256::from), &mut |_| 0);
             let mut atoms = Vec::new();

@@ -7,7 +7,7 @@ use super::{Direction, Finding, examine};
 use crate::random_terms::*;
 
 fn can_hold(terms: &Terms, condition: Term) -> bool {
-    let mut program = Program::compile(terms, &[condition]).unwrap();
+    let mut program = Program::compile(terms, &[condition]);
     (0..1u32 << (2 * INPUT_WIDTH)).any(|bits| {
         program.run(&[bits, bits >> INPUT_WIDTH].map(U256::from), &mut |_| 0);
         program.holds(0)

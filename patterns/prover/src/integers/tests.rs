@@ -35,7 +35,7 @@ fn condition(width: u32, steps: &[[usize; 3]], test: usize) -> (Terms, Term, Vec
     let roots = pool.clone();
     grow(&mut terms, &mut pool, &[&ARITHMETIC[..], &ARITHMETIC, &EXACT].concat(), steps);
     let condition = TESTS[test](&mut terms, pool[pool.len() - 1], pool[pool.len() - 2]);
-    let mut program = Program::compile(&terms, &[condition, roots[0], roots[1]]).unwrap();
+    let mut program = Program::compile(&terms, &[condition, roots[0], roots[1]]);
     let run = |input: u32| {
         let input = [input, input >> INPUT_WIDTH].map(U256::from);
         program.run(&input, &mut |_| 0);
@@ -87,7 +87,7 @@ proptest! {
         let Some(cases) = cases(&terms, condition) else { return Ok(()) };
         let mut all = terms.cone(&[condition]);
         all.extend(inputs(&mut Terms::new(), INPUT_WIDTH));
-        let mut program = Program::compile(&terms, &all).unwrap();
+        let mut program = Program::compile(&terms, &all);
         for (input, outcome) in outcomes {
             program.run(&input, &mut |_| 0);
             let bits = |term| (program.result(all.iter().position(|it| *it == term).unwrap()), terms.width(term));

@@ -22,7 +22,7 @@ fn lemmas(terms: &mut Terms, words: &[Term], inputs: &[Term]) -> Program {
         .flatten()
         .flatten()
         .fold(terms.bool(true), |so_far, lemma| terms.and(so_far, lemma));
-    Program::compile(terms, &[&[all], inputs].concat()).unwrap()
+    Program::compile(terms, &[&[all], inputs].concat())
 }
 
 proptest! {

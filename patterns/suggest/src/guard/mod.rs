@@ -93,10 +93,9 @@ pub fn implies(program: &Program, rule: &Rule, premise: &Expr, conclusions: &[Ex
         subjects.iter().all(|&subject| {
             let Ok(mut obligation) = Obligation::of(subject, Lanes::Few, &[]) else { return false };
             obligation.fails = obligation.terms.bool(false);
-            Sampler::new(subject, &obligation).is_ok_and(|mut sampler| {
-                sampler.persist(REFUTING_EFFORT / subjects.len(), 0);
-                !sampler.has_mattered()
-            })
+            let mut sampler = Sampler::new(subject, &obligation);
+            sampler.persist(REFUTING_EFFORT / subjects.len(), 0);
+            !sampler.has_mattered()
         })
     })
 }

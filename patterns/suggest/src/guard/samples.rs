@@ -53,7 +53,7 @@ impl<'a> Source<'a> {
             }
         };
         let readings = vocabulary.inputs.iter().map(|input| reading(*input)).collect();
-        let steps = Steps::compile(&obligation.terms, &roots).ok()?;
+        let steps = Steps::compile(&obligation.terms, &roots);
         let declared =
             |term: &Term| obligation.unknowns.iter().find(|unknown| unknown.term == *term).copied();
         let unknowns = steps.variables().iter().map(declared).collect::<Option<_>>()?;
@@ -92,9 +92,9 @@ impl<'a> Source<'a> {
         let rule = Rule { guards, ..self.subject.rule.clone() };
         let subject = Subject { rule: &rule, ..self.subject };
         let obligation = Obligation::of(subject, Lanes::Few, &[]).ok()?;
-        let found = Sampler::new(subject, &obligation).ok()?.refute(effort)?;
+        let found = Sampler::new(subject, &obligation).refute(effort)?;
         let terms: Vec<Term> = obligation.unknowns.iter().map(|unknown| unknown.term).collect();
-        let all = Steps::compile(&obligation.terms, &terms).ok()?;
+        let all = Steps::compile(&obligation.terms, &terms);
         let values = found.values_for(&all);
         let value_of = |unknown: &Unknown| {
             let place = self.obligation.unknowns.iter().position(|own| own.term == unknown.term)?;

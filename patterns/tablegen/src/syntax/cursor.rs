@@ -139,6 +139,12 @@ impl<'a> Cursor<'a> {
         while (self.peek(0) as char).is_digit(radix) {
             self.at += 1;
         }
+        if radix == 10 && self.peek(0) == b'.' && self.peek(1).is_ascii_digit() {
+            self.at += 1;
+            self.word();
+            let help = format!("in a rule, write it as `[{{ {} }}]`", &self.text[start..self.at]);
+            return Err(self.error(start, "a number outside `[{ }]` is an integer").help(help));
+        }
         let digits = &self.text[start + prefix..self.at];
         if radix == 2 {
             limits::BITS.check(digits.len(), self.span_from(start))?;
