@@ -134,6 +134,8 @@ pub mod select {
     pub use patsel_code::{Block, ClassId, Opcode, Operand, PhysReg, Reg, Slot, Symbol};
     pub use patsel_code::{ClassInfo, InstInfo, OperandInfo, RegisterInfo, Tables, Traits};
     pub use patsel_code::{Code, Sink};
+    #[cfg(feature = "explain")]
+    pub use patsel_explain::explain;
     pub use patsel_select::{Access, Base, Constraint, Edge, Instruction, Selected, SelectedBlock};
     pub use patsel_select::{Buffer, Emitter, Error, FixedOperand, Host, Patterns, Selection, Selector};
     pub use patsel_select::{Feature, Parts, Processor, Subtarget, TargetInfo};

@@ -8,12 +8,14 @@ mod graph;
 mod index;
 mod mismatch;
 mod pattern;
+mod wording;
 
 pub use attempt::{Match, attempt};
 pub use graph::{Bound, Build, Context, Graph, Head, NewOperation};
 pub use index::RuleIndex;
 pub use mismatch::{Cause, Mismatch};
 pub use pattern::{Bindings, bindings};
+pub use wording::Names;
 
 use crate::model::{Program, Rule};
 

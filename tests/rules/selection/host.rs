@@ -1,7 +1,7 @@
 //! A host that wraps an IR, so that the tests can be written as LLVM text.
 
-use super::reg;
-use patsel::select::{Block, Buffer, FixedOperand, Host, PhysReg, Slot, Symbol};
+use super::{Rules, reg};
+use patsel::select::{Block, Buffer, FixedOperand, Host, PhysReg, Selector, Slot, Symbol, explain};
 use patsel::{Build, Context, Op, Operation, RuleInfo, Type};
 use patsel_ir::{Function, Source, Value, host};
 use patsel_llvm::{BodyReader, File, Options};
@@ -10,6 +10,9 @@ pub struct Client {
     function: Function,
     /// The rules that fired.
     pub trace: Vec<&'static str>,
+    /// A rule to explain at each `add`, and what was said of it.
+    pub asked: Option<&'static str>,
+    pub verdicts: String,
 }
 
 impl Client {
@@ -23,7 +26,7 @@ impl Client {
             let slot = function.add_frame_slot(Type::I32, function.slot(alloca));
             function.replace(alloca, slot);
         }
-        Client { function, trace: Vec::new() }
+        Client { function, trace: Vec::new(), asked: None, verdicts: String::new() }
     }
 }
 
@@ -113,6 +116,13 @@ impl Host<Function> for Client {
 
     fn frame_slot(&mut self, value: Value, _: &mut Buffer) -> Option<Slot> {
         Some(Slot(value.index() as u32))
+    }
+
+    fn trying(selector: &mut Selector<'_, Self, Function>, value: Value) {
+        if let Some(name) = selector.host.asked.filter(|_| selector.host.function.op(value) == Op::ADD) {
+            let verdict = explain(Rules, selector, value, name);
+            selector.host.verdicts += &verdict;
+        }
     }
 
     fn fired(&mut self, rule: &RuleInfo, _: Option<Value>) {

@@ -18,17 +18,21 @@ impl Hooks for Rules {
     }
 }
 
-/// Selects a body in which `%x` and `%y` are defined, and whose `%r` is stored at the end.
+/// A function around a body in which `%x` and `%y` are defined, and whose `%r` is stored at the end.
+fn read(body: &str) -> Client {
+    Client::read(&format!(
+        "target datalayout = \"e-p:32:32\"\n@g = global i32 0\ndeclare i32 @h(i32)\n\
+         define void @f(i32 %x, i32 %y) {{\nentry:\n{}\nstore i32 %r, ptr null\nret void\n}}\n",
+        body.replace(';', "\n")
+    ))
+}
+
 fn select(
     features: FeatureSet,
     switched_off: &str,
     body: &str,
 ) -> (Result<Selected<Inst>, String>, Vec<&'static str>) {
-    let mut client = Client::read(&format!(
-        "target datalayout = \"e-p:32:32\"\n@g = global i32 0\ndeclare i32 @h(i32)\n\
-         define void @f(i32 %x, i32 %y) {{\nentry:\n{}\nstore i32 %r, ptr null\nret void\n}}\n",
-        body.replace(';', "\n")
-    ));
+    let mut client = read(body);
     let subtarget = Subtarget::with_rules(&TARGET, features, |rule| rule.name != switched_off).unwrap();
     let selected = Selection::default().select(Rules, &subtarget, &mut client);
     (selected.map_err(|error| error.message), client.trace)
@@ -38,7 +42,7 @@ fn select_with(features: FeatureSet, switched_off: &str, body: &str) -> Result<S
     select(features, switched_off, body).0.map(|function| listing(&function))
 }
 
-/// The instructions, with registers numbered from 4 as they first appear. What [`select`] adds is left out.
+/// The instructions, with registers numbered from 4 as they first appear. What [`read`] adds is left out.
 fn listing(function: &Selected<Inst>) -> String {
     let Inst::Arguments { fixed: arguments } = &function.blocks[0].insts[0] else { panic!("no arguments") };
     let mut names = Vec::new();
@@ -157,6 +161,27 @@ fn what_no_rule_takes_is_lowered_on_the_spot_or_refused() {
 fn the_host_hears_of_each_rule() {
     let trace = select(feature::Fast, "", "%s = shl i32 %x, 2; %r = or disjoint i32 %s, %y").1;
     assert_eq!(trace[2..], ["or_as_sum", "add.ADD", "shl.QUADRUPLE", "QUADRUPLE.LSL"]);
+}
+
+#[test]
+fn a_host_can_ask_why_a_rule_does_not_fire() {
+    let subtarget = Subtarget::new(&TARGET, PLAIN).unwrap();
+    let load = "%v = load i32, ptr @g";
+    for (rule, body, words) in [
+        ("fused", "%m = mul i32 %x, %y; %r = add i32 %x, %m".to_owned(), "`fused` matches"),
+        ("fused", "%m = xor i32 %x, %y; %r = add i32 %m, %m".to_owned(), "expected `mul`, found `xor`"),
+        (
+            "add.ADDM",
+            format!("{load}; store i32 %y, ptr @g; %r = add i32 %x, %v"),
+            "cannot be folded: a load must",
+        ),
+        ("fusd", "%r = add i32 %x, %y".to_owned(), "`fused`"),
+    ] {
+        let mut client = read(&body);
+        client.asked = Some(rule);
+        let _: Selected<Inst> = Selection::default().select(Rules, &subtarget, &mut client).unwrap();
+        assert!(client.verdicts.contains(words), "{body}: {}", client.verdicts);
+    }
 }
 
 #[test]

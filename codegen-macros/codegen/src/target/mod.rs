@@ -28,8 +28,8 @@ pub fn items(generator: &Generator, target: &Target, files: &Files) -> TokenStre
         tables::items(generator),
         coverage::lowerings(generator, &alternatives),
         select::functions(generator),
-        patterns(generator),
-        if target.is_standalone { instructions::items(generator) } else { description(generator, files) },
+        patterns(generator, files),
+        if target.is_standalone { instructions::items(generator) } else { description(generator) },
     ];
     quote!(#(#parts)*)
 }
@@ -88,13 +88,20 @@ fn constants(generator: &Generator, target: &Target) -> TokenStream {
     }
 }
 
-fn patterns(generator: &Generator) -> TokenStream {
+fn patterns(generator: &Generator, files: &Files) -> TokenStream {
+    let include_dirs = &files.include_dirs;
+    let sources = files.read.iter().map(|(name, path)| {
+        let path = path.to_string_lossy();
+        quote!((#name, ::core::include_bytes!(#path)))
+    });
     let (parameter, sink) =
         hooks::sink(generator).map_or((Some(quote!(S: Sink)), quote!(S)), |sink| (None, sink));
     let (bound, (expand, expansions)) = (hooks::bound(generator), expand::functions(generator));
     quote! {
         impl<I: Ir, #parameter> Patterns<I, #sink> for Rules #bound {
             const TARGET: &'static TargetInfo = &TARGET;
+            const SOURCES: &'static [(&'static str, &'static [u8])] = &[#(#sources),*];
+            const INCLUDE_DIRS: &'static [&'static str] = &[#(#include_dirs),*];
 
             #[inline]
             fn select<H: Host<I, #sink>>(cx: &mut Selector<'_, H, I, #sink>, value: I::Value) -> bool { select(cx, value) }
@@ -111,18 +118,13 @@ fn patterns(generator: &Generator) -> TokenStream {
 }
 
 /// The rules, compiled for the bundled back end.
-fn description(generator: &Generator, files: &Files) -> TokenStream {
-    let include_dirs = &files.include_dirs;
-    let sources = files.read.iter().map(|(name, path)| {
-        let path = path.to_string_lossy();
-        quote!((#name, ::core::include_bytes!(#path)))
-    });
+fn description(generator: &Generator) -> TokenStream {
     let combines =
         generator.program.rules_of(RuleKind::Combine).next().map(|_| quote!(ExtraRules::of::<Rules>()));
     let combines = tables::optional(combines);
     quote! {
         /// The target, for the back end.
-        pub static DESCRIPTION: Description = Description::of::<Rules>(#combines, &[#(#sources),*], &[#(#include_dirs),*]);
+        pub static DESCRIPTION: Description = Description::of::<Rules>(#combines);
     }
 }
 

@@ -44,8 +44,6 @@ impl Description {
     #[doc(hidden)]
     pub const fn of<R: Patterns<Function, machine::Function> + Default>(
         combines: Option<ExtraRules<Function>>,
-        sources: &'static [(&'static str, &'static [u8])],
-        include_dirs: &'static [&'static str],
     ) -> Description {
         let target @ &TargetInfo { name, features, processors, tables, rules, .. } = R::TARGET;
         Description {
@@ -54,8 +52,8 @@ impl Description {
             processors,
             tables,
             rules,
-            sources,
-            include_dirs,
+            sources: R::SOURCES,
+            include_dirs: R::INCLUDE_DIRS,
             target,
             combines,
             lower: R::lower,

@@ -2,9 +2,9 @@
 
 use patsel_backend::recording::{Snapshot, ValueFacts};
 use patsel_core::{FeatureSet, Flags, Op, Type};
-use patsel_meaning::{Fact, I256, Input};
-use patsel_patterns::interpreter::{Bound, Cause, Context, Graph, Head, Mismatch, attempt};
-use patsel_patterns::model::{ModeId, NodeId, NodeKind, ParameterId, Program, Rule};
+use patsel_meaning::Fact;
+use patsel_patterns::interpreter::{Bound, Cause, Context, Graph, Head, Mismatch, Names, attempt};
+use patsel_patterns::model::{ModeId, Program, Rule};
 use patsel_tablegen::Span;
 
 /// The first test that failed.
@@ -49,109 +49,25 @@ impl<'a> Replay<'a, '_> {
 
     /// `None` if the rule may have matched, for all that the snapshot tells.
     fn complaint(&self, rule: &Rule, mismatch: &Mismatch<usize>) -> Option<Complaint<'a>> {
-        let name = |place: &usize| self.name(*place);
         let mut places: Vec<usize> = mismatch.bound.iter().filter_map(|bound| (*bound)?.value()).collect();
-        let text = match &mismatch.cause {
-            Cause::Unlike(node, found) => {
-                format!("expected {}, found {}", self.wanted(&rule.nodes[*node].kind), self.describe(*found))
-            }
-            Cause::TwoValues(first, second) => {
-                places.insert(0, *second);
-                format!(
-                    "this must be one value wherever it is named, but is {} and {}",
-                    name(first),
-                    name(second)
-                )
-            }
-            Cause::Cond { wanted, found } => {
-                format!("expected `{}`, found `{}`", wanted.name(), found.name())
-            }
-            Cause::NoOperand => "this lies deeper than `explain` looks".to_owned(),
-            Cause::LacksFlags(value, flags) => {
-                let words: Vec<&str> = flags.iter().map(|(_, word)| word).collect();
-                format!("{} lacks the flag `{}`", name(value), words.join(" "))
-            }
-            Cause::OtherUses(value) => {
-                format!("this must have one use, and {} has {}", name(value), self.seen(*value).uses)
-            }
-            Cause::Unfoldable(value) if self.seen(*value).operation.op == Op::LOAD => format!(
-                "{} cannot be folded: a load must be plain, have one use, and be in its user's block with no write between",
-                name(value)
-            ),
-            Cause::Unfoldable(value) => {
-                format!("{} cannot be folded: it has an effect, or its user is in another loop", name(value))
-            }
-            Cause::Features => "the subtarget lacks this rule's features".to_owned(),
-            Cause::Mode => {
-                format!("this has no types in the mode {}", self.program.subtargets.modes[self.mode].name)
-            }
-            Cause::Type(value, taken) => {
-                let taken = std::collections::BTreeSet::from_iter(taken);
-                let taken: Vec<String> = taken.into_iter().map(Type::to_string).collect();
-                let ty = self.ty(*value);
-                format!("the rule was checked with {} here, and {} is {ty}", taken.join(", "), name(value))
-            }
-            Cause::Guard(inputs) => format!("this does not hold{}", self.inputs(rule, mismatch, inputs)),
-            Cause::NoValue(inputs) => format!("this has no value{}", self.inputs(rule, mismatch, inputs)),
-            Cause::Undecided => return None,
-        };
+        let text = mismatch.complaint(self.program, rule, self)?;
+        if let Cause::TwoValues(_, second) = mismatch.cause {
+            places.insert(0, second);
+        }
         let is_first = |(at, place): &(usize, &usize)| !places[..*at].contains(place);
         let visited =
             places.iter().enumerate().filter(is_first).map(|(_, place)| self.seen(*place)).collect();
         Some(Complaint { progress: mismatch.progress, span: mismatch.span, text, visited })
     }
+}
 
-    fn wanted(&self, kind: &NodeKind) -> String {
-        match kind {
-            NodeKind::Op(node) => format!("`{}`", self.program.operation(node.op).name),
-            NodeKind::Literal(number) => number.to_string(),
-            NodeKind::Constant => "a constant".to_owned(),
-            NodeKind::Symbol => "a symbol".to_owned(),
-            NodeKind::FrameSlot => "a stack slot".to_owned(),
-            _ => "an instruction".to_owned(),
-        }
+impl Names for Replay<'_, '_> {
+    fn operation_name(&self, place: usize) -> Option<&str> {
+        self.seen(place).operation_name.filter(|_| !is_leaf(self.seen(place)))
     }
 
-    fn inputs(&self, rule: &Rule, mismatch: &Mismatch<usize>, inputs: &[(Input, I256)]) -> String {
-        let mut shown: Vec<String> = Vec::new();
-        for text in inputs.iter().filter_map(|&(input, value)| self.input(rule, mismatch, input, value)) {
-            if !shown.contains(&text) {
-                shown.push(text);
-            }
-        }
-        if shown.is_empty() { String::new() } else { format!(" for {}", shown.join(", ")) }
-    }
-
-    fn input(&self, rule: &Rule, mismatch: &Mismatch<usize>, input: Input, value: I256) -> Option<String> {
-        let bound = |node: u32| *mismatch.bound.get(node as usize)?;
-        let called = |node: u32| match &rule.nodes[NodeId(node)].name {
-            Some(name) => Some(name.clone()),
-            None if node == rule.root.0 => Some("result".to_owned()),
-            None => Some(self.name(bound(node)?.value()?)),
-        };
-        Some(match input {
-            Input::Value(node) if let Some(Bound::Cond(cond)) = bound(node) => {
-                format!("{} = {}", called(node)?, cond.name())
-            }
-            Input::Value(node) => format!("{} = {value}", called(node)?),
-            Input::Width(node) => format!("width({}) = {value}", called(node)?),
-            Input::Lanes(node) => format!("lanes({}) = {value}", called(node)?),
-            Input::Parameter(id) => {
-                format!("{} = {value}", self.program.subtargets.parameters[ParameterId(id)].name)
-            }
-            Input::Fact(fact, node) if fact.is_mask() => format!("{fact}({}) = {value:#x}", called(node)?),
-            Input::Fact(fact, node) if fact.is_bool() => {
-                format!("{fact}({}) = {}", called(node)?, value != 0)
-            }
-            Input::Fact(fact, node) => format!("{fact}({}) = {value}", called(node)?),
-        })
-    }
-
-    fn describe(&self, place: usize) -> String {
-        match self.seen(place).operation_name {
-            Some(word) if !is_leaf(self.seen(place)) => format!("`{word}` ({})", self.name(place)),
-            _ => self.name(place),
-        }
+    fn uses(&self, place: usize) -> String {
+        self.seen(place).uses.to_string()
     }
 
     fn name(&self, place: usize) -> String {

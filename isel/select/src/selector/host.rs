@@ -113,6 +113,14 @@ pub trait Patterns<I: Ir, S: Sink = Buffer> {
     /// The target that they select for.
     const TARGET: &'static TargetInfo;
 
+    /// The path and text of each `.pat` file that is not built in. The first is the root.
+    #[doc(hidden)]
+    const SOURCES: &'static [(&'static str, &'static [u8])];
+
+    /// Where the macro looked for included files, as those paths are spelled.
+    #[doc(hidden)]
+    const INCLUDE_DIRS: &'static [&'static str];
+
     /// Tries the `Pat` rules.
     #[doc(hidden)]
     fn select<H: Host<I, S>>(selector: &mut Selector<'_, H, I, S>, value: I::Value) -> bool;
