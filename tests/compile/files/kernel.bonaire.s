@@ -68,3 +68,24 @@ table:
 	.zero	16
 	.size	table, 16
 	.section	.note.GNU-stack,"",@progbits
+
+	.amdgpu_metadata
+---
+amdhsa.kernels:
+  - .name: !str "fill"
+    .symbol: !str "fill.kd"
+    .kernarg_segment_size: 12
+    .kernarg_segment_align: 8
+    .group_segment_fixed_size: 0
+    .private_segment_fixed_size: 0
+    .wavefront_size: 64
+    .sgpr_count: 9
+    .vgpr_count: 4
+    .max_flat_workgroup_size: 1024
+    .args:
+      - { .offset: 0, .size: 8, .value_kind: global_buffer, .address_space: global }
+      - { .offset: 8, .size: 4, .value_kind: by_value }
+amdhsa.target: amdgcn-amd-amdhsa--gfx704
+amdhsa.version: [1, 2]
+...
+	.end_amdgpu_metadata

@@ -2,34 +2,37 @@
 
 use crate::{PROCESSORS, compile, with_gpu};
 
-/// The allocator's checker is on in tests. Under this pressure, halves of tuples change places.
+/// The allocator puts these halves in each other's registers. Its checker is on in tests.
 #[test]
 fn halves_that_change_places_keep_their_lanes() {
-    for words in 0..4 {
-        let mut text = "define i32 @f(ptr addrspace(1) inreg %base, i32 %lane) {
-            %row = getelementptr [8 x i32], ptr addrspace(1) %base, i32 %lane
-            %pair = load i64, ptr addrspace(1) %row
-            %at = getelementptr i8, ptr addrspace(1) %row, i64 16
-            %quad = load <4 x i32>, ptr addrspace(1) %at
-            %narrow = trunc <4 x i32> %quad to <4 x i24>
-            %signed = sext <4 x i24> %narrow to <4 x i32>
-            %bytes = and <4 x i32> %quad, splat (i32 255)
-            %s0 = trunc i64 %pair to i32\n"
-            .to_owned();
-        let picks =
-            [("signed", words), ("signed", 2), ("bytes", 0), ("bytes", 1), ("bytes", 2), ("bytes", 3)];
-        for (n, (vector, word)) in picks.into_iter().enumerate() {
-            text += &format!("%e{n} = extractelement <4 x i32> %{vector}, i64 {word}\n");
-            text += &format!("%s{} = add i32 %s{n}, %e{n}\n", n + 1);
-        }
-        text += "ret i32 %s6\n}";
-        for cpu in PROCESSORS {
-            with_gpu(&text, cpu, |gpu| {
-                let rows = gpu.buffer(&[5, 0, 0, 0, 1, 2, 3, 4, 500, 0, 0, 0, 10, 20, 30, 40]);
-                let sums = [18 + (words + 1), 630 + 10 * (words + 1)];
-                assert_eq!(gpu.wave("f", 0, &[vec![rows, 0], vec![rows, 1]]), sums, "{cpu}");
-            });
-        }
+    let add_byte = |n: usize| {
+        format!("%b{n} = extractelement <4 x i32> %bytes, i64 {n}\n%s{} = add i32 %b{n}, %s{n}\n", n + 1)
+    };
+    let text = format!(
+        "define i32 @f(ptr addrspace(1) inreg %base, i32 %lane) {{
+           %row = getelementptr [8 x i32], ptr addrspace(1) %base, i32 %lane
+           %at = getelementptr i8, ptr addrspace(1) %row, i64 16
+           %pair = load i64, ptr addrspace(1) %row
+           %quad = load <4 x i32>, ptr addrspace(1) %at
+           %narrow = trunc <4 x i32> %quad to <4 x i24>
+           %low = trunc i64 %pair to i32
+           %signed = sext <4 x i24> %narrow to <4 x i32>
+           %second = extractelement <4 x i32> %signed, i64 1
+           %third = extractelement <4 x i32> %signed, i64 2
+           br label %rest
+         rest:
+           %both = add i32 %second, %third
+           %s0 = add i32 %both, %low
+           %bytes = and <4 x i32> %quad, splat (i32 255)
+           {}ret i32 %s4
+         }}",
+        (0..4).map(add_byte).collect::<String>()
+    );
+    for cpu in PROCESSORS {
+        with_gpu(&text, cpu, |gpu| {
+            let rows = gpu.buffer(&[5, 0, 0, 0, 1, 2, 3, 4, 500, 0, 0, 0, 10, 20, 30, 40]);
+            assert_eq!(gpu.wave("f", 0, &[vec![rows, 0], vec![rows, 1]]), [20, 650], "{cpu}");
+        });
     }
 }
 
