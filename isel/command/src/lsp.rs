@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 /// Serve an editor over the Language Server Protocol, on standard input and output
 #[derive(clap::Args)]
+#[command(after_help = "An editor starts it.\n\nExample:\n  patsel lsp -I rules/shared")]
 pub struct Lsp {
     /// Also look for included files in DIR
     #[arg(short = 'I', value_name = "DIR")]

@@ -1,6 +1,7 @@
 //! Which conditions hold on which samples, and the best guard that can be made of them.
 
-use patsel_meaning::Input;
+use patsel_meaning::{Fact, I256, Input};
+use rustc_hash::FxHashMap;
 
 use super::samples::Sample;
 use super::vocabulary::{Quantity, Use, Vocabulary};
@@ -32,6 +33,8 @@ struct Condition {
     relation: Relation,
     operands: [usize; 2],
     cost: u32,
+    /// It reads known bits, sign bits or demanded bits.
+    needs_analysis: bool,
     good: Vec<u64>,
     bad: Vec<u64>,
 }
@@ -42,6 +45,8 @@ pub type Formula = Vec<Vec<usize>>;
 pub struct Table<'a> {
     vocabulary: &'a Vocabulary<'a>,
     conditions: Vec<Condition>,
+    /// For each quantity, its values by those of its inputs, which most samples share with others.
+    memos: Vec<FxHashMap<Vec<I256>, Option<i128>>>,
     /// The samples that there are, as a condition that always holds.
     good: Vec<u64>,
     bad: Vec<u64>,
@@ -66,6 +71,10 @@ fn intersection(first: &[u64], second: &[u64]) -> Vec<u64> {
 impl<'a> Table<'a> {
     pub fn new(vocabulary: &'a Vocabulary<'a>) -> Table<'a> {
         let quantities = &vocabulary.quantities;
+        let is_analysis =
+            |input: &Input| matches!(input, Input::Fact(fact, _) if !matches!(fact, Fact::Has(_)));
+        let is_analysed: Vec<bool> =
+            quantities.iter().map(|own| own.expr.inputs().iter().any(is_analysis)).collect();
         let mut conditions = Vec::new();
         let mut add = |relation, first: usize, second: usize| {
             let cost = match relation {
@@ -76,7 +85,10 @@ impl<'a> Table<'a> {
                 }
                 _ => quantities[first].cost + quantities[second].cost + 1,
             };
+            let third = if let Relation::Disjoint(third) = relation { third } else { None };
+            let needs_analysis = [first, second].into_iter().chain(third).any(|at| is_analysed[at]);
             conditions.push(Condition {
+                needs_analysis,
                 relation,
                 operands: [first, second],
                 cost,
@@ -120,14 +132,19 @@ impl<'a> Table<'a> {
                 add(Relation::Unequal, left, right);
             }
         }
-        Table { vocabulary, conditions, good: Vec::new(), bad: Vec::new() }
+        Table {
+            vocabulary,
+            conditions,
+            memos: vec![FxHashMap::default(); quantities.len()],
+            good: Vec::new(),
+            bad: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, samples: impl IntoIterator<Item = Sample>) {
         let (bad, good): (Vec<Sample>, Vec<Sample>) = samples.into_iter().partition(|sample| sample.is_bad);
         for batch in good.chunks(64).chain(bad.chunks(64)) {
-            let columns: Vec<Column> =
-                self.vocabulary.quantities.iter().map(|own| self.column(own, batch)).collect();
+            let columns: Vec<Column> = (0..self.memos.len()).map(|place| self.column(place, batch)).collect();
             let is_bad = batch[0].is_bad;
             if is_bad { &mut self.bad } else { &mut self.good }.push(u64::MAX >> (64 - batch.len()));
             for condition in &mut self.conditions {
@@ -137,17 +154,24 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn column(&self, quantity: &Quantity, batch: &[Sample]) -> Column {
+    fn column(&mut self, place: usize, batch: &[Sample]) -> Column {
+        let Quantity { expr, used_as, .. } = &self.vocabulary.quantities[place];
+        let inputs = expr.inputs();
+        let places = Vec::from_iter(
+            inputs.iter().filter_map(|input| self.vocabulary.inputs.iter().position(|own| own == input)),
+        );
+        let evaluate = |values: &Vec<I256>| {
+            let value =
+                expr.evaluate(|input| Some(values[inputs.iter().position(|own| *own == input)?])).ok()?;
+            let saturated = if value < 0 { i128::MIN } else { i128::MAX };
+            Some(if *used_as == Use::Mask { value.as_i128() } else { value.try_into().unwrap_or(saturated) })
+        };
         let mut column = Column { values: [0; 64], defined: 0 };
-        for (place, sample) in batch.iter().enumerate() {
-            let read =
-                |input| Some(sample.inputs[self.vocabulary.inputs.iter().position(|own| *own == input)?]);
-            if let Ok(value) = quantity.expr.evaluate(read) {
-                let is_mask = quantity.used_as == Use::Mask;
-                let saturated = if value < 0 { i128::MIN } else { i128::MAX };
-                column.values[place] =
-                    if is_mask { value.as_i128() } else { value.try_into().unwrap_or(saturated) };
-                column.defined |= 1 << place;
+        for (row, sample) in batch.iter().enumerate() {
+            let values = places.iter().map(|at| sample.inputs[*at]).collect();
+            if let Some(value) = *self.memos[place].entry(values).or_insert_with_key(evaluate) {
+                column.values[row] = value;
+                column.defined |= 1 << row;
             }
         }
         column
@@ -163,7 +187,11 @@ impl<'a> Table<'a> {
     pub fn best(&self) -> Option<Formula> {
         let (mut formula, mut left, mut admitted) = (Formula::new(), self.good.clone(), 0);
         while formula.len() < MAX_ALTERNATIVES {
-            let Some(found) = self.best_conjunction(&left) else { break };
+            // A guard that needs no analysis says why the rule is right. What an analysis could add is a coincidence.
+            let may_analyse = formula
+                .first()
+                .is_none_or(|first| first.iter().any(|at| self.conditions[*at].needs_analysis));
+            let Some(found) = self.best_conjunction(&left, may_analyse) else { break };
             let gained = common(&found.good, &left);
             if f64::from(gained) < WORTHWHILE * f64::from(admitted) {
                 break;
@@ -176,7 +204,7 @@ impl<'a> Table<'a> {
     }
 
     /// The one that holds on no bad sample and, for its length, on the most of `wanted`.
-    fn best_conjunction(&self, wanted: &[u64]) -> Option<Conjunction> {
+    fn best_conjunction(&self, wanted: &[u64], may_analyse: bool) -> Option<Conjunction> {
         let start =
             Conjunction { members: Vec::new(), cost: 0, good: wanted.to_vec(), bad: self.bad.clone() };
         let (mut beam, mut best, mut best_score) = (vec![start], None, 0.0);
@@ -184,7 +212,12 @@ impl<'a> Table<'a> {
         let share = |good: u32, bad: u32| (f64::from(good) / f64::from(good + bad)).ln();
         let first_share = share(common(wanted, wanted), common(&self.bad, &self.bad));
         let supports: Vec<u32> =
-            self.conditions.iter().map(|condition| common(wanted, &condition.good)).collect();
+            self.conditions
+                .iter()
+                .map(|condition| {
+                    if may_analyse || !condition.needs_analysis { common(wanted, &condition.good) } else { 0 }
+                })
+                .collect();
         for width in BEAMS.into_iter().chain([0]) {
             let mut promising: Vec<(f64, &Conjunction, usize)> = Vec::new();
             for base in &beam {

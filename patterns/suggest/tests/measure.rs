@@ -1,4 +1,4 @@
-//! Measures how good suggestions are: `measure guards [NAME]` or `measure holes`. It needs z3.
+//! Measures how good suggestions are: `guards [STEP [FIRST]]`, on every STEPth rule, or `holes`. It needs z3.
 
 use patsel_meaning::Expr;
 use patsel_patterns::checks::{self, Options};
@@ -9,10 +9,11 @@ use patsel_tablegen::{FileId, Sources};
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let number = |place: usize| arguments.get(place).map(|word| word.parse().expect("it is a number"));
     match arguments.first().map(String::as_str) {
-        Some("guards") => guards(arguments.get(1).map_or("", String::as_str)),
+        Some("guards") => guards(number(1).unwrap_or(1).max(1), number(2).unwrap_or(0)),
         Some("holes") => holes(),
-        _ => eprintln!("usage: measure guards [NAME] | measure holes"),
+        _ => eprintln!("usage: measure guards [STEP [FIRST]] | measure holes"),
     }
 }
 
@@ -25,17 +26,17 @@ fn load(text: &str) -> (Sources, FileId, Program) {
 
 /// Takes all guards off each of the library's combines. Of those that are then wrong, counts those that get a
 /// proved guard which holds wherever the original does, as far as samples can tell.
-fn guards(filter: &str) {
+fn guards(step: usize, first: usize) {
     const LIBRARY: &str = "include \"combines.pat\"";
     let ((mut sources, root, library), (.., mut trial)) = (load(LIBRARY), load(LIBRARY));
     let records = patsel_patterns::records(&mut sources, root).expect("it was loaded");
     let settings = Settings { built_in: true, ..Settings::default() };
     let (mut wrong, mut mended, mut general) = (0, 0, 0);
-    for (_, rule) in
-        library.rules_of(RuleKind::Combine).filter(|(_, rule)| rule.form == 0 && rule.name.contains(filter))
-    {
+    let guarded =
+        library.rules_of(RuleKind::Combine).filter(|(_, rule)| rule.form == 0 && !rule.guards.is_empty());
+    for (_, rule) in guarded.skip(first).step_by(step) {
         let bare = Rule { guards: Vec::new(), ..rule.clone() };
-        if rule.guards.is_empty() || !checks::refutes(&library, &bare) {
+        if !checks::refutes(&library, &bare) {
             continue;
         }
         let found = guard::search(&library, &records, &[&bare], |guard| {
