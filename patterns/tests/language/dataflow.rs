@@ -14,9 +14,11 @@ const DIVISION: &str = "(both (udiv $a, $b):$q, (urem $a, $b):$r)";
 
 #[test]
 fn each_of_two_results_is_checked() {
-    assert_fault(&format!("{DIVISION}, (both $q, (sub $a, (mul $q, $b)))"), None);
+    assert_fault("(both (xor $a, $b):$x, (or $a, $b)), (both $x, (or $x, $a))", None);
+    // The matched quotient may be `exact`, and so poison where there is a remainder.
+    assert_fault(&format!("{DIVISION}, (both $q, (sub $a, (mul $q, $b)))"), Some("refuted"));
     assert_fault(&format!("{DIVISION}, (both (udiv $a, $b):$new, (sub $a, (mul $new, $b)))"), None);
-    assert_fault(&format!("{DIVISION}, (both $q, (sub $a, (mul $q, $a)))"), Some("refuted"));
+    assert_fault(&format!("{DIVISION}, (both (udiv $a, $b):$new, (sub $a, (mul $new, $a)))"), Some("refuted"));
     assert_fault(&format!("{DIVISION}, (both (udiv $b, $b), (urem $a, $b))"), Some("refuted"));
 }
 
