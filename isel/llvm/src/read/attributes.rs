@@ -21,7 +21,7 @@ pub(super) struct FunctionAttributes {
 
 impl FunctionAttributes {
     fn add_group(&mut self, group: &FunctionAttributes) {
-        self.flags = self.flags | group.flags;
+        self.flags |= group.flags;
         self.cpu = group.cpu.clone().or(self.cpu.take());
         self.features = group.features.clone().or(self.features.take());
         self.has_soft_floats |= group.has_soft_floats;
@@ -35,7 +35,7 @@ impl FunctionAttributes {
         let text = |written| String::from_utf8_lossy(&unescape(written)).into_owned();
         let hook = || listed(HOOKS, value.strip_prefix(b"\\01").unwrap_or(value));
         match (key, value) {
-            _ if let Some(flags) = heeded_string(key, value) => self.flags = self.flags | flags,
+            _ if let Some(flags) = heeded_string(key, value) => self.flags |= flags,
             (b"target-cpu", _) => self.cpu = Some(text(value).into()),
             (b"target-features", _) => self.features = Some(text(value).into()),
             (b"use-soft-float", b"true") => self.has_soft_floats = true,
@@ -244,7 +244,7 @@ impl Parser<'_, '_> {
             _ => {
                 let word = self.peek_word();
                 if let Some(flag) = heeded(word) {
-                    all.flags = all.flags | flag;
+                    all.flags |= flag;
                 } else if listed(HARMLESS_WORDS, word).is_none() {
                     let Some(name) = listed(OTHER_WORDS, word) else { return Ok(false) };
                     all.others.push(Attribute { name: name.into(), value: String::new(), offset });

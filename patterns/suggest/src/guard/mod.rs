@@ -61,10 +61,7 @@ pub fn search<T>(
         let condition = vocabulary.parse(&text)?;
         let effort = REFUTING_EFFORT / subjects.len();
         let refuting = |subject: &Subject| {
-            Some(
-                Source::new(*subject, &vocabulary)?
-                    .refute(&vocabulary.on(subject.rule, &condition), effort)?,
-            )
+            Source::new(*subject, &vocabulary)?.refute(&vocabulary.on(subject.rule, &condition), effort)
         };
         if let Some(samples) = subjects.iter().find_map(refuting) {
             table.add(samples);

@@ -92,7 +92,7 @@ impl Body<'_, '_> {
 
     /// Adds what the callee's own header says, as LLVM does where the types agree.
     fn inherit(&mut self, header: &Header, ty: Type, call: &mut Call) {
-        call.attributes = call.attributes | header.attributes;
+        call.attributes |= header.attributes;
         let signature = &header.signature;
         if signature.result.ty == ty {
             call.result = Abi::merged(call.result, signature.result.abi);
