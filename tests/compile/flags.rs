@@ -70,8 +70,8 @@ fn what_is_not_supported_is_named_at_its_place() {
             "in.ll:2:",
         ),
         (
-            "define i24 @f(ptr %p) {\n  %v = load atomic i24, ptr %p acquire, align 4\n  ret i24 %v\n}",
-            "atomic access to i24",
+            "define void @f(ptr %p) {\n  %v = atomicrmw uinc_wrap ptr %p, i32 9 acquire\n  ret void\n}",
+            "uinc_wrap",
             "in.ll:2:",
         ),
         (

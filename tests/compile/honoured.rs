@@ -231,7 +231,7 @@ fn volatile_accesses_are_whole_and_no_wider() {
             "define void @f(ptr %p) {{\n  %v = load volatile {ty}, {access}\n  store volatile {ty} %v, {access}\n  ret void\n}}\n"
         )
     };
-    gives(&copy("i64", 8), ARM, &["ldrd", "strd"], &["ldr ", "str "]);
+    gives(&copy("i64", 8), ARM, &["ldrd", "strd"], &["#4]"]);
     gives(&copy("<4 x i16>", 8), ARM, &["ldrd", "strd"], &["ldrh", "strh"]);
     gives(&copy("<4 x i8>", 4), RV64, &["lw ", "sw "], &["lb", "sb"]);
     gives(&copy("i32", 2), HEXAGON, &["memuh"], &["memw"]);

@@ -8,11 +8,14 @@ use std::fs;
 
 /// Both compilers take the same source, in which each side calls the other's functions.
 fn agrees_with_clang(machine: &Machine) {
-    let longest_vector = if machine.name.contains("hvx") { 256 } else { 32 };
+    let limits = signatures::Limits {
+        longest_vector: if machine.name.ends_with("hvx") { 256 } else { 32 },
+        has_wide_unnamed: machine.name.contains("lp") || machine.name.ends_with("neon"),
+    };
     for seed in seeds("1..2") {
         let folder = folder(machine, &format!("calls-{seed}"));
         let (source, module) = (folder.join("calls.c"), folder.join("ours.ll"));
-        let text = include_str!("prelude.c").to_owned() + &signatures::program(seed, longest_vector);
+        let text = include_str!("prelude.c").to_owned() + &signatures::program(seed, limits);
         fs::write(&source, text).unwrap();
         machine.c_to_ir(&source, "-O2 -DOURS", &module);
         let printed = machine.run(&[machine.with_patsel(&module, &folder), source.clone()], &folder);
@@ -41,7 +44,7 @@ abis! {
     lp64f_with_d: "riscv64-unknown-elf" "qemu-riscv64" "-march=rv64gc -mabi=lp64f";
     lp64d: "riscv64-unknown-elf" "qemu-riscv64" "-march=rv64gc -mabi=lp64d";
     aapcs_soft: "armv7a-linux-gnueabi" "qemu-arm" "-marm -mfloat-abi=soft";
-    aapcs_softfp: "armv7a-linux-gnueabi" "qemu-arm" "-marm -mfloat-abi=softfp -mfpu=neon";
+    aapcs_softfp_neon: "armv7a-linux-gnueabi" "qemu-arm" "-marm -mfloat-abi=softfp -mfpu=neon";
     aapcs_vfp: "armv7a-linux-gnueabihf" "qemu-arm" "-marm -mfpu=vfpv3-d16";
     aapcs_neon: "armv7a-linux-gnueabihf" "qemu-arm" "-marm -mfpu=neon";
     hexagon: "hexagon-unknown-elf" "qemu-hexagon" "-mv60 -G0";

@@ -12,7 +12,8 @@
 #define SIDE 'c'
 #endif
 
-// On RISC-V clang would pass the address of a dead copy, and its own back end has few forced tail calls.
+// LLVM has few forced tail calls. And where an argument goes by reference, as any large one does on RISC-V, clang
+// would pass the address of a dead copy.
 #if defined(OURS) && !defined(__riscv)
 #define TAIL __attribute__((musttail))
 #else
@@ -49,9 +50,32 @@ PRESERVES(long)
 PRESERVES(float)
 PRESERVES(double)
 
+// These arguments need more alignment than the stack has. The caller moves the stack too.
+#ifdef __HVX__
+typedef int Whole __attribute__((vector_size(128)));
+typedef struct { Whole a, b, c; } Three;
+SHARED Three three;
+void OTHER(take_aligned)(Three, char *, ...);
+void OWN(take_aligned)(Three named, char *room, ...) {
+  __builtin_va_list rest;
+  __builtin_va_start(rest, room);
+  Whole unnamed = __builtin_va_arg(rest, Whole);
+  SAME(named, three), SAME(unnamed, three.b);
+}
+static void pass_aligned(void) {
+  FILL(three);
+#ifdef OURS
+  for (volatile int size = 8; size <= 16; size += 8) OTHER(take_aligned)(three, __builtin_alloca(size), three.b);
+#endif
+  OTHER(take_aligned)(three, 0, three.b);
+}
+#else
+static void pass_aligned(void) {}
+#endif
+
 static void call_all(void);
 void OTHER(run)(void);
-void OWN(run)(void) { keep_long(), keep_float(), keep_double(), call_all(); }
+void OWN(run)(void) { keep_long(), keep_float(), keep_double(), pass_aligned(), call_all(); }
 
 #ifndef OURS
 int putchar(int);
@@ -73,7 +97,12 @@ __attribute__((noinline)) void compare(int side, int line, const volatile void *
 int main(void) { OWN(run)(), OTHER(run)(), print("done\n"); return 0; }
 #endif
 
-// LLVM's RISC-V code has every C type; the others lack this one.
+// Some targets lack these types.
+#ifdef __hexagon__
+typedef int half;
+#else
+typedef _Float16 half;
+#endif
 #ifdef __riscv
 typedef long double quad;
 #else

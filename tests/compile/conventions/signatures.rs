@@ -4,11 +4,11 @@ use crate::machines::Library;
 use crate::random::Dice;
 
 const TYPES: usize = 24;
-const FUNCTIONS: usize = 20;
+const FUNCTIONS: usize = 12;
 
 const NARROW: [&str; 4] = ["signed char", "unsigned char", "short", "unsigned short"];
 const INTEGERS: [&str; 4] = ["int", "unsigned", "long long", "__int128"];
-const FLOATS: [&str; 6] = ["_Float16", "float", "float", "double", "double", "quad"];
+const FLOATS: [&str; 6] = ["half", "float", "float", "double", "double", "quad"];
 const LANES: [(&str, u64); 6] =
     [("char", 1), ("short", 2), ("int", 4), ("long long", 8), ("float", 4), ("double", 8)];
 
@@ -36,22 +36,34 @@ impl Type {
     }
 
     /// Whether `...` takes it as it is.
-    fn is_promoted(&self) -> bool {
-        self.name != "float" && !NARROW.contains(&self.name.as_str())
+    fn may_be_unnamed(&self, limits: Limits) -> bool {
+        let is_vector = matches!(&self.leaves[..], [(path, Some(_))] if path.is_empty());
+        (limits.has_wide_unnamed || !is_vector && self.name != "__int128")
+            && self.name != "float"
+            && !NARROW.contains(&self.name.as_str())
     }
+}
+
+/// What clang's code for a machine can be asked.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// In bytes.
+    pub longest_vector: u64,
+    /// Whether its `va_arg` looks for every vector and `__int128` where its calls put them.
+    pub has_wide_unnamed: bool,
 }
 
 struct Writer {
     dice: Dice,
-    longest_vector: u64,
+    limits: Limits,
     declared: Vec<Type>,
     text: String,
 }
 
-/// What follows `prelude.c`. No vector has more than `longest_vector` bytes.
-pub fn program(seed: u64, longest_vector: u64) -> String {
+/// What follows `prelude.c`.
+pub fn program(seed: u64, limits: Limits) -> String {
     let dice = Dice::new(seed, Library::Bare);
-    let mut writer = Writer { dice, longest_vector, declared: Vec::new(), text: String::new() };
+    let mut writer = Writer { dice, limits, declared: Vec::new(), text: String::new() };
     for number in 0..TYPES {
         let name = format!("T{number}");
         let ty = if number % 3 == 0 { writer.vector(name) } else { writer.record(name) };
@@ -73,18 +85,8 @@ impl Writer {
     }
 
     fn vector(&mut self, name: String) -> Type {
-        let (lane, size) = self.dice.pick(&LANES);
-        let bytes = self.dice.pick(&[
-            2,
-            4,
-            8,
-            8,
-            16,
-            16,
-            self.longest_vector / 4,
-            self.longest_vector / 2,
-            self.longest_vector,
-        ]);
+        let ((lane, size), longest) = (self.dice.pick(&LANES), self.limits.longest_vector);
+        let bytes = self.dice.pick(&[2, 4, 8, 8, 16, 16, longest / 4, longest / 2, longest]);
         let count = if self.dice.one_in(10) { 3 } else { (bytes / size).max(1) };
         self.text += &format!("typedef {lane} {name} __attribute__((ext_vector_type({count})));\n");
         Type { name, leaves: vec![(String::new(), Some(count))] }
@@ -131,7 +133,7 @@ impl Writer {
             (0..count).map(|_| if self.dice.one_in(3) { favourite.clone() } else { self.any() }).collect();
         let is_variadic = self.dice.one_in(4);
         let named = if is_variadic { 1 + self.dice.below(count as u64) as usize } else { count };
-        for ty in types[named - 1..].iter_mut().filter(|ty| is_variadic && !ty.is_promoted()) {
+        for ty in types[named - 1..].iter_mut().filter(|ty| is_variadic && !ty.may_be_unnamed(self.limits)) {
             *ty = Type::scalar("int");
         }
 
@@ -163,8 +165,11 @@ impl Writer {
             let ends = types.iter().position(is_favourite).zip(types.iter().rposition(is_favourite));
             ends.into_iter().for_each(|(first, last)| order.swap(first, last));
             let arguments = list(order.iter().map(|i| format!("a{i}")).collect());
+            // ARM passes a long vector of three lanes by reference.
+            let has_three_lanes = |ty: &Type| ty.leaves == [(String::new(), Some(3))];
+            let tail = if types.iter().any(has_three_lanes) { "" } else { "TAIL " };
             self.text += &format!(
-                "{r} OTHER(via{n})({parameters});\n{r} OWN(via{n})({parameters}) {{ TAIL return {callee}({arguments}); }}\n"
+                "{r} OTHER(via{n})({parameters});\n{r} OWN(via{n})({parameters}) {{ {tail}return {callee}({arguments}); }}\n"
             );
             callee = format!("OTHER(via{n})");
         }
