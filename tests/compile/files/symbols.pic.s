@@ -9,7 +9,10 @@ sum:
 	sd ra, 24(sp)
 	sd s0, 16(sp)
 	sd s1, 8(sp)
-	lga a0, foreign
+	.option push
+	.option pic
+	la a0, foreign
+	.option pop
 	lw s0, 0(a0)
 	lla a0, near
 	lw s1, 0(a0)
@@ -43,17 +46,17 @@ each:
 	.size	each, 4
 
 	.section	.rodata,"a",@progbits
-	.type	.Ltext,@object
-.Ltext:
+	.type	.LP3.text,@object
+.LP3.text:
 	.ascii	"a\"\012\000"
-	.size	.Ltext, 4
+	.size	.LP3.text, 4
 
 	.section	tables,"aw",@progbits
 	.weak	table
 	.p2align	3
 	.type	table,@object
 table:
-	.8byte	.Ltext
+	.8byte	.LP3.text
 	.8byte	foreign+2
 	.size	table, 16
 	.globl	"two words"

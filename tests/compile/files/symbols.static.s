@@ -40,17 +40,17 @@ each:
 	.size	each, 4
 
 	.section	.rodata,"a",@progbits
-	.type	.Ltext,@object
-.Ltext:
+	.type	.LP3.text,@object
+.LP3.text:
 	.ascii	"a\"\012\000"
-	.size	.Ltext, 4
+	.size	.LP3.text, 4
 
 	.section	tables,"a",@progbits
 	.weak	table
 	.p2align	3
 	.type	table,@object
 table:
-	.8byte	.Ltext
+	.8byte	.LP3.text
 	.8byte	foreign+2
 	.size	table, 16
 	.globl	"two words"
