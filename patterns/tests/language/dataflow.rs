@@ -18,7 +18,10 @@ fn each_of_two_results_is_checked() {
     // The matched quotient may be `exact`, and so poison where there is a remainder.
     assert_fault(&format!("{DIVISION}, (both $q, (sub $a, (mul $q, $b)))"), Some("refuted"));
     assert_fault(&format!("{DIVISION}, (both (udiv $a, $b):$new, (sub $a, (mul $new, $b)))"), None);
-    assert_fault(&format!("{DIVISION}, (both (udiv $a, $b):$new, (sub $a, (mul $new, $a)))"), Some("refuted"));
+    assert_fault(
+        &format!("{DIVISION}, (both (udiv $a, $b):$new, (sub $a, (mul $new, $a)))"),
+        Some("refuted"),
+    );
     assert_fault(&format!("{DIVISION}, (both (udiv $b, $b), (urem $a, $b))"), Some("refuted"));
 }
 

@@ -1,6 +1,6 @@
 //! The interpreter gives what the generated code gives: the same rules in the same order, building the same things.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use fastrand::Rng;
 use patsel_interpreted::Interpreted;
@@ -15,9 +15,8 @@ use crate::generate::{Generator, interesting_bits};
 struct Recorder {
     function: Function,
     seed: u64,
-    fired: Vec<Rewrite<Value>>,
-    built: Vec<(Operation, Vec<Value>)>,
-    constants: Vec<(Type, u128)>,
+    fired: Vec<RuleId>,
+    built: HashMap<Value, String>,
 }
 
 impl Recorder {
@@ -25,12 +24,26 @@ impl Recorder {
         Rng::with_seed(self.seed << 32 | question << 24 | value.index() as u64)
     }
 
-    /// Asks again with each rule that has fired switched off, until none is left.
-    fn fire_all(&mut self, mut combine: impl FnMut(&mut Recorder) -> Option<Rewrite<Value>>) {
-        self.fired.clear();
-        while let Some(rewrite) = combine(self) {
-            self.fired.push(rewrite);
+    /// What was built as a tree, since the order of building decides the numbers of values.
+    fn text(&self, value: Value) -> String {
+        match self.function.constant_bits(value) {
+            Some(bits) => format!("{} {bits}", self.function.ty(value)),
+            None => self.built.get(&value).cloned().unwrap_or_else(|| format!("{value:?}")),
         }
+    }
+
+    /// Asks again with each rule that has fired switched off, until none is left.
+    fn fire_all(
+        &mut self,
+        combine: impl Fn(&mut Recorder) -> Option<Rewrite<Value>>,
+    ) -> Vec<(RuleId, String)> {
+        let mut results = Vec::new();
+        self.fired.clear();
+        while let Some(Rewrite { rule, value }) = combine(self) {
+            self.fired.push(rule);
+            results.push((rule, self.text(value)));
+        }
+        results
     }
 }
 
@@ -40,13 +53,14 @@ impl Context<Function> for Recorder {
     }
 
     fn build_constant(&mut self, ty: Type, bits: u128) -> Value {
-        self.constants.push((ty, bits));
         self.function.intern_constant(ty, bits)
     }
 
     fn build(&mut self, root: Value, operation: Operation, operands: &[Value]) -> Value {
-        self.built.push((operation, operands.to_vec()));
-        self.function.insert_before(root, operation, operands)
+        let texts: Vec<String> = operands.iter().map(|operand| self.text(*operand)).collect();
+        let value = self.function.insert_before(root, operation, operands);
+        self.built.insert(value, format!("({operation:?} {})", texts.join(", ")));
+        value
     }
 
     fn known_bits(&mut self, value: Value) -> KnownBits {
@@ -67,7 +81,7 @@ impl Context<Function> for Recorder {
     }
 
     fn is_enabled(&mut self, rule: RuleId) -> bool {
-        self.fired.iter().all(|fired| fired.rule != rule)
+        !self.fired.contains(&rule)
     }
 }
 
@@ -82,15 +96,16 @@ fn the_interpreter_agrees_with_the_generated_code() {
             let mut rng = Rng::with_seed(seed);
             let mut generator = Generator::new(program, &mut rng);
             generator.add(rule);
-            let (fired, built, constants) = Default::default();
-            Recorder { function: generator.finish(), seed, fired, built, constants }
+            let (fired, built) = Default::default();
+            Recorder { function: generator.finish(), seed, fired, built }
         });
         for value in Vec::from_iter(compiled.function.instructions(Block::ENTRY)) {
             let case = format!("{value:?} of a function for `{}`, with seed {seed}", rule.name);
-            compiled.fire_all(|cx| Rules::combine(cx, value));
-            read.fire_all(|cx| interpreted.combine::<Function>(cx, value));
-            assert_eq!((&read.fired, &read.built), (&compiled.fired, &compiled.built), "{case}");
-            assert_eq!(read.constants, compiled.constants, "{case}");
+            assert_eq!(
+                read.fire_all(|cx| interpreted.combine::<Function>(cx, value)),
+                compiled.fire_all(|cx| Rules::combine(cx, value)),
+                "{case}"
+            );
             assert_eq!(
                 interpreted.known_bits::<Function>(&mut read, value),
                 Rules::known_bits(&mut compiled, value),
@@ -101,7 +116,7 @@ fn the_interpreter_agrees_with_the_generated_code() {
                 Rules::sign_bits(&mut compiled, value),
                 "{case}"
             );
-            fired.extend(compiled.fired.iter().map(|fired| fired.rule));
+            fired.extend(compiled.fired.iter().copied());
         }
     }
     assert!(fired.len() * 10 > combines.len() * 7, "only {} of {} rules fired", fired.len(), combines.len());
