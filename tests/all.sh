@@ -31,3 +31,7 @@ install -m 755 tests/bitwuzla_command.py "$solvers/bin/bitwuzla"
 PATH=$solvers/bin:$PATH
 
 PATSEL_SEEDS=${PATSEL_SEEDS:-0..1} cargo test --locked --workspace -- --include-ignored "$@"
+
+# This example is a workspace of its own.
+cargo test --locked --manifest-path examples/cranelift/Cargo.toml --target-dir target/cranelift -- "$@"
+target/debug/patsel prove examples/cranelift/rules/x64.pat --strict --timeout 120
