@@ -77,18 +77,19 @@ impl Grid<'_> {
             claimed.map(|(shape, _)| *shape).chain(selected.map(|(_, shape)| *shape)).collect();
 
         // Scalar integers, scalar floats and vectors have their own tables, as few operations take them all.
-        let mut groups = BTreeMap::<_, BTreeMap<(Op, String), BTreeMap<_, Shape>>>::new();
+        let mut groups = BTreeMap::<_, BTreeMap<(Op, u32, String), BTreeMap<_, Shape>>>::new();
         for shape in shapes {
             let (row, ty) = self.place(shape);
+            let order = if row.contains(" from ") { shape.operand.size() } else { 0 };
             let group = groups.entry((ty.is_vector(), ty.is_float() && !ty.is_vector())).or_default();
-            group.entry((shape.op, row)).or_default().insert((ty.size(), ty), shape);
+            group.entry((shape.op, order, row)).or_default().insert((ty.size(), ty), shape);
         }
         let mut tables = Vec::new();
         for group in groups.into_values() {
             for rows in Vec::from_iter(group).chunks(ROWS) {
                 let columns: BTreeSet<&(u32, Type)> =
                     rows.iter().flat_map(|(_, cells)| cells.keys()).collect();
-                let rows = rows.iter().map(|((_, name), cells)| {
+                let rows = rows.iter().map(|((.., name), cells)| {
                     let cells = columns
                         .iter()
                         .map(|column| cells.get(*column).map_or(plain("td", ""), |shape| self.cell(*shape)));

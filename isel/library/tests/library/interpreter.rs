@@ -8,6 +8,7 @@ use patsel_ir::{Block, Function, Value};
 use patsel_library::Rules;
 use patsel_patterns::model::RuleKind;
 use patsel_rewrite::{Context, KnownBits, Operation, Rewrite, RuleId, RuleSet, Type};
+use patsel_tablegen::Sources;
 
 use crate::generate::{Generator, interesting_bits};
 
@@ -87,7 +88,9 @@ impl Context<Function> for Recorder {
 
 #[test]
 fn the_interpreter_agrees_with_the_generated_code() {
-    let program = &*crate::random::LIBRARY;
+    let mut sources = Sources::new(patsel_patterns::BUILT_IN_FILES);
+    let root = sources.add_text("test.pat", "include \"bundled.pat\"");
+    let program = &patsel_patterns::load(&mut sources, root).expect("the macro has loaded the same file");
     let interpreted = Interpreted::new(program);
     let combines: Vec<_> = program.rules_of(RuleKind::Combine).map(|(_, rule)| rule).collect();
     let mut fired = BTreeSet::new();

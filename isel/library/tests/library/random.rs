@@ -9,7 +9,7 @@ use patsel_patterns::model::{Program, Rule, RuleKind};
 use patsel_tablegen::Sources;
 use std::sync::LazyLock;
 
-pub static LIBRARY: LazyLock<Program> = LazyLock::new(|| {
+static LIBRARY: LazyLock<Program> = LazyLock::new(|| {
     let mut sources = Sources::new(patsel_patterns::BUILT_IN_FILES);
     let root = sources.add_text("test.pat", "include \"combines.pat\"");
     patsel_patterns::load(&mut sources, root).unwrap_or_else(|_| panic!("the macro has loaded the same file"))
