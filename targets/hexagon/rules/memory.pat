@@ -114,7 +114,7 @@ def S2_valignrb : Double<XTYPE, (ins DoubleRegs:$Rt, DoubleRegs:$Rs, PredRegs:$P
 // They load the aligned units that hold the first byte and the last, which may be one unit, and shift. With whole
 // units left in the offset, loads from one base share all their arithmetic.
 class UnitAround<Instruction load, int size> : OutPatFrag<
-    (ops $byte, $offset), (load (A2_andir $byte, !sub(0, size)), [{ signed(offset) & -size }])>;
+    (ops $byte, $offset), (load (A2_andir $byte, !sub(0, size)), [{ signed(offset) }])>;
 
 def WordAt : OutPatFrag<(ops $first, $offset), (Lo (S2_lsr_r_p
     (pair (UnitAround<L2_loadri_io, 4> $first, $offset), (UnitAround<L2_loadri_io, 4> (A2_addi $first, 3), $offset)),
@@ -126,7 +126,7 @@ def DoubleAt : OutPatFrag<(ops $first, $offset), (S2_valignrb
 multiclass LoadByUnits<Instruction pseudo, OutPatFrag at, int size> {
   let When = [{ offset % size == 0 }] in
   def : Expand<(pseudo $base, $offset), (at $base, $offset)>, ReadsAlignedUnits<size>;
-  def : Expand<(pseudo $base, $offset), (at (A2_addi $base, [{ offset % size }]), $offset)>, ReadsAlignedUnits<size>;
+  def : Expand<(pseudo $base, $offset), (pseudo (A2_addi $base, [{ offset % size }]), [{ signed(offset) & -size }])>;
 }
 defm : LoadByUnits<PS_loadri_unaligned, WordAt, 4>;
 defm : LoadByUnits<PS_loadrd_unaligned, DoubleAt, 8>;

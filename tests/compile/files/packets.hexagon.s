@@ -61,12 +61,12 @@ aliases:
 	.type	unaligned,@function
 unaligned:
 	{ r1 = add(r0,#7)
-	r2 = and(r0,#-8)
+	r3 = and(r0,#-8)
 	p0 = r0 }
-	{ r7:6 = memd(r2+#0)
-	r3 = and(r1,#-8) }
-	r5:4 = memd(r3+#0)
-	{ r1:0 = valignb(r5:4,r7:6,p0)
+	{ r2 = and(r1,#-8)
+	r5:4 = memd(r3+#0) }
+	r7:6 = memd(r2+#0)
+	{ r1:0 = valignb(r7:6,r5:4,p0)
 	jumpr r31 }
 	.size	unaligned, .-unaligned
 	.section	.note.GNU-stack,"",@progbits
