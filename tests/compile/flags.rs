@@ -60,6 +60,12 @@ fn passes_are_listed_and_timed() {
 }
 
 #[test]
+fn a_listing_shows_the_data_that_goes_with_a_function() {
+    let text = "define double @f() {\n  ret double 0x3FF1234567891234\n}";
+    check(text, "--mtriple riscv64 --mattr +d --target-abi lp64d --print-after settle", 0, &["load data v"]);
+}
+
+#[test]
 fn what_is_not_supported_is_named_at_its_place() {
     let cases = [
         ("define ghccc void @f() {\n  ret void\n}", "ghccc", "in.ll:1:"),

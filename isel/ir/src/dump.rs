@@ -100,7 +100,11 @@ impl Function {
             (_, Some(bits), _) => format!("{} {bits:#x}", self.types.brief(ty)),
             (.., Some(Address { base, offset })) => {
                 let name = match base {
-                    Base::Global(id) => format!("@{}", module[id].name),
+                    Base::Global(id) => match module.globals.get(id.index()) {
+                        Some(global) => format!("@{}", global.name),
+                        // A constant or a jump table that the back end has made.
+                        None => format!("data {value:?}"),
+                    },
                     Base::Label(label) => format!("label{}", label.0),
                     Base::External(name) => format!("@{name}"),
                 };
