@@ -1,21 +1,13 @@
 //! All the code for one `.pat` file.
 
-use std::path::PathBuf;
-
 use patsel_meaning::{Expr, Fact, Input};
 use patsel_patterns::model::{NodeKind, Operation, Rule, RuleKind};
 use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::generator::{Generator, number};
+use crate::target::Files;
 use crate::{fold, hooks, rewrite, target};
-
-/// The sources on the disk, which a target embeds for the simulator and for `explain`.
-pub struct Files {
-    /// The name to show, and the path.
-    pub read: Vec<(String, PathBuf)>,
-    pub include_dirs: Vec<String>,
-}
 
 /// `runtime` is the crate that the code runs on.
 pub fn items(generator: &Generator, runtime: &TokenStream, files: &Files) -> TokenStream {

@@ -102,7 +102,7 @@ pub fn generate(
     reader: Reader,
 ) -> TokenStream {
     let shown = |path: &Path| path.strip_prefix(base).unwrap_or(path).to_string_lossy().into_owned();
-    let files = file::Files {
+    let files = target::Files {
         read: sources.disk_files().map(|path| (shown(path), path.to_owned())).collect(),
         include_dirs: sources.include_dirs().iter().map(|folder| shown(folder)).collect(),
     };

@@ -37,9 +37,8 @@ use patsel_patterns::model::{Program, Rule};
 use rayon::prelude::*;
 
 use oracle::Oracle;
-pub use recheck::Recheck;
 use recheck::Rechecker;
-pub use report::{Outcome, Reason, Refutation, Report, RuleReport};
+pub use report::{Outcome, Reason, Recheck, Refutation, Report, RuleReport};
 pub use solver::{NoSolver, Solver};
 
 #[derive(Clone, Debug)]

@@ -8,20 +8,12 @@ use crate::answer::NoAnswer;
 use crate::instance::{Case, Verdict};
 use crate::oracle::{Engine, Oracle};
 use crate::solver::{NoSolver, Solver};
-use crate::{Reason, Settings};
+use crate::{Reason, Recheck, Settings};
 
 pub struct Rechecker {
     oracle: Oracle,
     confirmed: AtomicUsize,
     undecided: AtomicUsize,
-}
-
-/// How far the second solver came with the instances that were proved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Recheck {
-    pub solver: Solver,
-    pub confirmed: usize,
-    pub undecided: usize,
 }
 
 impl Rechecker {

@@ -8,7 +8,7 @@ use patsel_patterns::model::{Instruction, Origin, Program, Rule};
 use patsel_tablegen::{Diagnostic, Sources};
 use serde_json::{Value, json};
 
-use crate::Recheck;
+use crate::solver::Solver;
 
 pub struct Report<'a> {
     pub(crate) program: &'a Program,
@@ -17,6 +17,14 @@ pub struct Report<'a> {
     /// The solver's name and version, if a better one might have proved more.
     pub(crate) weak_solver: Option<String>,
     pub recheck: Option<Recheck>,
+}
+
+/// How far the second solver came with the instances that were proved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Recheck {
+    pub solver: Solver,
+    pub confirmed: usize,
+    pub undecided: usize,
 }
 
 /// One record: a rule, or a pseudo that Rust expands.

@@ -9,15 +9,23 @@ mod physical;
 mod select;
 mod tables;
 
+use std::path::PathBuf;
+
 use patsel_core::FeatureSet;
 use patsel_patterns::coverage::Coverage;
 use patsel_patterns::model::{Extension, Id, ModeId, RuleKind, Table, Target};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
-use crate::file::Files;
 use crate::generator::{Generator, feature_set, number};
 use crate::{hooks, names};
+
+/// The sources on the disk, which a target embeds for the simulator and for `explain`.
+pub struct Files {
+    /// The name to show, and the path.
+    pub read: Vec<(String, PathBuf)>,
+    pub include_dirs: Vec<String>,
+}
 
 pub fn items(generator: &Generator, target: &Target, files: &Files) -> TokenStream {
     let coverage = Coverage::of(generator.program);
