@@ -256,8 +256,12 @@ fn assemble(flags: &[String], lines: &[&Line]) -> Vec<Result<u32, String>> {
         }
     }
 
-    let symbols =
-        output_of(llvm("llvm-nm").current_dir(&folder).args(["--portability", "--radix=d", "lines.o"]));
+    let symbols = output_of(llvm("llvm-nm").current_dir(&folder).args([
+        "--quiet",
+        "--portability",
+        "--radix=d",
+        "lines.o",
+    ]));
     let symbols = String::from_utf8(symbols).unwrap();
     let words = symbols.lines().map(|line| line.split(' ').collect::<Vec<_>>());
     let addresses: HashMap<&str, u32> = words.map(|words| (words[0], words[2].parse().unwrap())).collect();
