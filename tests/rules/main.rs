@@ -3,3 +3,4 @@
 mod options;
 mod own_ir;
 mod selection;
+mod target;
