@@ -61,7 +61,17 @@ impl CallingConvention for Abi {
         match argument.abi.byval {
             Some(size) => places.stack(argument.ty, size.max(8), argument.abi.align.bytes() as u32),
             None if argument.is_unnamed => self.place(argument.ty, (0, 0), places),
-            None => self.place(argument.ty, (WORDS.len(), VECTORS.len()), places),
+            None => {
+                // A vector that goes in several words starts at an even register, as a pair does.
+                if argument.vector.is_some()
+                    && !argument.ty.is_vector()
+                    && argument.member == 0
+                    && argument.members > 1
+                {
+                    places.align(&WORDS, 2);
+                }
+                self.place(argument.ty, (WORDS.len(), VECTORS.len()), places)
+            }
         }
     }
 

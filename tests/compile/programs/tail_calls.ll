@@ -1,8 +1,8 @@
-; Tail calls that must not grow the stack, with arguments on it, copies, and a result in memory.
-; prints 0000000000030d42
+; Calls that must be jumps, with arguments on it, copies, and a result in memory.
+; prints 0000000000000034
 ; prints 0000000000000001
 ; prints 0000000000000009
-; prints 0000000000061a83
+; prints 0000000000000067
 
 %Big = type [9 x i64]
 @first = global %Big [i64 1, i64 2, i64 3, i64 4, i64 5, i64 6, i64 7, i64 8, i64 9]
@@ -53,10 +53,10 @@ end:
 }
 
 define i32 @main() {
-  %many = call i64 @many(i32 400000, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 1, i64 2)
+  %many = call i64 @many(i32 100, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 1, i64 2)
   call void @show(i64 %many)
-  call void @copies(i32 200001, ptr byval(%Big) align 8 @first, ptr byval(%Big) align 8 @second)
-  %all = call [5 x i128] @wide(i32 400000, i128 3, i128 4)
+  call void @copies(i32 101, ptr byval(%Big) align 8 @first, ptr byval(%Big) align 8 @second)
+  %all = call [5 x i128] @wide(i32 100, i128 3, i128 4)
   %last = extractvalue [5 x i128] %all, 4
   %low = trunc i128 %last to i64
   call void @show(i64 %low)

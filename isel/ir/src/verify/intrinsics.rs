@@ -26,7 +26,9 @@ pub(super) fn fits(function: &Function, value: Value, operands: &[Type]) -> bool
         | (LifetimeStart | LifetimeEnd, &([pointer] | [_, pointer])) => is_void && pointer.is_pointer(),
         (VaCopy, &[to, from]) => is_void && to.is_pointer() && from.is_pointer(),
         (StackSave | ThreadPointer, []) => ty.is_pointer(),
-        (Hint, _) | (DebugTrap, []) | (EmptyAssembly { tied: None }, _) => is_void,
+        // `invariant.start` gives a token for `invariant.end`.
+        (Hint, _) => is_void || ty.is_pointer(),
+        (DebugTrap, []) | (EmptyAssembly { tied: None }, _) => is_void,
         (Identity, &[first, ..]) => first == ty,
         (EmptyAssembly { tied: Some(index) }, _) => operands.get(usize::from(index)) == Some(&ty),
         (WithOverflow { .. }, &[a, b]) => {
