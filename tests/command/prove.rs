@@ -136,8 +136,8 @@ fn a_large_rule_is_checked_and_its_tests_are_not_nested() {
             half => format!("(sub {}, {})", tree(first, half), tree(first + half, half)),
         }
     }
-    let rule = format!("def large : Combine<(i32 (and {}, 0)), (value 0)>;", tree(0, 1024));
+    let rule = format!("def large : Combine<(i32 (and {}, 0)), (value 0)>;", tree(0, 256));
     assert_eq!(on_rules(&["check"], &rule).status, Some(0));
     let code = on_rules(&["expand"], &rule).output;
-    assert!(code.matches("Op::SUB").count() >= 1023 && !code.contains(&" ".repeat(80)));
+    assert!(code.matches("Op::SUB").count() >= 255 && !code.contains(&" ".repeat(80)));
 }

@@ -53,6 +53,11 @@ impl Target for AmdGpu {
         Some(vocabulary::all())
     }
 
+    /// Earlier versions lay the hidden arguments out otherwise.
+    fn features_of_flag(&self, name: &str, value: &str) -> Option<String> {
+        matches!((name, value), ("amdhsa_code_object_version", "500" | "600")).then(String::new)
+    }
+
     fn convention(&self, _: &Configuration) -> Result<Box<dyn CallingConvention>, String> {
         Ok(Box::new(Abi::new()))
     }

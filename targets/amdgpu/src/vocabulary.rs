@@ -26,8 +26,7 @@ pub fn all() -> Vocabulary {
     all.refused_features = "wavefrontsize32 xnack";
     all.harmless_attributes = "\
         amdgpu-no-* amdgpu-agpr-alloc amdgpu-flat-work-group-size amdgpu-max-num-workgroups \
-        amdgpu-memory-bound amdgpu-wave-limiter amdgpu-waves-per-eu amdhsa_code_object_version \
-        amdgpu_printf_kind";
+        amdgpu-memory-bound amdgpu-wave-limiter amdgpu-waves-per-eu amdgpu_printf_kind";
     all.systems = "amdpal mesa3d";
     all
 }

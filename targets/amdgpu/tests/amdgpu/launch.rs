@@ -63,6 +63,16 @@ fn the_note_gives_each_argument_its_place() {
 }
 
 #[test]
+fn a_code_object_version_with_other_hidden_arguments_is_refused() {
+    let with_version = |version: u32| {
+        let flag = format!("!0 = !{{i32 1, !\"amdhsa_code_object_version\", i32 {version}}}");
+        compile(&format!("{MODULE}\n!llvm.module.flags = !{{!0}}\n{flag}\n"), "gfx900")
+    };
+    assert!(with_version(500).is_ok() && with_version(600).is_ok());
+    assert!(with_version(400).unwrap_err().contains("amdhsa_code_object_version"));
+}
+
+#[test]
 fn a_group_is_no_larger_than_its_registers_allow() {
     let loads: String = (0..100).map(|n| format!("%x{n} = load volatile i32, ptr %p\n")).collect();
     let stores: String = (0..100).map(|n| format!("store volatile i32 %x{n}, ptr %p\n")).collect();

@@ -18,6 +18,9 @@ fn what_is_left_is_refused_by_name() {
         format!("%c{n} = load volatile i1, ptr %p\nbr i1 %c{n}, label %in{n}, label %out{n}\nin{n}:\n")
     });
     let ladder: String = down.chain((0..70).rev().map(|n| format!("br label %out{n}\nout{n}:\n"))).collect();
+    let tops = (0..130).map(|n| format!("br label %top{n}\ntop{n}:\n"));
+    let bottoms = (0..130).rev().map(|n| format!("br i1 %c, label %top{n}, label %past{n}\npast{n}:\n"));
+    let nest: String = tops.chain(bottoms).collect();
     for (body, words) in [
         ("call void @other()", "call"),
         ("store i32 1, ptr addrspace(3) @shared", "addrspace(3)"),
@@ -29,6 +32,7 @@ fn what_is_left_is_refused_by_name() {
         ("call void @llvm.amdgcn.s.barrier()", "llvm.amdgcn.s.barrier"),
         ("%a = alloca i32\nstore ptr %a, ptr %p", "a stack"),
         (&ladder, "waiting in more than"),
+        (&nest, "loops nest over 128 deep"),
         (tangle, "irreducible"),
         (&(loads + &stores), "more live values than VGPR32"),
     ] {

@@ -18,6 +18,9 @@ use patsel_ir::{Block, Result, Value, host};
 use patsel_rewrite::Operation;
 use route::Route;
 
+/// The analysis goes through a block once for each loop around it.
+const DEEPEST_NEST: u32 = 128;
+
 /// Leaves a function with no branch at which lanes part, and `divergence` describing it. `legalize` lowers the values
 /// that this makes, from an index on.
 pub(crate) fn converge(
@@ -37,6 +40,10 @@ pub(crate) fn converge(
     let flow = e.ir.flow();
     if !flow.loops.is_reducible() {
         return Err(e.unsupported("irreducible control flow in a function with a divergent branch"));
+    }
+    if flow.order.blocks().iter().any(|&block| flow.loops.depth(block) > DEEPEST_NEST) {
+        let what = format!("a divergent branch in a function whose loops nest over {DEEPEST_NEST} deep");
+        return Err(e.unsupported(what));
     }
     let mut route = Route::new(e.ir, &flow, exit);
     divergence.follow_data(e);
