@@ -41,11 +41,11 @@ const CORTEX_A15: Bench = Bench {
     cases: 60,
 };
 
-/// Every processor is taken to have VFPv3 with sixteen double registers.
+/// The triple implies NEON, which goes with the registers that it needs.
 fn flags(features: &[&str]) -> Vec<String> {
     let added: String =
         features.iter().filter(|name| **name != "pic").map(|name| format!(",+{name}")).collect();
-    vec!["--triple=armv7a".into(), format!("--mattr=-neon,-d32,+vfp3d16{added}")]
+    vec!["--triple=armv7a".into(), format!("--mattr=-fpregs{added}")]
 }
 
 tests_of!(Subject {
