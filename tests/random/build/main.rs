@@ -53,6 +53,8 @@ fn tests(folder: &str, seed: u64) -> String {
     let compiler = format!("{folder}/compiler_{seed}.rs");
     let wren = fs::read_to_string(format!("{WREN}/main.rs")).unwrap();
     let wren = wren.replace("\"src/wren.pat\"", &format!("{selection:?}, include = {WREN:?}"));
+    // The back end would otherwise take the functions' accesses apart before any rule saw them.
+    let wren = wren.replace("tuning.tail_calls", "tuning.unaligned_integers = 32; tuning.tail_calls");
     let (before, main) = wren.split_once("fn main()").expect("the tutorial has a `main`");
     let (_, after) = main.split_once('}').expect("it has a body");
     fs::write(&compiler, format!("{before}pub const TARGET: &dyn Target = &Wren;{after}")).unwrap();

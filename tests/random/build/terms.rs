@@ -48,6 +48,12 @@ impl Term {
         self.parts().iter().any(|part| matches!(part.kind, Kind::Leaf(leaf) if leaf == name))
     }
 
+    /// The combiner folds an operation on constants before it tries a rule.
+    fn can_be_matched(&self) -> bool {
+        let is_folded = |part: &&Term| !part.operands().is_empty() && part.leaves() == ["k"];
+        !self.operands().is_empty() && !self.parts().iter().any(is_folded)
+    }
+
     pub fn leaves(&self) -> Vec<&'static str> {
         ["x", "y", "z", "k", "t", "m"].into_iter().filter(|leaf| self.has_leaf(leaf)).collect()
     }
@@ -147,7 +153,7 @@ impl Theory {
         }
         equations.retain(|(left, right)| {
             right.operators().len() <= left.operators().len() + 1
-                && !left.operands().is_empty()
+                && left.can_be_matched()
                 && right.leaves().iter().chain(guard.leaves).all(|leaf| left.has_leaf(leaf))
         });
         Theory { guard, terms: grower.terms, equations }
@@ -156,7 +162,7 @@ impl Theory {
     /// Every operation that has the guard's leaves.
     pub fn operations(&self) -> Vec<Rc<Term>> {
         let fits = |term: &&Rc<Term>| {
-            !term.operands().is_empty() && self.guard.leaves.iter().all(|leaf| term.has_leaf(leaf))
+            term.can_be_matched() && self.guard.leaves.iter().all(|leaf| term.has_leaf(leaf))
         };
         self.terms.iter().filter(fits).cloned().collect()
     }
@@ -255,7 +261,7 @@ impl<'r> Grower<'r> {
         };
         let values = (0..SAMPLES).map(value).collect();
         let term = Term { ty: result, kind: Kind::Apply(operator, cond, operands), values };
-        // Anything refines a term that never has a value, and the combiner folds one that has only constants.
+        // Anything refines a term that never has a value. One of constants may stand on a right side.
         let is_useful = faults < SAMPLES && term.leaves().iter().any(|leaf| *leaf != "k");
         let is_computed = faults == 0 && term.leaves() == ["k"];
         ((is_useful || is_computed) && term.operators().len() <= LARGEST).then(|| Rc::new(term))

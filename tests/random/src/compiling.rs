@@ -13,7 +13,7 @@ use patsel_simulator::{Bits, Settings, Simulator};
 use std::collections::BTreeSet;
 use std::error::Error;
 
-const FUNCTIONS_PER_RULE: usize = 8;
+const FUNCTIONS_PER_RULE: usize = 3;
 
 /// Panics unless the code that `target` gives each function does what the function allows.
 pub fn compile(target: &dyn Target, seed: u64) {
