@@ -32,29 +32,24 @@ pub(crate) struct Editor<'a> {
 }
 
 impl Editor<'_> {
-    #[inline]
     pub fn insert(&mut self, operation: Operation, operands: &[Value]) -> Value {
         self.ir.insert_before(self.cursor, operation, operands)
     }
 
-    #[inline]
     pub fn build(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
         self.insert(Operation::new(op, ty), operands)
     }
 
-    #[inline]
     pub fn constant(&mut self, ty: Type, bits: impl Into<i128>) -> Value {
         self.ir.intern_constant(ty, bits.into() as u128)
     }
 
     /// A constant read as signed.
-    #[inline]
     pub fn signed(&self, value: Value) -> Option<i128> {
         let bits = self.ir.constant_bits(value)?;
         Some(arithmetic::signed(bits, self.ir.ty(value).width().max(1)))
     }
 
-    #[inline]
     pub fn binary(&mut self, op: Op, left: Value, right: Value) -> Value {
         self.build(op, self.ir.ty(left), &[left, right])
     }
@@ -154,7 +149,6 @@ impl Editor<'_> {
     }
 
     /// A value as the sum of another and a constant, which may be 0.
-    #[inline]
     pub fn base_and_offset(&self, value: Value) -> (Value, i64) {
         let offset = (self.ir.op(value) == Op::ADD).then(|| self.signed(self.ir.operand(value, 1))).flatten();
         offset.map_or((value, 0), |offset| (self.ir.operand(value, 0), offset as i64))
@@ -245,7 +239,6 @@ impl Editor<'_> {
     }
 
     /// Calls `visit` with the cursor at each instruction of `block`, but for those that it adds.
-    #[inline]
     pub fn walk(
         &mut self,
         block: Block,
@@ -289,7 +282,6 @@ impl Editor<'_> {
     }
 
     /// Puts `new` in the place of the instruction `old`, or just removes one that has no result.
-    #[inline]
     pub fn supersede(&mut self, old: Value, new: Option<Value>) {
         match new {
             Some(new) => self.ir.replace(old, new),
@@ -297,7 +289,6 @@ impl Editor<'_> {
         }
     }
 
-    #[inline]
     pub fn shape(&self, value: Value) -> Shape {
         crate::select::shape_of(self.ir, value)
     }
@@ -311,7 +302,6 @@ impl Editor<'_> {
 }
 
 /// Whether `ty` is an integer of a width that no register holds.
-#[inline]
 pub(crate) fn is_odd(ty: Type) -> bool {
     let width = ty.width();
     ty.is_int() & (!width.is_power_of_two() | (width == 2) | (width == 4))

@@ -11,7 +11,6 @@ const MOST_PARTS: usize = 4096;
 /// The type and the offset in bytes of each part.
 pub(crate) type Layout = SmallVec<[(Type, u64); 4]>;
 
-#[inline]
 pub(crate) fn is_composite(e: &Editor, ty: Type) -> bool {
     ty.is_aggregate() || ty.is_vector() && e.subtarget.held_fraction(ty).is_none()
 }

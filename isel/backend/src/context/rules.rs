@@ -9,7 +9,6 @@ use patsel_select::{Lowering, Selection};
 
 impl Editor<'_> {
     /// What rules run on, and the machine code beside it.
-    #[inline]
     pub fn rule_context<'a>(
         &'a mut self,
         tracer: &'a mut dyn Tracer,

@@ -105,7 +105,6 @@ impl<'a> Recorder<'a> {
         (self.features, self.recorded) = (has_subject.then_some(features), None);
     }
 
-    #[inline]
     pub(crate) fn is_recording(&self) -> bool {
         self.features.is_some()
     }
@@ -145,7 +144,6 @@ impl<'a> Recorder<'a> {
     }
 
     /// `rule` fires on `value`.
-    #[inline]
     pub(crate) fn won(&mut self, rule: &RuleInfo, value: Value) {
         if let Some(snapshot) = self.current().filter(|snapshot| snapshot.values[0].value == value) {
             snapshot.winner = Some(*rule);

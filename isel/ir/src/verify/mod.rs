@@ -89,7 +89,6 @@ fn check_phi(function: &Function, flow: &Flow, block: Block, phi: Value, name: N
     Ok(())
 }
 
-#[inline]
 fn reaches_end_of(function: &Function, flow: &Flow, value: Value, block: Block) -> bool {
     match function.block_of(value) {
         Some(own) => flow.dominators.dominates(own, block),

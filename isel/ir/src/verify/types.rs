@@ -3,7 +3,6 @@
 use crate::{AtomicOp, Error, Function, PointerType, Result, Value, host};
 use patsel_core::{Flags, Op, Type};
 
-#[inline]
 pub(super) fn check(function: &Function, value: Value, buffer: &mut Vec<Type>) -> Result<()> {
     check_operands(function, value, buffer)?;
     let flags = function.flags(value);
@@ -77,7 +76,6 @@ fn member(function: &Function, value: Value, whole: Type) -> Option<Type> {
         .try_fold(whole, |ty, &index| Some(function.types.member(ty, index as u64)?.0))
 }
 
-#[inline]
 fn is_well_typed(function: &Function, value: Value, operands: &[Type]) -> bool {
     let (op, ty) = (function.op(value), function.ty(value));
     let all_same = |count| operands.len() == count && operands.iter().all(|&operand| operand == ty);

@@ -17,7 +17,6 @@ pub(super) fn place(e: &mut Editor, prototype: &Prototype) -> Result<Rc<CallLayo
 }
 
 /// One value for each part.
-#[inline]
 pub(super) fn split(e: &mut Editor, value: Value) -> Result<Values> {
     let ty = e.ir.ty(value);
     if !ty.is_aggregate() && !ty.is_vector() {
@@ -46,7 +45,6 @@ pub(super) fn split(e: &mut Editor, value: Value) -> Result<Values> {
 }
 
 /// The value of type `ty` that was passed as these parts.
-#[inline]
 pub(super) fn join(e: &mut Editor, ty: Type, mut passed: &[Value]) -> Result<Value> {
     if !ty.is_aggregate() && !ty.is_vector() {
         return Ok(passed[0]);

@@ -54,7 +54,6 @@ impl TargetMachine {
     }
 
     /// Whether one register holds a value of type `ty`.
-    #[inline]
     pub fn holds(&self, ty: Type) -> bool {
         self.rules.home(ty).is_some()
     }

@@ -44,7 +44,6 @@ pub(super) fn keep_volatile_vectors_whole(e: &mut Editor) {
     }
 }
 
-#[inline]
 fn accessed_type(e: &Editor, access: Value) -> Type {
     e.ir.ty(if e.ir.op(access) == Op::LOAD { access } else { e.ir.operand(access, 0) })
 }
@@ -69,7 +68,6 @@ fn access_both_words(e: &mut Editor, value: Value, ty: Type) -> Option<()> {
     Some(())
 }
 
-#[inline]
 pub(super) fn make_regular(e: &mut Editor, value: Value) {
     let (ty, access) = (accessed_type(e, value), e.ir.access(value));
     if access.volatile && access_both_words(e, value, ty).is_some() {

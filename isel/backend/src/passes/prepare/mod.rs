@@ -78,7 +78,6 @@ struct Later {
 }
 
 /// Whether `op` is one of the common operations that need no translating.
-#[inline]
 fn is_generic(op: Op) -> bool {
     matches!(
         op,

@@ -26,7 +26,6 @@ pub(super) fn block_of_use(ir: &Function, used: Use) -> Option<Block> {
 
 impl Divergence {
     /// A value that is newer than the analysis is not known to be uniform.
-    #[inline]
     pub fn is_uniform(&self, value: Value) -> bool {
         self.is_divergent.get(value.index()) == Some(&false)
     }
