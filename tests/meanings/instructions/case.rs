@@ -184,12 +184,29 @@ impl<'w, 'a> Writer<'w, 'a> {
         Choice::Register(class, register)
     }
 
+    /// The registers that operands other than `input` have no choice of, and cannot share with it.
+    fn fixed_apart_from(&self, input: usize) -> Vec<PhysReg> {
+        let Instruction { operands, output_count, early_clobbers, .. } = self.instruction;
+        let is_apart = |index| index != input && (index >= *output_count || early_clobbers.contains(&index));
+        let fixed = operands.iter().enumerate().filter_map(|(index, operand)| match operand.kind {
+            OperandKind::Register(class) if is_apart(index) => {
+                match self.machine().classes[class].members[..] {
+                    [only] => Some(physical(only)),
+                    _ => None,
+                }
+            }
+            _ => None,
+        });
+        fixed.collect()
+    }
+
     fn choose_inputs(&mut self) {
         for (index, input) in self.instruction.operands.iter().enumerate().skip(self.instruction.output_count)
         {
             self.choices[index] = match input.kind {
                 OperandKind::Register(class) => {
-                    self.pick(class_of(class), &self.script.free(class_of(class), &self.taken))
+                    let unavailable = [self.fixed_apart_from(index), self.taken.clone()].concat();
+                    self.pick(class_of(class), &self.script.free(class_of(class), &unavailable))
                 }
                 OperandKind::Flags(flags) => Choice::Flags(flags),
                 OperandKind::Immediate(id) => Choice::Number(self.immediate(&self.machine().immediates[id])),
