@@ -49,8 +49,12 @@ fn roots() -> Vec<PathBuf> {
 }
 
 fn load(root: &Path) -> (Sources, Program) {
-    let mut sources = Sources::new(patsel_patterns::BUILT_IN_FILES).with_include_dirs([BUILT_IN]);
-    let root = sources.open(root).unwrap();
+    let mut sources = Sources::new(patsel_patterns::BUILT_IN_FILES);
+    // A built-in file's classes mean what they do only when it is included as one.
+    let root = match root.strip_prefix(BUILT_IN) {
+        Ok(name) => sources.add_text("<test>", format!("include {name:?}\n")),
+        Err(_) => sources.open(root).unwrap(),
+    };
     let program = patsel_patterns::load(&mut sources, root)
         .unwrap_or_else(|errors| panic!("{}", errors.render(&sources, false)));
     (sources, program)
@@ -60,6 +64,7 @@ fn settings(time_limit: Duration) -> Settings {
     Settings {
         time_limit,
         cache: Some(Path::new(env!("CARGO_TARGET_TMPDIR")).join("proofs")),
+        built_in: true,
         ..Settings::default()
     }
 }
