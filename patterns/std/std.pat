@@ -11,9 +11,9 @@
 class TypeSpec;
 
 class ValueType<int width, bit float = false, int lanes = 0> : TypeSpec {
-  int Width = width;   // of a scalar, or of one lane; 0 for no value
+  int Width = width;  // of a scalar, or of one lane; 0 for no value
   bit isFloat = float;
-  int Lanes = lanes;   // 0 for a scalar
+  int Lanes = lanes;  // 0 for a scalar
 }
 class VectorType<int count, ValueType element> : ValueType<element.Width, element.isFloat, count>;
 
@@ -110,15 +110,15 @@ class FlagPromise<OpFlag flag, code holds> {
 class Op<dag signature, code semantics> {
   dag Signature = signature;
   list<TypeRelation> Relations = [];
-  code Accepts = [{ true }];       // a further test of the widths
-  code Semantics = semantics;      // the result, which is cut to its type
-  code Poison = [{ false }];       // when the result is poison
-  code Undefined = [{ false }];    // when running it is undefined behaviour
+  code Accepts = [{ true }];     // a further test of the widths
+  code Semantics = semantics;    // the result, which is cut to its type
+  code Poison = [{ false }];     // when the result is poison
+  code Undefined = [{ false }];  // when running it is undefined behaviour
   list<FlagPromise> Flags = [];
-  bit propagatesPoison = true;     // a poison operand makes the result poison
-  bit isCommutable = false;        // in its first two operands
-  bit isLaneWise = true;           // it works on each lane of a vector alone; the signature is a lane's
-  string Trusted = "";             // why it commutes, if that cannot be proved
+  bit propagatesPoison = true;   // a poison operand makes the result poison
+  bit isCommutable = false;      // in its first two operands
+  bit isLaneWise = true;         // it works on each lane of a vector alone; the signature is a lane's
+  string Trusted = "";           // why it commutes, if that cannot be proved
 }
 
 class UnaryOp<code semantics> : Op<(AnyInt AnyInt:$a), semantics>;
@@ -332,12 +332,12 @@ class Predicate<dag condition = (and)> {
 class Rule<dag from> {
   dag From = from;
   code When = [{ true }];
-  list<TypeSpec> Types = [];         // what open types range over; if empty, i8 to i64, or f32 and f64
+  list<TypeSpec> Types = [];  // what open types range over; if empty, i8 to i64, or f32 and f64
   list<Predicate> Predicates = [];
-  int AddedComplexity = 0;           // moves the rule ahead of more specific ones
-  list<dag> Examples = [];           // (ops 641:$c, ...): inputs for a guard that samples do not satisfy
-  string RustGuard = "";             // a method of the generated trait, which must also agree
-  string Trusted = "";               // why it is right, if it cannot be proved; it may then enter the lock file
+  int AddedComplexity = 0;    // moves the rule ahead of more specific ones
+  list<dag> Examples = [];    // (ops 641:$c, ...): inputs for a guard that samples do not satisfy
+  string RustGuard = "";      // a method of the generated trait, which must also agree
+  string Trusted = "";        // why it is right, if it cannot be proved; it may then enter the lock file
 }
 
 // Rewrites IR to IR. If it reads demanded(result), only those bits must be kept.

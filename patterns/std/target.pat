@@ -70,8 +70,8 @@ class RegisterClass<list<TypeSpec> types, list<Register> members> {
   // Types whose upper bits are known after all. Rules may rely on that, and must keep it so.
   list<TypeSpec> ZeroExtended = [];
   list<TypeSpec> SignExtended = [];
-  RegisterClass Halves = ?;         // the class of the members' halves
-  int Alignment = ?;                // of a spill slot, in bytes; by default, the size
+  RegisterClass Halves = ?;  // the class of the members' halves
+  int Alignment = ?;         // of a spill slot, in bytes; by default, the size
 }
 
 // Condition flags, as a number of `width` bits. They are operands in meanings and rules, but are never
@@ -90,9 +90,9 @@ class Immediate<int width, bit signed> {
   int Width = width;
   bit isSigned = signed;
   code Valid = [{ true }];
-  bit isHex = false;          // printed in hexadecimal
-  list<string> Names = [];    // if any, printed as the name in that place
-  code Printed = ?;           // the number in the assembly, if it is another, such as a count of words
+  bit isHex = false;        // printed in hexadecimal
+  list<string> Names = [];  // if any, printed as the name in that place
+  code Printed = ?;         // the number in the assembly, if it is another, such as a count of words
 }
 class SImm<int N> : Immediate<N, true>;
 class UImm<int N> : Immediate<N, false>;
@@ -117,28 +117,28 @@ def output : Keyword;  // (output 1, (INST ...)), on the right: an output other 
 class Instruction<dag outputs, dag inputs, string asm, code semantics = [{}]> {
   dag OutOperandList = outputs;
   dag InOperandList = inputs;
-  string AsmString = asm;           // with $name or ${name} for an operand
+  string AsmString = asm;          // with $name or ${name} for an operand
   // The output, or a tuple of them, from the inputs by name; each is cut to its register. It may load, store
   // and jump, and the engine learns from it whether the instruction does.
   code Semantics = semantics;
   list<Predicate> Predicates = [];
-  string Constraints = "";          // "$out = $in" ties, "@earlyclobber $out"; several with commas
-  dag BaseOffset = ?;               // (ops $base, $offset): operands that are added, so a stack slot can stand there
-  dag Forwarded = (ops);            // inputs that it reads as an earlier instruction of its packet writes them
-  list<Register> Uses = [];         // beyond the operands
+  string Constraints = "";         // "$out = $in" ties, "@earlyclobber $out"; several with commas
+  dag BaseOffset = ?;              // (ops $base, $offset): operands that are added, so a stack slot can stand there
+  dag Forwarded = (ops);           // inputs that it reads as an earlier instruction of its packet writes them
+  list<Register> Uses = [];        // beyond the operands
   list<Register> Defs = [];
-  list<FlagsClass> Clobbers = [];   // flags left with no stated meaning
-  int Size = 4;                     // bytes, at most
+  list<FlagsClass> Clobbers = [];  // flags left with no stated meaning
+  int Size = 4;                    // bytes, at most
   int Cost = 1;
-  int Reach = 0;                    // how many bytes a branch spans either way; 0 for any distance
+  int Reach = 0;                   // how many bytes a branch spans either way; 0 for any distance
   bit hasSideEffects = false;
   bit isCall = false;
-  bit isReturn = false;             // with isCall: a tail call
-  bit isTrap = false;               // it ends the program with an error
+  bit isReturn = false;            // with isCall: a tail call
+  bit isTrap = false;              // it ends the program with an error
   bit isPseudo = false;
-  bit hasPostISelHook = false;      // replaced straight after selection, by an Expand rule or else by Hook
-  string Hook = "";                 // a method of the generated trait, for what a rule cannot say
-  string Trusted = "";              // why the Hook is right; without it, the build warns
+  bit hasPostISelHook = false;     // replaced straight after selection, by an Expand rule or else by Hook
+  string Hook = "";                // a method of the generated trait, for what a rule cannot say
+  string Trusted = "";             // why the Hook is right; without it, the build warns
 }
 
 class Pseudo<dag outputs, dag inputs, code semantics = [{}]> : Instruction<outputs, inputs, "", semantics> {

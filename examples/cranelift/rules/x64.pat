@@ -61,7 +61,7 @@ class Load<string asm, code value> : Instruction<(outs GPR:$d), (ins GPR:$base, 
 foreach size = Sizes in {
   defvar W = size.Bits;
   defvar Ty = size.Type;
-  defvar ZeroExtend = !cond(!lt(W, 32): "movzx $d, ", !eq(W, 32): "mov ${d}d, ", true: "mov $d, ");
+  defvar ZeroExtend = !cond(!lt(W, 32) : "movzx $d, ", !eq(W, 32) : "mov ${d}d, ", true : "mov $d, ");
   defvar SignExtend = !if(!eq(W, 32), "movsxd $d, ", "movsx $d, ");
 
   def LOAD#W : Load<ZeroExtend # size.Memory, [{ load(base + signed(n), W) }]>;
@@ -150,9 +150,9 @@ multiclass Shift<Op op, string name, Size size, code meaning> {
   def : Pat<(op Ty:$a, imm:$n), (!cast<Instruction>(NAME # "I") $a, [{ n % W }])>;
 
   if !or(!eq(op, rotl), !eq(op, rotr)) then
-    def : Pat<(op Ty:$a, $n), (ByRegister $a, $n)> { let Types = [i8, i16, i32, i64]; }
+  def : Pat<(op Ty:$a, $n), (ByRegister $a, $n)> { let Types = [i8, i16, i32, i64]; }
   else if !lt(W, 32) then
-    def : Pat<(op Ty:$a, $n), (ByRegister $a, (ANDI $n, [{ W - 1 }]))>;
+  def : Pat<(op Ty:$a, $n), (ByRegister $a, (ANDI $n, [{ W - 1 }]))>;
   else {
     // BMI2 takes the count in any register, and keeps its operand.
     let Predicates = [HasBMI2] in

@@ -89,7 +89,7 @@ fn rule_files(folder: &Path, found: &mut Vec<PathBuf>) {
 
 fn own_rules() -> Vec<(PathBuf, String)> {
     let (root, mut paths) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), Vec::new());
-    ["patterns/std", "targets", "examples"]
+    ["patterns/std", "isel/library/rules", "targets", "examples"]
         .iter()
         .for_each(|folder| rule_files(&root.join(folder), &mut paths));
     paths.sort();
@@ -107,4 +107,12 @@ fn any_layout_keeps_its_tokens_and_settles() {
         assert_eq!(tokens(&tidy), tokens(&messy), "{}", path.display());
         assert_eq!(formatted(&tidy), tidy, "{}", path.display());
     }
+}
+
+#[test]
+fn our_own_rules_are_formatted() {
+    let files = own_rules();
+    let untidy: Vec<&PathBuf> =
+        files.iter().filter(|(_, text)| formatted(text) != *text).map(|(path, _)| path).collect();
+    assert!(files.len() > 50 && untidy.is_empty(), "run `patsel fmt` on {untidy:#?}");
 }

@@ -15,8 +15,8 @@ let Group = "arithmetic" in {
 def sub_of_constant : Combine<(sub $x, imm:$c), (nsw [{ has_nsw(result) && c != sign_mask(c) }], (add $x, [{ -c }]))>;
 def gather_add : Combine<(add (add $x, imm:$a):$inner, imm:$b),
     (nuw [{ has_nuw(result) && has_nuw(inner) }],
-    (nsw [{ has_nsw(result) && has_nsw(inner) && fits_signed(signed(a) + signed(b), width(x)) }],
-    (add $x, [{ a + b }])))>;
+        (nsw [{ has_nsw(result) && has_nsw(inner) && fits_signed(signed(a) + signed(b), width(x)) }],
+            (add $x, [{ a + b }])))>;
 def gather_add_of_disjoint : Combine<(add (disjoint (or $x, imm:$a)), imm:$b), (add $x, [{ a + b }])>;
 def gather_add_of_sub : Combine<(add (sub imm:$a, $x), imm:$b), (sub [{ a + b }], $x)>;
 def gather_add_of_not : Combine<(add (not $x), imm:$c), (sub [{ c - 1 }], $x)>;

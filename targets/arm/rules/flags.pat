@@ -16,8 +16,8 @@ def carry_of : Fn<(ops $flags), [{ flags >> 1 & 1 }]>;
 
 // Conditions come in pairs, of which the odd one is the opposite of the even one.
 defvar ConditionNames = ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"];
-defvar EQ = 0;  defvar NE = 1;  defvar HS = 2;  defvar LO = 3;  defvar MI = 4;   defvar PL = 5;   defvar VS = 6;
-defvar VC = 7;  defvar HI = 8;  defvar LS = 9;  defvar GE = 10; defvar LT = 11;  defvar GT = 12;  defvar LE = 13;
+defvar EQ = 0;  defvar NE = 1;  defvar HS = 2;  defvar LO = 3;  defvar MI = 4;    defvar PL = 5;   defvar VS = 6;
+defvar VC = 7;  defvar HI = 8;  defvar LS = 9;  defvar GE = 10;  defvar LT = 11;  defvar GT = 12;  defvar LE = 13;
 let Names = ConditionNames in {
   def condition : UImm<4> { let Valid = [{ imm <= LE }]; }
   def nz_condition : UImm<3> { let Valid = [{ !bit(imm, 1) }]; }

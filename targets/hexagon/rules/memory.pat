@@ -71,7 +71,7 @@ multiclass Store<string name, ValueType ty, RegisterClass regs = IntRegs> {
   defvar size = !div(ty.Width, 8);
   foreach mode = Modes<size>.All in {
     if !lt(size, 8) then
-      def new_#mode.Name : StoreInst<OnlyST, name, size, mode, (ins regs:$Rt), "${Rt}.new"> { let Forwarded = (ops $Rt); }
+    def new_#mode.Name : StoreInst<OnlyST, name, size, mode, (ins regs:$Rt), "${Rt}.new"> { let Forwarded = (ops $Rt); }
     let DotNew = !if(!lt(size, 8), !cast<Instruction>(NAME # "new_" # mode.Name), ?) in
     def _#mode.Name : StoreInst<ST, name, size, mode, (ins regs:$Rt), "$Rt">;
     def : Pat<(store ty:$a, mode.Matched), !setdagop(!con((ins $a), mode.Given), !cast<Instruction>(NAME # "_" # mode.Name))>;

@@ -20,7 +20,6 @@ def V6_vmux : Vector<CVI_VA, !con((ins HvxQR:$Qt), VV), "$Vd = vmux($Qt,$Vu,$Vv)
                      [{ vector(VLEN, 8, |k| if lane(Qt, 1, k) == 1 { lane(Vu, 8, k) } else { lane(Vv, 8, k) }) }]>;
 foreach size = [B, H, W] in {
   def : Pat<(select $c, size.Vector:$a, $b), (V6_vmux $c, $a, $b)>;
-  def : Pat<(select (not $c), size.Vector:$a, $b), (V6_vmux $c, $b, $a)>;
 }
 
 //===----------------------------------------------------------------------===//
