@@ -13,9 +13,8 @@ use crate::obligations::{Lanes, Obligation, Subject};
 use crate::sampling::{Sampler, Witness};
 
 /// Effort is in steps of the evaluator, of which an unoptimised build takes some thirty million a second.
-/// A file's rules share the total, within these bounds for each.
-const TOTAL_EFFORT: usize = 30_000_000;
-const RULE_EFFORT: std::ops::RangeInclusive<usize> = 40_000..=1_000_000;
+/// Each rule gets this much, whatever else its file holds.
+const RULE_EFFORT: usize = 1_000_000;
 /// Where no sample has passed a rule's guards, at one instance and at all of them. It is spent before accusing.
 const INSTANCE_PATIENCE: usize = 100_000;
 const RULE_PATIENCE: usize = 20_000_000;
@@ -58,18 +57,15 @@ struct Job<'a> {
 pub fn sample<'a>(program: &'a Program, options: &Options, named: &FxHashSet<&str>) -> Sampled<'a> {
     let rules = program.rules.values();
     let is_sampled = |rule: &Rule| options.covers(rule) && named.contains(rule.name.as_str());
-    // A lock leaves few rules to sample, but each gets no more for that, so a locked build stays quick.
-    let share = TOTAL_EFFORT / rules.iter().filter(|rule| options.covers(rule)).count().max(1);
-    let effort = share.clamp(*RULE_EFFORT.start(), *RULE_EFFORT.end());
     let starts = cycles::Starts::new(program, options);
     let jobs = rules.iter().map(|rule| Job {
         rule,
-        effort: is_sampled(rule).then_some(effort),
+        effort: is_sampled(rule).then_some(RULE_EFFORT),
         firings: starts.wanted_of(rule) + constants::starts_wanted_of(rule),
     });
     let claims = program.claims.iter().map(|rule| Job {
         rule,
-        effort: is_sampled(rule).then_some(effort),
+        effort: is_sampled(rule).then_some(RULE_EFFORT),
         firings: 0,
     });
     let jobs: Vec<Job> = jobs.chain(claims).filter(|job| job.effort.is_some() || job.firings > 0).collect();
@@ -102,9 +98,9 @@ pub fn sample<'a>(program: &'a Program, options: &Options, named: &FxHashSet<&st
     sampled
 }
 
-/// Whether sampling finds a rule wrong, with the least effort that a build gives to any rule.
+/// Whether sampling finds a rule wrong, with the effort that a build gives it.
 pub fn refutes(program: &Program, rule: &Rule) -> bool {
-    let job = Job { rule, effort: Some(*RULE_EFFORT.start()), firings: 0 };
+    let job = Job { rule, effort: Some(RULE_EFFORT), firings: 0 };
     run_briefly(&Subject::all(program, rule), &job).is_err()
 }
 
