@@ -54,9 +54,11 @@ fn about(terms: &mut Terms, condition: Term, kind: Lemmas) -> Option<Vec<Term>> 
         lemmas.extend(floats::identities(terms, term));
         lemmas.extend(floats::on_integers(terms, term));
     }
-    let all = operations(terms, &[&written[..], &lemmas].concat());
+    // Slices are paired too, since one side of a rule may have only the narrow product.
+    let roots = [&[condition], &lemmas[..]].concat();
+    let (all, wholes) = (opaque(terms, &roots), operations(terms, &roots));
     for (place, &term) in all.iter().enumerate() {
-        if kind == Lemmas::Sizes {
+        if kind == Lemmas::Sizes && wholes.contains(&term) {
             lemmas.extend(products::sizes(terms, term));
         }
         for &other in &all[..place] {
