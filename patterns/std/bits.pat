@@ -144,7 +144,6 @@ def demands_of_select : DemandedBits<(select $c, $a, $b), (ops [{ demanded(resul
 foreach Sum = [add, sub] in
 def demands_of_#Sum : DemandedBits<(Sum $a, $b),
     (ops [{ mask_covering(a, demanded(result)) }]:$a, [{ mask_covering(b, demanded(result)) }]:$b)>;
-let Trusted = "the low bits of a product depend only on the low bits of its factors; z3 runs out of time in a wide word" in
 def demands_of_mul : DemandedBits<(mul $a, $b),
     (ops [{ mask_covering(a, demanded(result)) }]:$a, [{ mask_covering(b, demanded(result)) }]:$b)>;
 
