@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Brings the lock files of the library and the bundled targets up to date. It needs z3, and compiles only patterns/.
+# Its one optional argument is the folder of the solver's cache.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -11,4 +12,4 @@ done
 for rules in isel/library/rules/*.pat; do
   files+=("$rules" "${rules%.pat}.lock")
 done
-cargo run --profile test -p patsel-prover --example relock -- target/tmp/proofs "${files[@]}"
+cargo run --profile test -p patsel-prover --example relock -- "${1:-target/tmp/proofs}" "${files[@]}"

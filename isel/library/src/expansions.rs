@@ -1,3 +1,3 @@
 //! The rules by which the back end builds values that have no operation in the IR.
 
-patsel_macros::rules!("rules/expansions.pat", crate = ::patsel_rewrite);
+patsel_macros::rules!("rules/expansions.pat", lock = "rules/expansions.lock", crate = ::patsel_rewrite);

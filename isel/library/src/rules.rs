@@ -1,3 +1,3 @@
 //! The combines, the transfer functions and the `Widen` rules.
 
-patsel_macros::rules!(built_in = "bundled.pat", crate = ::patsel_rewrite);
+patsel_macros::rules!(built_in = "bundled.pat", lock = "library.lock", crate = ::patsel_rewrite);

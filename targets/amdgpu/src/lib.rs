@@ -8,7 +8,7 @@ mod vocabulary;
 mod waits;
 
 mod rules {
-    patsel::rules!("rules/amdgpu.pat");
+    patsel::rules!("rules/amdgpu.pat", lock = "rules/amdgpu.lock");
 }
 
 use patsel::Type;

@@ -5,7 +5,7 @@ mod frame;
 mod vocabulary;
 
 mod rules {
-    patsel::rules!("rules/arm.pat");
+    patsel::rules!("rules/arm.pat", lock = "rules/arm.lock");
 }
 
 use patsel::Type;

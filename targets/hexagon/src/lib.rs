@@ -6,7 +6,7 @@ mod packets;
 mod vocabulary;
 
 mod rules {
-    patsel::rules!("rules/hexagon.pat");
+    patsel::rules!("rules/hexagon.pat", lock = "rules/hexagon.lock");
 }
 
 use patsel::Type;

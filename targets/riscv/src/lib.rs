@@ -5,7 +5,7 @@ mod frame;
 mod vocabulary;
 
 mod rules {
-    patsel::rules!("rules/riscv.pat");
+    patsel::rules!("rules/riscv.pat", lock = "rules/riscv.lock");
 }
 
 use patsel::backend::{
