@@ -141,7 +141,15 @@ impl<'a> Vocabulary<'a> {
         }
         for p in self.named(Sort::Condition) {
             add(Test, &Cond::INTEGER.map(|cond| format!("{p} == {}", cond.name())));
-            for helper in self.helpers(2) {
+            // A condition is a number too, but only the helpers that are named for conditions make sense of it.
+            let is_for_conditions = |helper: &&str| helper.contains("cond");
+            add(
+                Test,
+                &Vec::from_iter(
+                    self.helpers(1).filter(is_for_conditions).map(|helper| format!("{helper}({p})")),
+                ),
+            );
+            for helper in self.helpers(2).filter(is_for_conditions) {
                 add(
                     Test,
                     &Vec::from_iter(
@@ -170,7 +178,7 @@ impl<'a> Vocabulary<'a> {
             }
         }
         for helper in self.helpers(1) {
-            for name in values.iter().copied().chain(self.named(Sort::Condition)) {
+            for name in &values {
                 let call = [format!("{helper}({name})")];
                 add(if helper.contains("signed") { Signed } else { Unsigned }, &call);
                 add(Test, &call);
