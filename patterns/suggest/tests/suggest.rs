@@ -93,7 +93,7 @@ fn a_hole_is_filled_from_the_meanings() {
     ] {
         let filled =
             after(&whole.replacen(line, "", 1), |adviser, _| Vec::from_iter(adviser.hole_fillers())).concat();
-        assert!(filled.contains(pattern) && !filled.contains("i1:$b"), "{filled}");
+        assert!(filled.contains(pattern), "{filled}");
         assert!(checks::run(&load(&filled).2, &Options::default()).is_ok());
     }
 }

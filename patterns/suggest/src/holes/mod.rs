@@ -81,14 +81,6 @@ pub fn fill(adviser: &Adviser) -> Option<Suggestion> {
         patterns.push(pattern);
         latest = Some(edited);
     }
-    // A short pattern may have filled a hole that a later one fills too, through a lowering.
-    for place in (0..patterns.len().saturating_sub(1)).rev() {
-        let others = patterns[..place].iter().chain(&patterns[place + 1..]);
-        if adviser.edited(&appended(adviser, others)).is_some_and(|edited| holes(&edited).len() == open.len())
-        {
-            patterns.remove(place);
-        }
-    }
     let goal = if open.is_empty() { "to fill every hole" } else { "to fill some of the holes" };
     let title = format!("{goal}, add\n{}", patterns.join("\n"));
     latest.map(|_| Suggestion { title, subject, edit: appended(adviser, patterns.iter()) })
