@@ -30,6 +30,11 @@ pub trait CallingConvention: Send + Sync {
         &[]
     }
 
+    /// What a `va_list` is. [`CallingConvention::variadic_registers`] serves only one that is a pointer.
+    fn variadic_list(&self) -> VariadicList {
+        VariadicList::Pointer
+    }
+
     /// Whether it knows a convention other than C's, such as `amdgpu_kernel`.
     fn knows(&self, _convention: &str) -> bool {
         false
@@ -54,6 +59,32 @@ pub trait CallingConvention: Send + Sync {
     fn has_calls(&self) -> bool {
         true
     }
+}
+
+/// What a `va_list` is. A structure reads integers and floats apart, from an area in which the callee stores the
+/// argument registers, and turns to the stack when those are used up. Its offsets have 32 bits.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum VariadicList {
+    /// The address of the next argument.
+    Pointer,
+    /// As on x86-64: the offsets of the next integer and of the next float from the start of the area, the address
+    /// of the next argument on the stack, and that of the area.
+    FromStart(VariadicRegisters),
+    /// As on AArch64: the address of the next argument on the stack, those of the ends of the integers and of the
+    /// floats, and the offset from each. An integer of two words starts at an even register.
+    FromEnd(VariadicRegisters),
+}
+
+/// The registers in which arguments arrive, in their order.
+#[derive(Clone, Copy, Debug)]
+pub struct VariadicRegisters {
+    /// Each is stored in a word.
+    pub integers: &'static [PhysReg],
+    /// They bring vectors too, and each is stored in 16 bytes.
+    pub floats: &'static [PhysReg],
+    /// A type that fills one of `floats`.
+    pub float: Type,
 }
 
 /// How a coordinate follows from what its register holds.

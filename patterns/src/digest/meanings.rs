@@ -61,6 +61,7 @@ impl<'a> Meanings<'a> {
             promises,
             propagates_poison,
             moved,
+            poison_lanes,
             is_lane_wise,
             construct,
             // The rule's types show what these allow.
@@ -88,6 +89,7 @@ impl<'a> Meanings<'a> {
             .listing("traps", test(traps))
             .with_all(promises)
             .listing("moves", moved)
+            .listing("poison_lanes", poison_lanes.iter().map(|lanes| self.expression(lanes)))
             .marked("stops_poison", !propagates_poison)
             .marked("construct", construct.is_some())
             .marked("whole", !is_lane_wise);

@@ -67,6 +67,14 @@ fn operation(cx: &Context, record: &Record) -> Result<Operation> {
     let semantics = cx.typed(&code_in(record, "Semantics", 0, record)?, &bindings, yields)?;
     // An effect happens once for the whole operation, whatever the record says.
     let has_effect = semantics.loads() || semantics.stores() || semantics.jumps();
+    let mut poison_lanes = None;
+    if record.is_a("PoisonsLanes") && cx.sources.has_built_in("shuffles.pat") {
+        if record.bit("isLaneWise")? {
+            return Err(error(record.span(), "an operation that poisons some lanes is not lane-wise", "")
+                .help("a lane-wise one says so in `Poison`"));
+        }
+        poison_lanes = Some(cx.typed(&code_in(record, "PoisonLanes", 0, record)?, &bindings, ExprType::Int)?);
+    }
     Ok(Operation {
         name: libcall.as_ref().map_or(record.name(), |call| &call.symbol).to_owned(),
         span: record.span(),
@@ -78,6 +86,7 @@ fn operation(cx: &Context, record: &Record) -> Result<Operation> {
         promises: cx.records_in(record, "Flags")?.into_iter().map(promise).collect::<Result<_>>()?,
         propagates_poison: record.bit("propagatesPoison")?,
         moved: moved_operands(cx, record, &signature)?,
+        poison_lanes,
         is_commutable,
         swaps_condition: false,
         is_lane_wise: record.bit("isLaneWise")? && !has_effect,

@@ -103,7 +103,8 @@ fn install_meanings(cx: &mut Context, ir: &OwnIr) -> BTreeMap<Op, Operation> {
 fn refuse_poison(cx: &Context, record: &Record, ir: &OwnIr) -> Result<()> {
     let passes_on = |input: &Input| matches!(input, Input::Fact(Fact::IsPoison, _));
     let makes_poison = |operation: &&Operation| {
-        operation.poison.as_bool() != Some(false) && !operation.poison.inputs().iter().any(passes_on)
+        operation.poison_lanes.is_some()
+            || operation.poison.as_bool() != Some(false) && !operation.poison.inputs().iter().any(passes_on)
     };
     match ir.operations.iter().map(|&op| cx.program.operation(op)).find(makes_poison) {
         Some(Operation { name, .. }) if !ir.has_poison => {

@@ -58,6 +58,8 @@ pub struct Operation {
     pub propagates_poison: bool,
     /// The places of the operands whose lanes it only moves.
     pub moved: Vec<usize>,
+    /// A bit for each lane of the result that it makes poison.
+    pub poison_lanes: Option<Expr>,
     pub is_commutable: bool,
     /// Whether it means the same with its first two operands exchanged and its condition swapped.
     pub swaps_condition: bool,
@@ -90,7 +92,8 @@ impl Operation {
     /// All of its meaning.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         let promises = self.promises.iter().map(|(_, promise)| promise);
-        [&self.semantics, &self.poison, &self.undefined, &self.traps].into_iter().chain(promises)
+        let always = [&self.semantics, &self.poison, &self.undefined, &self.traps];
+        always.into_iter().chain(promises).chain(&self.poison_lanes)
     }
 
     /// The conditions that it takes; none unless it is a compare.

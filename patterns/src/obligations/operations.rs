@@ -321,7 +321,19 @@ impl<'a> Builder<'a> {
             _ if self.program.operation(written.op).propagates_poison => any_operand,
             _ => self.never,
         };
+        let stated = self.stated_poison(node, written, index)?;
+        let own = self.terms().or(own, stated);
         Ok(Lane { bits, poison: self.terms().or(own, inherited) })
+    }
+
+    /// Whether the operation's `PoisonLanes` has lane `index`.
+    fn stated_poison(&mut self, node: NodeId, written: &'a OpNode, index: u32) -> Built<Term> {
+        let operation = self.program.operation(written.op);
+        let Some(lanes) = &operation.poison_lanes else { return Ok(self.never) };
+        let operands = written.operands.iter().map(|&operand| Ok((self.whole(operand)?, self.never)));
+        let application = Application { node, written, operation, operands: operands.collect::<Built<_>>()? };
+        let lanes = number_of(&self.lower_applied(&application, lanes)?.value)?;
+        self.lowering.bits(lanes, index, 1)
     }
 
     /// Whether any of the lanes that hold these bits is poison.

@@ -2,7 +2,7 @@
 
 use patsel_ir::AtomicOp;
 
-/// Each is an `Op` record, with its meaning, in `lowerings/` or `wave.pat`. A target has those that it includes.
+/// Each is an `Op` record, with its meaning, in one of the built-in files. A target has those that it includes.
 #[derive(Clone, Copy)]
 pub(crate) enum TargetOp {
     GotEntry,
@@ -19,6 +19,8 @@ pub(crate) enum TargetOp {
     MaskedLoad,
     MaskedStore,
     LoadArgument,
+    Shuffle,
+    TlsDescriptorOffset,
     AtomicUpdate(AtomicOp),
     /// One of LLVM's intrinsics on floats, under the name that it has there, such as `floor`.
     Float(&'static str),
@@ -41,6 +43,8 @@ impl TargetOp {
             TargetOp::DebugTrap => "debugtrap",
             TargetOp::MaskedLoad => "masked_load",
             TargetOp::MaskedStore => "masked_store",
+            TargetOp::Shuffle => "shuffle",
+            TargetOp::TlsDescriptorOffset => "tls_descriptor_offset",
             TargetOp::LoadArgument => "load_argument",
             TargetOp::AtomicUpdate(AtomicOp::Exchange) => "atomic_swap",
             TargetOp::AtomicUpdate(AtomicOp::Nand) => "atomic_nand",

@@ -1,13 +1,14 @@
 //! The callee's side: arguments and returns.
 
 use super::assign::{Assignment, CallLayout, Part};
+use super::unnamed::{ListLayout, SaveArea};
 use super::{members, pieces};
 use crate::context::copies;
 use crate::context::editor::{Editor, Values};
 use crate::context::target_op::TargetOp;
 use crate::convention::{Location, Place};
 use patsel_core::{Op, Type};
-use patsel_ir::{Access, Align, Block, Extension, Result, Slot, Value};
+use patsel_ir::{Access, Align, Block, Extension, Intrinsic, Result, Slot, Value, host};
 use patsel_machine::{self as machine, PhysReg};
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -17,17 +18,24 @@ pub(crate) struct Incoming {
     pub(super) call_layout: Rc<CallLayout>,
     /// Where the result goes, if that is in memory.
     pub(super) result_address: Option<Value>,
-    /// The offset of the first unnamed argument from the incoming stack pointer.
-    unnamed: Option<i64>,
+    /// The offset from the incoming stack pointer of the first unnamed argument that is there, and where the others are.
+    unnamed: Option<(i64, Option<SaveArea>)>,
 }
 
 impl Incoming {
-    pub fn first_unnamed_argument(&self, e: &mut Editor) -> Result<Value> {
-        let offset = self
+    /// `va_start`.
+    pub fn start_list(&self, e: &mut Editor, list: Value) -> Result<()> {
+        let (offset, area) = self
             .unnamed
             .ok_or_else(|| e.ir.error(e.cursor, "va_start in a function that is not variadic"))?;
         let base = e.boundary.slot_address(e.ir, e.pointer, machine::Slot::INCOMING);
-        Ok(e.apply(Op::ADD, base, offset))
+        let (first, layout) = (e.apply(Op::ADD, base, offset), ListLayout::of(e));
+        let word = Access::plain(Align::covering((e.pointer.width() / 8).into()));
+        e.store(first, list, layout.as_ref().map_or(0, |layout| layout.stack), word);
+        if let Some((layout, area)) = layout.zip(area) {
+            layout.start(e, list, area);
+        }
+        Ok(())
     }
 }
 
@@ -148,11 +156,17 @@ fn receive(e: &mut Editor, arguments: &Assignment, part: &Part) -> Result<Value>
     Ok(copy)
 }
 
-/// Stores the registers that may hold unnamed arguments, and gives the offset of the first such argument.
-fn save_unnamed_registers(e: &mut Editor, arguments: &Assignment) -> i64 {
+/// Stores the registers that may hold unnamed arguments, and says where such arguments are.
+fn save_unnamed_registers(e: &mut Editor, arguments: &Assignment) -> (i64, Option<SaveArea>) {
+    let word = e.pointer.width() / 8;
+    let on_stack = arguments.assigner.stack_size.next_multiple_of(word).into();
+    if let Some(layout) = ListLayout::of(e) {
+        let mut intrinsics = e.ir.instructions_of([host::INTRINSIC]).into_iter();
+        let is_read = intrinsics.any(|value| e.ir.intrinsic(value) == Intrinsic::VaStart);
+        return (on_stack, is_read.then(|| layout.save(e, arguments)));
+    }
     let registers = e.subtarget.convention.variadic_registers();
     let free = registers.iter().rev().take_while(|&&register| arguments.assigner.is_free(register)).count();
-    let word = e.pointer.width() / 8;
     e.code.needs.variadic_save = free as u32 * word;
     let start = -i64::from(e.code.needs.variadic_save);
     for (&register, offset) in
@@ -162,7 +176,7 @@ fn save_unnamed_registers(e: &mut Editor, arguments: &Assignment) -> i64 {
         let value = arrival(e, e.pointer, register);
         e.store(value, base, offset as u64, access);
     }
-    if free == 0 { arguments.assigner.stack_size.next_multiple_of(word).into() } else { start }
+    (if free == 0 { on_stack } else { start }, None)
 }
 
 pub(crate) fn lower_return(e: &mut Editor, ret: Value, entry: &Incoming) -> Result<()> {

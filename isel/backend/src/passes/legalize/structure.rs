@@ -3,6 +3,7 @@
 use super::masks;
 use crate::context::editor::{Editor, Values, is_lane_wise};
 use crate::context::scalarize::{self, Lanes};
+use crate::context::target_op::TargetOp;
 use patsel_core::plan::Shape;
 use patsel_core::{Op, Type};
 use patsel_ir::{Access, Align, Value, host};
@@ -45,6 +46,7 @@ pub(super) fn lower(e: &mut Editor, value: Value, last_phi: &mut Option<Value>) 
             e.pair([half, half])
         }
         Op::EXTRACTELEMENT | Op::INSERTELEMENT => access_lane(e, op, &operands)?,
+        _ if e.subtarget.operation(TargetOp::Shuffle) == Some(op) => shuffle(e, ty, &operands)?,
         _ if is_lane_wise(op) && ty.is_vector() => lane_wise(e, value),
         _ => return None,
     }))
@@ -125,6 +127,17 @@ fn lane_wise(e: &mut Editor, value: Value) -> Value {
     }
     let lanes = scalarize::lane_wise(e, operation, &Lanes::of_each(&operands));
     e.insert_lanes(operation.ty, &lanes)
+}
+
+/// Starts from the first operand, and moves in each lane that is not yet in its place.
+fn shuffle(e: &mut Editor, ty: Type, operands: &[Value]) -> Option<Value> {
+    let mask = e.ir.constant_bits(operands[2])?.to_le_bytes().map(u32::from);
+    let moves = (0..ty.lanes()).zip(mask).filter(|&(place, pick)| pick < 128 && pick != place);
+    Some(moves.fold(operands[0], |vector, (place, pick)| {
+        let lane = e.lane(operands[(pick / ty.lanes() % 2) as usize], pick % ty.lanes());
+        let place = e.constant(Type::I32, place);
+        e.build(Op::INSERTELEMENT, ty, &[vector, lane, place])
+    }))
 }
 
 fn bitcast(e: &mut Editor, value: Value, ty: Type) -> Option<Value> {

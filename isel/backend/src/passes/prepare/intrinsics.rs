@@ -3,7 +3,7 @@
 use super::{floats, vectors};
 use crate::CoordinateForm;
 use crate::boundary::BARRIER;
-use crate::context::calls::Incoming;
+use crate::context::calls::{Incoming, ListLayout};
 use crate::context::editor::Editor;
 use crate::context::target_op::TargetOp;
 use crate::context::{copies, parts};
@@ -73,13 +73,13 @@ fn perform(e: &mut Editor, value: Value, intrinsic: Intrinsic, entry: &Incoming)
         Intrinsic::Memcpy { .. } | Intrinsic::Memmove | Intrinsic::Memset { .. } => {
             copies::lower(e, value, intrinsic)?;
         }
-        Intrinsic::VaStart => {
-            let first = entry.first_unnamed_argument(e)?;
-            e.store(first, operands[0], 0, word);
-        }
+        Intrinsic::VaStart => entry.start_list(e, operands[0])?,
         Intrinsic::VaCopy => {
-            let next = e.load(e.pointer, operands[1], 0, word);
-            e.store(next, operands[0], 0, word);
+            let size = ListLayout::of(e).map_or(word.align.bytes(), |layout| layout.size);
+            for offset in (0..size).step_by(word.align.bytes() as usize) {
+                let field = e.load(e.pointer, operands[1], offset, word);
+                e.store(field, operands[0], offset, word);
+            }
         }
         Intrinsic::StackRestore => e.set_stack_pointer(operands[0])?,
         Intrinsic::DebugTrap => {

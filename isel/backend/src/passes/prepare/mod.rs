@@ -11,6 +11,7 @@ mod hooks;
 mod intrinsics;
 mod libatomic;
 mod memory;
+mod shuffles;
 mod stack;
 mod switches;
 mod symbols;

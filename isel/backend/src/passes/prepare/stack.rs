@@ -1,6 +1,7 @@
 //! Room on the stack, and variadic arguments.
 
 use crate::boundary::OUTGOING_SIZE;
+use crate::context::calls::ListLayout;
 use crate::context::editor::Editor;
 use crate::context::expansion::{expand, op};
 use crate::context::parts;
@@ -68,7 +69,7 @@ fn round_up(e: &mut Editor, value: Value, align: u64) -> Value {
     expand(e, op::round_up, ty, &[value, log])
 }
 
-/// `va_arg`, where a list is a pointer to arguments that each fill whole words.
+/// `va_arg`. On the stack, each argument fills whole words.
 pub(super) fn next_argument(e: &mut Editor, va_arg: Value) -> Result<Value> {
     let (ty, list) = (e.ir.ty(va_arg), e.ir.operand(va_arg, 0));
     let word = Align::covering(u64::from(e.pointer.width() / 8));
@@ -78,9 +79,18 @@ pub(super) fn next_argument(e: &mut Editor, va_arg: Value) -> Result<Value> {
         return Err(e.unsupported(format_args!("va_arg of {}", e.ir.types.brief(ty))));
     }
     let align = e.ir.types.align(ty).max(word);
-    let next = e.load(e.pointer, list, 0, Access::plain(word));
+    let layout = ListLayout::of(e);
+    let field = layout.as_ref().map_or(0, |layout| layout.stack);
+    let next = e.load(e.pointer, list, field, Access::plain(word));
     let address = if align > word { round_up(e, next, align.bytes()) } else { next };
     let after = e.apply(Op::ADD, address, size);
-    e.store(after, list, 0, Access::plain(word));
-    Ok(e.load(ty, address, 0, Access::plain(align)))
+    let Some(layout) = layout else {
+        e.store(after, list, field, Access::plain(word));
+        return Ok(e.load(ty, address, 0, Access::plain(align)));
+    };
+    let [is_saved, saved] = layout.take(e, list, ty);
+    let after = e.build(Op::SELECT, e.pointer, &[is_saved, next, after]);
+    e.store(after, list, field, Access::plain(word));
+    let address = e.build(Op::SELECT, e.pointer, &[is_saved, saved, address]);
+    Ok(e.load(ty, address, 0, Access::plain(word)))
 }

@@ -64,8 +64,13 @@ fn thread_address(e: &mut Editor, symbol: Value, model: ThreadLocal) -> Result<V
         ThreadLocal::LocalExec => relocated(e, TargetOp::TlsOffset, symbol, WHAT)?,
         ThreadLocal::InitialExec => relocated(e, TargetOp::TlsGotOffset, symbol, WHAT)?,
         ThreadLocal::GeneralDynamic | ThreadLocal::LocalDynamic => {
-            let index = relocated(e, TargetOp::TlsIndex, symbol, WHAT)?;
-            return calls::library_value(e, "__tls_get_addr", e.pointer, &[index]);
+            match e.try_target_op(TargetOp::TlsDescriptorOffset, e.ir.ty(symbol), &[symbol]) {
+                Some(offset) => offset,
+                None => {
+                    let index = relocated(e, TargetOp::TlsIndex, symbol, WHAT)?;
+                    return calls::library_value(e, "__tls_get_addr", e.pointer, &[index]);
+                }
+            }
         }
     };
     let thread = thread_pointer(e)?;

@@ -1,5 +1,6 @@
 //! Shuffles, reductions and constant vectors.
 
+use super::shuffles;
 use crate::context::editor::{Editor, Values};
 use crate::context::parts;
 use crate::context::scalarize::{self, Lanes};
@@ -52,6 +53,9 @@ pub(super) fn shuffle(e: &mut Editor, value: Value) -> Value {
             && e.ir.constant_bits(e.ir.operand(vector, 2)) == Some(lane.into());
         let scalar = if was_inserted { e.ir.operand(vector, 1) } else { e.lane(vector, lane) };
         return e.build(Op::SPLAT_VECTOR, ty, &[scalar]);
+    }
+    if let Some(shuffled) = shuffles::in_registers(e, ty, sources, &mask) {
+        return shuffled;
     }
     let lanes = mask.iter().map(|&lane| pick(if lane < 0 { first } else { lane }));
     let lanes: Values = lanes.map(|(vector, lane)| e.lane(vector, lane)).collect();
