@@ -190,7 +190,9 @@ pub mod select {
 pub mod backend {
     pub use patsel_backend::{Alias, FloatAbi, FramePointer, Vocabulary};
     pub use patsel_backend::{Architecture, Configuration, RelocationModel, Syntax, Target, Tuning};
-    pub use patsel_backend::{Argument, Assigner, CallingConvention, CoordinateForm, VariadicList, VariadicRegisters};
+    pub use patsel_backend::{
+        Argument, Assigner, CallingConvention, CoordinateForm, VariadicList, VariadicRegisters,
+    };
     pub use patsel_backend::{Assembly, Compiler, Error, Options, Pass, Report};
     pub use patsel_backend::{Description, Emitter, FrameExpander};
     pub use patsel_backend::{Field, Summary};

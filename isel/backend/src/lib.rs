@@ -24,7 +24,9 @@ mod target;
 mod trace;
 mod vocabulary;
 
-pub use convention::{Argument, Assigner, CallingConvention, CoordinateForm, VariadicList, VariadicRegisters};
+pub use convention::{
+    Argument, Assigner, CallingConvention, CoordinateForm, VariadicList, VariadicRegisters,
+};
 pub use driver::{Assembly, Compiled, Compiler, Report};
 #[doc(hidden)]
 pub use driver::{passing, recording};

@@ -73,7 +73,8 @@ fn operation(cx: &Context, record: &Record) -> Result<Operation> {
             return Err(error(record.span(), "an operation that poisons some lanes is not lane-wise", "")
                 .help("a lane-wise one says so in `Poison`"));
         }
-        poison_lanes = Some(cx.typed(&code_in(record, "PoisonLanes", 0, record)?, &bindings, ExprType::Int)?);
+        poison_lanes =
+            Some(cx.typed(&code_in(record, "PoisonLanes", 0, record)?, &bindings, ExprType::Int)?);
     }
     Ok(Operation {
         name: libcall.as_ref().map_or(record.name(), |call| &call.symbol).to_owned(),

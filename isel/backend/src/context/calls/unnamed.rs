@@ -62,8 +62,14 @@ impl ListLayout {
             VariadicList::FromEnd(registers) => (registers, true),
         };
         let word = e.pointer.width() / 8;
-        let bank =
-            |registers, saved_as, stride, start| Bank { registers, saved_as, stride, start, origin: 0, fields: [0; 2] };
+        let bank = |registers, saved_as, stride, start| Bank {
+            registers,
+            saved_as,
+            stride,
+            start,
+            origin: 0,
+            fields: [0; 2],
+        };
         let mut integers = bank(registers.integers, e.pointer, word, 0);
         let start = integers.end().next_multiple_of(FLOAT_STRIDE);
         let mut floats = bank(registers.floats, registers.float, FLOAT_STRIDE, start);
@@ -108,7 +114,8 @@ impl ListLayout {
 
     /// Takes the next argument of type `ty` from the save area. Gives whether it was there, and its address if so.
     pub fn take(&self, e: &mut Editor, list: Value, ty: Type) -> [Value; 2] {
-        let (bank, access) = (&self.banks[usize::from(ty.is_float() || ty.is_vector())], e.natural(e.pointer));
+        let (bank, access) =
+            (&self.banks[usize::from(ty.is_float() || ty.is_vector())], e.natural(e.pointer));
         let size = (e.ir.types.size(ty) as u32).next_multiple_of(bank.stride);
         let before = e.load(Type::I32, list, bank.fields[1], access);
         let mut offset = before;

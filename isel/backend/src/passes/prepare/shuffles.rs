@@ -41,7 +41,8 @@ pub(super) fn in_registers(e: &mut Editor, ty: Type, sources: [Value; 2], mask: 
 fn gather(e: &mut Editor, op: Op, pieces: &[Value], mask: &[i64]) -> Value {
     let ty = e.ir.ty(pieces[0]);
     let count = ty.lanes() as usize;
-    let place = |lane: i64| usize::try_from(lane).ok().map(|lane| (pieces[lane / count], (lane % count) as u8));
+    let place =
+        |lane: i64| usize::try_from(lane).ok().map(|lane| (pieces[lane / count], (lane % count) as u8));
     let picks: Vec<Option<(Value, u8)>> = mask.iter().map(|&lane| place(lane)).collect();
     let mut used = Values::new();
     for &(piece, _) in picks.iter().flatten() {
