@@ -8,6 +8,7 @@
 //! | only match rules on it | [`Ir`], [`Context`] | [`RuleSet::combine`] | none |
 //! | select instructions for it | [`Ir`], [`Context`], `select::Host` | a `select::Selection` | `select` |
 //! | compile LLVM IR for a machine of your own | `backend::Target` | a `backend::Compiler` | `backend`, the default |
+//! | compile a language of your own | | a `build::Builder` | `backend` |
 //! | give that machine a command | | `command` | `command` |
 //!
 //! Only the macro implements [`RuleSet`] and makes a `backend::Description`. They may grow in any release, and so may
@@ -196,7 +197,35 @@ pub mod backend {
     pub use patsel_backend::{Assembly, Compiler, Error, Options, Pass, Report};
     pub use patsel_backend::{Description, Emitter, FrameExpander};
     pub use patsel_backend::{Field, Summary};
+    pub use patsel_backend::{Member, Record, RecordForm};
     pub use patsel_select::{Feature, Processor};
+}
+
+/// Builds modules of the bundled IR, and compiles them. `docs/builder.md` is the guide.
+///
+/// ```
+/// use patsel::Op;
+/// use patsel::build::{Backend, Builder, CType, Error, Linkage, Module, Signature};
+///
+/// fn square(backend: &Backend) -> Result<String, Error> {
+///     let mut module = Module::new(backend);
+///     let signature = Signature::new([CType::I32], CType::I32);
+///     let function = module.declare_function("square", Linkage::Export, &signature)?;
+///
+///     let mut b = Builder::new(&function);
+///     let x = b.parameter(0);
+///     let product = b.binary(Op::MUL, x, x);
+///     b.ret(product);
+///     module.define_function(b.finish()?)?;
+///     module.assembly()
+/// }
+/// ```
+#[cfg(feature = "backend")]
+pub mod build {
+    pub use patsel_backend::Backend;
+    pub use patsel_builder::{Access, Block, Body, Builder, Rounding, Value, Variable};
+    pub use patsel_builder::{CType, Layout, Signature};
+    pub use patsel_builder::{Data, Error, Function, Linkage, Module, Symbol};
 }
 
 /// What a target sees of the bundled IR: its text, the attributes of parameters, and the function that a

@@ -1,5 +1,6 @@
 //! Calling conventions: a target says where each value goes, and the engine moves it there.
 
+use crate::{Record, RecordForm};
 use patsel_core::Type;
 use patsel_ir::{Abi, Align, Convention};
 use patsel_machine::{PhysReg, Tables};
@@ -17,6 +18,17 @@ pub trait CallingConvention: Send + Sync {
     /// Places a result. If any goes on the stack or is indirect, all are returned through a hidden
     /// first argument instead.
     fn result(&self, result: &Argument, places: &mut Assigner);
+
+    /// What stands for a C struct or union among the named arguments, after those that `places` holds. Only the
+    /// builder asks, since a C front end has decided this before it writes LLVM IR. `None` refuses it.
+    fn record_argument(&self, _record: &Record, _places: &Assigner) -> Option<RecordForm> {
+        None
+    }
+
+    /// What stands for a C struct or union that is returned. `places` holds nothing yet.
+    fn record_result(&self, _record: &Record, _places: &Assigner) -> Option<RecordForm> {
+        None
+    }
 
     /// The type of the pieces into which the bits of `vector` are cut, the last one padded. That is a number, or a
     /// longer vector of the same lanes. With `None`, it goes as the registers hold it, or else lane by lane.

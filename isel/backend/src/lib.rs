@@ -18,6 +18,7 @@ mod frame_expander;
 mod options;
 mod pass;
 mod passes;
+mod record;
 mod select;
 mod summary;
 mod target;
@@ -27,12 +28,13 @@ mod vocabulary;
 pub use convention::{
     Argument, Assigner, CallingConvention, CoordinateForm, VariadicList, VariadicRegisters,
 };
-pub use driver::{Assembly, Compiled, Compiler, Report};
+pub use driver::{Assembly, Backend, Compiled, Compiler, Report};
 #[doc(hidden)]
 pub use driver::{passing, recording};
 pub use frame_expander::FrameExpander;
 pub use options::{Error, FramePointer, Options, unknown};
 pub use pass::Pass;
+pub use record::{Member, Record, RecordForm};
 pub use select::{Description, Emitter};
 pub use summary::{Field, Summary};
 pub use target::{Architecture, Configuration, FloatAbi, RelocationModel, Syntax, Target, Tuning};

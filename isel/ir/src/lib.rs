@@ -1,9 +1,8 @@
 //! patsel's bundled IR.
 //!
 //! A [`Module`] holds the globals. The body of each of its functions is a [`Function`], the structure that every
-//! pass up to selection edits in place. A [`Builder`] makes one, and a [`Verifier`] checks it.
+//! pass up to selection edits in place. A [`Verifier`] checks one.
 
-mod builder;
 mod dump;
 mod error;
 mod function;
@@ -15,7 +14,6 @@ mod pointer;
 mod types;
 mod verify;
 
-pub use builder::Builder;
 pub use error::{Error, Position, Result, Source};
 pub use function::analysis;
 pub use function::{Access, AtomicOp, Block, Call, Case, Edge, Function, Ordering, Slot, Use, Value};

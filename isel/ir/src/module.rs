@@ -1,6 +1,6 @@
 //! The top level of a file: everything but the functions' bodies.
 
-use crate::{Align, DataLayout, Types};
+use crate::{Align, Types};
 use patsel_core::Type;
 use std::ops::Index;
 use std::sync::Arc;
@@ -27,8 +27,9 @@ pub struct Module {
 
 impl Module {
     /// A module with no globals yet.
-    pub fn new(layout: DataLayout) -> Module {
-        Module { types: Arc::new(Types::new(layout)), ..Module::default() }
+    pub fn new(types: Arc<Types>) -> Module {
+        let (triple, file_name, globals, constructors, destructors, flags) = Default::default();
+        Module { triple, file_name, types, globals, constructors, destructors, flags }
     }
 
     pub fn add(&mut self, global: Global) -> GlobalId {

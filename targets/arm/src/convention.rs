@@ -1,8 +1,8 @@
 //! The procedure call standard, in its hard-float variant and its base one.
 
 use patsel::Type;
-use patsel::backend::{Argument, Assigner, CallingConvention, Configuration, FloatAbi};
-use patsel::ir::Convention;
+use patsel::backend::{Argument, Assigner, CallingConvention, Configuration, FloatAbi, Record, RecordForm};
+use patsel::ir::{Align, Convention};
 use patsel::machine::PhysReg;
 
 use crate::rules::feature;
@@ -144,6 +144,23 @@ impl Aapcs {
 }
 
 impl CallingConvention for Aapcs {
+    fn record_argument(&self, record: &Record, places: &Assigner) -> Option<RecordForm> {
+        let word = if record.align.bytes() >= 8 { Type::I64 } else { Type::I32 };
+        Some(match record.homogeneous(4).filter(|_| self.is_hard(places)) {
+            Some(float) => RecordForm::array_of(float),
+            None if record.size > 64 => RecordForm::ByValue(Align::new(u64::from(word.size() / 8))?),
+            None => RecordForm::array_of(word),
+        })
+    }
+
+    fn record_result(&self, record: &Record, places: &Assigner) -> Option<RecordForm> {
+        Some(match record.homogeneous(4).filter(|_| self.is_hard(places)) {
+            Some(float) => RecordForm::array_of(float),
+            None if record.size <= 4 => RecordForm::array_of(Type::I32),
+            None => RecordForm::Reference,
+        })
+    }
+
     fn argument(&self, argument: &Argument, places: &mut Assigner) {
         match argument.ty {
             Type::F16 | Type::F32 | Type::F64 if self.is_hard(places) => self.place_float(argument, places),

@@ -1,7 +1,7 @@
 //! The standard calling convention.
 
 use patsel::Type;
-use patsel::backend::{Argument, Assigner, CallingConvention, Configuration};
+use patsel::backend::{Argument, Assigner, CallingConvention, Configuration, Record, RecordForm};
 use patsel::machine::PhysReg;
 
 use crate::rules::reg::*;
@@ -57,6 +57,25 @@ impl Abi {
 }
 
 impl CallingConvention for Abi {
+    fn record_argument(&self, record: &Record, places: &Assigner) -> Option<RecordForm> {
+        let has_room = match record.size {
+            ..=4 => places.find(&WORDS, 1).is_some(),
+            5..=8 => places.find(&DOUBLES, 1).is_some(),
+            _ => false,
+        };
+        // On the stack, only one that is as aligned as it is large lies as an integer would.
+        let is_integer = has_room || record.size <= record.align.bytes().min(8);
+        if is_integer { self.record_result(record, places) } else { Some(RecordForm::ByValue(record.align)) }
+    }
+
+    fn record_result(&self, record: &Record, _: &Assigner) -> Option<RecordForm> {
+        Some(match record.size {
+            ..=4 => RecordForm::array_of(Type::I32),
+            5..=8 => RecordForm::array_of(Type::I64),
+            _ => RecordForm::Reference,
+        })
+    }
+
     fn argument(&self, argument: &Argument, places: &mut Assigner) {
         match argument.abi.byval {
             Some(size) => places.stack(argument.ty, size.max(8), argument.abi.align.bytes() as u32),

@@ -1,7 +1,7 @@
 //! The standard calling conventions: ilp32 and lp64, with floats in integer, single or double registers.
 
 use patsel::Type;
-use patsel::backend::{Argument, Assigner, CallingConvention, Configuration, FloatAbi};
+use patsel::backend::{Argument, Assigner, CallingConvention, Configuration, FloatAbi, Member, Record, RecordForm};
 use patsel::machine::PhysReg;
 
 use crate::rules::feature;
@@ -66,9 +66,38 @@ impl Abi {
         }
         places.words(ty, word, integers, align);
     }
+
+    /// A struct of one or two numbers, one a float, goes as those numbers if each finds a register of its kind.
+    fn is_flattened(&self, record: &Record, places: &Assigner) -> bool {
+        let is_float = |member: &&Member| member.ty.is_float() && member.ty.size() <= self.float_bits;
+        let is_integer =
+            |member: &&Member| member.ty.is_int() && member.ty.size() <= self.word.size() && !member.is_pointer;
+        let members = || record.members.iter();
+        let (floats, integers) = (members().filter(is_float).count(), members().filter(is_integer).count());
+        !record.has_union
+            && matches!((floats, integers, record.members.len()), (1, 0, 1) | (2, 0, 2) | (1, 1, 2))
+            && places.find(&FLOATS, floats).is_some()
+            && (integers == 0 || places.find(&INTEGERS, 1).is_some())
+    }
 }
 
 impl CallingConvention for Abi {
+    fn record_argument(&self, record: &Record, places: &Assigner) -> Option<RecordForm> {
+        let pair = self.word.double()?;
+        let pair_size = u64::from(pair.size() / 8);
+        Some(if self.is_flattened(record, places) {
+            RecordForm::Pieces(record.members.iter().map(|member| (member.offset, member.ty)).collect())
+        } else if record.size > pair_size {
+            RecordForm::Reference
+        } else {
+            RecordForm::array_of(if record.align.bytes() == pair_size { pair } else { self.word })
+        })
+    }
+
+    fn record_result(&self, record: &Record, places: &Assigner) -> Option<RecordForm> {
+        self.record_argument(record, places)
+    }
+
     fn argument(&self, argument: &Argument, places: &mut Assigner) {
         self.place(argument, places, 8);
     }

@@ -1,5 +1,6 @@
 //! A whole file: its target, its subtargets, and its functions side by side.
 
+use super::backend::{Backend, Shared, check_rule_names, check_target};
 use super::input::Input;
 use super::logger::Report;
 use super::settings::Settings;
@@ -7,16 +8,16 @@ use super::support::Needs;
 use super::worker::{Draft, Job, Worker};
 use crate::Pass;
 use crate::context::subtarget::{Platform, TargetMachine};
-use crate::options::{Error, Options, unknown};
+use crate::options::{Error, Options};
 use crate::passes::emit::{Names, Printer};
 use crate::{Configuration, Target};
 use patsel_ir::{Function, GlobalId, Label, Module, Source, Types};
-use patsel_library::Combiner;
 use patsel_llvm::File;
 use patsel_machine::{self as machine, Machine};
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// A module whose top level has been read, and whose target is known.
@@ -25,7 +26,7 @@ pub struct Compiler<'a> {
     target: &'a dyn Target,
     options: &'a Options,
     /// At least one.
-    subtargets: Vec<TargetMachine>,
+    subtargets: Vec<Arc<TargetMachine>>,
     /// Each function to compile, and its place in `subtargets`.
     functions: Vec<(GlobalId, usize)>,
     names: Names,
@@ -78,15 +79,23 @@ impl<'a> Compiler<'a> {
         Compiler::of(Input::Text(Box::new(file)), targets, options)
     }
 
-    /// Takes a module that was built rather than read, with what a [`Builder`](patsel_ir::Builder) made of each body.
+    /// Takes a module that was built for `backend` rather than read.
     #[doc(hidden)]
     pub fn from_ir(
         module: &'a Module,
         bodies: &'a BTreeMap<GlobalId, Function>,
-        targets: &[&'a dyn Target],
-        options: &'a Options,
+        backend: &'a Backend,
     ) -> Result<Compiler<'a>, Error> {
-        Compiler::of(Input::Built(module, bodies), targets, options)
+        let Shared { target, options, subtarget, data_layout, .. } = &*backend.0;
+        Ok(Compiler {
+            input: Input::Built(module, bodies),
+            target: *target,
+            options,
+            subtargets: vec![subtarget.clone()],
+            functions: module.bodies().map(|id| (id, 0)).collect(),
+            names: Names::of(module)?,
+            data_layout,
+        })
     }
 
     fn of(input: Input<'a>, targets: &[&'a dyn Target], options: &'a Options) -> Result<Compiler<'a>, Error> {
@@ -97,11 +106,7 @@ impl<'a> Compiler<'a> {
                 patsel_ir::Error::new(0, "the file has no target triple; name one with --mtriple")
             })?
             .map_err(|message| at_directive(source, "triple", message))?;
-        if platform.target.description().tables.jump == patsel_machine::Opcode::JUMP {
-            let message =
-                format!("{} cannot compile anything until it has a `Pat` for `br`", platform.triple);
-            return Err(at_directive(source, "triple", message));
-        }
+        check_target(&platform).map_err(|message| at_directive(source, "triple", message))?;
         check_rule_names(platform.target, options)?;
         let Settings { subtargets, functions } = Settings::of(module, &platform, options)?;
 
@@ -111,7 +116,7 @@ impl<'a> Compiler<'a> {
                 format!("{} needs a little-endian data layout with {pointer}-bit pointers", platform.triple);
             return Err(at_directive(source, "datalayout", message));
         }
-        let names = Names::of(module)?;
+        let (names, subtargets) = (Names::of(module)?, subtargets.into_iter().map(Arc::new).collect());
         let (target, data_layout) = (platform.target, platform.architecture.data_layout);
         Ok(Compiler { input, target, options, subtargets, functions, names, data_layout })
     }
@@ -288,15 +293,6 @@ impl<'a> Compiler<'a> {
             widest.features |= self.subtargets[place].configuration.features;
         }
         widest
-    }
-}
-
-fn check_rule_names(target: &dyn Target, options: &Options) -> Result<(), Error> {
-    let rules = || Combiner::RULES.iter().chain(target.description().rules);
-    let names = || rules().flat_map(|rule| [rule.name, rule.group]).filter(|name| !name.is_empty());
-    match options.disabled_rules.iter().find(|name| !names().any(|known| known == *name)) {
-        Some(name) => Err(Error::Options(unknown("rule", name, names()))),
-        None => Ok(()),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Takes each function of a module through the passes.
 
+mod backend;
 mod compiler;
 mod input;
 mod logger;
@@ -10,5 +11,6 @@ mod settings;
 mod support;
 mod worker;
 
+pub use backend::Backend;
 pub use compiler::{Assembly, Compiled, Compiler};
 pub use logger::Report;

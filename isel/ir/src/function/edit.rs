@@ -203,6 +203,11 @@ impl Function {
         self.node_mut(value).ty = ty;
     }
 
+    /// Moves every value's place in the source `by` further on.
+    pub fn shift_offsets(&mut self, by: u32) {
+        self.nodes.iter_mut().for_each(|node| node.offset = node.offset.saturating_add(by));
+    }
+
     #[inline]
     fn add_slot_for(&mut self, user: Value) {
         self.operands.push(user);

@@ -15,6 +15,8 @@ pub struct Verifier {
     /// By value: whether the walk has passed it.
     passed: Vec<bool>,
     operand_types: Vec<Type>,
+    /// Whether each instruction has been through [`Verifier::check_types`] already.
+    knows_types: bool,
 }
 
 type Namer<'a> = &'a dyn Fn(Value) -> String;
@@ -22,6 +24,16 @@ type Namer<'a> = &'a dyn Fn(Value) -> String;
 impl Verifier {
     pub fn check(&mut self, function: &Function) -> Result<()> {
         self.check_named(function, &|value| format!("{value:?}"))
+    }
+
+    /// One that leaves types to its caller, who calls [`Verifier::check_types`] on each instruction as it is made.
+    pub fn incremental() -> Verifier {
+        Verifier { knows_types: true, ..Verifier::default() }
+    }
+
+    /// Checks the types and flags of one instruction.
+    pub fn check_types(&mut self, function: &Function, value: Value) -> Result<()> {
+        types::check(function, value, &mut self.operand_types)
     }
 
     /// As [`Verifier::check`], with `name` to say what messages call a value.
@@ -53,7 +65,9 @@ impl Verifier {
             if host::is_terminator(op) != (value == last) {
                 return Err(function.error(value, "a block must have one terminator, at its end"));
             }
-            types::check(function, value, &mut self.operand_types)?;
+            if !self.knows_types {
+                self.check_types(function, value)?;
+            }
             if op == host::PHI {
                 if !is_among_phis {
                     return Err(function

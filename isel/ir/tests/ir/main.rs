@@ -1,2 +1,1 @@
-mod building;
 mod graphs;
