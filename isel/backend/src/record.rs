@@ -43,7 +43,8 @@ impl Record {
     /// The member's type, if the record is like an array of at most `most` floats of one type, or of vectors.
     pub fn homogeneous(&self, most: u64) -> Option<Type> {
         let first = self.members.first()?.ty;
-        let is_alike = |ty: Type| if first.is_vector() { ty.is_vector() } else { ty == first && ty.is_float() };
+        let is_alike =
+            |ty: Type| if first.is_vector() { ty.is_vector() } else { ty == first && ty.is_float() };
         let fits = self.size <= most.saturating_mul(u64::from(first.size() / 8));
         (fits && self.members.iter().all(|member| is_alike(member.ty))).then_some(first)
     }

@@ -100,7 +100,8 @@ impl CType {
             CType::Struct(fields) | CType::Union(fields) => {
                 for field in fields {
                     let Layout { size, align, .. } = field.lay_out(backend, depth + 1)?;
-                    let offset = if let CType::Union(_) = self { 0 } else { layout.size.next_multiple_of(align) };
+                    let offset =
+                        if let CType::Union(_) = self { 0 } else { layout.size.next_multiple_of(align) };
                     (layout.size, layout.align) = (layout.size.max(offset + size), layout.align.max(align));
                     layout.offsets.push(offset);
                 }
@@ -134,8 +135,14 @@ impl CType {
             CType::F32 => Type::F32,
             CType::F64 => Type::F64,
             CType::Pointer => backend.pointer_type(),
-            CType::Vector(ty) if ty.is_vector() && ty.width() >= 8 && ty.size() >= 128 && backend.holds(ty) => ty,
-            CType::Vector(ty) => return Err(format!("{ty} is no vector that this target passes in a register")),
+            CType::Vector(ty)
+                if ty.is_vector() && ty.width() >= 8 && ty.size() >= 128 && backend.holds(ty) =>
+            {
+                ty
+            }
+            CType::Vector(ty) => {
+                return Err(format!("{ty} is no vector that this target passes in a register"));
+            }
             CType::Void => return Err("only a result can be void".into()),
             CType::Array(..) | CType::Struct(_) | CType::Union(_) => {
                 return Err("C passes an array only inside a struct or a union".into());
@@ -157,7 +164,8 @@ impl CType {
         match self {
             CType::Array(element, length) => {
                 let stride = element.lay_out(backend, 0)?.size;
-                (0..*length).try_for_each(|index| element.list_members(backend, offset + index * stride, record))
+                (0..*length)
+                    .try_for_each(|index| element.list_members(backend, offset + index * stride, record))
             }
             CType::Struct(fields) | CType::Union(fields) => {
                 record.has_union |= matches!(self, CType::Union(_));

@@ -55,11 +55,22 @@ impl Module {
 
     /// Declares a function, to be called or given to a [`Builder`](crate::Builder).
     #[track_caller]
-    pub fn declare_function(&mut self, name: &str, linkage: Linkage, signature: &Signature) -> Result<Function, Error> {
+    pub fn declare_function(
+        &mut self,
+        name: &str,
+        linkage: Linkage,
+        signature: &Signature,
+    ) -> Result<Function, Error> {
         let site = Site::here("declare_function");
-        let prototype = Prototype::new(signature, &self.backend).map_err(|message| site.error(name, message))?;
+        let prototype =
+            Prototype::new(signature, &self.backend).map_err(|message| site.error(name, message))?;
         let symbol = self.declare(site, name, linkage, Definition::Function(Header::default()))?;
-        Ok(Function(Arc::new(Declaration { symbol, name: name.into(), prototype, backend: self.backend.clone() })))
+        Ok(Function(Arc::new(Declaration {
+            symbol,
+            name: name.into(),
+            prototype,
+            backend: self.backend.clone(),
+        })))
     }
 
     /// Declares data.
@@ -73,7 +84,8 @@ impl Module {
     #[track_caller]
     pub fn define_function(&mut self, body: Body) -> Result<(), Error> {
         let (site, Body { function, mut ir, sites }) = (Site::here("define_function"), body);
-        let id = self.undefined(function.0.symbol).map_err(|message| site.error(&function.0.name, message))?;
+        let id =
+            self.undefined(function.0.symbol).map_err(|message| site.error(&function.0.name, message))?;
         ir.shift_offsets(self.add_sites(id, sites));
         let header = Header { signature: ir.signature.clone(), has_body: true, ..Header::default() };
         self.ir.globals[id.index()].definition = Definition::Function(header);
@@ -113,19 +125,31 @@ impl Module {
         Ok(report)
     }
 
-    pub(crate) fn compile<T>(&self, run: impl FnOnce(&Compiler) -> Result<T, backend::Error>) -> Result<T, Error> {
+    pub(crate) fn compile<T>(
+        &self,
+        run: impl FnOnce(&Compiler) -> Result<T, backend::Error>,
+    ) -> Result<T, Error> {
         let mut globals = self.ir.globals.iter().zip(&self.linkages);
-        if let Some((global, _)) = globals.find(|(global, linkage)| global.is_declaration() && **linkage != Linkage::Import) {
+        if let Some((global, _)) =
+            globals.find(|(global, linkage)| global.is_declaration() && **linkage != Linkage::Import)
+        {
             return Err(self.error_at(global.offset, "it is not imported, and was never defined"));
         }
-        let compiled = Compiler::from_ir(&self.ir, &self.bodies, &self.backend).and_then(|compiler| run(&compiler));
+        let compiled =
+            Compiler::from_ir(&self.ir, &self.bodies, &self.backend).and_then(|compiler| run(&compiler));
         compiled.map_err(|error| match error {
             backend::Error::Input(error) => self.error_at(error.offset(), error.message()),
             other => Error::new(other),
         })
     }
 
-    fn declare(&mut self, site: Site, name: &str, linkage: Linkage, definition: Definition) -> Result<Symbol, Error> {
+    fn declare(
+        &mut self,
+        site: Site,
+        name: &str,
+        linkage: Linkage,
+        definition: Definition,
+    ) -> Result<Symbol, Error> {
         if name.is_empty() || name.contains(char::is_control) {
             return Err(site.error(name, "a name is not empty, and has no control characters"));
         }
@@ -173,7 +197,9 @@ impl Module {
 
 impl fmt::Display for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.bodies.iter().try_for_each(|(&id, body)| write!(f, "@{} {}", self.ir[id].name, body.dump(&self.ir)))
+        self.bodies
+            .iter()
+            .try_for_each(|(&id, body)| write!(f, "@{} {}", self.ir[id].name, body.dump(&self.ir)))
     }
 }
 

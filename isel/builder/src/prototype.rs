@@ -50,7 +50,8 @@ impl Prototype {
         let Signature { parameters, result, is_variadic } = signature;
         let result = match result {
             CType::Void => Passing::Number(Type::VOID, Extension::None),
-            _ => Passing::of(result, backend, |record| backend.record_result(record, *is_variadic))?.into_result(),
+            _ => Passing::of(result, backend, |record| backend.record_result(record, *is_variadic))?
+                .into_result(),
         };
         let mut prototype =
             Prototype { parameters: Vec::with_capacity(parameters.len()), result, is_variadic: *is_variadic };
@@ -70,18 +71,25 @@ impl Prototype {
         let mut lowered = ir::Signature::default();
         lowered.is_variadic = self.is_variadic;
         match self.result {
-            Passing::Reference(_) => lowered.parameters.push(Parameter { ty: pointer, abi: Abi::of_result_address() }),
+            Passing::Reference(_) => {
+                lowered.parameters.push(Parameter { ty: pointer, abi: Abi::of_result_address() })
+            }
             _ => self.result.lower(side == Side::Callee, types, pointer, |result| lowered.result = result),
         }
         for passing in &self.parameters {
-            passing.lower(side == Side::Caller, types, pointer, |parameter| lowered.parameters.push(parameter));
+            passing
+                .lower(side == Side::Caller, types, pointer, |parameter| lowered.parameters.push(parameter));
         }
         lowered
     }
 }
 
 impl Passing {
-    fn of(ty: &CType, backend: &Backend, form: impl FnOnce(&Record) -> Option<RecordForm>) -> Checked<Passing> {
+    fn of(
+        ty: &CType,
+        backend: &Backend,
+        form: impl FnOnce(&Record) -> Option<RecordForm>,
+    ) -> Checked<Passing> {
         let (CType::Struct(_) | CType::Union(_)) = ty else {
             let extension = match ty {
                 CType::Bool | CType::U8 | CType::U16 => Extension::Zero,
@@ -109,8 +117,12 @@ impl Passing {
     /// A function has one result in the IR, and no `byval` one.
     fn into_result(self) -> Passing {
         match self {
-            Passing::Pieces(object, pieces, _) if pieces.len() == 1 => Passing::Pieces(object, pieces, Grouping::Apart),
-            Passing::Pieces(object, pieces, Grouping::Apart) => Passing::Pieces(object, pieces, Grouping::Struct),
+            Passing::Pieces(object, pieces, _) if pieces.len() == 1 => {
+                Passing::Pieces(object, pieces, Grouping::Apart)
+            }
+            Passing::Pieces(object, pieces, Grouping::Apart) => {
+                Passing::Pieces(object, pieces, Grouping::Struct)
+            }
             Passing::ByValue(object, _) => Passing::Reference(object),
             other => other,
         }
@@ -150,7 +162,9 @@ impl Grouping {
             Grouping::Struct => {
                 Aggregate::Struct { fields: pieces.iter().map(|&(_, ty)| ty).collect(), packed: false }
             }
-            Grouping::Array { .. } => Aggregate::Array { element: pieces.first()?.1, length: pieces.len() as u64 },
+            Grouping::Array { .. } => {
+                Aggregate::Array { element: pieces.first()?.1, length: pieces.len() as u64 }
+            }
         })
     }
 }

@@ -64,9 +64,19 @@ impl Variables {
         let flow = function.flow();
         let frontiers = frontiers(function, &flow);
         let facts = vec![Facts::default(); function.block_count()];
-        let mut search = Search { function, flow: &flow, facts, stamp: 0, ty: Type::VOID, offset: 0, empty_phis: Vec::new() };
+        let mut search = Search {
+            function,
+            flow: &flow,
+            facts,
+            stamp: 0,
+            ty: Type::VOID,
+            offset: 0,
+            empty_phis: Vec::new(),
+        };
         let mut pending = Vec::new();
-        for (number, variable) in (0..).zip(&self.variables).filter(|(_, variable)| !variable.reads.is_empty()) {
+        for (number, variable) in
+            (0..).zip(&self.variables).filter(|(_, variable)| !variable.reads.is_empty())
+        {
             (search.stamp, search.ty) = (number + 1, variable.ty);
             for &block in &variable.set_in {
                 search.facts(block).at_end = Some(self.latest[&(number, block)]);
@@ -173,7 +183,9 @@ impl Search<'_> {
         };
         // The blocks on the way set nothing, so later searches can stop at them.
         let mut passed = block;
-        while passed != top && let Some(parent) = self.flow.dominators.parent(passed) {
+        while passed != top
+            && let Some(parent) = self.flow.dominators.parent(passed)
+        {
             self.facts(passed).at_end.get_or_insert(value);
             passed = parent;
         }

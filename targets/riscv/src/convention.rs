@@ -1,7 +1,9 @@
 //! The standard calling conventions: ilp32 and lp64, with floats in integer, single or double registers.
 
 use patsel::Type;
-use patsel::backend::{Argument, Assigner, CallingConvention, Configuration, FloatAbi, Member, Record, RecordForm};
+use patsel::backend::{
+    Argument, Assigner, CallingConvention, Configuration, FloatAbi, Member, Record, RecordForm,
+};
 use patsel::machine::PhysReg;
 
 use crate::rules::feature;
@@ -70,8 +72,9 @@ impl Abi {
     /// A struct of one or two numbers, one a float, goes as those numbers if each finds a register of its kind.
     fn is_flattened(&self, record: &Record, places: &Assigner) -> bool {
         let is_float = |member: &&Member| member.ty.is_float() && member.ty.size() <= self.float_bits;
-        let is_integer =
-            |member: &&Member| member.ty.is_int() && member.ty.size() <= self.word.size() && !member.is_pointer;
+        let is_integer = |member: &&Member| {
+            member.ty.is_int() && member.ty.size() <= self.word.size() && !member.is_pointer
+        };
         let members = || record.members.iter();
         let (floats, integers) = (members().filter(is_float).count(), members().filter(is_integer).count());
         !record.has_union

@@ -38,8 +38,9 @@ impl Backend {
             .and_then(|configuration| TargetMachine::new(target, configuration, options))
             .map_err(Error::Options)?;
         let data_layout = platform.architecture.data_layout;
-        let layout = DataLayout::parse(data_layout)
-            .map_err(|part| Error::Options(format!("the target's data layout has the unknown part `{part}`")))?;
+        let layout = DataLayout::parse(data_layout).map_err(|part| {
+            Error::Options(format!("the target's data layout has the unknown part `{part}`"))
+        })?;
         let (subtarget, types) = (Arc::new(subtarget), Arc::new(Types::new(layout)));
         Ok(Backend(Arc::new(Shared { target, options: options.clone(), subtarget, data_layout, types })))
     }

@@ -137,7 +137,8 @@ impl Builder {
         if !conditions.contains(&cond) {
             return Err(format!("`{op:?}` cannot have the condition `{cond:?}`"));
         }
-        if !flags.is_empty() && flags.iter().fold(flags, |rest, (flag, _)| rest - flag) != Default::default() {
+        if !flags.is_empty() && flags.iter().fold(flags, |rest, (flag, _)| rest - flag) != Default::default()
+        {
             return Err("a flag of another IR's means nothing here".into());
         }
         valid(ty)?;

@@ -51,7 +51,13 @@ impl Builder {
 
     /// Stores the integer `new` if `expected` is there. It gives what was there, and an i1 for whether it stored.
     #[track_caller]
-    pub fn compare_exchange(&mut self, expected: Value, new: Value, address: Value, ordering: Ordering) -> (Value, Value) {
+    pub fn compare_exchange(
+        &mut self,
+        expected: Value,
+        new: Value,
+        address: Value,
+        ordering: Ordering,
+    ) -> (Value, Value) {
         let results = self.attempt("compare_exchange", |b| {
             let ty = b.type_of(expected);
             let operands = [b.address(address)?, b.own(expected)?, b.typed(new, ty, "the new value")?];
@@ -72,7 +78,13 @@ impl Builder {
         })
     }
 
-    fn update(&mut self, op: AtomicOp, value: Value, address: Value, ordering: Ordering) -> Checked<ir::Value> {
+    fn update(
+        &mut self,
+        op: AtomicOp,
+        value: Value,
+        address: Value,
+        ordering: Ordering,
+    ) -> Checked<ir::Value> {
         let (operands, ty) = ([self.address(address)?, self.own(value)?], self.type_of(value));
         let old = self.touch(host::ATOMIC_RMW, ty, &operands, atomic(ty, ordering, &[])?)?;
         self.ir.set_atomic_op(old, op);

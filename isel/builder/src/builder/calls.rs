@@ -66,7 +66,9 @@ impl Builder {
                 (Passing::Number(Type::VOID, _), None) => {}
                 (Passing::Number(Type::VOID, _), Some(_)) => return Err("the function is void".into()),
                 (_, None) => return Err("the function must give a result".into()),
-                (&Passing::Number(ty, _), Some(result)) => operands.push(b.typed(result, ty, "the result")?),
+                (&Passing::Number(ty, _), Some(result)) => {
+                    operands.push(b.typed(result, ty, "the result")?)
+                }
                 (Passing::Reference(object), Some(result)) => {
                     b.copy(b.ir.arguments()[0], b.address(result)?, object.size, object.align)?;
                 }
@@ -96,8 +98,9 @@ impl Builder {
 
     pub(super) fn receive_parameters(&mut self) -> Checked<()> {
         let function = self.function.clone();
-        let arguments: Values =
-            (0..self.ir.signature.parameters.len()).map(|index| self.ir.add_argument(self.ir.signature.parameters[index].ty, 0)).collect();
+        let arguments: Values = (0..self.ir.signature.parameters.len())
+            .map(|index| self.ir.add_argument(self.ir.signature.parameters[index].ty, 0))
+            .collect();
         let is_result_first = matches!(function.0.prototype.result, Passing::Reference(_));
         let mut rest = &arguments[usize::from(is_result_first)..];
         for passing in &function.0.prototype.parameters {
@@ -129,7 +132,8 @@ impl Builder {
             self.give(passing, self.typed(argument, ty, format_args!("argument {index}"))?, &mut operands)?;
         }
         let signature = prototype.lower(Side::Caller, &mut self.ir.types, self.pointer);
-        let mut abis: SmallVec<[Abi; 8]> = signature.parameters.iter().map(|parameter| parameter.abi).collect();
+        let mut abis: SmallVec<[Abi; 8]> =
+            signature.parameters.iter().map(|parameter| parameter.abi).collect();
         let fixed_arguments = prototype.is_variadic.then_some(abis.len() as u32);
         for &argument in &arguments[named..] {
             operands.push(self.own(argument)?);
@@ -137,9 +141,14 @@ impl Builder {
             abis.push(Abi::extended(if is_int { Extension::Sign } else { Extension::None }));
         }
         // The result of a tail call is this function's own, and is extended as far as any caller relies on.
-        let result = if attributes.contains(Attributes::TAIL) { self.ir.signature.result } else { signature.result };
+        let result =
+            if attributes.contains(Attributes::TAIL) { self.ir.signature.result } else { signature.result };
         let call = self.append(Op::CALL, result.ty, &operands)?;
-        self.ir.set_call(call, Call { attributes, result: result.abi, fixed_arguments, ..Call::default() }, &abis);
+        self.ir.set_call(
+            call,
+            Call { attributes, result: result.abi, fixed_arguments, ..Call::default() },
+            &abis,
+        );
         match result.ty {
             Type::VOID => Ok(room),
             _ => self.take(&prototype.result, &mut &[call][..]).map(Some),
@@ -147,13 +156,19 @@ impl Builder {
     }
 
     fn jump_to(&mut self, callee: ir::Value, prototype: &Prototype, arguments: &[Value]) -> Checked<()> {
-        if !prototype.parameters.iter().chain([&prototype.result]).all(|passing| matches!(passing, Passing::Number(..))) {
+        if !prototype
+            .parameters
+            .iter()
+            .chain([&prototype.result])
+            .all(|passing| matches!(passing, Passing::Number(..)))
+        {
             return Err("a tail call passes and returns no struct or union".into());
         }
         if prototype.result != self.function.0.prototype.result {
             return Err("the callee's result is not this function's".into());
         }
-        let result = self.call_with(callee, prototype, arguments, Attributes::TAIL | Attributes::MUST_TAIL)?;
+        let result =
+            self.call_with(callee, prototype, arguments, Attributes::TAIL | Attributes::MUST_TAIL)?;
         self.append(Op::RET, Type::VOID, result.as_slice()).map(drop)
     }
 }

@@ -87,7 +87,9 @@ impl Builder {
     /// Frees what [`Builder::stack_allocate`] has given since `saved` was taken.
     #[track_caller]
     pub fn stack_restore(&mut self, saved: Value) {
-        self.effect("stack_restore", |b| b.intrinsic(Intrinsic::StackRestore, Type::VOID, &[b.address(saved)?]).map(drop))
+        self.effect("stack_restore", |b| {
+            b.intrinsic(Intrinsic::StackRestore, Type::VOID, &[b.address(saved)?]).map(drop)
+        })
     }
 
     /// The value at an address that is aligned as `ty` is.
@@ -145,7 +147,8 @@ impl Builder {
 
     /// Copies an object between addresses that both have its alignment.
     pub(super) fn copy(&mut self, to: ir::Value, from: ir::Value, size: u64, align: Align) -> Checked<()> {
-        let (size, is_volatile) = (self.ir.intern_constant(self.pointer, size.into()), self.ir.intern_constant(Type::I1, 0));
+        let (size, is_volatile) =
+            (self.ir.intern_constant(self.pointer, size.into()), self.ir.intern_constant(Type::I1, 0));
         let copy = self.append(host::INTRINSIC, Type::VOID, &[to, from, size, is_volatile])?;
         self.ir.set_intrinsic(copy, Intrinsic::Memcpy { inline: false }, &[Abi::default().aligned(align); 4]);
         Ok(())
@@ -156,7 +159,13 @@ impl Builder {
         Ok(ir::Access { volatile, ..ir::Access::plain(align) })
     }
 
-    pub(super) fn touch(&mut self, op: Op, ty: Type, operands: &[ir::Value], access: ir::Access) -> Checked<ir::Value> {
+    pub(super) fn touch(
+        &mut self,
+        op: Op,
+        ty: Type,
+        operands: &[ir::Value],
+        access: ir::Access,
+    ) -> Checked<ir::Value> {
         let value = self.append(op, ty, operands)?;
         self.ir.set_access(value, access);
         Ok(value)

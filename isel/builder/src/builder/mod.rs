@@ -102,7 +102,8 @@ impl Builder {
         if let Some(error) = self.error {
             return Err(error);
         }
-        let error_at = |offset: u32, message: &str| self.sites[offset as usize].error(&self.function.0.name, message);
+        let error_at =
+            |offset: u32, message: &str| self.sites[offset as usize].error(&self.function.0.name, message);
         self.ir.clear_unreachable_blocks();
         if let Some(open) = self.ir.flow().order.blocks().iter().find(|&&block| !self.has_ended(block)) {
             let message = "the block that this starts does not end in a jump, a branch or a return";
@@ -113,7 +114,9 @@ impl Builder {
             let Site { location, operation } = self.sites[self.ir.offset(value) as usize];
             format!("the result of `{operation}` at {location}")
         };
-        self.verifier.check_named(&self.ir, &name).map_err(|error| error_at(error.offset(), error.message()))?;
+        self.verifier
+            .check_named(&self.ir, &name)
+            .map_err(|error| error_at(error.offset(), error.message()))?;
         self.variables.forward_reads(&mut self.ir);
         self.weigh_edges();
         Ok(Body { function: self.function, ir: self.ir, sites: self.sites })
@@ -168,7 +171,11 @@ impl Builder {
     /// Carries out one call of the front end's, unless an earlier one failed.
     #[track_caller]
     #[inline]
-    fn attempt<T>(&mut self, operation: &'static str, build: impl FnOnce(&mut Builder) -> Checked<T>) -> Option<T> {
+    fn attempt<T>(
+        &mut self,
+        operation: &'static str,
+        build: impl FnOnce(&mut Builder) -> Checked<T>,
+    ) -> Option<T> {
         if self.error.is_some() {
             return None;
         }
@@ -179,7 +186,11 @@ impl Builder {
 
     #[track_caller]
     #[inline]
-    fn value(&mut self, operation: &'static str, build: impl FnOnce(&mut Builder) -> Checked<ir::Value>) -> Value {
+    fn value(
+        &mut self,
+        operation: &'static str,
+        build: impl FnOnce(&mut Builder) -> Checked<ir::Value>,
+    ) -> Value {
         Value(self.owner, self.attempt(operation, build))
     }
 
@@ -223,7 +234,11 @@ impl Builder {
     }
 
     fn open_block(&self) -> Checked<ir::Block> {
-        if self.has_ended(self.block) { Err("the block has ended; switch to another".into()) } else { Ok(self.block) }
+        if self.has_ended(self.block) {
+            Err("the block has ended; switch to another".into())
+        } else {
+            Ok(self.block)
+        }
     }
 
     /// Adds an instruction whose types the builder has chosen or checked.
@@ -249,13 +264,17 @@ impl Builder {
 
 /// `ty`, if a value can have it.
 fn valid(ty: Type) -> Checked<Type> {
-    let is_lane = if ty.is_float() { matches!(ty.width(), 16 | 32 | 64 | 128) } else { matches!(ty.width(), 1..=128) };
+    let is_lane =
+        if ty.is_float() { matches!(ty.width(), 16 | 32 | 64 | 128) } else { matches!(ty.width(), 1..=128) };
     if is_lane { Ok(ty) } else { Err(format!("{ty} is not the type of a number or a vector")) }
 }
 
 impl fmt::Debug for Builder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Builder").field("function", &self.function).field("error", &self.error).finish_non_exhaustive()
+        f.debug_struct("Builder")
+            .field("function", &self.function)
+            .field("error", &self.error)
+            .finish_non_exhaustive()
     }
 }
 

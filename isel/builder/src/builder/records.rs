@@ -32,7 +32,10 @@ impl Builder {
         let &Passing::Pieces(object, ref pieces, grouping) = passing else { return Ok(next()?) };
         let (types, mut room) = (&self.ir.types, object);
         for &(offset, ty) in pieces {
-            room = Object { size: room.size.max(offset + types.size(ty)), align: room.align.max(types.align(ty)) };
+            room = Object {
+                size: room.size.max(offset + types.size(ty)),
+                align: room.align.max(types.align(ty)),
+            };
         }
         let slot = self.slot(room.size, room.align);
         let whole = (grouping != Grouping::Apart).then(&mut next).transpose()?;
@@ -42,7 +45,12 @@ impl Builder {
                 None => next()?,
             };
             let address = self.displace(slot, offset as i64)?;
-            self.touch(Op::STORE, Type::VOID, &[piece, address], Access::plain(room.align.at_offset(offset)))?;
+            self.touch(
+                Op::STORE,
+                Type::VOID,
+                &[piece, address],
+                Access::plain(room.align.at_offset(offset)),
+            )?;
         }
         Ok(slot)
     }
@@ -54,7 +62,8 @@ impl Builder {
 
     /// It reads nothing past the end of the record, which may be the end of a page.
     fn load_piece(&mut self, record: Value, object: Object, offset: u64, ty: Type) -> Checked<Value> {
-        let (address, access) = (self.displace(record, offset as i64)?, Access::plain(object.align.at_offset(offset)));
+        let (address, access) =
+            (self.displace(record, offset as i64)?, Access::plain(object.align.at_offset(offset)));
         let bits = 8 * object.size.saturating_sub(offset);
         if bits >= ty.size().into() {
             return self.touch(Op::LOAD, ty, &[address], access);

@@ -14,9 +14,12 @@ impl Builder {
     #[track_caller]
     pub fn vector(&mut self, lanes: &[Value]) -> Value {
         self.value("vector", |b| {
-            let lane = lanes.first().map_or(Ok(Type::I8), |&first| b.own(first).map(|first| b.ir.ty(first).lane()))?;
+            let lane = lanes
+                .first()
+                .map_or(Ok(Type::I8), |&first| b.own(first).map(|first| b.ir.ty(first).lane()))?;
             let ty = vector_of(lane, lanes.len())?;
-            let lanes = lanes.iter().map(|&value| b.typed(value, lane, "each lane")).collect::<Checked<Values>>()?;
+            let lanes =
+                lanes.iter().map(|&value| b.typed(value, lane, "each lane")).collect::<Checked<Values>>()?;
             let is_splat = lanes.iter().all(|&lane| lane == lanes[0]);
             match b.ir.constant_bits(lanes[0]) {
                 Some(bits) if is_splat => Ok(b.ir.intern_constant(ty, bits)),
