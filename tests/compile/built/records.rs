@@ -119,7 +119,8 @@ fn c_side(n: usize, types: &[CType]) -> String {
     for i in 1..types.len() {
         text += &(check(i, format!("p{i}")) + &format!("fill(&p{i}, sizeof p{i});\n"));
     }
-    text += &format!("return in_{n}_0;\n}}\n__attribute__((optnone, noinline)) static void test_{n}(void) {{\n");
+    text +=
+        &format!("return in_{n}_0;\n}}\n__attribute__((optnone, noinline)) static void test_{n}(void) {{\n");
     text.extend((0..types.len()).map(|i| format!("fill(&in_{n}_{i}, sizeof in_{n}_{i});")));
     text += &format!("\nT{n}_0 result = take_{n}({});\ngive_{n}();\n", list(&|i| format!("in_{n}_{i}")));
     text += &check(0, "result".into());
@@ -186,13 +187,8 @@ fn agrees_with_clang(machine: &Machine, target: &'static dyn Target, triple: &st
         let tests = String::from_iter((0..FUNCTIONS).map(|n| format!("test_{n}(); ")));
         let folder = folder(machine, &format!("records-{seed}"));
         let files = [folder.join("theirs.c"), folder.join("ours.s")];
-        fs::write(
-            &files[0],
-            format!(
-                "{c}int main(void) {{ {tests}print(\"done\\n\"); return 0; }}\n"
-            ),
-        )
-        .unwrap();
+        fs::write(&files[0], format!("{c}int main(void) {{ {tests}print(\"done\\n\"); return 0; }}\n"))
+            .unwrap();
         fs::write(&files[1], module.assembly().unwrap()).unwrap();
         let printed = machine.run(&files, &folder);
         assert!(printed == "done\n", "these lines of {} found a wrong value:\n{printed}", files[0].display());
