@@ -2,7 +2,7 @@
 
 use crate::{Record, RecordForm};
 use patsel_core::Type;
-use patsel_ir::{Abi, Align, Convention};
+use patsel_ir::{Abi, Align, Convention, Parameter};
 use patsel_machine::{PhysReg, Tables};
 use smallvec::SmallVec;
 
@@ -19,9 +19,14 @@ pub trait CallingConvention: Send + Sync {
     /// first argument instead.
     fn result(&self, result: &Argument, places: &mut Assigner);
 
-    /// What stands for a C struct or union among the named arguments, after those that `places` holds. Only the
-    /// builder asks, since a C front end has decided this before it writes LLVM IR. `None` refuses it.
-    fn record_argument(&self, _record: &Record, _places: &Assigner) -> Option<RecordForm> {
+    /// What stands for a C struct or union among the named arguments, after the parameters `earlier`, which have
+    /// taken `places`. `None` refuses it. Only the builder asks: a C front end decides this before it writes LLVM IR.
+    fn record_argument(
+        &self,
+        _record: &Record,
+        _earlier: &[Parameter],
+        _places: &Assigner,
+    ) -> Option<RecordForm> {
         None
     }
 

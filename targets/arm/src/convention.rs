@@ -2,7 +2,7 @@
 
 use patsel::Type;
 use patsel::backend::{Argument, Assigner, CallingConvention, Configuration, FloatAbi, Record, RecordForm};
-use patsel::ir::{Align, Convention};
+use patsel::ir::{Align, Convention, Parameter};
 use patsel::machine::PhysReg;
 
 use crate::rules::feature;
@@ -144,7 +144,7 @@ impl Aapcs {
 }
 
 impl CallingConvention for Aapcs {
-    fn record_argument(&self, record: &Record, places: &Assigner) -> Option<RecordForm> {
+    fn record_argument(&self, record: &Record, _: &[Parameter], places: &Assigner) -> Option<RecordForm> {
         let word = if record.align.bytes() >= 8 { Type::I64 } else { Type::I32 };
         Some(match record.homogeneous(4).filter(|_| self.is_hard(places)) {
             Some(float) => RecordForm::array_of(float),

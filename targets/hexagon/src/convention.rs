@@ -2,6 +2,7 @@
 
 use patsel::Type;
 use patsel::backend::{Argument, Assigner, CallingConvention, Configuration, Record, RecordForm};
+use patsel::ir::Parameter;
 use patsel::machine::PhysReg;
 
 use crate::rules::reg::*;
@@ -57,21 +58,30 @@ impl Abi {
 }
 
 impl CallingConvention for Abi {
-    fn record_argument(&self, record: &Record, places: &Assigner) -> Option<RecordForm> {
-        let has_room = match record.size {
-            ..=4 => places.find(&WORDS, 1).is_some(),
-            5..=8 => places.find(&DOUBLES, 1).is_some(),
-            _ => false,
-        };
-        // On the stack, only one that is as aligned as it is large lies as an integer would.
-        let is_integer = has_room || record.size <= record.align.bytes().min(8);
+    /// A small one is an integer if it would find a register, or is as aligned as it is large. Clang counts the
+    /// registers as if every small argument took one, and the address of the result none.
+    fn record_argument(
+        &self,
+        record: &Record,
+        earlier: &[Parameter],
+        places: &Assigner,
+    ) -> Option<RecordForm> {
+        let size =
+            |parameter: &Parameter| parameter.abi.byval.unwrap_or(parameter.ty.size().div_ceil(8)).into();
+        let sizes = earlier.iter().filter(|parameter| !parameter.abi.sret).map(size).chain([record.size]);
+        let words = sizes.fold(0, |words: usize, size: u64| match size {
+            ..=4 => words + 1,
+            5..=8 => words.next_multiple_of(2) + 2,
+            _ => words,
+        });
+        let is_integer = record.size <= 8 && (words <= WORDS.len() || record.size <= record.align.bytes());
         if is_integer { self.record_result(record, places) } else { Some(RecordForm::ByValue(record.align)) }
     }
 
     fn record_result(&self, record: &Record, _: &Assigner) -> Option<RecordForm> {
         Some(match record.size {
-            ..=4 => RecordForm::array_of(Type::I32),
-            5..=8 => RecordForm::array_of(Type::I64),
+            ..=4 => RecordForm::Pieces(vec![(0, Type::I32)]),
+            5..=8 => RecordForm::Pieces(vec![(0, Type::I64)]),
             _ => RecordForm::Reference,
         })
     }

@@ -4,6 +4,7 @@ use patsel::Type;
 use patsel::backend::{
     Argument, Assigner, CallingConvention, Configuration, FloatAbi, Member, Record, RecordForm,
 };
+use patsel::ir::Parameter;
 use patsel::machine::PhysReg;
 
 use crate::rules::feature;
@@ -85,7 +86,7 @@ impl Abi {
 }
 
 impl CallingConvention for Abi {
-    fn record_argument(&self, record: &Record, places: &Assigner) -> Option<RecordForm> {
+    fn record_argument(&self, record: &Record, _: &[Parameter], places: &Assigner) -> Option<RecordForm> {
         let pair = self.word.double()?;
         let pair_size = u64::from(pair.size() / 8);
         Some(if self.is_flattened(record, places) {
@@ -98,7 +99,7 @@ impl CallingConvention for Abi {
     }
 
     fn record_result(&self, record: &Record, places: &Assigner) -> Option<RecordForm> {
-        self.record_argument(record, places)
+        self.record_argument(record, &[], places)
     }
 
     fn argument(&self, argument: &Argument, places: &mut Assigner) {

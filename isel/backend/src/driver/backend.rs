@@ -71,7 +71,7 @@ impl Backend {
     pub fn record_argument(&self, record: &Record, before: &Signature, types: &Types) -> Option<RecordForm> {
         let subtarget = &*self.0.subtarget;
         let call_layout = Placer { subtarget, types }.place(&before.into()).ok()?;
-        subtarget.convention.record_argument(record, &call_layout.arguments.assigner)
+        subtarget.convention.record_argument(record, &before.parameters, &call_layout.arguments.assigner)
     }
 
     pub fn record_result(&self, record: &Record, is_variadic: bool) -> Option<RecordForm> {
