@@ -78,7 +78,7 @@ impl Family<'_> {
         let result = self.answer.as_ref().map_or(quote!(bool), |answer| quote!(Option<#answer>));
         let choice = self.is_planned().then(|| quote!(rule: RuleId, instance: u32,));
         let head = match self.kind {
-            RuleKind::Pat => {
+            RuleKind::AddressPat | RuleKind::Pat => {
                 quote!(<I: Ir, H: Host<I, S>, S: Sink>(cx: &mut Selector<'_, H, I, S>, #parameters))
             }
             _ => quote!(<I: Ir, C: Context<I> + ?Sized>(cx: &mut C, #choice #parameters)),
@@ -89,7 +89,7 @@ impl Family<'_> {
 
     /// Calls a function of the family, and returns its answer if it has one.
     fn attempt(&self, name: &Ident, rule: Option<RuleId>, arguments: &[Ident]) -> TokenStream {
-        let types = if self.kind == RuleKind::Pat { quote!(::<I, H, S>) } else { quote!(::<I, C>) };
+        let types = if self.kind.selects() { quote!(::<I, H, S>) } else { quote!(::<I, C>) };
         let rule =
             if self.is_planned() { Some(quote!(rule, instance)) } else { rule.map(generator::rule_id) };
         let rule = rule.iter();
@@ -353,7 +353,7 @@ impl<'a> Writer<'a> {
         let is_instruction =
             matches!(key, Key::Op(op) if !matches!(op, Op::CONSTANT | Op::SYMBOL | Op::FRAME_SLOT));
         let value = variable(binding);
-        (self.family.kind == RuleKind::Pat && binding != Matcher::ROOT && is_instruction)
+        (self.family.kind.selects() && binding != Matcher::ROOT && is_instruction)
             .then(|| quote!(cx.may_fold(#value)))
     }
 

@@ -52,6 +52,17 @@ pub trait CallingConvention: Send + Sync {
         VariadicList::Pointer
     }
 
+    /// A register in which the caller of a variadic function passes a number, and that number, once all the
+    /// arguments have their `places`. On x86-64 it counts the vector registers among them.
+    fn variadic_count(&self, _places: &Assigner) -> Option<(PhysReg, u32)> {
+        None
+    }
+
+    /// The register in which a function that leaves its result in memory gives that address back.
+    fn returned_address(&self) -> Option<PhysReg> {
+        None
+    }
+
     /// Whether it knows a convention other than C's, such as `amdgpu_kernel`.
     fn knows(&self, _convention: &str) -> bool {
         false

@@ -10,5 +10,5 @@ pub use instruction::{Block, ClassId, Code, Inst, Marks, Opcode, Operand, PhysRe
 pub use sink::Sink;
 pub use tables::{
     Bank, Banks, ClassInfo, CopyRule, ImmFormat, ImmInfo, InstInfo, OperandInfo, Piece, RegisterInfo,
-    Sharing, SlotRule, Tables, Traits,
+    Sharing, SlotRule, Spelled, Spelling, Tables, Traits,
 };

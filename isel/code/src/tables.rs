@@ -140,6 +140,8 @@ pub struct InstInfo {
     /// The places of a base register and of the immediate byte offset that is added to it.
     /// A frame slot may stand in any register's place, but only here does that cost no instruction.
     pub address: Option<(u8, u8)>,
+    /// The operands that are always the same register, by their places.
+    pub fixed: &'static [(u8, PhysReg)],
     /// The flags that it reads, a bit for each.
     pub flags_read: u32,
     /// The flags that it writes.
@@ -164,6 +166,7 @@ impl InstInfo {
         assembly: &[],
         operands: &[],
         address: None,
+        fixed: &[],
         flags_read: 0,
         flags_written: 0,
         implicit_uses: &[],
@@ -172,6 +175,12 @@ impl InstInfo {
         branch_bits: 0,
         traits: Traits::NONE,
     };
+
+    /// Gives `put` each piece of its assembly with these operands.
+    #[doc(hidden)]
+    pub fn spell(&self, operands: &[Operand], put: &mut dyn FnMut(Spelled)) {
+        self.assembly.iter().for_each(|piece| piece.spell(0, operands, put));
+    }
 
     /// Whether it has any of `traits`.
     #[inline]
@@ -205,6 +214,8 @@ impl Traits {
     pub const PSEUDO: Traits = Traits(1 << 7);
     /// Where it reads no allocated register, repeating it is no dearer than a reload.
     pub const REMATERIALIZABLE: Traits = Traits(1 << 8);
+    /// Faults on some inputs, so it must not be moved to where it would not have run.
+    pub const MAY_FAULT: Traits = Traits(1 << 9);
 
     /// The traits of both sets.
     #[inline]
@@ -220,6 +231,50 @@ pub enum Piece {
     Text(&'static str),
     /// The operand in this place.
     Operand(u8),
+    /// A part of the register in this place, with that part's name for each register.
+    Part(u8, &'static [&'static str]),
+    /// The address whose parts start in this place, in the first spelling that fits.
+    Address(u8, &'static [Spelling]),
+}
+
+/// One way to print an address. Its places count from the first part.
+#[derive(Debug)]
+pub struct Spelling {
+    /// The parts that it leaves out, and what they must be.
+    pub omitted: &'static [(u8, Operand)],
+    /// What is printed.
+    pub text: &'static [Piece],
+}
+
+/// What a piece comes to once the operands are known.
+#[derive(Clone, Copy, Debug)]
+pub enum Spelled {
+    /// Literal text.
+    Text(&'static str),
+    /// The operand in this place, as it is usually printed.
+    Operand(usize),
+}
+
+impl Piece {
+    /// Gives `put` what it comes to, where its places count from `first` among `operands`.
+    pub fn spell(&self, first: usize, operands: &[Operand], put: &mut dyn FnMut(Spelled)) {
+        let at = |place: u8| first + usize::from(place);
+        match *self {
+            Piece::Text(text) => put(Spelled::Text(text)),
+            Piece::Part(place, names)
+                if let Some(register) = operands[at(place)].reg().and_then(Reg::as_physical) =>
+            {
+                put(Spelled::Text(names[register.index()]))
+            }
+            Piece::Operand(place) | Piece::Part(place, _) => put(Spelled::Operand(at(place))),
+            Piece::Address(place, spellings) => {
+                let is_default = |&(part, default): &(u8, Operand)| operands[at(place + part)] == default;
+                let spelling = spellings.iter().find(|spelling| spelling.omitted.iter().all(is_default));
+                let text = spelling.map_or(&[][..], |spelling| spelling.text);
+                text.iter().for_each(|piece| piece.spell(at(place), operands, put));
+            }
+        }
+    }
 }
 
 /// What an operand's place takes.

@@ -139,8 +139,8 @@ pub fn is_engines_work(rule: &Rule) -> bool {
 
 /// Whether a compilation reports it when it fires.
 fn is_compiled(rule: &Rule) -> bool {
-    use RuleKind::{Combine, Expand, Lower, Pat, Widen};
-    matches!(rule.kind, Combine | Widen | Lower | Pat | Expand)
+    use RuleKind::{AddressPat, Combine, Expand, Lower, Pat, Widen};
+    matches!(rule.kind, Combine | Widen | Lower | AddressPat | Pat | Expand)
         && !is_engines_work(rule)
         && is_in(Stage::BeforeLegalization { cost: &|_| None }, rule)
 }

@@ -41,10 +41,10 @@ impl<H: Host<I, S>, I: Ir<Value: Debug>, S: Sink> Live<'_, '_, H, I, S> {
     fn verdict(&mut self, value: I::Value, name: &str) -> Diagnostic {
         let program = self.program;
         let rules =
-            program.rules.iter().filter(|(_, rule)| matches!(rule.kind, RuleKind::Pat | RuleKind::Lower));
+            program.rules.iter().filter(|(_, rule)| rule.kind.selects() || rule.kind == RuleKind::Lower);
         let mut nearest: Option<(usize, Diagnostic)> = None;
         for (id, rule) in rules.clone().filter(|(_, rule)| rule.name == name) {
-            self.is_pat = rule.kind == RuleKind::Pat;
+            self.is_pat = rule.kind.selects();
             let mismatch = attempt(program, rule, self, value).err();
             let complaint = mismatch.and_then(|found| Some((found.complaint(program, rule, self)?, found)));
             let Some((text, mismatch)) = complaint else {

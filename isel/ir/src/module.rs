@@ -400,6 +400,8 @@ bitflags::bitflags! {
         const RESERVES_FRAME_POINTER = 1 << 11;
         /// `"no-jump-tables"="true"`.
         const NO_JUMP_TABLES = 1 << 12;
+        /// `noredzone`.
+        const NO_RED_ZONE = 1 << 13;
     }
 }
 

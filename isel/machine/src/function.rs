@@ -83,6 +83,8 @@ pub struct FrameNeeds {
     pub frame_pointer: bool,
     /// Whether the frame pointer's register must hold nothing else, even if the function has no use for it.
     pub reserves_frame_pointer: bool,
+    /// Whether nothing may lie below the stack pointer, as in a kernel, where an interrupt would overwrite it.
+    pub no_red_zone: bool,
     /// Whether it calls something like `setjmp`.
     pub returns_twice: bool,
 }

@@ -4,7 +4,7 @@ use crate::allocate::{Allocator, Input};
 use crate::error::{Error, Stop};
 use crate::flow::{Flow, Graph};
 use crate::frame::{self, Reservation};
-use crate::optimize::Optimizer;
+use crate::optimize::{Optimizer, fix_operands};
 use crate::{Function, Machine, layout};
 
 /// A pass that has just finished.
@@ -65,6 +65,7 @@ impl Pipeline {
         crate::banks::assign(machine, function);
         self.optimizer.run(machine, function, &mut progress.flow)?;
         progress.reservation = Reservation::new(machine, function);
+        fix_operands(machine, function, &progress.reservation.units)?;
         observe(Stage::Optimize, function);
         Ok(())
     }

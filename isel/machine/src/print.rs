@@ -5,6 +5,7 @@ use crate::{
     Block, Function, ImmFormat, Inst, InstInfo, JumpTableEntry, Machine, Operand, OperandInfo, Reg, Slot,
     Symbol, Symbols, Traits,
 };
+use patsel_code::Spelled;
 use std::io::Write;
 
 /// Appends the local label of a block of the function with the given number.
@@ -150,6 +151,15 @@ impl Printer<'_> {
             text.write(self.out);
             let place = match *then {
                 Gap::None => continue,
+                Gap::Piece(piece) => {
+                    piece.spell(0, operands, &mut |spelled| match spelled {
+                        Spelled::Text(text) => self.text(text),
+                        Spelled::Operand(place) => {
+                            self.operand(tables.info(inst.opcode), place, operands[place])
+                        }
+                    });
+                    continue;
+                }
                 Gap::Operand(place) => match operands[usize::from(place)] {
                     Operand::Def(reg) | Operand::Use(reg) => {
                         self.register(reg);

@@ -1,7 +1,7 @@
 //! The text of one instruction.
 
 use crate::subtarget::Subtarget;
-use patsel_code::{Opcode, Operand, OperandInfo, Piece, Reg};
+use patsel_code::{Opcode, Operand, OperandInfo, Reg, Spelled};
 
 impl Subtarget {
     /// An instruction as its record spells it, with `%3` for a virtual register.
@@ -26,11 +26,12 @@ impl Subtarget {
             let operands: Vec<String> = (0..operands.len()).map(spell).collect();
             return format!("{} {}", info.name, operands.join(", ")).trim_end().to_owned();
         }
-        let pieces = info.assembly.iter().map(|piece| match *piece {
-            Piece::Text(text) => text.to_owned(),
-            Piece::Operand(place) => spell(place.into()),
+        let mut line = String::new();
+        info.spell(operands, &mut |piece| match piece {
+            Spelled::Text(text) => line.push_str(text),
+            Spelled::Operand(place) => line.push_str(&spell(place)),
         });
-        pieces.collect()
+        line
     }
 
     fn register_name(&self, reg: Reg) -> String {

@@ -7,7 +7,7 @@ pub use crate::{
 };
 pub use patsel_code::{
     Bank, Banks, Block, ClassId, ClassInfo, Code, CopyRule, ImmFormat, ImmInfo, InstInfo, Opcode, Operand,
-    OperandInfo, PhysReg, Piece, Reg, RegisterInfo, Sharing, Sink, Slot, SlotRule, Tables, Traits,
+    OperandInfo, PhysReg, Piece, Reg, RegisterInfo, Sharing, Sink, Slot, SlotRule, Spelling, Tables, Traits,
 };
 
 /// The low `width` bits of `bits`, read as signed.

@@ -1,5 +1,6 @@
 //! A subtarget's instructions: how their operands are read, and what they mean.
 
+use crate::registers::physical;
 use crate::{Binding, Bits, Error, Meaning, Registers, Result};
 use fastrand::Rng;
 use patsel_backend::Description;
@@ -44,6 +45,8 @@ pub struct Isa<'a> {
     pub pointer: Type,
     /// Each is lowered when it first runs.
     meanings: Table<InstructionId, Option<Meaning>>,
+    /// Likewise the tests of those that may fault.
+    fault_tests: Table<InstructionId, Option<Meaning>>,
 }
 
 /// An instruction with its symbols resolved.
@@ -70,8 +73,9 @@ impl<'a> Isa<'a> {
         let (Some(target), Some(mode)) = (&model.target, model.subtargets.mode_of(features)) else {
             return Err(Error::new("the rules describe no machine with these features"));
         };
-        let meanings = model.machine.instructions.ids().map(|_| None).collect();
-        Ok(Isa { model, features, mode, pointer: target.pointer[mode], meanings })
+        let [meanings, fault_tests] =
+            [(); 2].map(|()| model.machine.instructions.ids().map(|_| None).collect());
+        Ok(Isa { model, features, mode, pointer: target.pointer[mode], meanings, fault_tests })
     }
 
     /// A new set of registers, full of noise.
@@ -104,13 +108,33 @@ impl<'a> Isa<'a> {
         if self.meanings[id].is_none() {
             let instruction = self.instruction(id);
             let semantics = instruction.semantics.as_ref().ok_or_else(|| Error::new("it has no meaning"))?;
-            let sizes: Vec<u32> =
-                instruction.operands.iter().map(|operand| self.size(operand.kind)).collect();
-            let bindings: Vec<Binding> = sizes.iter().map(|&width| Binding { width, lanes: 1 }).collect();
-            let outputs = &sizes[..instruction.output_count];
-            self.meanings[id] = Some(Meaning::new(semantics, &bindings, outputs, self.model, self.mode)?);
+            let bindings = self.bindings(instruction);
+            let outputs: Vec<u32> =
+                bindings[..instruction.output_count].iter().map(|output| output.width).collect();
+            self.meanings[id] = Some(Meaning::new(semantics, &bindings, &outputs, self.model, self.mode)?);
         }
         Ok(self.meanings[id].as_mut().expect("it has just been lowered"))
+    }
+
+    /// Whether an instruction faults on these operands, which are as its meaning takes them.
+    pub(crate) fn faults(&mut self, id: InstructionId, values: &[Bits]) -> Result<bool> {
+        let instruction = self.instruction(id);
+        let Some(test) = &instruction.faults else { return Ok(false) };
+        if self.fault_tests[id].is_none() {
+            self.fault_tests[id] =
+                Some(Meaning::new(test, &self.bindings(instruction), &[1], self.model, self.mode)?);
+        }
+        let verdict = self.fault_tests[id].as_mut().and_then(|test| test.run(values, &mut |_| 0));
+        Ok(verdict.is_none_or(|verdict| verdict.outputs[0].number() != 0))
+    }
+
+    /// Of a sub-register, a meaning sees only the part.
+    fn bindings(&self, instruction: &Instruction) -> Vec<Binding> {
+        let widths = instruction
+            .operands
+            .iter()
+            .map(|it| it.part.as_ref().map_or(self.size(it.kind), |part| part.width));
+        widths.map(|width| Binding { width, lanes: 1 }).collect()
     }
 
     /// Checks a final instruction as an assembler would. `address` gives that of a block or a symbol, less its offset.
@@ -137,8 +161,15 @@ impl<'a> Isa<'a> {
                     None => None,
                 },
             };
+            let is_right = |place: &Place| {
+                formal
+                    .fixed
+                    .is_none_or(|fixed| matches!(*place, Place::Register(own, _) if own == physical(fixed)))
+            };
             places.push(
-                place.ok_or_else(|| Error::new(format!("its operand `{}` is not valid", formal.name)))?,
+                place
+                    .filter(is_right)
+                    .ok_or_else(|| Error::new(format!("its operand `{}` is not valid", formal.name)))?,
             );
         }
         for &(output, input) in &instruction.tied {

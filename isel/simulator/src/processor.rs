@@ -4,7 +4,10 @@ use crate::isa::Place;
 use crate::registers::physical;
 use crate::{Bits, Effects, Error, Isa, LinkedInst, Memory, Registers, Result};
 use fastrand::Rng;
+use patsel_machine::PhysReg;
+use patsel_patterns::model::Part;
 use smallvec::SmallVec;
+use std::ops::Range;
 
 /// A machine that issues instructions, and leaves it to its user to choose the next.
 pub struct Processor<'a> {
@@ -16,6 +19,16 @@ pub struct Processor<'a> {
     pub memory: Memory,
     /// Of a wave, each lane's own registers and flags. It shares the others, which are in `registers`.
     pub(crate) lanes: Vec<Registers>,
+    /// If set, the stack is out of bounds from its lowest address up to the red zone.
+    pub(crate) stack: Option<Stack>,
+}
+
+/// A stack whose free part a signal may overwrite at any time.
+#[derive(Clone, Copy)]
+pub(crate) struct Stack {
+    pub pointer: PhysReg,
+    pub lowest: u64,
+    pub red_zone: u64,
 }
 
 /// A jump that was taken.
@@ -30,7 +43,7 @@ pub struct Jump {
 impl<'a> Processor<'a> {
     /// One whose registers are full of noise.
     pub fn new(isa: Isa<'a>, memory: Memory, noise: Rng) -> Processor<'a> {
-        Processor { registers: isa.registers(noise), isa, memory, lanes: Vec::new() }
+        Processor { registers: isa.registers(noise), isa, memory, lanes: Vec::new(), stack: None }
     }
 
     /// Runs instructions that issue together: all read before any writes, but for `Forwarded` inputs, and the
@@ -67,8 +80,12 @@ impl<'a> Processor<'a> {
         step: &LinkedInst,
         read: impl Fn(usize, Place) -> Bits,
     ) -> SmallVec<[Bits; 6]> {
-        let outputs = self.isa.instruction(step.instruction).output_count;
-        let value = |(index, &place)| if index < outputs { Bits::default() } else { read(index, place) };
+        let instruction = self.isa.instruction(step.instruction);
+        let value = |(index, &place): (usize, _)| match &instruction.operands[index].part {
+            _ if index < instruction.output_count => Bits::default(),
+            Some(part) => Bits::from(&read(index, place)[bytes_of(part)]),
+            None => read(index, place),
+        };
         step.places.iter().enumerate().map(value).collect()
     }
 
@@ -78,11 +95,27 @@ impl<'a> Processor<'a> {
         if instruction.is_trap {
             return Err(Error::new("the program traps"));
         }
+        if self.isa.faults(step.instruction, values)? {
+            return Err(Error::new("it faults"));
+        }
         let effects =
             self.isa.meaning(step.instruction)?.run(values, &mut |address| self.memory.peek(address));
         let effects = effects.ok_or_else(|| Error::new("its meaning has no value"))?;
         effects.loads.iter().try_for_each(|&(address, size)| self.memory.check_read(address, size))?;
+        effects.loads.iter().try_for_each(|&(address, _)| self.check_stack(address))?;
         Ok(effects)
+    }
+
+    fn check_stack(&self, address: u64) -> Result<()> {
+        let Some(Stack { pointer, lowest, red_zone }) = self.stack else { return Ok(()) };
+        let top = self.registers.whole(pointer).number() as u64;
+        match (lowest..top.saturating_sub(red_zone)).contains(&address) {
+            true => Err(Error::new(format!(
+                "bad address: {address:#x} is {} bytes below the stack pointer",
+                top - address
+            ))),
+            false => Ok(()),
+        }
     }
 
     fn commit(&mut self, step: &LinkedInst, effects: &Effects) -> Result<()> {
@@ -93,11 +126,25 @@ impl<'a> Processor<'a> {
         for &flags in &instruction.clobbers {
             self.registers.forget_flags(flags);
         }
-        for (place, value) in step.places.iter().zip(&effects.outputs) {
-            write(&mut self.registers, *place, value);
+        for ((&place, value), output) in step.places.iter().zip(&effects.outputs).zip(instruction.outputs()) {
+            let Some(part) = &output.part else {
+                write(&mut self.registers, place, value);
+                continue;
+            };
+            let mut whole = read(&self.registers, place);
+            if part.clears_rest {
+                whole.fill(0);
+            }
+            whole[bytes_of(part)].copy_from_slice(value);
+            write(&mut self.registers, place, &whole);
         }
+        effects.stores.iter().try_for_each(|(address, _)| self.check_stack(*address))?;
         effects.stores.iter().try_for_each(|(address, value)| self.memory.write(*address, value))
     }
+}
+
+fn bytes_of(part: &Part) -> Range<usize> {
+    part.offset as usize / 8..(part.offset + part.width) as usize / 8
 }
 
 pub(crate) fn read(registers: &Registers, place: Place) -> Bits {

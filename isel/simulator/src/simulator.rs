@@ -3,6 +3,7 @@
 use crate::library::Routine;
 use crate::link::{Image, link};
 use crate::passing::{Places, size_of};
+use crate::processor::Stack;
 use crate::{Bits, Contents, Error, Isa, Jump, Processor, Result};
 use fastrand::Rng;
 use patsel_backend::Compiled;
@@ -209,6 +210,15 @@ impl<'a> Simulator<'a> {
         let address = |address: u64| Bits::new(address.into(), u64::BITS);
         let pointers = compiled.machine.roles.stack_pointer.into_iter().chain(passing.stack_base);
         pointers.for_each(|register| self.processor.registers.write(register, &address(stack)));
+        let roles = &compiled.machine.roles;
+        self.processor.stack = roles
+            .stack_pointer
+            .filter(|_| roles.pushed_return_address | roles.red_zone != 0)
+            .map(|pointer| Stack {
+                pointer,
+                lowest: self.stack_top - STACK_SIZE,
+                red_zone: roles.red_zone.into(),
+            });
         // With one thread, a variable's offset from the thread pointer is its address.
         if let Some(register) = compiled.thread_pointer() {
             self.processor.registers.write(register, &address(0));
@@ -334,6 +344,7 @@ impl<'a> Simulator<'a> {
     fn call_library(&mut self, from: usize, address: u64, name: &str, output: &mut dyn Write) -> Result<()> {
         let caller = self.image.bodies[from].compiled;
         let stack = caller.machine.roles.stack_pointer.map_or(0, |register| self.address_in(register));
+        let stack = stack + u64::from(caller.machine.roles.pushed_return_address);
         let routine = match self.routines.entry(address) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(Routine::named(name, &self.processor.isa, caller)?),
@@ -351,12 +362,22 @@ impl<'a> Simulator<'a> {
         (self.processor.registers.whole(register).number() & self.processor.isa.pointer.mask()) as u64
     }
 
-    /// Where `body` would return to now. A target without a link register is trusted to know.
+    /// Where `body` would return to now. A target that says nothing of the return address is trusted to know.
     fn link(&self, body: usize) -> u64 {
+        if let Some((pointer, size)) = self.pushes(body) {
+            let pushed = self.processor.memory.read(self.address_in(pointer), size as usize);
+            return pushed.map_or(0, |address| address.number() as u64);
+        }
         match self.machine(body).roles.return_address {
             Some(register) => self.address_in(register),
             None => self.calls.last().map_or(EXIT, |call| call.return_address),
         }
+    }
+
+    /// The stack pointer and the size of the return address, if calls push that.
+    fn pushes(&self, body: usize) -> Option<(PhysReg, u64)> {
+        let roles = &self.machine(body).roles;
+        roles.stack_pointer.zip(Some(roles.pushed_return_address.into()).filter(|&size| size != 0))
     }
 
     fn enter(&mut self, caller: usize, return_address: u64, results: SmallVec<[PhysReg; 2]>) -> Result<()> {
@@ -370,6 +391,17 @@ impl<'a> Simulator<'a> {
         for &register in &self.contracts[caller].preserved {
             saved.append(&self.processor.registers.whole(register));
         }
+        if let Some((pointer, size)) = self.pushes(caller) {
+            let (top, align) = (self.address_in(pointer), self.machine(caller).roles.stack_align.max(1));
+            if !top.is_multiple_of(align.into()) {
+                return Err(Error::new(format!(
+                    "it calls with a stack pointer that is no multiple of {align}"
+                )));
+            }
+            let top = top.wrapping_sub(size);
+            self.processor.registers.write(pointer, &top.to_le_bytes());
+            self.processor.memory.write(top, &Bits::new(return_address.into(), size as u32 * 8))?;
+        }
         self.calls.push(Call { caller, return_address, saved, results });
         Ok(())
     }
@@ -379,6 +411,14 @@ impl<'a> Simulator<'a> {
         let call = self.calls.pop().expect("code runs only within a call");
         if target != call.return_address {
             return Err(Error::new(format!("it returns to {target:#x}, and not to its caller")));
+        }
+        if let Some((pointer, size)) = self.pushes(call.caller) {
+            let top = self.address_in(pointer).wrapping_add(size);
+            self.processor.registers.write(pointer, &top.to_le_bytes());
+            // The callee was free to overwrite the red zone. If the stack pointer is wrong, that is said below.
+            let noise: Bits =
+                (0..self.machine(call.caller).roles.red_zone).map(|_| self.noise.u8(..)).collect();
+            _ = self.processor.memory.write(top.wrapping_sub(noise.len() as u64), &noise);
         }
         let (machine, contract) = (self.machine(call.caller), &self.contracts[call.caller]);
         let (registers, mut saved) = (&mut self.processor.registers, &call.saved[..]);

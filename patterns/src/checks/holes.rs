@@ -9,7 +9,7 @@ use patsel_tablegen::Diagnostic;
 
 use super::listed;
 use crate::coverage::Coverage;
-use crate::model::{ClassId, Condition, FeatureId, Id, Processor, Program, RuleKind, Target};
+use crate::model::{ClassId, Condition, FeatureId, Id, Processor, Program, RegisterId, RuleKind, Target};
 
 const MAX_NAMED: usize = 6;
 const MAX_NEAR_MISSES: usize = 3;
@@ -193,7 +193,15 @@ impl Moves<'_> {
         let size = |class: ClassId| machine.classes[class].full_type(mode).size();
         let serves = |written: Option<ClassId>, class| {
             written.is_some_and(|written| {
-                fits(&size(written), &size(class)) && machine.is_within(class, written)
+                // No value is ever allocated to a hard-wired register.
+                let is_served = |member: &RegisterId| {
+                    machine.classes[written].members.contains(member)
+                        || machine.registers[*member].constant.is_some()
+                };
+                fits(&size(written), &size(class))
+                    && (class == written
+                        || machine.overlap(class, written)
+                            && machine.classes[class].members.iter().all(is_served))
             })
         };
         self.program.rules_of(kind).any(|(_, rule)| {

@@ -13,7 +13,7 @@ pub fn find(program: &Program) -> Vec<Diagnostic> {
     let index = RuleIndex::new(program);
     let mut errors = Vec::new();
     for (id, pseudo) in program.machine.instructions.iter() {
-        if !pseudo.has_post_isel_hook || pseudo.hook.is_some() {
+        if !pseudo.has_post_isel_hook || pseudo.hook.is_some() || pseudo.address_mode.is_some() {
             continue;
         }
         let (mut processors, mut example) = (Processors::default(), None);

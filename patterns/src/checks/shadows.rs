@@ -69,6 +69,7 @@ fn competes(rival: &Rule, rule: &Rule) -> bool {
         && (rival.rust_guard.is_none() || rival.rust_guard == rule.rust_guard)
         && (rival.is_lane_wise || !rule.is_lane_wise)
         && rival.class == rule.class
+        && rival.address_mode() == rule.address_mode()
         && (rule.kind != RuleKind::Copy || rival.nodes[rival.root].class == rule.nodes[rule.root].class)
 }
 

@@ -11,7 +11,7 @@ use super::expression::Canonical;
 use super::form::{Form, flag_names};
 use crate::model::{
     ClassId, Condition, Extension, FeatureId, Id, Instruction, InstructionId, ModeId, OperandKind, Operation,
-    Program, RegisterClass,
+    Program, RegisterClass, Rest,
 };
 
 pub struct Meanings<'a> {
@@ -100,11 +100,12 @@ impl<'a> Meanings<'a> {
         if let Some(digest) = self.instructions.get(&id) {
             return *digest;
         }
-        let Instruction {
+        let instruction @ Instruction {
             operands,
             output_count,
             semantics,
             traps,
+            faults,
             has_side_effects,
             is_call,
             is_return,
@@ -112,11 +113,14 @@ impl<'a> Meanings<'a> {
             // These follow from the meaning, or are part of the rule's condition.
             effects: _,
             condition: _,
+            address: _,
+            // These count only through `rest_of`.
+            tied: _,
             // No proof reads these.
             name: _,
             origin: _,
             asm: _,
-            tied: _,
+            address_mode: _,
             early_clobbers: _,
             base_offset: _,
             forwarded: _,
@@ -132,12 +136,25 @@ impl<'a> Meanings<'a> {
             trusted: _,
             fields: _,
         } = &self.program.machine.instructions[id];
-        let mut operands = operands.iter().map(|operand| self.operand(operand.kind));
+        let mut operands = operands.iter().enumerate().map(|(at, operand)| {
+            let Some(part) = &operand.part else { return self.operand(operand.kind) };
+            let rest = (at < *output_count).then(|| match instruction.rest_of(at) {
+                Rest::Cleared => Form::new("clears"),
+                Rest::Of(input) => Form::new("keeps").with(input),
+                Rest::Unknown => Form::new("spoils"),
+            });
+            Form::new("part")
+                .with(self.operand(operand.kind))
+                .with(part.offset)
+                .with(part.width)
+                .with_all(rest)
+        });
         let form = Form::new("instruction")
             .listing("outs", operands.by_ref().take(*output_count))
             .listing("ins", operands)
             .with_all(semantics.iter().map(|meaning| self.expression(meaning)))
             .listing("traps", traps.iter().map(|traps| self.expression(traps)))
+            .listing("faults", faults.iter().map(|faults| self.expression(faults)))
             .marked("side_effects", *has_side_effects)
             .marked("call", *is_call)
             .marked("return", *is_return)

@@ -61,6 +61,7 @@ fn kind_name(kind: RuleKind) -> &'static str {
         RuleKind::DemandedBits => "DemandedBits",
         RuleKind::Widen => "Widen",
         RuleKind::Lower => "Lower",
+        RuleKind::AddressPat => "AddressPat",
         RuleKind::Pat => "Pat",
         RuleKind::Expand => "Expand",
         RuleKind::Invert => "Invert",

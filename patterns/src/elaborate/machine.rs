@@ -4,19 +4,23 @@ use patsel_core::Type;
 use patsel_meaning::{Expr, ExprType, Input};
 use patsel_tablegen::Record;
 
-use super::fields::{Fields, error};
+use super::fields::{Fields, count, error};
 use super::scope::code_in;
 use super::vocabulary::Entity;
 use super::{Context, Result};
 use crate::model::{
-    ByMode, ClassId, Extension, FlagsClass, Id, Immediate, Machine, ModeId, Register, RegisterClass,
-    RegisterId, Relocation, Sharing,
+    ByMode, ClassId, Extension, FlagsClass, Id, Immediate, Machine, ModeId, Operand, OperandKind, Part,
+    Register, RegisterClass, RegisterId, Relocation, Sharing,
 };
 
 pub(super) fn declare(cx: &mut Context) {
     cx.declare_each("Register", register);
     cx.declare_each("Immediate", immediate);
-    cx.declare_each("RegisterClass", class);
+    cx.declare_each("RegisterClass", |cx, record| match cx.sources.has_built_in("subregisters.pat") {
+        true if record.is_a("SubRegister") => sub_register(cx, record).map(Entity::RegisterOperand),
+        true if record.is_a("FixedRegister") => fixed_register(cx, record).map(Entity::RegisterOperand),
+        _ => class(cx, record),
+    });
     cx.declare_each("FlagsClass", |cx, record| {
         let flags = FlagsClass {
             name: record.name().to_owned(),
@@ -108,6 +112,56 @@ fn class(cx: &mut Context, record: &Record) -> Result<Entity> {
     }
     machine.classes[id].overlapping.push(id);
     Ok(Entity::Class(id))
+}
+
+fn sub_register(cx: &Context, record: &Record) -> Result<Operand> {
+    let whole = |entity: &Entity| if let Entity::Class(id) = entity { Some(*id) } else { None };
+    let id = cx.entity_in(record, "Whole", "a class of whole registers", whole)?;
+    let (class, names) = (&cx.program.machine.classes[id], record.texts("Names")?);
+    let (width, offset) = (record.int_in("Width", 8..=1 << 16)?, record.int_in("Offset", 0..=1 << 16)?);
+    let fits = |mode| offset + width <= class.full_type(mode).size() && class.full_type(mode).size() % 8 == 0;
+    if (width | offset) % 8 != 0 || !class.types.ids().all(fits) || class.sharing != Sharing::Shared {
+        let message = format!("a sub-register is some whole bytes of a register of `{}`", class.name);
+        return Err(error(
+            record.span_of("Width"),
+            message,
+            format!("this is {width} bits from bit {offset}"),
+        ));
+    }
+    if names.len() != class.members.len() {
+        let message = format!("`{}` has {}", class.name, count(class.members.len(), "register"));
+        return Err(error(
+            record.span_of("Names"),
+            message,
+            format!("this has {}", count(names.len(), "name")),
+        ));
+    }
+    let (name, clears_rest) = (record.name().to_owned(), record.bit("clearsRest")?);
+    let names = class.members.iter().copied().zip(names).collect();
+    let part = Some(Part { name, width, offset, clears_rest, names }.into());
+    Ok(Operand { name: String::new(), kind: OperandKind::Register(id), part, fixed: None })
+}
+
+fn fixed_register(cx: &Context, record: &Record) -> Result<Operand> {
+    let (class, part) =
+        cx.entity_in(record, "Kind", "a register class or a `SubRegister`", |entity| match entity {
+            Entity::Class(class) => Some((*class, None)),
+            Entity::RegisterOperand(Operand { kind, part, fixed: None, .. }) => {
+                Some((kind.class()?, part.clone()))
+            }
+            _ => None,
+        })?;
+    let (machine, classes) = (&cx.program.machine, &cx.program.machine.classes);
+    let wanted = format!("a register of `{}` that is not hard-wired", classes[class].name);
+    let fixed = cx.entity_in(record, "Fixed", &wanted, |entity| match *entity {
+        Entity::Register(id)
+            if classes[class].members.contains(&id) && machine.registers[id].constant.is_none() =>
+        {
+            Some(id)
+        }
+        _ => None,
+    })?;
+    Ok(Operand { name: String::new(), kind: OperandKind::Register(class), part, fixed: Some(fixed) })
 }
 
 /// The classes so far that have one of `members`.

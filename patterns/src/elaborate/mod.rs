@@ -99,6 +99,11 @@ impl<'a> Context<'a> {
         self.entities[value.as_record()?.index()].as_ref()
     }
 
+    /// Whether a record is of a class of a built-in file, and not of one that a user has given the same name.
+    fn is_a_in(&self, file: &str, record: &Record, class: &str) -> bool {
+        record.is_a(class) && self.sources.has_built_in(file)
+    }
+
     fn origin(&self, record: &Record) -> Origin {
         let steps: Vec<_> =
             record.chain(self.records).into_iter().map(|label| (label.span, label.text)).collect();

@@ -17,7 +17,7 @@ const FIXED_MEANINGS: [Op; 3] = [Op::ICMP, Op::FCMP, Op::FREEZE];
 impl Context<'_> {
     /// Whether `record` derives from that class of `ir.pat`, and not from a user's class of the same name.
     pub(super) fn is_a_in_ir(&self, record: &Record, class: &str) -> bool {
-        record.is_a(class) && self.sources.has_built_in("ir.pat")
+        self.is_a_in("ir.pat", record, class)
     }
 }
 

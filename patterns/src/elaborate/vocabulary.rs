@@ -7,7 +7,7 @@ use patsel_tablegen::Record;
 use super::fields::{Fields, error};
 use super::{Context, Result};
 use crate::model::{
-    ByMode, ClassId, Condition, FeatureId, FlagsId, ImmediateId, InstructionId, ModeId, Parameter,
+    ByMode, ClassId, Condition, FeatureId, FlagsId, ImmediateId, InstructionId, ModeId, Operand, Parameter,
     ParameterId, RegisterId, RelocationId, Target, TypeKind,
 };
 
@@ -31,6 +31,8 @@ pub(super) enum Entity {
     Parameter(ParameterId),
     Register(RegisterId),
     Class(ClassId),
+    /// A `SubRegister` or a `FixedRegister`, as an operand without a name.
+    RegisterOperand(Operand),
     FlagsClass(FlagsId),
     /// With its guard on binding 0, for use as a leaf.
     Immediate(ImmediateId, Expr),

@@ -1,5 +1,6 @@
 //! What a `.pat` file says, resolved and typed. Elaboration builds it; all later phases only read it.
 
+mod addresses;
 mod dataflow;
 mod effects;
 mod floats;

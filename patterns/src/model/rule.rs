@@ -16,6 +16,7 @@ pub enum RuleKind {
     DemandedBits,
     Widen,
     Lower,
+    AddressPat,
     Pat,
     Expand,
     Invert,
@@ -27,7 +28,12 @@ pub enum RuleKind {
 impl RuleKind {
     /// Whether the right side is instructions.
     pub fn emits_instructions(self) -> bool {
-        self >= RuleKind::Pat
+        self >= RuleKind::AddressPat
+    }
+
+    /// Whether it takes IR to instructions.
+    pub fn selects(self) -> bool {
+        matches!(self, RuleKind::AddressPat | RuleKind::Pat)
     }
 
     /// Whether its instructions go between those that already have their registers.

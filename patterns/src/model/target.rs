@@ -1,5 +1,8 @@
 //! Registers and instructions.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use patsel_core::{Type, plan::Shape};
 use patsel_meaning::Expr;
 use patsel_tablegen::Span;
@@ -46,6 +49,33 @@ impl Machine {
     /// Whether its threads run as the lanes of a wave.
     pub fn has_lanes(&self) -> bool {
         self.classes.values().iter().any(|class| class.sharing == Sharing::PerLane)
+    }
+
+    /// The text of `instruction`, with the shortest spelling of its address. `is` says whether the operand in a
+    /// place has some value.
+    pub fn text_of(
+        &self,
+        instruction: &Instruction,
+        is: impl Fn(usize, PartDefault) -> bool,
+    ) -> Vec<AsmPiece> {
+        let mut text = instruction.asm.clone();
+        if let Some(AddressOperand { mode, first, text: Some(place), .. }) = &instruction.address
+            && let Some(mode) = &self.instructions[*mode].address_mode
+            && let Some(spelling) = (mode.spellings.iter())
+                .find(|spelling| spelling.omitted.iter().all(|&(part, default)| is(first + part, default)))
+        {
+            text.splice(place.clone(), spelling.text_from(*first));
+        }
+        text
+    }
+
+    /// What is printed for `register` as `operand`.
+    pub fn name_of<'a>(&'a self, operand: &'a Operand, register: RegisterId) -> &'a str {
+        operand
+            .part
+            .as_ref()
+            .and_then(|part| part.name_of(register))
+            .unwrap_or(&self.registers[register].asm_name)
     }
 }
 
@@ -166,6 +196,12 @@ pub struct Instruction {
     pub semantics: Option<Expr>,
     /// Where it stops the program, if it may.
     pub traps: Option<Expr>,
+    /// Where it must not be run.
+    pub faults: Option<Expr>,
+    /// Its operand of several parts.
+    pub address: Option<AddressOperand>,
+    /// If it is no instruction, but such an operand: its inputs are the parts, and its output is the address.
+    pub address_mode: Option<AddressMode>,
     pub effects: Effects,
     pub condition: Condition,
     /// An output and the input that shares its register.
@@ -202,6 +238,15 @@ impl Instruction {
         &self.operands[self.output_count..]
     }
 
+    /// What becomes of the bits beside the part that an output is.
+    pub fn rest_of(&self, output: usize) -> Rest {
+        match (&self.operands[output].part, self.tied.iter().find(|tie| tie.0 == output)) {
+            (Some(part), _) if part.clears_rest => Rest::Cleared,
+            (_, Some(&(_, input))) => Rest::Of(input),
+            _ => Rest::Unknown,
+        }
+    }
+
     /// Whether it leaves `flags` changed, with a meaning or without.
     pub fn writes(&self, flags: FlagsId) -> bool {
         self.clobbers.contains(&flags)
@@ -217,10 +262,83 @@ pub struct Effects {
     pub jumps: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Operand {
     pub name: String,
     pub kind: OperandKind,
+    /// The bits of the register that the meaning reads or writes, if not all.
+    pub part: Option<Arc<Part>>,
+    /// The register that it always is.
+    pub fixed: Option<RegisterId>,
+}
+
+/// A record of class `SubRegister`. Its offset and width are in bits, and are whole bytes.
+#[derive(Debug)]
+pub struct Part {
+    pub name: String,
+    pub width: u32,
+    pub offset: u32,
+    pub clears_rest: bool,
+    pub names: Vec<(RegisterId, String)>,
+}
+
+impl Part {
+    pub fn name_of(&self, register: RegisterId) -> Option<&str> {
+        self.names.iter().find(|(member, _)| *member == register).map(|(_, name)| name.as_str())
+    }
+}
+
+/// The bits of a register beside a part that is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rest {
+    Cleared,
+    /// They are those of this input.
+    Of(usize),
+    /// They are whatever the register held.
+    Unknown,
+}
+
+/// An instruction's use of an [`AddressMode`]. The parts are operands of the instruction, named `name.part`.
+#[derive(Clone, Debug)]
+pub struct AddressOperand {
+    pub name: String,
+    pub mode: InstructionId,
+    /// The operand that is the first part.
+    pub first: usize,
+    /// Where [`Instruction::asm`] has its longest spelling.
+    pub text: Option<Range<usize>>,
+}
+
+/// What a record of class `AddressMode` has beyond an instruction. Parts are numbered from 0.
+#[derive(Debug)]
+pub struct AddressMode {
+    /// For each part after the first.
+    pub defaults: Vec<PartDefault>,
+    /// The last omits nothing.
+    pub spellings: Vec<Spelling>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PartDefault {
+    Register(RegisterId),
+    Number(i64),
+}
+
+/// How an address is printed where some parts have their defaults.
+#[derive(Debug)]
+pub struct Spelling {
+    pub omitted: Vec<(usize, PartDefault)>,
+    pub text: Vec<AsmPiece>,
+}
+
+impl Spelling {
+    /// Its text in an instruction whose operand `first` is the first part.
+    pub fn text_from(&self, first: usize) -> impl Iterator<Item = AsmPiece> {
+        self.text.iter().map(move |piece| match piece {
+            AsmPiece::Operand(part) => AsmPiece::Operand(first + part),
+            text => text.clone(),
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -239,7 +357,7 @@ impl OperandKind {
     }
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum AsmPiece {
     Text(String),
     Operand(usize),

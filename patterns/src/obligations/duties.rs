@@ -5,7 +5,7 @@ use patsel_meaning::{Expr, Fact, I256, Input, Number, Term, Unsupported};
 
 use super::builder::{Builder, Built, Fault, Lane};
 use super::{Lanes, Notation, Role, Shown};
-use crate::model::{NodeId, NodeKind, OperandKind, Outcome, RuleKind};
+use crate::model::{NodeId, NodeKind, OperandKind, Outcome, Rest, RuleKind};
 
 impl Builder<'_> {
     pub fn state_duties(&mut self) -> Built<()> {
@@ -148,12 +148,13 @@ impl Builder<'_> {
         self.and_not(differs, are_alike)
     }
 
-    /// An expansion must give every bit of each of the pseudo's outputs.
+    /// An expansion must give every known bit of each of the pseudo's outputs.
     fn compare_outputs(&mut self, result: NodeId) -> Built<()> {
         let root = self.rule.root;
         let NodeKind::Instruction { instruction, .. } = self.kind(root) else { return Ok(()) };
         let last = self.last_step(result);
-        for (number, output) in self.program.machine.instructions[*instruction].outputs().iter().enumerate() {
+        let instruction = &self.program.machine.instructions[*instruction];
+        for (number, output) in instruction.outputs().iter().enumerate() {
             let got = match (self.kind(last), output.kind) {
                 (NodeKind::Outputs(values), OperandKind::Register(class)) => {
                     self.register(values[number], class)?
@@ -163,7 +164,14 @@ impl Builder<'_> {
                 _ => self.contents(last)?,
             };
             let wanted = self.output(root, number)?;
-            self.compare_bits(&output.name, wanted, got, self.operand_size(output.kind))?;
+            match output.part.as_deref().filter(|_| instruction.rest_of(number) == Rest::Unknown) {
+                Some(part) => {
+                    let [wanted, got] =
+                        [wanted, got].map(|whole| self.lowering.slice(whole, part.offset, part.width));
+                    self.compare_bits(&output.name, wanted, got, part.width)?
+                }
+                None => self.compare_bits(&output.name, wanted, got, self.operand_size(output.kind))?,
+            }
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use patsel_meaning::{Input, Number, Term, Unsupported, Value};
 use super::builder::{Builder, Built, Fault, number_of};
 use super::effects::Stored;
 use super::{Notation, Shown};
-use crate::model::{Immediate, Instruction, NodeId, NodeKind, OperandKind, RelocationId};
+use crate::model::{Immediate, Instruction, NodeId, NodeKind, OperandKind, Part, RelocationId, Rest};
 
 impl<'a> Builder<'a> {
     /// Whether a node is the contents of registers, and not an IR value.
@@ -87,12 +87,15 @@ impl<'a> Builder<'a> {
                 OperandKind::Symbol | OperandKind::Block => self.number_in_place(input, false)?,
             });
         }
+        let part_of = |operand: u32| instruction.operands[operand as usize].part.as_deref();
         let answer = |this: &mut Self, input| match input {
             Input::Value(operand) if operand as usize >= instruction.output_count => {
-                Ok(values[operand as usize - instruction.output_count])
+                let whole = values[operand as usize - instruction.output_count];
+                Ok(part_of(operand).map_or(whole, |part| this.lowering.slice(whole, part.offset, part.width)))
             }
             Input::Width(operand) => {
-                Ok(this.lowering.constant(this.operand_size(instruction.operands[operand as usize].kind)))
+                let whole = this.operand_size(instruction.operands[operand as usize].kind);
+                Ok(this.lowering.constant(part_of(operand).map_or(whole, |part| part.width)))
             }
             Input::Lanes(_) => Ok(this.lowering.constant(1)),
             _ => Err(Unsupported(format!("the meaning of `{name}` reads more than its inputs"))),
@@ -102,6 +105,17 @@ impl<'a> Builder<'a> {
         let traps = traps.map_or(Ok(self.never), |test| self.holds(&test))?;
         self.add_effects(node, &lowered, Stored::PoisonIf(self.never), traps)?;
         let has_trapped = self.effects_of(node).has_trapped;
+        if let Some(test) = &instruction.faults {
+            let test = self.lower(test, answer)?;
+            let (holds, has_no_value) = (self.holds(&test)?, self.terms().not(test.defined));
+            let faults = self.terms().or(holds, has_no_value);
+            if self.rule.is_left(node) {
+                let runs = self.terms().not(faults);
+                self.assume(runs);
+            } else {
+                self.fail(faults, |_| Fault::new(format!("`{name}` faults here")).at(node));
+            }
+        }
         let is_defined = self.terms().or(lowered.defined, has_trapped);
         if self.rule.is_left(node) {
             self.assume(is_defined);
@@ -115,13 +129,35 @@ impl<'a> Builder<'a> {
             Value::Tuple(elements) => &elements[..],
             single => std::slice::from_ref(single),
         };
-        let outputs = instruction.outputs().iter().zip(results);
+        let outputs = instruction.outputs().iter().zip(results).enumerate();
         outputs
-            .map(|(output, result)| {
-                let size = self.operand_size(output.kind);
-                Ok(self.lowering.slice(number_of(result)?, 0, size))
+            .map(|(at, (output, result))| {
+                let (size, result) = (self.operand_size(output.kind), number_of(result)?);
+                let Some(part) = output.part.as_deref().filter(|part| part.width < size) else {
+                    return Ok(self.lowering.slice(result, 0, size));
+                };
+                let rest = match instruction.rest_of(at) {
+                    Rest::Cleared if part.offset == 0 => {
+                        return Ok(self.lowering.slice(result, 0, part.width));
+                    }
+                    Rest::Cleared => self.lowering.constant(0),
+                    Rest::Of(input) => values[input - instruction.output_count],
+                    Rest::Unknown => self.arbitrary_bits(node, size),
+                };
+                Ok(self.with_part(rest, size, part, result))
             })
             .collect()
+    }
+
+    /// The `size` bits of `whole`, with `value` in the place of `part`.
+    pub fn with_part(&mut self, whole: Number, size: u32, part: &Part, value: Number) -> Number {
+        let step = 1 << (size | part.offset | part.width).trailing_zeros();
+        let piece = |low: u32| match low.checked_sub(part.offset).filter(|within| *within < part.width) {
+            Some(within) => self.lowering.slice(value, within, step),
+            None => self.lowering.slice(whole, low, step),
+        };
+        let pieces: Vec<Number> = (0..size).step_by(step as usize).map(piece).collect();
+        self.lowering.join(&pieces, step)
     }
 
     /// The `width` bits that the meaning reads. The number must be valid: it is never cut to fit.

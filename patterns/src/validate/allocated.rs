@@ -102,7 +102,7 @@ fn keeps_its_source(rule: &Rule, class: ClassId, machine: &Machine) -> Verdict {
     Ok(())
 }
 
-fn share_a_part(first: RegisterId, second: RegisterId, machine: &Machine) -> bool {
+pub(super) fn share_a_part(first: RegisterId, second: RegisterId, machine: &Machine) -> bool {
     // A register comes after its halves.
     let (earlier, later) = (first.min(second), first.max(second));
     let mut halves = machine.registers[later].halves.into_iter().flatten();
@@ -145,6 +145,8 @@ fn is_plain(rule: &Rule, id: NodeId, instruction: &Instruction, machine: &Machin
         ("is a pseudo".to_owned(), "nothing expands it")
     } else if instruction.tied.iter().any(is_unmet) || !instruction.early_clobbers.is_empty() {
         ("has `Constraints`".to_owned(), "nothing honours them")
+    } else if instruction.operands.iter().any(|operand| operand.fixed.is_some()) {
+        ("has a fixed register".to_owned(), "nothing moves a value there")
     } else if let Some(flags) = machine.flags.ids().find(|&flags| instruction.writes(flags)) {
         (format!("changes `{}`", machine.flags[flags].name), "they may be in use")
     } else if let Some(&register) = instruction.defs.first() {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use patsel_meaning::{Expr, Input};
 use patsel_tablegen::Diagnostic;
 
+use super::allocated::share_a_part;
 use super::{Verdict, error};
 use crate::model::{AsmPiece, Immediate, Instruction, Machine, OperandKind, Operation, Program, Rule};
 
@@ -13,6 +14,7 @@ pub(super) fn check(program: &Program) -> Vec<Diagnostic> {
     let instructions = machine.instructions.values().iter().map(|instruction| {
         ties(instruction, machine)?;
         flags(instruction, machine)?;
+        fixed_registers(instruction, machine)?;
         hook(instruction, program)
     });
     // A target with no text at all is not printed from these records. Rust may well fix the registers of an
@@ -76,6 +78,32 @@ fn ties(instruction: &Instruction, machine: &Machine) -> Verdict {
     Ok(())
 }
 
+fn fixed_registers(instruction: &Instruction, machine: &Machine) -> Verdict {
+    let name = &instruction.name;
+    if instruction.outputs().iter().any(|output| output.fixed.is_some())
+        && instruction.effects.jumps
+        && !instruction.is_call
+    {
+        return Err(refuse(
+            instruction,
+            format!("`{name}` jumps, so nothing can take a result from its fixed register"),
+        ));
+    }
+    for operands in [instruction.outputs(), instruction.inputs()] {
+        let fixed: Vec<_> =
+            operands.iter().filter_map(|operand| Some((&operand.name, operand.fixed?))).collect();
+        for (at, &(second, register)) in fixed.iter().enumerate() {
+            if let Some((first, _)) =
+                fixed[..at].iter().find(|other| share_a_part(other.1, register, machine))
+            {
+                let message = format!("`{name}` has `${first}` and `${second}` in the same register");
+                return Err(refuse(instruction, message).note("one register cannot hold two values"));
+            }
+        }
+    }
+    Ok(())
+}
+
 /// The flags of a class hold one value at a time.
 fn flags(instruction: &Instruction, machine: &Machine) -> Verdict {
     for (id, flags) in machine.flags.iter() {
@@ -104,7 +132,9 @@ fn text(instruction: &Instruction, machine: &Machine) -> Verdict {
     let read = instruction.semantics.as_ref().map(Expr::inputs);
     for (at, operand) in instruction.operands.iter().enumerate() {
         let has_choice = match operand.kind {
-            OperandKind::Register(class) => machine.classes[class].members.len() > 1,
+            OperandKind::Register(class) => {
+                operand.fixed.is_none() && machine.classes[class].members.len() > 1
+            }
             OperandKind::Flags(_) => false,
             OperandKind::Immediate(_) | OperandKind::Symbol | OperandKind::Block => true,
         };
@@ -115,9 +145,9 @@ fn text(instruction: &Instruction, machine: &Machine) -> Verdict {
         if has_choice && (is_read || at < instruction.output_count) && !is_printed(at) && !is_tied {
             let message =
                 format!("`${}` of `{}` is neither printed nor tied", operand.name, instruction.name);
-            return Err(refuse(instruction, message).note("so the processor never learns of it").help(
-                "put it in the text, tie it with `Constraints`, or give it a class with one register",
-            ));
+            return Err(refuse(instruction, message)
+                .note("so the processor never learns of it")
+                .help("put it in the text, tie it with `Constraints`, or make it a `FixedRegister`"));
         }
     }
     Ok(())

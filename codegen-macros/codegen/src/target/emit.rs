@@ -72,14 +72,37 @@ impl<'a, 'b> RightSide<'a, 'b> {
     }
 
     fn instruction(&mut self, id: NodeId, instruction: InstructionId, inputs: &[NodeId]) {
-        let places =
-            self.scope.generator.program.machine.instructions[instruction].inputs().iter().zip(inputs);
-        let places = places.filter(|(place, _)| !matches!(place.kind, OperandKind::Flags(_)));
-        let inputs: Vec<TokenStream> =
-            places.map(|(place, &input)| self.operand(input, Some(place.kind))).collect();
-        let (name, emit) = (operand_name(id), self.stage.instruction(self.scope, instruction, &inputs));
+        let machine = &self.scope.generator.program.machine;
+        let record = &machine.instructions[instruction];
+        let whole = record.address.as_ref().zip(self.scope.rule.whole_address(machine, record, inputs));
+        let mut operands = Vec::new();
+        for (at, (place, &input)) in (record.output_count..).zip(record.inputs().iter().zip(inputs)) {
+            match whole {
+                Some((address, pointer)) if at == address.first => {
+                    operands.push(self.address(address.mode, pointer))
+                }
+                Some((address, pointer))
+                    if (address.first..address.first + machine.instructions[address.mode].inputs().len())
+                        .contains(&at) =>
+                {
+                    let (parts, part) = (operand_name(pointer), number(at - address.first));
+                    operands.push(quote!(#parts[#part]));
+                }
+                _ if matches!(place.kind, OperandKind::Flags(_)) => {}
+                _ => operands.push(self.operand(input, Some(place.kind))),
+            }
+        }
+        let (name, emit) = (operand_name(id), self.stage.instruction(self.scope, instruction, &operands));
         self.instructions.extend(quote!(let #name = #emit;));
         self.named.insert(id);
+    }
+
+    /// Selects the parts of `pointer`, which nothing else in the rule reads, and gives the first.
+    fn address(&mut self, mode: InstructionId, pointer: NodeId) -> TokenStream {
+        let (parts, value) = (operand_name(pointer), self.scope.value(pointer));
+        let select = super::select::address_function(mode);
+        self.leaves.extend(quote!(let #parts = #select(cx, #value);));
+        quote!(#parts[0])
     }
 
     /// The operand for `node`, in a place that takes `kind`.
@@ -126,7 +149,7 @@ impl<'a, 'b> RightSide<'a, 'b> {
         let rule = self.scope.rule;
         loop {
             match &rule.nodes[id].kind {
-                _ if rule.is_left(id) => return rule.kind != patsel_patterns::model::RuleKind::Pat,
+                _ if rule.is_left(id) => return !rule.kind.selects(),
                 NodeKind::Op(node) if node.op != Op::PAIR => id = node.operands[0],
                 kind => return !matches!(kind, NodeKind::Literal(_) | NodeKind::Computed(_)),
             }

@@ -123,6 +123,11 @@ fn variant(generator: &Generator, id: InstructionId, record: &Instruction, symbo
     let fields = record.operands.iter().enumerate().filter_map(|(place, operand)| {
         let field = match operand.kind {
             OperandKind::Flags(_) => return None,
+            OperandKind::Register(_) if let Some(register) = operand.fixed => {
+                let name = &generator.names.registers[register];
+                let fixed = quote!(Constraint::Fixed(reg::#name));
+                if place < record.output_count { Field::Def(quote!(Def), fixed) } else { Field::Use(fixed) }
+            }
             OperandKind::Register(class) if place < record.output_count => {
                 let access =
                     if record.early_clobbers.contains(&place) { quote!(EarlyDef) } else { quote!(Def) };
@@ -196,6 +201,14 @@ fn symbolic_places(program: &Program) -> Places {
                     places.insert(place);
                 }
             }
+        }
+        // A mode passes its parts on to each instruction that has it.
+        for (id, address) in
+            program.machine.instructions.iter().filter_map(|(id, it)| Some((id, it.address.as_ref()?)))
+        {
+            let parts = places.iter().filter(|place| place.0 == address.mode);
+            let parts: Vec<_> = parts.map(|place| (id, address.first + place.1 - 1)).collect();
+            places.extend(parts);
         }
         if places.len() == count {
             return places;

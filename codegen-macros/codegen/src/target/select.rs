@@ -2,18 +2,44 @@
 
 use patsel_core::{Op, Type};
 use patsel_meaning::{Expr, Input};
-use patsel_patterns::model::{NodeId, NodeKind, OperandKind, Rule, RuleKind};
-use proc_macro2::TokenStream;
-use quote::quote;
+use patsel_patterns::model::{InstructionId, NodeId, NodeKind, OperandKind, Rule, RuleKind};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
 
 use super::emit::{RightSide, Stage};
-use crate::generator::Generator;
+use crate::generator::{Generator, apart, number};
 use crate::scope::{Scope, number_name};
 use crate::tree::Family;
 
-/// The function `select`.
+/// The function `select`, and one for each `AddressMode`.
 pub fn functions(generator: &Generator) -> TokenStream {
-    Family { generator, kind: RuleKind::Pat, takes_pair: false, answer: None, body }.functions("select")
+    let family = |kind| Family { generator, kind, takes_pair: false, answer: None, body };
+    let (program, mut items) = (generator.program, family(RuleKind::Pat).functions("select"));
+    for (id, record) in program.machine.instructions.iter() {
+        let Some(mode) = &record.address_mode else { continue };
+        let rules =
+            program.rules_of(RuleKind::AddressPat).filter(|(_, rule)| rule.address_mode() == Some(id));
+        let (name, try_rules) = (address_function(id), format_ident!("try_address_{}", id.0));
+        let (matcher, rules) = family(RuleKind::AddressPat)
+            .matcher_and_rules(&try_rules, &rules.map(|(id, _)| id).collect::<Vec<_>>());
+        let defaults = mode.defaults.iter().map(|&default| super::tables::part_default(generator, default));
+        let (count, hooks) = (number(record.inputs().len()), crate::hooks::bound(generator));
+        items.extend(apart(
+            &format!("{name}_rules"),
+            quote! {
+                pub(super) fn #name<I: Ir, H: Host<I, S>, S: Sink>(cx: &mut Selector<'_, H, I, S>, value: I::Value) -> [Operand; #count] #hooks {
+                    match cx.address(value, #try_rules::<I, H, S>) { Some(parts) => parts, None => [cx.read(value), #(#defaults),*] }
+                }
+                #matcher #rules
+            },
+        ));
+    }
+    items
+}
+
+/// The function that gives the parts of a pointer in `mode`.
+pub fn address_function(mode: InstructionId) -> Ident {
+    format_ident!("select_address_{}", mode.0)
 }
 
 fn body(scope: &mut Scope) -> TokenStream {

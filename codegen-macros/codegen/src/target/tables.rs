@@ -1,10 +1,13 @@
 //! The tables of registers and instructions that the passes over machine code read.
 
+use std::collections::BTreeMap;
+
 use patsel_meaning::{I256, Input, Kind, Node};
 use patsel_patterns::model::{
-    AsmPiece, Id, Immediate, Instruction, OperandKind, RegisterClass, RegisterId, RuleKind,
+    self, AddressOperand, AsmPiece, Id, Immediate, Instruction, OperandKind, Part, PartDefault,
+    RegisterClass, RegisterId, RuleKind,
 };
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::emit::machine_place;
@@ -29,6 +32,7 @@ pub fn items(generator: &Generator) -> TokenStream {
     let [(copies, copy), (spills, spill), (reloads, reload)] =
         [RuleKind::Copy, RuleKind::Spill, RuleKind::Reload].map(|kind| physical::moves(generator, kind));
     let (jump, invert) = (jump(generator), physical::inversions(generator));
+    let (parts, spellings) = (part_names(generator), spellings(generator));
     let banks = super::banks::table(generator);
     quote! {
         /// The target's registers and instructions.
@@ -45,6 +49,7 @@ pub fn items(generator: &Generator) -> TokenStream {
             banks: #banks,
         };
         #(#immediates)*
+        #parts #spellings
         #copy #spill #reload #invert
     }
 }
@@ -117,21 +122,90 @@ fn immediate(generator: &Generator, index: usize, immediate: &Immediate) -> Toke
     }
 }
 
+/// The static that has the names of a sub-register. No other has a record's name in hexadecimal.
+fn part_static(part: &Part) -> Ident {
+    let name = part.name.bytes().fold("PART_".to_owned(), |name, byte| format!("{name}{byte:02X}"));
+    format_ident!("{name}")
+}
+
+fn part_names(generator: &Generator) -> TokenStream {
+    let machine = &generator.program.machine;
+    let operands = machine.instructions.values().iter().flat_map(|instruction| &instruction.operands);
+    let parts: BTreeMap<_, _> =
+        operands.filter_map(|operand| Some((&operand.part.as_ref()?.name, operand))).collect();
+    let statics = parts.into_values().filter_map(|operand| {
+        let name = part_static(operand.part.as_ref()?);
+        let names = machine.registers.ids().map(|register| machine.name_of(operand, register));
+        Some(quote!(static #name: &[&str] = &[#(#names),*];))
+    });
+    statics.collect()
+}
+
+pub fn part_default(generator: &Generator, default: PartDefault) -> TokenStream {
+    match default {
+        PartDefault::Register(register) => {
+            let name = &generator.names.registers[register];
+            quote!(Operand::read(reg::#name))
+        }
+        PartDefault::Number(number) => {
+            let number = Literal::i64_unsuffixed(number);
+            quote!(Operand::Imm(#number))
+        }
+    }
+}
+
+fn spellings(generator: &Generator) -> TokenStream {
+    let statics = generator.program.machine.instructions.iter().filter_map(|(id, record)| {
+        let spellings = record.address_mode.as_ref()?.spellings.iter().map(|spelling| {
+            let omitted = spelling.omitted.iter().map(|&(part, default)| {
+                let (part, default) = (number(part), part_default(generator, default));
+                quote!((#part, #default))
+            });
+            let text = spelling.text.iter().map(|text| piece(text, record.inputs(), |part| part));
+            quote!(Spelling { omitted: &[#(#omitted),*], text: &[#(#text),*] })
+        });
+        let name = format_ident!("SPELLINGS_{}", id.0);
+        Some(quote!(static #name: &[Spelling] = &[#(#spellings),*];))
+    });
+    statics.collect()
+}
+
+fn piece(piece: &AsmPiece, operands: &[model::Operand], place: impl Fn(usize) -> usize) -> TokenStream {
+    match *piece {
+        AsmPiece::Text(ref text) => quote!(Piece::Text(#text)),
+        AsmPiece::Operand(operand) => {
+            match (number(place(operand)), operands[operand].part.as_deref().map(part_static)) {
+                (place, Some(names)) => quote!(Piece::Part(#place, #names)),
+                (place, None) => quote!(Piece::Operand(#place)),
+            }
+        }
+    }
+}
+
 fn instruction(generator: &Generator, instruction: &Instruction) -> TokenStream {
     let place = |operand| number(machine_place(instruction, operand));
-    let assembly = instruction.asm.iter().filter_map(|piece| match *piece {
-        AsmPiece::Text(ref text) => Some(quote!(Piece::Text(#text))),
-        AsmPiece::Operand(operand) if matches!(instruction.operands[operand].kind, OperandKind::Flags(_)) => {
-            None
-        }
-        AsmPiece::Operand(operand) => Some(place(operand)).map(|place| quote!(Piece::Operand(#place))),
-    });
+    let assembly = instruction.asm.iter();
+    let assembly =
+        assembly.map(|text| piece(text, &instruction.operands, |at| machine_place(instruction, at)));
+    let mut assembly: Vec<TokenStream> = assembly.collect();
+    if let Some(AddressOperand { mode, first, text: Some(text), .. }) = &instruction.address {
+        let (first, spellings) = (place(*first), format_ident!("SPELLINGS_{}", mode.0));
+        assembly.splice(text.clone(), [quote!(Piece::Address(#first, #spellings))]);
+    }
     let operands = (0..instruction.operands.len()).filter_map(|index| operand(generator, instruction, index));
 
     // Only what differs from a plain instruction is written.
     let mut fields = Vec::new();
     if let Some((base, offset)) = instruction.base_offset.map(|(base, offset)| (place(base), place(offset))) {
         fields.push(quote!(address: Some((#base, #offset))));
+    }
+    let fixed = instruction.operands.iter().enumerate().filter_map(|(at, operand)| {
+        let (place, name) = (place(at), &generator.names.registers[operand.fixed?]);
+        Some(quote!((#place, reg::#name)))
+    });
+    let fixed: Vec<TokenStream> = fixed.collect();
+    if !fixed.is_empty() {
+        fields.push(quote!(fixed: &[#(#fixed),*]));
     }
     let flags = generator.program.machine.flags.ids().take(32);
     let reads = |flags: &_| instruction.inputs().iter().any(|input| input.kind == OperandKind::Flags(*flags));
@@ -200,6 +274,7 @@ fn traits(instruction: &Instruction, touches_flags: bool) -> TokenStream {
         (effects.loads, "LOAD"),
         (effects.stores, "STORE"),
         (instruction.has_side_effects, "SIDE_EFFECTS"),
+        (instruction.faults.is_some(), "MAY_FAULT"),
         (is_call, "CALL"),
         (is_branch, "BRANCH"),
         (is_return, "RETURN"),
@@ -210,7 +285,8 @@ fn traits(instruction: &Instruction, touches_flags: bool) -> TokenStream {
     let is_alone = !touches_flags
         && instruction.uses.is_empty()
         && instruction.defs.is_empty()
-        && instruction.tied.is_empty();
+        && instruction.tied.is_empty()
+        && instruction.operands.iter().all(|operand| operand.fixed.is_none());
     if names.is_empty() && is_alone && instruction.output_count == 1 && instruction.cost <= CHEAP {
         names.push("REMATERIALIZABLE");
     }

@@ -51,7 +51,7 @@ impl<'a> Case<'a> {
             return self.lacks_features(rule, features);
         }
         match rule.kind {
-            RuleKind::Combine | RuleKind::Widen | RuleKind::Lower | RuleKind::Pat => {
+            RuleKind::Combine | RuleKind::Widen | RuleKind::Lower | RuleKind::AddressPat | RuleKind::Pat => {
                 self.switched_off(rule).unwrap_or_else(|| self.judge(&available))
             }
             RuleKind::KnownBits | RuleKind::SignBits | RuleKind::DemandedBits => self.judge_fact(&available),
@@ -198,6 +198,9 @@ impl<'a> Case<'a> {
             (RuleKind::Lower, Pass::Select, _) => {
                 message("a `Pat` takes the operation, so it needs no lowering")
             }
+            (RuleKind::AddressPat, ..) => message(
+                "this matches, but no `Pat` takes the value as an address, or an earlier rule finds its parts",
+            ),
             (RuleKind::Widen, ..) => message("only `compile` widens"),
             (RuleKind::Combine, ..) => {
                 message("this matches only later, and only what lowering changes is combined again")

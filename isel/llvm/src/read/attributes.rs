@@ -54,7 +54,7 @@ const TARGET_CONVENTIONS: &str = "arm_aapcscc arm_aapcs_vfpcc amdgpu_kernel amdg
 const HARMLESS_WORDS: &str = "allockind allocsize alwaysinline argmemonly builtin convergent \
     disable_sanitizer_instrumentation hot inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint jumptable memory \
     mustprogress nobuiltin nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate nofree \
-    noimplicitfloat noinline nomerge nonlazybind nooutline noprofile norecurse noredzone nosanitize_bounds \
+    noimplicitfloat noinline nomerge nonlazybind nooutline noprofile norecurse nosanitize_bounds \
     nosanitize_coverage nosync nounwind null_pointer_is_valid optdebug optforfuzzing optnone readnone readonly \
     sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_numerical_stability \
     sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type skipprofile speculatable strictfp \
@@ -85,6 +85,7 @@ fn heeded(word: &[u8]) -> Option<Attributes> {
         b"cold" => Attributes::COLD,
         b"returns_twice" => Attributes::RETURNS_TWICE,
         b"optsize" | b"minsize" => Attributes::OPTIMIZE_SIZE,
+        b"noredzone" => Attributes::NO_RED_ZONE,
         b"naked" => Attributes::SPECIAL_FRAME,
         b"ssp" | b"sspstrong" | b"sspreq" => Attributes::STACK_PROTECTOR,
         _ => return None,

@@ -182,10 +182,11 @@ impl Frame {
     pub fn emit_prologue(&self, machine: &Machine, out: &mut Code, realign: impl FnOnce(u32, &mut Code)) {
         let Some(stack) = machine.roles.stack_pointer else { return };
         let first = self.first_step(machine);
+        let incoming = first + i64::from(machine.roles.pushed_return_address);
         step(machine, stack, stack, -first, out);
-        self.emit_saved(machine, true, (stack, first), out);
+        self.emit_saved(machine, true, (stack, incoming), out);
         if let (Some(pointer), Some(offset)) = (machine.roles.frame_pointer, self.frame_pointer) {
-            machine.rules.add_offset(pointer, stack, first + i64::from(offset), out);
+            machine.rules.add_offset(pointer, stack, incoming + i64::from(offset), out);
         }
         step(machine, stack, stack, first - self.size as i64, out);
         if let Some(align) = self.realign {
@@ -200,13 +201,14 @@ impl Frame {
     pub fn emit_epilogue(&self, machine: &Machine, out: &mut Code) {
         let Some(stack) = machine.roles.stack_pointer else { return };
         let first = self.first_step(machine);
+        let incoming = first + i64::from(machine.roles.pushed_return_address);
         match (machine.roles.frame_pointer, self.frame_pointer) {
             (Some(pointer), Some(offset)) if self.stack_pointer_moves => {
-                step(machine, stack, pointer, -first - i64::from(offset), out)
+                step(machine, stack, pointer, -incoming - i64::from(offset), out)
             }
             _ => step(machine, stack, stack, self.size as i64 - first, out),
         }
-        self.emit_saved(machine, false, (stack, first), out);
+        self.emit_saved(machine, false, (stack, incoming), out);
         step(machine, stack, stack, first, out);
     }
 
@@ -246,7 +248,10 @@ impl Frame {
 
     /// How far the stack pointer goes down before the registers are saved.
     fn first_step(&self, machine: &Machine) -> i64 {
-        if self.size <= machine.roles.small_frame.into() { self.size as i64 } else { self.saved_size.into() }
+        match self.size <= machine.roles.small_frame.into() {
+            true => self.size as i64,
+            false => (self.saved_size - machine.roles.pushed_return_address).into(),
+        }
     }
 }
 

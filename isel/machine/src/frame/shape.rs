@@ -12,6 +12,8 @@ pub(super) struct Shape {
     offsets: Vec<u64>,
     /// The size of the outgoing arguments, rounded up.
     outgoing: u64,
+    /// How far below the stack pointer the offsets count from.
+    in_red_zone: u64,
     is_dynamic: bool,
 }
 
@@ -86,8 +88,17 @@ impl Shape {
         let mut saved: Vec<PhysReg> =
             preserved.copied().filter(|&register| written.overlaps(machine.footprint(register))).collect();
         let variadic_save = u64::from(needs.variadic_save).next_multiple_of(stack_align) as u32;
-        let has_frame =
-            !saved.is_empty() || top != 0 || variadic_save != 0 || has_calls && roles.linkage != 0;
+        let (pushed, mut in_red_zone) = (roles.pushed_return_address, 0);
+        if pushed != 0 && variadic_save != 0 {
+            return Err(Error("its variadic arguments would be saved over the return address".into()));
+        }
+        // Whatever moves the stack pointer, or calls, starts from an aligned one.
+        let needs_alignment = has_calls || stack_pointer_moves;
+        let has_frame = !saved.is_empty()
+            || top != 0
+            || variadic_save != 0
+            || has_calls && roles.linkage != 0
+            || needs_alignment && pushed != 0;
         if roles.linkage != 0 {
             saved.retain(|&register| ![roles.return_address, roles.frame_pointer].contains(&Some(register)));
         }
@@ -106,7 +117,7 @@ impl Shape {
                 return Err(Error("it must save registers, and the target names no stack pointer".into()));
             }
             machine.rules.adjust_saved(&mut saved);
-            let mut depth = variadic_save + roles.linkage;
+            let mut depth = pushed + variadic_save + roles.linkage;
             frame.frame_pointer =
                 (has_frame_pointer || roles.linkage != 0).then_some(-((depth + roles.frame_record) as i32));
             for register in saved {
@@ -120,14 +131,20 @@ impl Shape {
             }
             frame.saved_size = depth.next_multiple_of(stack_align as u32);
             // Objects may use the padding below the saved registers, unless the stack pointer is set in two steps.
-            let packed = (top + u64::from(depth)).next_multiple_of(stack_align);
-            frame.size = if packed <= roles.small_frame.into() {
+            let step = if pushed == 0 { stack_align } else { pushed.into() };
+            let unit = if needs_alignment { stack_align } else { step.max(align.into()).min(stack_align) };
+            let packed = (top + u64::from(depth)).next_multiple_of(unit);
+            let total = if packed <= roles.small_frame.into() {
                 packed
             } else {
                 top.next_multiple_of(stack_align) + u64::from(frame.saved_size)
             };
+            if !needs_alignment && !needs.no_red_zone && packed == total {
+                in_red_zone = (total - u64::from(depth)).min(roles.red_zone.into()) / step * step;
+            }
+            frame.size = total - u64::from(pushed) - in_red_zone;
         }
-        Ok(Shape { frame, referrers, offsets, outgoing, is_dynamic: needs.dynamic_stack })
+        Ok(Shape { frame, referrers, offsets, outgoing, in_red_zone, is_dynamic: needs.dynamic_stack })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -138,16 +155,17 @@ impl Shape {
     #[inline]
     pub fn locate(&self, machine: &Machine, slot: Slot) -> (PhysReg, i64) {
         let (frame, roles) = (&self.frame, &machine.roles);
+        let incoming = frame.size + u64::from(roles.pushed_return_address);
         let below_frame_pointer =
             |depth: i64| (roles.frame_pointer, -depth - i64::from(frame.frame_pointer.unwrap_or(0)));
         let (base, offset) = match slot {
             Slot::OUTGOING => (roles.stack_pointer, 0),
             Slot::DYNAMIC => (roles.stack_pointer, self.outgoing as i64),
             Slot::INCOMING if frame.stack_pointer_moves => below_frame_pointer(0),
-            Slot::INCOMING => (roles.stack_pointer, frame.size as i64),
+            Slot::INCOMING => (roles.stack_pointer, incoming as i64),
             _ if frame.has_base_pointer => (roles.base_pointer, self.offsets[slot.index()] as i64),
-            _ if self.is_dynamic => below_frame_pointer((frame.size - self.offsets[slot.index()]) as i64),
-            _ => (roles.stack_pointer, self.offsets[slot.index()] as i64),
+            _ if self.is_dynamic => below_frame_pointer((incoming - self.offsets[slot.index()]) as i64),
+            _ => (roles.stack_pointer, self.offsets[slot.index()] as i64 - self.in_red_zone as i64),
         };
         (base.expect("the shape was refused if the target lacks this register"), offset)
     }

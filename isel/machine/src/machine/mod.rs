@@ -40,6 +40,8 @@ pub struct Machine {
     pub(crate) call_clobbers: Units,
     /// How many words of a [`Units`] the target uses.
     pub(crate) words: usize,
+    /// Whether some instruction has an operand that is always the same register.
+    pub(crate) has_fixed_operands: bool,
 }
 
 /// A register class on one subtarget.
@@ -91,6 +93,7 @@ impl Machine {
             preserved: Units::default(),
             call_clobbers: Units::default(),
             words: 0,
+            has_fixed_operands: tables.instructions.iter().any(|info| !info.fixed.is_empty()),
         };
         machine.assign_roles();
         machine.classes = machine.class_ids().map(|class| machine.describe(class)).collect();
@@ -186,7 +189,7 @@ impl Machine {
         self.footprints[register.index()]
     }
 
-    /// Whether an instruction of the target takes its registers as they come: none is tied, early or implicit.
+    /// Whether an instruction of the target takes its registers as they come: none is tied, early, fixed or implicit.
     #[inline]
     pub(crate) fn is_plain(&self, opcode: Opcode) -> bool {
         self.is_plain.get(opcode.index()).is_some_and(|&is_plain| is_plain)
@@ -241,5 +244,6 @@ fn is_plain(info: &InstInfo) -> bool {
         |operand: &OperandInfo| matches!(operand, OperandInfo::EarlyDef(_) | OperandInfo::TiedUse(..));
     !info.is(Traits::CALL.with(Traits::RETURN))
         && info.implicit_defs.is_empty()
+        && info.fixed.is_empty()
         && !info.operands.iter().any(is_bound)
 }

@@ -39,12 +39,12 @@ pub trait FrameRules: Send + Sync {
     fn late_pass(&self, _machine: &Machine, _function: &mut Function) {}
 }
 
-/// The shape of a function's frame. From the incoming stack pointer down: the variadic save area, the
-/// linkage, saved registers, local objects and spill slots, outgoing arguments.
+/// The shape of a function's frame. From the incoming stack pointer down: a pushed return address, the variadic
+/// save area, the linkage, saved registers, local objects and spill slots, outgoing arguments.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Frame {
-    /// How far the prologue lowers the stack pointer, before any realigning.
+    /// How far the prologue lowers the stack pointer, before any realigning. Objects may lie beyond, in the red zone.
     pub size: u64,
     /// The bytes of the variadic save area, rounded up to the stack's alignment.
     pub variadic_save: u32,
@@ -82,6 +82,11 @@ pub struct Roles {
     pub scratch: Option<PhysReg>,
     /// Where a call leaves its return address. It is saved if a call or the allocator overwrites it.
     pub return_address: Option<PhysReg>,
+    /// The bytes of the return address, if a call pushes it and a return pops it. It then lies just below the incoming
+    /// stack pointer, which is the caller's.
+    pub pushed_return_address: u32,
+    /// The bytes below the stack pointer that a function which calls nothing may use without lowering it.
+    pub red_zone: u32,
     /// Registers that are never allocated, besides the stack pointer and the constant ones.
     pub reserved: Vec<PhysReg>,
     /// The registers that calls preserve. They are saved in this order, downwards, after the return address.

@@ -25,6 +25,8 @@ pub(crate) enum Gap {
     Operand(u8),
     /// The same where it is mostly a number.
     Immediate(u8, &'static ImmFormat),
+    /// A part of a register, or an address.
+    Piece(&'static Piece),
 }
 
 pub(crate) struct Texts {
@@ -51,13 +53,14 @@ impl Text {
 }
 
 impl Gap {
-    fn new(info: &'static InstInfo, piece: Option<&Piece>) -> Gap {
+    fn new(info: &'static InstInfo, piece: Option<&'static Piece>) -> Gap {
         match piece {
             Some(&Piece::Operand(place)) => match info.operands.get(usize::from(place)) {
                 Some(OperandInfo::Imm(kind)) => Gap::Immediate(place, &kind.format),
                 _ => Gap::Operand(place),
             },
             Some(Piece::Text(_)) | None => Gap::None,
+            Some(piece) => Gap::Piece(piece),
         }
     }
 }

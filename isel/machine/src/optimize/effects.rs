@@ -4,7 +4,8 @@ use crate::{Inst, InstInfo, Opcode, Operand, Slot, Symbol, Tables, Traits};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Effect {
-    /// Its results depend on its operands alone, so it may be moved, shared or repeated.
+    /// Its results depend on its operands alone, so it may be moved, shared or repeated. If it writes flags, it goes
+    /// nowhere that they are live.
     Pure,
     /// It may be removed if nothing reads its results or its flags.
     Removable,
@@ -50,13 +51,23 @@ impl Evidence {
         if info.is(PINNED) || inst.marks.volatile || self.writes_physical || !has_result {
             return Effect::Pinned;
         }
-        let is_pure = info.flags_read | info.flags_written == 0
+        if info.flags_written == 0 && self.is_computation(info, inst) {
+            Effect::Pure
+        } else {
+            Effect::Removable
+        }
+    }
+
+    /// Whether one that is not pinned would be pure, but for any flags that it writes.
+    #[inline]
+    pub fn is_computation(self, info: &InstInfo, inst: Inst) -> bool {
+        info.flags_read == 0
+            && self.has_result
             && !self.reads_what_changes
             && (!info.is(Traits::LOAD) || self.names_constant)
             && info.implicit_uses.is_empty()
             && info.implicit_defs.is_empty()
-            && inst.opcode != Opcode::PHI;
-        if is_pure { Effect::Pure } else { Effect::Removable }
+            && inst.opcode != Opcode::PHI
     }
 }
 
@@ -64,4 +75,22 @@ pub(crate) fn effect(tables: &Tables, info: &InstInfo, inst: Inst, operands: &[O
     let mut evidence = Evidence::default();
     operands.iter().for_each(|&operand| evidence.note(tables, operand));
     evidence.effect(info, inst)
+}
+
+/// Whether `flags` may be read by the instructions that follow in a block, before they are written again.
+pub(crate) fn are_read<'a>(
+    tables: &Tables,
+    mut flags: u32,
+    following: impl Iterator<Item = &'a Inst>,
+) -> bool {
+    /// Looking only so far keeps the passes linear.
+    const REACH: usize = 64;
+    for (distance, inst) in following.enumerate() {
+        let info = tables.info(inst.opcode);
+        if flags == 0 || info.flags_read & flags != 0 || distance == REACH {
+            return flags != 0;
+        }
+        flags &= if info.is(Traits::CALL) { 0 } else { !info.flags_written };
+    }
+    false
 }

@@ -2,10 +2,12 @@
 
 mod edges;
 mod effects;
+mod fixed;
 mod prune;
 mod simplify;
 
 pub(crate) use effects::{Effect, effect};
+pub(crate) use fixed::fix_operands;
 
 use crate::flow::Flow;
 use crate::{Error, Function, Machine};

@@ -1,6 +1,7 @@
 //! One backward walk that removes dead instructions, and sinks others to the colder block that reads them.
 
 use super::Effect;
+use super::effects::are_read;
 use super::simplify::Findings;
 use crate::flow::Flow;
 use crate::lists::{Lists, NONE, refill};
@@ -81,11 +82,11 @@ impl Pruner {
         let (mut live_flags, mut call_follows, mut store_follows) = (0, false, false);
         for (inst, effect) in insts.rev() {
             let (info, operands) = (machine.tables.info(inst.opcode), function.code.operands(inst));
-            let mut home = rank;
+            let (mut home, gives_flags) = (rank, live_flags & info.flags_written != 0);
             if effect == Effect::Pinned {
                 call_follows |= info.is(Traits::CALL);
                 store_follows |= !info.is(Traits::BRANCH);
-            } else if live_flags & info.flags_written == 0 {
+            } else if !gives_flags {
                 // Results come first.
                 let results = operands.iter().map_while(|operand| operand.defined());
                 let reads = results.map(|reg| self.read_in[reg.index()]).filter(|&block| block != NONE);
@@ -129,10 +130,13 @@ impl Pruner {
             }
             if home == rank
                 && effect == Effect::Pure
+                && !gives_flags
                 && operands[0].defined().is_some_and(|reg| self.feeds_phi[reg.index()])
             {
                 let place = self.place_of_update(machine, function, operands, start);
-                self.kept.insert(place, inst);
+                let spoils_flags =
+                    are_read(machine.tables, info.flags_written, self.kept[start..place].iter().rev());
+                self.kept.insert(if spoils_flags { self.kept.len() } else { place }, inst);
             } else if home == rank {
                 self.kept.push(inst);
             } else {

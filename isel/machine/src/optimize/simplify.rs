@@ -1,7 +1,7 @@
 //! One forward walk that propagates copies, fits operands to their classes, shares equal
 //! instructions and takes invariant ones out of loops.
 
-use super::effects::Evidence;
+use super::effects::{Evidence, are_read};
 use super::{Effect, effect};
 use crate::flow::Flow;
 use crate::lists::{Lists, NONE, refill};
@@ -10,6 +10,7 @@ use crate::{
 };
 use rustc_hash::FxBuildHasher;
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Range;
 
 /// How many instructions back a result is still worth reusing, rather than keeping its register for so long.
 const SHARING_DISTANCE: usize = 200;
@@ -21,6 +22,8 @@ pub(super) struct Buffers {
     seen: Vec<Option<Seen>>,
     /// For each block, the stretch of code without calls or joins that it ends in.
     last_stretch: Vec<u32>,
+    /// For each block, the flags that its terminators read.
+    last_flags: Vec<u32>,
     /// For each loop, how many registers hoisting has taken from it.
     taken: Vec<u32>,
     out: Vec<Inst>,
@@ -94,6 +97,7 @@ pub(super) fn run<'a>(
     buffers.findings.effects.clear();
     buffers.hoisted.clear();
     refill(&mut buffers.last_stretch, flow.graph.len(), NONE);
+    refill(&mut buffers.last_flags, flow.graph.len(), 0);
     refill(&mut buffers.taken, flow.graph.len(), 0);
     let mut simplifier =
         Simplifier { machine, function, flow, buffers, block: 0, stretch: 0, stretches: 0, flags_from: None };
@@ -141,8 +145,12 @@ impl Simplifier<'_> {
         }
         let block = self.flow.graph.order[rank];
         let start = self.buffers.out.len() as u32;
-        for place in self.function.places(block) {
-            self.visit(self.function.code.insts[place]);
+        let (tables, places) = (self.machine.tables, self.function.places(block));
+        let terminators = self.function.split_terminators(tables, block).1.iter();
+        self.buffers.last_flags[rank] =
+            terminators.fold(0, |all, inst| all | tables.info(inst.opcode).flags_read);
+        for place in places.clone() {
+            self.visit(self.function.code.insts[place], place + 1..places.end);
         }
         self.function.blocks[block.index()].range = start..self.buffers.out.len() as u32;
         self.buffers.last_stretch[rank] = self.stretch;
@@ -154,17 +162,23 @@ impl Simplifier<'_> {
     }
 
     #[inline]
-    fn visit(&mut self, inst: Inst) {
+    fn visit(&mut self, inst: Inst, following: Range<usize>) {
         if inst.opcode == Opcode::PHI {
             return self.keep_in(self.block, inst, Effect::Removable);
         }
         let info = self.machine.tables.info(inst.opcode);
-        let effect = self.fit_operands(inst, info).effect(info, inst);
+        let evidence = self.fit_operands(inst, info);
+        let effect = evidence.effect(info, inst);
         if info.is(Traits::PSEUDO) && self.fold_pseudo(inst) {
             return;
         }
         if effect == Effect::Pure || effect == Effect::Removable && self.loads_constant(inst, info) {
-            self.place_pure(inst, effect);
+            self.place_pure(inst, effect, true);
+        } else if effect == Effect::Removable
+            && info.flags_written != 0
+            && evidence.is_computation(info, inst)
+        {
+            self.place_with_flags(inst, info, following);
         } else if !self.repeats_flags(inst, info, effect) {
             if info.is(Traits::CALL) {
                 self.start_stretch();
@@ -292,7 +306,7 @@ impl Simplifier<'_> {
         if matches!(slot, Operand::Slot(Slot::OUTGOING | Slot::DYNAMIC, _)) {
             self.keep(inst);
         } else {
-            self.place_pure(inst, Effect::Pure);
+            self.place_pure(inst, Effect::Pure, true);
         }
         self.buffers.values[address.index()].alias
     }
@@ -424,6 +438,22 @@ impl Simplifier<'_> {
         false
     }
 
+    /// Places a computation that also writes flags. Where nothing reads those, it is as free as a pure one.
+    #[inline(never)]
+    fn place_with_flags(&mut self, inst: Inst, info: &InstInfo, following: Range<usize>) {
+        let earlier = self.flags_from;
+        if self.repeats_flags(inst, info, Effect::Removable) {
+            return;
+        }
+        let count = self.buffers.out.len();
+        let is_free =
+            !are_read(self.machine.tables, info.flags_written, self.function.code.insts[following].iter());
+        self.place_pure(inst, Effect::Pure, is_free);
+        if self.buffers.out.len() == count {
+            self.flags_from = earlier;
+        }
+    }
+
     /// If two instructions are equal, makes the results of the earlier stand for those of the later.
     fn reuse(&mut self, earlier: Inst, inst: Inst) -> bool {
         let (code, classes) = (&self.function.code, &self.function.classes);
@@ -446,7 +476,9 @@ impl Simplifier<'_> {
         is_equal
     }
 
-    fn place_pure(&mut self, inst: Inst, effect: Effect) {
+    /// Unless it `is_free` it stays where it is, though later ones may share it.
+    fn place_pure(&mut self, inst: Inst, effect: Effect, is_free: bool) {
+        let info = self.machine.tables.info(inst.opcode);
         let mut hasher = FxBuildHasher.build_hasher();
         inst.opcode.hash(&mut hasher);
         // The blocks of its operands all dominate it, so the latest is dominated by the rest.
@@ -466,14 +498,21 @@ impl Simplifier<'_> {
             operand.hash(&mut hasher);
         }
         let (hash, result) = (hasher.finish(), result.expect("a pure instruction has a result"));
-        if names_pool && !self.machine.tables.info(inst.opcode).is(Traits::LOAD) {
+        if names_pool && !info.is(Traits::LOAD) {
             self.buffers.values[result.index()].origin = Origin::Pool;
         }
 
         let class = self.function.classes[result.index()];
-        let left = self.loop_to_leave(ready_in.unwrap_or(0));
+        let may_leave = |&header: &usize| {
+            let before = self.flow.dominators.parent(header).unwrap_or(0);
+            is_free
+                && !info.is(Traits::MAY_FAULT)
+                && self.buffers.last_flags[before] & info.flags_written == 0
+        };
+        let left = self.loop_to_leave(ready_in.unwrap_or(0)).filter(may_leave);
         let entry = hash as usize & (self.buffers.seen.len() - 1);
-        if let Some(seen) = self.buffers.seen[entry].filter(|seen| seen.inst.opcode == inst.opcode) {
+        if let Some(seen) = self.buffers.seen[entry].filter(|seen| is_free && seen.inst.opcode == inst.opcode)
+        {
             let is_near = self.buffers.out.len() - (seen.place as usize) < SHARING_DISTANCE;
             let pays = match left {
                 Some(header) if seen.block as usize == self.flow.dominators.parent(header).unwrap_or(0) => {

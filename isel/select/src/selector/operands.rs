@@ -217,6 +217,26 @@ impl<H: Host<I, S>, I: Ir, S: Sink> Selector<'_, H, I, S> {
         operand
     }
 
+    /// The parts of the address `value`, if one of the `AddressPat` rules that `try_rules` tries takes it.
+    pub fn address<const PARTS: usize>(
+        &mut self,
+        value: I::Value,
+        try_rules: fn(&mut Self, I::Value) -> bool,
+    ) -> Option<[Operand; PARTS]> {
+        let is_leaf = matches!(self.host.ir().op(value), Op::CONSTANT | Op::SYMBOL);
+        if !is_leaf && !self.may_fold(value) || self.depth >= MAX_DEPTH {
+            return None;
+        }
+        self.depth += 1;
+        let is_selected = try_rules(self, value);
+        self.depth -= 1;
+        self.materialised.take().filter(|_| is_selected)?;
+        // The rule has emitted the mode as if it were an instruction.
+        let code = self.emitter.function.code();
+        let mode = code.insts.pop()?;
+        code.operands(mode)[1..].try_into().ok()
+    }
+
     /// The address of `symbol` under a relocation, or bare for 0.
     pub fn symbol(&mut self, symbol: I::Value, relocation: u8) -> Operand {
         let Some((symbol, offset)) = self.host.symbol(symbol, self.emitter.function) else {

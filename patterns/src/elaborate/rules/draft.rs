@@ -8,7 +8,7 @@ use crate::elaborate::scope::{Bindings, Place};
 use crate::elaborate::typing::{Typing, Variable};
 use crate::elaborate::vocabulary::Entity;
 use crate::elaborate::{Context, Result};
-use crate::model::{ClassId, Condition, NodeId, NodeKind, RuleKind, Table};
+use crate::model::{ClassId, Condition, InstructionId, NodeId, NodeKind, RuleKind, Table};
 
 const MAX_NODES: usize = 4000;
 const MAX_DEPTH: usize = 100;
@@ -35,6 +35,8 @@ pub(super) struct Draft<'a> {
     pub postponed: Vec<(Use, Code<Place>)>,
     /// Whether this form exchanges the operands of each `both` and `phi`, once it has met one.
     pub is_mirrored: Option<bool>,
+    /// The address of the instruction that is the left side: its name, its mode and its parts.
+    pub address: Option<(&'a str, InstructionId, Vec<NodeId>)>,
     depth: usize,
     visits: usize,
 }
@@ -104,6 +106,7 @@ impl<'a> Draft<'a> {
             guards: Vec::new(),
             postponed: Vec::new(),
             is_mirrored: None,
+            address: None,
             depth: 0,
             visits: 0,
         })

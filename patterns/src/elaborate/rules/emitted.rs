@@ -20,6 +20,9 @@ impl<'a> Draft<'a> {
         if let Some(replaced) = self.instruction_at(root) {
             return self.outputs_of(replaced, to);
         }
+        if self.kind == RuleKind::AddressPat {
+            return self.address_side(root, to);
+        }
         if let Some(class) = self.moved_class()? {
             let moved = if self.kind == RuleKind::Spill { self.nodes[root].kind.operands()[0] } else { root };
             let is_whole = self.nodes[moved].class.is_none_or(|source| source == class);
@@ -65,13 +68,12 @@ impl<'a> Draft<'a> {
     pub fn emitted(&mut self, dag: &'a Dag, space: usize, role: Role) -> Result<NodeId> {
         let (record, entity) = self.operator(dag)?;
         let node = match entity {
+            Entity::Instruction(id) if self.cx.program.machine.instructions[*id].address_mode.is_some() => {
+                let message = format!("`{0}` stands only where an instruction takes a `{0}`", record.name());
+                return Err(error(dag.span, message, ""));
+            }
             Entity::Instruction(id) => {
-                let inputs = self.cx.program.machine.instructions[*id].inputs();
-                expect_operands(dag, record.name(), inputs.len())?;
-                let inputs = dag.args.iter().zip(inputs);
-                let inputs =
-                    inputs.map(|(argument, input)| self.built(argument, space, Role::Input(input.kind)));
-                let inputs = inputs.collect::<Result<_>>()?;
+                let inputs = self.built_inputs(*id, dag, space)?;
                 self.instruction(*id, inputs, dag.span)?
             }
             Entity::Keyword(Keyword::Output) => {

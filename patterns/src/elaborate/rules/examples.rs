@@ -18,8 +18,13 @@ pub(super) fn read(cx: &Context, record: &Record, rules: &[Rule]) -> Result<Vec<
     let complain = |message: &str| Err(error(record.span_of("Subject"), message, ""));
     match kind {
         Some(RuleKind::Combine | RuleKind::Widen) => {}
-        Some(RuleKind::Pat | RuleKind::KnownBits | RuleKind::SignBits | RuleKind::DemandedBits)
-            if !has_result => {}
+        Some(
+            RuleKind::AddressPat
+            | RuleKind::Pat
+            | RuleKind::KnownBits
+            | RuleKind::SignBits
+            | RuleKind::DemandedBits,
+        ) if !has_result => {}
         Some(_) if has_result => return complain("`Rewrites` takes a `Combine` or a `Widen` rule"),
         _ => return complain("an example takes a named rule that matches IR, other than a `Lower` rule"),
     }

@@ -319,7 +319,12 @@ impl Draft<'_> {
             NodeKind::Op(node) => program.operation(node.op).expressions().any(meaning_varies),
             NodeKind::Instruction { instruction, .. } => {
                 let instruction = &machine.instructions[*instruction];
-                instruction.semantics.iter().chain(&instruction.traps).any(meaning_varies)
+                instruction
+                    .semantics
+                    .iter()
+                    .chain(&instruction.traps)
+                    .chain(&instruction.faults)
+                    .any(meaning_varies)
                     || instruction.operands.iter().any(operand_varies)
             }
             NodeKind::Relocated { relocation, .. } => {

@@ -24,7 +24,7 @@ impl<'a> Draft<'a> {
             NodeKind::Op(_) | NodeKind::Instruction { .. } => true,
             NodeKind::Value => self.kind == RuleKind::Copy,
             NodeKind::Constant | NodeKind::Literal(_) | NodeKind::Symbol | NodeKind::FrameSlot => {
-                matches!(self.kind, RuleKind::Pat | RuleKind::Lower)
+                self.kind.selects() || self.kind == RuleKind::Lower
             }
             _ => false,
         };
@@ -52,7 +52,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Gives `node` the argument's name. A name that is given twice makes the two one node.
-    fn name_matched(&mut self, node: NodeId, argument: &'a Argument, space: usize) -> Result<NodeId> {
+    pub fn name_matched(&mut self, node: NodeId, argument: &'a Argument, space: usize) -> Result<NodeId> {
         let node = self.resolve(node);
         let Some(name) = argument.name.as_deref() else { return Ok(node) };
         let first = match self.bound(space, name) {
@@ -339,23 +339,21 @@ impl<'a> Draft<'a> {
         };
         let instruction = &self.cx.program.machine.instructions[id];
         let (is_allowed, wanted) = match self.kind {
-            RuleKind::Expand => (instruction.has_post_isel_hook, "an instruction with `hasPostISelHook`"),
+            RuleKind::Expand => (
+                instruction.has_post_isel_hook && instruction.address_mode.is_none(),
+                "an instruction with `hasPostISelHook`",
+            ),
             _ => (instruction.effects.jumps, "a branch"),
         };
         if !is_allowed {
             return Err(self.misplaced(&dag.operator.value, dag.operator.span, wanted));
         }
-        expect_operands(dag, &instruction.name, instruction.inputs().len())?;
-        let mut inputs = Vec::new();
-        for (argument, input) in dag.args.iter().zip(instruction.inputs()) {
-            let node = self.matched_input(argument, input.kind)?;
-            inputs.push(self.name_matched(node, argument, RULE_SPACE)?);
-        }
+        let inputs = self.matched_inputs(id, dag)?;
         self.instruction(id, inputs, dag.span)
     }
 
-    fn matched_input(&mut self, argument: &'a Argument, kind: OperandKind) -> Result<NodeId> {
-        let span = argument.span;
+    /// A leaf for whatever an instruction has as an input of this kind.
+    pub fn any_input(&mut self, kind: OperandKind, span: Span) -> NodeId {
         let leaf = match kind {
             OperandKind::Register(_) | OperandKind::Flags(_) => NodeKind::Value,
             OperandKind::Immediate(_) => NodeKind::Constant,
@@ -364,6 +362,12 @@ impl<'a> Draft<'a> {
         };
         let node = self.add(leaf, span);
         self.give_kind(node, kind);
+        node
+    }
+
+    pub fn matched_input(&mut self, argument: &'a Argument, kind: OperandKind) -> Result<NodeId> {
+        let span = argument.span;
+        let node = self.any_input(kind, span);
         match (kind, argument.value.as_int(), self.cx.entity(&argument.value)) {
             (OperandKind::Immediate(id), Some(number), _) => {
                 self.check_immediate(id, number, span)?;
@@ -373,7 +377,16 @@ impl<'a> Draft<'a> {
             (OperandKind::Immediate(_), _, Some(leaf @ (Entity::ImmLeaf(_) | Entity::Immediate(..)))) => {
                 self.annotate(node, leaf, span);
             }
-            (_, _, Some(Entity::Class(_) | Entity::FlagsClass(_) | Entity::Keyword(_))) => {}
+            (
+                _,
+                _,
+                Some(
+                    Entity::Class(_)
+                    | Entity::RegisterOperand(_)
+                    | Entity::FlagsClass(_)
+                    | Entity::Keyword(_),
+                ),
+            ) => {}
             _ if argument.value.is_unset() => {}
             _ => return Err(self.misplaced(&argument.value, span, "a name for the operand")),
         }

@@ -1,6 +1,7 @@
 //! Records of class `Rule`. Each choice of a rule's forms is read into a [`Draft`], left side then right,
 //! which is then typed and finished.
 
+mod addresses;
 mod dataflow;
 mod draft;
 mod emitted;
@@ -88,6 +89,9 @@ fn inherit_clobbers(program: &mut Program) {
 
 /// A rule for each choice of forms that can apply. It is an error if none can.
 fn forms(cx: &Context, record: &Record) -> Result<Vec<Rule>> {
+    if cx.is_a_in("addressing.pat", record, "AddressPat") {
+        return forms_as(cx, record, RuleKind::AddressPat);
+    }
     let Some(&(_, kind)) = KINDS.iter().find(|(class, _)| record.is_a(class)) else {
         let message = format!("`{}` is a rule of no kind", record.name());
         return Err(

@@ -2,11 +2,11 @@
 
 use patsel_meaning::{Expr, Fact, Input};
 
-use crate::model::{Id, Machine, NodeKind, Operand, OperandKind, Rule, RuleKind, Sharing};
+use crate::model::{Id, Machine, NodeKind, Operand, OperandKind, Rule, Sharing};
 
 /// Adds the guard `is_uniform(x)` for each matched value that a shared register comes to depend on.
 pub(super) fn guard(rule: &mut Rule, machine: &Machine) {
-    if rule.kind != RuleKind::Pat || !machine.has_lanes() {
+    if !rule.kind.selects() || !machine.has_lanes() {
         return;
     }
     let is_shared = |operand: &Operand| matches!(operand.kind, OperandKind::Register(class) if machine.classes[class].sharing == Sharing::Shared);

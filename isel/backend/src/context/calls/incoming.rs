@@ -18,6 +18,8 @@ pub(crate) struct Incoming {
     pub(super) call_layout: Rc<CallLayout>,
     /// Where the result goes, if that is in memory.
     pub(super) result_address: Option<Value>,
+    /// That address or an `sret` argument, and its register, if the convention has it given back.
+    pub(super) returned_address: Option<(Value, PhysReg)>,
     /// The offset from the incoming stack pointer of the first unnamed argument that is there, and where the others are.
     unnamed: Option<(i64, Option<SaveArea>)>,
 }
@@ -60,15 +62,22 @@ pub(crate) fn receive_arguments(e: &mut Editor) -> Result<Incoming> {
     let unnamed = signature.is_variadic.then(|| save_unnamed_registers(e, arguments));
     let hidden = call_layout.results.is_none().then(|| receive(e, arguments, &arguments.parts[0]));
     let result_address = hidden.transpose()?;
+    let register = e.subtarget.convention.returned_address();
+    let mut returned_address = result_address.zip(register);
     for (index, original) in originals.into_iter().enumerate() {
-        if e.ir.use_count(original) != 0 {
+        let is_returned =
+            register.is_some() && signature.result.ty == Type::VOID && signature.parameters[index].abi.sret;
+        if e.ir.use_count(original) != 0 || is_returned {
             let parts = call_layout.parts_of_parameter(index).iter().map(|part| receive(e, arguments, part));
             let parts = parts.collect::<Result<Values>>()?;
             let value = members::join(e, e.ir.ty(original), &parts)?;
             e.ir.replace_uses(original, value);
+            if is_returned {
+                returned_address = Some(value).zip(register);
+            }
         }
     }
-    Ok(Incoming { call_layout, result_address, unnamed })
+    Ok(Incoming { call_layout, result_address, returned_address, unnamed })
 }
 
 /// The address that stack places are relative to, and its alignment.
@@ -180,16 +189,19 @@ fn save_unnamed_registers(e: &mut Editor, arguments: &Assignment) -> (i64, Optio
 }
 
 pub(crate) fn lower_return(e: &mut Editor, ret: Value, entry: &Incoming) -> Result<()> {
-    let Some(&value) = e.ir.operands(ret).first() else { return Ok(()) };
-    let ty = e.ir.ty(value);
-    let (mut operands, mut registers) = (Values::new(), SmallVec::<[PhysReg; 4]>::new());
-    if let Some(results) = &entry.call_layout.results {
+    let value = e.ir.operands(ret).first().copied();
+    if value.is_none() && entry.returned_address.is_none() {
+        return Ok(());
+    }
+    let (mut operands, mut registers): (Values, SmallVec<[PhysReg; 4]>) =
+        entry.returned_address.into_iter().unzip();
+    if let Some((value, results)) = value.zip(entry.call_layout.results.as_ref()) {
         for (value, part) in members::split(e, value)?.into_iter().zip(&results.parts) {
             operands.extend(pieces::take_apart(e, value, results.places(part), part.abi.extension));
         }
         registers.extend(results.assigner.places.iter().filter_map(Place::register));
-    } else if let Some(address) = entry.result_address {
-        e.store(value, address, 0, e.natural(ty));
+    } else if let Some((value, address)) = value.zip(entry.result_address) {
+        e.store(value, address, 0, e.natural(e.ir.ty(value)));
     }
     e.ir.set_operands(ret, &operands);
     e.boundary.set_registers(ret, &registers);

@@ -182,6 +182,11 @@ impl Outgoing<'_> {
                 }
             }
         }
+        if arguments.assigner.is_variadic
+            && let Some((register, count)) = e.subtarget.convention.variadic_count(&arguments.assigner)
+        {
+            self.pieces.push((e.constant(e.pointer, count), Location::Register(register)));
+        }
         Ok(())
     }
 

@@ -22,7 +22,9 @@ pub(crate) fn make_tail_calls(e: &mut Editor, entry: &Incoming) -> Result<()> {
         let call_layout = outgoing::layout_of(e, call)?;
         let is_forced = e.ir.call(call).attributes.contains(Attributes::MUST_TAIL);
         let ours = &*entry.call_layout;
-        if !(fits_within(e, &call_layout, ours) || is_forced && is_alike(&call_layout, ours)) {
+        if !(fits_within(e, &call_layout, ours) || is_forced && is_alike(&call_layout, ours))
+            || !returns_our_address(e, call, entry)
+        {
             continue;
         }
         outgoing::jump(e, call, &call_layout, entry)?;
@@ -56,6 +58,15 @@ fn may_jump(e: &Editor, call: Value) -> bool {
         && (is_wanted || attributes.contains(Attributes::MUST_TAIL))
         && (tuning.weak_tail_calls || !may_be_absent)
         && (promised == Extension::None || promised == result.extension)
+}
+
+/// Whether the callee gives back the address that the caller must, if there is one.
+fn returns_our_address(e: &Editor, call: Value, entry: &Incoming) -> bool {
+    let Some((address, _)) = entry.returned_address.filter(|_| entry.result_address.is_none()) else {
+        return true;
+    };
+    let mut arguments = e.ir.operands(call)[1..].iter().zip(e.ir.argument_abis(call));
+    e.ir.ty(call) == Type::VOID && arguments.any(|(&argument, abi)| abi.sret && argument == address)
 }
 
 /// Whether a callee needs no memory but that of the caller's own stack arguments, and leaves the caller's result.

@@ -94,8 +94,13 @@ fn perform(e: &mut Editor, value: Value, intrinsic: Intrinsic, entry: &Incoming)
     Ok(())
 }
 
-/// The return address arrives in its register as an argument does.
+/// The return address arrives in its register, or on the stack, as an argument does.
 pub(super) fn return_address(e: &mut Editor) -> Result<Value> {
+    if let pushed @ 1.. = e.subtarget.machine.roles.pushed_return_address {
+        let incoming = e.boundary.slot_address(e.ir, e.pointer, patsel_machine::Slot::INCOMING);
+        let address = e.apply(Op::ADD, incoming, -i64::from(pushed));
+        return Ok(e.load(e.pointer, address, 0, e.natural(e.pointer)));
+    }
     let register =
         e.subtarget.machine.roles.return_address.ok_or_else(|| e.unsupported("llvm.returnaddress"))?;
     Ok(crate::context::calls::arrival(e, e.pointer, register))

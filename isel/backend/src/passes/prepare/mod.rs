@@ -32,6 +32,7 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
         return Err(e.unsupported("a naked function or an interrupt handler"));
     }
     e.code.needs.frame_pointer = e.has(Attributes::FRAME_POINTER);
+    e.code.needs.no_red_zone = e.has(Attributes::NO_RED_ZONE);
     e.code.needs.reserves_frame_pointer = e.has(Attributes::RESERVES_FRAME_POINTER);
     flow::fold_branches(e.ir);
     weights::guess(e);
