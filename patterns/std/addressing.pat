@@ -21,4 +21,11 @@ class AddressMode<dag parts, dag defaults, code address, list<string> spellings>
 // puts in the place of that mode. Where none matches, the pointer is the first part.
 class AddressPat<dag from, dag to> : MachineRule<from, to>;
 
+// For an Instruction with an AddressMode: it is `original`, with one register in memory. The allocator then uses it in
+// place of a reload or a spill next to `original`. Operands are matched by name, and the one that this lacks is in
+// the slot: an input, an output, or both if they are tied. It is proved of whole registers.
+class MemoryFormOf<Instruction original> {
+  Instruction Original = original;
+}
+
 #endif

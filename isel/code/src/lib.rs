@@ -9,6 +9,6 @@ pub use fixup::{Fixup, FixupKind, Origin, Referent};
 pub use instruction::{Block, ClassId, Code, Inst, Marks, Opcode, Operand, PhysReg, Reg, Slot, Symbol};
 pub use sink::Sink;
 pub use tables::{
-    Bank, Banks, ClassInfo, CopyRule, ImmFormat, ImmInfo, InstInfo, OperandInfo, Piece, RegisterInfo,
-    Sharing, SlotRule, Spelled, Spelling, Tables, Traits,
+    Bank, Banks, ClassInfo, CopyRule, FoldedOperand, ImmFormat, ImmInfo, InstInfo, MemoryForm, OperandInfo,
+    Piece, RegisterInfo, Sharing, SlotRule, Spelled, Spelling, Tables, Traits,
 };

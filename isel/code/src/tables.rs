@@ -142,6 +142,9 @@ pub struct InstInfo {
     pub address: Option<(u8, u8)>,
     /// The operands that are always the same register, by their places.
     pub fixed: &'static [(u8, PhysReg)],
+    /// The instructions that do the same with one of its registers in a spill slot.
+    #[doc(hidden)]
+    pub memory_forms: &'static [MemoryForm],
     /// The flags that it reads, a bit for each.
     pub flags_read: u32,
     /// The flags that it writes.
@@ -167,6 +170,7 @@ impl InstInfo {
         operands: &[],
         address: None,
         fixed: &[],
+        memory_forms: &[],
         flags_read: 0,
         flags_written: 0,
         implicit_uses: &[],
@@ -187,6 +191,32 @@ impl InstInfo {
     pub const fn is(&self, traits: Traits) -> bool {
         self.traits.0 & traits.0 != 0
     }
+}
+
+/// An instruction that does the work of another, and of the reload or the spill of one of that one's registers.
+#[derive(Debug)]
+pub struct MemoryForm {
+    /// Which it is.
+    pub opcode: Opcode,
+    /// Whether a subtarget has it.
+    pub applies: fn(FeatureSet) -> bool,
+    /// The place of the original's input that is in the slot.
+    pub input: Option<u8>,
+    /// The place of its output that goes there. If there are both, they are tied.
+    pub output: Option<u8>,
+    /// Its operands.
+    pub operands: &'static [FoldedOperand],
+}
+
+/// An operand of a [`MemoryForm`].
+#[derive(Clone, Copy, Debug)]
+pub enum FoldedOperand {
+    /// The original's operand in this place.
+    Same(u8),
+    /// The slot.
+    Slot,
+    /// A part of the address that adds nothing.
+    Default(Operand),
 }
 
 /// A set of facts about an instruction.

@@ -6,8 +6,9 @@ pub use crate::{
     Processor, Selector, Subtarget, TargetInfo, UpperBits,
 };
 pub use patsel_code::{
-    Bank, Banks, Block, ClassId, ClassInfo, Code, CopyRule, ImmFormat, ImmInfo, InstInfo, Opcode, Operand,
-    OperandInfo, PhysReg, Piece, Reg, RegisterInfo, Sharing, Sink, Slot, SlotRule, Spelling, Tables, Traits,
+    Bank, Banks, Block, ClassId, ClassInfo, Code, CopyRule, FoldedOperand, ImmFormat, ImmInfo, InstInfo,
+    MemoryForm, Opcode, Operand, OperandInfo, PhysReg, Piece, Reg, RegisterInfo, Sharing, Sink, Slot,
+    SlotRule, Spelling, Tables, Traits,
 };
 
 /// The low `width` bits of `bits`, read as signed.

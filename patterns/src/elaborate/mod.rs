@@ -5,6 +5,7 @@ mod exchanges;
 mod fields;
 mod instructions;
 mod machine;
+mod memory_forms;
 mod offsets;
 mod operations;
 mod overrides;
@@ -36,7 +37,7 @@ const MEANINGS: &[Declarer] =
 const RULES: &[Declarer] = &[exchanges::find_swaps, claims::declare, rules::declare, overrides::warn];
 
 /// About the meanings as they finally stand.
-const CLAIMS: &[Declarer] = &[exchanges::claim, offsets::claim];
+const CLAIMS: &[Declarer] = &[exchanges::claim, offsets::claim, memory_forms::declare];
 
 /// Gives the records their meaning in patsel.
 pub fn elaborate(

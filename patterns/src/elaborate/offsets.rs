@@ -103,7 +103,7 @@ fn addition(program: &Program, id: InstructionId) -> Option<Rule> {
 }
 
 /// Makes a claim hold wherever the instruction exists. Its types are those of the operands, and then void.
-fn of_instruction(program: &Program, id: InstructionId, claim: Rule) -> Rule {
+pub(super) fn of_instruction(program: &Program, id: InstructionId, claim: Rule) -> Rule {
     let instruction = &program.machine.instructions[id];
     let modes = program
         .subtargets

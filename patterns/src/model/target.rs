@@ -43,6 +43,7 @@ pub struct Machine {
     pub immediates: Table<ImmediateId, Immediate>,
     pub relocations: Table<RelocationId, Relocation>,
     pub instructions: Table<InstructionId, Instruction>,
+    pub memory_forms: Vec<MemoryForm>,
 }
 
 impl Machine {
@@ -307,6 +308,26 @@ pub struct AddressOperand {
     pub first: usize,
     /// Where [`Instruction::asm`] has its longest spelling.
     pub text: Option<Range<usize>>,
+}
+
+/// A record of class `MemoryFormOf`: `instruction` does what `original` does with a register that is in a spill slot.
+#[derive(Debug)]
+pub struct MemoryForm {
+    pub original: InstructionId,
+    pub instruction: InstructionId,
+    /// The operands of `original` that are in the slot. If there are two, they are tied.
+    pub input: Option<usize>,
+    pub output: Option<usize>,
+    /// For each operand of `instruction`.
+    pub sources: Vec<FoldedOperand>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FoldedOperand {
+    /// This operand of the original.
+    Same(usize),
+    Slot,
+    Default(PartDefault),
 }
 
 /// What a record of class `AddressMode` has beyond an instruction. Parts are numbered from 0.

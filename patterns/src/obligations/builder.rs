@@ -219,8 +219,10 @@ impl<'a> Builder<'a> {
 
     /// One lane of an IR value. A scalar stands for each lane.
     pub fn lane(&mut self, node: NodeId, index: u32) -> Built<Lane> {
-        let is_uniform =
-            !matches!(self.kind(node), NodeKind::Value | NodeKind::Op(_) | NodeKind::Sequence(_));
+        let is_uniform = !matches!(
+            self.kind(node),
+            NodeKind::Value | NodeKind::Op(_) | NodeKind::Sequence(_) | NodeKind::Output { .. }
+        );
         let count = if is_uniform { 1 } else { self.ty(node).lanes() };
         let index = if count == 1 { 0 } else { index };
         if let Some(Some(lane)) = self.progress[node].lanes.get(index as usize) {
@@ -229,6 +231,10 @@ impl<'a> Builder<'a> {
         let lane = match self.kind(node) {
             NodeKind::Op(operation) => self.operation_lane(node, operation, index)?,
             NodeKind::Sequence(steps) => self.lane(steps[steps.len() - 1], index)?,
+            NodeKind::Output { .. } => {
+                let (contents, width) = (self.output(node, 0)?, self.ty(node).width());
+                Lane { bits: self.lowering.bits(contents, index * width, width)?, poison: self.never }
+            }
             NodeKind::Value if self.rule.kind <= RuleKind::Pat && self.program.has_poison() => {
                 Lane { bits: self.leaf(node, index), poison: self.unknown(1, Role::Poison, node, index) }
             }

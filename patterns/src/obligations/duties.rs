@@ -78,7 +78,14 @@ impl Builder<'_> {
         self.compare_traps(self.right.has_trapped, "right side");
         self.compare_jumps(rule.kind == RuleKind::Invert);
         match self.kind(rule.root) {
-            NodeKind::Instruction { .. } => self.compare_outputs(result),
+            NodeKind::Instruction { .. } => self.compare_outputs(rule.root, result),
+            // A memory form's claim stores one output of an instruction, and must give the others.
+            NodeKind::Op(store)
+                if let Some(&NodeKind::Output { of, .. }) =
+                    store.operands.first().map(|&stored| self.kind(stored)) =>
+            {
+                self.compare_outputs(of, result)
+            }
             _ if ty == Type::VOID => Ok(()),
             _ if rule.kind.emits_instructions() => {
                 let parts = self.parts(result, ty)?;
@@ -149,8 +156,7 @@ impl Builder<'_> {
     }
 
     /// An expansion must give every known bit of each of the pseudo's outputs.
-    fn compare_outputs(&mut self, result: NodeId) -> Built<()> {
-        let root = self.rule.root;
+    fn compare_outputs(&mut self, root: NodeId, result: NodeId) -> Built<()> {
         let NodeKind::Instruction { instruction, .. } = self.kind(root) else { return Ok(()) };
         let last = self.last_step(result);
         let instruction = &self.program.machine.instructions[*instruction];

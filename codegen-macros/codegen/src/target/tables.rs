@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use patsel_meaning::{I256, Input, Kind, Node};
 use patsel_patterns::model::{
-    self, AddressOperand, AsmPiece, Id, Immediate, Instruction, OperandKind, Part, PartDefault,
-    RegisterClass, RegisterId, RuleKind,
+    self, AddressOperand, AsmPiece, FoldedOperand, Id, Immediate, Instruction, InstructionId, MemoryForm,
+    OperandKind, Part, PartDefault, RegisterClass, RegisterId, RuleKind,
 };
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -25,7 +25,7 @@ pub fn items(generator: &Generator) -> TokenStream {
     let machine = &generator.program.machine;
     let registers = registers(generator);
     let classes = machine.classes.values().iter().map(|record| class(generator, record));
-    let instructions = machine.instructions.values().iter().map(|record| instruction(generator, record));
+    let instructions = machine.instructions.iter().map(|(id, record)| instruction(generator, id, record));
     let immediates = machine.immediates.iter().map(|(id, record)| immediate(generator, id.index(), record));
     let (before, after): (Vec<_>, Vec<_>) =
         machine.relocations.values().iter().map(|record| record.syntax.clone()).unzip();
@@ -182,7 +182,32 @@ fn piece(piece: &AsmPiece, operands: &[model::Operand], place: impl Fn(usize) ->
     }
 }
 
-fn instruction(generator: &Generator, instruction: &Instruction) -> TokenStream {
+fn memory_form(generator: &Generator, form: &MemoryForm) -> TokenStream {
+    let [from, to] = [form.original, form.instruction].map(|id| &generator.program.machine.instructions[id]);
+    let place = |operand| number(machine_place(from, operand));
+    let operands = to
+        .operands
+        .iter()
+        .zip(&form.sources)
+        .filter(|(operand, _)| !matches!(operand.kind, OperandKind::Flags(_)));
+    let operands = operands.map(|(_, source)| match *source {
+        FoldedOperand::Same(operand) => {
+            let place = place(operand);
+            quote!(FoldedOperand::Same(#place))
+        }
+        FoldedOperand::Slot => quote!(FoldedOperand::Slot),
+        FoldedOperand::Default(default) => {
+            let default = part_default(generator, default);
+            quote!(FoldedOperand::Default(#default))
+        }
+    });
+    let (opcode, applies) =
+        (&generator.names.instructions[form.instruction], generator.condition(&to.condition));
+    let [input, output] = [form.input, form.output].map(|operand| optional(operand.map(place)));
+    quote!(MemoryForm { opcode: opcode::#opcode, applies: #applies, input: #input, output: #output, operands: &[#(#operands),*] })
+}
+
+fn instruction(generator: &Generator, id: InstructionId, instruction: &Instruction) -> TokenStream {
     let place = |operand| number(machine_place(instruction, operand));
     let assembly = instruction.asm.iter();
     let assembly =
@@ -206,6 +231,11 @@ fn instruction(generator: &Generator, instruction: &Instruction) -> TokenStream 
     let fixed: Vec<TokenStream> = fixed.collect();
     if !fixed.is_empty() {
         fields.push(quote!(fixed: &[#(#fixed),*]));
+    }
+    let forms = generator.program.machine.memory_forms.iter().filter(|form| form.original == id);
+    let forms: Vec<TokenStream> = forms.map(|form| memory_form(generator, form)).collect();
+    if !forms.is_empty() {
+        fields.push(quote!(memory_forms: &[#(#forms),*]));
     }
     let flags = generator.program.machine.flags.ids().take(32);
     let reads = |flags: &_| instruction.inputs().iter().any(|input| input.kind == OperandKind::Flags(*flags));

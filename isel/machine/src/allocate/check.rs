@@ -17,6 +17,8 @@ pub(super) enum Event {
     Inst(Inst),
     /// A value is what a register already holds: half of a pair.
     Name(PhysReg, Reg),
+    /// A value never was in a register: a memory form did without.
+    Forget(PhysReg, Reg),
     /// A register's contents are put away, and later brought back.
     Borrow(PhysReg),
     GiveBack(PhysReg),
@@ -81,6 +83,7 @@ impl State {
                     self.write(input, to, &values);
                 }
                 Event::Name(register, value) => self.registers.push((register, value)),
+                Event::Forget(register, value) => self.registers.retain(|&held| held != (register, value)),
                 Event::Inst(inst) => self.execute(input, inst, out)?,
                 Event::Borrow(register) => {
                     self.borrowed.push(

@@ -4,6 +4,7 @@ mod assign;
 mod check;
 mod evict;
 mod fast_path;
+mod fold;
 mod lives;
 mod moves;
 mod occupancy;

@@ -3,6 +3,7 @@
 use super::Input;
 use super::assign::Pieces;
 use super::check::{Event, Trace};
+use super::fold::Fold;
 use super::lives::{Lives, moved_into};
 use super::moves::{Move, Mover, Place};
 use super::placement::{Placement, Site};
@@ -302,8 +303,10 @@ impl<'a> Rewriter<'a> {
             return self.flush(point + 2);
         }
         self.assign(inst, point)?;
-        self.flush(point)?;
-        self.place(inst)?;
+        match Fold::find(self.input, self.lives, self.placement, self.ahead, (inst, point)) {
+            Some(fold) => self.place_folded(inst, point, fold)?,
+            None => self.flush(point).and_then(|()| self.place(inst))?,
+        }
         for operand in operands {
             if let Operand::FixedDef(result, fixed) = *operand
                 && result.is_virtual()
@@ -316,6 +319,26 @@ impl<'a> Rewriter<'a> {
             }
         }
         self.flush(point + 2)
+    }
+
+    /// Appends the moves before an instruction, and its memory form. The moves after it are left in the batch.
+    fn place_folded(&mut self, inst: Inst, point: Point, fold: Fold) -> Result<(), Error> {
+        let (register, reads, writes) =
+            (Place::Register(fold.register), fold.form.input.is_some(), fold.form.output.is_some());
+        let (before, after) = (self.take_moves(point), self.take_moves(point + 2));
+        self.batch.extend(before.iter().map(|entry| entry.1));
+        self.batch.retain(|step| !reads || step.to != register);
+        self.emit_between(point - 1, point, &Units::default())?;
+        let operands = fold.operands(self.mover.out.code.operands(inst));
+        self.mover.out.code.push(fold.form.opcode, &operands);
+        self.batch.extend(after.iter().map(|entry| entry.1).filter(|step| !writes || step.to != fold.place));
+        if let Some(steps) = &mut self.mover.steps {
+            steps.extend(reads.then_some(Event::Move(register, fold.place)));
+            steps.push(Event::Inst(inst));
+            steps.extend(writes.then_some(Event::Move(fold.place, register)));
+            steps.push(Event::Forget(fold.register, fold.value));
+        }
+        Ok(())
     }
 
     /// Gives the instruction physical registers, and adds to the batch the moves that fill them.

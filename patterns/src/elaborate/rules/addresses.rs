@@ -53,7 +53,11 @@ impl<'a> Draft<'a> {
                     self.address = Some((name, mode, inputs[first..].to_vec()));
                 }
                 _ => {
-                    return Err(error(argument.span, "an address is matched whole, by a name of its own", ""));
+                    return Err(error(
+                        argument.span,
+                        "an address is matched whole, by a name of its own",
+                        "",
+                    ));
                 }
             }
         }
