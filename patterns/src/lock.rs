@@ -63,12 +63,17 @@ impl Lock {
         Ok(lock)
     }
 
-    /// Puts the digests of a record's forms in place of all that the lock has under its name.
-    pub fn replace(&mut self, name: &str, standing: Standing, digests: impl IntoIterator<Item = Digest>) {
-        let name = on_one_line(name);
-        self.entries.retain(|(.., known)| *known != name);
-        self.outdated.retain(|(known, _)| *known != name);
-        self.entries.extend(digests.into_iter().map(|digest| (digest, standing, name.clone())));
+    /// Admits a record, by the digests of its forms.
+    pub fn add(&mut self, name: &str, standing: Standing, digests: impl IntoIterator<Item = Digest>) {
+        self.entries.extend(digests.into_iter().map(|digest| (digest, standing, on_one_line(name))));
+    }
+
+    /// Puts what `newer` has under each name in place of all that this has under it.
+    pub fn update(&mut self, newer: Lock) {
+        let names: BTreeSet<&String> = newer.entries.iter().map(|(.., name)| name).collect();
+        self.entries.retain(|(.., name)| !names.contains(name));
+        self.outdated.retain(|(name, _)| !names.contains(name));
+        self.entries.extend(newer.entries);
     }
 
     /// `None` if the lock does not admit `rule`, whose digest is given.

@@ -24,6 +24,9 @@ Examples:
   patsel prove src/rules.pat --filter shift --timeout 60
   patsel prove src/rules.pat --lock src/rules.lock";
 
+/// For each query about a mend, where `--fix` has not asked for one.
+const UNASKED_LIMIT: Duration = Duration::from_secs(1);
+
 /// Prove the rules of a .pat file for all inputs, with an SMT solver
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
@@ -106,28 +109,31 @@ impl Prove {
             return Err(Failure::error(format!("no rule's name contains `{}`", self.filter.join("` or `"))));
         }
 
-        let mut suggested =
-            if may_fix || !self.json { suggestions::mends(&loaded, &report, &settings) } else { Vec::new() };
-        if may_fix && !suggested.is_empty() {
-            suggestions::write(&loaded, &suggested)?;
-            for Suggestion { title, subject, .. } in &suggested {
+        let mends = if may_fix { suggestions::mends(&loaded, &report, &settings) } else { Vec::new() };
+        if !mends.is_empty() {
+            suggestions::write(&loaded, &mends)?;
+            for Suggestion { title, subject, .. } in &mends {
                 tell(&format!("{}: fixed: {title}", sources.position(*subject)));
             }
             return self.prove(false);
         }
-        if self.suggest {
-            suggested.extend(suggestions::improvements(&loaded, &report, &settings));
-        }
-        let mut messages = report.messages(self.strict);
-        messages.extend(suggested.iter().map(Suggestion::remark));
+        let messages = report.messages(self.strict);
         if self.json {
             files::print(format!("{:#}\n", report.json(sources)).as_bytes())?;
         } else {
-            let texts: Vec<String> =
-                messages.iter().map(|message| message.render(sources, colour())).collect();
-            if !texts.is_empty() {
-                tell(&texts.join("\n\n"));
+            // The outcomes do not wait for the searches.
+            let show = |message: &Diagnostic| tell(&format!("{}\n", message.render(sources, colour())));
+            messages.iter().for_each(show);
+            let mut suggested = Vec::new();
+            if !self.fix {
+                let brief =
+                    Settings { time_limit: settings.time_limit.min(UNASKED_LIMIT), ..settings.clone() };
+                suggested = suggestions::mends(&loaded, &report, &brief);
             }
+            if self.suggest {
+                suggested.extend(suggestions::improvements(&loaded, &report, &settings));
+            }
+            suggested.iter().for_each(|suggestion| show(&suggestion.remark()));
         }
         if messages.iter().any(Diagnostic::is_error) {
             return Err(Failure::error(report.summary()));

@@ -57,10 +57,10 @@ fn relock(rules: &str, path: &Path, cache: &str) -> Result<bool, Box<dyn Error>>
             .zip(&current)
             .all(|(form, digest)| old.standing(form, *digest) == Some(Standing::Proved))
         {
-            lock.replace(name, Standing::Proved, current);
+            lock.add(name, Standing::Proved, current);
         } else if forms[0].trusted.is_some() {
             // The solver would only run out of time. Every build samples it.
-            lock.replace(name, Standing::Trusted, current);
+            lock.add(name, Standing::Trusted, current);
         } else {
             missing.push(name.as_str());
         }

@@ -282,14 +282,15 @@ impl Report<'_> {
 
     /// Adds each rule that is proved at all of its instances, or is unproved and trusted.
     pub fn add_to(&self, lock: &mut Lock) {
-        let mut digests = Digests::new(self.program);
+        let (mut newer, mut digests) = (Lock::default(), Digests::new(self.program));
         for rule in &self.rules {
             let standing = match rule.outcome {
                 Outcome::Proved => Standing::Proved,
                 Outcome::Unproved { .. } if rule.trusted.is_some() => Standing::Trusted,
                 _ => continue,
             };
-            lock.replace(rule.name, standing, rule.forms.iter().map(|form| digests.of(form)));
+            newer.add(rule.name, standing, rule.forms.iter().map(|form| digests.of(form)));
         }
+        lock.update(newer);
     }
 }

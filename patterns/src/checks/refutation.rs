@@ -8,7 +8,7 @@ use patsel_tablegen::Diagnostic;
 use rustc_hash::FxHashSet;
 
 use super::{Options, constants, cycles};
-use crate::model::{NodeKind, Program, Rule};
+use crate::model::{NodeKind, Program, Rule, RuleKind};
 use crate::obligations::{Lanes, Obligation, Subject};
 use crate::sampling::{Sampler, Witness};
 
@@ -19,6 +19,7 @@ const RULE_EFFORT: usize = 1_000_000;
 const INSTANCE_PATIENCE: usize = 100_000;
 const RULE_PATIENCE: usize = 20_000_000;
 const STACK_BYTES: usize = 16 << 20;
+const MEND: &str = "`patsel prove --fix` looks for a guard or a flag that mends it";
 
 /// One way in which a rule fires.
 pub struct Firing<'a> {
@@ -137,7 +138,12 @@ fn run_with<'a>(
             found = sampler.persist(patience, effort);
         }
         match (found, &job.rule.rust_guard) {
-            (Some(counterexample), None) => return Err(counterexample.explain(subject, &obligation)),
+            (Some(counterexample), None) => {
+                let error = counterexample.explain(subject, &obligation);
+                let may_mend = job.rule.kind == RuleKind::Combine
+                    && subject.program.claims.iter().all(|claim| claim.name != job.rule.name);
+                return Err(if may_mend { error.help(MEND) } else { error });
+            }
             (Some(_), Some(method)) => {
                 let doubt = format!("it is right only if the Rust method `{method}` rules out enough");
                 survival.get_or_insert_default().doubt.get_or_insert(doubt);

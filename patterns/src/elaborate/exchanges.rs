@@ -1,24 +1,13 @@
 //! Matchers and the combiner exchange the operands of some operations. That they may is stated here as rules,
 //! which are checked and proved like any other.
 
-use std::collections::BTreeSet;
-
-use patsel_core::{Flags, Op, Type};
-use patsel_meaning::{Expr, Fact, Input};
-use patsel_tablegen::{Record, Value};
+use patsel_core::Op;
+use patsel_tablegen::Record;
 
 use super::Context;
-use super::fields::Fields;
-use super::typing::{Open, typings};
-use super::vocabulary::Entity;
-use crate::model::{
-    Id, Instance, ModeId, ModeSet, Node, NodeId, NodeKind, OpNode, Program, Rule, RuleKind, Slot, Table,
-    TypeVar,
-};
+use super::restatement::{Change, Typings, keep_what_can_be_stated, operations, restate, used, usual};
+use crate::model::{NodeKind, Rule};
 use crate::obligations::{Lanes, Obligation, Subject};
-
-/// A mode, and the types of an operation's operands and then of its result.
-type Typings = BTreeSet<(ModeId, Vec<Type>)>;
 
 /// No record says that it is a compare. One is taken for it only where both orders come to the very same term.
 pub(super) fn find_swaps(cx: &mut Context) {
@@ -55,7 +44,7 @@ pub(super) fn claim(cx: &mut Context) {
         let mut claims = Vec::new();
         if operation.is_commutable {
             let cond = (!operation.conditions().is_empty()).then_some((NodeKind::AnyCond, None));
-            claims.push(exchange(cx, op, record, "commutes", cond, &types));
+            claims.push(restate(cx, op, record, "commutes", cond, Change::Exchange, &types));
         }
         if operation.swaps_condition {
             claims.extend(swaps(cx, op, record, &types));
@@ -65,107 +54,11 @@ pub(super) fn claim(cx: &mut Context) {
     }
 }
 
-/// A meaning may be too large to work out at a type at which nothing uses it. Where a rule does, that rule says so.
-pub(super) fn keep_what_can_be_stated(claim: &mut Rule, program: &Program) {
-    let instances = std::mem::take(&mut claim.instances).into_iter();
-    let can_be_stated = |instance: &Instance| {
-        Obligation::of(Subject { program, rule: claim, instance }, Lanes::Few, &[]).is_ok()
-    };
-    claim.instances = instances.filter(can_be_stated).collect();
-}
-
-fn operations<'a>(cx: &Context<'a>) -> Vec<(Op, &'a Record)> {
-    let op = |record: &'a Record| match cx.entity(&Value::Record(record.id()))? {
-        // Another record may have taken its place.
-        Entity::Op(op) if cx.program.operation(*op).span == record.span() => Some((*op, record)),
-        _ => None,
-    };
-    cx.records.derived_from("Op").filter_map(op).collect()
-}
-
-/// The types that a rule's open ones range over by default.
-fn usual(program: &Program, op: Op) -> Typings {
-    let in_mode = |mode| {
-        let found = typings(program, op, Open::Listed(&[]), mode, program.operation(op).span);
-        found.unwrap_or_default().into_iter().map(move |types| (mode, types))
-    };
-    let exists = |ty: &Type| program.own_ir.as_ref().is_none_or(|ir| ir.has_type(*ty));
-    program.subtargets.modes.ids().flat_map(in_mode).filter(|(_, types)| types.iter().all(exists)).collect()
-}
-
-/// The types at which rules match or build the operation.
-fn used(program: &Program, op: Op) -> Typings {
-    let mut found = Typings::new();
-    for rule in program.rules.values() {
-        for (id, node) in
-            rule.nodes.iter().filter(|(_, node)| node.kind.as_op().is_some_and(|node| node.op == op))
-        {
-            for instance in &rule.instances {
-                let types =
-                    node.kind.operands().iter().chain([&id]).map(|node| rule.type_of(*node, instance));
-                found.extend(instance.modes.iter().map(|mode| (mode, types.clone().collect())));
-            }
-        }
-    }
-    found
-}
-
 /// A form for each condition.
 fn swaps(cx: &Context, op: Op, record: &Record, types: &Typings) -> Vec<Rule> {
     let forms = (0..).zip(cx.program.operation(op).conditions()).map(|(form, cond)| {
         let cond = (NodeKind::Cond(*cond), Some(NodeKind::Cond(cond.swapped())));
-        Rule { form, ..exchange(cx, op, record, "swaps", Some(cond), types) }
+        Rule { form, ..restate(cx, op, record, "swaps", Some(cond), Change::Exchange, types) }
     });
     forms.collect()
-}
-
-/// The rule that exchanges the first two operands and keeps the flags. `cond` is the condition that it matches, and
-/// the one that it builds if that is another.
-fn exchange(
-    cx: &Context,
-    op: Op,
-    record: &Record,
-    verb: &str,
-    cond: Option<(NodeKind, Option<NodeKind>)>,
-    types: &Typings,
-) -> Rule {
-    let operation = cx.program.operation(op);
-    let (result_type, cond_type) =
-        (operation.result_binding() as usize, operation.condition_binding() as usize);
-    let mut nodes = Table::<NodeId, Node>::default();
-    let mut add = |kind, ty: usize, name: Option<&str>| {
-        nodes.push(Node {
-            kind,
-            ty: TypeVar::new(ty),
-            class: None,
-            name: name.map(str::to_owned),
-            span: operation.span,
-        })
-    };
-    let (matched, built) = cond.unzip();
-    let cond = matched.map(|kind| add(kind, cond_type, Some("condition")));
-    let operands = operation.signature.operands.iter().enumerate().map(|(at, (name, slot))| {
-        add(if *slot == Slot::Block { NodeKind::Block } else { NodeKind::Value }, at, Some(name))
-    });
-    let operands = operands.collect();
-    let mut node = OpNode { op, cond, operands, flags: Flags::NONE, flags_if: Vec::new(), one_use: false };
-    let root = add(NodeKind::Op(node.clone()), result_type, None);
-
-    node.operands.swap(0, 1);
-    node.cond = built.flatten().map(|kind| add(kind, cond_type, None)).or(cond);
-    let has = |flag| Expr::input(Input::Fact(Fact::Has(flag), root.0));
-    node.flags_if = operation.promises.iter().map(|&(flag, _)| (flag, has(flag))).collect();
-    let result = add(NodeKind::Op(node), result_type, None);
-
-    let instances = types.iter().map(|(mode, types)| Instance {
-        modes: ModeSet::single(*mode),
-        types: types.iter().copied().chain([Type::I8]).collect(),
-    });
-    let name = format!("{}.{verb}", record.name());
-    Rule {
-        trusted: record.trusted(),
-        instances: instances.collect(),
-        is_lane_wise: operation.is_lane_wise,
-        ..Rule::claim(name, cx.origin(record), RuleKind::Combine, nodes, root, result)
-    }
 }

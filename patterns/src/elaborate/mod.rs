@@ -10,6 +10,8 @@ mod offsets;
 mod operations;
 mod overrides;
 mod own_ir;
+mod refinement;
+mod restatement;
 mod rules;
 mod scope;
 mod subtargets;
@@ -37,7 +39,7 @@ const MEANINGS: &[Declarer] =
 const RULES: &[Declarer] = &[exchanges::find_swaps, claims::declare, rules::declare, overrides::warn];
 
 /// About the meanings as they finally stand.
-const CLAIMS: &[Declarer] = &[exchanges::claim, offsets::claim, memory_forms::declare];
+const CLAIMS: &[Declarer] = &[exchanges::claim, offsets::claim, memory_forms::declare, refinement::claim];
 
 /// Gives the records their meaning in patsel.
 pub fn elaborate(

@@ -6,7 +6,7 @@ use patsel_core::Type;
 use patsel_meaning::{Binary, Expr, Input};
 
 use super::Context;
-use super::exchanges::keep_what_can_be_stated;
+use super::restatement::keep_what_can_be_stated;
 use crate::model::{
     Id, Instance, InstructionId, ModeSet, Node, NodeId, NodeKind, OperandKind, Program, Rule, RuleKind,
     Table, TypeVar,

@@ -13,10 +13,14 @@ pub(super) fn find(program: &Program) -> impl Iterator<Item = Diagnostic> {
         let (why, help) = why_idle(program, rule)?;
         Some(rule.error(format!("rule `{}` never fires: {why}", rule.name), "").help(help))
     });
+    let widening = own.clone().find(|rule| rule.kind == RuleKind::Widen && why_idle(program, rule).is_none());
     let needy = own.filter(|rule| program.target.is_none() && rule.kind >= RuleKind::Lower);
     errors
         .chain(needy.min_by_key(|rule| (rule.kind == RuleKind::Lower, rule.origin.span)).map(untargeted))
         .chain(spare_jumps(program))
+        .chain(widening.map(|rule| {
+            rule.warning(format!("rule `{}` never fires: only the built-in `Widen` rules run", rule.name), "")
+        }))
 }
 
 /// Lowerings name nothing of a machine, so a file of them may well be checked alone and included by several.

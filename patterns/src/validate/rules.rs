@@ -11,7 +11,29 @@ pub(super) fn check(rule: &Rule, program: &Program) -> Verdict {
     if rule.kind > RuleKind::Pat {
         after_selection(rule, program)?;
     }
-    if rule.kind.emits_instructions() { pairs(rule) } else { Ok(()) }
+    if rule.kind.emits_instructions() { pairs(rule).and_then(|()| outputs(rule, program)) } else { Ok(()) }
+}
+
+/// A write to a hard-wired register is lost.
+fn outputs(rule: &Rule, program: &Program) -> Verdict {
+    let machine = &program.machine;
+    let users = rule
+        .right()
+        .filter(|(_, node)| !matches!(node.kind, NodeKind::Sequence(_) | NodeKind::Output { .. }));
+    let result = Some(rule.result()).filter(|_| rule.type_of(rule.root, &rule.instances[0]) != Type::VOID);
+    for id in users.flat_map(|(_, node)| node.kind.operands().iter().copied()).chain(result) {
+        let node = &rule.nodes[id];
+        if !rule.is_left(id)
+            && matches!(node.kind, NodeKind::Instruction { .. } | NodeKind::Output { .. })
+            && let Some(class) = node.class.map(|class| &machine.classes[class])
+            && !class.members.is_empty()
+            && class.members.iter().all(|&member| machine.registers[member].constant.is_some())
+        {
+            let message = format!("this result is lost: every register of `{}` is hard-wired", class.name);
+            return Err(error(node.span, message, ""));
+        }
+    }
+    Ok(())
 }
 
 fn facts(rule: &Rule) -> Verdict {

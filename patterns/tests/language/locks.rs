@@ -9,7 +9,7 @@ use crate::{MACHINE, messages, program};
 fn locked(text: &str, standing: Standing) -> String {
     let (program, mut lock) = (program(text), Lock::default());
     let own = program.rules_and_claims().filter(|rule| !rule.origin.is_built_in);
-    own.for_each(|rule| lock.replace(&rule.name, standing, [Digests::new(&program).of(rule)]));
+    own.for_each(|rule| lock.add(&rule.name, standing, [Digests::new(&program).of(rule)]));
     lock.to_string()
 }
 
@@ -93,8 +93,9 @@ fn a_lock_of_the_first_release_admits_rules_by_name() {
     assert_eq!(under(lock, &rule("r", "0")), ["error: rule `r` is wrong: it changes the result"]);
     assert_eq!(under(lock, &rule("s", "$x")), ["error: rule `s` is not in the lock file"]);
 
-    let mut upgraded = Lock::parse(lock).unwrap();
-    upgraded.replace("r", Standing::Proved, [Digest::of("")]);
+    let (mut upgraded, mut newer) = (Lock::parse(lock).unwrap(), Lock::default());
+    newer.add("r", Standing::Proved, [Digest::of("")]);
+    upgraded.update(newer);
     assert!(!Lock::parse(&upgraded.to_string()).unwrap().is_outdated());
 }
 

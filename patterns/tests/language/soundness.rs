@@ -64,6 +64,20 @@ fn claims_of_records_are_duties() {
             "`op.commutes` is wrong",
         ),
         (
+            "def op : Op<(i8 i8:$a), [{ a }]> { let propagatesPoison = false; let Poison = [{ «is_poison(a)|!is_poison(a)» }]; }",
+            "`op.refines` is wrong",
+        ),
+        (
+            "def op : Op<(i8 i8:$a), [{ if is_poison(a) { 0 } else { a } }]> { let propagatesPoison = «true|false»; }",
+            "`op.refines` is wrong",
+        ),
+        (
+            "def ZERO : Register<\"zero\"> { let Constant = 0; }
+             def Dead : RegisterClass<[i32], [«R3|ZERO»]>; def I : Unary<[{ a }], Dead>;
+             def : Pat<(freeze i32:$a), (I $a)>;",
+            "hard-wired",
+        ),
+        (
             "def put : Op<(i32 i32:$a, iPTR:$p), [{ store(p, 32, a); a }]> { let Undefined = [{ is_poison(p) }]; }
              def : Lower<(put $a, $p), «(seq (store $a, $p), $a)|(value $a)»>;",
             "leaves out a byte",
