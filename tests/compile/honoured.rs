@@ -244,3 +244,35 @@ fn a_program_goes_on_after_a_breakpoint() {
         gives(text, target, &[instruction, "77"], &[]);
     }
 }
+
+#[test]
+fn a_feature_that_goes_unused_still_implies_others() {
+    for feature in ["+v", "+q", "+rva22u64"] {
+        gives(SUM, &format!("--mtriple riscv64 --mattr {feature}"), &["fadd.d fa0, fa1, fa1"], &[]);
+    }
+}
+
+#[test]
+fn false_is_harmless_only_where_it_is_the_default() {
+    gives(&with(LEAF, "\"no-jump-tables\"=\"false\" \"use-soft-float\"=\"false\""), RV64, &["ret"], &[]);
+    refuses(&with(LEAF, "\"amdgpu-ieee\"=\"false\""), "--mtriple amdgcn", "amdgpu-ieee");
+}
+
+#[test]
+fn a_target_with_one_abi_refuses_a_name_for_another() {
+    for target in [HEXAGON, "--mtriple amdgcn"] {
+        refuses(LEAF, &format!("{target} --target-abi lp64"), "lp64");
+    }
+}
+
+#[test]
+fn a_kernel_has_its_descriptor_without_a_vendor_in_the_triple() {
+    let kernel = "define amdgpu_kernel void @k() {\n  ret void\n}\n";
+    gives(kernel, "--mtriple amdgcn-amdhsa", &[".amdhsa_kernel k"], &[]);
+}
+
+#[test]
+fn a_call_into_the_middle_of_a_function_goes_through_a_register() {
+    let text = CALLER.replace("call void @g()", "call void getelementptr (i8, ptr @g, i64 8)()");
+    gives(&text, RV64, &["jalr"], &["call g"]);
+}

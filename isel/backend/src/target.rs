@@ -156,7 +156,7 @@ pub struct Tuning {
     pub symbol_offset_bits: u32,
     /// Whether static code finds symbols by their distance from itself, and so cannot find an absent weak one.
     pub relative_symbols: bool,
-    /// Whether the assembler takes a name in quotes as the target of a call. If not, the call goes through a register.
+    /// Whether the assembler takes more than a bare name as the target of a call. If not, it goes through a register.
     pub calls_quoted_names: bool,
     /// The register that points to the thread's variables, if there is one.
     pub thread_pointer: Option<PhysReg>,

@@ -11,6 +11,8 @@ pub struct Vocabulary {
     pub aliases: &'static [Alias],
     /// Features that its code is right with and without.
     pub harmless_features: &'static str,
+    /// Lists of harmless features, each with what they imply, as `--mattr` takes it.
+    pub implications: &'static [(&'static str, &'static str)],
     /// Features that its code always needs.
     pub required_features: &'static str,
     /// Features that it cannot honour, but that may be switched off. This list wins over the others.
@@ -35,6 +37,10 @@ pub struct Alias {
 impl Vocabulary {
     pub(crate) fn alias(&self, name: &str) -> Option<&'static Alias> {
         self.aliases.iter().find(|alias| alias.names.split_whitespace().any(|known| known == name))
+    }
+
+    pub(crate) fn implied_by(&self, feature: &str) -> &'static str {
+        self.implications.iter().find(|(list, _)| is_listed(list, feature)).map_or("", |(_, implied)| implied)
     }
 
     /// Whether the code is right with a feature that the rules do not declare, or without it. `None` if it is unknown.

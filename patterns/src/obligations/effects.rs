@@ -315,6 +315,7 @@ impl Builder<'_> {
             self.expect_side_effects("what replaces an instruction with side effects");
         }
         let (left, right) = (self.left.has_jumped, self.right.has_jumped);
+        let never_jumps = self.terms().as_constant(right).is_some_and(|jumps| jumps == 0);
         let disagree = self.terms().xor(left, right);
         let is_wrong = if is_inverted { self.terms().not(disagree) } else { disagree };
         self.fail(is_wrong, |_| {
@@ -322,6 +323,7 @@ impl Builder<'_> {
             Fault::new(if is_inverted { "both branches go the same way" } else { "only one side jumps" })
                 .show(Shown::new("left side", left, words))
                 .show(Shown::new("right side", right, words))
+                .advice(never_jumps.then_some("a branch or a call says where it goes, as in `jump(target)`"))
         });
         if let (Some(wanted), Some(got)) = (self.left.target, self.right.target) {
             let differs = self.terms().ne(wanted, got);

@@ -27,7 +27,8 @@ pub(super) fn find(program: &Program) -> impl Iterator<Item = Diagnostic> {
 fn untargeted(rule: &Rule) -> Diagnostic {
     let message = format!("rule `{}` never fires: `{:?}` rules need a `Target` record", rule.name, rule.kind);
     let report = if rule.kind == RuleKind::Lower { Rule::warning } else { Rule::error };
-    report(rule, message, "").help("declare one, as in `def : Target<\"name\", i32>;`")
+    report(rule, message, "")
+        .help("declare one, as in `def : Target<\"name\", i32>;`, or a `Selector` for an IR of your own")
 }
 
 fn why_idle(program: &Program, rule: &Rule) -> Option<(String, &'static str)> {

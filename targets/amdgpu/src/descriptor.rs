@@ -28,7 +28,7 @@ impl Resources {
     /// `None` unless the function is a kernel for amdhsa.
     pub fn of(configuration: &Configuration, code: &Function) -> Option<Resources> {
         if !configuration.features.contains(feature::IsKernel)
-            || configuration.triple.split('-').nth(2) != Some("amdhsa")
+            || !configuration.triple.split('-').any(|part| part == "amdhsa")
         {
             return None;
         }

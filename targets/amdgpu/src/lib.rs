@@ -58,8 +58,11 @@ impl Target for AmdGpu {
         matches!((name, value), ("amdhsa_code_object_version", "500" | "600")).then(String::new)
     }
 
-    fn convention(&self, _: &Configuration) -> Result<Box<dyn CallingConvention>, String> {
-        Ok(Box::new(Abi::new()))
+    fn convention(&self, configuration: &Configuration) -> Result<Box<dyn CallingConvention>, String> {
+        match &configuration.abi {
+            Some(name) => Err(format!("the ABI `{name}` is not supported here; there is only one")),
+            None => Ok(Box::new(Abi::new())),
+        }
     }
 
     fn frame(&self, configuration: &Configuration) -> Box<dyn FrameRules> {

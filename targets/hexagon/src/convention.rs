@@ -28,6 +28,9 @@ impl Abi {
         if configuration.environment.starts_with("musl") {
             return Err("musl's calling convention for Hexagon is not supported".into());
         }
+        if let Some(name) = &configuration.abi {
+            return Err(format!("the ABI `{name}` is not supported here; there is only one"));
+        }
         let has = |feature| configuration.features.contains(feature);
         let (vector_bytes, _) = (TABLES.class(class::HvxVR).spill_layout)(configuration.features);
         Ok(Abi {

@@ -57,6 +57,12 @@ pub fn all() -> Vocabulary {
         no-trailing-seq-cst-fence optimized-* permissive-zalrsc predictable-select-expensive prefer-* \
         save-restore sifive7 single-element-vec-fp64 unaligned-*-mem use-postra-scheduler ventana-veyron \
         vl-dependent-latency vxrm-pipeline-flush reserve-x2 reserve-x3 reserve-x4";
+    // The default ABI follows from these.
+    all.implications = &[
+        ("rva2* rvb2*", "+m,+a,+d,+c"),
+        ("q v zcd zve64d", "+d"),
+        ("zcf zfa zfbfmin zfh zfhmin zve32f zve64f zvfbf* zvfh*", "+f"),
+    ];
     all.refused_features = "\
         e experimental-zicfi* reserve-x1 reserve-x10 reserve-x11 reserve-x12 reserve-x13 reserve-x14 \
         reserve-x15 reserve-x16 reserve-x17 reserve-x31 tagged-globals";

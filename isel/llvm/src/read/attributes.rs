@@ -68,6 +68,10 @@ const HARMLESS_STRINGS: &str = "alloc-family alloc-variant-zeroed approx-func-fp
     sample-profile-suffix-elision-policy stack-protector-buffer-size tune-cpu uniform-work-group-size unsafe-fp-math \
     use-sample-profile warn-stack-size";
 
+/// Those that ask for nothing while they are "false".
+const OFF_BY_DEFAULT: &str = "branch-protection-pauth-lr branch-target-enforcement disable-tail-calls \
+    guarded-control-stack no-frame-pointer-elim no-jump-tables use-soft-float";
+
 /// Function attributes that ask for something, and may stand outside a group.
 const OTHER_WORDS: &str = "alignstack coro_elide_safe coro_only_destroy_when_complete fn_ret_thunk_extern \
     hybrid_patchable presplitcoroutine safestack sanitize_memtag shadowcallstack speculative_load_hardening";
@@ -104,8 +108,8 @@ fn heeded_string(key: &[u8], value: &[u8]) -> Option<Attributes> {
         (b"no-jump-tables", b"true") => Attributes::NO_JUMP_TABLES,
         (b"interrupt", _) => Attributes::SPECIAL_FRAME,
         // These are what the absence of the attribute means.
-        (_, b"false")
-        | (b"frame-pointer" | b"sign-return-address", b"none")
+        (_, b"false") if listed(OFF_BY_DEFAULT, key).is_some() => Attributes::empty(),
+        (b"frame-pointer" | b"sign-return-address", b"none")
         | (b"patchable-function-entry" | b"patchable-function-prefix", b"0")
         | (b"zero-call-used-regs", b"skip") => Attributes::empty(),
         _ => return None,

@@ -109,11 +109,14 @@ impl Platform<'_> {
         self.apply(processor.features, more)
     }
 
-    /// `None` if the rules do not declare the feature.
+    /// `None` if the rules declare neither the feature nor what it implies.
     fn switch(&self, features: FeatureSet, name: &str, is_on: bool) -> Option<FeatureSet> {
         let description = self.target.description();
         if is_on {
-            description.with_feature(features, name)
+            description.with_feature(features, name).or_else(|| {
+                let implied = self.target.vocabulary()?.implied_by(name);
+                self.apply(features, implied).ok().filter(|_| !implied.is_empty())
+            })
         } else {
             description.without_feature(features, name)
         }

@@ -22,8 +22,10 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
         let is_foreign = global.is_some_and(|global| {
             is_pic && !global.dso_local || is_relative && global.linkage == Linkage::ExternWeak
         });
-        let is_callable = e.subtarget.tuning.calls_quoted_names
-            || global.is_none_or(|global| global.linkage == Linkage::Private || is_bare(&global.name));
+        let is_quoted =
+            global.is_some_and(|global| global.linkage != Linkage::Private && !is_bare(&global.name));
+        let is_called_within = || address.offset != 0 && e.ir.uses(value).any(|used| is_callee(&e.ir, used));
+        let is_callable = e.subtarget.tuning.calls_quoted_names || !is_quoted && !is_called_within();
         if model.is_none() && !is_foreign && is_callable && address.offset.unsigned_abs() < far {
             continue;
         }
@@ -31,9 +33,8 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
         let symbol = e.ir.intern_symbol(ty, Address::from(address.base));
         // The linker gives a direct call a way to any function.
         let is_data = |ir: &Function, used: Use| {
-            let is_callee = used.index == 0 && matches!(ir.op(used.user), Op::CALL | Op::TAIL_CALL);
             used.user.index() < first_new
-                && !(is_callee && is_callable && address.offset == 0 && model.is_none())
+                && !(is_callee(ir, used) && is_callable && address.offset == 0 && model.is_none())
         };
         e.replace_at_each_use(value, is_data, |e| {
             let base = match model {
@@ -46,6 +47,10 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
         })?;
     }
     Ok(())
+}
+
+fn is_callee(ir: &Function, used: Use) -> bool {
+    used.index == 0 && matches!(ir.op(used.user), Op::CALL | Op::TAIL_CALL)
 }
 
 /// The fastest way that is sure to find a thread's copy of `global`.
