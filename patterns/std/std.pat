@@ -243,7 +243,7 @@ def bitcast : Op<(OtherType AnyType:$a), [{ a }]> {
   let isLaneWise = false;
 }
 
-// Floats are their bit patterns. Arithmetic rounds to nearest, and any NaN stands for every NaN.
+// Floats are their bit patterns. Arithmetic rounds to nearest, and a NaN that it makes has either sign.
 class FloatUnaryOp<code semantics> : Op<(AnyFloat AnyFloat:$a), semantics>;
 class FloatBinaryOp<code semantics> : Op<(AnyFloat AnyFloat:$a, AnyFloat:$b), semantics>;
 def fadd : FloatBinaryOp<[{ float_add(a, b) }]>;

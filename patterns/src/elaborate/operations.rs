@@ -13,6 +13,9 @@ use crate::model::{Construct, Libcall, Operation, Relation, Signature, Slot, Typ
 /// How many operations a file may add to the built-in ones.
 const MAX_DECLARED: u16 = 10_000;
 
+/// The checks follow lanes through these without reading their meanings, so no other record may pass for one.
+const LANE_MOVERS: [Op; 4] = [Op::PAIR, Op::LOW_HALF, Op::HIGH_HALF, Op::SELECT_WHOLE];
+
 pub(super) fn declare(cx: &mut Context) {
     let mut declared = 0;
     cx.declare_each("Op", |cx, record| {
@@ -21,7 +24,8 @@ pub(super) fn declare(cx: &mut Context) {
             return super::own_ir::redefine(cx, record, own).map(Entity::Op);
         }
         let op = match Op::named(record.name()) {
-            Some(op) if cx.sources.is_built_in(record.span()) || !record.is_a("Libcall") => op,
+            Some(op) if cx.sources.is_built_in(record.span()) => op,
+            Some(op) if !record.is_a("Libcall") && !LANE_MOVERS.contains(&op) => op,
             _ if declared == MAX_DECLARED => {
                 return Err(error(
                     record.span(),

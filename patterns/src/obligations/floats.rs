@@ -134,7 +134,7 @@ impl Builder<'_> {
     }
 }
 
-/// That no arithmetic in `results` rounds: all of its floats are near one and have few digits.
+/// That no arithmetic in `results` rounds: each of its floats is zero, or is near one and has few digits.
 fn is_exact(terms: &mut Terms, results: [Term; 2]) -> Term {
     let mut is_exact = terms.bool(true);
     for term in terms.cone(&results) {
@@ -161,5 +161,8 @@ fn is_short(terms: &mut Terms, float: Term) -> Term {
         (terms.extract(float, fraction, exponent), terms.constant(exponent, mask(exponent - 1) - reach));
     let (offset, span) = (terms.sub(power, least), terms.constant(exponent, 2 * reach));
     let (is_cut, is_near) = (terms.eq(tail, zero), terms.ule(offset, span));
-    terms.and(is_cut, is_near)
+    let (magnitude, nothing) =
+        (terms.extract(float, 0, exponent + fraction), terms.zero(exponent + fraction));
+    let (is_short, is_zero) = (terms.and(is_cut, is_near), terms.eq(magnitude, nothing));
+    terms.or(is_short, is_zero)
 }

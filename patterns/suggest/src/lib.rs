@@ -108,6 +108,10 @@ impl<'a> Adviser<'a> {
 
     fn with_guard(&self, subject: Span) -> Option<Suggestion> {
         let (definition, rules) = self.definition(subject)?;
+        // The mistake is then the constant, which a guard would only hide.
+        if rules.iter().any(|rule| rule.integers_for_floats().next().is_some()) {
+            return None;
+        }
         let when = self.when(rules[0]);
         guard::search(self.program, self.records(), &rules, |guard| {
             let (title, edit) = definition.with_guard(when, &guard.text, guard.implies_old)?;

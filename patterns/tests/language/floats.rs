@@ -65,6 +65,7 @@ fn wrong_rules_get_counterexamples() {
         "(f16 (fptrunc f64:$x)), (fptrunc (f32 (fptrunc $x)))",
         // Wrong over the reals too.
         "(reassoc (fsub (fsub $x, $y), $z)), (fsub $x, (fsub $y, $z))",
+        "(reassoc (fmul $x, [{ 0.0 }])), (value $x)",
     ] {
         assert_says(&format!("def r : Combine<{sides}>;"), &["counterexample"]);
     }

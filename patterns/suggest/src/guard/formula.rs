@@ -129,7 +129,10 @@ impl<'a> Table<'a> {
                     add(relation, left, right);
                     add(relation, right, left);
                 }
-                add(Relation::Unequal, left, right);
+                // An analysis may know less at any time, so that it differs from something is a coincidence.
+                if !is_analysed[left] && !is_analysed[right] {
+                    add(Relation::Unequal, left, right);
+                }
             }
         }
         Table {

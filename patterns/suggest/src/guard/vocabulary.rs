@@ -95,7 +95,11 @@ impl<'a> Vocabulary<'a> {
         let mut add =
             |used_as: Use, texts: &[String]| stock.extend(texts.iter().map(|text| (used_as, text.clone())));
         let constants: Vec<&str> = self.named(Sort::Constant).take(MAX_CONSTANTS).collect();
-        let values: Vec<&str> = self.named(Sort::Value).take(MAX_VALUES).collect();
+        // No analysis knows the bits of a float.
+        let is_int = |name: &&str| {
+            node_named(rule, name).is_some_and(|node| rule.type_of(node, &rule.instances[0]).is_int())
+        };
+        let values: Vec<&str> = self.named(Sort::Value).filter(is_int).take(MAX_VALUES).collect();
         let sized = self.one_of_each_type(rule);
         let known_max = |x: &str| match self.records.get("known_max") {
             Some(_) => format!("known_max({x})"),
