@@ -12,7 +12,8 @@ pub(super) fn claim(cx: &mut Context) {
     for (op, record) in operations(cx) {
         let operation = cx.program.operation(op);
         let asked = asked_operands(operation);
-        if asked.is_empty() || cx.sources.is_built_in(record.span()) {
+        // A call to the library has the meaning of another operation.
+        if asked.is_empty() || operation.libcall.is_some() || cx.sources.is_built_in(record.span()) {
             continue;
         }
         let mut types = usual(&cx.program, op);
