@@ -1,10 +1,12 @@
 //! Machine instructions, and the tables that describe a target's: what selection makes and later passes read.
 
+mod encoding;
 mod fixup;
 mod instruction;
 mod sink;
 mod tables;
 
+pub use encoding::{Decoded, EncodeError, Encoder, forms};
 pub use fixup::{Fixup, FixupKind, Origin, Referent};
 pub use instruction::{Block, ClassId, Code, Inst, Marks, Opcode, Operand, PhysReg, Reg, Slot, Symbol};
 pub use sink::Sink;

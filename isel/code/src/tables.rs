@@ -1,5 +1,6 @@
 //! A target's registers and instructions, as the macro writes them down from `.pat`.
 
+use crate::forms::Encodings;
 use crate::{ClassId, Code, Opcode, Operand, PhysReg, Reg};
 use patsel_core::FeatureSet;
 use std::io::Write;
@@ -36,6 +37,9 @@ pub struct Tables {
     /// `None` unless threads run as the lanes of a wave.
     #[doc(hidden)]
     pub banks: Option<Banks>,
+    /// `None` if its instructions have only text.
+    #[doc(hidden)]
+    pub encodings: Option<&'static Encodings>,
 }
 
 /// How the lanes of a wave get at registers and constants.
