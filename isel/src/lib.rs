@@ -142,6 +142,26 @@ pub mod select {
     pub use patsel_select::{Feature, Parts, Processor, Subtarget, TargetInfo};
 }
 
+/// Instructions to bytes and back, for a target whose records have encodings. See `docs/encodings.md`.
+///
+/// It needs neither the back end nor selection: the instructions may come from an IR and an allocator of your own.
+///
+/// ```
+/// use patsel::encoding::{EncodeError, Encoder};
+/// use patsel::select::{Opcode, Operand};
+///
+/// // Make the encoder with `Encoder::new(&TABLES, features)`.
+/// fn round_trip(encoder: Encoder, opcode: Opcode, operands: &[Operand]) -> Result<Opcode, EncodeError> {
+///     let (mut bytes, mut fixups) = (Vec::new(), Vec::new());
+///     encoder.encode(opcode, operands, &mut bytes, &mut fixups)?;
+///     Ok(encoder.decode(&bytes).map_or(opcode, |decoded| decoded.opcode))
+/// }
+/// ```
+#[cfg(feature = "select")]
+pub mod encoding {
+    pub use patsel_code::{Decoded, EncodeError, Encoder, Fixup, FixupKind, Origin, Referent};
+}
+
 /// The back end, and what a target gives it.
 ///
 /// A [`Target`](backend::Target) is the [`Description`](backend::Description) that [`rules!`] makes, a

@@ -5,6 +5,7 @@ pub use crate::{
     Access, Base, Buffer, Constraint, DeclaredOp, Emitter, Feature, Home, Host, Instruction, Mode, Patterns,
     Processor, Selector, Subtarget, TargetInfo, UpperBits,
 };
+pub use patsel_code::{FixupKind, Origin, Referent, forms};
 pub use patsel_code::{
     Bank, Banks, Block, ClassId, ClassInfo, Code, CopyRule, FoldedOperand, ImmFormat, ImmInfo, InstInfo,
     MemoryForm, Opcode, Operand, OperandInfo, PhysReg, Piece, Reg, RegisterInfo, Sharing, Sink, Slot,

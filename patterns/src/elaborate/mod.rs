@@ -1,6 +1,7 @@
 //! Records to a [`Program`]: names resolved, expressions checked, fragments expanded, types inferred.
 
 mod claims;
+mod encodings;
 mod exchanges;
 mod fields;
 mod instructions;
@@ -34,7 +35,7 @@ type Declarer = fn(&mut Context);
 
 /// All that rules are written in terms of.
 const MEANINGS: &[Declarer] =
-    &[subtargets::declare, vocabulary::declare, operations::declare, machine::declare, instructions::declare];
+    &[subtargets::declare, vocabulary::declare, operations::declare, machine::declare, instructions::declare, encodings::declare];
 
 const RULES: &[Declarer] = &[exchanges::find_swaps, claims::declare, rules::declare, overrides::warn];
 

@@ -43,6 +43,7 @@ ids! {
     FlagsId,
     ImmediateId,
     RelocationId,
+    FixupId,
     InstructionId,
     /// A value or a condition that a matcher reaches from its root.
     BindingId,

@@ -3,6 +3,7 @@
 mod addresses;
 mod dataflow;
 mod effects;
+pub mod encoding;
 mod floats;
 mod homes;
 mod ids;
@@ -36,6 +37,7 @@ pub struct Program {
     /// Empty where the file describes no machine.
     pub machine: Machine,
     pub target: Option<Target>,
+    pub encodings: Option<encoding::Encodings>,
     /// Without one, the rules are over LLVM's meanings.
     pub own_ir: Option<OwnIr>,
     /// What is suspect in the records. The checks and the prover pass these on.

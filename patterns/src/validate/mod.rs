@@ -1,6 +1,7 @@
 //! Refuses what is well typed but cannot run as it was written, so that no later phase has to.
 
 mod allocated;
+mod encodings;
 mod flags;
 mod floats;
 mod idle;
@@ -35,6 +36,7 @@ pub fn run(program: &Program) -> Diagnostics {
         errors.extend(verdict.err().map(chain));
     }
     errors.extend(allocated::check_jump(program).err());
+    errors.extend(encodings::check(program));
     errors.extend(idle::find(program));
     errors.extend(floats::find(program));
     errors

@@ -1,38 +1,38 @@
 // The base integer instructions.
 
-def ADD : RegReg<"add", [{ rs1 + rs2 }]>;
-def SUB : RegReg<"sub", [{ rs1 - rs2 }]>;
-def AND : RegReg<"and", [{ rs1 & rs2 }]>;
-def OR : RegReg<"or", [{ rs1 | rs2 }]>;
-def XOR : RegReg<"xor", [{ rs1 ^ rs2 }]>;
-def SLL : RegReg<"sll", [{ rs1 << rs2 % XLEN }]>;
-def SRL : RegReg<"srl", [{ rs1 >> rs2 % XLEN }]>;
-def SRA : RegReg<"sra", [{ signed(rs1) >> rs2 % XLEN }]>;
-def SLT : RegReg<"slt", [{ int(signed(rs1) < signed(rs2)) }]>;
-def SLTU : RegReg<"sltu", [{ int(rs1 < rs2) }]>;
+def ADD : RegReg<"add", 0b0000000, 0b000, [{ rs1 + rs2 }]>;
+def SUB : RegReg<"sub", 0b0100000, 0b000, [{ rs1 - rs2 }]>;
+def AND : RegReg<"and", 0b0000000, 0b111, [{ rs1 & rs2 }]>;
+def OR : RegReg<"or", 0b0000000, 0b110, [{ rs1 | rs2 }]>;
+def XOR : RegReg<"xor", 0b0000000, 0b100, [{ rs1 ^ rs2 }]>;
+def SLL : RegReg<"sll", 0b0000000, 0b001, [{ rs1 << rs2 % XLEN }]>;
+def SRL : RegReg<"srl", 0b0000000, 0b101, [{ rs1 >> rs2 % XLEN }]>;
+def SRA : RegReg<"sra", 0b0100000, 0b101, [{ signed(rs1) >> rs2 % XLEN }]>;
+def SLT : RegReg<"slt", 0b0000000, 0b010, [{ int(signed(rs1) < signed(rs2)) }]>;
+def SLTU : RegReg<"sltu", 0b0000000, 0b011, [{ int(rs1 < rs2) }]>;
 
 let BaseOffset = (ops $rs1, $imm) in
-def ADDI : RegImm<"addi", simm12, [{ rs1 + signed(imm) }]>;
-def ANDI : RegImm<"andi", simm12, [{ rs1 & signed(imm) }]>;
-def ORI : RegImm<"ori", simm12, [{ rs1 | signed(imm) }]>;
-def XORI : RegImm<"xori", simm12, [{ rs1 ^ signed(imm) }]>;
-def SLLI : RegImm<"slli", shamt, [{ rs1 << imm }]>;
-def SRLI : RegImm<"srli", shamt, [{ rs1 >> imm }]>;
-def SRAI : RegImm<"srai", shamt, [{ signed(rs1) >> imm }]>;
-def SLTI : RegImm<"slti", simm12, [{ int(signed(rs1) < signed(imm)) }]>;
-def SLTIU : RegImm<"sltiu", simm12, [{ int(rs1 < wrap(signed(imm), XLEN)) }]>;
-def MV : OneReg<"mv", [{ rs1 }]>;
+def ADDI : RegImm<"addi", 0b000, [{ rs1 + signed(imm) }]>;
+def ANDI : RegImm<"andi", 0b111, [{ rs1 & signed(imm) }]>;
+def ORI : RegImm<"ori", 0b110, [{ rs1 | signed(imm) }]>;
+def XORI : RegImm<"xori", 0b100, [{ rs1 ^ signed(imm) }]>;
+def SLLI : RegShift<"slli", 0b0000000, 0b001, [{ rs1 << imm }]>;
+def SRLI : RegShift<"srli", 0b0000000, 0b101, [{ rs1 >> imm }]>;
+def SRAI : RegShift<"srai", 0b0100000, 0b101, [{ signed(rs1) >> imm }]>;
+def SLTI : RegImm<"slti", 0b010, [{ int(signed(rs1) < signed(imm)) }]>;
+def SLTIU : RegImm<"sltiu", 0b011, [{ int(rs1 < wrap(signed(imm), XLEN)) }]>;
+let isAlias = true in def MV : OneReg<"mv", "0x000", 0b000, [{ rs1 }]>;
 
 let Predicates = [RV64] in {
-  def ADDW : RegReg<"addw", [{ word(rs1 + rs2) }]>;
-  def SUBW : RegReg<"subw", [{ word(rs1 - rs2) }]>;
-  def SLLW : RegReg<"sllw", [{ word(rs1 << rs2 % 32) }]>;
-  def SRLW : RegReg<"srlw", [{ word(wrap(rs1, 32) >> rs2 % 32) }]>;
-  def SRAW : RegReg<"sraw", [{ word(rs1) >> rs2 % 32 }]>;
-  def ADDIW : RegImm<"addiw", simm12, [{ word(rs1 + signed(imm)) }]>;
-  def SLLIW : RegImm<"slliw", uimm5, [{ word(rs1 << imm) }]>;
-  def SRLIW : RegImm<"srliw", uimm5, [{ word(wrap(rs1, 32) >> imm) }]>;
-  def SRAIW : RegImm<"sraiw", uimm5, [{ word(rs1) >> imm }]>;
+  def ADDW : RegReg<"addw", 0b0000000, 0b000, [{ word(rs1 + rs2) }], OP_32>;
+  def SUBW : RegReg<"subw", 0b0100000, 0b000, [{ word(rs1 - rs2) }], OP_32>;
+  def SLLW : RegReg<"sllw", 0b0000000, 0b001, [{ word(rs1 << rs2 % 32) }], OP_32>;
+  def SRLW : RegReg<"srlw", 0b0000000, 0b101, [{ word(wrap(rs1, 32) >> rs2 % 32) }], OP_32>;
+  def SRAW : RegReg<"sraw", 0b0100000, 0b101, [{ word(rs1) >> rs2 % 32 }], OP_32>;
+  def ADDIW : RegImm<"addiw", 0b000, [{ word(rs1 + signed(imm)) }], OP_IMM_32>;
+  def SLLIW : RegShift<"slliw", 0b0000000, 0b001, [{ word(rs1 << imm) }], OP_IMM_32, uimm5>;
+  def SRLIW : RegShift<"srliw", 0b0000000, 0b101, [{ word(wrap(rs1, 32) >> imm) }], OP_IMM_32, uimm5>;
+  def SRAIW : RegShift<"sraiw", 0b0100000, 0b101, [{ word(rs1) >> imm }], OP_IMM_32, uimm5>;
 }
 
 def : Copy<GPR, GPR, (MV $source)>;

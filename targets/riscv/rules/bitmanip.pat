@@ -2,15 +2,15 @@
 // Zba: address arithmetic
 //===----------------------------------------------------------------------===//
 
-class ShiftAdd<int n> : RegReg<"sh" # n # "add", [{ (rs1 << n) + rs2 }]>;
-class ShiftAddWord<int n> : RegReg<"sh" # n # "add.uw", [{ (wrap(rs1, 32) << n) + rs2 }]>;
+class ShiftAdd<int n> : RegReg<"sh" # n # "add", 0b0010000, !shl(n, 1), [{ (rs1 << n) + rs2 }]>;
+class ShiftAddWord<int n> : RegReg<"sh" # n # "add.uw", 0b0010000, !shl(n, 1), [{ (wrap(rs1, 32) << n) + rs2 }], OP_32>;
 
 let Predicates = [HasZba] in
 foreach n = 1...3 in def SH#n#ADD : ShiftAdd<n>;
 
 let Predicates = [HasZba, RV64] in {
-  def ADD_UW : RegReg<"add.uw", [{ wrap(rs1, 32) + rs2 }]>;
-  def SLLI_UW : RegImm<"slli.uw", shamt, [{ wrap(rs1, 32) << imm }]>;
+  def ADD_UW : RegReg<"add.uw", 0b0000100, 0b000, [{ wrap(rs1, 32) + rs2 }], OP_32>;
+  def SLLI_UW : RegShift<"slli.uw", 0b0000100, 0b001, [{ wrap(rs1, 32) << imm }], OP_IMM_32>;
   foreach n = 1...3 in def SH#n#ADD_UW : ShiftAddWord<n>;
 }
 
@@ -42,31 +42,33 @@ def rotate_right : Fn<(ops $x, $n), [{ x >> n % width(x) | x << 1 << width(x) - 
 def rotate_left : Fn<(ops $x, $n), [{ x << n % width(x) | x >> 1 >> width(x) - 1 - n % width(x) }]>;
 
 let Predicates = [HasZbb] in {
-  def ANDN : RegReg<"andn", [{ rs1 & !rs2 }]>;
-  def ORN : RegReg<"orn", [{ rs1 | !rs2 }]>;
-  def XNOR : RegReg<"xnor", [{ !(rs1 ^ rs2) }]>;
-  def MIN : RegReg<"min", [{ min(signed(rs1), signed(rs2)) }]>;
-  def MAX : RegReg<"max", [{ max(signed(rs1), signed(rs2)) }]>;
-  def MINU : RegReg<"minu", [{ min(rs1, rs2) }]>;
-  def MAXU : RegReg<"maxu", [{ max(rs1, rs2) }]>;
-  def ROL : RegReg<"rol", [{ rotate_left(rs1, rs2) }]>;
-  def ROR : RegReg<"ror", [{ rotate_right(rs1, rs2) }]>;
-  def RORI : RegImm<"rori", shamt, [{ rotate_right(rs1, imm) }]>;
-  def CLZ : OneReg<"clz", [{ leading_zeros(rs1) }]>;
-  def CTZ : OneReg<"ctz", [{ trailing_zeros(rs1) }]>;
-  def CPOP : OneReg<"cpop", [{ popcount(rs1) }]>;
-  def REV8 : OneReg<"rev8", [{ swap_bytes(rs1) }]>;
-  def SEXT_B : OneReg<"sext.b", [{ signed(rs1, 8) }]>;
-  def SEXT_H : OneReg<"sext.h", [{ signed(rs1, 16) }]>;
-  def ZEXT_H : OneReg<"zext.h", [{ wrap(rs1, 16) }]>;
+  def ANDN : RegReg<"andn", 0b0100000, 0b111, [{ rs1 & !rs2 }]>;
+  def ORN : RegReg<"orn", 0b0100000, 0b110, [{ rs1 | !rs2 }]>;
+  def XNOR : RegReg<"xnor", 0b0100000, 0b100, [{ !(rs1 ^ rs2) }]>;
+  def MIN : RegReg<"min", 0b0000101, 0b100, [{ min(signed(rs1), signed(rs2)) }]>;
+  def MAX : RegReg<"max", 0b0000101, 0b110, [{ max(signed(rs1), signed(rs2)) }]>;
+  def MINU : RegReg<"minu", 0b0000101, 0b101, [{ min(rs1, rs2) }]>;
+  def MAXU : RegReg<"maxu", 0b0000101, 0b111, [{ max(rs1, rs2) }]>;
+  def ROL : RegReg<"rol", 0b0110000, 0b001, [{ rotate_left(rs1, rs2) }]>;
+  def ROR : RegReg<"ror", 0b0110000, 0b101, [{ rotate_right(rs1, rs2) }]>;
+  def RORI : RegShift<"rori", 0b0110000, 0b101, [{ rotate_right(rs1, imm) }]>;
+  def CLZ : OneReg<"clz", "0x600", 0b001, [{ leading_zeros(rs1) }]>;
+  def CTZ : OneReg<"ctz", "0x601", 0b001, [{ trailing_zeros(rs1) }]>;
+  def CPOP : OneReg<"cpop", "0x602", 0b001, [{ popcount(rs1) }]>;
+  def REV8 : OneReg<"rev8", "011010 {XLEN - 8}[5:0]", 0b101, [{ swap_bytes(rs1) }]>;
+  def SEXT_B : OneReg<"sext.b", "0x604", 0b001, [{ signed(rs1, 8) }]>;
+  def SEXT_H : OneReg<"sext.h", "0x605", 0b001, [{ signed(rs1, 16) }]>;
+  def ZEXT_H : OneReg<"zext.h", "0x080", 0b100, [{ wrap(rs1, 16) }]> {
+    let Encoding = [{ 0x080 rs1 100 rd OP where RV32; 0x080 rs1 100 rd OP_32 where RV64 }];
+  }
 }
 let Predicates = [HasZbb, RV64] in {
-  def ROLW : RegReg<"rolw", [{ word(rotate_left(wrap(rs1, 32), rs2)) }]>;
-  def RORW : RegReg<"rorw", [{ word(rotate_right(wrap(rs1, 32), rs2)) }]>;
-  def RORIW : RegImm<"roriw", uimm5, [{ word(rotate_right(wrap(rs1, 32), imm)) }]>;
-  def CLZW : OneReg<"clzw", [{ leading_zeros(rs1, 32) }]>;
-  def CTZW : OneReg<"ctzw", [{ trailing_zeros(rs1, 32) }]>;
-  def CPOPW : OneReg<"cpopw", [{ popcount(wrap(rs1, 32)) }]>;
+  def ROLW : RegReg<"rolw", 0b0110000, 0b001, [{ word(rotate_left(wrap(rs1, 32), rs2)) }], OP_32>;
+  def RORW : RegReg<"rorw", 0b0110000, 0b101, [{ word(rotate_right(wrap(rs1, 32), rs2)) }], OP_32>;
+  def RORIW : RegShift<"roriw", 0b0110000, 0b101, [{ word(rotate_right(wrap(rs1, 32), imm)) }], OP_IMM_32, uimm5>;
+  def CLZW : OneReg<"clzw", "0x600", 0b001, [{ leading_zeros(rs1, 32) }], OP_IMM_32>;
+  def CTZW : OneReg<"ctzw", "0x601", 0b001, [{ trailing_zeros(rs1, 32) }], OP_IMM_32>;
+  def CPOPW : OneReg<"cpopw", "0x602", 0b001, [{ popcount(wrap(rs1, 32)) }], OP_IMM_32>;
 }
 
 let Types = [XLenVT, i8, i16, i32] in {
@@ -113,16 +115,16 @@ def : Pat<(zext i16:$a), (ZEXT_H $a)>;
 //===----------------------------------------------------------------------===//
 
 // `semantics` finds the bit's number in `n`.
-multiclass SingleBit<string mnemonic, code semantics> {
+multiclass SingleBit<string mnemonic, bits<7> funct7, bits<3> funct3, code semantics> {
   let Predicates = [HasZbs] in {
-    def "" : RegReg<mnemonic, semantics> { code n = [{ rs2 % XLEN }]; }
-    def I : RegImm<mnemonic # "i", shamt, semantics> { code n = [{ imm }]; }
+    def "" : RegReg<mnemonic, funct7, funct3, semantics> { code n = [{ rs2 % XLEN }]; }
+    def I : RegShift<mnemonic # "i", funct7, funct3, semantics> { code n = [{ imm }]; }
   }
 }
-defm BSET : SingleBit<"bset", [{ rs1 | 1 << n }]>;
-defm BCLR : SingleBit<"bclr", [{ rs1 & !(1 << n) }]>;
-defm BINV : SingleBit<"binv", [{ rs1 ^ 1 << n }]>;
-defm BEXT : SingleBit<"bext", [{ rs1 >> n & 1 }]>;
+defm BSET : SingleBit<"bset", 0b0010100, 0b001, [{ rs1 | 1 << n }]>;
+defm BCLR : SingleBit<"bclr", 0b0100100, 0b001, [{ rs1 & !(1 << n) }]>;
+defm BINV : SingleBit<"binv", 0b0110100, 0b001, [{ rs1 ^ 1 << n }]>;
+defm BEXT : SingleBit<"bext", 0b0100100, 0b101, [{ rs1 >> n & 1 }]>;
 
 // A bit beyond the reach of a 12-bit immediate.
 def high_bit : ImmLeaf<[{ is_power_of_two(imm) && imm >= 2048 }]>;

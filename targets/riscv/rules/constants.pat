@@ -1,14 +1,13 @@
 // Numbers and addresses in registers. Of the rules that take a constant, the cheapest wins.
 
-def LI : Instruction<(outs GPR:$rd), (ins simm12:$imm), "li $rd, $imm", [{ signed(imm) }]>;
-def LUI : Instruction<(outs GPR:$rd), (ins uimm20:$imm), "lui $rd, $imm", [{ word(imm << 12) }]>;
+let isAlias = true in
+def LI : Instruction<(outs GPR:$rd), (ins simm12:$imm), "li $rd, $imm", [{ signed(imm) }]>,
+         Encoded<[{ imm 00000 000 rd OP_IMM }]>;
+def LUI : Instruction<(outs GPR:$rd), (ins uimm20:$imm), "lui $rd, $imm", [{ word(imm << 12) }]>,
+          Encoded<[{ imm rd 0110111 @R_RISCV_HI20 }]>;
 
 def simm_xlen : SImm<64> { let Valid = [{ fits_signed(signed(imm), XLEN) }]; }
 
-// The lower part is signed, so the upper part is rounded to make up for it.
-def upper20 : Fn<(ops $v), [{ wrap(v + 0x800 >> 12, 20) }]>;
-def lower12 : Fn<(ops $v), [{ signed(v, 12) }]>;
-def is_word : Fn<(ops $v), [{ fits_signed(v, 32) }]>;
 defvar Upper = (LUI [{ upper20(signed(c)) }]);
 
 def : Pat<(i1 imm:$c), (LI [{ c }])>;
@@ -28,19 +27,21 @@ def : Pat<(i64 imm:$c), (SLLI (LI [{ signed(c) >> trailing_zeros(c) }]), [{ trai
 let When = [{ c != 0 && is_power_of_two(c + 1) }] in
 def : Pat<(i64 imm:$c), (SRLI (LI -1), [{ leading_zeros(c) }])>;
 
-let Predicates = [RV64], Size = 8, Cost = 3 in
+let Predicates = [RV64], isAlias = true, Cost = 3 in
 def LoadLiteral : Instruction<(outs GPR:$rd), (ins simm_xlen:$imm),
-    ".pushsection .rodata.cst8,\"aM\",@progbits,8\n\t.p2align 3\n2:\n\t.quad $imm\n\t.popsection\n\tld $rd, 2b", [{ imm }]>;
+    ".pushsection .rodata.cst8,\"aM\",@progbits,8\n\t.p2align 3\n2:\n\t.quad $imm\n\t.popsection\n\tld $rd, 2b", [{ imm }]>,
+    Encoded<[{ imm[31:12] rd AUIPC @LiteralHigh, imm[11:0] rd 011 rd LOAD @LiteralLow }]>;
 def : Pat<(i64 imm:$c), (LoadLiteral $c)>;
 
-// The small code model assumes that every symbol is within 2 GiB of address 0.
-let Assumes = [{ XLEN == 32 || is_word(signed(symbol) + 0x800) }] in
-def hi20 : Relocation<"%hi($symbol)", [{ upper20(symbol) }]>;
-def lo12 : Relocation<"%lo($symbol)", [{ lower12(symbol) }]>;
 let Predicates = [IsStatic] in def : Pat<(value symbol:$s), (ADDI (LUI (hi20 $s)), (lo12 $s))>;
 
-// The assembler's `auipc` and `addi`.
-let Size = 8, Cost = 2 in def LLA : Instruction<(outs GPR:$rd), (ins symbol:$s), "lla $rd, $s", [{ s }]>;
+// An `auipc`, and an addition or a load that supplies the lower part.
+class FromPlace<string asm, Fixup high, bit loads> : Instruction<(outs GPR:$rd), (ins symbol:$s), asm, [{ s }]>,
+    Encoded<[{ s[31:12] rd AUIPC @high, s[11:0] rd Finish @R_RISCV_PCREL_LO12_I }]> {
+  code Finish = !if(loads, [{ {log2(XLEN / 8)}[2:0] rd LOAD }], [{ 000 rd OP_IMM }]);
+  let isAlias = true;
+}
+let Cost = 2 in def LLA : FromPlace<"lla $rd, $s", R_RISCV_PCREL_HI20, false>;
 let Predicates = [IsRelative] in def : Pat<(value symbol:$s), (LLA $s)>;
 
 def : Pat<(value frame_slot:$slot), (ADDI $slot, 0)>;

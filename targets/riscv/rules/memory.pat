@@ -1,28 +1,30 @@
 // Loads and stores.
 
 let BaseOffset = (ops $rs1, $imm) in {
-  class Load<string mnemonic, code semantics, RegisterClass to = GPR>
-      : Instruction<(outs to:$rd), (ins GPR:$rs1, simm12:$imm), mnemonic # " $rd, ${imm}($rs1)", semantics> {
+  class Load<string mnemonic, bits<3> funct3, code semantics, RegisterClass to = GPR, bits<7> opcode = LOAD>
+      : Instruction<(outs to:$rd), (ins GPR:$rs1, simm12:$imm), mnemonic # " $rd, ${imm}($rs1)", semantics>,
+        Encoded<[{ imm rs1 funct3 rd opcode @R_RISCV_LO12_I }]> {
     code address = [{ rs1 + signed(imm) }];
   }
-  class Store<string mnemonic, int size, RegisterClass from = GPR>
+  class Store<string mnemonic, int size, RegisterClass from = GPR, bits<7> opcode = STORE>
       : Instruction<(outs), (ins from:$rs2, GPR:$rs1, simm12:$imm), mnemonic # " $rs2, ${imm}($rs1)",
-                    [{ store(rs1 + signed(imm), Bits, rs2) }]> {
+                    [{ store(rs1 + signed(imm), Bits, rs2) }]>,
+        Encoded<[{ imm[11:5] rs2 rs1 {log2(Bits / 8)}[2:0] imm[4:0] opcode @R_RISCV_LO12_S }]> {
     int Bits = size;
   }
 }
 
-def LB : Load<"lb", [{ signed(load(address, 8)) }]>;
-def LH : Load<"lh", [{ signed(load(address, 16)) }]>;
-def LW : Load<"lw", [{ signed(load(address, 32)) }]>;
-def LBU : Load<"lbu", [{ load(address, 8) }]>;
-def LHU : Load<"lhu", [{ load(address, 16) }]>;
+def LB : Load<"lb", 0b000, [{ signed(load(address, 8)) }]>;
+def LH : Load<"lh", 0b001, [{ signed(load(address, 16)) }]>;
+def LW : Load<"lw", 0b010, [{ signed(load(address, 32)) }]>;
+def LBU : Load<"lbu", 0b100, [{ load(address, 8) }]>;
+def LHU : Load<"lhu", 0b101, [{ load(address, 16) }]>;
 def SB : Store<"sb", 8>;
 def SH : Store<"sh", 16>;
 def SW : Store<"sw", 32>;
 let Predicates = [RV64] in {
-  def LWU : Load<"lwu", [{ load(address, 32) }]>;
-  def LD : Load<"ld", [{ load(address, 64) }]>;
+  def LWU : Load<"lwu", 0b110, [{ load(address, 32) }]>;
+  def LD : Load<"ld", 0b011, [{ load(address, 64) }]>;
   def SD : Store<"sd", 64>;
 }
 

@@ -6,9 +6,9 @@ defvar FloatNames = ["ft0", "ft1", "ft2", "ft3", "ft4", "ft5", "ft6", "ft7", "fs
                      "fa4", "fa5", "fa6", "fa7", "fs2", "fs3", "fs4", "fs5", "fs6", "fs7", "fs8", "fs9", "fs10", "fs11",
                      "ft8", "ft9", "ft10", "ft11"];
 
-let Constant = 0 in def X0 : Register<"zero">;
-foreach i = 1...31 in def X#i : Register<IntegerNames[i]>;
-foreach i = 0...31 in def F#i : Register<FloatNames[i]>;
+let Constant = 0 in def X0 : Register<"zero">, RegisterNumber<0>;
+foreach i = 1...31 in def X#i : Register<IntegerNames[i]>, RegisterNumber<i>;
+foreach i = 0...31 in def F#i : Register<FloatNames[i]>, RegisterNumber<i>;
 
 class Numbered<string prefix, list<int> numbers> {
   list<Register> Registers = !foreach(i, numbers, !cast<Register>(prefix # i));
@@ -37,12 +37,34 @@ def shamt : UImm<6> { let Valid = [{ imm < XLEN }]; }
 defvar Loose = [XLenVT, i8, i16];
 defvar Comparable = [XLenVT, i32];
 
-class RegReg<string mnemonic, code semantics>
-    : Instruction<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), mnemonic # " $rd, $rs1, $rs2", semantics>;
-class RegImm<string mnemonic, Immediate operand, code semantics>
-    : Instruction<(outs GPR:$rd), (ins GPR:$rs1, operand:$imm), mnemonic # " $rd, $rs1, $imm", semantics>;
-class OneReg<string mnemonic, code semantics, RegisterClass to = GPR, RegisterClass from = to>
-    : Instruction<(outs to:$rd), (ins from:$rs1), mnemonic # " $rd, $rs1", semantics>;
+// The major opcodes, as the manual names them.
+defvar LOAD = 0b0000011;
+defvar LOAD_FP = 0b0000111;
+defvar OP_IMM = 0b0010011;
+defvar AUIPC = 0b0010111;
+defvar OP_IMM_32 = 0b0011011;
+defvar STORE = 0b0100011;
+defvar STORE_FP = 0b0100111;
+defvar AMO = 0b0101111;
+defvar OP = 0b0110011;
+defvar OP_32 = 0b0111011;
+defvar OP_FP = 0b1010011;
+defvar BRANCH = 0b1100011;
+
+class RegReg<string mnemonic, bits<7> funct7, bits<3> funct3, code semantics, bits<7> opcode = OP>
+    : Instruction<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), mnemonic # " $rd, $rs1, $rs2", semantics>,
+      Encoded<[{ funct7 rs2 rs1 funct3 rd opcode }]>;
+class RegImm<string mnemonic, bits<3> funct3, code semantics, bits<7> opcode = OP_IMM>
+    : Instruction<(outs GPR:$rd), (ins GPR:$rs1, simm12:$imm), mnemonic # " $rd, $rs1, $imm", semantics>,
+      Encoded<[{ imm rs1 funct3 rd opcode @R_RISCV_LO12_I }]>;
+class RegShift<string mnemonic, bits<7> funct7, bits<3> funct3, code semantics, bits<7> opcode = OP_IMM,
+               Immediate operand = shamt>
+    : Instruction<(outs GPR:$rd), (ins GPR:$rs1, operand:$imm), mnemonic # " $rd, $rs1, $imm", semantics>,
+      Encoded<[{ funct7[6:1] imm[5:0] rs1 funct3 rd opcode }]>;
+class OneReg<string mnemonic, code funct12, bits<3> funct3, code semantics, bits<7> opcode = OP_IMM,
+             RegisterClass to = GPR, RegisterClass from = to>
+    : Instruction<(outs to:$rd), (ins from:$rs1), mnemonic # " $rd, $rs1", semantics>,
+      Encoded<[{ funct12 rs1 funct3 rd opcode }]>;
 
 // The low 32 bits, sign-extended.
 def word : Fn<(ops $v), [{ signed(v, 32) }]>;

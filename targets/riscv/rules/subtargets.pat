@@ -13,8 +13,8 @@ def HasZbb : SubtargetFeature<"zbb">;
 def HasZbs : SubtargetFeature<"zbs">;
 def HasB : SubtargetFeature<"b", [HasZba, HasZbb, HasZbs]>;
 
-// These are the assembler's business: it compresses and relaxes what it can.
 def HasC : SubtargetFeature<"c">;
+// These change no instruction of ours.
 foreach name = ["relax", "zicsr", "zifencei"] in def : SubtargetFeature<name>;
 
 def IsPIC : SubtargetFeature<"pic">;

@@ -3,6 +3,7 @@
 mod banks;
 mod coverage;
 mod emit;
+mod encodings;
 mod expand;
 mod instructions;
 mod physical;

@@ -34,6 +34,7 @@ pub fn items(generator: &Generator) -> TokenStream {
     let (jump, invert) = (jump(generator), physical::inversions(generator));
     let (parts, spellings) = (part_names(generator), spellings(generator));
     let banks = super::banks::table(generator);
+    let (encodings, forms) = super::encodings::items(generator);
     quote! {
         /// The target's registers and instructions.
         pub static TABLES: Tables = Tables {
@@ -47,10 +48,11 @@ pub fn items(generator: &Generator) -> TokenStream {
             jump: #jump,
             invert,
             banks: #banks,
+            encodings: #encodings,
         };
         #(#immediates)*
         #parts #spellings
-        #copy #spill #reload #invert
+        #copy #spill #reload #invert #forms
     }
 }
 

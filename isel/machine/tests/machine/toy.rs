@@ -170,6 +170,7 @@ pub static TABLES: Tables = Tables {
     jump: JUMP,
     invert,
     banks: None,
+    encodings: None,
 };
 
 struct Rules {

@@ -194,7 +194,7 @@ impl<'a> Draft<'a> {
         if self.form.unplaced.contains(&operand) || matches!(kind, OperandKind::Flags(_)) {
             return Ok(());
         }
-        if !is_label(kind) && !self.is_in_text(operand) && self.form.derived.is_empty() && placed == 0 {
+        if !is_label(kind) && !self.is_in_text(operand) && placed == 0 && !self.is_computed_from(operand) {
             self.form.unplaced.push(operand);
             return Ok(());
         }
