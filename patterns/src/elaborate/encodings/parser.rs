@@ -13,11 +13,11 @@ use crate::elaborate::{Context, Result};
 use crate::model::encoding::{Derived, FixupField, Site, Slice, Source, Test, Word, WordKind, ones};
 use crate::model::{Condition, Instruction, OperandKind, encoding::Form};
 
-pub(super) fn forms(
-    cx: &Context,
-    declared: &Declared,
-    instruction: &Instruction,
-    mut tokens: &[(Token, Span)],
+pub(super) fn forms<'a>(
+    cx: &'a Context<'a>,
+    declared: &'a Declared,
+    instruction: &'a Instruction,
+    mut tokens: &'a [(Token, Span)],
     condition: &Condition,
     is_alias: bool,
 ) -> Result<Vec<Form>> {
