@@ -8,7 +8,6 @@ include "target.pat"
 // A file that encodes its instructions has one. `widths` are the sizes in bits that a word may have.
 class InstructionWords<list<int> widths> {
   list<int> Widths = widths;
-  int BundleMask = 0;  // the bits of an instruction's last word that are flipped when it issues with the next
 }
 
 // For a Register, as a second class.
@@ -28,7 +27,7 @@ class RegisterNumber<int number> {
 //
 // A name that holds code or a string stands for that text. These are words too, for x86:
 //
-//   rex(w, bytes...)      if it is needed; `bytes` are the operands that name byte registers
+//   rex(w)                if it is needed, for W, a register's fourth bit or a byte register
 //   vex(l, pp, map, w, v) in two bytes if it can be; `v` may be left out
 //   modrm(reg, rm)        `reg` is a register or a digit, and `rm` a register or a memory operand
 //   plus(0xb8, rd)        an opcode that holds a register

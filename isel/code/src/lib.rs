@@ -1,5 +1,6 @@
 //! Machine instructions, and the tables that describe a target's: what selection makes and later passes read.
 
+mod assembly;
 mod encoding;
 mod fixup;
 mod instruction;

@@ -5,12 +5,12 @@ pub use crate::{
     Access, Base, Buffer, Constraint, DeclaredOp, Emitter, Feature, Home, Host, Instruction, Mode, Patterns,
     Processor, Selector, Subtarget, TargetInfo, UpperBits,
 };
-pub use patsel_code::{FixupKind, Origin, Referent, forms};
 pub use patsel_code::{
     Bank, Banks, Block, ClassId, ClassInfo, Code, CopyRule, FoldedOperand, ImmFormat, ImmInfo, InstInfo,
     MemoryForm, Opcode, Operand, OperandInfo, PhysReg, Piece, Reg, RegisterInfo, Sharing, Sink, Slot,
     SlotRule, Spelling, Tables, Traits,
 };
+pub use patsel_code::{FixupKind, Origin, Referent, forms};
 
 /// The low `width` bits of `bits`, read as signed.
 #[inline]

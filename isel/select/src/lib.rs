@@ -4,7 +4,6 @@
 //! chosen. The IR is a [`Host`]. [`Selection::run`] walks it and fills a [`Sink`](patsel_code::Sink);
 //! [`Selection::select`] goes on to expand pseudos and to give typed instructions.
 
-mod assembly;
 mod buffer;
 mod coverage;
 mod emit;

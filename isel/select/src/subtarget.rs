@@ -70,6 +70,11 @@ impl Subtarget {
         Some(Subtarget { target, features, pointer: mode.pointer, plan, mode: place, enabled, homes })
     }
 
+    /// An instruction as its record spells it. See [`Tables::assembly`](patsel_code::Tables::assembly).
+    pub fn assembly(&self, opcode: Opcode, operands: &[Operand], name: impl Fn(Operand) -> String) -> String {
+        self.target.tables.assembly(self.features, opcode, operands, name)
+    }
+
     /// Whether `rule` may fire.
     #[inline]
     pub fn is_enabled(&self, rule: RuleId) -> bool {

@@ -34,8 +34,14 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 type Declarer = fn(&mut Context);
 
 /// All that rules are written in terms of.
-const MEANINGS: &[Declarer] =
-    &[subtargets::declare, vocabulary::declare, operations::declare, machine::declare, instructions::declare, encodings::declare];
+const MEANINGS: &[Declarer] = &[
+    subtargets::declare,
+    vocabulary::declare,
+    operations::declare,
+    machine::declare,
+    instructions::declare,
+    encodings::declare,
+];
 
 const RULES: &[Declarer] = &[exchanges::find_swaps, claims::declare, rules::declare, overrides::warn];
 

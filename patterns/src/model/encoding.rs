@@ -13,7 +13,6 @@ pub struct Encodings {
     pub span: Span,
     /// The sizes that a word may have, in bits.
     pub widths: Vec<u32>,
-    pub bundle_mask: u64,
     pub numbers: Table<RegisterId, Option<u8>>,
     pub decodings: BTreeMap<ImmediateId, Decoding>,
     pub fixups: Table<FixupId, Fixup>,
@@ -81,7 +80,7 @@ pub struct Form {
     pub tests: Vec<Test>,
     /// The operands that only an expression reads in full, with their widths.
     pub hidden: Vec<(usize, u32)>,
-    /// The operands that need no bits: they are not in the text, or a fixup takes their address.
+    /// The operands that need no bits: they are fixed, forwarded or not in the text, or a fixup takes their address.
     pub unplaced: Vec<usize>,
 }
 
@@ -120,19 +119,31 @@ impl Word {
 
     /// The bits of a `Bits` that are the constant's.
     pub fn fixed(&self) -> u64 {
-        self.slices().iter().fold(ones(8 * self.size()), |fixed, slice| fixed & !(ones(slice.width) << slice.to))
+        self.slices()
+            .iter()
+            .fold(ones(8 * self.size()), |fixed, slice| fixed & !(ones(slice.width) << slice.to))
     }
 }
 
 #[derive(Debug)]
 pub enum WordKind {
-    Bits { size: u32, slices: Vec<Slice> },
+    Bits {
+        size: u32,
+        slices: Vec<Slice>,
+    },
     /// The constant is W. With the operands that name byte registers.
-    Rex { bytes: Vec<usize> },
+    Rex {
+        bytes: Vec<usize>,
+    },
     /// The constant is the last two bytes of the long form, without R, X, B and the register.
-    Vex { register: Option<usize> },
+    Vex {
+        register: Option<usize>,
+    },
     /// ModRM for memory: a base, an index, a shift and a displacement. The constant stands in for the register.
-    Address { register: Option<usize>, parts: [usize; 4] },
+    Address {
+        register: Option<usize>,
+        parts: [usize; 4],
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -178,7 +189,8 @@ pub enum Test {
 
 impl Test {
     pub fn operand(&self) -> usize {
-        let (Test::Bits { operand, .. } | Test::Follows { operand, .. } | Test::Extends { operand, .. }) = *self;
+        let (Test::Bits { operand, .. } | Test::Follows { operand, .. } | Test::Extends { operand, .. }) =
+            *self;
         operand
     }
 

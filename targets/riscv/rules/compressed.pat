@@ -44,7 +44,7 @@ def : Compressed<ANDI, [{ 100 imm[5] 10 rd[2:0] imm[4:0] 01 where rs1 == rd && N
 multiclass InPlace<Instruction of, bits<3> funct, bit commutes> {
   def : Compressed<of, [{ 100 funct[2] 11 rd[2:0] funct[1:0] rs2[2:0] 01 where rs1 == rd && NearRd && NearRs2 }]>;
   if commutes then
-    def : Compressed<of, [{ 100 funct[2] 11 rd[2:0] funct[1:0] rs1[2:0] 01 where rs2 == rd && NearRd && NearRs1 }]>;
+  def : Compressed<of, [{ 100 funct[2] 11 rd[2:0] funct[1:0] rs1[2:0] 01 where rs2 == rd && NearRd && NearRs1 }]>;
 }
 defm : InPlace<SUB, 0b000, false>;
 defm : InPlace<XOR, 0b001, true>;

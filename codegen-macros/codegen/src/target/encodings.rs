@@ -7,7 +7,8 @@ use std::hash::Hash;
 
 use patsel_meaning::{Expr, I256, Input};
 use patsel_patterns::model::encoding::{
-    Derived, Encodings, FixupField, FixupOrigin, Form, Referent, Site, Slice, Source, Test, Word, WordKind, ones,
+    Derived, Encodings, FixupField, FixupOrigin, Form, Referent, Site, Slice, Source, Test, Word, WordKind,
+    ones,
 };
 use patsel_patterns::model::{FixupId, Id, Instruction, OperandKind};
 use proc_macro2::{Literal, TokenStream};
@@ -27,19 +28,29 @@ pub fn items(generator: &Generator) -> (TokenStream, TokenStream) {
     let (layouts, kinds, functions) = Default::default();
     let mut writer = Writer { generator, encodings, layouts, kinds, functions };
     let instructions = generator.program.machine.instructions.iter();
-    let forms = list(instructions.map(|(id, record)| list(encodings.forms[id].iter().map(|form| writer.form(record, form)))));
-    let (numbers, bundle_mask) = (register_numbers(generator, encodings), bundle_mask(encodings));
+    let forms = list(
+        instructions
+            .map(|(id, record)| list(encodings.forms[id].iter().map(|form| writer.form(record, form)))),
+    );
+    let numbers = register_numbers(generator, encodings);
     let mut text = format!(
         "use super::forms::{{Decoding, Derived, Encodings, Field, Form, Layout, Site, Slice, Test, Values, Word}};
-        pub static ENCODINGS: Encodings = Encodings {{ forms: {forms}, numbers: {numbers}, bundle_mask: {bundle_mask} }};"
+        pub static ENCODINGS: Encodings = Encodings {{ forms: {forms}, numbers: {numbers} }};"
     );
     for (index, layout) in writer.layouts.in_order() {
         text += &format!("static LAYOUT_{index}: Layout = {layout};");
     }
     let mut items = parse(&text);
     items.extend(decodings(generator, encodings));
-    items.extend(writer.kinds.in_order().map(|(index, (fixup, field))| fixup_kind(encodings, index, fixup, &field)));
-    items.extend(writer.functions.in_order().map(|(index, (expr, bindings))| function(generator, index, &expr, &bindings)));
+    items.extend(
+        writer.kinds.in_order().map(|(index, (fixup, field))| fixup_kind(encodings, index, fixup, &field)),
+    );
+    items.extend(
+        writer
+            .functions
+            .in_order()
+            .map(|(index, (expr, bindings))| function(generator, index, &expr, &bindings)),
+    );
     (quote!(Some(&ENCODINGS)), apart("encodings", items))
 }
 
@@ -92,22 +103,38 @@ impl Writer<'_> {
             Test::Bits { operand, mask, bits, are_equal } => {
                 format!("Test::{}({},{mask},{bits})", if are_equal { "Is" } else { "IsNot" }, place(operand))
             }
-            Test::Follows { operand, other, by } => format!("Test::Follows({},{},{by})", place(operand), place(other)),
+            Test::Follows { operand, other, by } => {
+                format!("Test::Follows({},{},{by})", place(operand), place(other))
+            }
             Test::Extends { operand, kept, width, is_signed } => {
-                format!("Test::Extends{{operand:{},kept:{kept},width:{width},is_signed:{is_signed}}}", place(operand))
+                format!(
+                    "Test::Extends{{operand:{},kept:{kept},width:{width},is_signed:{is_signed}}}",
+                    place(operand)
+                )
             }
         }));
         let derived = list(form.derived.iter().enumerate().map(|(at, derived)| {
-            format!("({},Derived::{})", index(instruction, Source::Derived(at)), self.derived(instruction, derived))
+            format!(
+                "({},Derived::{})",
+                index(instruction, Source::Derived(at)),
+                self.derived(instruction, derived)
+            )
         }));
         let immediates = &self.generator.program.machine.immediates;
-        let signed = list(instruction.operands.iter().enumerate().filter_map(|(at, operand)| match operand.kind {
-            OperandKind::Immediate(id) if immediates[id].is_signed => Some(format!("({},{})", place(at), immediates[id].width)),
-            _ => None,
-        }));
-        let hidden = list(form.hidden.iter().map(|&(operand, width)| format!("({},{width})", place(operand))));
-        let layout = format!("Layout{{tests:{tests},derived:{derived},words:{words},signed:{signed},hidden:{hidden}}}");
-        let (applies, layout) = (self.generator.condition_number(&form.condition), self.layouts.number(layout));
+        let signed =
+            list(instruction.operands.iter().enumerate().filter_map(|(at, operand)| match operand.kind {
+                OperandKind::Immediate(id) if immediates[id].is_signed => {
+                    Some(format!("({},{})", place(at), immediates[id].width))
+                }
+                _ => None,
+            }));
+        let hidden =
+            list(form.hidden.iter().map(|&(operand, width)| format!("({},{width})", place(operand))));
+        let layout = format!(
+            "Layout{{tests:{tests},derived:{derived},words:{words},signed:{signed},hidden:{hidden}}}"
+        );
+        let (applies, layout) =
+            (self.generator.condition_number(&form.condition), self.layouts.number(layout));
         format!("Form{{applies:condition_{applies},layout:&LAYOUT_{layout},constants:{constants}}}")
     }
 
@@ -116,26 +143,36 @@ impl Writer<'_> {
         match derived {
             Derived::Field(operand, id) => format!("Field({},&DECODING_{})", place(*operand), id.0),
             Derived::Set(registers, width) => {
-                format!("Set({},{width})", list(registers.iter().map(|&register| place(register).to_string())))
+                format!(
+                    "Set({},{width})",
+                    list(registers.iter().map(|&register| place(register).to_string()))
+                )
             }
             Derived::Computed(expr) => {
-                let bindings = instruction.operands.iter().enumerate().map(|(at, operand)| match operand.kind {
-                    OperandKind::Immediate(id) => (place(at), self.generator.program.machine.immediates[id].width),
-                    _ => (place(at), 8),
-                });
+                let bindings =
+                    instruction.operands.iter().enumerate().map(|(at, operand)| match operand.kind {
+                        OperandKind::Immediate(id) => {
+                            (place(at), self.generator.program.machine.immediates[id].width)
+                        }
+                        _ => (place(at), 8),
+                    });
                 format!("Computed(compute_{})", self.functions.number((expr.clone(), bindings.collect())))
             }
         }
     }
 
     fn word(&mut self, instruction: &Instruction, form: &Form, run: &[Word]) -> String {
-        let place = |operand: Option<usize>| operand.map_or(ZERO, |operand| machine_place(instruction, operand));
-        let (extended, sites) = (form.extended.map(place), list(run[0].sites.iter().map(|site| self.site(instruction, site))));
+        let place =
+            |operand: Option<usize>| operand.map_or(ZERO, |operand| machine_place(instruction, operand));
+        let (extended, sites) =
+            (form.extended.map(place), list(run[0].sites.iter().map(|site| self.site(instruction, site))));
         match &run[0].kind {
             WordKind::Bits { .. } => {
                 let (mut slices, mut size) = (Vec::new(), 0);
                 for word in run {
-                    slices.extend(word.slices().iter().map(|it| slice(it, index(instruction, it.source), 8 * size)));
+                    slices.extend(
+                        word.slices().iter().map(|it| slice(it, index(instruction, it.source), 8 * size)),
+                    );
                     size += word.size();
                 }
                 let (fixed, slices) = (joined(run, Word::fixed), list(slices));
@@ -145,7 +182,9 @@ impl Writer<'_> {
                 let bytes = bytes.iter().fold(0, |all, &operand| all | 1 << place(Some(operand)));
                 format!("Word::Rex{{extended:{extended:?},bytes:{bytes}}}")
             }
-            WordKind::Vex { register } => format!("Word::Vex{{extended:{extended:?},register:{}}}", place(*register)),
+            WordKind::Vex { register } => {
+                format!("Word::Vex{{extended:{extended:?},register:{}}}", place(*register))
+            }
             WordKind::Address { register, parts } => {
                 let (register, parts) = (place(*register), parts.map(Some).map(place));
                 format!("Word::Address{{register:{register},parts:{parts:?},sites:{sites}}}")
@@ -211,11 +250,6 @@ fn register_numbers(generator: &Generator, encodings: &Encodings) -> String {
     }))
 }
 
-fn bundle_mask(encodings: &Encodings) -> String {
-    let size = encodings.widths.iter().max().map_or(0, |bits| *bits as usize / 8);
-    format!("&{:?}", &encodings.bundle_mask.to_le_bytes()[..size])
-}
-
 fn unsigned(tokens: TokenStream, width: u32) -> Operand {
     let mask = Literal::u64_suffixed(ones(width));
     Operand::int(quote!((#tokens as u64 & #mask)), I256::ZERO, ones(width).into())
@@ -232,7 +266,8 @@ fn decodings<'a>(generator: &'a Generator, encodings: &'a Encodings) -> impl Ite
             _ => constant(decoding.field_width),
         };
         let decoded = Compiler::new(&mut input, quote!(return None)).signed(&decoding.number);
-        let (field_width, width) = (number(decoding.field_width), number(generator.program.machine.immediates[id].width));
+        let (field_width, width) =
+            (number(decoding.field_width), number(generator.program.machine.immediates[id].width));
         let name = format_ident!("DECODING_{}", id.0);
         quote!(static #name: Decoding = Decoding::new(#field_width, #width, |field| Some(#decoded));)
     })
@@ -248,7 +283,8 @@ fn function(generator: &Generator, index: usize, expr: &Expr, bindings: &[(usize
         Input::Parameter(id) => parameter(generator, &quote!(features), id),
         Input::Lanes(_) | Input::Fact(..) => constant(1),
     };
-    let (name, value) = (format_ident!("compute_{index}"), Compiler::new(&mut input, quote!(return None)).signed(expr));
+    let (name, value) =
+        (format_ident!("compute_{index}"), Compiler::new(&mut input, quote!(return None)).signed(expr));
     quote!(fn #name(values: &Values, features: FeatureSet) -> Option<i64> { Some(#value) })
 }
 

@@ -37,7 +37,14 @@ impl Encoder {
     }
 
     /// The operands that give `bytes`. Most forms leave one choice to try.
-    fn search(&self, opcode: Opcode, form: u8, layout: &Layout, read: Values, bytes: &[u8]) -> Option<Vec<Operand>> {
+    fn search(
+        &self,
+        opcode: Opcode,
+        form: u8,
+        layout: &Layout,
+        read: Values,
+        bytes: &[u8],
+    ) -> Option<Vec<Operand>> {
         let (mut written, mut fixups) = (Vec::new(), Vec::new());
         let hidden_bits: u8 = layout.hidden.iter().map(|(_, width)| width).sum();
         (0..1 << hidden_bits).find_map(|mut choice: i64| {
@@ -82,12 +89,15 @@ fn read(form: &Form, all: &[u8]) -> Option<(Values, usize)> {
                     return None;
                 }
                 for slice in slices {
-                    values[at(slice.value)] |= extend((word >> slice.to) as i64, slice.width, false) << slice.from;
+                    values[at(slice.value)] |=
+                        extend((word >> slice.to) as i64, slice.width, false) << slice.from;
                 }
             }
             Word::Rex { extended, .. } => modrm::read_rex(extended, &mut values, &mut bytes),
             Word::Vex { extended, register } => modrm::read_vex(extended, register, &mut values, &mut bytes)?,
-            Word::Address { register, parts, .. } => modrm::read_address(register, parts, &mut values, &mut bytes)?,
+            Word::Address { register, parts, .. } => {
+                modrm::read_address(register, parts, &mut values, &mut bytes)?
+            }
         }
     }
     Some((values, all.len() - bytes.len()))
@@ -112,7 +122,9 @@ fn complete(layout: &Layout, values: &mut Values) -> Option<()> {
         match *test {
             Test::Is(operand, _, bits) => values[at(operand)] |= bits as i64,
             Test::IsNot(..) => {}
-            Test::Follows(operand, other, by) => values[at(operand)] = values[at(other)].wrapping_add(by.into()),
+            Test::Follows(operand, other, by) => {
+                values[at(operand)] = values[at(other)].wrapping_add(by.into())
+            }
             Test::Extends { operand, kept, width, is_signed } => {
                 values[at(operand)] = extend(extend(values[at(operand)], kept, is_signed), width, false);
             }

@@ -103,7 +103,9 @@ impl Encoder {
         self.number(info.operands, &mut numbered).map_err(error)?;
         let (start, first_fixup) = (bytes.len(), fixups.len());
         for (number, form) in forms.iter().enumerate().skip(first.into()) {
-            if form.layout.tests.iter().all(|test| test.holds(&numbered.values)) && (form.applies)(self.features) {
+            if form.layout.tests.iter().all(|test| test.holds(&numbered.values))
+                && (form.applies)(self.features)
+            {
                 if self.write(form, &mut numbered, bytes, fixups).is_some() {
                     return Ok(number as u8);
                 }
@@ -113,13 +115,6 @@ impl Encoder {
         }
         let is_available = forms.iter().any(|form| (form.applies)(self.features));
         Err(error(if is_available { Cause::NoForm } else { Cause::Unavailable }))
-    }
-
-    /// Marks the instruction at the end of `bytes` as one that issues together with the next.
-    pub fn bundle(&self, bytes: &mut [u8]) {
-        for (byte, mask) in bytes.iter_mut().rev().zip(self.encodings.bundle_mask.iter().rev()) {
-            *byte ^= mask;
-        }
     }
 
     #[inline]
@@ -147,9 +142,11 @@ impl Encoder {
         let refused = Cause::Refused(place, operand);
         let register = operand.reg().and_then(|reg| reg.as_physical()).ok_or(refused)?;
         match *self.encodings.numbers[class.index()].get(register.index()).ok_or(refused)? {
-            NOT_A_MEMBER => {
-                Err(Cause::Register(place, self.tables.register(register).name, self.tables.class(class).name))
-            }
+            NOT_A_MEMBER => Err(Cause::Register(
+                place,
+                self.tables.register(register).name,
+                self.tables.class(class).name,
+            )),
             UNNUMBERED => Ok(ABSENT),
             number => Ok(number.into()),
         }
@@ -157,7 +154,13 @@ impl Encoder {
 
     /// It may have appended something even where it fails.
     #[inline]
-    fn write(&self, form: &Form, numbered: &mut Numbered, out: &mut Vec<u8>, fixups: &mut Vec<Fixup>) -> Option<()> {
+    fn write(
+        &self,
+        form: &Form,
+        numbered: &mut Numbered,
+        out: &mut Vec<u8>,
+        fixups: &mut Vec<Fixup>,
+    ) -> Option<()> {
         for (index, derived) in form.layout.derived {
             numbered.values[at(*index)] = derived.value(&numbered.values, self.features)?;
         }
@@ -171,19 +174,30 @@ impl Encoder {
                     // Eight bytes are one store, where fewer are a call.
                     out.extend_from_slice(&bits.fold(constant, |word, bits| word | bits).to_le_bytes());
                     out.truncate(start + usize::from(size));
-                    if sites.first().is_some_and(|site| site.is_literal || numbered.is_symbolic(site.operand)) {
+                    if sites.first().is_some_and(|site| site.is_literal || numbered.is_symbolic(site.operand))
+                    {
                         placed.add(sites.iter(), start)?;
                     }
                 }
                 Word::Rex { extended, bytes } => modrm::write_rex(constant, extended, bytes, values, out),
-                Word::Vex { extended, register } => modrm::write_vex(constant, extended, register, values, out),
+                Word::Vex { extended, register } => {
+                    modrm::write_vex(constant, extended, register, values, out)
+                }
                 Word::Address { register, parts, sites } => {
                     let is_symbolic = numbered.is_symbolic(parts[3]);
                     let parts = parts.map(|part| values[at(part)]);
-                    modrm::write_address(constant as u8 | values[at(register)] as u8, parts, is_symbolic, out)?;
+                    modrm::write_address(
+                        constant as u8 | values[at(register)] as u8,
+                        parts,
+                        is_symbolic,
+                        out,
+                    )?;
                     if is_symbolic {
                         let is_relative = parts[0] == modrm::POINTER;
-                        placed.add(sites.iter().filter(|site| site.is_from_end == is_relative), out.len() - 4)?;
+                        placed.add(
+                            sites.iter().filter(|site| site.is_from_end == is_relative),
+                            out.len() - 4,
+                        )?;
                     }
                 }
             }
@@ -219,7 +233,12 @@ impl Placed<'_> {
         })?;
         self.served |= 1 << site.operand;
         self.from_end |= u64::from(site.is_from_end) << (self.fixups.len() - self.first);
-        self.fixups.push(Fixup { offset: offset as u32, kind: site.kind, target: target(site), addend: site.addend });
+        self.fixups.push(Fixup {
+            offset: offset as u32,
+            kind: site.kind,
+            target: target(site),
+            addend: site.addend,
+        });
         Some(())
     }
 

@@ -23,8 +23,6 @@ pub struct Encodings {
     pub forms: &'static [&'static [Form]],
     /// By class, and then by register.
     pub numbers: &'static [&'static [u8]],
-    /// What is flipped in the last bytes of an instruction that issues with the next.
-    pub bundle_mask: &'static [u8],
 }
 
 #[derive(Debug)]
@@ -63,11 +61,13 @@ pub enum Test {
 
 impl Test {
     #[inline]
-    pub(super) fn holds(&self, values: &Values) -> bool {
+    pub fn holds(&self, values: &Values) -> bool {
         match *self {
             Test::Is(operand, mask, bits) => values[at(operand)] as u64 & mask == bits,
             Test::IsNot(operand, mask, bits) => values[at(operand)] as u64 & mask != bits,
-            Test::Follows(operand, other, by) => values[at(operand)] == values[at(other)].wrapping_add(by.into()),
+            Test::Follows(operand, other, by) => {
+                values[at(operand)] == values[at(other)].wrapping_add(by.into())
+            }
             Test::Extends { operand, kept, width, is_signed } => {
                 let value = values[at(operand)];
                 (extend(value, kept, is_signed) ^ value) << (64 - width) == 0
@@ -113,7 +113,7 @@ impl Decoding {
         Decoding { field_width, width, decode, inverse: OnceLock::new() }
     }
 
-    pub(super) fn number_of(&self, field: u64) -> Option<i64> {
+    pub fn number_of(&self, field: u64) -> Option<i64> {
         (self.decode)(field).map(|number| extend(number, self.width, false))
     }
 

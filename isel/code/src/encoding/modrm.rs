@@ -43,7 +43,13 @@ pub(super) fn read_rex(extended: Extended, values: &mut Values, bytes: &mut &[u8
 }
 
 #[inline]
-pub(super) fn write_vex(constant: u64, extended: Extended, register: Index, values: &Values, out: &mut Vec<u8>) {
+pub(super) fn write_vex(
+    constant: u64,
+    extended: Extended,
+    register: Index,
+    values: &Values,
+    out: &mut Vec<u8>,
+) {
     let first = constant as u8 | !extension_bits(extended, values) << 5;
     let second = (constant >> 8) as u8 | (!values[at(register)] as u8 & 15) << 3;
     // The short form implies the first map, and neither X, B nor W.
@@ -54,7 +60,12 @@ pub(super) fn write_vex(constant: u64, extended: Extended, register: Index, valu
     }
 }
 
-pub(super) fn read_vex(extended: Extended, register: Index, values: &mut Values, bytes: &mut &[u8]) -> Option<()> {
+pub(super) fn read_vex(
+    extended: Extended,
+    register: Index,
+    values: &mut Values,
+    bytes: &mut &[u8],
+) -> Option<()> {
     let (first, second) = match [*bytes.split_off_first()?, *bytes.split_off_first()?] {
         [0xc5, both] => (both | 0x60, both),
         [0xc4, first] => (first, *bytes.split_off_first()?),
@@ -67,10 +78,16 @@ pub(super) fn read_vex(extended: Extended, register: Index, values: &mut Values,
 
 /// With `is_symbolic` the displacement has four bytes, whatever it is.
 #[inline]
-pub(super) fn write_address(register: u8, parts: [i64; 4], is_symbolic: bool, out: &mut Vec<u8>) -> Option<()> {
+pub(super) fn write_address(
+    register: u8,
+    parts: [i64; 4],
+    is_symbolic: bool,
+    out: &mut Vec<u8>,
+) -> Option<()> {
     let [base, index, shift, displacement] = parts;
     let byte = |high: u8, middle: u8, low: u8| high << 6 | (middle & 7) << 3 | low & 7;
-    let scaled = |base| if index == ABSENT { byte(0, ESCAPE, base) } else { byte(shift as u8, index as u8, base) };
+    let scaled =
+        |base| if index == ABSENT { byte(0, ESCAPE, base) } else { byte(shift as u8, index as u8, base) };
     let size = match base {
         POINTER if index != ABSENT => return None,
         POINTER => {
@@ -103,7 +120,12 @@ pub(super) fn write_address(register: u8, parts: [i64; 4], is_symbolic: bool, ou
     Some(())
 }
 
-pub(super) fn read_address(register: Index, parts: [Index; 4], values: &mut Values, bytes: &mut &[u8]) -> Option<()> {
+pub(super) fn read_address(
+    register: Index,
+    parts: [Index; 4],
+    values: &mut Values,
+    bytes: &mut &[u8],
+) -> Option<()> {
     let [base, index, shift, displacement] = parts.map(at);
     let mut fields = || bytes.split_off_first().map(|byte| (byte >> 6, byte >> 3 & 7, byte & 7));
     let (mode, number, first) = fields()?;

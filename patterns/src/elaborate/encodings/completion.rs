@@ -65,8 +65,13 @@ impl<'a> Draft<'a> {
             return Some(parts[3]);
         }
         let operands = 0..self.instruction.operands.len();
-        let is_held = |&operand: &usize| slices_of(word, operand).next().is_some() && self.kind(operand).class().is_none();
-        let held = operands.clone().filter(is_held).max_by_key(|&operand| (is_label(self.kind(operand)), self.width(operand)));
+        let is_held = |&operand: &usize| {
+            slices_of(word, operand).next().is_some() && self.kind(operand).class().is_none()
+        };
+        let held = operands
+            .clone()
+            .filter(is_held)
+            .max_by_key(|&operand| (is_label(self.kind(operand)), self.width(operand)));
         let symbol = operands.into_iter().find(|&operand| self.kind(operand) == OperandKind::Symbol);
         held.or(symbol).filter(|_| matches!(word.kind, WordKind::Bits { .. }))
     }
@@ -80,13 +85,17 @@ impl<'a> Draft<'a> {
     }
 
     pub fn complete(mut self) -> Result<Form> {
-        if self.instruction.operands.len() + self.form.derived.len() > Form::CAPACITY || self.form.words.len() > 64 {
-            let message = format!("a form has at most 64 words, and {} operands and expressions", Form::CAPACITY);
+        if self.instruction.operands.len() + self.form.derived.len() > Form::CAPACITY
+            || self.form.words.len() > 64
+        {
+            let message =
+                format!("a form has at most 64 words, and {} operands and expressions", Form::CAPACITY);
             return Err(error(self.form.span, message, ""));
         }
         self.check_fields()?;
         self.add_implied_tests();
-        let placed: Vec<u64> = (0..self.instruction.operands.len()).map(|operand| self.placed(operand)).collect();
+        let placed: Vec<u64> =
+            (0..self.instruction.operands.len()).map(|operand| self.placed(operand)).collect();
         let follows = self.take_follows(&placed);
         for (operand, &placed) in placed.iter().enumerate() {
             self.place_fixups(operand, placed)?;
@@ -96,7 +105,8 @@ impl<'a> Draft<'a> {
         }
         self.form.tests.extend(follows);
         if self.form.hidden.iter().map(|(_, width)| width).sum::<u32>() > MOST_HIDDEN {
-            let message = format!("the operands that only expressions read have more than {MOST_HIDDEN} bits");
+            let message =
+                format!("the operands that only expressions read have more than {MOST_HIDDEN} bits");
             return Err(error(self.form.span, message, "").help("place their bits, or use `Decoded`"));
         }
         Ok(self.form)
@@ -116,7 +126,9 @@ impl<'a> Draft<'a> {
             };
             let bit = self.bits_of(Source::Derived(index)).trailing_ones();
             if bit < width {
-                return Err(self.refuse(operand, |name| format!("bit {bit} of the field of {name} is left out")));
+                return Err(
+                    self.refuse(operand, |name| format!("bit {bit} of the field of {name} is left out"))
+                );
             }
         }
         Ok(())
@@ -170,9 +182,11 @@ impl<'a> Draft<'a> {
         let (mut known, mut follows, mut redundant) = (Vec::new(), Vec::new(), Vec::new());
         while !pending.is_empty() {
             let weight = |operand: usize| (known.contains(&operand), placed[operand].count_ones());
-            let best = (0..pending.len()).rev().max_by_key(|&at| weight(pending[at].0).max(weight(pending[at].1)));
+            let best =
+                (0..pending.len()).rev().max_by_key(|&at| weight(pending[at].0).max(weight(pending[at].1)));
             let (first, second, by) = pending.remove(best.unwrap_or(0));
-            let (operand, other, by) = if weight(first) > weight(second) { (second, first, -by) } else { (first, second, by) };
+            let (operand, other, by) =
+                if weight(first) > weight(second) { (second, first, -by) } else { (first, second, by) };
             match known.contains(&operand) || operand == other {
                 true => redundant.push((operand, other, by)),
                 false => follows.push(Test::Follows { operand, other, by }),
@@ -180,7 +194,9 @@ impl<'a> Draft<'a> {
             known.extend([operand, other]);
         }
         // One that closes a circle must not excuse the operand that the others are read from.
-        for (first, second, by) in redundant.into_iter().filter(|&(first, second, by)| first != second || by != 0) {
+        for (first, second, by) in
+            redundant.into_iter().filter(|&(first, second, by)| first != second || by != 0)
+        {
             let is_read = follows.iter().any(|test| test.operand() == first);
             let (operand, other, by) = if is_read { (first, second, by) } else { (second, first, -by) };
             follows.push(Test::Follows { operand, other, by });
@@ -194,7 +210,15 @@ impl<'a> Draft<'a> {
         if self.form.unplaced.contains(&operand) || matches!(kind, OperandKind::Flags(_)) {
             return Ok(());
         }
-        if !is_label(kind) && !self.is_in_text(operand) && placed == 0 && !self.is_computed_from(operand) {
+        if let Some(register) = self.instruction.operands[operand].fixed {
+            let bits = self.declared.encodings.value_of(register) as u64;
+            self.form.tests.push(Test::Bits { operand, mask: u64::MAX, bits, are_equal: true });
+            self.form.unplaced.push(operand);
+            return Ok(());
+        }
+        let is_implied =
+            self.instruction.forwarded.contains(&operand) || !is_label(kind) && !self.is_in_text(operand);
+        if is_implied && placed == 0 && !self.is_computed_from(operand) {
             self.form.unplaced.push(operand);
             return Ok(());
         }
@@ -205,11 +229,14 @@ impl<'a> Draft<'a> {
                 let unnumbered = members.iter().find(|&&member| encodings.numbers[member].is_none());
                 if let Some(&member) = unnumbered.filter(|_| placed >> 63 == 0) {
                     let register = &self.machine.registers[member].name;
-                    return Err(self.refuse(operand, |name| format!("{name} may be `{register}`, which has no `RegisterNumber`")));
+                    return Err(self.refuse(operand, |name| {
+                        format!("{name} may be `{register}`, which has no `RegisterNumber`")
+                    }));
                 }
                 // What all members have in common needs no bits.
                 let numbers = members.iter().map(|&member| encodings.value_of(member) as u64);
-                let (any, all) = numbers.fold((0, u64::MAX), |(any, all), number| (any | number, all & number));
+                let (any, all) =
+                    numbers.fold((0, u64::MAX), |(any, all), number| (any | number, all & number));
                 if all & !placed != 0 {
                     self.form.tests.push(Test::Bits { operand, mask: all, bits: all, are_equal: true });
                 }
@@ -234,27 +261,33 @@ impl<'a> Draft<'a> {
 
     fn is_computed_from(&self, operand: usize) -> bool {
         let input = Input::Value(operand as u32);
-        self.form.derived.iter().any(|derived| matches!(derived, Derived::Computed(expr) if expr.inputs().contains(&input)))
+        self.form
+            .derived
+            .iter()
+            .any(|derived| matches!(derived, Derived::Computed(expr) if expr.inputs().contains(&input)))
     }
 
     /// What an assembler is not told, such as the stack pointer of a push, has no bits either.
     fn is_in_text(&self, operand: usize) -> bool {
-        let Instruction { asm, tied, operands, .. } = self.instruction;
+        let Instruction { asm, tied, .. } = self.instruction;
         let is_printed = |operand: usize| asm.contains(&AsmPiece::Operand(operand));
         let is_tied = |&(output, input): &(usize, usize)| {
             (output == operand || input == operand) && (is_printed(output) || is_printed(input))
         };
-        asm.is_empty() || is_printed(operand) || tied.iter().any(is_tied) || operands[operand].name.contains('.')
+        asm.is_empty() || is_printed(operand) || tied.iter().any(is_tied)
     }
 
     /// A word's fixups fill the operand's bits in it, and in the words after it that have none.
     fn place_fixups(&mut self, operand: usize, placed: u64) -> Result<()> {
         let serves = |word: &Word| word.sites.first().is_some_and(|site| site.operand == operand);
-        let starts: Vec<usize> = (0..self.form.words.len()).filter(|&at| serves(&self.form.words[at])).collect();
+        let starts: Vec<usize> =
+            (0..self.form.words.len()).filter(|&at| serves(&self.form.words[at])).collect();
         if is_label(self.kind(operand)) {
             let bit = (placed | ones(placed.trailing_zeros())).trailing_ones();
             if starts.is_empty() {
-                return Err(self.refuse(operand, |name| format!("{name} has no fixup")).help("add one with `@`"));
+                return Err(self
+                    .refuse(operand, |name| format!("{name} has no fixup"))
+                    .help("add one with `@`"));
             } else if placed.checked_shr(bit).is_some_and(|above| above != 0) {
                 return Err(self.refuse(operand, |name| format!("bit {bit} of {name} is left out")));
             }
@@ -266,7 +299,11 @@ impl<'a> Draft<'a> {
             let words = &self.form.words[start..];
             for word in words[..1].iter().chain(words[1..].iter().take_while(is_covered)) {
                 let reached = slices_of(word, operand).filter(|slice| offset + slice.to + slice.width <= 128);
-                slices.extend(reached.map(|slice| Slice { source: Source::Operand(0), to: offset + slice.to, ..*slice }));
+                slices.extend(reached.map(|slice| Slice {
+                    source: Source::Operand(0),
+                    to: offset + slice.to,
+                    ..*slice
+                }));
                 offset += 8 * word.size();
             }
             filled += slices.len();
@@ -278,10 +315,13 @@ impl<'a> Draft<'a> {
                 self.form.unplaced.push(operand);
             }
             for site in &mut self.form.words[start].sites {
-                site.field = FixupField { slices: slices.clone(), placed, is_signed: self.is_signed[operand] };
+                site.field =
+                    FixupField { slices: slices.clone(), placed, is_signed: self.is_signed[operand] };
             }
         }
-        if !starts.is_empty() && filled != self.form.words.iter().flat_map(|word| slices_of(word, operand)).count() {
+        if !starts.is_empty()
+            && filled != self.form.words.iter().flat_map(|word| slices_of(word, operand)).count()
+        {
             return Err(self.refuse(operand, |name| format!("no fixup reaches some bits of {name}")));
         }
         if self.form.unplaced.contains(&operand) {

@@ -86,7 +86,8 @@ fn add_forms(
 }
 
 fn set_size(instruction: &mut Instruction, record: &Record, longest: u32, is_default: bool) -> Result<()> {
-    let (span, most) = if is_default { (record.span(), 255) } else { (record.span_of("Size"), instruction.size) };
+    let (span, most) =
+        if is_default { (record.span(), 255) } else { (record.span_of("Size"), instruction.size) };
     if longest > most {
         let message = format!("`{}` has an encoding of {longest} bytes", instruction.name);
         return Err(error(span, message, format!("its size is at most {most}")));
@@ -122,9 +123,11 @@ fn vocabulary(cx: &mut Context) -> Option<Declared> {
         Ok(())
     });
     cx.visit_each("Decoded", |cx, record| {
-        let immediate = |entity: &Entity| if let Entity::Immediate(id, _) = entity { Some(*id) } else { None };
+        let immediate =
+            |entity: &Entity| if let Entity::Immediate(id, _) = entity { Some(*id) } else { None };
         let id = second_class(cx, record, "Decoded", "an Immediate", immediate)?;
-        let (field_width, number) = (record.int_in("FieldWidth", 1..=16)?, function(cx, record, "Decoding", "field")?);
+        let (field_width, number) =
+            (record.int_in("FieldWidth", 1..=16)?, function(cx, record, "Decoding", "field")?);
         encodings.decodings.insert(id, Decoding { field_width, number });
         Ok(())
     });
@@ -143,7 +146,6 @@ fn words(machine: &Machine, record: &Record) -> Result<Encodings> {
     Ok(Encodings {
         span: record.span(),
         widths: widths.into_iter().map(|bits| bits as u32).collect(),
-        bundle_mask: record.int("BundleMask")? as u64,
         numbers: machine.registers.ids().map(|_| None).collect(),
         decodings: BTreeMap::new(),
         fixups: Table::default(),
@@ -194,6 +196,9 @@ fn fixup(cx: &Context, record: &Record) -> Result<Fixup> {
         referent: record.read("Referent", r#""symbol", "callee", "got", "tls" or "literal""#, referent)?,
         origin: record.read("Origin", r#""absolute", "place", "page", "end" or "previous""#, origin)?,
         value: function(cx, record, "Value", "value")?,
-        relocation: record.is_set("Of").then(|| cx.entity_in(record, "Of", "a relocation", relocation)).transpose()?,
+        relocation: record
+            .is_set("Of")
+            .then(|| cx.entity_in(record, "Of", "a relocation", relocation))
+            .transpose()?,
     })
 }

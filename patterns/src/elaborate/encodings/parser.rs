@@ -23,7 +23,8 @@ pub(super) fn forms<'a>(
 ) -> Result<Vec<Form>> {
     let mut forms = Vec::new();
     loop {
-        let draft = Draft::new(&cx.program.machine, declared, instruction, tokens[0].1, condition.clone(), is_alias);
+        let draft =
+            Draft::new(&cx.program.machine, declared, instruction, tokens[0].1, condition.clone(), is_alias);
         let mut parser = Parser { cx, tokens, draft };
         parser.form()?;
         let is_last = !parser.eat(";");
@@ -36,7 +37,11 @@ pub(super) fn forms<'a>(
             forms.push(parser.draft.complete()?);
         }
         if is_last {
-            return if forms.is_empty() { Err(error(tokens[0].1, "this encoding has no bits", "")) } else { Ok(forms) };
+            return if forms.is_empty() {
+                Err(error(tokens[0].1, "this encoding has no bits", ""))
+            } else {
+                Ok(forms)
+            };
         }
     }
 }
@@ -122,11 +127,6 @@ impl<'a> Parser<'a> {
         self.operand("an immediate operand", |kind| matches!(kind, OperandKind::Immediate(_)))
     }
 
-    /// The registers that end a list of arguments.
-    fn more_registers(&mut self) -> Result<Vec<usize>> {
-        std::iter::from_fn(|| self.eat(",").then(|| self.register())).collect()
-    }
-
     fn form(&mut self) -> Result<()> {
         self.word()?;
         while self.eat(",") {
@@ -177,13 +177,19 @@ impl<'a> Parser<'a> {
     }
 
     fn check_width(&self, pieces: &[Piece], span: Span) -> Result<()> {
-        let (width, widths) = (pieces.iter().map(Piece::width).sum::<u32>(), &self.draft.declared.encodings.widths);
+        let (width, widths) =
+            (pieces.iter().map(Piece::width).sum::<u32>(), &self.draft.declared.encodings.widths);
         if widths.contains(&width) {
             return Ok(());
         }
-        let list = |numbers: Vec<u32>, between| Vec::from_iter(numbers.iter().map(u32::to_string)).join(between);
+        let list =
+            |numbers: Vec<u32>, between| Vec::from_iter(numbers.iter().map(u32::to_string)).join(between);
         let message = format!("this word has {width} bits, and must have {}", list(widths.clone(), " or "));
-        Err(error(span, message, format!("its pieces have {}", list(pieces.iter().map(Piece::width).collect(), " + "))))
+        Err(error(
+            span,
+            message,
+            format!("its pieces have {}", list(pieces.iter().map(Piece::width).collect(), " + ")),
+        ))
     }
 
     fn piece(&mut self, pieces: &mut Vec<Piece>) -> Result<()> {
@@ -196,17 +202,25 @@ impl<'a> Parser<'a> {
             Token::Expression(code) => (self.expression(code)?, None),
             Token::Function("set") => {
                 self.expect("(")?;
-                let (width, registers) = (self.number(63)? as u32, self.more_registers()?);
+                let width = self.number(63)? as u32;
+                let registers =
+                    std::iter::from_fn(|| self.eat(",").then(|| self.register())).collect::<Result<_>>()?;
                 self.expect(")")?;
                 (Piece::Slice(self.draft.derive(Derived::Set(registers, width)), 0, width), Some(width))
             }
-            Token::Function(name) => return Err(error(span, format!("`{name}` cannot be a part of a word"), "")),
+            Token::Function(name) => {
+                return Err(error(span, format!("`{name}` cannot be a part of a word"), ""));
+            }
             _ => return Err(error(span, "expected bits, an operand or an expression", "")),
         };
         let ranges = match width {
             _ if self.is_at("[") => self.ranges(whole.width())?,
             Some(width) => vec![(0, width)],
-            None => return Err(error(span, "this has no width of its own", "").help("take a slice, as with `[7:0]`")),
+            None => {
+                return Err(
+                    error(span, "this has no width of its own", "").help("take a slice, as with `[7:0]`")
+                );
+            }
         };
         pieces.extend(ranges.into_iter().filter(|range| range.1 > 0).map(|(from, width)| match whole {
             Piece::Constant(bits, _) => Piece::Constant(bits >> from & ones(width), width),
@@ -217,7 +231,8 @@ impl<'a> Parser<'a> {
 
     /// All that may be sliced of it, and the width that it has when it is bare.
     fn whole_operand(&mut self, operand: usize, span: Span) -> Result<(Piece, Option<u32>)> {
-        let (plain, decodings) = (Piece::Slice(Source::Operand(operand), 0, 64), &self.draft.declared.encodings.decodings);
+        let (plain, decodings) =
+            (Piece::Slice(Source::Operand(operand), 0, 64), &self.draft.declared.encodings.decodings);
         Ok(match self.kind(operand) {
             OperandKind::Flags(_) => return Err(error(span, "flags have no bits in an encoding", "")),
             OperandKind::Symbol | OperandKind::Block => (plain, None),
@@ -232,7 +247,8 @@ impl<'a> Parser<'a> {
     fn expression(&mut self, code: &Code<Place>) -> Result<Piece> {
         let has_number = |kind| matches!(kind, OperandKind::Register(_) | OperandKind::Immediate(_));
         let operands = self.draft.instruction.operands.iter();
-        let bindings: Vec<_> = operands.map(|operand| (operand.name.as_str(), has_number(operand.kind))).collect();
+        let bindings: Vec<_> =
+            operands.map(|operand| (operand.name.as_str(), has_number(operand.kind))).collect();
         let expr = self.cx.computable(code, &bindings, ExprType::Int)?;
         let inputs = expr.inputs();
         if inputs.iter().any(|input| matches!(input, Input::Fact(..) | Input::Lanes(_))) {
@@ -259,7 +275,9 @@ impl<'a> Parser<'a> {
     }
 
     fn rex(&mut self) -> Result<Word> {
-        let (w, bytes) = (self.number(1)?, self.more_registers()?);
+        let operands = self.draft.instruction.operands.iter().enumerate();
+        let bytes = operands.filter(|(_, operand)| operand.part.as_ref().is_some_and(|part| part.width == 8));
+        let (w, bytes) = (self.number(1)?, bytes.map(|(at, _)| at).collect());
         Ok(Word { kind: WordKind::Rex { bytes }, constant: w as u64, sites: Vec::new() })
     }
 
@@ -275,7 +293,8 @@ impl<'a> Parser<'a> {
 
     fn modrm(&mut self) -> Result<Word> {
         let is_digit = matches!(self.peek(), Token::Literal(..));
-        let (digit, register) = if is_digit { (self.number(7)? as u64, None) } else { (0, Some(self.register()?)) };
+        let (digit, register) =
+            if is_digit { (self.number(7)? as u64, None) } else { (0, Some(self.register()?)) };
         self.expect(",")?;
         let base = self.register()?;
         self.draft.form.extended = [register, None, Some(base)];
@@ -305,11 +324,14 @@ impl<'a> Parser<'a> {
 
     fn site(&mut self, word: &Word) -> Result<Site> {
         let fixup = if let Token::Record(value) = self.peek() { value.as_record() } else { None };
-        let fixup = *fixup.and_then(|id| self.draft.declared.fixups.get(&id)).ok_or_else(|| self.expected("a fixup"))?;
+        let fixup = *fixup
+            .and_then(|id| self.draft.declared.fixups.get(&id))
+            .ok_or_else(|| self.expected("a fixup"))?;
         let span = self.span();
         self.advance();
         let operand = self.draft.served_by(word);
-        let operand = operand.ok_or_else(|| error(span, "this word has no operand that could be an address", ""))?;
+        let operand =
+            operand.ok_or_else(|| error(span, "this word has no operand that could be an address", ""))?;
         Ok(Site { operand, fixup, addend: self.offset(1 << 30)? as i32, field: FixupField::default() })
     }
 
@@ -326,7 +348,8 @@ impl<'a> Parser<'a> {
             }
             Token::Record(predicate) => {
                 self.advance();
-                self.draft.form.condition = self.draft.form.condition.and(&self.cx.condition(predicate, span)?);
+                self.draft.form.condition =
+                    self.draft.form.condition.and(&self.cx.condition(predicate, span)?);
                 Ok(())
             }
             _ => {
@@ -350,14 +373,23 @@ impl<'a> Parser<'a> {
             return Err(self.expected("`==` or `!=`"));
         }
         if let (Token::Operand(_), true, None) = (self.peek(), are_equal, range) {
-            let other = if self.kind(operand).class().is_some() { self.register() } else { self.immediate() }?;
+            let other =
+                if self.kind(operand).class().is_some() { self.register() } else { self.immediate() }?;
             return Ok(Test::Follows { operand, other, by: self.offset(127)? as i8 });
         }
         let (is_negative, span) = (self.eat("-"), self.span());
         let number = match self.peek() {
-            Token::Literal(Some(number), _) => if is_negative { number.wrapping_neg() } else { *number },
+            Token::Literal(Some(number), _) => {
+                if is_negative {
+                    number.wrapping_neg()
+                } else {
+                    *number
+                }
+            }
             Token::Record(value) if let Some(Entity::Register(id)) = self.cx.entity(value) => {
-                self.draft.declared.encodings.numbers[*id].ok_or_else(|| error(span, "this has no number", ""))?.into()
+                self.draft.declared.encodings.numbers[*id]
+                    .ok_or_else(|| error(span, "this has no number", ""))?
+                    .into()
             }
             _ => return Err(self.expected("a number or a register")),
         };
@@ -366,7 +398,12 @@ impl<'a> Parser<'a> {
         if width < 64 && !(-1 << (width - 1)..=ones(width) as i64).contains(&number) {
             return Err(error(span, format!("{number} does not fit in {width} bits"), ""));
         }
-        Ok(Test::Bits { operand, mask: ones(width) << from, bits: (number as u64 & ones(width)) << from, are_equal })
+        Ok(Test::Bits {
+            operand,
+            mask: ones(width) << from,
+            bits: (number as u64 & ones(width)) << from,
+            are_equal,
+        })
     }
 }
 

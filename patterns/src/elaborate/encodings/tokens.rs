@@ -12,7 +12,8 @@ use crate::model::Instruction;
 
 const MOST_NESTED: usize = 16;
 const MOST_TEXTS: usize = 1000;
-const SYMBOLS: [&str; 15] = ["==", "!=", "&&", ",", ";", "[", "]", "(", ")", ":", "|", "@", "+", "-", "where"];
+const SYMBOLS: [&str; 15] =
+    ["==", "!=", "&&", ",", ";", "[", "]", "(", ")", ":", "|", "@", "+", "-", "where"];
 const FUNCTIONS: [&str; 7] = ["rex", "vex", "modrm", "plus", "set", "signed", "unsigned"];
 
 pub(super) enum Token {
@@ -49,7 +50,8 @@ impl Reader<'_> {
         if depth > MOST_NESTED || self.texts > MOST_TEXTS {
             return Err(error(code.span, "this encoding holds itself, or too many others", ""));
         }
-        let span = |bytes: Range<usize>| code.place.code.as_ref().map_or(code.span, |code| code.span_of(bytes));
+        let span =
+            |bytes: Range<usize>| code.place.code.as_ref().map_or(code.span, |code| code.span_of(bytes));
         let (text, mut start) = (&*code.text, 0);
         while let Some(&first) = text.as_bytes().get(start) {
             let rest = &text[start..];
@@ -59,16 +61,19 @@ impl Reader<'_> {
                 b'/' if rest.starts_with("//") => rest.find('\n').unwrap_or(rest.len()),
                 b'{' => {
                     let end = closing_brace(rest);
-                    let end = end.ok_or_else(|| error(span(start..start + 1), "this `{` is not closed", ""))?;
+                    let end =
+                        end.ok_or_else(|| error(span(start..start + 1), "this `{` is not closed", ""))?;
                     let (text, span) = (rest[1..end].into(), span(start + 1..start + end));
-                    self.tokens.push((Token::Expression(Code { text, span, place: code.place.clone() }), span));
+                    self.tokens
+                        .push((Token::Expression(Code { text, span, place: code.place.clone() }), span));
                     end + 1
                 }
                 _ if word.is_empty() || word == "where" => {
                     let symbol = SYMBOLS.into_iter().find(|symbol| rest.starts_with(symbol));
                     let size = symbol.map_or_else(|| rest.chars().next().map_or(1, char::len_utf8), str::len);
                     let span = span(start..start + size);
-                    let symbol = symbol.ok_or_else(|| error(span, "this has no meaning in an encoding", ""))?;
+                    let symbol =
+                        symbol.ok_or_else(|| error(span, "this has no meaning in an encoding", ""))?;
                     self.tokens.push((Token::Symbol(symbol), span));
                     size
                 }
@@ -86,7 +91,8 @@ impl Reader<'_> {
         let token = if word.as_bytes()[0].is_ascii_digit() {
             literal(word).ok_or_else(|| error(span, "this is not a number of at most 64 bits", ""))?
         } else if is_called {
-            let unknown = || error(span, format!("an encoding has no function `{word}`"), "").suggest(word, FUNCTIONS);
+            let unknown =
+                || error(span, format!("an encoding has no function `{word}`"), "").suggest(word, FUNCTIONS);
             Token::Function(FUNCTIONS.into_iter().find(|name| *name == word).ok_or_else(unknown)?)
         } else if let Some(operand) = self.operand(word) {
             Token::Operand(operand)
@@ -104,7 +110,9 @@ impl Reader<'_> {
     fn name(&mut self, name: &str, span: Span, place: &Place, depth: usize) -> Result<()> {
         // A memory operand stands for the list of its parts.
         let (operands, before) = (self.instruction.operands.iter().enumerate(), self.tokens.len());
-        for (part, _) in operands.filter(|(_, part)| part.name.split_once('.').is_some_and(|split| split.0 == name)) {
+        for (part, _) in
+            operands.filter(|(_, part)| part.name.split_once('.').is_some_and(|split| split.0 == name))
+        {
             self.tokens.extend([(Token::Operand(part), span), (Token::Symbol(","), span)]);
         }
         if self.tokens.len() > before {
@@ -127,7 +135,9 @@ impl Reader<'_> {
         }
         let token = match (&value, value.as_int()) {
             (Value::Bits(bits), None) => return self.bits(name, bits, span),
-            (Value::Bits(bits), Some(number)) => Token::Literal(Some(number), Some((number as u64, bits.len() as u32))),
+            (Value::Bits(bits), Some(number)) => {
+                Token::Literal(Some(number), Some((number as u64, bits.len() as u32)))
+            }
             (Value::Bit(bit), number) => Token::Literal(number, Some((u64::from(*bit), 1))),
             (Value::Record(_), _) => match cx.name_of(&value, span, place) {
                 Some(Name::Int(number)) => Token::Literal(Some(number.as_i64()), None),
@@ -149,7 +159,13 @@ impl Reader<'_> {
                     let index = Token::Literal(Some(index.unwrap_or(0).into()), None);
                     vec![Token::Operand(operand), Token::Symbol("["), index, Token::Symbol("]")]
                 }
-                _ => return Err(error(span, format!("bit {place} of `{name}` is neither set nor an operand's"), "")),
+                _ => {
+                    return Err(error(
+                        span,
+                        format!("bit {place} of `{name}` is neither set nor an operand's"),
+                        "",
+                    ));
+                }
             };
             self.tokens.extend(tokens.into_iter().map(|token| (token, span)));
         }

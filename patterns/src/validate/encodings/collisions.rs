@@ -6,7 +6,7 @@ use patsel_tablegen::Diagnostic;
 
 use super::samples::{Samples, admits};
 use crate::model::encoding::{Encodings, Form, Slice, Source, Test, WordKind, ones};
-use crate::model::{AsmPiece, Instruction, InstructionId, ModeId, OperandKind, Program};
+use crate::model::{AsmPiece, Instruction, InstructionId, ModeId, Operand, OperandKind, Program};
 
 /// What is known of the first 16 bytes of a form.
 #[derive(Clone)]
@@ -82,11 +82,20 @@ impl Pattern<'_> {
     }
 
     /// Whether each operand has a value that agrees with the given bits.
-    fn allows(&self, instruction: &Instruction, samples: &Samples, mode: ModeId, mask: u128, bits: u128) -> bool {
+    fn allows(
+        &self,
+        instruction: &Instruction,
+        samples: &Samples,
+        mode: ModeId,
+        mask: u128,
+        bits: u128,
+    ) -> bool {
         let agrees = |operand: usize, kind: OperandKind| {
             let slices = self.slices.iter().filter(|slice| slice.source == Source::Operand(operand));
             let gather = |word: u128| {
-                slices.clone().fold(0, |all, slice| all | ((word >> slice.to) as u64 & ones(slice.width)) << slice.from)
+                slices
+                    .clone()
+                    .fold(0, |all, slice| all | ((word >> slice.to) as u64 & ones(slice.width)) << slice.from)
             };
             let (known, value) = (gather(mask), gather(bits));
             if samples.are_all(kind) {
@@ -94,7 +103,9 @@ impl Pattern<'_> {
                 return values.any(|&it| it as u64 & known == value && admits(self.form, operand, it));
             }
             let is_whole = known == gather(u128::MAX);
-            let forbids = |test: &Test| matches!(test, Test::Bits { are_equal: false, .. }) && !test.admits(value as i64);
+            let forbids = |test: &Test| {
+                matches!(test, Test::Bits { are_equal: false, .. }) && !test.admits(value as i64)
+            };
             !(is_whole && self.form.tests.iter().any(|test| test.operand() == operand && forbids(test)))
         };
         (self.memory == 0 || bits & self.memory != self.memory)
@@ -103,7 +114,11 @@ impl Pattern<'_> {
 }
 
 /// Visits each pair whose fixed bits agree. Splitting by the bits that all fix spares most comparisons.
-fn compare<'a>(patterns: &mut [&'a Pattern<'a>], used: u128, visit: &mut dyn FnMut(&'a Pattern<'a>, &'a Pattern<'a>)) {
+fn compare<'a>(
+    patterns: &mut [&'a Pattern<'a>],
+    used: u128,
+    visit: &mut dyn FnMut(&'a Pattern<'a>, &'a Pattern<'a>),
+) {
     let common = patterns.iter().fold(!used, |common, pattern| common & pattern.mask);
     if common != 0 && patterns.len() > 2 {
         patterns.sort_by_key(|pattern| pattern.bits & common);
@@ -137,23 +152,30 @@ fn collide(program: &Program, samples: &Samples, a: &Pattern, b: &Pattern) -> bo
 /// Two such records are one instruction to the assembler too, as a jump and a tail call are.
 fn have_one_text(program: &Program, first: &Instruction, second: &Instruction) -> bool {
     let size = |instruction: &Instruction, operand: usize| {
-        let class = instruction.operands[operand].kind.class();
-        class.map(|class| program.machine.classes[class].full_type(ModeId(0)).size())
+        let Operand { kind, part, .. } = &instruction.operands[operand];
+        let whole = kind.class().map(|class| program.machine.classes[class].full_type(ModeId(0)).size());
+        part.as_ref().map_or(whole, |part| Some(part.width))
     };
     let are_alike = |(a, b): (&AsmPiece, &AsmPiece)| match (a, b) {
         (AsmPiece::Operand(a), AsmPiece::Operand(b)) => size(first, *a) == size(second, *b),
-        (AsmPiece::Text(_), _) => a == b,
-        _ => std::mem::discriminant(a) == std::mem::discriminant(b),
+        _ => a == b,
     };
-    !first.asm.is_empty() && first.asm.len() == second.asm.len() && first.asm.iter().zip(&second.asm).all(are_alike)
+    !first.asm.is_empty()
+        && first.asm.len() == second.asm.len()
+        && first.asm.iter().zip(&second.asm).all(are_alike)
 }
 
 fn describe(program: &Program, earlier: &Pattern, later: &Pattern) -> Diagnostic {
-    let (first, second) = (&program.machine.instructions[earlier.id], &program.machine.instructions[later.id]);
+    let (first, second) =
+        (&program.machine.instructions[earlier.id], &program.machine.instructions[later.id]);
     let bytes = (earlier.bits | later.bits).to_le_bytes();
-    let bytes = bytes[..earlier.length.max(later.length) as usize / 8].iter().map(|byte| format!("{byte:02x}"));
+    let bytes =
+        bytes[..earlier.length.max(later.length) as usize / 8].iter().map(|byte| format!("{byte:02x}"));
     let message = format!("the encodings of `{}` and `{}` collide", first.name, second.name);
     (second.origin.locate(Diagnostic::error(message), "").label(first.origin.span, "the other"))
-        .note(format!("with 0 for each bit that neither fixes, the bytes are {}", Vec::from_iter(bytes).join(" ")))
+        .note(format!(
+            "with 0 for each bit that neither fixes, the bytes are {}",
+            Vec::from_iter(bytes).join(" ")
+        ))
         .help("if one is a special case of the other, set its `isAlias`")
 }

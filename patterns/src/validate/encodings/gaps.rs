@@ -12,7 +12,12 @@ use crate::validate::Verdict;
 /// What a branch without a `Reach` must span. No function is so large.
 const ANY_DISTANCE: u32 = 1 << 27;
 
-pub(super) fn find(program: &Program, samples: &Samples, instruction: &Instruction, forms: &[Form]) -> Verdict {
+pub(super) fn find(
+    program: &Program,
+    samples: &Samples,
+    instruction: &Instruction,
+    forms: &[Form],
+) -> Verdict {
     let Some(last) = forms.last() else { return Ok(()) };
     for (mode, record) in program.subtargets.modes.iter() {
         let search = Search { program, samples, instruction, mode, last };
@@ -21,7 +26,9 @@ pub(super) fn find(program: &Program, samples: &Samples, instruction: &Instructi
             let present: Vec<&Form> = forms.iter().filter(is_there).collect();
             if present.is_empty() {
                 let subtarget = program.subtargets.describe(&condition);
-                return Err(search.refuse(last, format!("`{}` has no form for {subtarget}", instruction.name)));
+                return Err(
+                    search.refuse(last, format!("`{}` has no form for {subtarget}", instruction.name))
+                );
             }
             search.check_cover(&present)?;
             search.check_reach(&present)?;
@@ -93,9 +100,10 @@ impl Search<'_> {
         }
         let mut tried: Vec<u64> = Vec::new();
         self.values(operand).iter().find_map(|&value| {
-            let takers = forms.iter().enumerate().filter(|(_, form)| {
-                form.unplaced.contains(&operand) || admits(form, operand, value)
-            });
+            let takers = forms
+                .iter()
+                .enumerate()
+                .filter(|(_, form)| form.unplaced.contains(&operand) || admits(form, operand, value));
             let set = takers.clone().fold(0, |set, (at, _)| set | 1 << at);
             if tried.contains(&set) {
                 return None;
@@ -113,16 +121,21 @@ impl Search<'_> {
         let sites = sites.filter(|site| self.instruction.operands[site.operand].kind == OperandKind::Block);
         let Some(site) = sites.max_by_key(|site| site.field.placed) else { return Ok(()) };
         let (kept, name) = (64 - site.field.placed.leading_zeros(), self.name(site.operand));
-        let (wanted, lowest) = (self.instruction.reach.unwrap_or(ANY_DISTANCE), site.field.placed.trailing_zeros());
+        let (wanted, lowest) =
+            (self.instruction.reach.unwrap_or(ANY_DISTANCE), site.field.placed.trailing_zeros());
         let widths = self.program.encodings.iter().flat_map(|encodings| &encodings.widths);
         let step = widths.map(|bits| (bits / 8).trailing_zeros()).min().unwrap_or(0);
         // A fixup that computes its operand may scale it.
-        let is_plain = self.program.encodings.iter().all(|all| all.fixups[site.fixup].value.root().operands.is_empty());
+        let is_plain =
+            self.program.encodings.iter().all(|all| all.fixups[site.fixup].value.root().operands.is_empty());
         if !is_plain {
             Ok(())
         } else if ones(kept) / 2 < u64::from(wanted) - 1 {
-            let message = format!("bit {kept} of {name} is left out, so `{}` falls short", self.instruction.name);
-            Err(self.refuse(self.last, message).note(format!("it must span {wanted} bytes, as its `Reach` says")))
+            let message =
+                format!("bit {kept} of {name} is left out, so `{}` falls short", self.instruction.name);
+            Err(self
+                .refuse(self.last, message)
+                .note(format!("it must span {wanted} bytes, as its `Reach` says")))
         } else if lowest > step {
             Err(self.refuse(self.last, format!("bit {} of {name} is left out", lowest - 1)))
         } else {
@@ -132,15 +145,20 @@ impl Search<'_> {
 
     /// Two values of an operand must not give the same bits.
     fn check_expressions(&self, form: &Form) -> Verdict {
-        let taken = |operand: usize| self.values(operand).iter().copied().filter(move |&it| admits(form, operand, it));
+        let taken = |operand: usize| {
+            self.values(operand).iter().copied().filter(move |&it| admits(form, operand, it))
+        };
         for &(hidden, _) in &form.hidden {
-            let mut values: Vec<i64> = (0..self.instruction.operands.len()).map(|at| taken(at).next().unwrap_or(0)).collect();
+            let mut values: Vec<i64> =
+                (0..self.instruction.operands.len()).map(|at| taken(at).next().unwrap_or(0)).collect();
             let mut seen = BTreeMap::new();
             for value in taken(hidden) {
                 values[hidden] = value;
                 if let Some(other) = self.bits(form, &values).and_then(|bits| seen.insert(bits, value)) {
                     let (instruction, name) = (&self.instruction.name, self.name(hidden));
-                    let message = format!("`{instruction}` has the same bits where {name} is {other} and where it is {value}");
+                    let message = format!(
+                        "`{instruction}` has the same bits where {name} is {other} and where it is {value}"
+                    );
                     return Err(self.refuse(form, message));
                 }
             }

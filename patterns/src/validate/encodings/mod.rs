@@ -20,10 +20,12 @@ pub(super) fn check(program: &Program) -> Vec<Diagnostic> {
     if messages.is_empty() {
         messages = collisions::find(program, encodings, &samples);
     }
-    let lacking = instructions.filter(|(id, record)| !record.has_post_isel_hook && encodings.forms[*id].is_empty());
+    let lacking =
+        instructions.filter(|(id, record)| !record.has_post_isel_hook && encodings.forms[*id].is_empty());
     let lacking: Vec<_> = lacking.map(|(_, record)| record).collect();
     if let [first, others @ ..] = &lacking[..] {
-        let mut warning = first.origin.locate(Diagnostic::warning(format!("`{}` has no encoding", first.name)), "");
+        let mut warning =
+            first.origin.locate(Diagnostic::warning(format!("`{}` has no encoding", first.name)), "");
         if !others.is_empty() {
             let names: Vec<&str> = others.iter().map(|record| record.name.as_str()).collect();
             warning = warning.note(format!("nor have {}", names.join(", ")));

@@ -3,7 +3,9 @@
 use patsel_meaning::{Expr, I256, Input};
 
 use crate::model::encoding::{Encodings, Form, ones};
-use crate::model::{ByMode, ClassId, Immediate, ImmediateId, ModeId, OperandKind, ParameterId, Program, Table};
+use crate::model::{
+    ByMode, ClassId, Immediate, ImmediateId, ModeId, OperandKind, ParameterId, Program, Table,
+};
 
 /// Every value of an immediate is tried up to this width.
 const NARROW: u32 = 8;
@@ -17,10 +19,12 @@ pub(super) struct Samples<'a> {
 impl<'a> Samples<'a> {
     pub fn of(program: &'a Program, encodings: &Encodings) -> Samples<'a> {
         let classes = program.machine.classes.values().iter();
-        let classes = classes.map(|class| class.members.iter().map(|&member| encodings.value_of(member)).collect());
+        let classes =
+            classes.map(|class| class.members.iter().map(|&member| encodings.value_of(member)).collect());
         let immediates = program.machine.immediates.values().iter();
-        let immediates = immediates
-            .map(|immediate| program.subtargets.modes.ids().map(|mode| numbers(program, immediate, mode)).collect());
+        let immediates = immediates.map(|immediate| {
+            program.subtargets.modes.ids().map(|mode| numbers(program, immediate, mode)).collect()
+        });
         Samples { program, classes: classes.collect(), immediates: immediates.collect() }
     }
 
@@ -47,9 +51,16 @@ pub(super) fn admits(form: &Form, operand: usize, value: i64) -> bool {
 }
 
 /// `binding` gives the value and the width of each.
-pub(super) fn evaluate(program: &Program, expr: &Expr, mode: ModeId, binding: impl Fn(usize) -> (i64, u32)) -> Option<I256> {
+pub(super) fn evaluate(
+    program: &Program,
+    expr: &Expr,
+    mode: ModeId,
+    binding: impl Fn(usize) -> (i64, u32),
+) -> Option<I256> {
     let input = |input| match input {
-        Input::Value(at) => Some(binding(at as usize)).map(|(value, width)| (value as u64 & ones(width)).into()),
+        Input::Value(at) => {
+            Some(binding(at as usize)).map(|(value, width)| (value as u64 & ones(width)).into())
+        }
         Input::Width(at) => Some(binding(at as usize).1.into()),
         Input::Parameter(id) => Some(program.subtargets.parameters[ParameterId(id)].values[mode].into()),
         _ => Some(I256::ONE),
@@ -65,7 +76,8 @@ fn numbers(program: &Program, immediate: &Immediate, mode: ModeId) -> Vec<i64> {
         false => edges.filter(|number| range.contains(number)).collect(),
     };
     let is_valid = |&number: &i64| {
-        let holds = |valid| evaluate(program, valid, mode, |_| (number, immediate.width)).is_some_and(|it| it != 0);
+        let holds =
+            |valid| evaluate(program, valid, mode, |_| (number, immediate.width)).is_some_and(|it| it != 0);
         immediate.valid.as_ref().is_none_or(holds)
     };
     let mut numbers: Vec<i64> = all.into_iter().map(|number| number as i64).collect();
