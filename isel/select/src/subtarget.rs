@@ -3,7 +3,7 @@
 use crate::coverage::Coverage;
 use crate::plan::Plan;
 use crate::target::{Home, TargetInfo};
-use patsel_code::{ClassId, PhysReg};
+use patsel_code::{ClassId, Opcode, Operand, PhysReg};
 use patsel_core::{FeatureSet, Type};
 use patsel_rewrite::{RuleId, RuleInfo};
 
