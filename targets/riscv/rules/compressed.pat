@@ -93,6 +93,11 @@ defvar ZeroTestForms = [{
   111 Distance[8|4:3] rs2[2:0] Distance[7:6|2:1|5] 01 Then where cc == ne && rs1 == 0 && NearRs2 Also
 }];
 def : Compressed<Bcc, ZeroTestForms>, Branching<"target", "@NearBlock">;
+// An assembler that lengthens one of those leaves the zero second.
+def : Compressed<Bcc, [{
+  target[12|10:5] 00000 rs2 000 target[4:1|11] BRANCH @R_RISCV_BRANCH where cc == eq && rs1 == 0 && NearRs2;
+  target[12|10:5] 00000 rs2 001 target[4:1|11] BRANCH @R_RISCV_BRANCH where cc == ne && rs1 == 0 && NearRs2
+}]>;
 
 // In a branch over one move, either or both may be short.
 multiclass KeepShortly<Instruction keep, code move, code also> {
