@@ -215,6 +215,7 @@ pub mod backend {
         Argument, Assigner, CallingConvention, CoordinateForm, VariadicList, VariadicRegisters,
     };
     pub use patsel_backend::{Assembly, Compiler, Error, Options, Pass, Report};
+    pub use patsel_backend::{BuildAttributes, ObjectFormat};
     pub use patsel_backend::{Description, Emitter, FrameExpander};
     pub use patsel_backend::{Field, Summary};
     pub use patsel_backend::{Member, Record, RecordForm};

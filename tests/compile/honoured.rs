@@ -121,6 +121,13 @@ fn jump_tables_can_be_forbidden() {
 }
 
 #[test]
+fn only_the_functions_that_may_be_are_compressed() {
+    let both = format!("define void @g() {{\n  ret void\n}}\n{}", with_features(LEAF, "+c"));
+    let held_back = "g:\n\t.option push\n\t.option norvc\n\t.option norelax\n\tret\n\t.option pop\n";
+    gives(&both, "--mtriple riscv32", &["rv32ic", held_back, "f:\n\tret"], &[]);
+}
+
+#[test]
 fn sections_are_as_asked() {
     let variables = "@zero = global i32 0 #0\n@one = global i32 1 #0\n@fixed = constant i32 2 #0\n";
     let pragmas = with(variables, "\"bss-section\"=\"zeros\" \"rodata-section\"=\"rom\"");
@@ -129,7 +136,13 @@ fn sections_are_as_asked() {
     let used = format!(
         "{variables}@llvm.used = appending global [1 x ptr] [ptr @fixed], section \"llvm.metadata\"\n"
     );
-    gives(&used, RV64, &[".rodata,\"aR\",@progbits,unique,2", ".data,\"aw\""], &[]);
+    gives(&used, RV64, &[".rodata,\"aR\",@progbits,unique,", ".data,\"aw\""], &[]);
+    gives("@v = global i32 1, section \".rodata\"\n", RV64, &[".rodata,\"a\",@progbits"], &[]);
+    gives("@v = constant i32 1, section \".note.v\"\n", RV64, &[".note.v,\"a\",@note"], &[]);
+    gives("@v = private constant i8 1, section \"llvm.metadata\"\n", RV64, &[], &["llvm.metadata", ".ascii"]);
+    refuses("@v = global i32 1, section \".bss\"\n", RV64, "holds only zeros");
+    refuses("@v = global i32 1, section \".tdata\"\n", RV64, "holds only thread-local");
+    refuses("define void @f() section \".data\" { ret void }\n", RV64, "cannot hold code");
     refuses("@rom = global i32 1, section \"rom\"\n", RV64, "\"rom\"");
     refuses("@v = global i32 1\n@\"\\01v\" = global i32 2\n", RV64, "two definitions");
 }

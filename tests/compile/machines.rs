@@ -17,6 +17,12 @@ pub enum Library {
     Hosted,
 }
 
+#[derive(Clone, Copy)]
+pub enum Linker {
+    Lld,
+    Gnu,
+}
+
 pub struct Machine {
     pub name: &'static str,
     triple: &'static str,
@@ -29,7 +35,7 @@ pub struct Machine {
 
 macro_rules! machines {
     ($($name:ident: $triple:literal $flags:literal $clang:literal $qemu:literal $library:ident;)*) => {$(
-        mod $name {
+        pub mod $name {
             use super::*;
 
             pub const MACHINE: Machine = Machine {
@@ -71,7 +77,7 @@ pub fn with_hvx(name: &'static str, flags: &'static str, clang: &'static str) ->
     Machine { name, flags, clang, ..hexagon::MACHINE }
 }
 
-fn llvm(tool: &str) -> Command {
+pub fn llvm(tool: &str) -> Command {
     Command::new(format!("{tool}-22"))
 }
 
@@ -127,6 +133,28 @@ impl Machine {
         assembly
     }
 
+    pub fn object(&self, module: &Path, folder: &Path) -> PathBuf {
+        let object = folder.join(module.file_name().unwrap()).with_extension("direct.o");
+        output_of(patsel(module, self.flags()).args(["--filetype=obj", "-o"]).arg(&object));
+        object
+    }
+
+    /// Assembles with LLVM, which is to leave no branch for the linker to shorten.
+    pub fn assemble(&self, assembly: &Path) -> PathBuf {
+        let object = assembly.with_extension("llvm.o");
+        output_of(
+            self.clang()
+                .args(["-c", "-o"])
+                .args([&object, assembly])
+                .args(self.triple.starts_with("riscv").then_some("-mno-relax")),
+        );
+        object
+    }
+
+    fn gnu(&self, tool: &str) -> String {
+        format!("{}-{tool}", self.triple.replace("armv7a", "arm"))
+    }
+
     pub fn with_llc(&self, module: &Path, folder: &Path) -> PathBuf {
         let assembly = folder.join(module.file_name().unwrap()).with_extension("llc.s");
         let mut llc = llvm("llc");
@@ -141,7 +169,7 @@ impl Machine {
     /// GNU's assembler must take the text too, on the machines for which Debian has one.
     pub fn assemble_with_gnu(&self, assembly: &Path) {
         if self.library >= Library::Hosted32 {
-            let mut assembler = Command::new(format!("{}-as", self.triple.replace("armv7a", "arm")));
+            let mut assembler = Command::new(self.gnu("as"));
             output_of(
                 assembler.arg("--fatal-warnings").arg(assembly).arg("-o").arg(assembly.with_extension("o")),
             );
@@ -149,10 +177,17 @@ impl Machine {
     }
 
     /// Links a program, and gives what it prints.
-    pub fn run(&self, assemblies: &[PathBuf], folder: &Path) -> String {
+    pub fn run(&self, files: &[PathBuf], folder: &Path) -> String {
+        self.link_and_run(files, Linker::Lld, folder)
+    }
+
+    pub fn link_and_run(&self, files: &[PathBuf], linker: Linker, folder: &Path) -> String {
         let program = folder.join("program");
         let mut link = self.clang();
-        link.args(["-O1", "-static", "-fuse-ld=lld"]).args(assemblies);
+        link.args(["-O1", "-static"]).args(files).arg(match linker {
+            Linker::Lld => "-fuse-ld=lld".into(),
+            Linker::Gnu => format!("--ld-path={}", self.gnu("ld")),
+        });
         match self.library {
             Library::Hosted | Library::Hosted32 => link.arg("-lm"),
             _ => link.arg(here("runtime.c")),

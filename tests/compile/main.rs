@@ -7,6 +7,7 @@ mod flags;
 mod growth;
 mod honoured;
 mod machines;
+mod objects;
 mod random;
 mod running;
 mod vectors;

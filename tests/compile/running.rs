@@ -18,21 +18,22 @@ pub fn compare(ours: &str, reference: &str, folder: &Path) {
     assert!(ours == reference, "{}: the first line that differs, from 0, is {wrong:?}", folder.display());
 }
 
-/// Runs each file of `programs/`. One whose name starts with `hosted` needs the C library. One with `; prints`
-/// lines must print those, where LLVM itself has other freedoms or faults.
+/// What a program must print. The first module says so in `; prints` lines, where LLVM has other freedoms or faults.
+pub fn reference_of(modules: &[PathBuf], folder: &Path) -> String {
+    let text = fs::read_to_string(&modules[0]).unwrap();
+    let stated: String =
+        text.lines().filter_map(|line| Some(format!("{}\n", line.strip_prefix("; prints ")?))).collect();
+    if stated.is_empty() { run_on_host(modules, folder) } else { stated }
+}
+
+/// Runs each file of `programs/`. One whose name starts with `hosted` needs the C library.
 pub fn programs(machine: &Machine) {
     for input in inputs("programs") {
         let name = input.file_stem().unwrap().to_str().unwrap();
         if machine.library >= Library::Hosted32 || !name.starts_with("hosted") {
             let (folder, modules) = (folder(machine, name), [input.clone(), crate::here("show.ll")]);
             let assemblies = modules.each_ref().map(|module| machine.with_patsel(module, &folder));
-            let text = fs::read_to_string(&input).unwrap();
-            let stated: String = text
-                .lines()
-                .filter_map(|line| Some(format!("{}\n", line.strip_prefix("; prints ")?)))
-                .collect();
-            let reference = if stated.is_empty() { run_on_host(&modules, &folder) } else { stated };
-            compare(&machine.run(&assemblies, &folder), &reference, &folder);
+            compare(&machine.run(&assemblies, &folder), &reference_of(&modules, &folder), &folder);
             machine.assemble_with_gnu(&assemblies[0]);
             fs::remove_dir_all(folder).unwrap();
         }

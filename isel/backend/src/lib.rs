@@ -1,4 +1,4 @@
-//! patsel's back end: from the bundled IR to assembly.
+//! patsel's back end: from the bundled IR to assembly and machine code.
 //!
 //! Each layer uses only those after it:
 //!
@@ -34,6 +34,9 @@ pub use driver::{passing, recording};
 pub use frame_expander::FrameExpander;
 pub use options::{Error, FramePointer, Options, unknown};
 pub use pass::Pass;
+pub use patsel_object::{BuildAttributes, ObjectFormat};
+#[cfg(feature = "jit")]
+pub use patsel_object::{Image, process_symbol};
 pub use record::{Member, Record, RecordForm};
 pub use select::{Description, Emitter};
 pub use summary::{Field, Summary};

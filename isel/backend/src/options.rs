@@ -40,6 +40,8 @@ pub struct Options {
     /// With this, `Report::recording` has every firing, and a close look at what comes from these bytes of the source.
     #[doc(hidden)]
     pub recording: Option<std::ops::Range<u32>>,
+    /// Whether the code is for the JIT.
+    pub(crate) in_memory: bool,
 }
 
 /// Which functions keep a frame pointer.
@@ -68,6 +70,12 @@ pub enum Error {
 impl From<patsel_ir::Error> for Error {
     fn from(error: patsel_ir::Error) -> Error {
         Error::Input(error)
+    }
+}
+
+impl From<patsel_object::Error> for Error {
+    fn from(error: patsel_object::Error) -> Error {
+        patsel_ir::Error::new(error.position, error.message).into()
     }
 }
 

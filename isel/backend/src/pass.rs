@@ -42,6 +42,6 @@ passes! {
     Frame "frame"
     /// Orders the blocks, and relaxes branches.
     Layout "layout"
-    /// Writes assembly.
+    /// Writes assembly, or encodes the instructions.
     Print "print"
 }

@@ -5,6 +5,7 @@ use crate::select::Description;
 use crate::{CallingConvention, Vocabulary};
 use patsel_core::{FeatureSet, Type};
 use patsel_machine::{FrameRules, Function, PhysReg};
+use patsel_object::ObjectFormat;
 
 /// A family of processors.
 ///
@@ -50,9 +51,27 @@ pub trait Target: Sync {
         Syntax::default()
     }
 
+    /// What its ELF files say besides code. Without this, or without encodings, it compiles only to assembly.
+    /// The configuration has every feature that some function has.
+    fn object_format(&self, _configuration: &Configuration) -> Option<ObjectFormat> {
+        None
+    }
+
+    /// If this program runs on one of its processors, the features of that one, as `--mattr` takes them.
+    /// The JIT compiles for the target that answers.
+    fn host_features(&self) -> Option<String> {
+        None
+    }
+
     /// Directives for the top of a file. The configuration has every feature that some function has.
     fn file_start(&self, _configuration: &Configuration) -> String {
         String::new()
+    }
+
+    /// Directives to go before and after a function's instructions, which stop the assembler from using a feature
+    /// that only other functions of the `file` have.
+    fn function_brackets(&self, _own: &Configuration, _file: &Configuration) -> (&'static str, &'static str) {
+        ("", "")
     }
 
     /// Directives to follow the function whose label is `name`.
@@ -104,6 +123,8 @@ pub struct Configuration {
     pub relocation_model: RelocationModel,
     /// What the options give every function.
     pub(crate) attributes: patsel_ir::Attributes,
+    /// Whether the code is for the JIT, so that what the module does not define may be at any distance.
+    pub(crate) in_memory: bool,
 }
 
 /// Where floats are passed.
@@ -211,11 +232,4 @@ impl Default for Syntax {
     fn default() -> Syntax {
         Syntax { type_prefix: '@', function_align: 4 }
     }
-}
-
-/// Whether every assembler takes `name` without quotes.
-pub(crate) fn is_bare(name: &str) -> bool {
-    let is_plain = |letter: u8| letter.is_ascii_alphanumeric() || matches!(letter, b'_' | b'.' | b'$');
-    let first = name.strip_prefix('.').unwrap_or(name).bytes().next();
-    first.is_some_and(|first| first != b'$' && !first.is_ascii_digit()) && name.bytes().all(is_plain)
 }

@@ -4,12 +4,14 @@ mod assembly;
 mod encoding;
 mod fixup;
 mod instruction;
+mod label;
 mod sink;
 mod tables;
 
 pub use encoding::{Decoded, EncodeError, Encoder, forms};
 pub use fixup::{Fixup, FixupKind, Origin, Referent};
 pub use instruction::{Block, ClassId, Code, Inst, Marks, Opcode, Operand, PhysReg, Reg, Slot, Symbol};
+pub use label::LocalLabel;
 pub use sink::Sink;
 pub use tables::{
     Bank, Banks, ClassInfo, CopyRule, FoldedOperand, ImmFormat, ImmInfo, InstInfo, MemoryForm, OperandInfo,

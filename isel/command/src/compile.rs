@@ -6,20 +6,22 @@ use crate::target_flags::TargetFlags;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use patsel_backend::{Compiler, Error, Options, Pass, Report, Target};
 use patsel_ir::Source;
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-/// Compile LLVM IR to assembly
+/// Compile LLVM IR to assembly or to an object file
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   patsel compile main.ll --mtriple riscv64 --mattr +m,+zbb -o main.s
+  patsel compile main.ll --filetype obj -o main.o
   patsel compile main.ll --print-after select --trace -o -")]
 pub struct Compile {
     /// The .ll file, or - for standard input
     #[arg(default_value = "-")]
     input: PathBuf,
-    /// Where the assembly goes, or - for standard output [default: the input's name, with .s]
+    /// Where the output goes, or - for standard output [default: the input's name, with .s or .o]
     #[arg(short)]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -31,8 +33,8 @@ pub struct Compile {
     #[arg(long, help_heading = "Output")]
     data_sections: bool,
     /// What to write
-    #[arg(long = "filetype", value_name = "TYPE", value_parser = ["asm"], help_heading = "Output")]
-    _filetype: Option<String>,
+    #[arg(long, value_name = "TYPE", default_value = "asm", value_parser = ["asm", "obj"], help_heading = "Output")]
+    filetype: String,
     /// Taken for llc's sake: every level gives the same code
     #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3"], help_heading = "Output")]
     _level: Option<String>,
@@ -101,13 +103,18 @@ impl Compile {
         let mut options = self.target.options();
         (options.function_sections, options.data_sections) = (self.function_sections, self.data_sections);
         self.debugging.apply(&mut options);
+        let is_object = self.filetype == "obj";
+        let ending = if is_object { "o" } else { "s" };
         let output = self.output.unwrap_or_else(|| match files::is_standard_stream(&self.input) {
             true => self.input.clone(),
-            false if self.input.extension().is_some_and(|ending| ending == "s") => {
-                self.input.with_extension("s.s")
+            false if self.input.extension().is_some_and(|own| own == ending) => {
+                self.input.with_added_extension(ending)
             }
-            false => self.input.with_extension("s"),
+            false => self.input.with_extension(ending),
         });
+        if is_object && files::is_standard_stream(&output) && std::io::stdout().is_terminal() {
+            return Err(Failure::usage("an object file is not for a terminal; name an output with -o"));
+        }
         files::keep_apart(&output, [&*self.input])?;
 
         let started = Instant::now();
@@ -115,9 +122,12 @@ impl Compile {
         let compiler = Compiler::new(&source, targets, &options).map_err(|error| failure(error, &source))?;
         let opening = started.elapsed();
         let mut report = Report::default();
-        let assembly = compiler.assembly(&mut report);
+        let pieces = match is_object {
+            true => compiler.elf(&mut report).map(|bytes| vec![bytes]),
+            false => compiler.assembly(&mut report),
+        };
         tell_log(&report);
-        files::write(&output, &assembly.map_err(|error| failure(error, &source))?)?;
+        files::write(&output, &pieces.map_err(|error| failure(error, &source))?)?;
         self.debugging.tell_times(opening, &report, started.elapsed());
         Ok(())
     }

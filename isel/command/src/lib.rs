@@ -10,6 +10,7 @@ mod explain;
 mod failure;
 mod files;
 mod fmt;
+mod jit;
 mod lsp;
 mod opt;
 mod prove;
@@ -50,6 +51,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Compile(compile::Compile),
+    Jit(jit::Jit),
     Opt(opt::Opt),
     Check(check::Check),
     Prove(prove::Prove),
@@ -73,6 +75,7 @@ pub fn main(targets: &[&dyn Target]) -> ExitCode {
     let arguments = Arguments::from_arg_matches(&parser.get_matches_from(words));
     let outcome = match arguments.unwrap_or_else(|error| error.exit()).command {
         Command::Compile(compile) => compile.run(targets),
+        Command::Jit(jit) => jit.run(targets),
         Command::Opt(opt) => opt.run(),
         Command::Check(check) => check.run(),
         Command::Prove(prove) => prove.run(),

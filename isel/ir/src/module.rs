@@ -410,4 +410,6 @@ bitflags::bitflags! {
 pub struct Structor {
     pub priority: u32,
     pub function: GlobalId,
+    /// The global that it is for. It runs only if the linker keeps this file's definition of that.
+    pub key: Option<GlobalId>,
 }

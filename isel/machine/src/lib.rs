@@ -1,10 +1,12 @@
-//! From selected machine code to assembly text, for any target.
+//! From selected machine code to assembly text or bytes, for any target.
 //!
 //! A selector fills a [`Function`]; a [`Pipeline`] optimises it, allocates its registers, builds its
-//! frame and lays it out; [`Function::write_body`] prints it. The target is a [`Machine`]: the
+//! frame and lays it out; [`Function::write_body`] prints it, or [`Function::assemble`] encodes it.
+//! The target is a [`Machine`]: the
 //! [`Tables`] made from its records, and its [`FrameRules`].
 
 mod allocate;
+mod assemble;
 mod banks;
 mod error;
 mod flow;
@@ -17,6 +19,7 @@ mod optimize;
 mod pipeline;
 mod print;
 
+pub use assemble::Assembled;
 pub use error::Error;
 pub use function::{BlockData, FrameNeeds, Function, SlotData};
 pub use machine::{Frame, FrameRules, JumpTableEntry, Machine, Roles, Symbols};

@@ -2,23 +2,15 @@
 
 use crate::machine::{Gap, Phrase};
 use crate::{
-    Block, Function, ImmFormat, Inst, InstInfo, JumpTableEntry, Machine, Operand, OperandInfo, Reg, Slot,
-    Symbol, Symbols, Traits,
+    Block, Function, ImmFormat, Inst, InstInfo, LocalLabel, Machine, Operand, OperandInfo, Reg, Slot, Symbol,
+    Symbols, Traits,
 };
 use patsel_code::Spelled;
 use std::io::Write;
 
 /// Appends the local label of a block of the function with the given number.
 pub fn write_block_label(function: u32, block: Block, out: &mut Vec<u8>) {
-    write_label(b".LBB", function, block.0, out);
-}
-
-#[inline(always)]
-fn write_label(prefix: &[u8], function: u32, number: u32, out: &mut Vec<u8>) {
-    out.extend_from_slice(prefix);
-    write_number(function, out);
-    out.push(b'_');
-    write_number(number, out);
+    LocalLabel::Block(function, block.0).write(out);
 }
 
 fn write_number(number: impl Into<i64>, out: &mut Vec<u8>) {
@@ -60,45 +52,6 @@ impl Function {
                 }
                 in_bundle = inst.marks.bundled;
                 printer.out.push(b'\n');
-            }
-        }
-    }
-
-    /// Whether it has jump tables or constants.
-    pub fn has_data(&self) -> bool {
-        !self.jump_tables.is_empty() || !self.constants.is_empty()
-    }
-
-    /// Appends the jump tables and constants, which belong in a read-only section.
-    pub fn write_data(&self, machine: &Machine, out: &mut Vec<u8>) {
-        let start = |prefix: &[u8], number, align: u32, out: &mut Vec<u8>| {
-            out.extend_from_slice(b"\t.p2align\t");
-            write_number(align.max(1).ilog2(), out);
-            out.push(b'\n');
-            write_label(prefix, self.number, number, out);
-            out.extend_from_slice(b":\n");
-        };
-        let entry = machine.roles.jump_table_entry;
-        let is_wide = entry == JumpTableEntry::Absolute64;
-        for (number, table) in (0..).zip(&self.jump_tables) {
-            start(b".LJTI", number, if is_wide { 8 } else { 4 }, out);
-            for &block in table {
-                out.extend_from_slice(if is_wide { b"\t.quad\t" } else { b"\t.long\t" });
-                write_block_label(self.number, block, out);
-                if entry == JumpTableEntry::Relative32 {
-                    write_label(b"-.LJTI", self.number, number, out);
-                }
-                out.push(b'\n');
-            }
-        }
-        for (number, (bytes, align)) in (0..).zip(&self.constants) {
-            start(b".LCPI", number, *align, out);
-            for line in bytes.chunks(16) {
-                for (place, &byte) in line.iter().enumerate() {
-                    out.extend_from_slice(if place == 0 { b"\t.byte\t" } else { b"," });
-                    write_number(byte, out);
-                }
-                out.push(b'\n');
             }
         }
     }
@@ -277,8 +230,8 @@ impl Printer<'_> {
         match symbol {
             Symbol::Global(number) => self.symbols.write_name(number, self.out),
             Symbol::External(number) => self.text(self.function.externals[number as usize]),
-            Symbol::Constant(number) => write_label(b".LCPI", function, number, self.out),
-            Symbol::JumpTable(number) => write_label(b".LJTI", function, number, self.out),
+            Symbol::Constant(number) => LocalLabel::Constant(function, number).write(self.out),
+            Symbol::JumpTable(number) => LocalLabel::JumpTable(function, number).write(self.out),
             Symbol::Block(block) => write_block_label(function, block, self.out),
         }
     }

@@ -2,6 +2,7 @@
 
 mod convention;
 mod frame;
+mod object;
 mod vocabulary;
 
 mod rules {
@@ -9,7 +10,7 @@ mod rules {
 }
 
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, Target, Tuning, Vocabulary,
+    Architecture, CallingConvention, Configuration, Description, ObjectFormat, Target, Tuning, Vocabulary,
 };
 use patsel::machine::FrameRules;
 
@@ -73,26 +74,19 @@ impl Target for RiscV {
         tuning
     }
 
+    fn object_format(&self, configuration: &Configuration) -> Option<ObjectFormat> {
+        object::format(configuration)
+    }
+
     fn file_start(&self, configuration: &Configuration) -> String {
-        let extensions = [
-            (feature::HasM, "m"),
-            (feature::HasA, "a"),
-            (feature::HasF, "f"),
-            (feature::HasD, "d"),
-            (feature::HasC, "c"),
-            (feature::HasZmmul, "_zmmul"),
-            (feature::HasZaamo, "_zaamo"),
-            (feature::HasZalrsc, "_zalrsc"),
-            (feature::HasZba, "_zba"),
-            (feature::HasZbb, "_zbb"),
-            (feature::HasZbs, "_zbs"),
-        ];
-        let has = |feature| configuration.features.contains(feature);
-        // Older assemblers know the parts of A only as a whole.
-        let is_named =
-            |own| has(own) && !(has(feature::HasA) && [feature::HasZaamo, feature::HasZalrsc].contains(&own));
-        let names: String =
-            extensions.iter().filter(|(feature, _)| is_named(*feature)).map(|(_, name)| *name).collect();
-        format!("\t.attribute arch, \"rv{}i{names}\"\n", if has(feature::Has64Bit) { 64 } else { 32 })
+        object::directive(configuration.features)
+    }
+
+    fn function_brackets(&self, own: &Configuration, file: &Configuration) -> (&'static str, &'static str) {
+        // The linker too would compress, where it relaxes.
+        match file.features.contains(feature::HasC) && !own.features.contains(feature::HasC) {
+            true => ("\t.option push\n\t.option norvc\n\t.option norelax\n", "\t.option pop\n"),
+            false => ("", ""),
+        }
     }
 }

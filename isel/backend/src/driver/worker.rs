@@ -4,14 +4,14 @@ use super::input::Input;
 use super::logger::Logger;
 use super::pipeline::{Buffers, PASSES, Progress, Run};
 use super::recording::Recording;
-use crate::Pass;
 use crate::boundary::Boundary;
 use crate::context::calls::CallLayouts;
 use crate::context::editor::Editor;
 use crate::context::subtarget::TargetMachine;
 use crate::options::Options;
-use crate::passes::emit::{Names, Printer};
-use patsel_ir::{Function, GlobalId, Result, Value};
+use crate::passes::emit::{Body, Form, Names};
+use crate::{Configuration, Pass, Target};
+use patsel_ir::{Error, Function, GlobalId, Result, Value};
 use patsel_library::Combiner;
 use patsel_machine as machine;
 use std::time::Duration;
@@ -41,6 +41,7 @@ pub(super) struct Draft {
 
 pub(super) struct Worker<'a> {
     input: &'a Input<'a>,
+    names: &'a Names,
     options: &'a Options,
     logger: Logger<'a>,
     call_layouts: CallLayouts,
@@ -51,7 +52,15 @@ pub(super) struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub fn new(input: &'a Input<'a>, names: &'a Names, options: &'a Options) -> Self {
         let (logger, buffers) = (Logger::new(input, names, options), new_buffers(input, options));
-        Worker { input, options, logger, call_layouts: CallLayouts::default(), buffers, text: Vec::new() }
+        Worker {
+            input,
+            names,
+            options,
+            logger,
+            call_layouts: CallLayouts::default(),
+            buffers,
+            text: Vec::new(),
+        }
     }
 
     /// Compiles each job into its draft. All of them take a step before any takes the next: the passes together
@@ -99,17 +108,38 @@ impl<'a> Worker<'a> {
         Run { id, is_long: job.length > LONG, editor, progress, buffers, logger }
     }
 
-    /// The assembly of a compiled function.
-    pub fn print(&mut self, job: &Job, draft: &mut Draft, printer: &Printer) -> Vec<u8> {
+    /// Prints or encodes a compiled function. `file` has the features of all the functions.
+    pub fn emit(
+        &mut self,
+        job: &Job,
+        draft: &mut Draft,
+        form: Form,
+        target: &dyn Target,
+        file: &Configuration,
+    ) -> Result<Body> {
         self.logger.start(job.id);
         if job.length > LONG {
             draft.progress.machine = Default::default();
         }
-        self.text.clear();
-        self.text.reserve(draft.code.code.insts.len() * 24);
-        printer.function(job.id, job.subtarget, &draft.progress.labels, &draft.code, &mut self.text);
-        self.logger.finished(Pass::Print, |log| log.extend_from_slice(&self.text));
-        self.text.clone()
+        let TargetMachine { machine, configuration, .. } = job.subtarget;
+        let (names, code, taken) = (self.names, &mut draft.code, &draft.progress.labels[..]);
+        let mut shown = Vec::new();
+        if self.options.print_after.contains(&Pass::Print) {
+            code.write_body(machine, names, &mut shown);
+        }
+        let body = match form {
+            Form::Bytes => Body::encoded(job.id, (machine, code, taken))
+                .map_err(|error| Error::new(self.input.module()[job.id].offset, error.to_string()))?,
+            Form::Text => {
+                let trailer = target.function_end(configuration, &names.quoted(job.id), code);
+                let brackets = target.function_brackets(configuration, file);
+                let mut body = Body::printed(job.id, (machine, code, taken), names, brackets, &mut self.text);
+                body.trailer = trailer;
+                body
+            }
+        };
+        self.logger.finished(Pass::Print, |log| log.extend(shown));
+        Ok(body)
     }
 
     pub fn take_log(&mut self) -> Vec<u8> {

@@ -357,7 +357,11 @@ impl<'s> Parser<'_, 's> {
             }
             match values[..] {
                 [priority, function, ..] if let Some(Base::Global(function)) = function.plus => {
-                    structors.push(Structor { priority: priority.number as u32, function });
+                    let key = match values.get(2).and_then(|key| key.plus) {
+                        Some(Base::Global(key)) => Some(key),
+                        _ => None,
+                    };
+                    structors.push(Structor { priority: priority.number as u32, function, key });
                 }
                 _ => return Err(Error::new(offset, "expected a priority and a function")),
             }

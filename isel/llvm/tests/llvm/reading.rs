@@ -17,7 +17,7 @@ fn the_top_level() {
         let id = |name| module.ids().find(|&id| module[id].name == name).unwrap();
         assert_eq!(module.triple.as_deref(), Some("riscv64-unknown-linux-gnu"));
         assert_eq!(module.flag("target-abi"), Some("lp64d"));
-        assert_eq!(module.constructors, [Structor { priority: 101, function: id("start") }]);
+        assert_eq!(module.constructors, [Structor { priority: 101, function: id("start"), key: None }]);
         assert!(module[id("with space")].is_declaration());
 
         let string = &module[id("__unnamed_0")];

@@ -167,11 +167,10 @@ fn a_target_without_a_stack_refuses_to_save_its_return_address() {
 }
 
 #[test]
-fn text_has_the_labels_and_data_that_it_names() {
+fn text_has_the_labels_that_it_names() {
     let (mut f, a, _) = Builder::new();
     f.function.number = 7;
     let table = f.function.jump_table(vec![Block(1), Block(2), Block(1)]);
-    f.function.constant(&[1, 2], 2);
     f.end(SWITCH, &[Use(a), Operand::symbol(table)]);
     let address =
         f.value(NUMBER_OF, &[Operand::Symbol { symbol: Symbol::Global(3), offset: 4, relocation: 1 }]);
@@ -181,9 +180,7 @@ fn text_has_the_labels_and_data_that_it_names() {
     let function = compile(&mut Pipeline::default(), &machine, &f.finish(number));
     let mut text = Vec::new();
     function.write_body(&machine, &Numbered, &mut text);
-    function.write_data(&machine, &mut text);
-    let expected = "SWITCH r0 .LBB7_1: NUMBER_OF r0 %hi(g3+4) RETURN .LBB7_2: NUMBER_OF r0 -0x1f RETURN \
-        .p2align 2 .LJTI7_0: .long .LBB7_1 .long .LBB7_2 .long .LBB7_1 .p2align 1 .LCPI7_0: .byte 1,2";
+    let expected = "SWITCH r0 .LBB7_1: NUMBER_OF r0 %hi(g3+4) RETURN .LBB7_2: NUMBER_OF r0 -0x1f RETURN";
     assert_eq!(String::from_utf8(text).unwrap().split_whitespace().collect::<Vec<_>>().join(" "), expected);
 }
 

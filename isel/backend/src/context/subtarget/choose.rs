@@ -86,6 +86,7 @@ impl Platform<'_> {
             abi: options.abi.as_deref().or(request.abi).map(String::from),
             float_abi: options.float_abi,
             relocation_model: options.relocation_model,
+            in_memory: options.in_memory,
             attributes: match options.frame_pointer {
                 FramePointer::None => Attributes::empty(),
                 FramePointer::NonLeaf => {

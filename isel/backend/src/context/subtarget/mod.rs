@@ -5,6 +5,8 @@ mod triple;
 
 pub(crate) use choose::{Fault, Request};
 pub(crate) use triple::Platform;
+#[cfg(feature = "jit")]
+pub(crate) use triple::is_named_by;
 
 use crate::context::target_op::TargetOp;
 use crate::options::Options;

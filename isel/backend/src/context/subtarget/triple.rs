@@ -67,7 +67,7 @@ impl<'t> Platform<'t> {
     }
 }
 
-fn is_named_by(architecture: &Architecture, triple: &str) -> bool {
+pub(crate) fn is_named_by(architecture: &Architecture, triple: &str) -> bool {
     let name = triple.split('-').next().unwrap_or(triple);
     architecture.names.iter().any(|known| is_listed(known, name))
 }

@@ -1,143 +1,231 @@
-//! The text of an ELF assembly file, around the bodies of its functions.
+//! Puts a module and its compiled functions into an [`Object`].
 
-/// Appends a formatted line.
-macro_rules! line {
-    ($out:expr, $($format:tt)*) => {{
-        std::io::Write::write_fmt($out, format_args!($($format)*)).expect("writing to memory cannot fail");
-        $out.push(b'\n');
-    }};
-}
-
-mod data;
+mod body;
 mod names;
 mod sections;
 
+pub(crate) use body::{Body, Form};
 pub(crate) use names::Names;
 pub(crate) use sections::is_section_pragma;
 
-use crate::context::subtarget::TargetMachine;
-use crate::{Configuration, Options, Syntax, Target};
-use patsel_ir::{Base, Definition, Global, GlobalId, Label, Linkage, Module, Structor, Visibility};
-use patsel_machine as machine;
-use sections::Sections;
+use crate::Options;
+use crate::boundary::FIRST_LABEL;
+use body::Instructions;
+use patsel_ir::{
+    Base, Chunk, Definition, Error, Global, GlobalId, Linkage, Module, Result, Structor, Variable, Visibility,
+};
+use patsel_machine::{Assembled, Block, JumpTableEntry, LocalLabel, Operand, Symbol};
+use patsel_object::{self as object, Address, Binding, Fragment, Name, Object, Piece, Reference, SymbolId};
 
-/// The priority of a constructor that names none.
-const LAST_PRIORITY: u32 = 65535;
-
-pub(crate) struct Printer<'a> {
+/// Adds one module to an object.
+pub(crate) struct Emitter<'a> {
+    object: &'a mut Object,
     module: &'a Module,
-    target: &'a dyn Target,
-    names: &'a Names,
-    syntax: Syntax,
-    sections: Sections<'a>,
+    options: &'a Options,
+    /// Indexed by [`GlobalId`].
+    symbols: Vec<SymbolId>,
 }
 
-impl<'a> Printer<'a> {
-    pub fn new(module: &'a Module, target: &'a dyn Target, names: &'a Names, options: &'a Options) -> Self {
-        let syntax = target.syntax();
-        Printer { module, target, names, sections: Sections::of(module, options, syntax.type_prefix), syntax }
-    }
-
-    pub fn file_start(&self, configuration: &Configuration, out: &mut Vec<u8>) {
-        out.extend(self.target.file_start(configuration).bytes());
-        if let Some(name) = &self.module.file_name {
-            data::string(".file", name.as_bytes(), out);
+impl<'a> Emitter<'a> {
+    /// Declares the module's symbols.
+    pub fn new(object: &'a mut Object, module: &'a Module, names: &Names, options: &'a Options) -> Self {
+        let symbols: Vec<SymbolId> = module.ids().map(|id| object.symbol(names.global(id))).collect();
+        let all = || symbols.iter().zip(&module.globals);
+        // A definition has the last word, if another global declares its name.
+        let declared = all().filter(|(_, global)| global.is_declaration());
+        for (&id, global) in declared.chain(all().filter(|(_, global)| is_defined(global))) {
+            describe(global, &mut object[id]);
         }
+        Emitter { object, module, options, symbols }
     }
 
-    pub fn function(
-        &self,
-        id: GlobalId,
-        subtarget: &TargetMachine,
-        labels: &[(Label, Option<machine::Block>)],
-        code: &machine::Function,
-        out: &mut Vec<u8>,
-    ) {
-        let (global, name) = (&self.module[id], self.names.global(id));
-        let machine = &subtarget.machine;
-        self.start_definition(id, global.align.bytes().max(self.syntax.function_align.into()), out);
-        code.write_body(machine, self.names, out);
-        line!(out, "\t.size\t{name}, .-{name}");
-        for &(label, block) in labels {
-            out.extend(format!("\t.set\t{}, ", self.names.base(Base::Label(label))).bytes());
-            // Nothing jumps to a block that is gone, so any address will do for it.
-            match block {
-                Some(block) => machine::write_block_label(code.number, block, out),
-                None => out.extend(name.bytes()),
+    pub fn symbol(&self, id: GlobalId) -> SymbolId {
+        self.symbols[id.index()]
+    }
+
+    /// Adds a function, with its jump tables and constants.
+    pub fn function(&mut self, body: Body, least_align: u32) -> Result<()> {
+        let Body { id, number, instructions, jump_tables, entry, constants, trailer } = body;
+        let global = &self.module[id];
+        let code = match instructions {
+            Instructions::Text(text) => Piece::Text(text),
+            Instructions::Encoded { code, externals, taken } => {
+                let mut encoded = self.code(number, code, &externals, &jump_tables);
+                encoded.labels.extend(taken);
+                Piece::Code(encoded)
             }
-            out.push(b'\n');
+        };
+        let section = self.object.section(sections::of(global, self.options)?);
+        let (align, name) =
+            (global.align.bytes().max(least_align.into()), Some(Name::Symbol(self.symbol(id))));
+        let mut last = Fragment {
+            section,
+            align,
+            name,
+            pieces: vec![code],
+            trailer: String::new(),
+            position: global.offset,
+        };
+
+        let size = if entry == JumpTableEntry::Absolute64 { 8 } else { 4 };
+        let tables = (0..).zip(jump_tables).map(|(own, blocks)| {
+            let table = LocalLabel::JumpTable(number, own);
+            let origin = (entry == JumpTableEntry::Relative32).then_some(Name::Label(table));
+            let address = |block: Block| Name::Label(LocalLabel::Block(number, block.0)).into();
+            let entries =
+                blocks.into_iter().map(|block| Piece::Address { address: address(block), origin, size });
+            (table, size.into(), entries.collect())
+        });
+        let constants = (0..).zip(constants).map(|(own, (bytes, align))| {
+            (LocalLabel::Constant(number, own), align.max(1).into(), vec![Piece::Bytes(bytes)])
+        });
+        for (label, align, pieces) in tables.chain(constants) {
+            let section = self.object.section(sections::of_data_of(global, self.options));
+            let next = Fragment {
+                section,
+                align,
+                name: Some(Name::Label(label)),
+                pieces,
+                trailer: String::new(),
+                ..last
+            };
+            self.object.push(std::mem::replace(&mut last, next));
         }
-        if code.has_data() {
-            self.sections.enter_data_of(global, out);
-            code.write_data(machine, out);
-        }
-        out.extend(self.target.function_end(&subtarget.configuration, name, code).bytes());
+        self.object.push(Fragment { trailer, ..last });
+        Ok(())
     }
 
-    /// Variables, aliases, constructors, and what the linker must know of other files' symbols.
-    pub fn file_end(&self, out: &mut Vec<u8>) -> patsel_ir::Result<()> {
-        for (id, global) in self.module.ids().zip(&self.module.globals) {
-            let name = self.names.global(id);
+    fn code(
+        &mut self,
+        function: u32,
+        code: Assembled,
+        externals: &[&str],
+        tables: &[Vec<Block>],
+    ) -> object::Code {
+        let mut named: Vec<Block> = tables.concat();
+        let mut references = Vec::with_capacity(code.fixups.len());
+        for fixup in code.fixups {
+            let (symbol, offset) = match fixup.target {
+                Operand::Symbol { symbol, offset, .. } => (Ok(symbol), offset),
+                Operand::Block(block) => (Ok(Symbol::Block(block)), 0),
+                Operand::Imm(value) => (Err(value), 0),
+                other => unreachable!("{other:?} has no address"),
+            };
+            let base = match symbol {
+                Err(value) => self.object.literal(value),
+                Ok(Symbol::Global(number)) => match number.checked_sub(FIRST_LABEL) {
+                    Some(label) => Name::Label(LocalLabel::Taken(label)),
+                    None => Name::Symbol(self.symbol(GlobalId(number))),
+                },
+                Ok(Symbol::External(own)) => Name::Symbol(self.object.symbol(externals[own as usize])),
+                Ok(Symbol::Constant(own)) => Name::Label(LocalLabel::Constant(function, own)),
+                Ok(Symbol::JumpTable(own)) => Name::Label(LocalLabel::JumpTable(function, own)),
+                Ok(Symbol::Block(block)) => {
+                    named.push(block);
+                    Name::Label(LocalLabel::Block(function, block.0))
+                }
+            };
+            let address = Address { base, offset: i64::from(offset) + i64::from(fixup.addend) };
+            references.push(Reference { offset: fixup.offset, kind: fixup.kind, address });
+        }
+        let label = |block: Block| (LocalLabel::Block(function, block.0), code.blocks[block.index()]);
+        object::Code { bytes: code.bytes, references, labels: named.into_iter().map(label).collect() }
+    }
+
+    /// Adds the variables, aliases, constructors and destructors.
+    pub fn data(&mut self) -> Result<()> {
+        let module = self.module;
+        for (id, global) in module.ids().zip(&module.globals).filter(|(_, global)| is_defined(global)) {
+            let symbol = self.symbol(id);
             match &global.definition {
-                _ if global.is_declaration() => self.binding(global, name, out),
                 Definition::Function(_) => {}
                 Definition::Variable(variable)
                     if global.linkage == Linkage::Common && global.thread_local.is_none() =>
                 {
-                    self.binding(global, name, out);
-                    line!(out, "\t.comm\t{name},{},{}", variable.size.max(1), global.align.bytes());
+                    let (size, align) = (variable.size.max(1), global.align.bytes());
+                    self.object[symbol].definition = object::Definition::Common { size, align };
                 }
-                Definition::Variable(variable) => {
-                    self.start_definition(id, global.align.bytes(), out);
-                    data::initializer(global, variable, self.names, out)?;
-                    line!(out, "\t.size\t{name}, {}", variable.size);
-                }
+                Definition::Variable(variable) => self.variable(symbol, global, variable)?,
                 Definition::Alias(address) => {
-                    self.binding(global, name, out);
-                    line!(out, "\t.set\t{name}, {}", self.names.address(*address));
+                    self.object[symbol].definition = object::Definition::Alias(self.address(*address));
                 }
             }
         }
-        self.structors(&self.module.constructors, "init_array", out);
-        self.structors(&self.module.destructors, "fini_array", out);
-        line!(out, "\t.section\t.note.GNU-stack,\"\",{}progbits", self.syntax.type_prefix);
+        module.constructors.iter().for_each(|structor| self.structor(structor, ".init_array"));
+        module.destructors.iter().for_each(|structor| self.structor(structor, ".fini_array"));
         Ok(())
     }
 
-    fn start_definition(&self, id: GlobalId, align: u64, out: &mut Vec<u8>) {
-        let (global, name) = (&self.module[id], self.names.global(id));
-        out.push(b'\n');
-        self.sections.enter(id, global, out);
-        self.binding(global, name, out);
-        if align > 1 {
-            line!(out, "\t.p2align\t{}", align.ilog2());
-        }
-        let kind = if global.header().is_some() { "function" } else { "object" };
-        line!(out, "\t.type\t{name},{}{kind}\n{name}:", self.syntax.type_prefix);
+    fn variable(&mut self, symbol: SymbolId, global: &Global, variable: &Variable) -> Result<()> {
+        let piece = |chunk: &Chunk| match *chunk {
+            Chunk::Zeros(count) => Ok(Piece::Zeros(count)),
+            Chunk::Bytes(ref bytes) => Ok(Piece::Bytes(bytes.clone())),
+            Chunk::Address { address, relative_to, size: size @ (1 | 2 | 4 | 8) } => {
+                let origin = relative_to.map(|origin| self.address(origin.into()).base);
+                Ok(Piece::Address { address: self.address(address), origin, size })
+            }
+            Chunk::Address { size, .. } => {
+                Err(Error::new(global.offset, format!("an address of {size} bytes is not supported")))
+            }
+        };
+        let pieces = variable.initializer.iter().flatten().map(piece).collect::<Result<_>>()?;
+        let (section, align) =
+            (self.object.section(sections::of(global, self.options)?), global.align.bytes());
+        let (name, trailer) = (Some(Name::Symbol(symbol)), String::new());
+        self.object.push(Fragment { section, align, name, pieces, trailer, position: global.offset });
+        Ok(())
     }
 
-    fn binding(&self, global: &Global, name: &str, out: &mut Vec<u8>) {
-        match global.linkage {
-            Linkage::Weak | Linkage::LinkOnce | Linkage::ExternWeak => line!(out, "\t.weak\t{name}"),
-            Linkage::External | Linkage::Common if global.is_declaration() => {}
-            // Without section groups, the linker keeps one of several equal definitions only if they are weak.
-            Linkage::External if global.comdat.is_some() => line!(out, "\t.weak\t{name}"),
-            Linkage::External | Linkage::Common => line!(out, "\t.globl\t{name}"),
-            Linkage::Internal | Linkage::Private | Linkage::AvailableExternally => {}
+    fn structor(&mut self, &Structor { priority, function, key }: &Structor, array: &str) {
+        let (own, key) = (&self.module[function], key.map(|key| &self.module[key]));
+        // The file that defines the key runs this for it.
+        if key.is_some_and(Global::is_declaration) {
+            return;
         }
-        match global.visibility {
-            Visibility::Default => {}
-            Visibility::Hidden => line!(out, "\t.hidden\t{name}"),
-            Visibility::Protected => line!(out, "\t.protected\t{name}"),
-        }
+        let of_key =
+            key.and_then(|key| key.comdat.as_ref().or((!key.linkage.is_local()).then_some(&key.name)));
+        let group = of_key.or(own.comdat.as_ref().filter(|_| own.linkage.is_local()));
+        let section = self.object.section(sections::of_structor(array, priority, group));
+        let size = self.object.pointer_size();
+        let pieces =
+            vec![Piece::Address { address: Name::Symbol(self.symbol(function)).into(), origin: None, size }];
+        let trailer = String::new();
+        self.object.push(Fragment {
+            section,
+            align: size.into(),
+            name: None,
+            pieces,
+            trailer,
+            position: own.offset,
+        });
     }
 
-    fn structors(&self, structors: &[Structor], kind: &str, out: &mut Vec<u8>) {
-        let size = self.module.types.layout().pointer_width(0) / 8;
-        for &Structor { priority, function } in structors {
-            let suffix = if priority == LAST_PRIORITY { String::new() } else { format!(".{priority:05}") };
-            line!(out, "\t.section\t.{kind}{suffix},\"aw\",{}{kind}", self.syntax.type_prefix);
-            line!(out, "\t.p2align\t{}\n\t.{size}byte\t{}", size.ilog2(), self.names.global(function));
-        }
+    fn address(&mut self, address: patsel_ir::Address) -> Address {
+        let base = match address.base {
+            Base::Global(id) => Name::Symbol(self.symbol(id)),
+            Base::Label(label) => Name::Label(LocalLabel::Taken(label.0)),
+            Base::External(name) => Name::Symbol(self.object.symbol(name)),
+        };
+        Address { base, offset: address.offset }
     }
+}
+
+/// What LLVM's own section holds, such as the text of annotations, is for the optimiser alone.
+fn is_defined(global: &Global) -> bool {
+    !global.is_declaration()
+        && (global.header().is_some() || global.section.as_deref() != Some("llvm.metadata"))
+}
+
+fn describe(global: &Global, symbol: &mut object::Symbol) {
+    symbol.binding = match global.linkage {
+        Linkage::Weak | Linkage::LinkOnce | Linkage::ExternWeak => Binding::Weak,
+        Linkage::External | Linkage::Common | Linkage::AvailableExternally => Binding::Global,
+        Linkage::Internal | Linkage::Private => Binding::Local,
+    };
+    symbol.visibility = match global.visibility {
+        Visibility::Default => symbol.visibility,
+        Visibility::Hidden => object::Visibility::Hidden,
+        Visibility::Protected => object::Visibility::Protected,
+    };
+    (symbol.is_thread_local, symbol.position) = (global.thread_local.is_some(), global.offset);
 }

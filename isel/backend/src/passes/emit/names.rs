@@ -1,10 +1,10 @@
-//! The names of symbols, as the assembler takes them.
+//! The names of symbols, kept apart from each other and from those of labels and sections.
 
 use super::sections;
 use crate::boundary::FIRST_LABEL;
-use crate::target::is_bare;
-use patsel_ir::{Address, Base, Error, Global, GlobalId, Linkage, Module, Result};
-use patsel_machine::Symbols;
+use patsel_ir::{Error, Global, GlobalId, Linkage, Module, Result};
+use patsel_machine::{LocalLabel, Symbols};
+use patsel_object::{is_bare, write_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) struct Names(Vec<String>);
@@ -34,7 +34,7 @@ impl Names {
         let spell = |(id, global): (GlobalId, &'m Global)| {
             let name = global.name.as_str();
             if !global.linkage.is_local() {
-                return quoted(name);
+                return name.into();
             }
             let is_unique = is_defined.insert(name, true).is_none();
             match global.linkage {
@@ -43,7 +43,7 @@ impl Names {
                     format!(".L{name}")
                 }
                 Linkage::Internal if is_unique && !is_reserved(name) && !name.contains(char::is_control) => {
-                    quoted(name)
+                    name.into()
                 }
                 _ if is_bare(name) => format!(".LP{}.{name}", id.0),
                 _ => format!(".LP{}", id.0),
@@ -56,32 +56,19 @@ impl Names {
         &self.0[id.index()]
     }
 
-    pub fn base(&self, base: Base) -> String {
-        match base {
-            Base::Global(id) => self.global(id).into(),
-            Base::Label(label) => format!(".L$label{}", label.0),
-            Base::External(name) => name.into(),
-        }
-    }
-
-    pub fn address(&self, Address { base, offset }: Address) -> String {
-        if offset == 0 { self.base(base) } else { format!("{}{offset:+}", self.base(base)) }
+    /// A name as the assembler takes it.
+    pub fn quoted(&self, id: GlobalId) -> String {
+        let mut text = Vec::new();
+        write_name(self.global(id), &mut text);
+        String::from_utf8(text).expect("quotes keep a name UTF-8")
     }
 }
 
 impl Symbols for Names {
     fn write_name(&self, number: u32, out: &mut Vec<u8>) {
         match number.checked_sub(FIRST_LABEL) {
-            Some(label) => out.extend(self.base(Base::Label(patsel_ir::Label(label))).bytes()),
-            None => out.extend_from_slice(self.global(GlobalId(number)).as_bytes()),
+            Some(label) => LocalLabel::Taken(label).write(out),
+            None => write_name(self.global(GlobalId(number)), out),
         }
     }
-}
-
-/// `name`, in quotes if it needs them.
-pub(super) fn quoted(name: &str) -> String {
-    if is_bare(name) {
-        return name.into();
-    }
-    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
 }

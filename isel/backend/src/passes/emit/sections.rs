@@ -1,10 +1,8 @@
 //! Which section each definition goes in.
 
-use super::names::quoted;
 use crate::{Options, RelocationModel};
-use patsel_ir::{Chunk, Definition, Global, GlobalId, Module};
-use rustc_hash::FxHashMap;
-use std::borrow::Cow;
+use patsel_ir::{Chunk, Definition, Error, Global, Result};
+use patsel_object::{Section, SectionFlags, SectionKind};
 
 /// The sections that the back end chooses, each with the attribute by which `#pragma clang section` replaces it.
 const TEXT: Kind = (".text", "implicit-section-name");
@@ -17,7 +15,16 @@ const THREAD_ZEROS: Kind = (".tbss", "");
 const KINDS: [Kind; 7] = [TEXT, DATA, ZEROS, READ_ONLY, RELOCATED, THREAD_DATA, THREAD_ZEROS];
 type Kind = (&'static str, &'static str);
 
-const ARRAYS: [&str; 3] = [".init_array", ".fini_array", ".preinit_array"];
+/// The families of sections that their names give a type.
+const TYPED: [(&str, SectionKind); 4] = [
+    (".init_array", SectionKind::InitArray),
+    (".fini_array", SectionKind::FiniArray),
+    (".preinit_array", SectionKind::PreinitArray),
+    (".note", SectionKind::Note),
+];
+
+/// The priority of a constructor that names none.
+const LAST_PRIORITY: u32 = 65535;
 
 fn is_under(name: &str, family: &str) -> bool {
     name.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
@@ -25,8 +32,8 @@ fn is_under(name: &str, family: &str) -> bool {
 
 /// Whether the back end or an assembler may make a section of this name.
 pub(super) fn is_standard(name: &str) -> bool {
-    let others = [".note", ".riscv", ".ARM", ".symtab", ".strtab"];
-    let mut families = KINDS.into_iter().map(|(family, _)| family).chain(ARRAYS).chain(others);
+    let others = [".riscv", ".ARM", ".symtab", ".strtab"];
+    let mut families = KINDS.map(|kind| kind.0).into_iter().chain(TYPED.map(|typed| typed.0)).chain(others);
     name.starts_with('.') && families.any(|family| is_under(name, family))
 }
 
@@ -40,99 +47,98 @@ pub(super) fn named_by(global: &Global) -> impl Iterator<Item = &str> {
     global.section.as_deref().into_iter().chain(pragmas.map(|pragma| pragma.value.as_str()))
 }
 
-/// What a definition asks of its section.
-#[derive(Clone, Copy, Default)]
-struct Needs {
-    runs: bool,
-    changes: bool,
-    is_per_thread: bool,
-    has_contents: bool,
+/// The section of a function or a variable.
+pub(super) fn of(global: &Global, options: &Options) -> Result<Section> {
+    let (own @ (family, pragma), has_contents) = classify(global, options);
+    let by_pragma =
+        global.other_attributes.iter().find(|named| named.name == pragma && !named.value.is_empty());
+    let is_alone = global.comdat.is_some()
+        || if own == TEXT { options.function_sections } else { options.data_sections };
+    let mut section = match global.section.as_ref().or(by_pragma.map(|pragma| &pragma.value)) {
+        Some(name) => {
+            // A pragma for zeros asks for a section of that type, whatever its name.
+            let is_zeros = [".bss", ".tbss", ".sbss"].into_iter().any(|family| is_under(name, family));
+            let may_be_zeros = is_zeros || global.section.is_none() && own == ZEROS;
+            named(name, own, has_contents || !may_be_zeros)
+                .map_err(|fault| Error::new(global.offset, format!("the section {name:?} {fault}")))?
+        }
+        None if is_alone => Section { name: format!("{family}.{}", global.name), ..standard(own) },
+        None => standard(own),
+    };
+    (section.flags.is_retained, section.group) = (global.is_retained, global.comdat.clone());
+    Ok(section)
 }
 
-pub(super) struct Sections<'a> {
-    options: &'a Options,
-    type_prefix: char,
-    /// What all the members of each section ask: the assembler wants the same flags each time.
-    all: FxHashMap<Cow<'a, str>, Needs>,
+/// The section of a function's jump tables and constants, which must not keep other functions alive.
+pub(super) fn of_data_of(function: &Global, options: &Options) -> Section {
+    let mut section = Section { group: function.comdat.clone(), ..standard(READ_ONLY) };
+    if options.function_sections || function.comdat.is_some() {
+        section.name = format!(".rodata.{}", function.name);
+    }
+    section
 }
 
-impl<'a> Sections<'a> {
-    pub fn of(module: &'a Module, options: &'a Options, type_prefix: char) -> Self {
-        let mut sections = Sections { options, type_prefix, all: FxHashMap::default() };
-        for global in module.globals.iter().filter(|global| !global.is_declaration()) {
-            let (name, own) = sections.choose(global);
-            let all = sections.all.entry(name).or_default();
-            all.runs |= own.runs;
-            all.changes |= own.changes;
-            all.is_per_thread |= own.is_per_thread;
-            all.has_contents |= own.has_contents;
-        }
-        sections
-    }
+/// The section of an entry of `.init_array` or `.fini_array`.
+pub(super) fn of_structor(array: &str, priority: u32, group: Option<&String>) -> Section {
+    let name = if priority == LAST_PRIORITY { array.into() } else { format!("{array}.{priority:05}") };
+    Section { group: group.cloned(), ..named(&name, DATA, true).expect("an array holds data") }
+}
 
-    fn choose<'g>(&self, global: &'g Global) -> (Cow<'g, str>, Needs) {
-        let ((family, pragma), mut needs) = self.classify(global);
-        if let Some(name) = &global.section {
-            needs.has_contents |=
-                ![".bss", ".tbss", ".sbss"].into_iter().any(|family| is_under(name, family));
-            return (name.into(), needs);
-        }
-        let is_alone = if needs.runs { self.options.function_sections } else { self.options.data_sections };
-        let named =
-            global.other_attributes.iter().find(|named| named.name == pragma && !named.value.is_empty());
-        let name = match named {
-            Some(pragma) => pragma.value.as_str().into(),
-            None if is_alone => format!("{family}.{}", global.name).into(),
-            None => family.into(),
-        };
-        (name, needs)
+fn standard(kind: Kind) -> Section {
+    let (runs, is_per_thread) = (kind == TEXT, kind == THREAD_DATA || kind == THREAD_ZEROS);
+    Section {
+        name: kind.0.into(),
+        kind: if kind == ZEROS || kind == THREAD_ZEROS { SectionKind::Zeros } else { SectionKind::Bytes },
+        flags: SectionFlags {
+            runs,
+            changes: !runs && kind != READ_ONLY,
+            is_per_thread,
+            ..SectionFlags::default()
+        },
+        group: None,
     }
+}
 
-    fn classify(&self, global: &Global) -> (Kind, Needs) {
-        let Definition::Variable(variable) = &global.definition else {
-            return (TEXT, Needs { runs: true, has_contents: true, ..Needs::default() });
-        };
-        let chunks = || variable.initializer.iter().flatten();
-        let is_absolute = |chunk: &Chunk| matches!(chunk, Chunk::Address { relative_to: None, .. });
-        let has_contents = chunks().any(|chunk| !matches!(chunk, Chunk::Zeros(_)));
-        let is_per_thread = global.thread_local.is_some();
-        let kind = match (is_per_thread, variable.is_constant, has_contents) {
-            (true, _, true) => THREAD_DATA,
-            (true, _, false) => THREAD_ZEROS,
-            (false, false, true) => DATA,
-            (false, false, false) => ZEROS,
-            _ if self.options.relocation_model == RelocationModel::Pic && chunks().any(is_absolute) => {
-                RELOCATED
+/// The section called `name`, for something that would otherwise go in `own`.
+fn named(name: &str, own: Kind, has_contents: bool) -> std::result::Result<Section, &'static str> {
+    let mut flags = standard(own).flags;
+    if name.contains('\0') {
+        return Err("has a zero byte in its name");
+    }
+    // Assemblers let nothing change these. As with llc, a variable that is put in `.rodata` cannot be written.
+    if let Some(fixed) = KINDS.into_iter().find(|kind| kind.0 == name).map(standard) {
+        return match fixed {
+            _ if flags.runs && !fixed.flags.runs => Err("cannot hold code"),
+            _ if flags.is_per_thread && !fixed.flags.is_per_thread => {
+                Err("cannot hold a thread-local variable")
             }
-            _ => READ_ONLY,
+            _ if !flags.is_per_thread && fixed.flags.is_per_thread => {
+                Err("holds only thread-local variables")
+            }
+            _ if has_contents && fixed.kind == SectionKind::Zeros => Err("holds only zeros"),
+            _ => Ok(fixed),
         };
-        let has_contents = has_contents || kind == READ_ONLY && global.section.is_none();
-        (kind, Needs { runs: false, changes: kind != READ_ONLY, is_per_thread, has_contents })
     }
+    let plain = if has_contents { SectionKind::Bytes } else { SectionKind::Zeros };
+    let kind = TYPED.into_iter().find(|(family, _)| is_under(name, family)).map_or(plain, |(_, kind)| kind);
+    flags.changes |= kind > SectionKind::Note || is_under(name, ".data") || is_under(name, ".bss");
+    flags.runs |= is_under(name, ".text");
+    Ok(Section { name: name.into(), kind, flags, group: None })
+}
 
-    pub fn enter(&self, id: GlobalId, global: &Global, out: &mut Vec<u8>) {
-        let (name, _) = self.choose(global);
-        if name == ".text" && !global.is_retained {
-            return line!(out, "\t.text");
-        }
-        let needs = self.all[&name];
-        let array = ARRAYS.into_iter().find(|array| is_under(&name, array));
-        let kind = array.map_or(if needs.has_contents { "progbits" } else { "nobits" }, |array| &array[1..]);
-        let changes = needs.changes || array.is_some() || is_under(&name, ".data") || is_under(&name, ".bss");
-        let runs = needs.runs || is_under(&name, ".text");
-        let flags = [(changes, 'w'), (runs, 'x'), (needs.is_per_thread, 'T'), (global.is_retained, 'R')];
-        let flags: String = flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).collect();
-        // What the linker must keep has a section to itself, under the same name.
-        let unique = if global.is_retained { format!(",unique,{}", id.0) } else { String::new() };
-        line!(out, "\t.section\t{},\"a{flags}\",{}{kind}{unique}", quoted(&name), self.type_prefix);
-    }
-
-    /// Enters the section for a function's jump tables and constants, which must not keep other functions alive.
-    pub fn enter_data_of(&self, function: &Global, out: &mut Vec<u8>) {
-        if !self.options.function_sections {
-            return line!(out, "\t.section\t.rodata");
-        }
-        let name = quoted(&format!(".rodata.{}", function.name));
-        line!(out, "\t.section\t{name},\"a\",{}progbits", self.type_prefix);
-    }
+/// Where a definition goes unless it names a section, and whether it holds anything but zeros.
+fn classify(global: &Global, options: &Options) -> (Kind, bool) {
+    let Definition::Variable(variable) = &global.definition else { return (TEXT, true) };
+    let chunks = || variable.initializer.iter().flatten();
+    let is_absolute = |chunk: &Chunk| matches!(chunk, Chunk::Address { relative_to: None, .. });
+    let has_contents = chunks().any(|chunk| !matches!(chunk, Chunk::Zeros(_)));
+    let kind = match (global.thread_local.is_some(), variable.is_constant, has_contents) {
+        (true, _, true) => THREAD_DATA,
+        (true, _, false) => THREAD_ZEROS,
+        (false, false, true) => DATA,
+        (false, false, false) => ZEROS,
+        _ if options.relocation_model == RelocationModel::Pic && chunks().any(is_absolute) => RELOCATED,
+        _ => READ_ONLY,
+    };
+    (kind, has_contents)
 }

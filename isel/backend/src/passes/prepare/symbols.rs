@@ -5,9 +5,9 @@ use crate::boundary::OPAQUE_COPY;
 use crate::context::calls;
 use crate::context::editor::Editor;
 use crate::context::target_op::TargetOp;
-use crate::target::is_bare;
 use patsel_core::Op;
 use patsel_ir::{Address, Base, Function, Global, Linkage, Result, ThreadLocal, Use, Value};
+use patsel_object::is_bare;
 
 pub(super) fn locate(e: &mut Editor) -> Result<()> {
     let is_pic = e.subtarget.configuration.relocation_model == RelocationModel::Pic;
@@ -19,9 +19,15 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
         let global =
             if let Base::Global(id) = address.base { e.module.globals.get(id.index()) } else { None };
         let model = global.and_then(|global| thread_model(global, is_pic));
-        let is_foreign = global.is_some_and(|global| {
-            is_pic && !global.dso_local || is_relative && global.linkage == Linkage::ExternWeak
-        });
+        let is_foreign = match global {
+            _ if e.subtarget.configuration.in_memory => {
+                global.map_or(matches!(address.base, Base::External(_)), Global::is_declaration)
+            }
+            Some(global) => {
+                is_pic && !global.dso_local || is_relative && global.linkage == Linkage::ExternWeak
+            }
+            None => false,
+        };
         let is_quoted =
             global.is_some_and(|global| global.linkage != Linkage::Private && !is_bare(&global.name));
         let is_called_within = || address.offset != 0 && e.ir.uses(value).any(|used| is_callee(&e.ir, used));

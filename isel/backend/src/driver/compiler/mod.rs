@@ -1,16 +1,21 @@
 //! A whole file: its target, its subtargets, and its functions side by side.
 
+#[cfg(feature = "jit")]
+mod jit;
+mod output;
+
+pub use output::Assembly;
+
 use super::backend::{Backend, Shared, check_rule_names, check_target};
 use super::input::Input;
 use super::logger::Report;
 use super::settings::Settings;
-use super::support::Needs;
 use super::worker::{Draft, Job, Worker};
 use crate::Pass;
+use crate::Target;
 use crate::context::subtarget::{Platform, TargetMachine};
 use crate::options::{Error, Options};
-use crate::passes::emit::{Names, Printer};
-use crate::{Configuration, Target};
+use crate::passes::emit::Names;
 use patsel_ir::{Function, GlobalId, Label, Module, Source, Types};
 use patsel_llvm::File;
 use patsel_machine::{self as machine, Machine};
@@ -46,9 +51,6 @@ struct Listing<'b> {
     functions: &'b [(GlobalId, usize)],
     first_number: u32,
 }
-
-/// The text of a file, in pieces to be written one after another.
-pub type Assembly = Vec<Vec<u8>>;
 
 /// The final code of one function.
 #[non_exhaustive]
@@ -138,69 +140,6 @@ impl<'a> Compiler<'a> {
         self.subtargets.iter().map(|subtarget| subtarget.configuration.features)
     }
 
-    /// Compiles the module to text. `report` hears of all that was done, even after an error.
-    pub fn assembly(&self, report: &mut Report) -> Result<Assembly, Error> {
-        let printer = Printer::new(self.module(), self.target, &self.names, self.options);
-        let mut start = Vec::new();
-        let configuration = self.widest_configuration();
-        printer.file_start(&configuration, &mut start);
-        let print = |worker: &mut Worker, job: &Job, draft: &mut Draft| {
-            let summary = crate::Summary {
-                code: &draft.code,
-                global: &self.module()[job.id],
-                types: &self.module().types,
-            };
-            let note = self.target.function_note(&job.subtarget.configuration, summary);
-            (
-                worker.print(job, draft, &printer),
-                Needs::of(&draft.code.externals, job.subtarget.rules.pointer.width()),
-                note,
-            )
-        };
-        let (functions, needs, notes): (Assembly, Vec<_>, Vec<_>) =
-            self.compile_each(&self.listing(), report, print)?.into_iter().collect();
-        let support = self.support(&needs)?;
-        let mut end = Vec::new();
-        printer.file_end(&mut end)?;
-        end.extend(
-            self.target.file_end(&configuration, &Vec::from_iter(notes.into_iter().flatten())).bytes(),
-        );
-        Ok([start].into_iter().chain(functions).chain(support).chain([end]).collect())
-    }
-
-    /// The text of the support functions, given what each of the module's functions needs.
-    fn support(&self, needs: &[Needs]) -> Result<Assembly, Error> {
-        let Some(caller) = needs.iter().position(|needs| *needs != Needs::default()) else {
-            return Ok(Vec::new());
-        };
-        let (caller, place) = self.functions[caller];
-        let is_defined =
-            |name: &str| self.module().globals.iter().any(|own| own.name == name && !own.is_declaration());
-        let source = needs.iter().copied().fold(Needs::default(), Needs::and).source(is_defined);
-        let Some(source) = source else {
-            return Ok(Vec::new());
-        };
-        let compile = || {
-            let options =
-                patsel_llvm::Options { data_layout: &|_| Some(self.data_layout), ..Default::default() };
-            let input = &Input::Text(Box::new(File::read(&source, &options)?));
-            let module = input.module();
-            let (names, functions) =
-                (&Names::of(module)?, &Vec::from_iter(module.bodies().map(|id| (id, place))));
-            let printer = Printer::new(module, self.target, names, self.options);
-            let listing =
-                Listing { input, names, functions, first_number: self.module().globals.len() as u32 };
-            self.compile_each(&listing, &mut Report::default(), |worker, job, draft| {
-                worker.print(job, draft, &printer)
-            })
-        };
-        // The user has no such file to look at.
-        compile().map_err(|_| {
-            let message = "the run-time support that this function needs cannot be compiled here";
-            patsel_ir::Error::new(self.module()[caller].offset, message).into()
-        })
-    }
-
     fn listing(&self) -> Listing<'_> {
         Listing { input: &self.input, names: &self.names, functions: &self.functions, first_number: 0 }
     }
@@ -210,7 +149,7 @@ impl<'a> Compiler<'a> {
     pub fn machine_code(&self, report: &mut Report) -> Result<Vec<Compiled<'_>>, Error> {
         let codes = self.compile_each(&self.listing(), report, |_, _, draft| {
             let labels = draft.progress.labels.iter().filter_map(|&(label, block)| Some((label, block?)));
-            (std::mem::take(&mut draft.code), labels.collect())
+            Ok((std::mem::take(&mut draft.code), labels.collect()))
         })?;
         let compiled = |((code, labels), &(id, place)): (_, &(GlobalId, usize))| {
             let subtarget = &self.subtargets[place];
@@ -248,7 +187,7 @@ impl<'a> Compiler<'a> {
         &self,
         listing: &Listing,
         report: &mut Report,
-        finish: impl Fn(&mut Worker, &Job, &mut Draft) -> T + Sync,
+        finish: impl Fn(&mut Worker, &Job, &mut Draft) -> patsel_ir::Result<T> + Sync,
     ) -> Result<Vec<T>, Error> {
         let batches = self.batches(listing);
         let (next, first_fault) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
@@ -262,10 +201,11 @@ impl<'a> Compiler<'a> {
                 drafts.resize_with(drafts.len().max(jobs.len()), Draft::default);
                 let outcomes = worker.compile(jobs, &mut drafts);
                 for ((job, draft), outcome) in jobs.iter().zip(&mut drafts).zip(outcomes) {
+                    let outcome = outcome.and_then(|()| finish(&mut worker, job, draft));
                     if outcome.is_err() {
                         first_fault.fetch_min(job.id.index(), Ordering::Relaxed);
                     }
-                    done.push((job.id, outcome.map(|()| finish(&mut worker, job, draft)), worker.take_log()));
+                    done.push((job.id, outcome, worker.take_log()));
                 }
             }
             (done, worker.into_findings())
@@ -283,16 +223,6 @@ impl<'a> Compiler<'a> {
             outcome.map_err(Error::Input)
         };
         done.into_iter().map(deliver).collect()
-    }
-
-    /// A configuration with every feature that some function has.
-    fn widest_configuration(&self) -> Configuration {
-        let first = self.functions.first().map_or(0, |&(_, place)| place);
-        let mut widest = self.subtargets[first].configuration.clone();
-        for &(_, place) in &self.functions {
-            widest.features |= self.subtargets[place].configuration.features;
-        }
-        widest
     }
 }
 

@@ -1,0 +1,78 @@
+//! What a thread makes of a compiled function, for the emitter to add to the file.
+
+use super::Names;
+use patsel_ir::{GlobalId, Label};
+use patsel_machine::{Assembled, Block, Function, JumpTableEntry, LocalLabel, Machine, Symbols};
+
+/// What becomes of instructions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    Text,
+    Bytes,
+}
+
+pub(crate) struct Body {
+    pub(super) id: GlobalId,
+    pub(super) number: u32,
+    pub(super) instructions: Instructions,
+    pub(super) jump_tables: Vec<Vec<Block>>,
+    pub(super) entry: JumpTableEntry,
+    pub(super) constants: Vec<(Vec<u8>, u32)>,
+    /// The target's directives, to follow it in assembly.
+    pub trailer: String,
+}
+
+pub(super) enum Instructions {
+    Text(Vec<u8>),
+    Encoded { code: Assembled, externals: Vec<&'static str>, taken: Vec<(LocalLabel, u32)> },
+}
+
+/// The blocks whose address is taken. Nothing jumps to one that is gone, so any address will do for it.
+type Taken<'a> = &'a [(Label, Option<Block>)];
+
+impl Body {
+    /// `brackets` are directives to go before and after the instructions. `buffer` serves one function after another.
+    pub fn printed(
+        id: GlobalId,
+        (machine, code, taken): (&Machine, &mut Function, Taken),
+        names: &Names,
+        brackets: (&str, &str),
+        buffer: &mut Vec<u8>,
+    ) -> Body {
+        buffer.clear();
+        buffer.reserve(code.code.insts.len() * 24);
+        buffer.extend_from_slice(brackets.0.as_bytes());
+        code.write_body(machine, names, buffer);
+        buffer.extend_from_slice(brackets.1.as_bytes());
+        for &(label, block) in taken {
+            buffer.extend_from_slice(b"\t.set\t");
+            LocalLabel::Taken(label.0).write(buffer);
+            buffer.extend_from_slice(b", ");
+            match block {
+                Some(block) => LocalLabel::Block(code.number, block.0).write(buffer),
+                None => names.write_name(id.0, buffer),
+            }
+            buffer.push(b'\n');
+        }
+        Body::new(id, machine, code, Instructions::Text(buffer.clone()))
+    }
+
+    pub fn encoded(
+        id: GlobalId,
+        (machine, code, taken): (&Machine, &mut Function, Taken),
+    ) -> Result<Body, patsel_machine::Error> {
+        let assembled = code.assemble(machine)?;
+        let offset = |block: Option<Block>| block.map_or(0, |block| assembled.blocks[block.index()]);
+        let taken = taken.iter().map(|&(label, block)| (LocalLabel::Taken(label.0), offset(block))).collect();
+        let instructions =
+            Instructions::Encoded { code: assembled, externals: code.externals.clone(), taken };
+        Ok(Body::new(id, machine, code, instructions))
+    }
+
+    fn new(id: GlobalId, machine: &Machine, code: &mut Function, instructions: Instructions) -> Body {
+        let (jump_tables, constants) =
+            (std::mem::take(&mut code.jump_tables), std::mem::take(&mut code.constants));
+        let (number, entry) = (code.number, machine.roles.jump_table_entry);
+        Body { id, number, instructions, jump_tables, entry, constants, trailer: String::new() }
+    }
+}

@@ -1,0 +1,220 @@
+//! Encodes a final function, with each branch in the shortest form that reaches its block.
+
+use crate::{Encoder, Error, Fixup, Function, Inst, Machine, Operand, Origin};
+
+/// One branch can push another out of range, and that one a third. After so many rounds, they all grow together.
+const PATIENT_ROUNDS: u32 = 24;
+
+/// The bytes of a function.
+#[derive(Debug, Default)]
+pub struct Assembled {
+    /// Its instructions.
+    pub bytes: Vec<u8>,
+    /// The fields that are left for the file to fill in.
+    pub fixups: Vec<Fixup>,
+    /// The offset of each [`Block`](crate::Block) that remains.
+    pub blocks: Vec<u32>,
+}
+
+/// A place among the instructions of a fixed size, and how many branches come before it.
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    bytes: usize,
+    fixups: usize,
+    branches: usize,
+}
+
+/// An instruction whose size depends on how far away its block is.
+struct Branch {
+    inst: Inst,
+    at: Mark,
+    form: u8,
+    /// Where the bytes and fixups of that form are, in [`Assembler::forms`].
+    bytes: std::ops::Range<usize>,
+    fixups: std::ops::Range<usize>,
+}
+
+#[derive(Default)]
+struct Buffer {
+    bytes: Vec<u8>,
+    fixups: Vec<Fixup>,
+}
+
+struct Assembler<'a> {
+    function: &'a Function,
+    machine: &'a Machine,
+    encoder: Encoder,
+    /// All but the branches.
+    fixed: Buffer,
+    /// Each form of a branch that has been tried.
+    forms: Buffer,
+    branches: Vec<Branch>,
+    blocks: Vec<Mark>,
+    /// For each number of branches from the first on, their bytes.
+    totals: Vec<usize>,
+}
+
+#[doc(hidden)]
+impl Function {
+    /// Encodes the final instructions.
+    pub fn assemble(&self, machine: &Machine) -> Result<Assembled, Error> {
+        let encoder = Encoder::new(machine.tables, machine.features);
+        let encoder = encoder.ok_or_else(|| Error("the target has no encodings".into()))?;
+        let (fixed, forms, branches, totals) = Default::default();
+        let blocks = vec![Mark::default(); self.blocks.len()];
+        let mut assembler =
+            Assembler { function: self, machine, encoder, fixed, forms, branches, blocks, totals };
+        assembler.encode_all()?;
+        for round in 0.. {
+            if !assembler.relax(round >= PATIENT_ROUNDS)? {
+                break;
+            }
+        }
+        assembler.join()
+    }
+}
+
+/// Whether a fixup is one that the function fills in for itself.
+fn is_local(fixup: &Fixup) -> bool {
+    matches!((fixup.target, fixup.kind.origin), (Operand::Block(_), Origin::Place | Origin::Previous))
+}
+
+impl Buffer {
+    /// Appends the first form, from `first` on, that leaves to the file only what a relocation can fill in.
+    fn encode(
+        &mut self,
+        encoder: Encoder,
+        inst: Inst,
+        operands: &[Operand],
+        mut first: u8,
+    ) -> Result<u8, Error> {
+        let (bytes, fixups) = (self.bytes.len(), self.fixups.len());
+        loop {
+            let form = encoder.encode_from(first, inst.opcode, operands, &mut self.bytes, &mut self.fixups);
+            let form = form.map_err(|error| Error(error.to_string()))?;
+            if self.fixups[fixups..].iter().all(|fixup| fixup.kind.elf != 0 || is_local(fixup)) {
+                return Ok(form);
+            }
+            self.bytes.truncate(bytes);
+            self.fixups.truncate(fixups);
+            first = form + 1;
+        }
+    }
+}
+
+impl Assembler<'_> {
+    fn mark(&self) -> Mark {
+        Mark { bytes: self.fixed.bytes.len(), fixups: self.fixed.fixups.len(), branches: self.branches.len() }
+    }
+
+    fn encode_all(&mut self) -> Result<(), Error> {
+        let function = self.function;
+        self.fixed.bytes.reserve(function.code.insts.len() * 4);
+        for &block in &function.layout {
+            self.blocks[block.index()] = self.mark();
+            for &inst in function.insts(block) {
+                if inst.marks.bundled {
+                    return Err(Error(
+                        "the target has no encoding for instructions that issue together".into(),
+                    ));
+                }
+                let operands = function.code.operands(inst);
+                let mut own = operands.iter().take(self.machine.tables.info(inst.opcode).operands.len());
+                if own.any(|operand| matches!(operand, Operand::Block(_))) {
+                    let branch = self.branch(inst, self.mark(), 0)?;
+                    self.branches.push(branch);
+                } else {
+                    self.fixed.encode(self.encoder, inst, operands, 0)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn branch(&mut self, inst: Inst, at: Mark, first: u8) -> Result<Branch, Error> {
+        let (bytes, fixups) = (self.forms.bytes.len(), self.forms.fixups.len());
+        let form = self.forms.encode(self.encoder, inst, self.function.code.operands(inst), first)?;
+        Ok(Branch {
+            inst,
+            at,
+            form,
+            bytes: bytes..self.forms.bytes.len(),
+            fixups: fixups..self.forms.fixups.len(),
+        })
+    }
+
+    fn offset(&self, mark: Mark) -> usize {
+        mark.bytes + self.totals[mark.branches]
+    }
+
+    /// Lengthens the branches that do not reach, or else all that can be. Answers whether any did not reach.
+    fn relax(&mut self, is_impatient: bool) -> Result<bool, Error> {
+        self.totals.clear();
+        self.totals.push(0);
+        for (before, branch) in self.branches.iter().enumerate() {
+            self.totals.push(self.totals[before] + branch.bytes.len());
+        }
+        let (mut bytes, mut any_short) = (Vec::new(), false);
+        for index in 0..self.branches.len() {
+            bytes.clear();
+            let is_short = !self.write(&self.branches[index], &mut bytes);
+            if is_short || is_impatient && any_short {
+                let Branch { inst, at, form, .. } = self.branches[index];
+                match self.branch(inst, at, form + 1) {
+                    Ok(longer) => self.branches[index] = longer,
+                    Err(_) if is_short => {
+                        let name = self.machine.tables.info(inst.opcode).name;
+                        return Err(Error(format!("no form of `{name}` reaches its block")));
+                    }
+                    Err(_) => {}
+                }
+                any_short = true;
+            }
+        }
+        Ok(any_short)
+    }
+
+    /// Appends a branch with its distances filled in. Answers whether they fit.
+    fn write(&self, branch: &Branch, out: &mut Vec<u8>) -> bool {
+        let (start, mut value) = (out.len(), 0);
+        out.extend_from_slice(&self.forms.bytes[branch.bytes.clone()]);
+        self.forms.fixups[branch.fixups.clone()].iter().filter(|fixup| is_local(fixup)).all(|fixup| {
+            let within = fixup.offset as usize - branch.bytes.start;
+            if let (Operand::Block(block), Origin::Place) = (fixup.target, fixup.kind.origin) {
+                let (to, from) = (self.offset(self.blocks[block.index()]), self.offset(branch.at) + within);
+                value = to as i64 - from as i64 + i64::from(fixup.addend);
+            }
+            (fixup.kind.place)(value, &mut out[start + within..])
+        })
+    }
+
+    fn join(self) -> Result<Assembled, Error> {
+        let end = self.mark();
+        if self.offset(end) > i32::MAX as usize {
+            return Err(Error("it has more than 2 GiB of code".into()));
+        }
+        let blocks = self.blocks.iter().map(|&mark| self.offset(mark) as u32).collect();
+        let (mut bytes, mut fixups) = (Vec::with_capacity(self.offset(end)), Vec::with_capacity(end.fixups));
+        let moved = |fixup: &Fixup, from: usize, to: usize| Fixup {
+            offset: (fixup.offset as usize - from + to) as u32,
+            ..*fixup
+        };
+        let mut done = Mark::default();
+        for branch in self.branches.iter().map(Some).chain([None]) {
+            let next = branch.map_or(end, |branch| branch.at);
+            fixups.extend(
+                self.fixed.fixups[done.fixups..next.fixups]
+                    .iter()
+                    .map(|own| moved(own, done.bytes, bytes.len())),
+            );
+            bytes.extend_from_slice(&self.fixed.bytes[done.bytes..next.bytes]);
+            if let Some(branch) = branch {
+                let left = self.forms.fixups[branch.fixups.clone()].iter().filter(|fixup| !is_local(fixup));
+                fixups.extend(left.map(|own| moved(own, branch.bytes.start, bytes.len())));
+                self.write(branch, &mut bytes);
+            }
+            done = next;
+        }
+        Ok(Assembled { bytes, fixups, blocks })
+    }
+}

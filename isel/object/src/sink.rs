@@ -1,0 +1,315 @@
+//! What a file holds, before it has a form.
+
+use patsel_code::{FixupKind, LocalLabel};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::{Index, IndexMut};
+
+/// The sections, symbols and contents of one little-endian file.
+#[derive(Debug)]
+pub struct Object {
+    /// The name of its source.
+    pub file_name: Option<String>,
+    pub(crate) pointer_size: u8,
+    pub(crate) sections: Vec<Section>,
+    pub(crate) symbols: Vec<Symbol>,
+    pub(crate) fragments: Vec<Fragment>,
+    section_ids: FxHashMap<(String, Option<String>), SectionId>,
+    pub(crate) symbol_ids: FxHashMap<String, SymbolId>,
+    literals: FxHashSet<i64>,
+}
+
+impl Object {
+    pub fn new(pointer_size: u8) -> Object {
+        let (file_name, sections, symbols, fragments, section_ids, symbol_ids, literals) = Default::default();
+        Object { file_name, pointer_size, sections, symbols, fragments, section_ids, symbol_ids, literals }
+    }
+
+    /// In bytes.
+    pub fn pointer_size(&self) -> u8 {
+        self.pointer_size
+    }
+
+    /// The symbol of this name. A new one is global, and defined elsewhere.
+    pub fn symbol(&mut self, name: &str) -> SymbolId {
+        if let Some(&id) = self.symbol_ids.get(name) {
+            return id;
+        }
+        let id = SymbolId(self.symbols.len() as u32);
+        self.symbols.push(Symbol { name: name.into(), ..Symbol::default() });
+        self.symbol_ids.insert(name.into(), id);
+        id
+    }
+
+    /// The section with the name and group of `wanted`, which gains all that `wanted` asks of it.
+    /// One that the linker must keep is always a new one, so that it keeps nothing else.
+    pub fn section(&mut self, wanted: Section) -> SectionId {
+        let new = SectionId(self.sections.len() as u32);
+        let id = match wanted.flags.is_retained {
+            true => new,
+            false => *self.section_ids.entry((wanted.name.clone(), wanted.group.clone())).or_insert(new),
+        };
+        match self.sections.get_mut(id.index()) {
+            None => self.sections.push(wanted),
+            Some(known) => {
+                known.kind = known.kind.max(wanted.kind);
+                known.flags.runs |= wanted.flags.runs;
+                known.flags.changes |= wanted.flags.changes;
+                known.flags.is_per_thread |= wanted.flags.is_per_thread;
+                known.flags.merges_words &= wanted.flags.merges_words;
+            }
+        }
+        id
+    }
+
+    /// Adds a fragment to the end of its section.
+    pub fn push(&mut self, fragment: Fragment) {
+        if let Some(Name::Symbol(id)) = fragment.name {
+            self[id].definition = Definition::Fragment;
+        }
+        self.fragments.push(fragment);
+    }
+
+    /// Eight constant bytes that hold `value`.
+    pub fn literal(&mut self, value: i64) -> Name {
+        let name = Name::Label(LocalLabel::Literal(value));
+        if self.literals.insert(value) {
+            let (kind, flags) =
+                (SectionKind::Bytes, SectionFlags { merges_words: true, ..SectionFlags::default() });
+            let section = self.section(Section { name: ".rodata.cst8".into(), kind, flags, group: None });
+            let (pieces, trailer) = (vec![Piece::Bytes(value.to_le_bytes().into())], String::new());
+            self.push(Fragment { section, align: 8, name: Some(name), pieces, trailer, position: 0 });
+        }
+        name
+    }
+
+    pub(crate) fn symbol_ids(&self) -> impl Iterator<Item = SymbolId> + use<> {
+        (0..self.symbols.len() as u32).map(SymbolId)
+    }
+
+    /// How a message names something.
+    pub(crate) fn describe(&self, name: Name) -> String {
+        match name {
+            Name::Symbol(id) => format!("`{}`", self[id].name),
+            Name::Label(_) => "a label".into(),
+        }
+    }
+}
+
+impl Index<SymbolId> for Object {
+    type Output = Symbol;
+
+    fn index(&self, id: SymbolId) -> &Symbol {
+        &self.symbols[id.index()]
+    }
+}
+
+impl IndexMut<SymbolId> for Object {
+    fn index_mut(&mut self, id: SymbolId) -> &mut Symbol {
+        &mut self.symbols[id.index()]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SectionId(u32);
+
+impl SectionId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub name: String,
+    pub kind: SectionKind,
+    pub flags: SectionFlags,
+    /// Of the groups with this name in a program's files, the linker keeps one.
+    pub group: Option<String>,
+}
+
+/// What a section holds. Each kind can hold what those before it do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SectionKind {
+    /// Zeros, which take no room in the file.
+    Zeros,
+    Bytes,
+    Note,
+    /// The addresses of functions to run before the constructors.
+    PreinitArray,
+    /// Those of constructors.
+    InitArray,
+    /// Those of destructors.
+    FiniArray,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SectionFlags {
+    pub runs: bool,
+    pub changes: bool,
+    pub is_per_thread: bool,
+    /// Whether the linker must keep it though nothing refers to it.
+    pub is_retained: bool,
+    /// Whether it holds constants of eight bytes, of which equal ones may share an address.
+    pub merges_words: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SymbolId(u32);
+
+impl SymbolId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Symbol {
+    pub(crate) name: String,
+    pub binding: Binding,
+    pub visibility: Visibility,
+    pub is_thread_local: bool,
+    pub definition: Definition,
+    /// Where the source has it.
+    pub position: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Binding {
+    /// Only this file sees it. If its name starts with `.L`, not even debuggers do.
+    Local,
+    #[default]
+    Global,
+    Weak,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Hidden,
+    Protected,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Definition {
+    #[default]
+    Elsewhere,
+    /// The fragment that has its name.
+    Fragment,
+    Alias(Address),
+    /// Zeros, which the linker shares among all the files that ask for them.
+    Common {
+        size: u64,
+        align: u64,
+    },
+}
+
+/// Something that has an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Name {
+    Symbol(SymbolId),
+    Label(LocalLabel),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub base: Name,
+    pub offset: i64,
+}
+
+impl From<Name> for Address {
+    fn from(base: Name) -> Address {
+        Address { base, offset: 0 }
+    }
+}
+
+/// A function, a variable or a table: what stays in one piece.
+#[derive(Debug)]
+pub struct Fragment {
+    pub section: SectionId,
+    /// A power of two.
+    pub align: u64,
+    pub name: Option<Name>,
+    pub pieces: Vec<Piece>,
+    /// A target's directives, which follow it in assembly.
+    pub trailer: String,
+    /// Where the source has it.
+    pub position: u32,
+}
+
+impl Fragment {
+    pub(crate) fn is_code(&self) -> bool {
+        matches!(self.pieces[..], [Piece::Code(_) | Piece::Text(_), ..])
+    }
+
+    pub(crate) fn size(&self) -> u64 {
+        self.pieces.iter().map(Piece::size).fold(0, u64::saturating_add)
+    }
+
+    /// Even an empty variable has an address of its own.
+    pub(crate) fn needs_filler(&self) -> bool {
+        !self.is_code() && self.size() == 0
+    }
+
+    /// Each piece, with its distance from the start.
+    pub(crate) fn placed_pieces(&self) -> impl Iterator<Item = (u64, &Piece)> {
+        self.pieces.iter().scan(0, |end, piece| Some((std::mem::replace(end, *end + piece.size()), piece)))
+    }
+
+    pub(crate) fn error(&self, message: String) -> Error {
+        Error { position: self.position, message }
+    }
+}
+
+#[derive(Debug)]
+pub enum Piece {
+    Bytes(Vec<u8>),
+    Zeros(u64),
+    /// `address`, less `origin` if there is one, in 1, 2, 4 or 8 bytes.
+    Address {
+        address: Address,
+        origin: Option<Name>,
+        size: u8,
+    },
+    /// Instructions, for an object file or for memory.
+    Code(Code),
+    /// Instructions, for assembly.
+    Text(Vec<u8>),
+}
+
+impl Piece {
+    pub(crate) fn size(&self) -> u64 {
+        match self {
+            Piece::Bytes(bytes) | Piece::Code(Code { bytes, .. }) => bytes.len() as u64,
+            Piece::Zeros(count) => *count,
+            Piece::Address { size, .. } => (*size).into(),
+            Piece::Text(_) => 0,
+        }
+    }
+}
+
+/// Encoded instructions.
+#[derive(Debug, Default)]
+pub struct Code {
+    pub bytes: Vec<u8>,
+    /// In the order in which the encoder gave them.
+    pub references: Vec<Reference>,
+    /// The labels in it that something refers to.
+    pub labels: Vec<(LocalLabel, u32)>,
+}
+
+/// A fixup, in the terms of the file.
+#[derive(Clone, Copy, Debug)]
+pub struct Reference {
+    pub offset: u32,
+    pub kind: &'static FixupKind,
+    pub address: Address,
+}
+
+/// Why an object cannot take the form that was asked for.
+#[derive(Clone, Debug)]
+pub struct Error {
+    /// That of the fragment or the symbol at fault.
+    pub position: u32,
+    pub message: String,
+}
