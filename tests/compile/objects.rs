@@ -30,7 +30,7 @@ with_objects!(rv64 rv64_zb_pic rv32);
 
 /// The name, kind and size of each symbol that is not the tools' own.
 fn symbols(object: &Path) -> Vec<String> {
-    let listing = output_of(llvm("nm").args(["--portability", "--defined-only"]).arg(object));
+    let listing = output_of(llvm("llvm-nm").args(["--portability", "--defined-only"]).arg(object));
     let describe = |line: &str| {
         let [size, _, kind, name] = Vec::from_iter(line.rsplitn(4, ' '))[..] else { panic!("{line}") };
         format!("{name} {kind} {size}")
@@ -117,7 +117,7 @@ fn a_file_may_have_more_sections_than_its_header_can_count() {
     let text: String = (0..count).map(|n| format!("@v{n} = global i8 1, section \"s{n}\"\n")).collect();
     fs::write(folder.join("many.ll"), text).unwrap();
     let table =
-        output_of(llvm("objdump").arg("--syms").arg(machine.object(&folder.join("many.ll"), &folder)));
+        output_of(llvm("llvm-objdump").arg("--syms").arg(machine.object(&folder.join("many.ll"), &folder)));
     let last = table.lines().last().unwrap();
     assert!(last.contains(" s65999\t") && last.ends_with(" v65999"), "{last}");
     fs::remove_dir_all(folder).unwrap();

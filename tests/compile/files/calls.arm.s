@@ -26,10 +26,10 @@ jump:
 	mov r3, r1
 	b wide
 	.size	jump, .-jump
-	.section	.rodata
+	.section	.rodata,"a",%progbits
 	.p2align	3
 .LCPI3_0:
-	.byte	0,0,0,0,0,0,0,64
+	.ascii	"\000\000\000\000\000\000\000@"
 
 	.text
 	.globl	unnamed

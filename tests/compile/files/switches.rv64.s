@@ -30,15 +30,15 @@ table:
 	mv a0, zero
 	ret
 	.size	table, .-table
-	.section	.rodata
+	.section	.rodata,"a",@progbits
 	.p2align	2
 .LJTI0_0:
-	.long	.LBB0_1
-	.long	.LBB0_2
-	.long	.LBB0_3
-	.long	.LBB0_5
-	.long	.LBB0_4
-	.long	.LBB0_1
+	.4byte	.LBB0_1
+	.4byte	.LBB0_2
+	.4byte	.LBB0_3
+	.4byte	.LBB0_5
+	.4byte	.LBB0_4
+	.4byte	.LBB0_1
 
 	.text
 	.globl	is_space
