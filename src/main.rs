@@ -6,6 +6,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
     patsel::command(&[
+        #[cfg(feature = "x86")]
+        &patsel_x86::X86,
         #[cfg(feature = "riscv")]
         &patsel_riscv::RiscV,
         #[cfg(feature = "arm")]

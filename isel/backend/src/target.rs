@@ -183,6 +183,8 @@ pub struct Tuning {
     pub thread_pointer: Option<PhysReg>,
     /// Whether other threads see plain loads and stores soon enough to build atomic operations from them.
     pub has_atomics: bool,
+    /// Whether other threads see plain accesses in their order, except that a load may pass an earlier store.
+    pub keeps_memory_order: bool,
     /// The most bits that an atomic operation takes without a lock, if not those of a pointer. Wider ones call the
     /// `__atomic_` functions. For others, what no rule takes calls the `__sync_` functions.
     pub atomic_bits: Option<u32>,
@@ -211,6 +213,7 @@ impl Default for Tuning {
             calls_quoted_names: true,
             thread_pointer: None,
             has_atomics: true,
+            keeps_memory_order: false,
             atomic_bits: None,
             address_spaces: None,
             per_lane_spaces: &[],

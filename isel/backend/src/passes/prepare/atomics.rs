@@ -57,7 +57,10 @@ pub(super) fn lower(e: &mut Editor, value: Value) -> Result<()> {
             let update = e.ir.atomic_op(value);
             Some(Cell::new(e, operands[0], ty, access)?.update(e, update, operands[1])?)
         }
-        _ => fence(e, true).map(|()| None)?,
+        _ => {
+            let is_total = access.ordering.is_none_or(|ordering| ordering == Ordering::SequentiallyConsistent);
+            fence(e, is_total || !e.subtarget.tuning.keeps_memory_order).map(|()| None)?
+        }
     };
     e.supersede(value, result);
     Ok(())
@@ -90,17 +93,22 @@ impl Cell {
         self.access.ordering >= Some(ordering)
     }
 
+    /// Keeps the accesses on either side in order, if the cell's ordering is at least `ordering`.
+    fn order(self, e: &mut Editor, ordering: Ordering) -> Result<()> {
+        fence(e, self.is_at_least(ordering) && !e.subtarget.tuning.keeps_memory_order)
+    }
+
     fn load(self, e: &mut Editor) -> Result<Value> {
         if let Some(library) = self.library {
             return libatomic::load(e, library, self.bits, self.address, self.access);
         }
-        fence(e, self.is_at_least(Ordering::SequentiallyConsistent))?;
+        self.order(e, Ordering::SequentiallyConsistent)?;
         let loaded = match self.is_in_one_register(e) {
             true => e.load(self.bits, self.address, 0, self.plain_access()),
             false => (e.try_target_effect(TargetOp::AtomicLoad, self.bits, &[self.address]))
                 .ok_or_else(|| e.unsupported(format_args!("an atomic load of {}", self.bits)))?,
         };
-        fence(e, self.is_at_least(Ordering::Acquire)).map(|()| loaded)
+        self.order(e, Ordering::Acquire).map(|()| loaded)
     }
 
     fn store(self, e: &mut Editor, value: Value) -> Result<()> {
@@ -110,7 +118,7 @@ impl Cell {
         if !self.is_in_one_register(e) {
             return self.update(e, AtomicOp::Exchange, value).map(drop);
         }
-        fence(e, self.is_at_least(Ordering::Acquire))?;
+        self.order(e, Ordering::Acquire)?;
         e.store(value, self.address, 0, self.plain_access());
         fence(e, self.is_at_least(Ordering::SequentiallyConsistent))
     }
