@@ -18,7 +18,7 @@ pub fn functions(generator: &Generator) -> TokenStream {
     quote! {
         #[inline]
         fn fold(operation: Operation, operands: &[(Type, u128)]) -> Option<u128> {
-            let is_number = |ty: Type| ty.width() != 0;
+            let is_number = |ty: Type| ty.width() != 0 && ty != Type::F80;
             if !is_number(operation.ty) || !operands.iter().all(|operand| is_number(operand.0)) {
                 return None;
             }

@@ -131,6 +131,9 @@ pub struct SlotRule {
     pub emit: fn(&mut Code, FeatureSet, Reg, Operand),
 }
 
+/// Given the operands of an instruction, emits another with the same result, or answers `false`.
+type RetieRule = fn(&mut Code, FeatureSet, &[Operand]) -> bool;
+
 /// An instruction.
 #[derive(Debug)]
 pub struct InstInfo {
@@ -149,6 +152,15 @@ pub struct InstInfo {
     /// The instructions that do the same with one of its registers in a spill slot.
     #[doc(hidden)]
     pub memory_forms: &'static [MemoryForm],
+    /// Its `Retie` rules.
+    #[doc(hidden)]
+    pub reties: &'static [RetieRule],
+    /// Unless 0, all bits of its first result but so many low ones are zero.
+    #[doc(hidden)]
+    pub result_bits: u16,
+    /// Whether that result is just those bits of its one input.
+    #[doc(hidden)]
+    pub is_zero_extension: bool,
     /// The flags that it reads, a bit for each.
     pub flags_read: u32,
     /// The flags that it writes.
@@ -175,6 +187,9 @@ impl InstInfo {
         address: None,
         fixed: &[],
         memory_forms: &[],
+        reties: &[],
+        result_bits: 0,
+        is_zero_extension: false,
         flags_read: 0,
         flags_written: 0,
         implicit_uses: &[],

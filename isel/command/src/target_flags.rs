@@ -10,7 +10,7 @@ use std::path::Path;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Target")]
 pub struct TargetFlags {
-    /// The target's triple [default: the module's]
+    /// The target's triple [default: the module's, or else the host's]
     #[arg(long, value_name = "TRIPLE")]
     mtriple: Option<String>,
     /// The architecture, in place of the triple's

@@ -212,6 +212,7 @@ impl Types {
             (.., Type::F16) => *out += "half",
             (.., Type::F32) => *out += "float",
             (.., Type::F64) => *out += "double",
+            (.., Type::F80) => *out += "x86_fp80",
             (.., Type::F128) => *out += "fp128",
             _ => *out += &ty.to_string(),
         }

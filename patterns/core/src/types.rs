@@ -43,6 +43,8 @@ impl Type {
     pub const F64: Type = Type::float(64);
     /// IEEE 754 binary128.
     pub const F128: Type = Type::float(128);
+    /// x87's extended float. No rule fires at it, and nothing of it is folded.
+    pub const F80: Type = Type(FLOAT | 80);
 
     /// The widest integer or lane, in bits.
     pub const MAX_WIDTH: u32 = 128;

@@ -19,6 +19,7 @@ pub enum RuleKind {
     AddressPat,
     Pat,
     Expand,
+    Retie,
     Invert,
     Copy,
     Spill,

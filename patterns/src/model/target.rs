@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use patsel_core::{Type, plan::Shape};
-use patsel_meaning::Expr;
+use patsel_meaning::{Expr, Input, Kind};
 use patsel_tablegen::Span;
 
 use super::{
@@ -246,6 +246,22 @@ impl Instruction {
             (_, Some(&(_, input))) => Rest::Of(input),
             _ => Rest::Unknown,
         }
+    }
+
+    /// If its first result is a sub-register that clears the rest: how many low bits of it may be set, and whether
+    /// they are just those of its one input.
+    pub fn low_result(&self) -> Option<(u32, bool)> {
+        let is_low = |part: &&Part| part.offset == 0;
+        let written = self.outputs().first()?.part.as_deref().filter(is_low).filter(|part| part.clears_rest)?;
+        let root = self.semantics.as_ref()?.root();
+        let (bits, is_extension) = match (root.kind, self.inputs()) {
+            (Kind::Input(Input::Value(_)), [input]) if let Some(read) = input.part.as_deref().filter(is_low) => {
+                (read.width, true)
+            }
+            (Kind::Load, _) if let Kind::Int(bits) = root.operands[1].kind => (bits.as_u32(), false),
+            _ => (written.width, false),
+        };
+        Some((bits.min(written.width), is_extension))
     }
 
     /// Whether it leaves `flags` changed, with a meaning or without.

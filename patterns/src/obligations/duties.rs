@@ -160,7 +160,8 @@ impl Builder<'_> {
         let NodeKind::Instruction { instruction, .. } = self.kind(root) else { return Ok(()) };
         let last = self.last_step(result);
         let instruction = &self.program.machine.instructions[*instruction];
-        for (number, output) in instruction.outputs().iter().enumerate() {
+        let count = if self.rule.kind == RuleKind::Retie { 1 } else { instruction.output_count };
+        for (number, output) in instruction.outputs()[..count].iter().enumerate() {
             let got = match (self.kind(last), output.kind) {
                 (NodeKind::Outputs(values), OperandKind::Register(class)) => {
                     self.register(values[number], class)?

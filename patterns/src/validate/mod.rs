@@ -7,6 +7,7 @@ mod floats;
 mod idle;
 mod instructions;
 mod registers;
+mod reties;
 mod rules;
 
 use patsel_tablegen::{Diagnostic, Diagnostics, Span};
@@ -29,6 +30,7 @@ pub fn run(program: &Program) -> Diagnostics {
     for rule in program.rules.values() {
         let verdict = (rules::check(rule, program))
             .and_then(|()| allocated::check(rule, machine))
+            .and_then(|()| reties::check(rule, machine))
             .and_then(|()| flags::check(rule, machine));
         let chain = |error| {
             rule.origin.steps.iter().fold(error, |error: Diagnostic, (span, text)| error.label(*span, text))

@@ -74,20 +74,21 @@ multiclass OnMemory<Operation op, OperandSize s, Destination to, bit folds> {
   }
 }
 
-// The instructions for `op`, and the rules that select them.
+// The instructions for `op`, and the rules that select them. The combiner makes a sum of a difference with a constant.
 multiclass Arithmetic<Op op, Operation does> {
   foreach s = WideSizes in {
     defm NAME#s.Bits : OnRegister<does, s, ToRegister<s>>;
     let Types = s.Held in {
       def : Pat<(op $a, $b), (Named<NAME, s, "rr">.I $a, $b)>;
-      def : Pat<(op $a, simm32:$c), (Named<NAME, s, "ri">.I $a, $c)> { let AddedComplexity = 3; }
+      if !ne(op, sub) then def : Pat<(op $a, simm32:$c), (Named<NAME, s, "ri">.I $a, $c)> { let AddedComplexity = 3; }
     }
     def : Pat<(op s.Type:$a, (load $p)), (Named<NAME, s, "rm">.I $a, $p)>;
+    if op.isCommutable then def : Retie<(Named<NAME, s, "rr">.I $a, $b), (Named<NAME, s, "rr">.I $b, $a)>;
   }
   foreach s = AllSizes in {
     defm NAME#s.Bits : OnMemory<does, s, ToMemory, !eq(s, Quad)>;
     def : Pat<(store (one_use (op (s.Type (load $p)), $b)), $p), (Named<NAME, s, "mr">.I $p, $b)>;
-    def : Pat<(store (one_use (op (s.Type (load $p)), s.Imm:$c)), $p), (Named<NAME, s, "mi">.I $p, $c)>;
+    if !ne(op, sub) then def : Pat<(store (one_use (op (s.Type (load $p)), s.Imm:$c)), $p), (Named<NAME, s, "mi">.I $p, $c)>;
   }
 }
 defm ADD : Arithmetic<add, Add>;
@@ -96,8 +97,14 @@ defm AND : Arithmetic<and, And>;
 defm OR : Arithmetic<or, Or>;
 defm XOR : Arithmetic<xor, Xor>;
 
+// `lea` overwrites neither operand.
+foreach s = WideSizes in {
+  def : Retie<(Named<"ADD", s, "rr">.I $a, $b), (Named<"LEA", s, "">.I (Mem $a, $b, 0, 0))>;
+  def : Retie<(Named<"ADD", s, "ri">.I $a, $c), (Named<"LEA", s, "">.I (Mem $a, NoReg, 0, $c))>;
+}
+
 // A mask of 32 bits clears the upper half by itself.
-let When = [{ c < 1 << 32 && c != 0xff && c != 0xffff && c != 0xffffffff }], AddedComplexity = 4 in
+let When = [{ c < 1 << 32 }], AddedComplexity = 4 in
 def : Pat<(and i64:$a, imm:$c), (AND32ri $a, [{ signed(c, 32) }])>;
 
 foreach s = AllSizes in {
@@ -122,7 +129,7 @@ foreach s = WideSizes in {
   def NOT#s.Bits#r : Unary<s, "not", [{ !a }], [{ 0xf7, modrm(2, dst) }]>;
   let Clobbers = [CF] in
   def NEG#s.Bits#r : Unary<s, "neg", [{ (-a, flags_of_difference(wrap(0, n), a, 0)) }], [{ 0xf7, modrm(3, dst) }], (outs EFLAGS:$flags)>;
-  let Types = s.Held, AddedComplexity = 2 in {
+  let Types = s.Held, AddedComplexity = 4 in {
     def : Pat<(not $a), (Named<"NOT", s, "r">.I $a)>;
     def : Pat<(sub 0, $a), (Named<"NEG", s, "r">.I $a)>;
   }

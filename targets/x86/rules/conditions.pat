@@ -92,8 +92,9 @@ multiclass UsersOf<FlagsClass Flags, Immediate cc, list<Form> made, list<Form> f
     let Constraints = "$dst = $a" in
     defm _CMOV#s.Bits : FromEither<s, s, "cmov${cc}" # s.Suffix, [{ let source = y; if passes(cc, flags) { source } else { a } }],
                                    [{ Prefixes, 0x0f, 0x4 cc }], !con(Condition, (ins s.Part:$a))>;
-    let Types = s.Held in
-    def : Pat<(select (Any $cc, $flags), $x, $y), (Named<NAME # "_CMOV", s, "rr">.I $cc, $flags, $y, $x)>;
+    defvar Move = Named<NAME # "_CMOV", s, "rr">.I;
+    def : Pat<(select (Any $cc, $flags), $x, $y), (Move $cc, $flags, $y, $x)> { let Types = s.Held; }
+    def : Retie<(Move $cc, $flags, $a, $b), (Move [{ cc ^ 1 }], $flags, $b, $a)>;
   }
 
   // There is no such move of an XMM register, so this is a branch over a plain one.
@@ -103,8 +104,9 @@ multiclass UsersOf<FlagsClass Flags, Immediate cc, list<Form> made, list<Form> f
     0x7 cc, 0x03, 0x0f, 0x28, 11 dst[2:0] b[2:0] where dst[3] == 0b0 && b[3] == 0b0;
     0x7 cc, 0x04, 0100 0 dst[3] 0 b[3], 0x0f, 0x28, 11 dst[2:0] b[2:0]
   }]>;
-  let Types = [f32, f64, f128] in
-  def : Pat<(select (Any $cc, $flags), $x, $y), (!cast<Instruction>(NAME # "_KEEP") $cc, $flags, $x, $y)>;
+  defvar Keep = !cast<Instruction>(NAME # "_KEEP");
+  def : Pat<(select (Any $cc, $flags), $x, $y), (Keep $cc, $flags, $x, $y)> { let Types = [f32, f64, f128]; }
+  def : Retie<(Keep $cc, $flags, $a, $b), (Keep [{ cc ^ 1 }], $flags, $b, $a)>;
 }
 defm IF : UsersOf<EFLAGS, condition, FlagForms, RegisterTests>;
 defm IF_CARRY : UsersOf<CF, carry_condition, !listconcat(CarryForms<Long>.Forms, CarryForms<Quad>.Forms, [HighBit]), []>;
@@ -116,6 +118,6 @@ let AddedComplexity = 24 in {
 }
 
 foreach s = WideSizes in {
-  defvar Negated = (Named<"NEG", s, "r">.I:$negated $a);
-  def : Pat<(abs s.Type:$a), (Named<"IF_CMOV", s, "rr">.I IfS, Negated, $negated, $a)>;
+  defvar Negated = (Named<"NEG", s, "r">.I $a);
+  def : Pat<(abs s.Type:$a), (Named<"IF_CMOV", s, "rr">.I IfS, (output 1, Negated), Negated, $a)>;
 }

@@ -19,3 +19,11 @@ defm LoadTLSOffset : FromLinker<tls_offset, "$$$s@TPOFF", [{ rex(1), 0xc7, modrm
 def ReadThreadPointer : Instruction<(outs GR64:$dst), (ins), "movq %fs:0, $dst", [{ 0 }]>,
                         Encoded<[{ 0x64, 01001 dst[3] 00, 0x8b, 00 dst[2:0] 100, 0x25, 0x00000000 }]>;
 def : Pat<(thread_pointer), (ReadThreadPointer)>;
+
+// The linker rewrites these two instructions as one piece, which the idle prefixes make long enough for that.
+def R_TLSGD : Fixup<19, "tls", "place">;
+let isCall = true in
+def CallTLS : Instruction<(outs FixedRegister<GR64, RDI>:$index), (ins symbol:$s, symbol:$target),
+                          "data16\n\tleaq $s@TLSGD(%rip), %rdi\n\tdata16\n\tdata16\n\trex64\n\tcallq $target@PLT", [{ jump(target); s }]>,
+              Encoded<[{ 0x66, 0x48, 0x8d, 0x3d, s[31:0] @R_TLSGD - 4, 0x66, 0x66, 0x48, 0xe8, target[31:0] @R_PLT32 }]>;
+def : Pat<(call (tls_resolver symbol:$s, symbol:$f)), (CallTLS $s, $f)>;

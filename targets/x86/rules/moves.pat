@@ -33,7 +33,8 @@ def MOV64ri : Integer<Quad, (outs GR64:$dst), (ins simm32:$imm), "movq $$$imm, $
 def MOVABS : Integer<Quad, (outs GR64:$dst), (ins simm64:$imm), "movabsq $$$imm, $dst", [{ imm }],
                      [{ Prefixes, plus(0xb8, dst), imm }]>;
 
-let Types = [i1, i8, i16, i32, i64], When = [{ c < 1 << 32 }] in def : Pat<(value imm:$c), (MOV32ri [{ signed(c, 32) }])>;
+let Types = Long.Held in def : Pat<(value imm:$c), (MOV32ri [{ signed(c, 32) }])>;
+let When = [{ c < 1 << 32 }] in def : Pat<(i64 imm:$c), (MOV32ri [{ signed(c, 32) }])>;
 let When = [{ signed(c) < 0 && fits_signed(signed(c), 32) }] in def : Pat<(i64 imm:$c), (MOV64ri $c)>;
 def : Pat<(i64 imm:$c), (MOVABS $c)>;
 
@@ -71,6 +72,8 @@ def : Pat<(i16 (load $p)), (MOVZX16_32rm $p)>;
 let Types = [i1, i8, i16, i32, i64] in def : Pat<(trunc $a), (value $a)>;
 
 // Unlike `and`, these leave their operand as it is.
-def : Pat<(and $a, 0xff), (MOVZX8_32rr $a)> { let Types = [i16, i32, i64]; }
-def : Pat<(and $a, 0xffff), (MOVZX16_32rr $a)> { let Types = [i32, i64]; }
-def : Pat<(and i64:$a, 0xffffffff), (MOV32rr $a)>;
+let AddedComplexity = 4 in {
+  def : Pat<(and $a, 0xff), (MOVZX8_32rr $a)> { let Types = [i16, i32, i64]; }
+  def : Pat<(and $a, 0xffff), (MOVZX16_32rr $a)> { let Types = [i32, i64]; }
+  def : Pat<(and i64:$a, 0xffffffff), (MOV32rr $a)>;
+}

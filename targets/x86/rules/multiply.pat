@@ -38,6 +38,7 @@ foreach s = WideSizes in {
     def : Pat<(mul $a, $b), (Named<"IMUL", s, "rr">.I $a, $b)>;
     def : Pat<(mul $a, simm32:$c), (Named<"IMUL", s, "ri">.I $a, $c)> { let AddedComplexity = 3; }
   }
+  def : Retie<(Named<"IMUL", s, "rr">.I $a, $b), (Named<"IMUL", s, "rr">.I $b, $a)>;
   def : Pat<(mul s.Type:$a, (load $p)), (Named<"IMUL", s, "rm">.I $a, $p)>;
   def : Pat<(mul (s.Type (load $p)), simm32:$c), (Named<"IMUL", s, "mi">.I $p, $c)>;
 }
@@ -74,11 +75,12 @@ foreach s = WideSizes in {
     def DIV#s.Bits#r : Widening<s, "div", 6, (ins FixedRegister<s.Part, RDX>:$upper), UnsignedDivision>, Faults<[{ upper >= b }]>;
     def IDIV#s.Bits#r : Widening<s, "idiv", 7, (ins FixedRegister<s.Part, RDX>:$upper), SignedDivision>, Faults<SignedDivisionFails>;
   }
-  def SIGN#s.Bits#r : Integer<s, (outs FixedRegister<s.Part, RDX>:$dst), (ins FixedRegister<s.Part, RAX>:$a),
-                              !if(!eq(s, Long), "cltd", "cqto"), [{ signed(a) >> n - 1 }], [{ Prefixes, 0x99 }]>;
+  // That it leaves rax alone is stated as an output, so that the dividend need not be moved there twice.
+  def SIGN#s.Bits#r : Integer<s, (outs FixedRegister<GR64, RAX>:$kept, FixedRegister<s.Part, RDX>:$dst), (ins FixedRegister<GR64, RAX>:$a),
+                              !if(!eq(s, Long), "cltd", "cqto"), [{ (a, signed(a, n) >> n - 1) }], [{ Prefixes, 0x99 }]>;
 
   defvar Unsigned = (Named<"DIV", s, "r">.I $a, 0, $b);
-  defvar Signed = (Named<"IDIV", s, "r">.I $a, (Named<"SIGN", s, "r">.I $a), $b);
+  defvar Signed = (Named<"IDIV", s, "r">.I (Named<"SIGN", s, "r">.I:$extended $a), (output 1, $extended), $b);
   def : Pat<(udiv s.Type:$a, $b), Unsigned>;
   def : Pat<(urem s.Type:$a, $b), (output 1, Unsigned)>;
   def : Pat<(sdiv s.Type:$a, $b), Signed>;

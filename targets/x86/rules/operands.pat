@@ -64,10 +64,10 @@ defvar WideSizes = [Long, Quad];
 // A displacement from RIP is written as the address that it reaches, so RIP adds nothing to it.
 let Constant = 0 in {
   def NoReg : Register<"">;
-  def RIP : Register<"%rip">;
+  def RIP : Register<"%rip">, RegisterNumber<16>;
 }
-def Base : RegisterClass<[i64], !listconcat(GeneralRegisters, [NoReg, RIP])>;
-def Index : RegisterClass<[i64], !listconcat(Allocatable, [NoReg])>;
+def Base : RegisterClass<GPR.Types, !listconcat(GeneralRegisters, [NoReg, RIP])>;
+def Index : RegisterClass<GPR.Types, !listconcat(Allocatable, [NoReg])>;
 def Scale : UImm<2> { let Names = ["1", "2", "4", "8"]; }
 
 def Mem : AddressMode<(ins Base:$base, Index:$index, Scale:$scale, simm32:$disp), (ops NoReg, NoReg, 0, 0),

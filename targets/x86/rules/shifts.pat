@@ -47,6 +47,11 @@ multiclass SelectShift<Op op, string name, OperandSize s, list<TypeSpec> types =
 // Nothing from above a narrow value reaches it in a left shift.
 defm : SelectShift<shl, "SHL", Long, [i8, i16, i32]>;
 defm : SelectShift<shl, "SHL", Quad>;
+foreach s = WideSizes in {
+  def : Retie<(Named<"SHL", s, "ri">.I $a, 1), (Named<"LEA", s, "">.I (Mem $a, $a, 0, 0))>;
+  let When = [{ c == 2 || c == 3 }] in
+  def : Retie<(Named<"SHL", s, "ri">.I $a, $c), (Named<"LEA", s, "">.I (Mem NoReg, $a, [{ c }], 0))>;
+}
 foreach s = AllSizes in {
   defm : SelectShift<lshr, "SHR", s>;
   defm : SelectShift<ashr, "SAR", s>;

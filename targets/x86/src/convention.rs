@@ -35,6 +35,7 @@ impl SystemV {
         match ty {
             Type::I128 if places.find(integers, 2).is_none() => false,
             Type::I128 => places.register(Type::I64, integers) && places.register(Type::I64, integers),
+            Type::F80 => false,
             Type::F16 => places.register(Type::F32, floats),
             _ if ty.is_float() || ty.is_vector() => places.register(ty, floats),
             _ => places.register(promoted(ty), integers),
@@ -59,14 +60,18 @@ impl CallingConvention for SystemV {
             let size = size.checked_next_multiple_of(8).unwrap_or(u32::MAX).max(8);
             places.stack(Type::I64, size, align(argument.abi.align.bytes()));
         } else if !self.needs_ymm(argument) && !Self::in_registers(ty, places, &INTEGERS, &FLOATS) {
-            let size = (ty.size() / 8).max(8);
+            let size = (ty.size() / 8).next_power_of_two().max(8);
             places.stack(promoted(ty), size, size);
         }
     }
 
     fn result(&self, result: &Argument, places: &mut Assigner) {
         let floats = &FLOATS[..if result.vector.is_some() { VECTOR_RESULTS } else { 2 }];
-        if !self.needs_ymm(result) && !Self::in_registers(result.ty, places, &INTEGER_RESULTS, floats) {
+        let is_placed = match result.ty {
+            Type::F80 => places.register(Type::F80, &[ST0, ST1]),
+            ty => self.needs_ymm(result) || Self::in_registers(ty, places, &INTEGER_RESULTS, floats),
+        };
+        if !is_placed {
             places.indirect();
         }
     }

@@ -58,7 +58,7 @@ impl Target for X86 {
         tuning.offset_bits = 32;
         tuning.jump_table_cases = 4;
         tuning.keeps_memory_order = true;
-        tuning.long_double = Type::F64;
+        tuning.long_double = Type::F80;
         tuning
     }
 

@@ -1,4 +1,4 @@
-//! The rules that run once registers are allocated: `Copy`, `Spill`, `Reload` and `Invert`.
+//! The rules that run once registers are allocated: `Copy`, `Spill`, `Reload` and `Invert`; and `Retie`.
 //!
 //! They can have no registers of their own. Every instruction with a result writes the destination.
 
@@ -79,6 +79,25 @@ pub fn inversions(generator: &Generator) -> TokenStream {
         fn invert(code: &mut Code, features: FeatureSet, opcode: Opcode, operands: &[Operand]) -> bool { #dispatch }
         #(#rules)*
     }
+}
+
+/// A function for each `Retie` rule.
+pub fn reties(generator: &Generator) -> TokenStream {
+    let rules = generator.program.rules_of(RuleKind::Retie).map(|(id, rule)| {
+        let mut scope = Scope::new(generator, id, quote!(return false));
+        let (holds, guards) = (generator.condition(&rule.condition), scope.guards());
+        let side = RightSide::new(&mut scope, &Physical);
+        let (computed, emitted) = (side.computed.clone(), side.emitted());
+        let (left, doc, name) = (expand::left_side(&mut scope), scope.doc(), &generator.names.rules[id]);
+        quote! {
+            #doc
+            fn #name(code: &mut Code, features: FeatureSet, operands: &[Operand]) -> bool {
+                let (true, Operand::Def(destination)) = (#holds(features), operands[0]) else { return false };
+                #left #guards #computed #emitted true
+            }
+        }
+    });
+    rules.collect()
 }
 
 struct Physical;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use patsel_meaning::{I256, Input, Kind, Node};
 use patsel_patterns::model::{
-    self, AddressOperand, AsmPiece, FoldedOperand, Id, Immediate, Instruction, InstructionId, MemoryForm,
+    NodeKind, Rule,    self, AddressOperand, AsmPiece, FoldedOperand, Id, Immediate, Instruction, InstructionId, MemoryForm,
     OperandKind, Part, PartDefault, RegisterClass, RegisterId, RuleKind,
 };
 use proc_macro2::{Ident, Literal, TokenStream};
@@ -33,6 +33,7 @@ pub fn items(generator: &Generator) -> TokenStream {
         [RuleKind::Copy, RuleKind::Spill, RuleKind::Reload].map(|kind| physical::moves(generator, kind));
     let (jump, invert) = (jump(generator), physical::inversions(generator));
     let (parts, spellings) = (part_names(generator), spellings(generator));
+    let reties = physical::reties(generator);
     let banks = super::banks::table(generator);
     let (encodings, forms) = super::encodings::items(generator);
     quote! {
@@ -52,7 +53,7 @@ pub fn items(generator: &Generator) -> TokenStream {
         };
         #(#immediates)*
         #parts #spellings
-        #copy #spill #reload #invert #forms
+        #copy #spill #reload #invert #reties #forms
     }
 }
 
@@ -238,6 +239,16 @@ fn instruction(generator: &Generator, id: InstructionId, instruction: &Instructi
     let forms: Vec<TokenStream> = forms.map(|form| memory_form(generator, form)).collect();
     if !forms.is_empty() {
         fields.push(quote!(memory_forms: &[#(#forms),*]));
+    }
+    let is_own = |rule: &Rule| matches!(rule.nodes[rule.root].kind, NodeKind::Instruction { instruction, .. } if instruction == id);
+    let reties = generator.program.rules_of(RuleKind::Retie).filter(|(_, rule)| is_own(rule));
+    let reties: Vec<_> = reties.map(|(rule, _)| &generator.names.rules[rule]).collect();
+    if !reties.is_empty() {
+        fields.push(quote!(reties: &[#(#reties),*]));
+    }
+    if let Some((bits, is_extension)) = instruction.low_result() {
+        let bits = number(bits);
+        fields.push(quote!(result_bits: #bits, is_zero_extension: #is_extension));
     }
     let flags = generator.program.machine.flags.ids().take(32);
     let reads = |flags: &_| instruction.inputs().iter().any(|input| input.kind == OperandKind::Flags(*flags));

@@ -9,6 +9,7 @@ pub(crate) enum TargetOp {
     TlsOffset,
     TlsGotOffset,
     TlsIndex,
+    TlsResolver,
     ThreadPointer,
     Fence,
     CompareSwap,
@@ -22,6 +23,8 @@ pub(crate) enum TargetOp {
     Shuffle,
     TlsDescriptorOffset,
     AtomicUpdate(AtomicOp),
+    /// An operation on the stack of x87's floats, by what follows `extended_` in its name.
+    Extended(&'static str),
     /// One of LLVM's intrinsics on floats, under the name that it has there, such as `floor`.
     Float(&'static str),
 }
@@ -34,6 +37,7 @@ impl TargetOp {
             TargetOp::TlsOffset => "tls_offset",
             TargetOp::TlsGotOffset => "tls_got_offset",
             TargetOp::TlsIndex => "tls_index",
+            TargetOp::TlsResolver => "tls_resolver",
             TargetOp::ThreadPointer => "thread_pointer",
             TargetOp::Fence => "fence",
             TargetOp::CompareSwap => "compare_swap",
@@ -51,6 +55,7 @@ impl TargetOp {
             TargetOp::AtomicUpdate(AtomicOp::Apply(op)) => {
                 return name.strip_prefix("atomic_").is_some_and(|rest| op.name() == Some(rest));
             }
+            TargetOp::Extended(own) => return name.strip_prefix("extended_") == Some(own),
             TargetOp::Float(own) => own,
         };
         name == own

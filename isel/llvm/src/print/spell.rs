@@ -147,6 +147,7 @@ impl<'a> Speller<'a> {
             Type::F16 => format!("0xH{bits:04X}"),
             Type::F32 => format!("0x{:016X}", float_as_double(bits as u32)),
             Type::F64 => format!("0x{bits:016X}"),
+            Type::F80 => format!("0xK{bits:020X}"),
             Type::F128 => format!("0xL{:032X}", bits.rotate_left(64)),
             _ => signed(bits, ty).to_string(),
         }

@@ -288,6 +288,9 @@ fn float(text: &str, ty: Type) -> Option<u128> {
         (Some((_, Some(("H", digits)))), Type::F16) => {
             return u16::from_str_radix(digits, 16).ok().map(u128::from);
         }
+        (Some((_, Some(("K", digits)))), Type::F80) if digits.len() == 20 => {
+            return u128::from_str_radix(digits, 16).ok();
+        }
         // The low half comes first.
         (Some((_, Some(("L", digits)))), Type::F128) if digits.len() == 32 => {
             return u128::from_str_radix(digits, 16).ok().map(|bits| bits.rotate_left(64));

@@ -140,8 +140,9 @@ impl Parser<'_, '_> {
             b"float" => Type::F32,
             b"double" => Type::F64,
             b"fp128" => Type::F128,
+            b"x86_fp80" => Type::F80,
             b"metadata" => METADATA,
-            b"x86_fp80" | b"ppc_fp128" | b"bfloat" | b"x86_mmx" | b"x86_amx" | b"token" | b"target" => {
+            b"ppc_fp128" | b"bfloat" | b"x86_mmx" | b"x86_amx" | b"token" | b"target" => {
                 return Err(unsupported(offset, format_args!("the type {}", shown(word))));
             }
             [b'i', b'1'..=b'9', digits @ ..] if digits.iter().all(u8::is_ascii_digit) => {

@@ -42,6 +42,7 @@ pub struct Machine {
     pub(crate) words: usize,
     /// Whether some instruction has an operand that is always the same register.
     pub(crate) has_fixed_operands: bool,
+    pub(crate) has_reties: bool,
 }
 
 /// A register class on one subtarget.
@@ -93,6 +94,7 @@ impl Machine {
             preserved: Units::default(),
             call_clobbers: Units::default(),
             words: 0,
+            has_reties: tables.instructions.iter().any(|info| !info.reties.is_empty()),
             has_fixed_operands: tables.instructions.iter().any(|info| !info.fixed.is_empty()),
         };
         machine.assign_roles();

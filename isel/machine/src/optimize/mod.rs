@@ -5,6 +5,7 @@ mod effects;
 mod fixed;
 mod prune;
 mod simplify;
+mod ties;
 
 pub(crate) use effects::{Effect, effect};
 pub(crate) use fixed::fix_operands;
@@ -16,6 +17,7 @@ use crate::{Error, Function, Machine};
 pub(crate) struct Optimizer {
     simplifier: simplify::Buffers,
     pruner: prune::Pruner,
+    retier: ties::Retier,
 }
 
 impl Optimizer {
@@ -26,6 +28,7 @@ impl Optimizer {
         flow.analyze(machine.tables, function);
         let findings = simplify::run(machine, function, flow, &mut self.simplifier);
         self.pruner.run(machine, function, flow, findings);
+        self.retier.run(machine, function, flow);
         Ok(())
     }
 }

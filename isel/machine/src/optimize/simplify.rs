@@ -49,6 +49,8 @@ struct Value {
     /// The rank of the block that defines it.
     block: u32,
     origin: Origin,
+    /// Unless 0, all its bits but so many low ones are zero.
+    bits: u16,
 }
 
 #[derive(Clone, Copy)]
@@ -132,7 +134,7 @@ pub(super) fn run<'a>(
 
 impl Value {
     fn new(reg: Reg, block: usize) -> Value {
-        Value { alias: reg, block: block as u32, origin: Origin::Other }
+        Value { alias: reg, block: block as u32, origin: Origin::Other, bits: 0 }
     }
 }
 
@@ -169,7 +171,7 @@ impl Simplifier<'_> {
         let info = self.machine.tables.info(inst.opcode);
         let evidence = self.fit_operands(inst, info);
         let effect = evidence.effect(info, inst);
-        if info.is(Traits::PSEUDO) && self.fold_pseudo(inst) {
+        if info.is(Traits::PSEUDO) && self.fold_pseudo(inst) || info.result_bits != 0 && self.fold_extension(inst, info) {
             return;
         }
         if effect == Effect::Pure || effect == Effect::Removable && self.loads_constant(inst, info) {
@@ -391,6 +393,19 @@ impl Simplifier<'_> {
         self.buffers.values[result.index()].origin = origin;
         same.is_some_and(|same| self.replace(result, same))
             || matches!(origin, Origin::Half(..)) && self.join_halves(result, first, side)
+    }
+
+    /// Notes which bits an instruction clears. Answers whether that is all it does, and they are clear already.
+    fn fold_extension(&mut self, inst: Inst, info: &InstInfo) -> bool {
+        let operands = self.function.code.operands(inst);
+        let Some(result) = operands[0].defined().filter(|reg| reg.is_virtual()) else { return false };
+        self.buffers.values[result.index()].bits = info.result_bits;
+        match *operands {
+            [_, Operand::Use(source)] if info.is_zero_extension && source.is_virtual() && self.buffers.copies.is_empty() => {
+                (1..=info.result_bits).contains(&self.buffers.values[source.index()].bits) && self.replace(result, source)
+            }
+            _ => false,
+        }
     }
 
     /// Takes both halves of a pair at once, so that the pair can end where they begin.

@@ -18,6 +18,8 @@ impl<H: Host<I, S>, I: Ir, S: Sink> Selector<'_, H, I, S> {
             // Each copy of it could choose another value.
             Op::FREEZE => ir.has_one_use(value) && block == self.block,
             Op::CALL | Op::TAIL_CALL => false,
+            // It stands for a way of calling, and may have no rule of its own.
+            op if op >= Op::declared(0) && ir.op(self.root) == Op::CALL => self.is_described(op),
             op => {
                 self.is_described(op) && (self.is_near(block) || op == Op::ADD && self.is_displacement(value))
             }

@@ -18,7 +18,10 @@ use crate::model::{
 impl<'a> Draft<'a> {
     pub fn emitted_side(&mut self, root: NodeId, to: &'a Dag) -> Result<NodeId> {
         if let Some(replaced) = self.instruction_at(root) {
-            return self.outputs_of(replaced, to);
+            return match self.kind {
+                RuleKind::Retie => self.built_dag(to, RULE_SPACE, Role::Input(replaced.operands[0].kind)),
+                _ => self.outputs_of(replaced, to),
+            };
         }
         if self.kind == RuleKind::AddressPat {
             return self.address_side(root, to);

@@ -16,7 +16,7 @@ impl<'a> Draft<'a> {
     pub fn left_side(&mut self) -> Result<NodeId> {
         let from = self.record.dag("From")?;
         let root = match self.kind {
-            RuleKind::Expand | RuleKind::Invert => self.matched_instruction(from)?,
+            RuleKind::Expand | RuleKind::Retie | RuleKind::Invert => self.matched_instruction(from)?,
             _ => self.matched_dag(from, RULE_SPACE)?,
         };
         let root = self.resolve(root);
@@ -343,6 +343,7 @@ impl<'a> Draft<'a> {
                 instruction.has_post_isel_hook && instruction.address_mode.is_none(),
                 "an instruction with `hasPostISelHook`",
             ),
+            RuleKind::Retie => (!instruction.tied.is_empty(), "an instruction with a tied input"),
             _ => (instruction.effects.jumps, "a branch"),
         };
         if !is_allowed {
@@ -396,7 +397,9 @@ impl<'a> Draft<'a> {
     /// A node for an instruction, on either side.
     pub fn instruction(&mut self, id: InstructionId, inputs: Vec<NodeId>, span: Span) -> Result<NodeId> {
         let instruction = &self.cx.program.machine.instructions[id];
-        if instruction.semantics.is_none() {
+        // What it does is then beyond the engine, which must leave it where it is.
+        let is_vouched_for = instruction.has_side_effects && self.record.trusted().is_some();
+        if instruction.semantics.is_none() && !is_vouched_for {
             let message = format!("`{}` has no meaning, so this rule cannot be checked", instruction.name);
             return Err(error(span, message, "").label(instruction.origin.span, "give it `Semantics`"));
         }

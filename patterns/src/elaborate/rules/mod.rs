@@ -92,6 +92,9 @@ fn forms(cx: &Context, record: &Record) -> Result<Vec<Rule>> {
     if cx.is_a_in("addressing.pat", record, "AddressPat") {
         return forms_as(cx, record, RuleKind::AddressPat);
     }
+    if cx.is_a_in("ties.pat", record, "Retie") {
+        return forms_as(cx, record, RuleKind::Retie);
+    }
     let Some(&(_, kind)) = KINDS.iter().find(|(class, _)| record.is_a(class)) else {
         let message = format!("`{}` is a rule of no kind", record.name());
         return Err(

@@ -75,6 +75,14 @@ pub(crate) fn library_value(
     call_library(e, name, ty, arguments).map(|result| result.expect("the function has a result"))
 }
 
+/// Calls a function that takes no arguments and gives an address.
+pub(crate) fn call_for_address(e: &mut Editor, callee: Value) -> Result<Value> {
+    let result = Parameter { ty: e.pointer, abi: Abi::default() };
+    let prototype = Prototype { convention: patsel_ir::Convention::C, result, parameters: &[], named: None };
+    let call_layout = members::place(e, &prototype)?;
+    emit(e, result.ty, &[callee], &call_layout).map(|result| result.expect("the function has a result"))
+}
+
 pub(super) fn layout_of(e: &mut Editor, call: Value) -> Result<Rc<CallLayout>> {
     if !e.subtarget.convention.has_calls() {
         return Err(e.unsupported("a call"));

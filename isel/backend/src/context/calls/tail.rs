@@ -73,7 +73,9 @@ fn returns_our_address(e: &Editor, call: Value, entry: &Incoming) -> bool {
 fn fits_within(e: &Editor, callee: &CallLayout, caller: &CallLayout) -> bool {
     let (Some(theirs), Some(ours)) = (&callee.results, &caller.results) else { return false };
     let (wanted, given) = (&callee.arguments.assigner, &caller.arguments.assigner);
-    (ours.assigner.places.is_empty() || ours.assigner.places == theirs.assigner.places)
+    // A result on x87's stack must be taken off, even if it is not wanted.
+    let may_be_dropped = theirs.assigner.places.iter().all(|place| place.ty != Type::F80);
+    (ours.assigner.places.is_empty() && may_be_dropped || ours.assigner.places == theirs.assigner.places)
         && !callee.arguments.has_copies()
         && wanted.stack_size <= given.stack_size
         && wanted.stack_align <= given.stack_align.max(e.subtarget.machine.roles.stack_align)

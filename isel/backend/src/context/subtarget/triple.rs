@@ -19,14 +19,19 @@ pub(crate) struct Platform<'t> {
 }
 
 impl<'t> Platform<'t> {
-    /// The platform of a module that has the triple `own`, unless neither it nor the options name one.
+    /// The platform of a module that has the triple `own`. If neither it nor the options name one, it is the host,
+    /// provided that some target compiles for that.
     pub fn choose(
         targets: &[&'t dyn Target],
         options: &Options,
         own: Option<&str>,
     ) -> Option<Result<Self, String>> {
         let triple = options.triple.as_deref().or(own);
-        let Some(name) = &options.architecture else { return Some(Platform::find(targets, triple?)) };
+        let host = || Platform::find(targets, &target_lexicon::HOST.to_string()).ok().map(Ok);
+        // llc has a dash in `x86-64`, which no triple can.
+        let Some(name) = &options.architecture.as_ref().map(|name| name.replace('-', "_")) else {
+            return triple.map_or_else(host, |triple| Some(Platform::find(targets, triple)));
+        };
         Some(Platform::find(targets, name).and_then(|bare| match triple {
             Some(triple) if bare.is_named_by(triple) => Platform::find(targets, triple),
             Some(triple) if let Some((_, rest)) = triple.split_once('-') => {

@@ -25,6 +25,14 @@ pub(super) fn lower(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[
     let float = operands.first().map_or(Type::VOID, |&first| e.ir.ty(first));
     let declared = match intrinsic {
         Intrinsic::FMulAdd => return Ok(multiply_add(e, operands)),
+        Intrinsic::IsFpClass if float == Type::F80 => {
+            // An fp128 has the same exponents, but converting to it quiets a NaN.
+            if e.ir.constant_bits(operands[1]).is_some_and(|mask| matches!(mask & 3, 1 | 2)) {
+                return Err(e.unsupported("telling the signalling NaNs of x86_fp80 from the quiet ones"));
+            }
+            let wider = e.build(Op::FPEXT, Type::F128, &operands[..1]);
+            return Ok(is_in_classes(e, wider, operands[1]));
+        }
         Intrinsic::IsFpClass => return Ok(is_in_classes(e, operands[0], operands[1])),
         Intrinsic::Canonicalize => "canonicalize",
         Intrinsic::Math("trunc") => "ftrunc",
@@ -52,7 +60,7 @@ pub(super) fn lower(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[
     let column = match float {
         Type::F64 => 0,
         Type::F32 => 1,
-        Type::F128 => 2,
+        Type::F128 | Type::F80 => 2,
         Type::F16 if ty.width() != 0 => return through_single(e, intrinsic, ty, operands),
         _ => return Err(refuse(e)),
     };
@@ -78,7 +86,8 @@ pub(super) fn lower(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[
         }
         Intrinsic::Powi => {
             let operands = [operands[0], e.resize(operands[1], Type::I32, Op::SEXT)];
-            calls::library_value(e, ["__powidf2", "__powisf2", "__powitf2"][column], ty, &operands)
+            let long = if float == Type::F80 { "__powixf2" } else { "__powitf2" };
+            calls::library_value(e, ["__powidf2", "__powisf2", long][column], ty, &operands)
         }
         Intrinsic::SinCos => {
             let members = [call(e, "sin", float, operands)?, call(e, "cos", float, operands)?];

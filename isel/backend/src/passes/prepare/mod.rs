@@ -5,6 +5,7 @@
 
 mod addresses;
 mod atomics;
+mod extended;
 mod flatten;
 mod floats;
 mod hooks;
@@ -58,12 +59,15 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     e.ir.clear_unreachable_blocks();
 
     // No early exit, which would cost more in mispredictions than it saves.
-    let is_unusual = |ty: Type| ty.is_vector() | ty.is_aggregate() | is_odd(ty);
+    let is_unusual = |ty: Type| ty.is_vector() | ty.is_aggregate() | is_odd(ty) | (ty == Type::F80);
     let has_unusual_types = e.ir.types_of_values().fold(false, |any, ty| any | is_unusual(ty));
     if has_unusual_types && e.ir.types_of_values().any(|ty| ty.is_vector() || ty.is_aggregate()) {
         vectors::load_constants(e)?;
         memory::keep_volatile_vectors_whole(e);
         flatten::run(e)?;
+    }
+    if has_unusual_types {
+        extended::run(e)?;
     }
     symbols::locate(e)?;
     for access in e.ir.instructions_of([Op::LOAD, Op::STORE]) {

@@ -77,6 +77,11 @@ fn thread_address(e: &mut Editor, symbol: Value, model: ThreadLocal) -> Result<V
         ThreadLocal::GeneralDynamic | ThreadLocal::LocalDynamic => {
             match e.try_target_op(TargetOp::TlsDescriptorOffset, e.ir.ty(symbol), &[symbol]) {
                 Some(offset) => offset,
+                None if let Some(resolver) = e.subtarget.operation(TargetOp::TlsResolver) => {
+                    let function = e.ir.intern_symbol(e.pointer, Base::External("__tls_get_addr").into());
+                    let callee = e.build(resolver, e.pointer, &[symbol, function]);
+                    return calls::call_for_address(e, callee);
+                }
                 None => {
                     let index = relocated(e, TargetOp::TlsIndex, symbol, WHAT)?;
                     return calls::library_value(e, "__tls_get_addr", e.pointer, &[index]);

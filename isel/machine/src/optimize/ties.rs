@@ -1,0 +1,130 @@
+//! An instruction that overwrites an input needs a copy of it, if that is read again. `Retie` rules offer ways round.
+
+use super::effects::are_read;
+use crate::flow::Flow;
+use crate::lists::refill;
+use crate::{Code, Function, Inst, Machine, Opcode, Operand, OperandInfo, Reg};
+
+#[derive(Default)]
+pub(super) struct Retier {
+    values: Vec<Value>,
+    offered: Code,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Value {
+    /// The rank of the block that defines it.
+    block: u32,
+    /// The last place that reads it. A phi does so where its predecessor ends.
+    last_read: u32,
+    /// Whether it is a phi, or takes over the register of one.
+    is_variable: bool,
+}
+
+/// What an instruction overwrites, best first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Overwritten {
+    /// The old value of a variable, whose new value this is likely to be.
+    Variable,
+    Dead,
+    Nothing,
+    Live,
+}
+
+impl Retier {
+    /// The code must be in the order of its blocks' ranks.
+    pub fn run(&mut self, machine: &Machine, function: &mut Function, flow: &Flow) {
+        if !machine.has_reties {
+            return;
+        }
+        self.find_lives(function, flow);
+        for (rank, &block) in flow.graph.order.iter().enumerate() {
+            let places = function.places(block);
+            for place in places.clone() {
+                let inst = function.code.insts[place];
+                let info = machine.tables.info(inst.opcode);
+                let Some(result) = info.operands.first().and_then(|_| function.code.operands(inst)[0].defined()) else {
+                    continue;
+                };
+                let judge = |values: &[Value], code: &Code, inst| overwritten(values, flow, (rank, place), tied_input(machine, code, inst));
+                let mut best = judge(&self.values, &function.code, inst);
+                let following = &function.code.insts[place + 1..places.end];
+                if best != Overwritten::Variable
+                    && !info.reties.is_empty()
+                    && !are_read(machine.tables, info.flags_written, following.iter())
+                {
+                    self.offered.clear();
+                    for retie in info.reties {
+                        retie(&mut self.offered, machine.features, function.code.operands(inst));
+                    }
+                    for &other in &self.offered.insts {
+                        let (verdict, operands) = (judge(&self.values, &self.offered, other), self.offered.operands(other));
+                        if verdict < best && fit(machine, function, other.opcode, operands) {
+                            best = verdict;
+                            function.code.insts[place] = function.code.make(other.opcode, operands);
+                            function.code.insts[place].marks = inst.marks;
+                        }
+                    }
+                }
+                if best == Overwritten::Variable && result.is_virtual() {
+                    self.values[result.index()].is_variable = true;
+                }
+            }
+        }
+    }
+
+    fn find_lives(&mut self, function: &Function, flow: &Flow) {
+        refill(&mut self.values, function.classes.len(), Value::default());
+        for (rank, &block) in (0..).zip(&flow.graph.order) {
+            for place in function.places(block) {
+                let inst = function.code.insts[place];
+                let mut reader = place;
+                for &operand in function.code.operands(inst) {
+                    match (operand, operand.reg().filter(|reg| reg.is_virtual())) {
+                        (Operand::Block(source), _) if inst.opcode == Opcode::PHI => reader = function.places(source).end,
+                        (_, Some(reg)) if operand.defined().is_some() => {
+                            let value = &mut self.values[reg.index()];
+                            (value.block, value.is_variable) = (rank, inst.opcode == Opcode::PHI);
+                        }
+                        (_, Some(reg)) => {
+                            let value = &mut self.values[reg.index()];
+                            value.last_read = value.last_read.max(reader as u32);
+                        }
+                        _ => {}
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn tied_input(machine: &Machine, code: &Code, inst: Inst) -> Option<Reg> {
+    let place = machine.tables.info(inst.opcode).operands.iter().position(|info| matches!(info, OperandInfo::TiedUse(..)));
+    code.operands(inst)[place?].used()
+}
+
+/// A read on another path is taken for a later one, which at worst costs a copy.
+fn overwritten(values: &[Value], flow: &Flow, (rank, place): (usize, usize), tied: Option<Reg>) -> Overwritten {
+    let Some(tied) = tied else { return Overwritten::Nothing };
+    let is_dead = |value: &&Value| {
+        value.last_read as usize == place
+            && flow.loops.header(rank).is_none_or(|header| flow.loops.contains(header, value.block as usize))
+    };
+    match values.get(tied.index()).filter(is_dead) {
+        Some(value) if value.is_variable => Overwritten::Variable,
+        Some(_) => Overwritten::Dead,
+        None => Overwritten::Live,
+    }
+}
+
+/// Whether each register is of a class that its place takes.
+fn fit(machine: &Machine, function: &Function, opcode: Opcode, operands: &[Operand]) -> bool {
+    use OperandInfo::{Def, TiedUse, Use};
+    operands.iter().zip(machine.tables.info(opcode).operands).all(|(operand, info)| match (operand.reg(), *info) {
+        (Some(reg), Use(class)) if let Some(register) = reg.as_physical() => machine.contains(class, register),
+        (Some(reg), Def(class) | Use(class) | TiedUse(class, _)) => {
+            reg.is_virtual() && machine.is_within(function.classes[reg.index()], class)
+        }
+        (_, info) => matches!(info, OperandInfo::Imm(_)),
+    })
+}
