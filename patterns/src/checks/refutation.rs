@@ -107,6 +107,10 @@ pub fn refutes(program: &Program, rule: &Rule) -> bool {
 
 /// `None` if no sample passes its guards.
 fn run<'a>(program: &'a Program, job: &Job<'a>) -> Result<Option<Survival<'a>>, Diagnostic> {
+    // Only a trusted rule can name such an instruction.
+    if job.rule.emitted().any(|(_, id, _)| program.machine.instructions[id].semantics.is_none()) {
+        return Ok(Some(Survival::default()));
+    }
     let subjects = Subject::all(program, job.rule);
     let found = run_briefly(&subjects, job)?;
     if found.is_some() || job.effort.is_none() || job.rule.form > 0 {

@@ -42,6 +42,12 @@ pub fn all() -> Vocabulary {
         waitpkg wbnoinvd widekl xop xsave* zu allow-light-256-bit branch-hint branchfusion false-deps-* fast* idiv* \
         inline-asm-use-gpr32 lea-* macrofusion no-bypass-delay* pad-short-functions prefer-* sbb-dep-breaking slow-* \
         sse-unaligned-mem tuning-* use-*-costs vzeroupper";
+    all.implications = &[
+        ("avx10* avx512*", "+avx2,+fma"),
+        ("avxifma avxneconvert avxvnni* vaes sha512 sm4", "+avx2"),
+        ("f16c fma4 sm3 vpclmulqdq xop", "+avx"),
+        ("sse4a", "+sse3"),
+    ];
     all.refused_features = "16bit-mode 32bit-mode x32 harden-sls-* lvi-* retpoline* seses soft-float tagged-globals";
     all
 }
