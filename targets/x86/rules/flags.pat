@@ -20,9 +20,9 @@ def flags_of_difference : Fn<(ops $a, $b, $borrow), [{
 }]>;
 
 // Conditions come in pairs, of which the odd one is the opposite of the even one.
-defvar IfO = 0;  defvar IfB = 2;   defvar IfAE = 3;  defvar IfE = 4;   defvar IfNE = 5;
-defvar IfBE = 6; defvar IfA = 7;   defvar IfS = 8;   defvar IfNS = 9;  defvar IfP = 10;
-defvar IfNP = 11; defvar IfL = 12; defvar IfGE = 13; defvar IfLE = 14; defvar IfG = 15;
+defvar IfO = 0;  defvar IfB = 2;     defvar IfAE = 3;   defvar IfE = 4;    defvar IfNE = 5;
+defvar IfBE = 6;  defvar IfA = 7;    defvar IfS = 8;    defvar IfNS = 9;   defvar IfP = 10;
+defvar IfNP = 11;  defvar IfL = 12;  defvar IfGE = 13;  defvar IfLE = 14;  defvar IfG = 15;
 let Names = ["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"] in {
   def condition : UImm<4>;
   def carry_condition : UImm<4> { let Valid = [{ imm == IfB || imm == IfAE }]; }

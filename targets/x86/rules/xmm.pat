@@ -23,8 +23,8 @@ defvar Flavours = [Sse, Avx];
 // An opcode as the manual gives it: a mandatory prefix, an escape and a byte, such as "66", "0f38" and "0x00".
 class XmmOpcode<string prefix, string escape, string byte, bit wide = false> {
   defvar w = !if(wide, "1", "0");
-  defvar pp = !cond(!empty(prefix): 0, !eq(prefix, "66"): 1, !eq(prefix, "f3"): 2, true: 3);
-  defvar map = !cond(!eq(escape, "0f"): 1, !eq(escape, "0f38"): 2, true: 3);
+  defvar pp = !cond(!empty(prefix) : 0, !eq(prefix, "66") : 1, !eq(prefix, "f3") : 2, true : 3);
+  defvar map = !cond(!eq(escape, "0f") : 1, !eq(escape, "0f38") : 2, true : 3);
   code Legacy = !if(!empty(prefix), "", "0x" # prefix # ", ") # "rex(" # w # "), 0x0f, " #
                 !if(!eq(map, 1), "", "0x" # !substr(escape, 2) # ", ") # byte;
   code Vex = "vex(0, " # pp # ", " # map # ", " # w # "), " # byte;
