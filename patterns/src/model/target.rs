@@ -252,10 +252,13 @@ impl Instruction {
     /// they are just those of its one input.
     pub fn low_result(&self) -> Option<(u32, bool)> {
         let is_low = |part: &&Part| part.offset == 0;
-        let written = self.outputs().first()?.part.as_deref().filter(is_low).filter(|part| part.clears_rest)?;
+        let written =
+            self.outputs().first()?.part.as_deref().filter(is_low).filter(|part| part.clears_rest)?;
         let root = self.semantics.as_ref()?.root();
         let (bits, is_extension) = match (root.kind, self.inputs()) {
-            (Kind::Input(Input::Value(_)), [input]) if let Some(read) = input.part.as_deref().filter(is_low) => {
+            (Kind::Input(Input::Value(_)), [input])
+                if let Some(read) = input.part.as_deref().filter(is_low) =>
+            {
                 (read.width, true)
             }
             (Kind::Load, _) if let Kind::Int(bits) = root.operands[1].kind => (bits.as_u32(), false),

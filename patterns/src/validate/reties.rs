@@ -4,7 +4,8 @@ use super::{Verdict, error};
 use crate::model::{Instruction, Machine, NodeKind, OperandKind, Rule, RuleKind};
 
 pub(super) fn check(rule: &Rule, machine: &Machine) -> Verdict {
-    let (RuleKind::Retie, &NodeKind::Instruction { instruction, .. }) = (rule.kind, &rule.nodes[rule.root].kind)
+    let (RuleKind::Retie, &NodeKind::Instruction { instruction, .. }) =
+        (rule.kind, &rule.nodes[rule.root].kind)
     else {
         return Ok(());
     };
@@ -21,7 +22,10 @@ pub(super) fn check(rule: &Rule, machine: &Machine) -> Verdict {
     }
     match machine.flags.ids().find(|&flags| new.writes(flags) && !old.writes(flags)) {
         Some(flags) => {
-            let message = format!("`{}` changes `{}`, and `{}` does not", new.name, machine.flags[flags].name, old.name);
+            let message = format!(
+                "`{}` changes `{}`, and `{}` does not",
+                new.name, machine.flags[flags].name, old.name
+            );
             Err(error(span, message, ""))
         }
         None => Ok(()),

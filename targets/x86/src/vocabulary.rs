@@ -48,6 +48,7 @@ pub fn all() -> Vocabulary {
         ("f16c fma4 sm3 vpclmulqdq xop", "+avx"),
         ("sse4a", "+sse3"),
     ];
-    all.refused_features = "16bit-mode 32bit-mode x32 harden-sls-* lvi-* retpoline* seses soft-float tagged-globals";
+    all.refused_features =
+        "16bit-mode 32bit-mode x32 harden-sls-* lvi-* retpoline* seses soft-float tagged-globals";
     all
 }

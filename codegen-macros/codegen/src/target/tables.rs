@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use patsel_meaning::{I256, Input, Kind, Node};
 use patsel_patterns::model::{
-    NodeKind, Rule,    self, AddressOperand, AsmPiece, FoldedOperand, Id, Immediate, Instruction, InstructionId, MemoryForm,
-    OperandKind, Part, PartDefault, RegisterClass, RegisterId, RuleKind,
+    self, AddressOperand, AsmPiece, FoldedOperand, Id, Immediate, Instruction, InstructionId, MemoryForm,
+    NodeKind, OperandKind, Part, PartDefault, RegisterClass, RegisterId, Rule, RuleKind,
 };
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};

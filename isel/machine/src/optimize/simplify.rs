@@ -171,7 +171,9 @@ impl Simplifier<'_> {
         let info = self.machine.tables.info(inst.opcode);
         let evidence = self.fit_operands(inst, info);
         let effect = evidence.effect(info, inst);
-        if info.is(Traits::PSEUDO) && self.fold_pseudo(inst) || info.result_bits != 0 && self.fold_extension(inst, info) {
+        if info.is(Traits::PSEUDO) && self.fold_pseudo(inst)
+            || info.result_bits != 0 && self.fold_extension(inst, info)
+        {
             return;
         }
         if effect == Effect::Pure || effect == Effect::Removable && self.loads_constant(inst, info) {
@@ -401,8 +403,11 @@ impl Simplifier<'_> {
         let Some(result) = operands[0].defined().filter(|reg| reg.is_virtual()) else { return false };
         self.buffers.values[result.index()].bits = info.result_bits;
         match *operands {
-            [_, Operand::Use(source)] if info.is_zero_extension && source.is_virtual() && self.buffers.copies.is_empty() => {
-                (1..=info.result_bits).contains(&self.buffers.values[source.index()].bits) && self.replace(result, source)
+            [_, Operand::Use(source)]
+                if info.is_zero_extension && source.is_virtual() && self.buffers.copies.is_empty() =>
+            {
+                (1..=info.result_bits).contains(&self.buffers.values[source.index()].bits)
+                    && self.replace(result, source)
             }
             _ => false,
         }

@@ -43,10 +43,14 @@ impl Retier {
             for place in places.clone() {
                 let inst = function.code.insts[place];
                 let info = machine.tables.info(inst.opcode);
-                let Some(result) = info.operands.first().and_then(|_| function.code.operands(inst)[0].defined()) else {
+                let Some(result) =
+                    info.operands.first().and_then(|_| function.code.operands(inst)[0].defined())
+                else {
                     continue;
                 };
-                let judge = |values: &[Value], code: &Code, inst| overwritten(values, flow, (rank, place), tied_input(machine, code, inst));
+                let judge = |values: &[Value], code: &Code, inst| {
+                    overwritten(values, flow, (rank, place), tied_input(machine, code, inst))
+                };
                 let mut best = judge(&self.values, &function.code, inst);
                 let following = &function.code.insts[place + 1..places.end];
                 if best != Overwritten::Variable
@@ -58,7 +62,8 @@ impl Retier {
                         retie(&mut self.offered, machine.features, function.code.operands(inst));
                     }
                     for &other in &self.offered.insts {
-                        let (verdict, operands) = (judge(&self.values, &self.offered, other), self.offered.operands(other));
+                        let (verdict, operands) =
+                            (judge(&self.values, &self.offered, other), self.offered.operands(other));
                         if verdict < best && fit(machine, function, other.opcode, operands) {
                             best = verdict;
                             function.code.insts[place] = function.code.make(other.opcode, operands);
@@ -81,7 +86,9 @@ impl Retier {
                 let mut reader = place;
                 for &operand in function.code.operands(inst) {
                     match (operand, operand.reg().filter(|reg| reg.is_virtual())) {
-                        (Operand::Block(source), _) if inst.opcode == Opcode::PHI => reader = function.places(source).end,
+                        (Operand::Block(source), _) if inst.opcode == Opcode::PHI => {
+                            reader = function.places(source).end
+                        }
                         (_, Some(reg)) if operand.defined().is_some() => {
                             let value = &mut self.values[reg.index()];
                             (value.block, value.is_variable) = (rank, inst.opcode == Opcode::PHI);
@@ -99,12 +106,22 @@ impl Retier {
 }
 
 fn tied_input(machine: &Machine, code: &Code, inst: Inst) -> Option<Reg> {
-    let place = machine.tables.info(inst.opcode).operands.iter().position(|info| matches!(info, OperandInfo::TiedUse(..)));
+    let place = machine
+        .tables
+        .info(inst.opcode)
+        .operands
+        .iter()
+        .position(|info| matches!(info, OperandInfo::TiedUse(..)));
     code.operands(inst)[place?].used()
 }
 
 /// A read on another path is taken for a later one, which at worst costs a copy.
-fn overwritten(values: &[Value], flow: &Flow, (rank, place): (usize, usize), tied: Option<Reg>) -> Overwritten {
+fn overwritten(
+    values: &[Value],
+    flow: &Flow,
+    (rank, place): (usize, usize),
+    tied: Option<Reg>,
+) -> Overwritten {
     let Some(tied) = tied else { return Overwritten::Nothing };
     let is_dead = |value: &&Value| {
         value.last_read as usize == place
@@ -120,11 +137,15 @@ fn overwritten(values: &[Value], flow: &Flow, (rank, place): (usize, usize), tie
 /// Whether each register is of a class that its place takes.
 fn fit(machine: &Machine, function: &Function, opcode: Opcode, operands: &[Operand]) -> bool {
     use OperandInfo::{Def, TiedUse, Use};
-    operands.iter().zip(machine.tables.info(opcode).operands).all(|(operand, info)| match (operand.reg(), *info) {
-        (Some(reg), Use(class)) if let Some(register) = reg.as_physical() => machine.contains(class, register),
-        (Some(reg), Def(class) | Use(class) | TiedUse(class, _)) => {
-            reg.is_virtual() && machine.is_within(function.classes[reg.index()], class)
+    operands.iter().zip(machine.tables.info(opcode).operands).all(|(operand, info)| {
+        match (operand.reg(), *info) {
+            (Some(reg), Use(class)) if let Some(register) = reg.as_physical() => {
+                machine.contains(class, register)
+            }
+            (Some(reg), Def(class) | Use(class) | TiedUse(class, _)) => {
+                reg.is_virtual() && machine.is_within(function.classes[reg.index()], class)
+            }
+            (_, info) => matches!(info, OperandInfo::Imm(_)),
         }
-        (_, info) => matches!(info, OperandInfo::Imm(_)),
     })
 }

@@ -209,8 +209,11 @@ impl Placer<'_> {
         let ty = if part.is_indirect { self.subtarget.rules.pointer } else { part.ty };
         let Some(whole) = whole_type(places) else { return false };
         let is_wider = !whole.is_vector() && whole.size() > ty.size() && (whole.is_int() || ty.is_float());
-        let is_held =
-            |place: &Place| matches!(place.location, Location::Stack(_)) || self.subtarget.holds(place.ty) || place.ty == Type::F80;
+        let is_held = |place: &Place| {
+            matches!(place.location, Location::Stack(_))
+                || self.subtarget.holds(place.ty)
+                || place.ty == Type::F80
+        };
         (whole.size() == ty.size() || is_wider)
             && places.iter().all(|place| place.ty == places[0].ty && is_held(place))
     }

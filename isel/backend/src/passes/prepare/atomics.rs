@@ -58,7 +58,8 @@ pub(super) fn lower(e: &mut Editor, value: Value) -> Result<()> {
             Some(Cell::new(e, operands[0], ty, access)?.update(e, update, operands[1])?)
         }
         _ => {
-            let is_total = access.ordering.is_none_or(|ordering| ordering == Ordering::SequentiallyConsistent);
+            let is_total =
+                access.ordering.is_none_or(|ordering| ordering == Ordering::SequentiallyConsistent);
             fence(e, is_total || !e.subtarget.tuning.keeps_memory_order).map(|()| None)?
         }
     };

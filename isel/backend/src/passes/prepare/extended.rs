@@ -97,7 +97,8 @@ fn to_quad(e: &mut Editor, value: Value) -> Result<Value> {
 
 fn change_sign(e: &mut Editor, op: Op, operands: &[Value]) -> Value {
     let bits = e.bits_of(operands[0]);
-    let mut changed = if op == Op::FNEG { e.apply(Op::XOR, bits, SIGN) } else { e.apply(Op::AND, bits, !SIGN) };
+    let mut changed =
+        if op == Op::FNEG { e.apply(Op::XOR, bits, SIGN) } else { e.apply(Op::AND, bits, !SIGN) };
     if let Some(&signed) = operands.get(1) {
         let other = e.bits_of(signed);
         let sign = e.apply(Op::AND, other, SIGN);
