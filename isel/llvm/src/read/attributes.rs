@@ -66,7 +66,8 @@ const HARMLESS_STRINGS: &str = "alloc-family alloc-variant-zeroed approx-func-fp
     min-legal-vector-width modular-format no-infs-fp-math no-inline-line-tables no-nans-fp-math \
     no-signed-zeros-fp-math no-trapping-math prefer-vector-width profile-sample-accurate reciprocal-estimates \
     sample-profile-suffix-elision-policy stack-protector-buffer-size tune-cpu uniform-work-group-size unsafe-fp-math \
-    use-sample-profile warn-stack-size";
+    use-sample-profile warn-stack-size call-inline-cost call-threshold-bonus function-inline-cost \
+    function-inline-cost-multiplier function-inline-threshold inline-remark";
 
 /// Those that ask for nothing while they are "false".
 const OFF_BY_DEFAULT: &str = "branch-protection-pauth-lr branch-target-enforcement disable-tail-calls \
