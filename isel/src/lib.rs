@@ -7,6 +7,7 @@
 //! | rewrite an IR of your own | [`Ir`], [`Build`], [`Edit`] | a [`Combiner`] | none |
 //! | only match rules on it | [`Ir`], [`Context`] | [`RuleSet::combine`] | none |
 //! | select instructions for it | [`Ir`], [`Context`], `select::Host` | a `select::Selection` | `select` |
+//! | turn instructions into bytes | | an `encoding::Encoder` | `select` |
 //! | compile LLVM IR for a machine of your own | `backend::Target` | a `backend::Compiler` | `backend`, the default |
 //! | compile a language of your own | | a `build::Builder` | `backend` |
 //! | give that machine a command | | `command` | `command` |

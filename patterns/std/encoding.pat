@@ -22,6 +22,7 @@ class RegisterNumber<int number> {
 //   0110 0x0f             constant bits
 //   rd imm[12|10:5]       an operand, or slices of it; or a field, template argument or defvar
 //   {63 - n}[5:0]         an expression
+//   set(16, r0, r1)       16 bits, one set for each of some rising registers
 //   @R_BRANCH             the word's Fixup for a symbol or block, perhaps with `+ 4` for its addend
 //   where rd == rs && ... with `rd[4:3] == 0b01`, `imm != 0`, `signed(imm)`, `unsigned(imm)` or a Predicate
 //
@@ -31,6 +32,8 @@ class RegisterNumber<int number> {
 //   vex(l, pp, map, w, v) in two bytes if it can be; `v` may be left out
 //   modrm(reg, rm)        `reg` is a register or a digit, and `rm` a register or a memory operand
 //   plus(0xb8, rd)        an opcode that holds a register
+//
+// In an address, a register with no number is an absent part, and the number 16 is the instruction pointer.
 class Encoded<code encoding> {
   code Encoding = encoding;
   bit isAlias = false;  // it is a special case of another instruction, or a sequence that starts with one

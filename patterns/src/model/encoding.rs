@@ -73,8 +73,6 @@ pub struct Form {
     pub condition: Condition,
     pub is_alias: bool,
     pub words: Vec<Word>,
-    /// The operands whose fourth bits are a prefix's R, X and B.
-    pub extended: [Option<usize>; 3],
     pub derived: Vec<Derived>,
     /// What its author asks, and that the bits which it leaves out can be read back. All `Follows` come last.
     pub tests: Vec<Test>,
@@ -133,10 +131,12 @@ pub enum WordKind {
     },
     /// The constant is W. With the operands that name byte registers.
     Rex {
+        extended: Extended,
         bytes: Vec<usize>,
     },
     /// The constant is the last two bytes of the long form, without R, X, B and the register.
     Vex {
+        extended: Extended,
         register: Option<usize>,
     },
     /// ModRM for memory: a base, an index, a shift and a displacement. The constant stands in for the register.
@@ -145,6 +145,9 @@ pub enum WordKind {
         parts: [usize; 4],
     },
 }
+
+/// The operands whose fourth bits are a prefix's R, X and B.
+pub type Extended = [Option<usize>; 3];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {

@@ -2,6 +2,7 @@
 
 mod checks;
 mod dataflow;
+mod encodings;
 mod errors;
 mod examples;
 mod floats;

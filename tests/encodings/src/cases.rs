@@ -2,7 +2,7 @@
 
 use crate::operands::Drawer;
 use patsel::FeatureSet;
-use patsel_code::forms::{Derived, Layout, Test, Word};
+use patsel_code::forms::{Derived, Layout, Test};
 use patsel_code::{Encoder, Fixup, InstInfo, Opcode, Operand, OperandInfo, Origin, Tables};
 
 /// How often operands are drawn for each form, and for the last, which takes the most.
@@ -107,10 +107,7 @@ fn may_refuse(info: &InstInfo, layout: &Layout) -> bool {
     let is_tie = |place: u8| matches!(info.operands[usize::from(place)], OperandInfo::TiedUse(..));
     let relates =
         |test: &Test| matches!(*test, Test::Follows(first, second, _) if !is_tie(first) && !is_tie(second));
-    let has_address = layout.words.iter().any(|word| matches!(word, Word::Address { .. }));
-    // An address that counts from the instruction has no index, and takes other relocations than the rest.
-    has_address
-        || layout.tests.iter().any(relates)
+    layout.tests.iter().any(relates)
         || layout.derived.iter().any(|(_, derived)| !matches!(derived, Derived::Field(..)))
 }
 

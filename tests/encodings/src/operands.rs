@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use patsel::FeatureSet;
-use patsel_code::forms::{Derived, Layout, Test, Values, Word};
+use patsel_code::forms::{Derived, Layout, POINTER, Site, Test, UNNUMBERED, Values, Word};
 use patsel_code::{Block, ClassId, ImmInfo, InstInfo, Operand, OperandInfo, PhysReg, Symbol, Tables, Traits};
 use std::collections::HashMap;
 
@@ -27,6 +27,7 @@ impl Drawer {
         let (mut operands, mut values) = (Vec::new(), Values::default());
         for place in 0..info.operands.len() {
             let mut choices = self.choices(info, layout, place);
+            self.keep_addresses(&mut choices, layout, place, &values);
             let tests: Vec<&Test> = layout.tests.iter().filter(|test| last_place(test) == place).collect();
             let rises_from = earlier_in_set(layout, place).map_or(i64::MIN, |earlier| values[earlier]);
             let passes = |(operand, value): &&Choice| {
@@ -45,6 +46,34 @@ impl Drawer {
             operands.push(operand);
         }
         Some(operands)
+    }
+
+    /// Leaves the parts that make an address with those before them, and favours the few that have special forms.
+    fn keep_addresses(&mut self, choices: &mut Vec<Choice>, layout: &Layout, place: usize, values: &Values) {
+        let absent = i64::from(UNNUMBERED);
+        for word in layout.words {
+            let Word::Address { parts, sites, .. } = word else { continue };
+            let [base, index, ..] = parts.map(|part| values[usize::from(part)]);
+            let favoured = match parts.iter().position(|&part| usize::from(part) == place) {
+                Some(0) => [POINTER, absent, 4, 5, 12, 13].get(self.rng.usize(..10)).copied(),
+                Some(1) => (base == POINTER || self.rng.bool()).then_some(absent),
+                Some(2) => (index == absent).then_some(0),
+                Some(_) => {
+                    let serves = |site: &&Site| site.is_from_end == (base == POINTER);
+                    choices.retain(|choice| match choice.0 {
+                        Operand::Symbol { relocation, .. } => {
+                            sites.iter().filter(serves).any(|site| site.relocation == relocation)
+                        }
+                        _ => true,
+                    });
+                    [0, -128, 127, 128].get(self.rng.usize(..8)).copied()
+                }
+                None => None,
+            };
+            if choices.iter().any(|choice| Some(choice.1) == favoured) {
+                choices.retain(|choice| Some(choice.1) == favoured);
+            }
+        }
     }
 
     /// A list of registers must leave room for the rest of itself, so it only skips a few.

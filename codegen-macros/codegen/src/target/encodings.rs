@@ -97,7 +97,7 @@ impl Writer<'_> {
     fn form(&mut self, instruction: &Instruction, form: &Form) -> String {
         let place = |operand| machine_place(instruction, operand);
         let runs = runs(&form.words);
-        let words = list(runs.iter().map(|run| self.word(instruction, form, run)));
+        let words = list(runs.iter().map(|run| self.word(instruction, run)));
         let constants = list(runs.iter().map(|run| joined(run, |word| word.constant).to_string()));
         let tests = list(form.tests.iter().map(|test| match *test {
             Test::Bits { operand, mask, bits, are_equal } => {
@@ -161,11 +161,10 @@ impl Writer<'_> {
         }
     }
 
-    fn word(&mut self, instruction: &Instruction, form: &Form, run: &[Word]) -> String {
+    fn word(&mut self, instruction: &Instruction, run: &[Word]) -> String {
         let place =
             |operand: Option<usize>| operand.map_or(ZERO, |operand| machine_place(instruction, operand));
-        let (extended, sites) =
-            (form.extended.map(place), list(run[0].sites.iter().map(|site| self.site(instruction, site))));
+        let sites = list(run[0].sites.iter().map(|site| self.site(instruction, site)));
         match &run[0].kind {
             WordKind::Bits { .. } => {
                 let (mut slices, mut size) = (Vec::new(), 0);
@@ -178,11 +177,13 @@ impl Writer<'_> {
                 let (fixed, slices) = (joined(run, Word::fixed), list(slices));
                 format!("Word::Bits{{size:{size},fixed:{fixed},slices:{slices},sites:{sites}}}")
             }
-            WordKind::Rex { bytes } => {
+            WordKind::Rex { extended, bytes } => {
+                let extended = extended.map(place);
                 let bytes = bytes.iter().fold(0, |all, &operand| all | 1 << place(Some(operand)));
                 format!("Word::Rex{{extended:{extended:?},bytes:{bytes}}}")
             }
-            WordKind::Vex { register } => {
+            WordKind::Vex { extended, register } => {
+                let extended = extended.map(place);
                 format!("Word::Vex{{extended:{extended:?},register:{}}}", place(*register))
             }
             WordKind::Address { register, parts } => {

@@ -1,6 +1,8 @@
 //! Instructions to bytes.
 
-use super::forms::{ABSENT, Encodings, Form, Index, NOT_A_MEMBER, Site, UNNUMBERED, Values, Word, at};
+use super::forms::{
+    ABSENT, Encodings, Form, Index, NOT_A_MEMBER, POINTER, Site, UNNUMBERED, Values, Word, at,
+};
 use super::modrm;
 use crate::{ClassId, Fixup, Opcode, Operand, OperandInfo, Tables};
 use patsel_core::FeatureSet;
@@ -193,7 +195,7 @@ impl Encoder {
                         out,
                     )?;
                     if is_symbolic {
-                        let is_relative = parts[0] == modrm::POINTER;
+                        let is_relative = parts[0] == POINTER;
                         placed.add(
                             sites.iter().filter(|site| site.is_from_end == is_relative),
                             out.len() - 4,

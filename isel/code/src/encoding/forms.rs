@@ -16,6 +16,8 @@ pub const NOT_A_MEMBER: u8 = 255;
 pub const UNNUMBERED: u8 = 254;
 /// The value of such a register. No prefix takes a bit of it.
 pub(super) const ABSENT: i64 = -256;
+/// The number of the instruction pointer, as the base of an address.
+pub const POINTER: i64 = 16;
 
 #[derive(Debug)]
 pub struct Encodings {

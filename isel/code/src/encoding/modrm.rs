@@ -2,10 +2,8 @@
 //!
 //! Each reader takes what the writer above it may have written. The decoder then writes it again, to be sure.
 
-use super::forms::{ABSENT, Extended, Index, Values, at};
+use super::forms::{ABSENT, Extended, Index, POINTER, Values, at};
 
-/// The number of the instruction pointer, as a base.
-pub(super) const POINTER: i64 = 16;
 /// In place of a base, a SIB byte follows; in place of an index, there is none.
 const ESCAPE: u8 = 0b100;
 /// In place of a base with the mode 0, there are only 32 bits of displacement.

@@ -7,7 +7,7 @@ use super::Declared;
 use crate::elaborate::Result;
 use crate::elaborate::fields::error;
 use crate::model::encoding::{
-    Derived, FixupField, Form, Referent, Slice, Source, Test, Word, WordKind, ones,
+    Derived, Extended, FixupField, Form, Referent, Slice, Source, Test, Word, WordKind, ones,
 };
 use crate::model::{AsmPiece, Condition, Instruction, Machine, OperandKind};
 
@@ -38,8 +38,8 @@ impl<'a> Draft<'a> {
             OperandKind::Immediate(id) => machine.immediates[id].is_signed,
             kind => is_label(kind),
         });
-        let (words, extended, derived, tests, hidden, unplaced) = Default::default();
-        let form = Form { span, condition, is_alias, words, extended, derived, tests, hidden, unplaced };
+        let (words, derived, tests, hidden, unplaced) = Default::default();
+        let form = Form { span, condition, is_alias, words, derived, tests, hidden, unplaced };
         Draft { machine, declared, instruction, form, is_signed: is_signed.collect() }
     }
 
@@ -57,6 +57,38 @@ impl<'a> Draft<'a> {
             all.push(derived);
             all.len() - 1
         }))
+    }
+
+    /// Gives the fourth bits of a ModRM's registers to the prefix before it. Without one, they must need none.
+    pub fn extend(&mut self, registers: Extended) -> Result<()> {
+        let part = |operand: usize| self.instruction.operands[operand].part.as_deref();
+        let operands = registers.into_iter().flatten();
+        if let Some(operand) =
+            operands.clone().find(|&operand| part(operand).is_some_and(|part| part.offset != 0))
+        {
+            return Err(self.refuse(operand, |name| format!("{name} is not the lowest part of its register")));
+        }
+        let is_byte = |operand: &usize| part(*operand).is_some_and(|part| part.width == 8);
+        let Form { words, tests, .. } = &mut self.form;
+        let prefix =
+            words.iter_mut().rfind(|word| matches!(word.kind, WordKind::Rex { .. } | WordKind::Vex { .. }));
+        match prefix.map(|word| &mut word.kind) {
+            Some(WordKind::Rex { extended: extended @ [None, None, None], bytes }) => {
+                (*extended, *bytes) = (registers, operands.filter(is_byte).collect());
+            }
+            Some(WordKind::Vex { extended: extended @ [None, None, None], .. }) => *extended = registers,
+            _ => tests.extend(operands.map(|operand| {
+                let mask = if is_byte(&operand) { 0b1100 } else { 0b1000 };
+                Test::Bits { operand, mask, bits: 0, are_equal: true }
+            })),
+        }
+        tests.extend(registers[1].map(|operand| Test::Bits {
+            operand,
+            mask: u64::MAX,
+            bits: NO_INDEX,
+            are_equal: false,
+        }));
+        Ok(())
     }
 
     /// The operand that a word's fixups are for.
@@ -93,7 +125,8 @@ impl<'a> Draft<'a> {
             return Err(error(self.form.span, message, ""));
         }
         self.check_fields()?;
-        self.add_implied_tests();
+        let ties = self.instruction.tied.iter();
+        self.form.tests.extend(ties.map(|&(other, operand)| Test::Follows { operand, other, by: 0 }));
         let placed: Vec<u64> =
             (0..self.instruction.operands.len()).map(|operand| self.placed(operand)).collect();
         let follows = self.take_follows(&placed);
@@ -134,22 +167,15 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    fn add_implied_tests(&mut self) {
-        let ties = self.instruction.tied.iter();
-        self.form.tests.extend(ties.map(|&(other, operand)| Test::Follows { operand, other, by: 0 }));
-        if let Some(operand) = self.form.extended[1] {
-            self.form.tests.push(Test::Bits { operand, mask: u64::MAX, bits: NO_INDEX, are_equal: false });
-        }
-    }
-
     /// The bits of an operand that the words hold, or that a test fixes.
     fn placed(&self, operand: usize) -> u64 {
         let is = |other: Option<usize>| other == Some(operand);
-        let fourth = if self.form.extended.into_iter().any(is) { 8 } else { 0 };
         let words = self.form.words.iter().map(|word| match word.kind {
             WordKind::Bits { .. } => 0,
-            WordKind::Vex { register } if is(register) => 15,
-            WordKind::Rex { .. } | WordKind::Vex { .. } => fourth,
+            WordKind::Vex { register, .. } if is(register) => 15,
+            WordKind::Rex { extended, .. } | WordKind::Vex { extended, .. } => {
+                8 * u64::from(extended.into_iter().any(is))
+            }
             WordKind::Address { register, .. } if is(register) => 7,
             // A base may be the instruction pointer, and it or an index may be absent.
             WordKind::Address { parts, .. } => parts

@@ -275,10 +275,8 @@ impl<'a> Parser<'a> {
     }
 
     fn rex(&mut self) -> Result<Word> {
-        let operands = self.draft.instruction.operands.iter().enumerate();
-        let bytes = operands.filter(|(_, operand)| operand.part.as_ref().is_some_and(|part| part.width == 8));
-        let (w, bytes) = (self.number(1)?, bytes.map(|(at, _)| at).collect());
-        Ok(Word { kind: WordKind::Rex { bytes }, constant: w as u64, sites: Vec::new() })
+        let kind = WordKind::Rex { extended: [None; 3], bytes: Vec::new() };
+        Ok(Word { kind, constant: self.number(1)? as u64, sites: Vec::new() })
     }
 
     fn vex(&mut self) -> Result<Word> {
@@ -288,7 +286,11 @@ impl<'a> Parser<'a> {
             constant |= self.number(most)? << shift;
         }
         let register = self.eat(",").then(|| self.register()).transpose()?;
-        Ok(Word { kind: WordKind::Vex { register }, constant: constant as u64, sites: Vec::new() })
+        Ok(Word {
+            kind: WordKind::Vex { extended: [None; 3], register },
+            constant: constant as u64,
+            sites: Vec::new(),
+        })
     }
 
     fn modrm(&mut self) -> Result<Word> {
@@ -297,8 +299,8 @@ impl<'a> Parser<'a> {
             if is_digit { (self.number(7)? as u64, None) } else { (0, Some(self.register()?)) };
         self.expect(",")?;
         let base = self.register()?;
-        self.draft.form.extended = [register, None, Some(base)];
         if !self.eat(",") {
+            self.draft.extend([register, None, Some(base)])?;
             let middle = register.map_or(Piece::Constant(digit, 3), low_bits);
             return Ok(bits(&[Piece::Constant(0b11, 2), middle, low_bits(base)]));
         }
@@ -307,7 +309,7 @@ impl<'a> Parser<'a> {
         let shift = self.immediate()?;
         self.expect(",")?;
         let parts = [base, index, shift, self.immediate()?];
-        self.draft.form.extended[1] = Some(index);
+        self.draft.extend([register, Some(index), Some(base)])?;
         Ok(Word { kind: WordKind::Address { register, parts }, constant: digit, sites: Vec::new() })
     }
 
@@ -318,7 +320,7 @@ impl<'a> Parser<'a> {
         }
         self.expect(",")?;
         let register = self.register()?;
-        self.draft.form.extended = [None, None, Some(register)];
+        self.draft.extend([None, None, Some(register)])?;
         Ok(bits(&[Piece::Constant(opcode >> 3, 5), low_bits(register)]))
     }
 

@@ -1,0 +1,3 @@
+include "encoded.pat"
+
+def ADDI : WithNumber<"addi", [{ rs + imm }], [{ 001 imm rs rd }]>;

@@ -1,0 +1,3 @@
+patsel::rules!("encodings_that_collide.pat");
+
+fn main() {}
