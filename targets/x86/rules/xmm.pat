@@ -30,6 +30,7 @@ class XmmOpcode<string prefix, string escape, string byte, bit wide = false> {
   code Vex = "vex(0, " # pp # ", " # map # ", " # w # "), " # byte;
   // With `$a` as the further source.
   code VexWithSource = "vex(0, " # pp # ", " # map # ", " # w # ", a), " # byte;
+  code VexExchanged = "vex(0, " # pp # ", " # map # ", " # w # ", b), " # byte;
 }
 
 // `Feature` is what it needs beyond SSE2.
@@ -53,6 +54,7 @@ class XmmFromTwo<Flavour f, string mnemonic, XmmOpcode opcode, SubRegister to, S
           semantics, !if(f.isVex, opcode.VexWithSource, opcode.Legacy) # ", " # source.ModRM, feature> {
   code y = source.Value;
   code reg = "dst";
+  XmmOpcode Opcode = opcode;
   let Constraints = !if(f.isVex, "", "$dst = $a");
 }
 // It writes `$b` to memory.
@@ -97,5 +99,7 @@ foreach f = Flavours in {
 }
 // With its operands exchanged, it can do with the shorter prefix.
 def : ShortForm<VMOVAPSrr, [{ vex(0, 0, 1, 0), 0x29, modrm(b, dst) where b[3] == 0b1 && dst[3] == 0b0 }]>;
+class Exchanged<XmmFromTwo of> : ShortForm<of, of.Opcode.VexExchanged # ", modrm(dst, a) where b[3] == 0b1 && a[3] == 0b0">;
+foreach logic = [VANDPSrr, VORPSrr, VXORPSrr] in def : Exchanged<logic>;
 
 def : Pat<(freeze XMM:$a), (value $a)>;

@@ -3,7 +3,9 @@
 use fastrand::Rng;
 use patsel::FeatureSet;
 use patsel_code::forms::{Derived, Layout, POINTER, Site, Test, UNNUMBERED, Values, Word};
-use patsel_code::{Block, ClassId, ImmInfo, InstInfo, Operand, OperandInfo, PhysReg, Symbol, Tables, Traits};
+use patsel_code::{
+    Block, ClassId, ImmInfo, InstInfo, Operand, OperandInfo, PhysReg, Referent, Symbol, Tables, Traits,
+};
 use std::collections::HashMap;
 
 pub struct Drawer {
@@ -82,9 +84,11 @@ impl Drawer {
     }
 
     fn choices(&mut self, info: &InstInfo, layout: &Layout, place: usize) -> Vec<Choice> {
-        let symbol =
-            |relocation, offset| (Operand::Symbol { symbol: Symbol::Global(0), relocation, offset }, 0);
         let offset = [0, 16][self.rng.usize(..2)];
+        let symbol = |site: &Site| {
+            let offset = if site.kind.referent == Referent::Symbol { offset } else { 0 };
+            (Operand::Symbol { symbol: Symbol::Global(0), relocation: site.relocation, offset }, 0)
+        };
         match info.operands[place] {
             OperandInfo::Def(class) | OperandInfo::EarlyDef(class) => {
                 self.registers(info, place, class, Operand::write)
@@ -93,12 +97,7 @@ impl Drawer {
                 self.registers(info, place, class, Operand::read)
             }
             OperandInfo::Imm(kind) => {
-                let sites = layout.words.iter().flat_map(|word| match word {
-                    Word::Bits { sites, .. } | Word::Address { sites, .. } => *sites,
-                    _ => &[],
-                });
-                let sites = sites.filter(|site| usize::from(site.operand) == place && !site.is_literal);
-                let symbols: Vec<Choice> = sites.map(|site| symbol(site.relocation, offset)).collect();
+                let symbols: Vec<Choice> = sites(layout, place).map(symbol).collect();
                 if !symbols.is_empty() && self.rng.u8(..3) == 0 {
                     symbols
                 } else {
@@ -106,10 +105,7 @@ impl Drawer {
                 }
             }
             _ if info.is(Traits::BRANCH) => vec![(Operand::Block(Block(0)), 0)],
-            _ => (0..=self.tables.relocations.len() as u8)
-                .filter(|&relocation| has_site(layout, place, relocation))
-                .map(|relocation| symbol(relocation, offset))
-                .collect(),
+            _ => sites(layout, place).map(symbol).collect(),
         }
     }
 
@@ -194,11 +190,13 @@ fn earlier_in_set(layout: &Layout, place: usize) -> Option<usize> {
     })
 }
 
-fn has_site(layout: &Layout, place: usize, relocation: u8) -> bool {
-    layout.words.iter().any(|word| {
-        let Word::Bits { sites, .. } = word else { return false };
-        sites.iter().any(|site| usize::from(site.operand) == place && site.relocation == relocation)
-    })
+/// The fixups that a symbol in this place may get.
+fn sites(layout: &Layout, place: usize) -> impl Iterator<Item = &'static Site> {
+    let sites = layout.words.iter().flat_map(|word| match word {
+        Word::Bits { sites, .. } | Word::Address { sites, .. } => *sites,
+        _ => &[],
+    });
+    sites.filter(move |site| usize::from(site.operand) == place && !site.is_literal)
 }
 
 /// Whether `next` is a register that an earlier result, not tied to it, overwrites before it is read.
