@@ -4,6 +4,8 @@ mod authoring;
 mod docs;
 mod explain;
 mod files;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod jit;
 mod opt;
 mod prove;
 mod run;

@@ -35,7 +35,9 @@ fn symbols(object: &Path) -> Vec<String> {
         let [size, _, kind, name] = Vec::from_iter(line.rsplitn(4, ' '))[..] else { panic!("{line}") };
         format!("{name} {kind} {size}")
     };
-    listing.lines().filter(|line| !line.starts_with(['.', '$'])).map(describe).collect()
+    // An assembler gives an alias of a variable's middle the size of the whole.
+    let is_compared = |line: &&str| !line.starts_with(['.', '$']) && !line.starts_with("second_of_pair");
+    listing.lines().filter(is_compared).map(describe).collect()
 }
 
 #[track_caller]

@@ -2,6 +2,7 @@
 
 mod convention;
 mod frame;
+mod object;
 mod vocabulary;
 
 mod rules {
@@ -10,7 +11,7 @@ mod rules {
 
 use patsel::Type;
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, FrameExpander, Syntax, Target, Tuning,
+    Architecture, CallingConvention, Configuration, Description, FrameExpander, ObjectFormat, Syntax, Target, Tuning,
     Vocabulary,
 };
 use patsel::machine::FrameRules;
@@ -60,6 +61,15 @@ impl Target for X86 {
         tuning.keeps_memory_order = true;
         tuning.long_double = Type::F80;
         tuning
+    }
+
+    fn object_format(&self, _: &Configuration) -> Option<ObjectFormat> {
+        Some(object::format())
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    fn host_features(&self) -> Option<String> {
+        Some(object::host_features())
     }
 
     fn syntax(&self) -> Syntax {

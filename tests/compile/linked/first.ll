@@ -22,9 +22,9 @@ declare void @bump_there()
 @ten = private constant i64 10
 @eleven = private global i64 11
 @near = private constant [2 x i32] [
-  i32 trunc (i64 sub (i64 ptrtoint (ptr @ten to i64), i64 ptrtoint (ptr @near to i64)) to i32),
-  i32 trunc (i64 sub (i64 ptrtoint (ptr @eleven to i64), i64 ptrtoint (ptr @near to i64)) to i32)]
-@step = private constant i32 trunc (i64 sub (i64 ptrtoint (ptr blockaddress(@main, %far) to i64), i64 ptrtoint (ptr blockaddress(@main, %close) to i64)) to i32)
+  i32 sub (i32 ptrtoint (ptr @ten to i32), i32 ptrtoint (ptr @near to i32)),
+  i32 sub (i32 ptrtoint (ptr @eleven to i32), i32 ptrtoint (ptr @near to i32))]
+@step = private constant i32 sub (i32 ptrtoint (ptr blockaddress(@main, %far) to i32), i32 ptrtoint (ptr blockaddress(@main, %close) to i32))
 @aligned = global i8 0, align 256
 @remark = private constant [2 x i8] c"x\00", section "llvm.metadata"
 @note = internal constant [3 x i32] [i32 0, i32 0, i32 7], section ".note.own", align 4
