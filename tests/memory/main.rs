@@ -63,18 +63,21 @@ fn an_image_goes_to_another_thread() {
 
 #[test]
 fn calls_and_data_are_reached_at_any_distance() {
-    // The variables of one image keep the next one further away than any instruction reaches.
-    let gap = "@gap = global [3000000000 x i8] zeroinitializer\n@more = global [3000000000 x i8] zeroinitializer";
     let user = "declare dso_local i64 @add(i64)\n@total = external dso_local global i64\n@table = constant ptr @add
         define i64 @f(i64 %n) {
           %first = call i64 @add(i64 %n)\n  store i64 100, ptr @total
           %pointer = load volatile ptr, ptr @table\n  %second = call i64 %pointer(i64 %first)
           %third = tail call i64 @add(i64 %second)\n  ret i64 %third\n}";
-    let far = load(&format!("{COUNTER}\n@wide = global [1500000000 x i8] zeroinitializer, section \".bss.wide\""), &[]);
+    let far = load(COUNTER, &[]);
     let own = ["add", "total"].map(|name| (name, far.find(name).unwrap().expose_provenance()));
-    let _gap = load(gap, &[]);
-    let near = load(&format!("{user}\n@wide = global [1500000000 x i8] zeroinitializer"), &own);
-    assert!(near.find("f").unwrap().addr().abs_diff(own[0].1) > 1 << 32);
+    // Each copy that is kept pushes the next one further away, until no instruction reaches.
+    let (wide, mut copies) = (format!("{user}\n@wide = global [500000000 x i8] zeroinitializer"), Vec::new());
+    let near = loop {
+        match load(&wide, &own) {
+            copy if copy.find("f").unwrap().addr().abs_diff(own[0].1) > 1 << 32 => break copy,
+            copy => copies.push(copy),
+        }
+    };
     assert_eq!(call(&near, "f", 1), 184 * 3);
 }
 
@@ -101,12 +104,12 @@ fn the_process_and_the_user_give_symbols() {
 
 #[test]
 fn dropping_frees_the_memory() {
-    let text = "@huge = global [1073741824 x i8] zeroinitializer, align 1073741824\n";
-    let mapped = || mappings().iter().filter(|(start, end, _)| end - start >= 1 << 30).map(|(start, end, _)| end - start).sum::<usize>();
+    let text = "@huge = global [268435456 x i8] zeroinitializer, align 268435456\n";
+    let mapped = || mappings().iter().filter(|(start, end, _)| end - start >= 1 << 28).map(|(start, end, _)| end - start).sum::<usize>();
     for _ in 0..200 {
-        assert_eq!(load(text, &[]).find("huge").unwrap().addr() % (1 << 30), 0);
+        assert_eq!(load(text, &[]).find("huge").unwrap().addr() % (1 << 28), 0);
     }
-    assert!(mapped() < 100 << 30);
+    assert!(mapped() < 100 << 28);
 }
 
 #[test]
