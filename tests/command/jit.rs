@@ -41,8 +41,16 @@ define i32 @main(i32 %count, ptr %words) {
 #[test]
 fn a_program_starts_and_ends_as_in_c() {
     let run = patsel(&["jit", "-", "--", "one", "-two"], ECHO);
-    assert_eq!((run.status, &*run.output), (Some(3), "first\nsecond\n-two\nhandler\nlast\n"), "{}", run.errors);
-    let run = patsel(&["jit", "-", "--", "a", "b"], &ECHO.replace("ret i32 %count", "call void @exit(i32 9)\nunreachable"));
+    assert_eq!(
+        (run.status, &*run.output),
+        (Some(3), "first\nsecond\n-two\nhandler\nlast\n"),
+        "{}",
+        run.errors
+    );
+    let run = patsel(
+        &["jit", "-", "--", "a", "b"],
+        &ECHO.replace("ret i32 %count", "call void @exit(i32 9)\nunreachable"),
+    );
     assert_eq!((run.status, &*run.output), (Some(9), "first\nsecond\nb\nhandler\nlast\n"), "{}", run.errors);
     assert_eq!(patsel(&["jit", "-"], "define void @main() { ret void }").status, Some(0));
 }
@@ -51,7 +59,11 @@ fn a_program_starts_and_ends_as_in_c() {
 fn a_library_lends_its_symbols() {
     let text = "declare ptr @__cxa_get_globals()\ndefine void @main() {\n  call ptr @__cxa_get_globals()\n  ret void\n}";
     let run = patsel(&["jit", "-"], text);
-    assert!(run.status == Some(1) && run.errors.contains("`__cxa_get_globals` is not defined"), "{}", run.errors);
+    assert!(
+        run.status == Some(1) && run.errors.contains("`__cxa_get_globals` is not defined"),
+        "{}",
+        run.errors
+    );
     assert_eq!(patsel(&["jit", "-", "--dlopen", "libstdc++.so.6"], text).status, Some(0));
     let run = patsel(&["jit", "-", "--dlopen", "libnonesuch.so"], text);
     assert!(run.status == Some(1) && run.errors.contains("cannot open libnonesuch.so"), "{}", run.errors);
@@ -59,7 +71,9 @@ fn a_library_lends_its_symbols() {
 
 #[test]
 fn main_must_be_as_in_c() {
-    for (text, words) in [("declare i32 @main()", "no function `@main`"), ("define float @main() { ret float 0.0 }", "types")] {
+    for (text, words) in
+        [("declare i32 @main()", "no function `@main`"), ("define float @main() { ret float 0.0 }", "types")]
+    {
         let run = patsel(&["jit", "-"], text);
         assert!(run.status == Some(1) && run.errors.contains(words), "{}", run.errors);
     }

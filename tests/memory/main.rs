@@ -11,7 +11,8 @@ const TARGETS: &[&dyn Target] = &[&patsel_riscv::RiscV, &patsel_x86::X86];
 
 fn try_load(text: &str, own: &[(&str, usize)]) -> Result<Image, String> {
     let (source, options) = (Source::new("test.ll", text), Options::for_host(TARGETS).unwrap());
-    let resolve = |name: &str| own.iter().find(|own| own.0 == name).map(|own| own.1).or_else(|| process_symbol(name));
+    let resolve =
+        |name: &str| own.iter().find(|own| own.0 == name).map(|own| own.1).or_else(|| process_symbol(name));
     let compiler = Compiler::new(&source, TARGETS, &options).map_err(|error| error.to_string())?;
     compiler.load(&resolve, &mut Report::default()).map_err(|error| error.to_string())
 }
@@ -22,7 +23,9 @@ fn load(text: &str, own: &[(&str, usize)]) -> Image {
 
 fn call(image: &Image, name: &str, argument: i64) -> i64 {
     // SAFETY: the tests name only functions of this type, and the image outlives the call.
-    unsafe { std::mem::transmute::<*const u8, extern "C" fn(i64) -> i64>(image.find(name).unwrap())(argument) }
+    unsafe {
+        std::mem::transmute::<*const u8, extern "C" fn(i64) -> i64>(image.find(name).unwrap())(argument)
+    }
 }
 
 /// The start, end and permissions of each mapping of the process.
@@ -39,7 +42,8 @@ fn permissions(address: *const u8) -> String {
     mappings().into_iter().find(|&(start, end, _)| (start..end).contains(&address.addr())).unwrap().2
 }
 
-const COUNTER: &str = "@total = global i64 40\n@step = constant i64 2\n@zeros = common global [9 x i64] zeroinitializer
+const COUNTER: &str =
+    "@total = global i64 40\n@step = constant i64 2\n@zeros = common global [9 x i64] zeroinitializer
     define i64 @add(i64 %n) {
       %old = load i64, ptr @total\n  %step = load volatile i64, ptr @step\n  %zero = load i64, ptr @zeros
       %more = mul i64 %n, %step\n  %sum = add i64 %old, %more\n  %new = add i64 %sum, %zero
@@ -63,7 +67,8 @@ fn an_image_goes_to_another_thread() {
 
 #[test]
 fn calls_and_data_are_reached_at_any_distance() {
-    let user = "declare dso_local i64 @add(i64)\n@total = external dso_local global i64\n@table = constant ptr @add
+    let user =
+        "declare dso_local i64 @add(i64)\n@total = external dso_local global i64\n@table = constant ptr @add
         define i64 @f(i64 %n) {
           %first = call i64 @add(i64 %n)\n  store i64 100, ptr @total
           %pointer = load volatile ptr, ptr @table\n  %second = call i64 %pointer(i64 %first)
@@ -87,7 +92,8 @@ fn the_process_and_the_user_give_symbols() {
     extern "C" fn note(number: i64) {
         SEEN.store(number, Ordering::Relaxed);
     }
-    let text = "declare void @note(i64)\ndeclare i32 @snprintf(ptr, i64, ptr, ...)\ndeclare double @cbrt(double)
+    let text =
+        "declare void @note(i64)\ndeclare i32 @snprintf(ptr, i64, ptr, ...)\ndeclare double @cbrt(double)
         declare i64 @atol(ptr)\ndeclare extern_weak void @absent()\ndeclare void @unused()
         @format = private constant [10 x i8] c\"%ld%.0f%d\\00\"
         define i64 @f(i64 %n) {
@@ -105,7 +111,13 @@ fn the_process_and_the_user_give_symbols() {
 #[test]
 fn dropping_frees_the_memory() {
     let text = "@huge = global [268435456 x i8] zeroinitializer, align 268435456\n";
-    let mapped = || mappings().iter().filter(|(start, end, _)| end - start >= 1 << 28).map(|(start, end, _)| end - start).sum::<usize>();
+    let mapped = || {
+        mappings()
+            .iter()
+            .filter(|(start, end, _)| end - start >= 1 << 28)
+            .map(|(start, end, _)| end - start)
+            .sum::<usize>()
+    };
     for _ in 0..200 {
         assert_eq!(load(text, &[]).find("huge").unwrap().addr() % (1 << 28), 0);
     }
