@@ -12,6 +12,8 @@ fn main() -> std::process::ExitCode {
         &patsel_riscv::RiscV,
         #[cfg(feature = "arm")]
         &patsel_arm::Arm,
+        #[cfg(feature = "aarch64")]
+        &patsel_aarch64::AArch64,
         #[cfg(feature = "hexagon")]
         &patsel_hexagon::Hexagon,
         #[cfg(feature = "amdgpu")]

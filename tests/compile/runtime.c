@@ -22,6 +22,11 @@ static void ask_linux(long service, long first, const void *second, long third) 
                    :
                    : "r"(service), "r"(first), "r"(second), "r"(third)
                    : "r0", "r1", "r2", "r7", "memory");
+#elif defined(__aarch64__)
+  __asm__ volatile("mov x8, %0; mov x0, %1; mov x1, %2; mov x2, %3; svc #0"
+                   :
+                   : "r"(service), "r"(first), "r"(second), "r"(third)
+                   : "x0", "x1", "x2", "x8", "memory");
 #elif defined(__hexagon__)
   __asm__ volatile("r6 = %0\n r0 = %1\n r1 = %2\n r2 = %3\n trap0(#1)"
                    :

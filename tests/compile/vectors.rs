@@ -1,6 +1,6 @@
-//! Each operation on HVX vectors and pairs of them, under QEMU against LLVM's build for this computer.
+//! Each operation on vectors and pairs of them, under QEMU against LLVM's build for this computer.
 
-use crate::machines::{Machine, run_on_host, with_hvx};
+use crate::machines::{Machine, a64, run_on_host, with_hvx};
 use crate::running::{compare, folder};
 
 /// In a body, `T` is the vector, `E` its lane, `M` its mask, and `N` the number of lanes. It makes `%r` from the
@@ -105,6 +105,9 @@ fn bodies(width: u32, lanes: u32) -> Vec<String> {
             ),
         ),
     ];
+    if width * lanes <= 256 {
+        all.push(shuffles(lanes));
+    }
     if lanes <= 64 {
         let body =
             "%v = bitcast M %mask to iN; %w = mul iN %v, 3; %q = bitcast iN %w to M; %r = sext M %q to T";
@@ -117,21 +120,49 @@ fn bodies(width: u32, lanes: u32) -> Vec<String> {
     all.concat()
 }
 
-/// Line `n` of its output is a hash of the results of `@fn`.
-fn program() -> String {
+/// The usual shuffles and an odd one: of two vectors, of one, and with poison in a lane that is then replaced.
+fn shuffles(lanes: u32) -> Vec<String> {
+    let picks: [fn(u32, u32) -> u32; 9] = [
+        |i, n| i / 2 + i % 2 * n,
+        |i, n| i / 2 + (i + 1) % 2 * n + n / 2,
+        |i, _| 2 * i,
+        |i, _| 2 * i + 1,
+        |i, n| i / 2 * 2 + i % 2 * n + 1,
+        |i, _| i + 3,
+        |i, _| i ^ 1,
+        |i, n| n - 1 - i,
+        |i, _| i * i * 5 + i / 2 + 3,
+    ];
+    let mask = |pick: &dyn Fn(u32) -> Option<u32>| {
+        let lane = |i| pick(i).map_or("i32 poison".into(), |lane| format!("i32 {}", lane % (2 * lanes)));
+        format!("<N x i32> <{}>", (0..lanes).map(lane).collect::<Vec<_>>().join(", "))
+    };
+    let mend = mask(&|i| Some(if i == 0 { lanes } else { i }));
+    let bodies = picks.map(|pick| {
+        let (whole, holed) = (mask(&|i| Some(pick(i, lanes))), mask(&|i| (i > 0).then(|| pick(i, lanes))));
+        format!(
+            "%u = shufflevector T %a, T %b, {whole}; %v = shufflevector T %u, T %u, {whole}; \
+             %w = shufflevector T %v, T %b, {holed}; %y = shufflevector T %w, T %a, {mend}; \
+             %z = sub T %u, %v; %r = xor T %y, %z"
+        )
+    });
+    bodies.into()
+}
+
+/// Line `n` of its output is a hash of the results of `@fn`. It has vectors of each size, with lanes of each width.
+fn program(widths: &[u32], sizes: &[u32]) -> String {
     let edges = [0, 0, 0x7f, 0x80, 0xff, 0xff];
     let noise = (0..2048u32).map(|at| (at * at).wrapping_mul(0x9e37_79b9) >> 20);
     let bytes = noise.map(|noise| edges.get(noise as usize >> 8).copied().unwrap_or(noise & 0xff));
     let data: String = bytes.map(|byte| format!("\\{byte:02X}")).collect();
     let (mut text, mut count) = (format!("@data = global [2048 x i8] c\"{data}\", align 256\n{DRIVER}"), 0);
-    for (width, lanes) in
-        [8, 16, 32].into_iter().flat_map(|width| [(width, 1024 / width), (width, 2048 / width)])
-    {
+    let types = widths.iter().flat_map(|&width| sizes.iter().map(move |size| (width, size / width)));
+    for (width, lanes) in types.filter(|&(_, lanes)| lanes > 1) {
         let mut functions = HELPERS.to_owned();
         for body in bodies(width, lanes) {
             functions += &format!(
                 "define void @f{count}(ptr %p, i32 %s) {{; %a = load T, ptr %p; %second = getelementptr i8, ptr %p, i32 256; \
-                 %b = load T, ptr %second; %mask = icmp slt T %a, %b; %long = zext i32 %s to i64; %x = trunc i64 %long to E; \
+                 %b = load T, ptr %second; %mask = icmp slt T %a, %b; %long = zext i32 %s to i128; %x = trunc i128 %long to E; \
                  %top = lshr i32 %s, 22; %i = and i32 %top, LAST; {body}; store T %r, ptr @out; ret void\n}}\n"
             );
             count += 1;
@@ -152,11 +183,21 @@ fn every_version_of_hvx_computes_the_same() {
         with_hvx("hvx62", "--mcpu=hexagonv62 --mattr=+hvxv62", "-mv62 -mhvx -mhvx-length=128B -G0"),
         with_hvx("hvx66", "--mcpu=hexagonv66 --mattr=+hvxv66", "-mv66 -mhvx -mhvx-length=128B -G0"),
     ];
-    let (text, mut reference) = (program(), None);
+    compute_as_the_host(&machines, &program(&[8, 16, 32], &[1024, 2048]));
+}
+
+#[test]
+#[ignore = "needs LLVM 22, QEMU and the cross libraries"]
+fn neon_computes_the_same() {
+    compute_as_the_host(&[a64::MACHINE], &program(&[8, 16, 32, 64], &[64, 128, 256]));
+}
+
+fn compute_as_the_host(machines: &[Machine], text: &str) {
+    let mut reference = None;
     for machine in machines {
-        let folder = folder(&machine, "vectors");
+        let folder = folder(machine, "vectors");
         let modules = [folder.join("vectors.ll"), crate::here("show.ll")];
-        std::fs::write(&modules[0], &text).unwrap();
+        std::fs::write(&modules[0], text).unwrap();
         let assemblies = modules.each_ref().map(|module| machine.with_patsel(module, &folder));
         let reference = reference.get_or_insert_with(|| run_on_host(&modules, &folder));
         compare(&machine.run(&assemblies, &folder), reference, &folder);

@@ -10,7 +10,7 @@ use std::fs;
 fn agrees_with_clang(machine: &Machine) {
     let limits = signatures::Limits {
         longest_vector: if machine.name.ends_with("hvx") { 256 } else { 32 },
-        has_wide_unnamed: machine.name.contains("lp") || machine.name.ends_with("neon"),
+        has_wide_unnamed: machine.name.contains("lp") || machine.name.ends_with("neon") || machine.name == "aapcs64",
     };
     for seed in seeds("1..2") {
         let folder = folder(machine, &format!("calls-{seed}"));
@@ -47,6 +47,7 @@ abis! {
     aapcs_softfp_neon: "armv7a-linux-gnueabi" "qemu-arm" "-marm -mfloat-abi=softfp -mfpu=neon";
     aapcs_vfp: "armv7a-linux-gnueabihf" "qemu-arm" "-marm -mfpu=vfpv3-d16";
     aapcs_neon: "armv7a-linux-gnueabihf" "qemu-arm" "-marm -mfpu=neon";
+    aapcs64: "aarch64-linux-gnu" "qemu-aarch64" "-march=armv8-a";
     hexagon: "hexagon-unknown-elf" "qemu-hexagon" "-mv60 -G0";
     hexagon_hvx: "hexagon-unknown-elf" "qemu-hexagon" "-mv66 -mhvx -mhvx-length=128B -G0";
 }

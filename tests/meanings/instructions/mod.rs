@@ -19,6 +19,7 @@ macro_rules! tests_of {
     };
 }
 
+mod aarch64;
 mod alterations;
 mod amdgpu;
 mod arm;

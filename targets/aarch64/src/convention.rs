@@ -1,0 +1,83 @@
+//! The procedure call standard, AAPCS64.
+
+use patsel::Type;
+use patsel::backend::{
+    Argument, Assigner, CallingConvention, Configuration, FloatAbi, VariadicList, VariadicRegisters,
+};
+use patsel::machine::PhysReg;
+
+use crate::rules::reg::*;
+
+const INTEGERS: [PhysReg; 8] = [X0, X1, X2, X3, X4, X5, X6, X7];
+const FLOATS: [PhysReg; 8] = [V0, V1, V2, V3, V4, V5, V6, V7];
+const RESULT_ADDRESS: PhysReg = X8;
+
+pub struct Aapcs64;
+
+impl Aapcs64 {
+    pub fn of(configuration: &Configuration) -> Result<Aapcs64, String> {
+        if let Some(other) = configuration.abi.as_deref().filter(|&abi| abi != "aapcs") {
+            return Err(format!("the ABI `{other}` is not supported here; use aapcs"));
+        }
+        if configuration.float_abi == Some(FloatAbi::Soft) {
+            return Err("the soft-float ABI is not supported here".into());
+        }
+        if configuration.environment.contains("ilp32") || configuration.environment == "pauthtest" {
+            return Err(format!("the environment `{}` is not supported", configuration.environment));
+        }
+        Ok(Aapcs64)
+    }
+}
+
+/// Whether `value` is a member of an array that goes all in registers, or all on the stack. That is how a front end
+/// passes a small structure, or one of floats.
+fn is_in_block(value: &Argument) -> bool {
+    value.is_array && value.is_homogeneous && (value.ty.size() >= 64 || value.ty.is_float())
+}
+
+impl CallingConvention for Aapcs64 {
+    fn argument(&self, value: &Argument, places: &mut Assigner) {
+        if let Some(size) = value.abi.byval {
+            let align = value.abi.stack_align.unwrap_or(value.abi.align).bytes().max(8) as u32;
+            return places.stack(Type::I64, size.next_multiple_of(8).max(8), align);
+        }
+        if value.abi.sret && places.register(Type::I64, &[RESULT_ADDRESS]) {
+            return;
+        }
+        let is_float = value.ty.is_float() || value.ty.is_vector();
+        let registers = if is_float { &FLOATS } else { &INTEGERS };
+        let (ty, count) = match value.ty {
+            Type::I128 => (Type::I64, 2),
+            ty if !is_float && ty.size() < 32 => (Type::I32, 1),
+            ty => (ty, 1),
+        };
+        let follows = is_in_block(value) && value.member != 0;
+        if !follows {
+            places.align(registers, count);
+            let needed = if is_in_block(value) { count * value.members as usize } else { count };
+            if places.find(registers, needed).is_none() {
+                places.skip(registers);
+            }
+        }
+        let size = ty.size().div_ceil(8);
+        let asked = value.abi.stack_align.unwrap_or(value.align).bytes().clamp(8, 16) as u32;
+        for piece in 0..count {
+            if !places.register(ty, registers) {
+                places.stack(ty, size, if follows || piece > 0 { size } else { asked });
+            }
+        }
+    }
+
+    fn result(&self, result: &Argument, places: &mut Assigner) {
+        self.argument(result, places);
+    }
+
+    /// A vector of one lane is passed as a vector all the same.
+    fn vector_piece(&self, vector: Type) -> Option<Type> {
+        (vector.lanes() == 1 && vector.size() == 64).then_some(Type::F64)
+    }
+
+    fn variadic_list(&self) -> VariadicList {
+        VariadicList::FromEnd(VariadicRegisters { integers: &INTEGERS, floats: &FLOATS, float: Type::F128 })
+    }
+}
