@@ -173,6 +173,9 @@ pub struct Tuning {
     pub long_double: Type,
     /// The bits in the signed offset of a load or a store.
     pub offset_bits: u32,
+    /// How far from its base, in bytes, one instruction loads or stores two words. Unless this is 0, accesses to
+    /// neighbouring words are joined into one of an integer twice as wide, for which there should be rules.
+    pub pair_reach: u32,
     /// The bits in the signed offset that a relocation may add to a symbol.
     pub symbol_offset_bits: u32,
     /// Whether static code finds symbols by their distance from itself, and so cannot find an absent weak one.
@@ -208,6 +211,7 @@ impl Default for Tuning {
             weak_tail_calls: true,
             long_double: Type::F128,
             offset_bits: 12,
+            pair_reach: 0,
             symbol_offset_bits: 25,
             relative_symbols: false,
             calls_quoted_names: true,

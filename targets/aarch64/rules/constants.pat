@@ -27,10 +27,10 @@ def inverse : Fn<(ops $c), [{ wrap(!c, width(c)) }]>;
 
 let Types = [i1, i8, i16, i32, i64] in def : Pat<(value 0), (value XZR)>;
 let Types = [i1, i8, i16] in def : Pat<(value imm:$c), (MOVZ [{ c }], 0)>;
-let Types = [i32, i64] in {
-  let When = [{ is_one_half_word(c) }] in def : Pat<(value imm:$c), (MOVZ [{ top_half_word(c) }], [{ top_place(c) }])>;
+foreach Int = [i32, i64] in {
+  let When = [{ is_one_half_word(c) }] in def : Pat<(Int imm:$c), (MOVZ [{ top_half_word(c) }], [{ top_place(c) }])>;
   let When = [{ is_one_half_word(inverse(c)) }] in
-  def : Pat<(value imm:$c), (MOVN [{ top_half_word(inverse(c)) }], [{ top_place(inverse(c)) }])>;
+  def : Pat<(Int imm:$c), (MOVN [{ top_half_word(inverse(c)) }], [{ top_place(inverse(c)) }])>;
 }
 def : Pat<(i32 bit_mask32:$c), (MOVWi $c)>;
 def : Pat<(i64 bit_mask64:$c), (MOVXi $c)>;

@@ -38,11 +38,11 @@ foreach log = 0...4 in def Bytes#!shl(1, log) : AccessSize<log>;
 
 // The three forms of a load or a store. `kind` is the 10 bits that start its encoding, with the form's bit 24 clear.
 multiclass Access<AccessSize size, string mnemonic, bits<10> kind, dag outputs, dag inputs, code semantics> {
-  defvar Bits = size.Bits;
   defvar Log = size.Log;
   def i : Inst<outputs, !con(inputs, (ins GPR64sp:$rn, size.Offset:$imm)), mnemonic # " $rt, [$rn, #$imm]", semantics,
-               "kind[9:3] 1 kind[1:0] imm[" # !add(11, Log) # ":" # Log # "] rn rt @R_LDST" # Bits #
-               "_ABS_LO12_NC where unsigned(imm); kind 0 imm[8:0] 00 rn rt"> {
+               [{ kind[9:3] 1 kind[1:0] Scaled rn rt Fixups where unsigned(imm); kind 0 imm[8:0] 00 rn rt }]> {
+    string Scaled = "imm[" # !add(11, Log) # ":" # Log # "]";
+    string Fixups = "@R_LDST" # size.Bits # "_ABS_LO12_NC";
     code address = [{ rn + signed(imm) }];
     let BaseOffset = (ops $rn, $imm);
   }

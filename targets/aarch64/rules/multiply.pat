@@ -28,6 +28,13 @@ defm U : Product<X, GPR32, ["umull", "umaddl", "umsubl"], 0b101, [{ rn * rm }], 
 let When = [{ fits_signed(signed(c), 32) }] in def : Pat<(i64 (mul (sext i32:$a), imm:$c)), (SMUL $a, (i32 [{ c }]))>;
 let When = [{ fits_unsigned(c, 32) }] in def : Pat<(i64 (mul (zext i32:$a), imm:$c)), (UMUL $a, (i32 [{ c }]))>;
 
+// Where one factor is known to fit in a word, the other need not be cut to one.
+def unsigned_word : PatFrags<(ops $x), [(zext i32:$x), (and $x, 0xffffffff)]>;
+let When = [{ known_zero(b, 0xffffffff << 32) }] in {
+  def : Pat<(mul (unsigned_word $a), i64:$b), (UMUL $a, $b)>;
+  def : Pat<(add $c, (one_use (mul (unsigned_word $a), i64:$b))), (UMADD $a, $b, $c)>;
+}
+
 foreach size = [W, X] in
 let When = [{ c > 2 && is_power_of_two(c - 1) }] in
 def : Pat<(mul size.Type:$a, imm:$c), (At<"ADD", size, "rs">.I $a, $a, LSL, [{ log2(c - 1) }])>;

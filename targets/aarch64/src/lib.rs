@@ -52,9 +52,10 @@ impl Target for AArch64 {
         }
         tuning.enough_alignment = 16;
         tuning.inline_stores = 16;
+        tuning.pair_reach = 512;
         tuning.relative_symbols = true;
         tuning.symbol_offset_bits = 21;
-        // The reach of an offset depends on the size of the access, so the rules split one that is too far.
+        // The reach of an offset depends on the size of the access, so one that is too far becomes an index.
         tuning.offset_bits = 64;
         // The linker makes a branch to an absent function fall through.
         tuning.weak_tail_calls = false;

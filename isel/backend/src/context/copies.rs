@@ -69,7 +69,8 @@ fn transfer(
         return Ok(());
     }
     // Areas that may overlap are read whole before they are written.
-    for batch in pieces.chunks(if kind == Intrinsic::Memmove { pieces.len().max(1) } else { 1 }) {
+    let usual = if e.subtarget.tuning.pair_reach == 0 { 1 } else { 2 };
+    for batch in pieces.chunks(if kind == Intrinsic::Memmove { pieces.len().max(1) } else { usual }) {
         let loaded: Values = batch.iter().map(|&(ty, offset)| e.load(ty, from.0, offset, from.1)).collect();
         loaded.iter().zip(batch).for_each(|(&piece, &(_, offset))| e.store(piece, to.0, offset, to.1));
     }

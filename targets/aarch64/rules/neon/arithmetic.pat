@@ -106,7 +106,9 @@ class LaneAmount<int size, int least> : UImm<!add(!logtwo(size), least)> { let V
 class ShiftLanes<Arrangement t, string mnemonic, bit u, bit is_right, code each>
     : Vector<t, (ins VR:$rn, LaneAmount<t.Bits, is_right>:$n), mnemonic, "${rn}@, #$n",
              [{ vector(Count, Bits, |i| of_lane(lane(rn, Bits, i), n)) }],
-             !if(is_right, [{ 01 u 011110 {2 * Bits - n}[6:0] 000001 rn rd }], [{ 01 u 011110 {Bits + n}[6:0] 010101 rn rd }])> {
+             !if(is_right, [{ 01 u 011110 Mark Negated 000001 rn rd }], [{ 01 u 011110 Mark n 010101 rn rd }])> {
+  string Mark = !substr("0001", t.Log);
+  string Negated = "{-n}[" # !add(t.Log, 2) # ":0]";
   Fn of_lane = Fn<(ops $a, $n), each>;
 }
 

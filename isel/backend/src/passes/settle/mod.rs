@@ -1,5 +1,7 @@
 //! The last changes before selection: those that the combiner would undo, and those that must wait for all calls.
 
+mod pairs;
+
 use crate::boundary::{OPAQUE_COPY, OUTGOING_SIZE};
 use crate::context::editor::Editor;
 use crate::context::expansion::{expand, op};
@@ -25,6 +27,7 @@ pub(crate) fn prune(e: &mut Editor) {
 /// What it builds may need lowering.
 pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     place_constants(e, tracer)?;
+    pairs::run(e);
     if e.subtarget.machine.roles.stack_pointer.is_none() {
         refuse_frame_slots(e)?;
     }
