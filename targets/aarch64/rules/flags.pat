@@ -113,8 +113,8 @@ multiclass AnyCompare<dag more, Immediate range, code semantics, string form, da
 }
 defm COMPARE : AnyCompare<(ins), comparand, [{ flags_at(wide, a, other) }], "", (ops)>;
 defm COMPARE_IF : AnyCompare<Conditionally, short_comparand,
-                            [{ if passes(cc, before) { flags_at(wide, a, other) } else { otherwise } }], "if_",
-                            (ops $otherwise, $cc, $before)>;
+    [{ if passes(cc, before) { flags_at(wide, a, other) } else { otherwise } }], "if_",
+    (ops $otherwise, $cc, $before)>;
 
 //===----------------------------------------------------------------------===//
 // Selects

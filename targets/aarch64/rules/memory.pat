@@ -62,10 +62,10 @@ multiclass Load<AccessSize size, string mnemonic, bits<10> kind, SubRegister to,
   defm "" : Access<size, mnemonic, kind, (outs to:$rt), (ins),
                    !if(is_signed, "signed(load(address, ", "(load(address, ") # size.Bits # "))">;
   let Types = types in {
-  def : Pat<(reads (size.WithOffset $base, $offset)), (!cast<Instruction>(NAME # "i") $base, $offset)>;
-  def : Pat<(reads (size.WithIndex $base, $index, $scaled)), (!cast<Instruction>(NAME # "r") $base, $index, $scaled)>;
-  def : Pat<(reads (size.WithWordIndex $base, $index, $how, $scaled)),
-            (!cast<Instruction>(NAME # "w") $base, $index, $how, $scaled)>;
+    def : Pat<(reads (size.WithOffset $base, $offset)), (!cast<Instruction>(NAME # "i") $base, $offset)>;
+    def : Pat<(reads (size.WithIndex $base, $index, $scaled)), (!cast<Instruction>(NAME # "r") $base, $index, $scaled)>;
+    def : Pat<(reads (size.WithWordIndex $base, $index, $how, $scaled)),
+              (!cast<Instruction>(NAME # "w") $base, $index, $how, $scaled)>;
   }
 }
 multiclass Store<AccessSize size, string mnemonic, bits<10> kind, SubRegister from, list<ValueType> types> {

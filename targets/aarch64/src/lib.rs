@@ -5,7 +5,7 @@ mod frame;
 mod vocabulary;
 
 mod rules {
-    patsel::rules!("rules/aarch64.pat");
+    patsel::rules!("rules/aarch64.pat", lock = "rules/aarch64.lock");
 }
 
 use patsel::backend::{
