@@ -233,10 +233,12 @@ pub struct Syntax {
     pub type_prefix: char,
     /// The least alignment of a function, in bytes.
     pub function_align: u32,
+    /// Whether an instruction would take a symbol of this name for a register, unless it is in quotes.
+    pub is_register_name: fn(&str) -> bool,
 }
 
 impl Default for Syntax {
     fn default() -> Syntax {
-        Syntax { type_prefix: '@', function_align: 4 }
+        Syntax { type_prefix: '@', function_align: 4, is_register_name: |_| false }
     }
 }

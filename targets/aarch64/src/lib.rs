@@ -2,6 +2,7 @@
 
 mod convention;
 mod frame;
+mod object;
 mod vocabulary;
 
 mod rules {
@@ -9,7 +10,8 @@ mod rules {
 }
 
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, Target, Tuning, Vocabulary,
+    Architecture, CallingConvention, Configuration, Description, ObjectFormat, Syntax, Target, Tuning,
+    Vocabulary,
 };
 use patsel::machine::FrameRules;
 
@@ -60,6 +62,20 @@ impl Target for AArch64 {
         // The linker makes a branch to an absent function fall through.
         tuning.weak_tail_calls = false;
         tuning
+    }
+
+    fn syntax(&self) -> Syntax {
+        let mut syntax = Syntax::default();
+        syntax.is_register_name = vocabulary::is_register_name;
+        syntax
+    }
+
+    fn object_format(&self, _: &Configuration) -> Option<ObjectFormat> {
+        Some(object::format())
+    }
+
+    fn host_features(&self) -> Option<String> {
+        object::host_features()
     }
 
     fn file_start(&self, configuration: &Configuration) -> String {

@@ -43,3 +43,11 @@ pub fn all() -> Vocabulary {
         reserve-x4 reserve-x5 reserve-x6 reserve-x7 tagged-globals tpidr*";
     all
 }
+
+/// Whether llvm-mc may read a symbol as a register, such as `lr`, `X3` or `v0.1`. It errs on the side of yes.
+pub fn is_register_name(name: &str) -> bool {
+    const LETTERS: &str = "b d ffr fp fpcr fpmr fpsr h lr nzcv p pn q s sp v vg vgx w wsp wzr x xzr z za zt";
+    let stem =
+        name.split('.').next().unwrap_or(name).trim_end_matches(|letter: char| letter.is_ascii_digit());
+    stem.len() <= 4 && LETTERS.split(' ').any(|letters| letters.eq_ignore_ascii_case(stem))
+}

@@ -10,7 +10,9 @@ use std::fs;
 fn agrees_with_clang(machine: &Machine) {
     let limits = signatures::Limits {
         longest_vector: if machine.name.ends_with("hvx") { 256 } else { 32 },
-        has_wide_unnamed: machine.name.contains("lp") || machine.name.ends_with("neon") || machine.name == "aapcs64",
+        has_wide_unnamed: machine.name.contains("lp")
+            || machine.name.ends_with("neon")
+            || machine.name == "aapcs64",
     };
     for seed in seeds("1..2") {
         let folder = folder(machine, &format!("calls-{seed}"));

@@ -31,7 +31,10 @@ const NEOVERSE_N1: Bench = Bench {
 };
 
 fn flags(features: &[&str]) -> Vec<String> {
-    vec!["--triple=aarch64".into(), format!("--mattr={}lse", if features.contains(&"lse") { '+' } else { '-' })]
+    vec![
+        "--triple=aarch64".into(),
+        format!("--mattr={}lse", if features.contains(&"lse") { '+' } else { '-' }),
+    ]
 }
 
 tests_of!(Subject {

@@ -62,8 +62,7 @@ const HARMLESS_WORDS: &str = "allockind allocsize alwaysinline argmemonly builti
 
 /// The same of those that are strings, whatever their values.
 const HARMLESS_STRINGS: &str = "alloc-family alloc-variant-zeroed approx-func-fp-math \
-    correctly-rounded-divide-sqrt-fp-math denormal-fp-math denormal-fp-math-f32 dontcall-warn \
-    function-inline-cost-multiplier less-precise-fpmad \
+    correctly-rounded-divide-sqrt-fp-math denormal-fp-math denormal-fp-math-f32 dontcall-warn less-precise-fpmad \
     min-legal-vector-width modular-format no-infs-fp-math no-inline-line-tables no-nans-fp-math \
     no-signed-zeros-fp-math no-trapping-math prefer-vector-width profile-sample-accurate reciprocal-estimates \
     sample-profile-suffix-elision-policy stack-protector-buffer-size tune-cpu uniform-work-group-size unsafe-fp-math \

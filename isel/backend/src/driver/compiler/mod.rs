@@ -95,7 +95,7 @@ impl<'a> Compiler<'a> {
             options,
             subtargets: vec![subtarget.clone()],
             functions: module.bodies().map(|id| (id, 0)).collect(),
-            names: Names::of(module)?,
+            names: Names::of(module, &target.syntax())?,
             data_layout,
         })
     }
@@ -118,7 +118,8 @@ impl<'a> Compiler<'a> {
                 format!("{} needs a little-endian data layout with {pointer}-bit pointers", platform.triple);
             return Err(at_directive(source, "datalayout", message));
         }
-        let (names, subtargets) = (Names::of(module)?, subtargets.into_iter().map(Arc::new).collect());
+        let (names, subtargets) =
+            (Names::of(module, &platform.target.syntax())?, subtargets.into_iter().map(Arc::new).collect());
         let (target, data_layout) = (platform.target, platform.architecture.data_layout);
         Ok(Compiler { input, target, options, subtargets, functions, names, data_layout })
     }

@@ -99,8 +99,10 @@ impl Compiler<'_> {
                 patsel_llvm::Options { data_layout: &|_| Some(self.data_layout), ..Default::default() };
             let input = &Input::Text(Box::new(File::read(&source, &options)?));
             let module = input.module();
-            let (names, functions) =
-                (&Names::of(module)?, &Vec::from_iter(module.bodies().map(|id| (id, place))));
+            let (names, functions) = (
+                &Names::of(module, &self.target.syntax())?,
+                &Vec::from_iter(module.bodies().map(|id| (id, place))),
+            );
             let listing =
                 Listing { input, names, functions, first_number: self.module().globals.len() as u32 };
             let bodies = self.compile_each(&listing, &mut Report::default(), |worker, job, draft| {

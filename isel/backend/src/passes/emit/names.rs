@@ -1,16 +1,20 @@
 //! The names of symbols, kept apart from each other and from those of labels and sections.
 
 use super::sections;
+use crate::Syntax;
 use crate::boundary::FIRST_LABEL;
 use patsel_ir::{Error, Global, GlobalId, Linkage, Module, Result};
 use patsel_machine::{LocalLabel, Symbols};
 use patsel_object::{is_bare, write_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) struct Names(Vec<String>);
+pub(crate) struct Names {
+    all: Vec<String>,
+    is_register_name: fn(&str) -> bool,
+}
 
 impl Names {
-    pub fn of<'m>(module: &'m Module) -> Result<Names> {
+    pub fn of<'m>(module: &'m Module, syntax: &Syntax) -> Result<Names> {
         let sections: FxHashSet<&str> = module.globals.iter().flat_map(sections::named_by).collect();
         let is_reserved = |name: &str| {
             name == "." || name.starts_with(".L") || sections::is_standard(name) || sections.contains(name)
@@ -49,11 +53,12 @@ impl Names {
                 _ => format!(".LP{}", id.0),
             }
         };
-        Ok(Names(module.ids().zip(&module.globals).map(spell).collect()))
+        let all = module.ids().zip(&module.globals).map(spell).collect();
+        Ok(Names { all, is_register_name: syntax.is_register_name })
     }
 
     pub fn global(&self, id: GlobalId) -> &str {
-        &self.0[id.index()]
+        &self.all[id.index()]
     }
 
     /// A name as the assembler takes it.
@@ -68,7 +73,12 @@ impl Symbols for Names {
     fn write_name(&self, number: u32, out: &mut Vec<u8>) {
         match number.checked_sub(FIRST_LABEL) {
             Some(label) => LocalLabel::Taken(label).write(out),
-            None => write_name(self.global(GlobalId(number)), out),
+            None => match self.global(GlobalId(number)) {
+                name if (self.is_register_name)(name) && is_bare(name) => {
+                    out.extend(format!("\"{name}\"").bytes())
+                }
+                name => write_name(name, out),
+            },
         }
     }
 }

@@ -44,7 +44,8 @@ impl Plain {
     /// Whether it can still be joined with an access after `next`. A pair of loads runs at the first, and a pair of
     /// stores at the second.
     fn outlasts(self, next: Plain) -> bool {
-        self.is_store == next.is_store && (!self.is_store || self.gap_to(next).or(next.gap_to(self)).is_some())
+        self.is_store == next.is_store
+            && (!self.is_store || self.gap_to(next).or(next.gap_to(self)).is_some())
     }
 }
 
@@ -62,7 +63,9 @@ pub(super) fn run(e: &mut Editor) {
             waiting.retain(|earlier| later.is_some_and(|later| earlier.outlasts(later)));
             let Some(later) = later.filter(|later| later.ty == e.pointer) else { continue };
             let fits = |low: Plain, high| {
-                low.gap_to(high) == Some(0) && (-reach..reach).contains(&low.offset) && low.offset % low.size() == 0
+                low.gap_to(high) == Some(0)
+                    && (-reach..reach).contains(&low.offset)
+                    && low.offset % low.size() == 0
             };
             match waiting.iter().rposition(|&earlier| fits(earlier, later) || fits(later, earlier)) {
                 Some(place) => join(e, both, waiting.remove(place), later),
