@@ -1,6 +1,8 @@
 // A machine with a little of everything that selection must handle: flags, pairs, pseudos and a hook.
 
+include "addressing.pat"
 include "selector.pat"
+include "subregisters.pat"
 
 def Fast : SubtargetFeature<"fast">;
 def Pairs : SubtargetFeature<"pairs">;
@@ -38,6 +40,14 @@ let BaseOffset = (ops $base, $n) in {
   def ST : Instruction<(outs), (ins GPR:$a, GPR:$base, uimm16:$n), "st $a, $base, $n", [{ store(base + n, 32, a) }]>;
 }
 def ADDM : Instruction<(outs GPR:$d), (ins GPR:$a, GPR:$base), "addm $d, $a, $base", [{ a + load(base, 32) }]>;
+
+def Byte : SubRegister<GPR, 8, ["b0", "b1", "b2", "b3", "zero"]>;
+def Mem : AddressMode<(ins GPR:$base, GPR:$index, uimm16:$n), (ops ?, ZERO, 0), [{ base + index + n }], ["[$base]", "[$base+$index+$$$n]"]>;
+def LDB : Instruction<(outs Byte:$d), (ins Mem:$at), "ldb $d, $at", [{ load(at, 8) }]>;
+def SXB : Instruction<(outs GPR:$d), (ins FixedRegister<Byte, R1>:$a), "sxb $d", [{ signed(a) }]>;
+def : AddressPat<(add $base, $index), (Mem $base, $index, 0)>;
+def : AddressPat<(add (add $base, $index), uimm16:$n), (Mem $base, $index, $n)>;
+def : Pat<(i32 (sext (i8 (load $p)))), (SXB (LDB $p))>;
 
 let Predicates = [Fast] in def LSL : Instruction<(outs GPR:$d), (ins GPR:$a, uimm16:$n), "lsl $d, $a, $n", [{ a << min(n, 32) }]>;
 def QUADRUPLE : Pseudo<(outs GPR:$d), (ins GPR:$a), [{ a * 4 }]>;

@@ -222,6 +222,27 @@ fn instructions_have_typed_operands_that_an_allocator_can_visit() {
 }
 
 #[test]
+fn an_address_is_selected_in_turn_and_printed_as_briefly_as_it_can_be() {
+    let loads = |address: &str| {
+        format!(
+            "%s = add i32 %x, %y; %t = add i32 %s, 7; %p = inttoptr i32 {address} to ptr; %v = load i8, ptr %p; %r = sext i8 %v to i32"
+        )
+    };
+    check(PLAIN, &loads("%t"), "LDB v4 x y 7; SXB v5 v4 => v5");
+    check(PLAIN, &loads("%x"), "LDB v4 x zero 0; SXB v5 v4 => v5");
+
+    let subtarget = Subtarget::with_rules(&TARGET, PLAIN, |_| true).unwrap();
+    let text = |index, n| {
+        let operands =
+            [Operand::write(reg::R2), Operand::read(reg::R0), Operand::read(index), Operand::Imm(n)];
+        subtarget.assembly(opcode::LDB, &operands, |_| String::new())
+    };
+    assert_eq!([text(reg::ZERO, 0), text(reg::R1, 7)], ["ldb b2, [r0]", "ldb b2, [r0+r1+$7]"]);
+    let extend = Inst::SXB { d: reg::R0.into(), a: reg::R1.into() };
+    assert_eq!(constraints(&extend)[1], (Access::Use, Constraint::Fixed(reg::R1)));
+}
+
+#[test]
 fn an_allocators_moves_come_from_the_rules() {
     let subtarget = Subtarget::new(&TARGET, PLAIN).unwrap();
     let (r1, r2) = (reg::R1.into(), reg::R2.into());

@@ -196,3 +196,66 @@ fn an_increment_waits_for_the_last_read_of_its_variable() {
     f.end(JUMP, &[label(2)]);
     assert_eq!(runs(&f.finish(a))[0][..6], [OUTPUT, ADD, IF_FUEL].repeat(2));
 }
+
+#[test]
+fn what_may_fault_is_shared_but_stays_in_its_loop() {
+    let (mut f, a, b) = Builder::new();
+    f.end(JUMP, &[label(1)]);
+    for wanted in 0..2 {
+        let results = [f.reg(), f.reg()];
+        f.push(DIVIDE, &[Def(results[0]), Def(results[1]), Use(a), Use(b)]);
+        f.push(OUTPUT, &[Use(results[wanted])]);
+    }
+    f.push(IF_FUEL, &[label(1)]);
+    f.end(JUMP, &[label(2)]);
+    let run = &runs(&f.finish(a))[0];
+    assert_eq!((count(run, DIVIDE), count(run, LOAD)), (20, 0), "{run:?}");
+}
+
+#[test]
+fn what_writes_flags_that_nothing_reads_is_shared_and_hoisted() {
+    let (mut f, a, b) = Builder::new();
+    f.end(JUMP, &[label(1)]);
+    for _ in 0..2 {
+        let mixed = f.value(MIX_FLAGS, &[Use(a), Use(b)]);
+        f.push(COMPARE, &[Use(mixed), Use(b)]);
+        let chosen = f.value(CHOOSE, &[Use(a), Use(b)]);
+        f.push(OUTPUT, &[Use(chosen)]);
+    }
+    f.push(IF_FUEL, &[label(1)]);
+    f.end(JUMP, &[label(2)]);
+    assert_eq!(count(&runs(&f.finish(a))[0], MIX_FLAGS), 1);
+}
+
+#[test]
+fn spilled_values_are_read_and_updated_in_their_slots() {
+    let (mut f, a, b) = Builder::new();
+    let steps: Vec<Reg> = (0..12).map(|step| f.value(ADD, &[Use(a), Imm(step)])).collect();
+    f.end(JUMP, &[label(1)]);
+    let next: Vec<Reg> = steps.iter().map(|_| f.reg()).collect();
+    let sums: Vec<Reg> =
+        next.iter().map(|&next| f.value(Opcode::PHI, &[label(0), Use(b), label(1), Use(next)])).collect();
+    for (place, (&next, sum)) in next.iter().zip(sums).enumerate() {
+        f.push(MIX_FLAGS, &[Def(next), Use(sum), Use(if place % 2 == 0 { steps[place] } else { a })]);
+    }
+    f.push(IF_FUEL, &[label(1)]);
+    f.end(JUMP, &[label(2)]);
+    next.iter().for_each(|&value| f.push(OUTPUT, &[Use(value)]));
+    let run = &runs(&f.finish(a))[0];
+    let turn = run.split(|&opcode| opcode == IF_FUEL).nth(1).unwrap();
+    assert!(count(turn, MIX_IN_PLACE) + count(turn, MIX_LOADED) > 4 && count(turn, STORE) == 0, "{turn:?}");
+}
+
+#[test]
+fn a_leaf_keeps_its_objects_in_the_red_zone() {
+    let adjustments = |no_red_zone| {
+        let (mut f, a, _) = Builder::new();
+        let slot = Operand::Slot(f.function.new_slot(12, 4), 0);
+        f.function.needs.no_red_zone = no_red_zone;
+        f.push(STORE, &[Use(a), slot, Imm(0)]);
+        let machine = toy::pushing_machine();
+        let function = compile(&mut Pipeline::default(), &machine, &f.finish(a));
+        count(&simulate::run(&machine, &function, 0).unwrap().executed, ADD)
+    };
+    assert_eq!([false, true].map(adjustments), [0, 2]);
+}

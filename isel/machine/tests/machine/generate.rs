@@ -199,7 +199,11 @@ impl Generator {
             8 => {
                 for _ in 0..=self.below(2) {
                     let choices = [self.word(), self.word()];
-                    self.function.code.push(COMPARE, &[a, b]);
+                    match self.below(4) {
+                        0 => _ = self.emit(MIX_FLAGS, WORD, &[a, b]),
+                        1 => (0..2).for_each(|_| _ = self.emit(MIX_FLAGS, WORD, &[a, b])),
+                        _ => self.function.code.push(COMPARE, &[a, b]),
+                    }
                     self.emit(CHOOSE, WORD, &choices);
                 }
             }
@@ -221,7 +225,9 @@ impl Generator {
 
     fn arithmetic(&mut self, class: ClassId) {
         let opcode = match class {
-            WORD => self.choose(&[MIX, MIX, MIX_TIED, MIX_EARLY, MIX_TWICE, MIX_LOW]),
+            WORD => self.choose(&[
+                MIX, MIX, MIX_TIED, MIX_EARLY, MIX_TWICE, MIX_LOW, MIX_FLAGS, MIX_FLAGS, MIX_ALONE, DIVIDE,
+            ]),
             LOW => MIX_LOW,
             PAIR => self.choose(&[MIX_PAIRS, MIX_WIDE]),
             PREDICATE => MIX_TEST,

@@ -46,8 +46,8 @@ fn compile(pipeline: &mut Pipeline, machine: &Machine, selected: &Function) -> F
 #[test]
 fn random_programs_do_the_same_once_compiled() {
     let count = std::env::var("PATSEL_PROGRAMS").map_or(500, |count| count.parse().unwrap());
-    let (machine, mut pipeline) = (toy::machine(true), Pipeline::default());
-    for seed in 0..count {
-        compile(&mut pipeline, &machine, &generate::program(seed));
+    let (machines, mut pipeline) = ([toy::machine(true), toy::pushing_machine()], Pipeline::default());
+    for (seed, machine) in (0..count).zip(machines.iter().cycle()) {
+        compile(&mut pipeline, machine, &generate::program(seed));
     }
 }

@@ -1,6 +1,7 @@
 //! Runs the toy machine's code, be it selected or final.
 
 use crate::toy::*;
+use patsel_code::FoldedOperand;
 use patsel_machine::{
     Block, Function, Inst, Machine, Opcode, Operand, OperandInfo, PhysReg, Reg, Slot, Symbol, Traits,
 };
@@ -35,6 +36,9 @@ enum Control {
 pub fn run<'a>(machine: &'a Machine, function: &'a Function, seed: u64) -> Result<Run<'a>, String> {
     let mut physicals = std::array::from_fn(|register| mix(seed, register as u64) & WORD_MASK);
     (physicals[STACK.index()], physicals[ZERO.index()]) = (ENTRY_STACK, 0);
+    if !function.layout.is_empty() {
+        physicals[STACK.index()] -= u64::from(machine.roles.pushed_return_address);
+    }
     let (outputs, executed, virtuals) = (Vec::new(), Vec::new(), vec![0; function.classes.len()]);
     let memory = HashMap::from([(ENTRY_STACK, 77)]);
     let mut run =
@@ -138,8 +142,9 @@ impl Run<'_> {
                 return Err(format!("{operand:?} does not fit {}", info.name));
             }
         }
-        let values: Vec<u64> = operands.iter().map(|&operand| self.read(operand)).collect();
-        let hash = values.iter().fold(inst.opcode.0.into(), |hash, &value| mix(hash, value));
+        let mut values: Vec<u64> = operands.iter().map(|&operand| self.read(operand)).collect();
+        let (opcode, result_address) = self.unfold(inst.opcode, &mut values)?;
+        let hash = values.iter().fold(opcode.0.into(), |hash, &value| mix(hash, value));
         let sum = || values[1].wrapping_add(values[2]) & WORD_MASK;
         let mut targets = Vec::new();
         for operand in operands {
@@ -153,18 +158,15 @@ impl Run<'_> {
         }
         let branch = |is_taken| Ok(if is_taken { Control::Go(targets[0]) } else { Control::Next });
         let mut result = hash;
-        match inst.opcode {
+        match opcode {
             MOVE | NUMBER_OF | Opcode::COPY | Opcode::LOW_HALF | Opcode::SLOT_ADDRESS => result = values[1],
             Opcode::HIGH_HALF => result = values[1] >> 32,
             Opcode::PAIR => result = values[1] | values[2] << 32,
             ADD | ADD_FAR => result = sum(),
             ALIGN => result = values[1] & values[2].wrapping_neg(),
-            LOAD | STORE if sum() < self.physicals[STACK.index()] => {
-                return Err("it reaches below the stack".into());
-            }
-            LOAD => result = *self.memory.get(&sum()).ok_or("it loads what it never stored")?,
-            STORE => drop(self.memory.insert(sum(), values[0])),
-            COMPARE => self.flag = hash & 1 != 0,
+            LOAD => result = self.load(sum())?,
+            STORE => self.store(sum(), values[0])?,
+            COMPARE | MIX_FLAGS => self.flag = hash & 1 != 0,
             CHOOSE => result = values[1 + usize::from(self.flag)],
             OUTPUT | RETURN | TAIL_CALL => self.outputs.push(hash),
             CALL => self.call(hash)?,
@@ -178,6 +180,7 @@ impl Run<'_> {
             }
             _ => {}
         }
+        result_address.map_or(Ok(()), |address| self.store(address, result & WORD_MASK))?;
         for &register in info.implicit_defs {
             self.write(register.into(), 0xbad);
         }
@@ -192,6 +195,47 @@ impl Run<'_> {
             result = mix(result, 1);
         }
         if info.is(Traits::RETURN) { Ok(Control::Leave) } else { branch(info.is(Traits::BRANCH)) }
+    }
+
+    /// Makes the `values` of a memory form those of its original. Gives that, and where its result is to be stored.
+    fn unfold(&self, opcode: Opcode, values: &mut Vec<u64>) -> Result<(Opcode, Option<u64>), String> {
+        let original = (0..).zip(TABLES.instructions).find_map(|(number, info)| {
+            Some((Opcode(number), info, info.memory_forms.iter().find(|form| form.opcode == opcode)?))
+        });
+        let Some((original, info, form)) = original else { return Ok((opcode, None)) };
+        let [.., base, offset] = values[..] else { unreachable!("its address comes last") };
+        let (address, mut unfolded) = (base.wrapping_add(offset) & WORD_MASK, vec![0; info.operands.len()]);
+        for (operand, &value) in form.operands.iter().zip(&*values) {
+            if let FoldedOperand::Same(place) = *operand {
+                unfolded[usize::from(place)] = value;
+            }
+        }
+        if let Some(place) = form.input {
+            unfolded[usize::from(place)] = self.load(address)?;
+        }
+        *values = unfolded;
+        Ok((original, form.output.map(|_| address)))
+    }
+
+    fn check_address(&self, address: u64) -> Result<(), String> {
+        let roles = &self.machine.roles;
+        let return_address = ENTRY_STACK - u64::from(roles.pushed_return_address)..ENTRY_STACK;
+        match address + u64::from(roles.red_zone) < self.physicals[STACK.index()] {
+            true => Err("it reaches below the stack".into()),
+            false if return_address.contains(&address) && !self.function.layout.is_empty() => {
+                Err("it touches the return address".into())
+            }
+            false => Ok(()),
+        }
+    }
+
+    fn load(&self, address: u64) -> Result<u64, String> {
+        self.check_address(address)?;
+        Ok(*self.memory.get(&address).ok_or("it loads what it never stored")?)
+    }
+
+    fn store(&mut self, address: u64, value: u64) -> Result<(), String> {
+        self.check_address(address).map(|()| _ = self.memory.insert(address, value))
     }
 
     fn call(&mut self, hash: u64) -> Result<(), String> {

@@ -1,6 +1,8 @@
 //! An awkward machine: few registers, pairs, predicates that cannot be stored, over-aligned spills,
-//! flags, and short offsets and branches.
+//! flags, fixed registers, memory forms, and short offsets and branches.
 
+use patsel_code::FoldedOperand::{self, Same};
+use patsel_code::MemoryForm;
 use patsel_core::FeatureSet;
 use patsel_machine::OperandInfo::{Def, EarlyDef, Imm, Label, TiedUse, Use};
 use patsel_machine::*;
@@ -76,13 +78,24 @@ macro_rules! instructions {
         static INSTRUCTIONS: &[InstInfo] = &[$(InstInfo {
             name: stringify!($name),
             assembly: [Piece::Text(stringify!($name)), SPACE, Piece::Operand(0), SPACE, Piece::Operand(1), SPACE, Piece::Operand(2)]
-                .split_at(1 + 2 * <[OperandInfo]>::len(&[$($operand),*])).0,
+                .split_at(match <[OperandInfo]>::len(&[$($operand),*]) { count @ ..3 => 1 + 2 * count, _ => 7 }).0,
             operands: &[$($operand),*],
             $($field: $value,)*
             ..InstInfo::PLAIN
         }),*];
     };
 }
+
+const fn folded(
+    opcode: Opcode,
+    input: Option<u8>,
+    output: Option<u8>,
+    operands: &'static [FoldedOperand],
+) -> MemoryForm {
+    MemoryForm { opcode, applies: |_| true, input, output, operands }
+}
+const AT: FoldedOperand = FoldedOperand::Slot;
+const NO_OFFSET: FoldedOperand = FoldedOperand::Default(Operand::Imm(0));
 
 // An instruction that the simulator does not know by name writes a hash of all that it reads.
 instructions! {
@@ -102,6 +115,18 @@ instructions! {
     MIX_WIDE [Def(PAIR), TiedUse(PAIR, 0), Use(WORD)];
     MIX_TEST [Def(PREDICATE), Use(PREDICATE), Use(WORD)];
     MIX_VECTOR [Def(VECTOR), Use(VECTOR), Use(VECTOR)];
+    DIVIDE [Def(WORD), Def(WORD), Use(WORD), Use(WORD)] fixed: &[(0, r(0)), (1, r(2)), (2, r(0))], traits: Traits::MAY_FAULT,
+        memory_forms: &[folded(DIVIDE_LOADED, Some(3), None, &[Same(0), Same(1), Same(2), AT, NO_OFFSET])];
+    DIVIDE_LOADED [Def(WORD), Def(WORD), Use(WORD), Use(WORD), OFFSET] address: Some((3, 4)), traits: Traits::LOAD,
+        fixed: &[(0, r(0)), (1, r(2)), (2, r(0))];
+    MIX_FLAGS [Def(WORD), TiedUse(WORD, 0), Use(WORD)] flags_written: 1, memory_forms: &[
+        folded(MIX_IN_PLACE, Some(1), Some(0), &[Same(2), AT, NO_OFFSET]),
+        folded(MIX_LOADED, Some(2), None, &[Same(0), Same(1), AT, NO_OFFSET]),
+    ];
+    MIX_IN_PLACE [Use(WORD), Use(WORD), OFFSET] address: Some((1, 2)), flags_written: 1, traits: Traits::LOAD.with(Traits::STORE);
+    MIX_LOADED [Def(WORD), TiedUse(WORD, 0), Use(WORD), OFFSET] address: Some((2, 3)), flags_written: 1, traits: Traits::LOAD;
+    MIX_ALONE [Def(WORD), Use(WORD)] memory_forms: &[folded(MIX_STORED, None, Some(0), &[Same(1), AT, NO_OFFSET])];
+    MIX_STORED [Use(WORD), Use(WORD), OFFSET] address: Some((1, 2)), traits: Traits::STORE;
     COMPARE [Use(WORD), Use(WORD)] flags_written: 1;
     CHOOSE [Def(WORD), TiedUse(WORD, 0), Use(WORD)] flags_read: 1;
     OUTPUT [Use(WORD)] traits: Traits::SIDE_EFFECTS;
@@ -175,6 +200,8 @@ pub static TABLES: Tables = Tables {
 
 struct Rules {
     has_stack: bool,
+    /// Whether a call pushes a word, and there is a red zone.
+    pushes: bool,
 }
 
 impl FrameRules for Rules {
@@ -194,6 +221,9 @@ impl FrameRules for Rules {
         roles.callee_saved = CALLEE_SAVED.to_vec();
         roles.stack_align = 8;
         roles.small_frame = 120;
+        if self.pushes {
+            (roles.pushed_return_address, roles.red_zone) = (4, 16);
+        }
         roles
     }
 
@@ -218,5 +248,9 @@ impl FrameRules for Rules {
 }
 
 pub fn machine(has_stack: bool) -> Machine {
-    Machine::new(&TABLES, FeatureSet::EMPTY, Box::new(Rules { has_stack }))
+    Machine::new(&TABLES, FeatureSet::EMPTY, Box::new(Rules { has_stack, pushes: false }))
+}
+
+pub fn pushing_machine() -> Machine {
+    Machine::new(&TABLES, FeatureSet::EMPTY, Box::new(Rules { has_stack: true, pushes: true }))
 }
