@@ -4,6 +4,7 @@ include "target.pat"
 include "addressing.pat"
 include "encoding.pat"
 include "faults.pat"
+include "shuffles.pat"
 include "subregisters.pat"
 include "ties.pat"
 include "lowerings.pat"
@@ -30,6 +31,7 @@ include "control.pat"
 include "atomic.pat"
 include "linkage.pat"
 include "stack.pat"
+include "vectors.pat"
 
 def : Supports<IntegerOps, [i1, i8, i16, i32, i64, i128]>;
 def : Supports<FloatOps, [f32, f64, f128, i1, i8, i16, i32, i64, i128]>;

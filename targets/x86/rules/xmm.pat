@@ -4,7 +4,15 @@ foreach i = 0...15 in def XMM#i : Register<"%xmm" # i>, RegisterNumber<i>;
 defvar XmmRegisters = !foreach(i, !range(16), !cast<Register>("XMM" # i));
 defvar XmmNames = !foreach(r, XmmRegisters, r.AsmName);
 
-def XMM : RegisterClass<[f128, f32, f64], XmmRegisters>;
+foreach lane = [i8, i16, i32, i64, f32, f64] in def v#!div(128, lane.Width)#lane : VectorType<!div(128, lane.Width), lane>;
+foreach lane = [i8, i16, i32, f32] in def v#!div(64, lane.Width)#lane : VectorType<!div(64, lane.Width), lane>;
+def v4i8 : VectorType<4, i8>;
+foreach count = [2, 4, 8, 16] in def v#count#"i1" : VectorType<count, i1>;
+defvar FullVectors = [v16i8, v8i16, v4i32, v2i64, v4f32, v2f64];
+defvar HalfVectors = [v8i8, v4i16, v2i32, v2f32];
+defvar MaskVectors = [v16i1, v8i1, v4i1, v2i1];
+
+def XMM : RegisterClass<!listconcat([f128, f32, f64], FullVectors, HalfVectors, [v4i8], MaskVectors), XmmRegisters>;
 def VR128 : SubRegister<XMM, 128, XmmNames>;
 def FR64 : SubRegister<XMM, 64, XmmNames>;
 def FR32 : SubRegister<XMM, 32, XmmNames>;

@@ -79,7 +79,10 @@ impl CallingConvention for SystemV {
     /// A short vector lies at the bottom of a register, and a long one fills several.
     fn vector_piece(&self, vector: Type) -> Option<Type> {
         let is_packed = vector.width() >= 8 && vector.width().is_power_of_two() && vector.lanes() > 1;
-        is_packed.then_some(Type::F128)
+        let is_held = vector.lanes().is_power_of_two()
+            && matches!(vector.lane(), Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::F32 | Type::F64)
+            && (vector.size() >= 64 || vector.lanes() == 4);
+        (is_packed && !is_held).then_some(Type::F128)
     }
 
     fn variadic_list(&self) -> VariadicList {
