@@ -6,6 +6,7 @@ include "vectors/shifts.pat"
 include "vectors/masks.pat"
 include "vectors/lanes.pat"
 include "vectors/shuffles.pat"
+include "vectors/intrinsics.pat"
 
 def : Supports<(ops imm, load, store, add, sub, mul, and, or, xor, shl, lshr, ashr, fshl, fshr, smin, smax, umin, umax, abs,
                     uadd_sat, sadd_sat, usub_sat, ssub_sat, ctlz, cttz, ctpop, bswap, bitreverse, icmp, select, select_whole),

@@ -12,9 +12,9 @@ mod tables;
 
 use std::path::PathBuf;
 
-use patsel_core::FeatureSet;
+use patsel_core::{FeatureSet, Type};
 use patsel_patterns::coverage::Coverage;
-use patsel_patterns::model::{Extension, Id, ModeId, RuleKind, Table, Target};
+use patsel_patterns::model::{Extension, Id, ModeId, Operation, RuleKind, Signature, Slot, Table, Target};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
@@ -159,7 +159,8 @@ fn info(generator: &Generator, target: &Target, coverage: &[u8]) -> TokenStream 
         let operation = program.operation(op);
         let (op, name, is_pure) = (generator.op(op), &operation.name, operation.is_pure());
         let symbol = tables::optional(operation.libcall.as_ref().map(|call| &call.symbol));
-        quote!(DeclaredOp { op: #op, name: #name, symbol: #symbol, is_pure: #is_pure })
+        let signature = fixed_signature(operation).unwrap_or_default().into_iter().map(|ty| generator.ty(ty));
+        quote!(DeclaredOp { op: #op, name: #name, symbol: #symbol, signature: &[#(#signature),*], is_pure: #is_pure })
     });
     let trapping = program.operations.iter().filter(|(_, operation)| operation.may_trap());
     let trapping = trapping.map(|(op, _)| generator.op(op));
@@ -183,6 +184,16 @@ fn info(generator: &Generator, target: &Target, coverage: &[u8]) -> TokenStream 
             coverage: #coverage,
         };
     }
+}
+
+fn fixed_signature(operation: &Operation) -> Option<Vec<Type>> {
+    let Signature { result, operands, conditions, .. } = &operation.signature;
+    let slots = std::iter::once(result).chain(operands.iter().map(|(_, slot)| slot));
+    let types = slots.map(|slot| match slot {
+        Slot::Fixed(types) => types.values().first().copied().filter(|first| types.values().iter().all(|ty| ty == first)),
+        _ => None,
+    });
+    types.collect::<Option<_>>().filter(|_| operation.is_pure() && conditions.is_empty())
 }
 
 fn mode(generator: &Generator, target: &Target, id: ModeId) -> TokenStream {

@@ -50,6 +50,15 @@ pub struct File<'s> {
     bodies: Vec<Option<Range<u32>>>,
     pub(crate) names: Names<'s>,
     intrinsic: &'s (dyn Fn(&str) -> Option<Op> + Sync),
+    /// The operations of its target, once that is known. `int_x86_sse2_pavg_b` is `llvm.x86.sse2.pavg.b`.
+    pub target_ops: Vec<TargetOp>,
+}
+
+/// An operation of a target's own, with the types of its result and then its operands.
+pub struct TargetOp {
+    pub name: &'static str,
+    pub op: Op,
+    pub signature: &'static [patsel_core::Type],
 }
 
 impl<'s> File<'s> {

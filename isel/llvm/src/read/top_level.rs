@@ -60,7 +60,7 @@ pub(super) fn read<'s>(
     let Outline { triple, file_name, .. } = outline;
     let module =
         Module { triple, file_name, types: Arc::new(types), globals, constructors, destructors, flags };
-    Ok(File { source, module, bodies, names, intrinsic: options.intrinsic })
+    Ok(File { source, module, bodies, names, intrinsic: options.intrinsic, target_ops: Vec::new() })
 }
 
 fn data_layout(outline: &Outline, options: &Options) -> Result<DataLayout> {

@@ -51,6 +51,10 @@ class OneVector<Flavour f, Lanes t, Lanes from, string mnemonic, XmmOpcode opcod
   int FromCount = from.Count;
 }
 
+defvar Average = [{ a + b + 1 >> 1 }];
+defvar SumOfProducts = [{ signed(a, 16) * signed(b, 16) + signed(a >> 16, 16) * signed(b >> 16, 16) }];
+defvar SumOfDifferences = [{ fold(8, 0, |sum, k| sum + abs(lane(a, 8, k) - lane(b, 8, k))) }];
+
 // `$dst` from `$b` and a byte, and from `$a` too if it `merges`.
 class WithByte<Flavour f, string mnemonic, XmmOpcode opcode, bit merges, code semantics, list<Predicate> feature = [],
                SubRegister to = VR128, SubRegister from = VR128>
@@ -106,6 +110,13 @@ def interleaved : Fn<(ops $a, $b, $size, $first), [{
 // Lane `i` of the two operands together, each of `count` lanes.
 def lane_of_both : Fn<(ops $a, $b, $count, $i), [{
   if i < count { lane(a, 128 / count, i % count) } else { lane(b, 128 / count, i % count) }
+}]>;
+// The lanes of both operands, each narrowed to `size` bits with saturation.
+def packed_signed : Fn<(ops $a, $b, $size), [{
+  vector(128 / size, size, |i| clamp_signed(signed(lane_of_both(a, b, 64 / size, i), 2 * size), size))
+}]>;
+def packed_unsigned : Fn<(ops $a, $b, $size), [{
+  vector(128 / size, size, |i| clamp_unsigned(signed(lane_of_both(a, b, 64 / size, i), 2 * size), size))
 }]>;
 // An index with its top bit set gives zero.
 def looked_up : Fn<(ops $table, $indices), [{
@@ -189,10 +200,14 @@ foreach f = Flavours in {
   def f.V#PMULLD : TwoVectors<f, Longs, "pmulld", IntegerOpcode<"0x40", "0f38">, mul.Semantics, [HasSSE41]>;
   def f.V#PMULUDQ : TwoVectors<f, Quads, "pmuludq", IntegerOpcode<"0xf4">, [{ wrap(a, 32) * wrap(b, 32) }]>;
 
-  // Both operands are narrowed, with saturation.
-  def f.V#PACKSSWB : TwoWholes<f, "packsswb", IntegerOpcode<"0x63">, [{ vector(16, 8, |i| clamp_signed(signed(lane_of_both(a, y, 8, i), 16), 8)) }]>;
-  def f.V#PACKUSWB : TwoWholes<f, "packuswb", IntegerOpcode<"0x67">, [{ vector(16, 8, |i| clamp_unsigned(signed(lane_of_both(a, y, 8, i), 16), 8)) }]>;
-  def f.V#PACKSSDW : TwoWholes<f, "packssdw", IntegerOpcode<"0x6b">, [{ vector(8, 16, |i| clamp_signed(signed(lane_of_both(a, y, 4, i), 32), 16)) }]>;
+  def f.V#PAVGB : TwoVectors<f, Bytes, "pavgb", IntegerOpcode<"0xe0">, Average>;
+  def f.V#PAVGW : TwoVectors<f, Words, "pavgw", IntegerOpcode<"0xe3">, Average>;
+  def f.V#PMADDWD : TwoVectors<f, Longs, "pmaddwd", IntegerOpcode<"0xf5">, SumOfProducts>;
+  def f.V#PSADBW : TwoVectors<f, Quads, "psadbw", IntegerOpcode<"0xf6">, SumOfDifferences>;
+
+  def f.V#PACKSSWB : TwoWholes<f, "packsswb", IntegerOpcode<"0x63">, [{ packed_signed(a, y, 8) }]>;
+  def f.V#PACKUSWB : TwoWholes<f, "packuswb", IntegerOpcode<"0x67">, [{ packed_unsigned(a, y, 8) }]>;
+  def f.V#PACKSSDW : TwoWholes<f, "packssdw", IntegerOpcode<"0x6b">, [{ packed_signed(a, y, 16) }]>;
 
   def f.V#PSLLDQ : ShiftByByte<f, "pslldq", "0x73", 7, [{ vector(16, 8, |i| if i >= imm { lane(b, 8, i - imm & 15) } else { 0 }) }]>;
   def f.V#PSRLDQ : ShiftByByte<f, "psrldq", "0x73", 3, [{ vector(16, 8, |i| if i + imm < 16 { lane(b, 8, i + imm & 15) } else { 0 }) }]>;
@@ -254,6 +269,14 @@ foreach f = Flavours in {
 //===----------------------------------------------------------------------===//
 // Only with VEX
 //===----------------------------------------------------------------------===//
+
+foreach name = ["PAND", "POR", "PXOR", "PADDB", "PADDW", "PADDD", "PADDQ", "PADDSB", "PADDSW", "PADDUSB", "PADDUSW", "PAVGB", "PAVGW",
+                "PMULLW", "PMULHW", "PMULHUW", "PMULUDQ", "PMADDWD", "PSADBW", "PCMPEQB", "PCMPEQW", "PCMPEQD", "PMINUB", "PMAXUB",
+                "PMINSW", "PMAXSW", "ADDPS", "ADDPD", "MULPS", "MULPD"] in
+def : Exchanged<!cast<XmmFromTwo>("V" # name)>;
+foreach t = FloatLanes in
+foreach symmetric = ["0", "3", "4", "7"] in
+def : ShortForm<ForLanes<Avx, "CMP", t>.I, FloatOpcode<t, "0xc2">.VexExchanged # ", modrm(dst, a), 00000 cc where b[3] == 0b1 && a[3] == 0b0 && cc == " # symmetric>;
 
 def VPBLENDVB : Xmm<Avx, (outs VR128:$dst), (ins VR128:$a, VR128:$b, VR128:$mask), "pblendvb $mask, $b, $a, $dst",
                     [{ vector(16, 8, |i| if lane(mask, 8, i) < 128 { lane(a, 8, i) } else { lane(b, 8, i) }) }],

@@ -123,7 +123,11 @@ impl Body<'_, '_> {
         let is_known =
             |op: &Op| *op != host::FOREIGN_CALL || self.file.names.reserved.contains(&Name::Text(name));
         let own = || (self.file.intrinsic)(text).filter(is_known).map(Meaning::Op);
-        let meaning = intrinsics::meaning(text).or_else(own);
+        let of_target = || {
+            let record = format!("int_{}", text.strip_prefix("llvm.")?.replace('.', "_"));
+            self.file.target_ops.iter().find(|known| known.name == record).map(|known| Meaning::Op(known.op))
+        };
+        let meaning = intrinsics::meaning(text).or_else(own).or_else(of_target);
         meaning.map(Some).ok_or_else(|| unsupported(offset, format_args!("the intrinsic {}", shown(name))))
     }
 
@@ -160,7 +164,15 @@ impl Body<'_, '_> {
         }
         let operation = match meaning {
             Meaning::DebugRecord => return Ok(Read::DebugRecord),
-            Meaning::Op(op) if op >= Op::OPAQUE => Operation::new(op, ty),
+            Meaning::Op(op) if op >= Op::OPAQUE => {
+                let types = [ty].into_iter().chain(self.scratch.operands.iter().map(|&operand| self.function.ty(operand)));
+                if let Some(known) = self.file.target_ops.iter().find(|known| known.op == op)
+                    && !types.eq(known.signature.iter().copied())
+                {
+                    return Err(Error::new(self.start, "these are not the types of the target's intrinsic"));
+                }
+                Operation::new(op, ty)
+            }
             Meaning::Op(op) => Operation::new(op, ty).with_flags(flags),
             Meaning::Flagged(op, flag) => {
                 let is_set = self.scratch.operands.pop().and_then(|last| self.truth(last));
