@@ -190,7 +190,9 @@ fn fixed_signature(operation: &Operation) -> Option<Vec<Type>> {
     let Signature { result, operands, conditions, .. } = &operation.signature;
     let slots = std::iter::once(result).chain(operands.iter().map(|(_, slot)| slot));
     let types = slots.map(|slot| match slot {
-        Slot::Fixed(types) => types.values().first().copied().filter(|first| types.values().iter().all(|ty| ty == first)),
+        Slot::Fixed(types) => {
+            types.values().first().copied().filter(|first| types.values().iter().all(|ty| ty == first))
+        }
         _ => None,
     });
     types.collect::<Option<_>>().filter(|_| operation.is_pure() && conditions.is_empty())

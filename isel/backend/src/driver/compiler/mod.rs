@@ -79,8 +79,13 @@ impl<'a> Compiler<'a> {
         let mut file =
             File::read(source, &patsel_llvm::Options { data_layout: &data_layout, ..Default::default() })?;
         if let Some(Ok(platform)) = Platform::choose(targets, options, file.module.triple.as_deref()) {
-            let declared = platform.target.description().target.operations.iter().filter(|it| !it.signature.is_empty());
-            let ops = declared.map(|it| patsel_llvm::TargetOp { name: it.name, op: it.op, signature: it.signature });
+            let declared =
+                platform.target.description().target.operations.iter().filter(|it| !it.signature.is_empty());
+            let ops = declared.map(|it| patsel_llvm::TargetOp {
+                name: it.name,
+                op: it.op,
+                signature: it.signature,
+            });
             file.target_ops = ops.collect();
         }
         Compiler::of(Input::Text(Box::new(file)), targets, options)

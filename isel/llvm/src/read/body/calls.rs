@@ -165,7 +165,9 @@ impl Body<'_, '_> {
         let operation = match meaning {
             Meaning::DebugRecord => return Ok(Read::DebugRecord),
             Meaning::Op(op) if op >= Op::OPAQUE => {
-                let types = [ty].into_iter().chain(self.scratch.operands.iter().map(|&operand| self.function.ty(operand)));
+                let types = [ty]
+                    .into_iter()
+                    .chain(self.scratch.operands.iter().map(|&operand| self.function.ty(operand)));
                 if let Some(known) = self.file.target_ops.iter().find(|known| known.op == op)
                     && !types.eq(known.signature.iter().copied())
                 {
