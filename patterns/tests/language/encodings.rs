@@ -14,10 +14,10 @@ def GPR : RegisterClass<[i32], !foreach(i, !range(16), !cast<Register>("R" # i))
 def Low : RegisterClass<[i32], [R0, R1, R2, R3]>;
 def Even : SImm<6> { let Valid = [{ imm % 2 == 0 }]; }
 def Rel : Fixup<1, "symbol", "place">;
-class One<string name, code bits, RegisterClass of = GPR> : Instruction<(outs of:$d), (ins), name # " $d">, Encoded<bits>;
-class Two<string name, code bits> : Instruction<(outs GPR:$d), (ins GPR:$s), name # " $d, $s">, Encoded<bits>;
-class Set<code bits, Immediate of = SImm<6>> : Instruction<(outs GPR:$d), (ins of:$n), "set $d, $n">, Encoded<bits>;
-class Jump<code bits> : Instruction<(outs), (ins block:$to), "j $to", [{ jump(to) }]>, Encoded<bits> { let Reach = 128; }
+class One<string name, code text, RegisterClass of = GPR> : Instruction<(outs of:$d), (ins), name # " $d">, Encoded<text>;
+class Two<string name, code text> : Instruction<(outs GPR:$d), (ins GPR:$s), name # " $d, $s">, Encoded<text>;
+class Set<code text, Immediate of = SImm<6>> : Instruction<(outs GPR:$d), (ins of:$n), "set $d, $n">, Encoded<text>;
+class Jump<code text> : Instruction<(outs), (ins block:$to), "j $to", [{ jump(to) }]>, Encoded<text> { let Reach = 128; }
 "#;
 
 fn with_words(text: &str) -> Result<Program, String> {
@@ -140,4 +140,20 @@ fn a_file_keeps_classes_of_its_own_by_these_names() {
         load("class Encoded; class Fixup; class InstructionWords; def : Encoded, Fixup, InstructionWords;")
             .is_ok()
     );
+}
+
+#[test]
+fn no_text_causes_a_panic() {
+    let pieces = "0000 0x00 1 d n n[5:0] n[63] d[3] [ ] : | , , ; @Rel @ + - 99999999999999999999 {n/0}[7:0] {-n}[5:0] { } é \
+                  rex(1) vex(0,1,1,0,d) modrm(d,d) modrm(0,d,d,n,n) plus(0x50,d) set(4,d) set(0) where d==d d==d+1 n==n \
+                  n!=-1 && signed(d) unsigned(n) Wide R0 Rel Encoding Predicates";
+    let (pieces, mut rng) = (Vec::from_iter(pieces.split(' ')), fastrand::Rng::with_seed(1));
+    let mut next = |bound| rng.usize(..bound);
+    let record = |number| {
+        let start = ["", "0000 d, 00 n ", "0000 d, 00 n where ", "0x00, "][next(4)];
+        let rest = Vec::from_iter((0..next(5)).map(|_| pieces[next(pieces.len())])).join(" ");
+        format!("def A{number} : Set<\"{start}{rest}\">;\n")
+    };
+    let errors = with_words(&String::from_iter((0..600).map(record))).unwrap_err();
+    assert!(errors.contains("test.pat:"));
 }
