@@ -3,12 +3,13 @@
 mod assembly;
 mod encoding;
 mod fixup;
+pub mod forms;
 mod instruction;
 mod label;
 mod sink;
 mod tables;
 
-pub use encoding::{Decoded, EncodeError, Encoder, forms};
+pub use encoding::{Decoded, EncodeError, Encoder};
 pub use fixup::{Fixup, FixupKind, Origin, Referent};
 pub use instruction::{Block, ClassId, Code, Inst, Marks, Opcode, Operand, PhysReg, Reg, Slot, Symbol};
 pub use label::LocalLabel;

@@ -1,8 +1,8 @@
 //! Bytes to instructions. A form's pieces are read back, and the result counts only if it encodes to the same bytes.
 
 use super::encoder::{Encoder, class_of};
-use super::forms::{ABSENT, Derived, Form, Layout, Test, UNNUMBERED, Values, Word, at, extend};
 use super::modrm;
+use crate::forms::{ABSENT, Derived, Form, Layout, Test, UNNUMBERED, Values, Word, at, extend};
 use crate::{Opcode, Operand, OperandInfo};
 use std::cmp::Reverse;
 

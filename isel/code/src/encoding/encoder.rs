@@ -1,9 +1,9 @@
 //! Instructions to bytes.
 
-use super::forms::{
+use super::modrm;
+use crate::forms::{
     ABSENT, Encodings, Form, Index, NOT_A_MEMBER, POINTER, Site, UNNUMBERED, Values, Word, at,
 };
-use super::modrm;
 use crate::{ClassId, Fixup, Opcode, Operand, OperandInfo, Tables};
 use patsel_core::FeatureSet;
 use std::fmt;

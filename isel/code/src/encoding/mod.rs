@@ -1,8 +1,7 @@
-//! Instructions to bytes and back. Both directions interpret one set of tables, which the macro writes.
+//! Instructions to bytes and back. Both directions interpret the tables of [`forms`](crate::forms).
 
 mod decoder;
 mod encoder;
-pub mod forms;
 mod modrm;
 
 pub use decoder::Decoded;

@@ -2,7 +2,7 @@
 //!
 //! Each reader takes what the writer above it may have written. The decoder then writes it again, to be sure.
 
-use super::forms::{ABSENT, Extended, Index, POINTER, Values, at};
+use crate::forms::{ABSENT, Extended, Index, POINTER, Values, at};
 
 /// In place of a base, a SIB byte follows; in place of an index, there is none.
 const ESCAPE: u8 = 0b100;

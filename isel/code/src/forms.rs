@@ -15,7 +15,7 @@ pub const NOT_A_MEMBER: u8 = 255;
 /// In [`Encodings::numbers`]: the register stands for a part that an address lacks.
 pub const UNNUMBERED: u8 = 254;
 /// The value of such a register. No prefix takes a bit of it.
-pub(super) const ABSENT: i64 = -256;
+pub(crate) const ABSENT: i64 = -256;
 /// The number of the instruction pointer, as the base of an address.
 pub const POINTER: i64 = 16;
 
@@ -88,7 +88,7 @@ pub enum Derived {
 }
 
 impl Derived {
-    pub(super) fn value(&self, values: &Values, features: FeatureSet) -> Option<i64> {
+    pub(crate) fn value(&self, values: &Values, features: FeatureSet) -> Option<i64> {
         match *self {
             Derived::Computed(compute) => compute(values, features),
             Derived::Field(operand, decoding) => decoding.field_of(values[at(operand)]),
@@ -158,7 +158,7 @@ pub struct Slice {
 
 impl Slice {
     #[inline]
-    pub(super) fn take(&self, value: i64) -> u64 {
+    pub(crate) fn take(&self, value: i64) -> u64 {
         extend(value >> self.from, self.width, false) as u64
     }
 }
@@ -205,13 +205,13 @@ impl Field {
 
 /// The mask spares a check of bounds.
 #[inline]
-pub(super) fn at(index: Index) -> usize {
+pub(crate) fn at(index: Index) -> usize {
     usize::from(index & 15)
 }
 
 /// The low `width` bits of `value`, of which there is at least one.
 #[inline]
-pub(super) fn extend(value: i64, width: u8, is_signed: bool) -> i64 {
+pub(crate) fn extend(value: i64, width: u8, is_signed: bool) -> i64 {
     let above = 64 - width;
     if is_signed { value << above >> above } else { ((value as u64) << above >> above) as i64 }
 }
