@@ -111,7 +111,9 @@ fn bodies(width: u32, lanes: u32) -> Vec<String> {
     if lanes <= 64 {
         let body =
             "%v = bitcast M %mask to iN; %w = mul iN %v, 3; %q = bitcast iN %w to M; %r = sext M %q to T";
-        all.push(vec![body.into()]);
+        let stored =
+            "%room = alloca M; store M %mask, ptr %room; %q = load M, ptr %room; %r = zext M %q to T";
+        all.push(vec![body.into(), stored.into()]);
     }
     for wide in [16, 32].into_iter().filter(|wide| *wide > width && wide * lanes <= 4096) {
         let body = "%v = op T %a to W; %w = mul W %v, %v; %h = lshr W %w, splat (iX 9); %r = trunc W %h to T";

@@ -36,7 +36,8 @@ pub trait CallingConvention: Send + Sync {
     }
 
     /// The type of the pieces into which the bits of `vector` are cut, the last one padded. That is a number, or a
-    /// longer vector of the same lanes. With `None`, it goes as the registers hold it, or else lane by lane.
+    /// longer vector of the same lanes. It may also be a vector of as many wider integers, to which `vector` is
+    /// extended. With `None`, it goes as the registers hold it, or else lane by lane.
     fn vector_piece(&self, _vector: Type) -> Option<Type> {
         None
     }

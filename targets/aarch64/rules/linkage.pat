@@ -18,10 +18,10 @@ defm got : ThroughTable<got_entry, "got", "got_lo12", "R_ADR_GOT_PAGE", "R_LD64_
 defm gottprel : ThroughTable<tls_got_offset, "gottprel", "gottprel_lo12", "R_TLSIE_ADR_GOTTPREL_PAGE21",
                              "R_TLSIE_LD64_GOTTPREL_LO12_NC">;
 
-// The linker refuses an offset of more than 32 bits.
+// The linker refuses an offset of more than 32 bits. It also chooses between `movz` and `movn`, so that bit is left clear.
 let isAlias = true in {
   def MOVZtprel : Inst<(outs GPR64:$rd), (ins symbol:$s), "movz $rd, #:tprel_g1:$s", [{ s >> 16 << 16 }],
-                       [{ 110100101 01 s[15:0] rd @R_TLSLE_MOVW_TPREL_G1 }]>;
+                       [{ 100100101 01 s[15:0] rd @R_TLSLE_MOVW_TPREL_G1 }]>;
   let Constraints = "$rd = $rest" in
   def MOVKtprel : Inst<(outs GPR64:$rd), (ins GPR64:$rest, symbol:$s), "movk $rd, #:tprel_g0_nc:$s",
                        [{ rest >> 16 << 16 | wrap(s, 16) }], [{ 111100101 00 s[15:0] rd @R_TLSLE_MOVW_TPREL_G0_NC }]>;

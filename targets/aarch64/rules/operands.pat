@@ -29,10 +29,13 @@ def GPRsp : GeneralClass<!listconcat(Numbered, [SP])>;
 // What survives the epilogue before a tail call.
 def GPRTail : GeneralClass<Numbered[0...15, 17]>;
 
-// A call keeps only 64 bits of v8 to v15, so they hold nothing longer.
+// A call keeps only 64 bits of v8 to v15, so they hold no vectors.
 defvar VectorRegisters = !foreach(i, !range(32), !cast<Register>("V" # i));
+defvar LongRegisters = VectorRegisters[0...7, 16...31];
+// Short vectors live where the instructions for long ones can read them.
+def VR64 : RegisterClass<ShortVectors, LongRegisters>;
 def FPR : RegisterClass<!listconcat([f64, f32, f16], ShortVectors), VectorRegisters>;
-def VR : RegisterClass<!listconcat(LongVectors, Masks, [f128, f64, f32, f16], ShortVectors), VectorRegisters[0...7, 16...31]>;
+def VR : RegisterClass<!listconcat(LongVectors, Masks, [f128, f64, f32, f16], ShortVectors), LongRegisters>;
 
 let clearsRest = true in {
   class Whole<RegisterClass of> : SubRegister<of, 64, !foreach(r, of.Members, r.AsmName)>;

@@ -72,9 +72,23 @@ impl CallingConvention for Aapcs64 {
         self.argument(result, places);
     }
 
-    /// A vector of one lane is passed as a vector all the same.
+    /// The standard knows only vectors of 64 and 128 bits. Others are made into those as LLVM does it.
     fn vector_piece(&self, vector: Type) -> Option<Type> {
-        (vector.lanes() == 1 && vector.size() == 64).then_some(Type::F64)
+        let (lanes, size) = (vector.lanes(), vector.size().next_power_of_two());
+        match vector.lane() {
+            lane if lane.is_int() && lanes > 1 && lanes.is_power_of_two() => {
+                let width = lane.width().next_power_of_two().max(8).max(64 / lanes);
+                (width > lane.width()).then(|| vector.with_lane(Type::int(width)))
+            }
+            Type::I8 if lanes == 3 => None,
+            Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::F16 | Type::F32 | Type::F64 => match size {
+                _ if lanes > 1 && lanes.is_power_of_two() && vector.lane() != Type::F16 => None,
+                ..=64 => Some(Type::F64),
+                128 => Some(Type::F128),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     fn variadic_list(&self) -> VariadicList {

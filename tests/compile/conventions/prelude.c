@@ -12,9 +12,9 @@
 #define SIDE 'c'
 #endif
 
-// LLVM has few forced tail calls. And where an argument goes by reference, as any large one does on RISC-V, clang
-// would pass the address of a dead copy.
-#if defined(OURS) && !defined(__riscv)
+// LLVM has few forced tail calls. And where an argument goes by reference, as any large one does on RISC-V and
+// AArch64, clang would pass the address of a dead copy.
+#if defined(OURS) && !defined(__riscv) && !defined(__aarch64__)
 #define TAIL __attribute__((musttail))
 #else
 #define TAIL

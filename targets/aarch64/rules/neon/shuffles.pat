@@ -36,7 +36,8 @@ let isLaneWise = false in {
 let Types = [v16i8, v8i16] in {
   def : Pat<(table_lookup $a, $indices), (TBL $a, $indices)>;
   def : Pat<(table_merge $rest, $a, $indices), (TBX $rest, $a, $indices)>;
-  def : Lower<(shuffle $a, $b, imm:$mask),
-              (table_merge (table_lookup $a, [{ byte_indices(mask, lanes(a), width(a) / 8, 0) }]), $b,
-                           [{ byte_indices(mask, lanes(a), width(a) / 8, 1) }])>;
+  defvar FromFirst = [{ byte_indices(mask, lanes(a), width(a) / 8, 0) }];
+  defvar FromSecond = [{ byte_indices(mask, lanes(a), width(a) / 8, 1) }];
+  def : Lower<(shuffle $a, $a, imm:$mask), (table_lookup $a, [{ FromFirst & FromSecond }])>;
+  def : Lower<(shuffle $a, $b, imm:$mask), (table_merge (table_lookup $a, FromFirst), $b, FromSecond)>;
 }

@@ -3,7 +3,7 @@
 use super::assign::{CallLayout, Placer, Prototype};
 use crate::context::editor::{Editor, Values};
 use crate::context::parts;
-use patsel_core::Type;
+use patsel_core::{Op, Type};
 use patsel_ir::{PointerType, Result, Value};
 use std::rc::Rc;
 
@@ -33,6 +33,10 @@ pub(super) fn split(e: &mut Editor, value: Value) -> Result<Values> {
             continue;
         }
         let vector = parts::join(e, member, own);
+        if has_wider_lanes(piece, member) {
+            passed.push(e.build(Op::ZEXT, piece, &[vector]));
+            continue;
+        }
         let padded = with_lanes(e, vector, count * piece.size() / member.width());
         if count == 1 {
             passed.push(e.bitcast(padded, piece));
@@ -57,12 +61,20 @@ pub(super) fn join(e: &mut Editor, ty: Type, mut passed: &[Value]) -> Result<Val
             held.extend_from_slice(own);
             continue;
         }
-        let pieces = if count == 1 { own[0] } else { parts::of_lanes(e, piece.with_lanes(count), own) };
-        let padded = e.bitcast(pieces, member.with_lanes(count * piece.size() / member.width()));
-        let vector = with_lanes(e, padded, member.lanes());
+        let vector = if has_wider_lanes(piece, member) {
+            e.build(Op::TRUNC, member, own)
+        } else {
+            let pieces = if count == 1 { own[0] } else { parts::of_lanes(e, piece.with_lanes(count), own) };
+            let padded = e.bitcast(pieces, member.with_lanes(count * piece.size() / member.width()));
+            with_lanes(e, padded, member.lanes())
+        };
         held.extend(parts::split(e, vector, &layout));
     }
     Ok(parts::join(e, ty, &held))
+}
+
+fn has_wider_lanes(piece: Type, member: Type) -> bool {
+    piece.is_vector() && piece.lanes() == member.lanes() && piece.width() > member.width()
 }
 
 /// A vector cut to `count` lanes, or padded to them with zeros.

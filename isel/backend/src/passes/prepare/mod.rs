@@ -11,6 +11,7 @@ mod floats;
 mod hooks;
 mod intrinsics;
 mod libatomic;
+mod masks;
 mod memory;
 mod shuffles;
 mod stack;
@@ -62,6 +63,7 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     let is_unusual = |ty: Type| ty.is_vector() | ty.is_aggregate() | is_odd(ty) | (ty == Type::F80);
     let has_unusual_types = e.ir.types_of_values().fold(false, |any, ty| any | is_unusual(ty));
     if has_unusual_types && e.ir.types_of_values().any(|ty| ty.is_vector() || ty.is_aggregate()) {
+        masks::through_integers(e);
         vectors::load_constants(e)?;
         memory::keep_volatile_vectors_whole(e);
         flatten::run(e)?;

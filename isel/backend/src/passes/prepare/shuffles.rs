@@ -12,8 +12,9 @@ const POISON: u8 = 0xff;
 pub(super) fn in_registers(e: &mut Editor, ty: Type, sources: [Value; 2], mask: &[i64]) -> Option<Value> {
     let source = e.ir.ty(sources[0]);
     let [for_result, for_source] = [ty, source].map(|ty| e.subtarget.held_fraction(ty));
-    let piece = std::cmp::max_by_key(for_result?, for_source?, |piece| piece.lanes());
-    let op = e.target_op(TargetOp::Shuffle, piece, piece)?;
+    let least = std::cmp::max_by_key(for_result?, for_source?, |piece| piece.lanes());
+    let mut sizes = [Some(least), least.double()].into_iter().flatten();
+    let (piece, op) = sizes.find_map(|piece| Some((piece, e.target_op(TargetOp::Shuffle, piece, piece)?)))?;
     if !ty.lanes().is_power_of_two() || !source.lanes().is_power_of_two() {
         return None;
     }
