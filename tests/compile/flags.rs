@@ -90,5 +90,15 @@ fn what_is_not_supported_is_named_at_its_place() {
     for (text, name, place) in cases {
         check(text, "--mtriple riscv64", 1, &[name, place]);
     }
-    check("", "", 1, &["--mtriple"]);
+}
+
+#[test]
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+fn without_a_triple_the_code_is_the_hosts() {
+    let compile = |flags: &[&str]| {
+        let input = crate::here("show.ll");
+        crate::output_of(crate::patsel(&input, flags).args(["-o", "-"]))
+    };
+    assert_eq!(compile(&[]), compile(&["--mtriple=x86_64-linux-gnu"]));
+    assert_eq!(compile(&[]), compile(&["--march=x86-64"]));
 }

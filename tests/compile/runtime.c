@@ -7,6 +7,8 @@ typedef __INT64_TYPE__ i64;
 
 #if defined(__arm__)
 enum { WRITE = 4, EXIT = 1 };
+#elif defined(__x86_64__)
+enum { WRITE = 1, EXIT = 60 };
 #else
 enum { WRITE = 64, EXIT = 93 };
 #endif
@@ -32,11 +34,17 @@ static void ask_linux(long service, long first, const void *second, long third) 
                    :
                    : "r"(service), "r"(first), "r"(second), "r"(third)
                    : "r0", "r1", "r2", "r6", "memory");
+#elif defined(__x86_64__)
+  __asm__ volatile("syscall" : "+a"(service) : "D"(first), "S"(second), "d"(third) : "rcx", "r11", "memory");
 #endif
 }
 
 extern int main(void);
 
+#if defined(__x86_64__)
+// No call has pushed a return address.
+__attribute__((force_align_arg_pointer))
+#endif
 void _start(void) { ask_linux(EXIT, main(), 0, 0); }
 
 int putchar(int letter) {

@@ -163,6 +163,8 @@ pub struct Tuning {
     pub inline_stores: u32,
     /// The fewest cases of a switch that are worth a jump table.
     pub jump_table_cases: u32,
+    /// Whether a branch on the `and` or the `or` of two conditions becomes a branch on each.
+    pub splits_conditions: bool,
     /// Whether a call in tail position may become a jump.
     pub tail_calls: bool,
     /// Whether a call through a pointer may, though it is not `musttail`.
@@ -206,6 +208,7 @@ impl Default for Tuning {
             enough_alignment: 8,
             inline_stores: 8,
             jump_table_cases: 5,
+            splits_conditions: false,
             tail_calls: true,
             indirect_tail_calls: true,
             weak_tail_calls: true,

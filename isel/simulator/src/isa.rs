@@ -117,7 +117,7 @@ impl<'a> Isa<'a> {
     }
 
     /// Whether an instruction faults on these operands, which are as its meaning takes them.
-    pub(crate) fn faults(&mut self, id: InstructionId, values: &[Bits]) -> Result<bool> {
+    pub fn faults(&mut self, id: InstructionId, values: &[Bits]) -> Result<bool> {
         let instruction = self.instruction(id);
         let Some(test) = &instruction.faults else { return Ok(false) };
         if self.fault_tests[id].is_none() {

@@ -97,8 +97,9 @@ defm AND : Arithmetic<and, And>;
 defm OR : Arithmetic<or, Or>;
 defm XOR : Arithmetic<xor, Xor>;
 
-// `lea` overwrites neither operand.
+// `lea` overwrites neither operand, so a sum is better than bits that do not overlap.
 foreach s = WideSizes in {
+  def : Pat<(disjoint (or s.Type:$a, simm32:$c)), (Named<"ADD", s, "ri">.I $a, $c)> { let AddedComplexity = 3; }
   def : Retie<(Named<"ADD", s, "rr">.I $a, $b), (Named<"LEA", s, "">.I (Mem $a, $b, 0, 0))>;
   def : Retie<(Named<"ADD", s, "ri">.I $a, $c), (Named<"LEA", s, "">.I (Mem $a, NoReg, 0, $c))>;
 }

@@ -5,7 +5,7 @@ def integer_condition : Fn<(ops $p), [{
   if p == eq { IfE } else if p == ne { IfNE } else if p == uge { IfAE } else if p == ult { IfB } else if p == ugt { IfA }
   else if p == ule { IfBE } else if p == sge { IfGE } else if p == slt { IfL } else if p == sgt { IfG } else { IfLE }
 }]>;
-// Unordered floats compare as both less and equal. The other orders match with their operands exchanged.
+// Unordered floats compare as both less and equal. The other orders have their operands exchanged.
 def float_condition : Fn<(ops $p), [{
   if p == ogt { IfA } else if p == oge { IfAE } else if p == ult { IfB } else if p == ule { IfBE } else if p == ueq { IfE }
   else if p == one { IfNE } else if p == uno { IfP } else { IfNP }
@@ -43,13 +43,19 @@ class FlagsOfArithmetic<OperandSize s> {
 // Those match with their operands exchanged.
 class LongOrder<CondCode p, int cc> : Form<(icmp p, (i128 SplitA), SplitB), (ops cc, (SBB64rr (CMP64rr $a0, $b0), $a1, $b1))>;
 
-class FloatCompare<Flavour f, Precision p>
-    : Form<(fcmp cond:$p, p.Type:$a, $b), (ops [{ float_condition(p) }], (Flavoured<f, "UCOMI" # p.S # "rr">.I $a, $b)), IsFloatCondition>;
+class FloatCompares<Flavour f, Precision of> {
+  defvar Compare = Flavoured<f, "UCOMI" # of.S # "rr">.I;
+  list<Form> Forms = [
+    Form<(fcmp cond:$p, of.Type:$a, $b), (ops [{ float_condition(p) }], (Compare $a, $b)), IsFloatCondition>,
+    Form<(fcmp cond:$p, of.Type:$a, $b), (ops [{ float_condition(p ^ 6) }], (Compare $b, $a)),
+         [{ p == olt || p == ole || p == ugt || p == uge }]>,
+  ];
+}
 
 defvar FlagForms = !listconcat(
     !listflatten(!foreach(s, AllSizes, Compares<s>.Forms)), FlagsOfArithmetic<Long>.Forms, FlagsOfArithmetic<Quad>.Forms,
     [LongOrder<ult, IfB>, LongOrder<uge, IfAE>, LongOrder<slt, IfL>, LongOrder<sge, IfGE>],
-    [FloatCompare<Sse, Single>, FloatCompare<Sse, Double>, FloatCompare<Avx, Single>, FloatCompare<Avx, Double>]);
+    !listflatten(!foreach(f, Flavours, FloatCompares<f, Single>.Forms # FloatCompares<f, Double>.Forms)));
 
 defvar BitCondition = [{ if p == ne { IfB } else { IfAE } }];
 class CarryForms<OperandSize s> {
@@ -110,6 +116,12 @@ multiclass UsersOf<FlagsClass Flags, Immediate cc, list<Form> made, list<Form> f
 }
 defm IF : UsersOf<EFLAGS, condition, FlagForms, RegisterTests>;
 defm IF_CARRY : UsersOf<CF, carry_condition, !listconcat(CarryForms<Long>.Forms, CarryForms<Quad>.Forms, [HighBit]), []>;
+
+// Two moves are fewer instructions than two conditions in registers.
+def select_on_both : Combine<(select (one_use (and (icmp cond:$p, $w, $x):$a, (icmp cond:$q, $y, $z):$b)), AnyInt:$t, $f),
+                             (select $a, (select $b, $t, $f), $f)>;
+def select_on_either : Combine<(select (one_use (or (icmp cond:$p, $w, $x):$a, (icmp cond:$q, $y, $z):$b)), AnyInt:$t, $f),
+                               (select $a, $t, (select $b, $t, $f))>;
 
 // A select of conditions is logic: machine values have no poison to shield.
 let AddedComplexity = 24 in {

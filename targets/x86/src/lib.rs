@@ -58,6 +58,7 @@ impl Target for X86 {
         tuning.enough_alignment = 1;
         tuning.offset_bits = 32;
         tuning.jump_table_cases = 4;
+        tuning.splits_conditions = true;
         tuning.keeps_memory_order = true;
         tuning.long_double = Type::F80;
         tuning

@@ -52,4 +52,5 @@ abis! {
     aapcs64: "aarch64-linux-gnu" "qemu-aarch64" "-march=armv8-a";
     hexagon: "hexagon-unknown-elf" "qemu-hexagon" "-mv60 -G0";
     hexagon_hvx: "hexagon-unknown-elf" "qemu-hexagon" "-mv66 -mhvx -mhvx-length=128B -G0";
+    system_v: "x86_64-linux-gnu" "qemu-x86_64" "-march=x86-64";
 }

@@ -105,7 +105,7 @@ typedef int half;
 #else
 typedef _Float16 half;
 #endif
-#ifdef __riscv
+#if defined(__riscv) || defined(__x86_64__)
 typedef long double quad;
 #else
 typedef double quad;

@@ -166,6 +166,7 @@ impl Writer<'_> {
             let tied = instruction.tied.iter().find(|(_, input)| *input == place);
             texts.push(match operand.kind {
                 _ if let Some(&(output, _)) = tied => texts[output].clone(),
+                _ if let Some(register) = operand.fixed => machine.name_of(operand, register).into(),
                 OperandKind::Register(class) => {
                     let class = &machine.classes[class];
                     let is_free = place == varied && !(is_bus_taken && class.bus_limit > 0);
@@ -175,13 +176,17 @@ impl Writer<'_> {
                         &class.inline
                     };
                     let members = Some(own_registers(class)).filter(|own| !own.is_empty() && !is_free);
-                    let members = members.as_ref().unwrap_or(&class.members);
+                    let mut members = members.unwrap_or_else(|| class.members.clone());
+                    // A hard-wired part of an address is left out of its text.
+                    if instruction.address.as_ref().is_some_and(|address| operand.name.starts_with(&format!("{}.", address.name))) {
+                        members.retain(|&id| machine.registers[id].constant.is_none());
+                    }
                     let start = members.len().saturating_sub(count) * variant / (VARIANTS - 1);
                     match constants.get(variant / 4 % constants.len().max(1)) {
                         Some(&immediate) if is_free && variant % 2 == 1 => {
                             self.immediate(immediate, variant / 2)
                         }
-                        _ => machine.registers[members[(start + place) % members.len()]].asm_name.clone(),
+                        _ => machine.name_of(operand, members[(start + place) % members.len()]).into(),
                     }
                 }
                 OperandKind::Immediate(immediate) => self.immediate(immediate, variant),

@@ -6,7 +6,7 @@ use super::text::{spell, spell_immediate, valid_numbers};
 use crate::samples::Samples;
 use patsel::Type;
 use patsel::machine::{ClassId, Code, Opcode, Operand, PhysReg, Symbol};
-use patsel_patterns::model::{self, FlagsId, Instruction, InstructionId, OperandKind};
+use patsel_patterns::model::{self, FlagsId, Instruction, InstructionId, OperandKind, Rest};
 use patsel_simulator::{Bits, Effects, physical};
 use std::fmt;
 use std::ops::Range;
@@ -74,7 +74,7 @@ impl Case {
     ) -> Option<Case> {
         samples.start_case();
         let instruction = script.processor.isa.instruction(id);
-        let taken = instruction.uses.iter().chain(&instruction.defs).copied().map(physical).collect();
+        let taken = named_registers(instruction).chain(instruction.operands.iter().filter_map(fixed_register)).collect();
         let choices = vec![Choice::Number(0); instruction.operands.len()];
         let mut writer =
             Writer { script, bench, samples, id, instruction, choices, taken, outcomes: Vec::new() };
@@ -106,6 +106,15 @@ impl Case {
         let inputs = instruction.inputs().iter().map(|input| input.name.clone()).zip(inputs).collect();
         Some(Case { text, inputs, outcomes: writer.outcomes })
     }
+}
+
+/// Those that an instruction uses or changes beyond its operands.
+fn named_registers(instruction: &Instruction) -> impl Iterator<Item = PhysReg> {
+    instruction.uses.iter().chain(&instruction.defs).copied().map(physical)
+}
+
+fn fixed_register(operand: &model::Operand) -> Option<PhysReg> {
+    operand.fixed.map(physical)
 }
 
 fn class_of(class: model::ClassId) -> ClassId {
@@ -204,6 +213,9 @@ impl<'w, 'a> Writer<'w, 'a> {
         for (index, input) in self.instruction.operands.iter().enumerate().skip(self.instruction.output_count)
         {
             self.choices[index] = match input.kind {
+                OperandKind::Register(class) if let Some(register) = fixed_register(input) => {
+                    Choice::Register(class_of(class), register)
+                }
                 OperandKind::Register(class) => {
                     let unavailable = [self.fixed_apart_from(index), self.taken.clone()].concat();
                     self.pick(class_of(class), &self.script.free(class_of(class), &unavailable))
@@ -224,7 +236,7 @@ impl<'w, 'a> Writer<'w, 'a> {
     fn choose_outputs(&mut self) {
         let (instruction, inputs) = (self.instruction, self.taken.clone());
         let mut written: Vec<PhysReg> =
-            instruction.uses.iter().chain(&instruction.defs).copied().map(physical).collect();
+            named_registers(instruction).chain(instruction.outputs().iter().filter_map(fixed_register)).collect();
         let tied =
             |index| instruction.tied.iter().find(|(output, _)| *output == index).map(|(_, input)| *input);
         let mut order: Vec<usize> = (0..instruction.output_count).collect();
@@ -232,6 +244,9 @@ impl<'w, 'a> Writer<'w, 'a> {
         for index in order {
             self.choices[index] = match (instruction.operands[index].kind, tied(index)) {
                 (_, Some(input)) => self.choices[input],
+                (OperandKind::Register(class), None) if let Some(register) = fixed_register(&instruction.operands[index]) => {
+                    Choice::Register(class_of(class), register)
+                }
                 (OperandKind::Register(class), None) => {
                     let class = class_of(class);
                     let apart = self.script.free(class, &[&written[..], &inputs].concat());
@@ -284,8 +299,17 @@ impl<'w, 'a> Writer<'w, 'a> {
         self.choices.iter().zip(&self.instruction.operands).map(value).collect()
     }
 
+    /// `None` if it faults, or has no value.
     fn effects(&mut self, values: &[Bits]) -> Option<Effects> {
         let processor = &mut self.script.processor;
+        let seen = |(whole, operand): (&Bits, &model::Operand)| match &operand.part {
+            Some(part) => Bits::from(&whole[part.offset as usize / 8..][..part.width as usize / 8]),
+            None => whole.clone(),
+        };
+        let values: &[Bits] = &values.iter().zip(&self.instruction.operands).map(seen).collect::<Vec<_>>();
+        if processor.isa.faults(self.id, values).unwrap() {
+            return None;
+        }
         let meaning = processor
             .isa
             .meaning(self.id)
@@ -401,7 +425,9 @@ impl<'w, 'a> Writer<'w, 'a> {
 
     fn spelled(&self) -> String {
         spell(self.instruction, |place| match (self.choices[place], self.instruction.operands[place].kind) {
-            (Choice::Register(_, register), _) => self.script.machine.tables.register(register).name.into(),
+            (Choice::Register(_, register), _) => {
+                self.machine().name_of(&self.instruction.operands[place], model::RegisterId(register.0.into())).into()
+            }
             (Choice::Number(number), OperandKind::Immediate(id)) => {
                 spell_immediate(&self.script.processor.isa, &self.machine().immediates[id], number)
             }
@@ -418,7 +444,12 @@ impl<'w, 'a> Writer<'w, 'a> {
             let (address, size) = self.script.store(class, register, &self.taken);
             let types = &self.machine().classes.values()[class.index()].types[self.script.processor.isa.mode];
             let floats = types.iter().filter(|(ty, _)| ty.is_float()).map(|(ty, _)| ty.width());
-            self.expect(&output.name, address, size, floats.collect());
+            let (start, size) = match &output.part {
+                Some(part) if self.instruction.rest_of(index) == Rest::Unknown => (part.offset / 8, part.width as usize / 8),
+                _ => (0, size),
+            };
+            let floats = floats.filter(|&width| size >= width as usize / 8).collect();
+            self.expect(&output.name, address + u64::from(start), size, floats);
         }
     }
 }

@@ -31,6 +31,7 @@ mod hexagon;
 mod riscv;
 mod script;
 mod text;
+mod x86;
 
 use assembler::Assembler;
 use bench::Bench;

@@ -6,7 +6,7 @@ use crate::Pass;
 use crate::context::editor::Editor;
 use crate::passes::legalize::Legalizer;
 use crate::passes::wave::{self, Divergence};
-use crate::passes::{combine, prepare, select, settle};
+use crate::passes::{branches, combine, prepare, select, settle};
 use patsel_ir::{Error, GlobalId, Label, Result};
 use patsel_library::Combiner;
 use patsel_machine::{self as machine, Pipeline};
@@ -66,6 +66,7 @@ fn prepare(Run { editor: e, logger, .. }: &mut Run) -> Result<()> {
 
 fn combine(Run { editor: e, buffers, logger, .. }: &mut Run) -> Result<()> {
     combine::before_legalization(e, &mut buffers.combiner, *logger)?;
+    branches::split_conditions(e);
     logger.after(Pass::Combine, e);
     Ok(())
 }

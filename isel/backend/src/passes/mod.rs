@@ -1,5 +1,6 @@
 //! The passes up to machine code, and the one that prints it. None uses another.
 
+pub(crate) mod branches;
 pub(crate) mod combine;
 pub(crate) mod emit;
 pub(crate) mod legalize;
