@@ -11,6 +11,7 @@ mod objects;
 mod random;
 mod running;
 mod vectors;
+mod x86;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

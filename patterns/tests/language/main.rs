@@ -13,6 +13,7 @@ mod overread;
 mod own_ir;
 mod rules;
 mod soundness;
+mod ties;
 
 use patsel_patterns::checks::Options;
 use patsel_patterns::model::Program;

@@ -12,7 +12,11 @@ class Locked<OperandSize s, dag outputs, dag inputs, string mnemonic, code updat
   let hasSideEffects = true;
 }
 
+// A `cmpxchg` that succeeds does not write eax, and so leaves the upper half as it was.
+def UnclearedGR32 : SubRegister<GPR, 32, GR32.Names>;
+
 foreach s = AllSizes in {
+  defvar Accumulator = FixedRegister<!if(!eq(s, Long), UnclearedGR32, s.Part), RAX>;
   let Constraints = "$old = $b" in {
     def XCHG#s.Bits#mr : Locked<s, (outs s.Part:$old), (ins), "xchg", [{ store(addr, n, b) }], [{ Prefixes, 1000011 w }]>;
     let Clobbers = AllFlags in
@@ -20,7 +24,7 @@ foreach s = AllSizes in {
                                 [{ LockedPrefixes, 0x0f, 1100000 w }]>;
   }
   let Clobbers = AllFlags in
-  def CMPXCHG#s.Bits#mr : Locked<s, (outs FixedRegister<s.Part, RAX>:$old), (ins FixedRegister<s.Part, RAX>:$expected), "lock cmpxchg",
+  def CMPXCHG#s.Bits#mr : Locked<s, (outs Accumulator:$old), (ins Accumulator:$expected), "lock cmpxchg",
                                  [{ if found == expected { store(addr, n, b) } }], [{ LockedPrefixes, 0x0f, 1011000 w }]>;
 
   def : Pat<(s.Type (atomic_swap $p, $b)), (Named<"XCHG", s, "mr">.I $p, $b)>;
