@@ -26,7 +26,7 @@ macro_rules! with_objects {
     )*};
 }
 
-with_objects!(a64 a64_lse_pic rv64 rv64_zb_pic rv32);
+with_objects!(a64 a64_lse_pic rv64 rv64_zb_pic rv32 x64 x64_v3_pic);
 
 /// The name, kind and size of each symbol that is not the tools' own.
 fn symbols(object: &Path) -> Vec<String> {

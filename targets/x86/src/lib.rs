@@ -6,7 +6,7 @@ mod object;
 mod vocabulary;
 
 mod rules {
-    patsel::rules!("rules/x86.pat", lock = "rules/x86.lock");
+    patsel::rules!("rules/x86.pat");
 }
 
 use patsel::Type;

@@ -24,7 +24,9 @@ void fill(volatile void *object, int size);
 void compare(int side, int line, const volatile void *found, const volatile void *wanted, int size);
 
 #define FILL(object) fill(&(object), sizeof(object))
-#define SAME(found, wanted) compare(SIDE, __LINE__, &(found), &(wanted), sizeof(wanted))
+// x87's long double is padded.
+#define SIZE(object) _Generic((object), long double: __LDBL_MANT_DIG__ == 64 ? 10 : sizeof(object), default: sizeof(object))
+#define SAME(found, wanted) compare(SIDE, __LINE__, &(found), &(wanted), SIZE(wanted))
 #define SAME_LANES(found, wanted, count) compare(SIDE, __LINE__, &(found), &(wanted), count * sizeof(wanted)[0])
 // This relies on the bits above a narrow integer, where the ABI promises them.
 #define SAME_NUMBER(found, wanted) { long long a_ = (found), b_ = (wanted); SAME(a_, b_); }

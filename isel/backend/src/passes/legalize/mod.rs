@@ -9,6 +9,7 @@ mod structure;
 use crate::Pass;
 use crate::context::calls;
 use crate::context::editor::Editor;
+use crate::context::target_op::TargetOp;
 use crate::select::look_through;
 use crate::trace::{Tracer, Trial};
 use patsel_core::Op;
@@ -123,6 +124,8 @@ impl Legalizer {
                     .map(|symbol| calls::call_library(e, symbol, shape.result, &e.operands(value)))
                     .transpose()?
             }
+            // Only the rule of its call takes it.
+            Action::None if Some(shape.op) == subtarget.operation(TargetOp::TlsResolver) => return Ok(None),
             Action::Halve | Action::None => structure::lower(e, value, &mut self.last_phi),
         };
         lowered.map(Some).ok_or_else(|| e.refuse(value))
