@@ -23,13 +23,18 @@ fn long_double_is_clangs() {
 fn thread_locals_work_in_a_library_and_in_the_program() {
     let machine = x64_v3_pic::MACHINE;
     let (source, folder) = (here("x86/threads.c"), folder(&machine, "threads"));
-    let [main, module, library, program] = ["main.c", "ours.ll", "ours.so", "dynamic"].map(|name| folder.join(name));
+    let [main, module, library, program] =
+        ["main.c", "ours.ll", "ours.so", "dynamic"].map(|name| folder.join(name));
     fs::write(&main, "void show(void);\nint main(void) { show(); }").unwrap();
     let reference = run_on_host(&[source.clone(), main.clone()], &folder);
     machine.c_to_ir(&source, "-O2 -fPIC", &module);
     let assembly = machine.with_patsel(&module, &folder);
     for linker in [Linker::Lld, Linker::Gnu] {
-        compare(&machine.link_and_run(&[assembly.clone(), main.clone()], linker, &folder), &reference, &folder);
+        compare(
+            &machine.link_and_run(&[assembly.clone(), main.clone()], linker, &folder),
+            &reference,
+            &folder,
+        );
     }
     output_of(llvm("clang").args(["-shared", "-o"]).args([&library, &assembly]));
     output_of(llvm("clang").arg("-o").args([&program, &main, &library]));
@@ -42,7 +47,9 @@ fn no_compare_or_conversion_of_floats_is_a_call() {
     let mut text = String::new();
     for float in ["float", "double"] {
         for p in "oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno".split(' ') {
-            text += &format!("define i1 @{float}.{p}({float} %a, {float} %b) {{\n%r = fcmp {p} {float} %a, %b\nret i1 %r\n}}\n");
+            text += &format!(
+                "define i1 @{float}.{p}({float} %a, {float} %b) {{\n%r = fcmp {p} {float} %a, %b\nret i1 %r\n}}\n"
+            );
         }
         for (int, sign) in ["i8", "i32", "i64"].into_iter().flat_map(|int| [(int, 's'), (int, 'u')]) {
             text += &format!(

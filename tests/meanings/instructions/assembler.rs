@@ -178,7 +178,11 @@ impl Writer<'_> {
                     let members = Some(own_registers(class)).filter(|own| !own.is_empty() && !is_free);
                     let mut members = members.unwrap_or_else(|| class.members.clone());
                     // A hard-wired part of an address is left out of its text.
-                    if instruction.address.as_ref().is_some_and(|address| operand.name.starts_with(&format!("{}.", address.name))) {
+                    if instruction
+                        .address
+                        .as_ref()
+                        .is_some_and(|address| operand.name.starts_with(&format!("{}.", address.name)))
+                    {
                         members.retain(|&id| machine.registers[id].constant.is_none());
                     }
                     let start = members.len().saturating_sub(count) * variant / (VARIANTS - 1);

@@ -74,7 +74,9 @@ impl Case {
     ) -> Option<Case> {
         samples.start_case();
         let instruction = script.processor.isa.instruction(id);
-        let taken = named_registers(instruction).chain(instruction.operands.iter().filter_map(fixed_register)).collect();
+        let taken = named_registers(instruction)
+            .chain(instruction.operands.iter().filter_map(fixed_register))
+            .collect();
         let choices = vec![Choice::Number(0); instruction.operands.len()];
         let mut writer =
             Writer { script, bench, samples, id, instruction, choices, taken, outcomes: Vec::new() };
@@ -235,8 +237,9 @@ impl<'w, 'a> Writer<'w, 'a> {
     /// An output often overlaps an input, where its record allows that.
     fn choose_outputs(&mut self) {
         let (instruction, inputs) = (self.instruction, self.taken.clone());
-        let mut written: Vec<PhysReg> =
-            named_registers(instruction).chain(instruction.outputs().iter().filter_map(fixed_register)).collect();
+        let mut written: Vec<PhysReg> = named_registers(instruction)
+            .chain(instruction.outputs().iter().filter_map(fixed_register))
+            .collect();
         let tied =
             |index| instruction.tied.iter().find(|(output, _)| *output == index).map(|(_, input)| *input);
         let mut order: Vec<usize> = (0..instruction.output_count).collect();
@@ -244,7 +247,9 @@ impl<'w, 'a> Writer<'w, 'a> {
         for index in order {
             self.choices[index] = match (instruction.operands[index].kind, tied(index)) {
                 (_, Some(input)) => self.choices[input],
-                (OperandKind::Register(class), None) if let Some(register) = fixed_register(&instruction.operands[index]) => {
+                (OperandKind::Register(class), None)
+                    if let Some(register) = fixed_register(&instruction.operands[index]) =>
+                {
                     Choice::Register(class_of(class), register)
                 }
                 (OperandKind::Register(class), None) => {
@@ -425,9 +430,10 @@ impl<'w, 'a> Writer<'w, 'a> {
 
     fn spelled(&self) -> String {
         spell(self.instruction, |place| match (self.choices[place], self.instruction.operands[place].kind) {
-            (Choice::Register(_, register), _) => {
-                self.machine().name_of(&self.instruction.operands[place], model::RegisterId(register.0.into())).into()
-            }
+            (Choice::Register(_, register), _) => self
+                .machine()
+                .name_of(&self.instruction.operands[place], model::RegisterId(register.0.into()))
+                .into(),
             (Choice::Number(number), OperandKind::Immediate(id)) => {
                 spell_immediate(&self.script.processor.isa, &self.machine().immediates[id], number)
             }
@@ -445,7 +451,9 @@ impl<'w, 'a> Writer<'w, 'a> {
             let types = &self.machine().classes.values()[class.index()].types[self.script.processor.isa.mode];
             let floats = types.iter().filter(|(ty, _)| ty.is_float()).map(|(ty, _)| ty.width());
             let (start, size) = match &output.part {
-                Some(part) if self.instruction.rest_of(index) == Rest::Unknown => (part.offset / 8, part.width as usize / 8),
+                Some(part) if self.instruction.rest_of(index) == Rest::Unknown => {
+                    (part.offset / 8, part.width as usize / 8)
+                }
                 _ => (0, size),
             };
             let floats = floats.filter(|&width| size >= width as usize / 8).collect();

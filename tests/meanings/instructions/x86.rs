@@ -4,7 +4,8 @@ use super::bench::{Bench, Exception, FlagMoves, thread_local};
 use patsel_simulator::Bits;
 
 const NEEDS_THE_STACK: &str = "it moves the stack pointer, which points at the table";
-const UPPER_HALF_VARIES: &str = "whether it then clears the upper half varies; the rules give it one that is clear";
+const UPPER_HALF_VARIES: &str =
+    "whether it then clears the upper half varies; the rules give it one that is clear";
 
 fn finds_no_bit(inputs: &[Bits]) -> bool {
     inputs[1].number() as u32 == 0
@@ -26,7 +27,12 @@ const LEVEL_3: Bench = Bench {
             set: "pdepq status, {r}, {r}; movq %rsp, room + 8; movq $room + 8, %rsp; pushq {r}; popfq; popq %rsp",
             read: "movq %rsp, room + 8; movq $room + 8, %rsp; pushfq; popq {r}; popq %rsp; pextq status, {r}, {r}",
         },
-        FlagMoves { class: "CF", part_of: Some("EFLAGS"), set: "btq $0, {r}", read: "movq $0, {r}; adcq $0, {r}" },
+        FlagMoves {
+            class: "CF",
+            part_of: Some("EFLAGS"),
+            set: "btq $0, {r}",
+            read: "movq $0, {r}; adcq $0, {r}",
+        },
     ],
     unaligned: &["MOVUPSrm", "MOVUPSmr", "VMOVUPSrm", "VMOVUPSmr"],
     exceptions: &[
@@ -50,7 +56,8 @@ const WITHOUT_AVX: Bench = Bench { features: "-avx", ..LEVEL_3 };
 /// The processor itself is the judge, if it has all the instructions.
 fn benches() -> &'static [Bench] {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("bmi2") {
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("bmi2")
+    {
         return &[Bench { qemu: &["env"], ..LEVEL_3 }, Bench { qemu: &["env"], ..WITHOUT_AVX }];
     }
     &[LEVEL_3, WITHOUT_AVX]
