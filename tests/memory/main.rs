@@ -7,7 +7,7 @@ use patsel_backend::{Compiler, Image, Options, Report, Target, process_symbol};
 use patsel_ir::Source;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-const TARGETS: &[&dyn Target] = &[&patsel_riscv::RiscV, &patsel_x86::X86];
+const TARGETS: &[&dyn Target] = &[&patsel_x86::X86, &patsel_aarch64::AArch64];
 
 fn try_load(text: &str, own: &[(&str, usize)]) -> Result<Image, String> {
     let (source, options) = (Source::new("test.ll", text), Options::for_host(TARGETS).unwrap());
@@ -63,6 +63,15 @@ fn no_page_is_both_written_and_run() {
 fn an_image_goes_to_another_thread() {
     let image = load(COUNTER, &[]);
     assert_eq!(std::thread::spawn(move || call(&image, "add", 5)).join().unwrap(), 50);
+}
+
+#[test]
+fn each_thread_has_its_own_variables() {
+    let image =
+        load(&COUNTER.replace("= global", "= thread_local global").replace("common", "thread_local"), &[]);
+    assert_eq!(call(&image, "add", 1), 42);
+    assert_eq!(std::thread::scope(|threads| threads.spawn(|| call(&image, "add", 5)).join().unwrap()), 50);
+    assert_eq!((call(&image, "add", 2), image.find("total")), (46, None));
 }
 
 #[test]
@@ -140,11 +149,12 @@ fn the_perf_map_names_functions() {
 fn what_cannot_run_here_is_refused_by_name() {
     let refusal = |text| try_load(text, &[]).unwrap_err();
     assert!(refusal("target triple = \"riscv64-linux-gnu\"").contains("`riscv64-linux-gnu` cannot run on"));
-    assert!(refusal("@own = thread_local global i8 0").contains("the thread-local variable `own`"));
-    let error = Options::for_host(&TARGETS[..1]).unwrap_err().to_string();
+    let foreign = "@errno = external thread_local global i8\ndefine ptr @f() { ret ptr @errno }";
+    assert!(refusal(foreign).contains("thread-local variables, and not `errno`"));
+    let error = Options::for_host(&[]).unwrap_err().to_string();
     assert_eq!(error, format!("the JIT has no target for {}", std::env::consts::ARCH));
 
-    let (source, options) = (Source::new("test.ll", "target triple = \"riscv64\""), Options::default());
+    let (source, options) = (Source::new("test.ll", "target triple = \"x86_64\""), Options::default());
     let loaded = Compiler::new(&source, TARGETS, &options).unwrap().load(&|_| None, &mut Report::default());
     assert!(loaded.unwrap_err().to_string().contains("Options::for_host"));
 }

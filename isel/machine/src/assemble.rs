@@ -147,18 +147,18 @@ impl Assembler<'_> {
         mark.bytes + self.totals[mark.branches]
     }
 
-    /// Lengthens the branches that do not reach, or else all that can be. Answers whether any did not reach.
+    /// Lengthens the branches that do not reach, or else all that can be. Answers whether any has grown.
     fn relax(&mut self, is_impatient: bool) -> Result<bool, Error> {
         self.totals.clear();
         self.totals.push(0);
         for (before, branch) in self.branches.iter().enumerate() {
             self.totals.push(self.totals[before] + branch.bytes.len());
         }
-        let (mut bytes, mut any_short) = (Vec::new(), false);
+        let (mut bytes, mut has_grown) = (Vec::new(), false);
         for index in 0..self.branches.len() {
             bytes.clear();
             let is_short = !self.write(&self.branches[index], &mut bytes);
-            if is_short || is_impatient && any_short {
+            if is_short || is_impatient {
                 let Branch { inst, at, form, .. } = self.branches[index];
                 match self.branch(inst, at, form + 1) {
                     Ok(longer) => self.branches[index] = longer,
@@ -166,12 +166,12 @@ impl Assembler<'_> {
                         let name = self.machine.tables.info(inst.opcode).name;
                         return Err(Error(format!("no form of `{name}` reaches its block")));
                     }
-                    Err(_) => {}
+                    Err(_) => continue,
                 }
-                any_short = true;
+                has_grown = true;
             }
         }
-        Ok(any_short)
+        Ok(has_grown)
     }
 
     /// Appends a branch with its distances filled in. Answers whether they fit.

@@ -157,7 +157,7 @@ pub struct SectionFlags {
 pub struct SymbolId(u32);
 
 impl SymbolId {
-    pub(crate) fn index(self) -> usize {
+    pub fn index(self) -> usize {
         self.0 as usize
     }
 }

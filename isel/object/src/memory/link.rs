@@ -85,10 +85,12 @@ impl Plan {
         let mut note = |name: Name, referent: Referent| {
             let mut is_import = false;
             match name {
-                Name::Symbol(id) if object[id].is_thread_local => {
+                Name::Symbol(id)
+                    if object[id].is_thread_local && object[id].definition != Definition::Fragment =>
+                {
+                    let name = &object[id].name;
                     return Err(format!(
-                        "the JIT does not support the thread-local variable `{}`",
-                        object[id].name
+                        "the JIT reaches only a module's own thread-local variables, and not `{name}`"
                     ));
                 }
                 Name::Symbol(id) if object[id].definition == Definition::Elsewhere => {

@@ -66,7 +66,7 @@ impl Image {
         let export = |&id: &SymbolId| {
             let code_size = layout.home(id).filter(|home| home.is_code).map(|home| home.size);
             Some(Export {
-                address: linker.own_address(Name::Symbol(id))?,
+                address: linker.own_address(Name::Symbol(id)).filter(|_| !object[id].is_thread_local)?,
                 name: object[id].name.clone(),
                 code_size,
             })
@@ -85,7 +85,7 @@ impl Image {
         Some(std::ptr::with_exposed_provenance(self.exports.get(index)?.as_ref()?.address))
     }
 
-    /// The address of the function or variable of this name, if the module defines one that is not `private`.
+    /// The address of the function or variable of this name, unless it is another module's, `private` or thread-local.
     pub fn find(&self, name: &str) -> Option<*const u8> {
         let export = self.exports.iter().flatten().find(|export| export.name == name)?;
         Some(std::ptr::with_exposed_provenance(export.address))

@@ -169,11 +169,34 @@ impl<'a> Emitter<'a> {
             }
         };
         let pieces = variable.initializer.iter().flatten().map(piece).collect::<Result<_>>()?;
+        if self.options.in_memory && global.thread_local.is_some() {
+            self.emulated_variable(symbol, global, variable.size, pieces);
+            return Ok(());
+        }
         let (section, align) =
             (self.object.section(sections::of(global, self.options)?), global.align.bytes());
         let (name, trailer) = (Some(Name::Symbol(symbol)), String::new());
         self.object.push(Fragment { section, align, name, pieces, trailer, position: global.offset });
         Ok(())
+    }
+
+    /// Gives a thread-local variable's name to what `__emutls_get_address` makes each thread's copy from: its size, its
+    /// alignment, a word for that function's own use, and the address of its first value, or null for zeros.
+    fn emulated_variable(&mut self, symbol: SymbolId, global: &Global, size: u64, value: Vec<Piece>) {
+        let (section, word) =
+            (self.object.section(sections::of_emulated_variable()), self.object.pointer_size());
+        let fragment = |name, pieces| {
+            let (name, trailer) = (Some(Name::Symbol(name)), String::new());
+            Fragment { section, align: word.into(), name, pieces, trailer, position: global.offset }
+        };
+        let number = |number: u64| Piece::Bytes(number.to_le_bytes()[..word.into()].into());
+        let mut pieces = Vec::from([size.max(1), global.align.bytes(), 0, 0].map(number));
+        if value.iter().any(|piece| !matches!(piece, Piece::Zeros(_))) {
+            let name = self.object.symbol(&format!(".L$value{}", symbol.index()));
+            self.object.push(fragment(name, value));
+            pieces[3] = Piece::Address { address: Name::Symbol(name).into(), origin: None, size: word };
+        }
+        self.object.push(fragment(symbol, pieces));
     }
 
     fn structor(&mut self, &Structor { priority, function, key }: &Structor, array: &str) {

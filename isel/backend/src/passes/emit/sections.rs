@@ -84,6 +84,11 @@ pub(super) fn of_structor(array: &str, priority: u32, group: Option<&String>) ->
     Section { group: group.cloned(), ..named(&name, DATA, true).expect("an array holds data") }
 }
 
+/// The section of what stands for a thread-local variable in the JIT.
+pub(super) fn of_emulated_variable() -> Section {
+    standard(DATA)
+}
+
 fn standard(kind: Kind) -> Section {
     let (runs, is_per_thread) = (kind == TEXT, kind == THREAD_DATA || kind == THREAD_ZEROS);
     Section {

@@ -71,6 +71,10 @@ fn thread_model(global: &Global, is_pic: bool) -> Option<ThreadLocal> {
 
 fn thread_address(e: &mut Editor, symbol: Value, model: ThreadLocal) -> Result<Value> {
     const WHAT: &str = "a thread-local variable";
+    // Only the system's loader can add to the threads' own storage.
+    if e.subtarget.configuration.in_memory {
+        return calls::library_value(e, "__emutls_get_address", e.pointer, &[symbol]);
+    }
     let offset = match model {
         ThreadLocal::LocalExec => relocated(e, TargetOp::TlsOffset, symbol, WHAT)?,
         ThreadLocal::InitialExec => relocated(e, TargetOp::TlsGotOffset, symbol, WHAT)?,
