@@ -64,6 +64,10 @@ impl Pages {
     /// Makes the first `size` bytes, which are whole pages, executable in place of writable.
     pub fn seal(self, size: usize) -> io::Result<Mapping> {
         assert!(size <= self.size);
+        // QEMU takes an empty range for an error.
+        if size == 0 {
+            return Ok(self.mapping);
+        }
         let start = with_exposed_provenance_mut::<c_void>(self.start);
         // SAFETY: they lie within the mapping, and are no longer lent.
         if unsafe { libc::mprotect(start, size, libc::PROT_READ | libc::PROT_EXEC) } != 0 {
