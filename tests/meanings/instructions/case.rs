@@ -424,7 +424,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             return text;
         }
         let (mark, size) = self.script.run_branch(&text, &code);
-        self.expect("the mark, which stays 0 if it jumps,", mark, size, Vec::new());
+        self.expect("the mark, which stays as it is if it jumps,", mark, size, Vec::new());
         text
     }
 

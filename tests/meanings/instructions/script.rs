@@ -121,14 +121,15 @@ impl<'a> Script<'a> {
         jumps
     }
 
-    /// Like [`Script::run_as`], for a branch to the landing. Gives the place of a word that is 0 if it is taken.
+    /// Like [`Script::run_as`], for a branch to the landing. Gives the place of a word that is
+    /// overwritten unless it is taken.
     pub fn run_branch(&mut self, text: &str, code: &Code) -> (u64, usize) {
         let (class, rules) = (self.word_class(), self.machine.tables.spills);
         let (size, align) = self.layout(class);
-        let mark = self.add(&vec![0; size], align);
+        let mark = self.add(&vec![0xff; size], align);
         self.point_at(mark);
         let is_taken = self.run_as(text, code);
-        let store = self.code_of(self.accesses(rules, class, self.stack_pointer).unwrap()[0]);
+        let store = self.code_of(self.accesses(rules, class, self.known_register(class).unwrap()).unwrap()[0]);
         if is_taken {
             self.line(&self.text_of(&store))
         } else {
@@ -139,13 +140,21 @@ impl<'a> Script<'a> {
         (mark, size)
     }
 
-    /// The class of the stack pointer.
+    /// A register of `class` whose value no case chooses: the stack pointer, or else a hard-wired one.
+    fn known_register(&self, class: ClassId) -> Option<PhysReg> {
+        let Machine { tables, .. } = self.machine;
+        let members = || tables.class(class).registers.iter().copied();
+        let constant = || members().find(|&register| tables.register(register).is_constant);
+        members().find(|&register| register == self.stack_pointer).or_else(constant)
+    }
+
+    /// The class of addresses.
     pub fn word_class(&self) -> ClassId {
         let rules = self.machine.tables.spills.iter().filter(|rule| (rule.applies)(self.machine.features));
-        let mut classes = rules.map(|rule| rule.class);
+        let classes = rules.map(|rule| rule.class).filter(|&class| self.known_register(class).is_some());
         classes
-            .find(|&class| self.machine.contains(class, self.stack_pointer))
-            .expect("the stack pointer can be spilled")
+            .min_by_key(|&class| !self.machine.contains(class, self.stack_pointer))
+            .expect("the stack pointer or a hard-wired register can be spilled")
     }
 
     /// The registers of a class that a case may use, apart from those that overlap `taken`.
