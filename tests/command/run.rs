@@ -3,7 +3,8 @@
 use crate::{Run, patsel};
 
 /// Every program must give the same results on each of these.
-const SUBTARGETS: [&[&str]; 4] = [
+const SUBTARGETS: [&[&str]; 5] = [
+    &["--mtriple=aarch64"],
     &["--mtriple=armv7a-linux-gnueabihf"],
     &["--mtriple=hexagon"],
     &["--mtriple=riscv32"],

@@ -46,9 +46,12 @@ fn reserved_registers_are_left_alone() {
     let loads: String = (0..30).map(|n| format!("  %v{n} = load volatile i32, ptr %p\n")).collect();
     let stores: String = (0..30).map(|n| format!("  store volatile i32 %v{n}, ptr %p\n")).collect();
     let busy = format!("define void @f(ptr %p) #0 {{\n{loads}{stores}  ret void\n}}\n");
-    for (target, feature, register) in
-        [(ARM, "+reserve-r9", "r9"), (RV64, "+reserve-x18", "s2"), (HEXAGON, "+reserved-r19", "r19")]
-    {
+    for (target, feature, register) in [
+        ("--mtriple aarch64", "+reserve-x18", "w18"),
+        (ARM, "+reserve-r9", "r9"),
+        (RV64, "+reserve-x18", "s2"),
+        (HEXAGON, "+reserved-r19", "r19"),
+    ] {
         gives(&busy, target, &[register], &[]);
         gives(&with_features(&busy, feature), target, &[], &[register]);
     }

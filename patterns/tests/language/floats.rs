@@ -109,6 +109,17 @@ fn poison_follows_lanes_that_are_only_moved() {
 }
 
 #[test]
+fn a_shuffle_has_poison_only_in_the_lanes_that_it_says() {
+    let start = format!("include \"shuffles.pat\" {REVERSE} def reverse : Reversal, MovesLanes<(ops $v)>;");
+    let rule = |sides: &str| format!("{start} def r : Combine<{sides}>;");
+    assert_eq!(said_of(&rule("(shuffle v4:$a, $b, 0x0001ff03), (reverse $a)")), "");
+    assert_eq!(said_of(&rule("(reverse $a), (shuffle $a, $a, 0x00010203)")), "");
+    // Modulo 8, the poison lane's byte picks the right one.
+    assert_says(&rule("(reverse $a), (shuffle $a, $a, 0x00018203)"), &["counterexample"]);
+    assert_says(&rule("(shuffle v4:$a, $b, 0x0005ff03), (reverse $a)"), &["counterexample"]);
+}
+
+#[test]
 fn bits_are_demanded_through_freeze() {
     let rule = |mask| format!("def r : DemandedBits<(freeze i8:$a), (ops [{{ {mask} }}]:$a)>;");
     assert_eq!(said_of(&rule("demanded(result)")), "");

@@ -1,66 +1,58 @@
-; compile x64: --mtriple x86_64-linux-gnu
-; compile x64-v3-pic: --mtriple x86_64-linux-gnu --mcpu x86-64-v3 --relocation-model pic
+; compile a64: --mtriple aarch64-linux-gnu --relocation-model pic
 
-@table = dso_local global [8 x i32] zeroinitializer
+@counter = external thread_local global i32
 
-; A read, a change and a write are one instruction, with a scaled index.
-define void @update(i64 %i, i32 %n) {
-  %p = getelementptr i32, ptr @table, i64 %i
-  %old = load i32, ptr %p
-  %new = add i32 %old, %n
-  store i32 %new, ptr %p
-  ret void
+define i64 @operands(i64 %a, i32 %b, ptr %p) {
+  %index = sext i32 %b to i64
+  %at = getelementptr i64, ptr %p, i64 %index
+  %word = load i64, ptr %at
+  %high = lshr i64 %a, 12
+  %field = and i64 %high, 255
+  %scaled = shl i64 %word, 3
+  %sum = add i64 %field, %scaled
+  %masked = xor i64 %sum, 1085102592571150095
+  ret i64 %masked
 }
 
-; Each of these would overwrite `%a`, which is read again.
-define i64 @ties(i64 %a, i64 %b, i64 %c) {
-  %sum = add i64 %a, %b
-  %masked = and i64 %a, %sum
-  %less = icmp slt i64 %c, 5
-  %chosen = select i1 %less, i64 %masked, i64 %a
-  %r = sub i64 %chosen, %a
-  ret i64 %r
-}
-
-; Only the argument needs its upper half cleared.
-define i64 @extensions(i32 %a, i32 %n) {
-  %shifted = lshr i32 %a, %n
-  %x = zext i32 %shifted to i64
-  %y = zext i32 %a to i64
-  %r = mul i64 %x, %y
-  ret i64 %r
-}
-
-; The decrement sets the flags for the loop, and each condition has its own branch.
-define void @flags(ptr %p, i32 %n, i32 %limit) {
-entry:
-  %some = icmp sgt i32 %n, 0
-  %few = icmp ult i32 %n, %limit
-  %both = and i1 %some, %few
-  br i1 %both, label %loop, label %done
-loop:
-  %left = phi i32 [ %n, %entry ], [ %next, %loop ]
-  store volatile i32 %left, ptr %p
-  %next = add i32 %left, -1
-  %more = icmp ne i32 %next, 0
-  br i1 %more, label %loop, label %done
+define i32 @chain(i32 %a, i64 %b, i32 %c) {
+  %first = icmp slt i32 %a, -3
+  %second = icmp eq i64 %b, 7
+  %both = select i1 %first, i1 %second, i1 false
+  %chosen = select i1 %both, i32 %a, i32 %c
+  %bit = and i32 %chosen, 64
+  %is_clear = icmp eq i32 %bit, 0
+  br i1 %is_clear, label %count, label %done
+count:
+  store i32 %chosen, ptr @counter
+  br label %done
 done:
+  ret i32 %chosen
+}
+
+define void @pairs(ptr %p, ptr %q) {
+  %p1 = getelementptr i64, ptr %p, i64 1
+  %q1 = getelementptr i64, ptr %q, i64 1
+  %b = load i64, ptr %p1
+  %a = load i64, ptr %p
+  store i64 %b, ptr %q
+  store i64 %a, ptr %q1
   ret void
 }
 
-; One division gives both results.
-define i32 @divide(i32 %a, i32 %b) {
-  %q = sdiv i32 %a, %b
-  %r = srem i32 %a, %b
-  %both = xor i32 %q, %r
-  ret i32 %both
+; `%q` may point at either word, so nothing is joined across the access to it.
+define i64 @no_pairs(ptr %p, ptr %q) {
+  %p1 = getelementptr i64, ptr %p, i64 1
+  %a = load i64, ptr %p
+  store i8 1, ptr %q
+  %b = load i64, ptr %p1
+  store i64 %b, ptr %p
+  %c = load i64, ptr %q
+  store i64 %a, ptr %p1
+  ret i64 %c
 }
 
-; Only a sequentially consistent store needs a fence.
-define void @orders(ptr %p) {
-  %v = load atomic i32, ptr %p seq_cst, align 4
-  store atomic i32 %v, ptr %p release, align 4
-  fence acquire
-  store atomic i32 1, ptr %p seq_cst, align 4
-  ret void
+define <8 x i16> @shuffles(<8 x i16> %a, <8 x i16> %b) {
+  %zipped = shufflevector <8 x i16> %a, <8 x i16> %b, <8 x i32> <i32 8, i32 poison, i32 9, i32 1, i32 10, i32 2, i32 11, i32 3>
+  %odd = shufflevector <8 x i16> %zipped, <8 x i16> poison, <8 x i32> <i32 3, i32 3, i32 0, i32 7, i32 2, i32 2, i32 5, i32 4>
+  ret <8 x i16> %odd
 }

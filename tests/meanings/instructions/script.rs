@@ -129,7 +129,8 @@ impl<'a> Script<'a> {
         let mark = self.add(&vec![0xff; size], align);
         self.point_at(mark);
         let is_taken = self.run_as(text, code);
-        let store = self.code_of(self.accesses(rules, class, self.known_register(class).unwrap()).unwrap()[0]);
+        let store =
+            self.code_of(self.accesses(rules, class, self.known_register(class).unwrap()).unwrap()[0]);
         if is_taken {
             self.line(&self.text_of(&store))
         } else {
