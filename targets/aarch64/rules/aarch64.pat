@@ -8,6 +8,7 @@ include "lowerings.pat"
 include "lowerings/descriptors.pat"
 include "lowerings/half.pat"
 include "lowerings/intrinsics.pat"
+include "lowerings/rounding.pat"
 
 include "subtargets.pat"
 include "operands.pat"

@@ -122,6 +122,27 @@ foreach f = Flavours in {
   def : Pat<(i128 (bitcast f128:$a)), (pair (FromXmm $a), (FromXmm (Flavoured<f, "MOVHLPSrr">.I $a, $a)))>;
 }
 
+// Bit 2 of the immediate asks for the processor's own way, and bit 3 that an inexact result be no exception.
+class Round<Flavour f, Precision p, XmmOpcode opcode>
+    : Xmm<f, (outs p.Part:$dst), (ins p.Part:$a, p.Part:$b, uimm8:$imm), "round" # p.Suffix # " $$$imm, $b, " # !if(f.isVex, "$a, $dst", "$dst"), [{
+        let way = if bit(imm, 2) { 0 } else { imm & 3 };
+        rounded(b, if way == 0 { ToEven } else if way == 1 { Downward } else if way == 2 { Upward } else { TowardZero })
+      }], !if(f.isVex, opcode.VexWithSource, opcode.Legacy) # ", modrm(dst, b), imm", [HasSSE41]> {
+  let Constraints = !if(f.isVex, "", "$dst = $a");
+}
+class RoundPat<Op op, ValueType ty, Instruction instruction, int control> : Pat<(op ty:$a), (instruction $a, $a, control)>;
+foreach f = Flavours in
+foreach p = Precisions in {
+  def f.V#ROUND#p.S : Round<f, p, XmmOpcode<"66", "0f3a", !if(!eq(p, Single), "0x0a", "0x0b")>>;
+  defvar I = Flavoured<f, "ROUND" # p.S>.I;
+  def : RoundPat<roundeven, p.Type, I, 8>;
+  def : RoundPat<floor, p.Type, I, 9>;
+  def : RoundPat<ceil, p.Type, I, 10>;
+  def : RoundPat<ftrunc, p.Type, I, 11>;
+  def : RoundPat<rint, p.Type, I, 4>;
+  def : RoundPat<nearbyint, p.Type, I, 12>;
+}
+
 // Only signed integers convert. One that is too large is halved, and keeps its lowest bit for the rounding.
 foreach Float = [f32, f64] in {
   def : Lower<(Float (uitofp i64:$a)), (select (icmp slt, $a, 0), (fadd (sitofp:$half (or (lshr $a, 1), (and $a, 1))), $half), (sitofp $a))>;

@@ -10,6 +10,7 @@ include "ties.pat"
 include "lowerings.pat"
 include "lowerings/half.pat"
 include "lowerings/intrinsics.pat"
+include "lowerings/rounding.pat"
 include "lowerings/resolver.pat"
 
 def X86 : Target<"x86", i64>;

@@ -6,7 +6,7 @@ mod object;
 mod vocabulary;
 
 mod rules {
-    patsel::rules!("rules/x86.pat");
+    patsel::rules!("rules/x86.pat", lock = "rules/x86.lock");
 }
 
 use patsel::Type;
