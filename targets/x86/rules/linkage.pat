@@ -24,6 +24,6 @@ def : Pat<(thread_pointer), (ReadThreadPointer)>;
 def R_TLSGD : Fixup<19, "tls", "place">;
 let isCall = true in
 def CallTLS : Instruction<(outs FixedRegister<GR64, RDI>:$index), (ins symbol:$s, symbol:$target),
-                          "data16\n\tleaq $s@TLSGD(%rip), %rdi\n\tdata16\n\tdata16\n\trex64\n\tcallq $target@PLT", [{ jump(target); s }]>,
+                          ".byte 0x66\n\tleaq $s@TLSGD(%rip), %rdi\n\t.byte 0x66, 0x66, 0x48\n\tcallq $target@PLT", [{ jump(target); s }]>,
               Encoded<[{ 0x66, 0x48, 0x8d, 0x3d, s[31:0] @R_TLSGD - 4, 0x66, 0x66, 0x48, 0xe8, target[31:0] @R_PLT32 }]>;
 def : Pat<(call (tls_resolver symbol:$s, symbol:$f)), (CallTLS $s, $f)>;

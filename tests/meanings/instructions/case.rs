@@ -91,6 +91,9 @@ impl Case {
         writer.load_inputs();
         writer.aim_accesses()?;
         writer.aim_jump()?;
+        if writer.faults() {
+            return None;
+        }
 
         let inputs = writer.values().split_off(instruction.output_count);
         let mut exceptions = bench.exceptions.iter().filter(|exception| exception.is_for(instruction));
@@ -304,17 +307,22 @@ impl<'w, 'a> Writer<'w, 'a> {
         self.choices.iter().zip(&self.instruction.operands).map(value).collect()
     }
 
-    /// `None` if it faults, or has no value.
-    fn effects(&mut self, values: &[Bits]) -> Option<Effects> {
-        let processor = &mut self.script.processor;
+    /// What its meaning sees of each of `values`.
+    fn parts(&self, values: &[Bits]) -> Vec<Bits> {
         let seen = |(whole, operand): (&Bits, &model::Operand)| match &operand.part {
             Some(part) => Bits::from(&whole[part.offset as usize / 8..][..part.width as usize / 8]),
             None => whole.clone(),
         };
-        let values: &[Bits] = &values.iter().zip(&self.instruction.operands).map(seen).collect::<Vec<_>>();
-        if processor.isa.faults(self.id, values).unwrap() {
-            return None;
-        }
+        values.iter().zip(&self.instruction.operands).map(seen).collect()
+    }
+
+    fn faults(&mut self) -> bool {
+        let values = self.parts(&self.values());
+        self.script.processor.isa.faults(self.id, &values).unwrap()
+    }
+
+    fn effects(&mut self, values: &[Bits]) -> Option<Effects> {
+        let (values, processor) = (&self.parts(values), &mut self.script.processor);
         let meaning = processor
             .isa
             .meaning(self.id)

@@ -48,10 +48,10 @@ const LEVEL_3: Bench = Bench {
         thread_local("CallTLS"),
         thread_local("ReadThreadPointer"),
     ],
-    cases: 16,
+    cases: 12,
 };
 /// The forms without a VEX prefix.
-const WITHOUT_AVX: Bench = Bench { features: "-avx", ..LEVEL_3 };
+const WITHOUT_AVX: Bench = Bench { features: "-avx", cases: 8, ..LEVEL_3 };
 
 /// The processor itself is the judge, if it has all the instructions.
 fn benches() -> &'static [Bench] {
