@@ -1,6 +1,8 @@
 // ARMv7-A in the A32 instruction set, with VFPv3.
 
 include "target.pat"
+include "encoding.pat"
+include "subregisters.pat"
 include "lowerings.pat"
 include "lowerings/half.pat"
 include "lowerings/intrinsics.pat"
@@ -9,6 +11,9 @@ include "lowerings/indivisible.pat"
 include "subtargets.pat"
 
 def ARM : Target<"arm", i32>;
+
+// An instruction starts with its condition, which is 1110 for "always".
+def : InstructionWords<[32]>;
 
 include "operands.pat"
 include "data.pat"

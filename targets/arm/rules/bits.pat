@@ -1,28 +1,31 @@
 // Extensions, bit fields, counts and reversals.
 
 // An extension, alone and with an addition.
-multiclass Extension<Op extend, ValueType from, string mnemonic, code semantics> {
-  def "" : Unary<mnemonic, semantics>;
-  def _ADD : Binary<!subst("xt", "xta", mnemonic), [{ rn + Extended }]> { code Extended = semantics; }
+multiclass Extension<Op extend, ValueType from, string mnemonic, bits<3> opcode, code semantics> {
+  def "" : Unary<mnemonic, semantics>, Encoded<[{ 1110 0110 1 opcode 1111 rd 0000 0111 rm }]>;
+  def _ADD : Binary<!subst("xt", "xta", mnemonic), [{ rn + Extended }]>,
+      Encoded<[{ 1110 0110 1 opcode rn rd 0000 0111 rm }]> { code Extended = semantics; }
   def : Pat<(extend from:$a), (!cast<Instruction>(NAME) $a)>;
   def : Pat<(add $a, (one_use (extend from:$b))), (!cast<Instruction>(NAME # "_ADD") $a, $b)>;
 }
-defm UXTB : Extension<zext, i8, "uxtb", [{ wrap(rm, 8) }]>;
-defm UXTH : Extension<zext, i16, "uxth", [{ wrap(rm, 16) }]>;
-defm SXTB : Extension<sext, i8, "sxtb", [{ signed(rm, 8) }]>;
-defm SXTH : Extension<sext, i16, "sxth", [{ signed(rm, 16) }]>;
+defm UXTB : Extension<zext, i8, "uxtb", 0b110, [{ wrap(rm, 8) }]>;
+defm UXTH : Extension<zext, i16, "uxth", 0b111, [{ wrap(rm, 16) }]>;
+defm SXTB : Extension<sext, i8, "sxtb", 0b010, [{ signed(rm, 8) }]>;
+defm SXTH : Extension<sext, i16, "sxth", 0b011, [{ signed(rm, 16) }]>;
 def : Pat<(and i32:$a, 0xffff), (UXTH $a)>;
 def : Pat<(zext (and $a, modified:$c)), (ANDri $a, $c)>;
 
 // A field of `size` bits from bit `low`. Where it would pass the top, a shift is negative and the meaning has no value.
 def field_size : UImm<5> { let Valid = [{ imm > 0 }]; }
-class Extract<string mnemonic, code semantics> : Instruction<
-    (outs GPR:$rd), (ins GPR:$rn, uimm5:$low, field_size:$size), mnemonic # " $rd, $rn, #$low, #$size", semantics>;
-def UBFX : Extract<"ubfx", [{ wrap(rn << 32 - low - size, 32) >> 32 - size }]>;
-def SBFX : Extract<"sbfx", [{ signed(rn << 32 - low - size, 32) >> 32 - size }]>;
+class Extract<string mnemonic, bit is_unsigned, code semantics> : Instruction<
+    (outs GPR:$rd), (ins GPR:$rn, uimm5:$low, field_size:$size), mnemonic # " $rd, $rn, #$low, #$size", semantics>,
+    Encoded<[{ 1110 0111 1 is_unsigned 1 {size - 1}[4:0] rd low 101 rn }]>;
+def UBFX : Extract<"ubfx", true, [{ wrap(rn << 32 - low - size, 32) >> 32 - size }]>;
+def SBFX : Extract<"sbfx", false, [{ signed(rn << 32 - low - size, 32) >> 32 - size }]>;
 let Constraints = "$rd = $rn" in
 def BFC : Instruction<(outs GPR:$rd), (ins GPR:$rn, uimm5:$low, field_size:$size), "bfc $rd, #$low, #$size",
-                      [{ rn & !(ones(rn) >> 32 - low - size >> low << low) }]>;
+                      [{ rn & !(ones(rn) >> 32 - low - size >> low << low) }]>,
+    Encoded<[{ 1110 0111 110 {low + size - 1}[4:0] rd low 001 1111 }]>;
 
 def : Pat<(trunc GPR:$a), (value $a)> { let Types = [i1, i8, i16, i32]; }
 def : Pat<(zext i1:$a), (ANDri $a, 1)>;
@@ -45,10 +48,11 @@ let When = [{ low + width(part) <= 32 && width(part) > 1 }] in {
   def : Pat<(sext (trunc:$part (lshr i32:$a, imm:$low))), (SBFX $a, $low, [{ width(part) }])>;
 }
 
-def CLZ : Unary<"clz", [{ leading_zeros(rm) }]>;
-def RBIT : Unary<"rbit", [{ reverse_bits(rm) }]>;
-def REV : Unary<"rev", [{ swap_bytes(rm) }]>;
-def REV16 : Unary<"rev16", [{ swap_bytes(rm >> 16, 16) << 16 | swap_bytes(rm, 16) }]>;
+def CLZ : Unary<"clz", [{ leading_zeros(rm) }]>, Encoded<[{ 1110 0001 0110 1111 rd 1111 0001 rm }]>;
+def RBIT : Unary<"rbit", [{ reverse_bits(rm) }]>, Encoded<[{ 1110 0110 1111 1111 rd 1111 0011 rm }]>;
+def REV : Unary<"rev", [{ swap_bytes(rm) }]>, Encoded<[{ 1110 0110 1011 1111 rd 1111 0011 rm }]>;
+def REV16 : Unary<"rev16", [{ swap_bytes(rm >> 16, 16) << 16 | swap_bytes(rm, 16) }]>,
+    Encoded<[{ 1110 0110 1011 1111 rd 1111 1011 rm }]>;
 def : Pat<(ctlz i32:$a), (CLZ $a)>;
 def : Pat<(bitreverse i32:$a), (RBIT $a)>;
 def : Pat<(bswap i32:$a), (REV $a)>;

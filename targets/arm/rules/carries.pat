@@ -1,17 +1,18 @@
 // i64 addition and subtraction: the low halves set the carry, and the high halves take it.
 
 let Clobbers = [NZ] in
-class SetsCarry<Operand2 second, string mnemonic, code semantics, dag inputs = (ins GPR:$rn)>
-    : Flexible<second, (outs GPR:$rd, NZCV:$flags), inputs, mnemonic # " $rd, $rn", semantics>;
-class TakesCarry<Operand2 second, string mnemonic, code semantics>
-    : Flexible<second, (outs GPR:$rd), (ins NZCV:$before, GPR:$rn), mnemonic # " $rd, $rn", semantics>;
+class SetsCarry<Operand2 second, string mnemonic, bits<4> opcode, code semantics, dag inputs = (ins GPR:$rn)>
+    : Flexible<second, (outs GPR:$rd, NZCV:$flags), inputs, mnemonic # " $rd, $rn", [{ opcode 1 rn rd }], semantics>;
+class TakesCarry<Operand2 second, string mnemonic, bits<4> opcode, code semantics>
+    : Flexible<second, (outs GPR:$rd), (ins NZCV:$before, GPR:$rn), mnemonic # " $rd, $rn", [{ opcode 0 rn rd }],
+               semantics>;
 
 multiclass Carries<Operand2 second> {
-  def ADDS#NAME : SetsCarry<second, "adds", [{ (rn + op2, flags_of_sum(rn, op2, 0)) }]>;
-  def SUBS#NAME : SetsCarry<second, "subs", [{ (rn - op2, flags_of_difference(rn, op2, 1)) }]>;
-  def ADC#NAME : TakesCarry<second, "adc", [{ rn + op2 + carry_of(before) }]>;
-  def SBC#NAME : TakesCarry<second, "sbc", [{ rn - op2 - 1 + carry_of(before) }]>;
-  def SBCS#NAME : SetsCarry<second, "sbcs", [{
+  def ADDS#NAME : SetsCarry<second, "adds", 0b0100, [{ (rn + op2, flags_of_sum(rn, op2, 0)) }]>;
+  def SUBS#NAME : SetsCarry<second, "subs", 0b0010, [{ (rn - op2, flags_of_difference(rn, op2, 1)) }]>;
+  def ADC#NAME : TakesCarry<second, "adc", 0b0101, [{ rn + op2 + carry_of(before) }]>;
+  def SBC#NAME : TakesCarry<second, "sbc", 0b0110, [{ rn - op2 - 1 + carry_of(before) }]>;
+  def SBCS#NAME : SetsCarry<second, "sbcs", 0b0110, [{
     (rn - op2 - 1 + carry_of(before), flags_of_difference(rn, op2, carry_of(before)))
   }], (ins NZCV:$before, GPR:$rn)>;
 }

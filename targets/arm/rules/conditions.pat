@@ -61,19 +61,22 @@ defvar RegisterTests = [
 multiclass UsersOf<FlagsClass Flags, Immediate cc, list<Form> made, list<Form> found> {
   defvar Made = ComplexPattern<made>;
   defvar Any = ComplexPattern<!listconcat(made, found)>;
+  defvar when = !if(!eq(cc.Width, 4), "cc", "0 cc");
 
   let Reach = 0x2000000 in
   def _B : Instruction<(outs), (ins cc:$cc, Flags:$flags, block:$target), "b$cc $target",
-                       [{ if passes(cc, flags) { jump(target) } }]>;
+                       [{ if passes(cc, flags) { jump(target) } }]>,
+      Encoded<[{ when 1010 target[25:2] @R_ARM_JUMP24 - 8 }]>;
   let Constraints = "$rd = $otherwise" in {
     def _MOVr : Flexible<PlainRegister, (outs GPR:$rd), (ins cc:$cc, Flags:$flags, GPR:$otherwise), "mov$cc $rd",
-                         [{ if passes(cc, flags) { op2 } else { otherwise } }]>;
+                         [{ 1101 0 0000 rd }], [{ if passes(cc, flags) { op2 } else { otherwise } }], when>;
     def _MOVi : Flexible<ModifiedImmediate, (outs GPR:$rd), (ins cc:$cc, Flags:$flags, GPR:$otherwise), "mov$cc $rd",
-                         [{ if passes(cc, flags) { op2 } else { otherwise } }]>;
+                         [{ 1101 0 0000 rd }], [{ if passes(cc, flags) { op2 } else { otherwise } }], when>;
     foreach FPR = [SPR, DPR] in
     def _MOV#FPR : Instruction<(outs FPR:$rd), (ins cc:$cc, Flags:$flags, FPR:$otherwise, FPR:$rm),
                                "vmov${cc}." # !if(!eq(FPR, SPR), "f32", "f64") # " $rd, $rm",
-                               [{ if passes(cc, flags) { rm } else { otherwise } }]>;
+                               [{ if passes(cc, flags) { rm } else { otherwise } }]>,
+        VfpUnary<0b0000, 0b01, FPR, when = when>;
   }
   defvar B = !cast<Instruction>(NAME # "_B");
   defvar SetIf = !cast<Instruction>(NAME # "_MOVi");

@@ -1,20 +1,33 @@
 // Data processing: moves, constants, arithmetic, logic and shifts.
 
-class Move<Operand2 second, string mnemonic, code semantics>
-    : Flexible<second, (outs GPR:$rd), (ins), mnemonic # " $rd", semantics>;
-def MOVr : Move<PlainRegister, "mov", [{ op2 }]>;
-def MOVi : Move<ModifiedImmediate, "mov", [{ op2 }]>;
-def MVNr : Move<PlainRegister, "mvn", [{ !op2 }]>;
-def MVNi : Move<ModifiedImmediate, "mvn", [{ !op2 }]>;
-def MOVW : Instruction<(outs GPR:$rd), (ins uimm16:$imm), "movw $rd, #$imm", [{ imm }]>;
+class Move<Operand2 second, string mnemonic, bits<4> opcode, code semantics>
+    : Flexible<second, (outs GPR:$rd), (ins), mnemonic # " $rd", [{ opcode 0 0000 rd }], semantics>;
+def MOVr : Move<PlainRegister, "mov", 0b1101, [{ op2 }]>;
+def MOVi : Move<ModifiedImmediate, "mov", 0b1101, [{ op2 }]>;
+def MVNr : Move<PlainRegister, "mvn", 0b1111, [{ !op2 }]>;
+def MVNi : Move<ModifiedImmediate, "mvn", 0b1111, [{ !op2 }]>;
+def MOVW : Instruction<(outs GPR:$rd), (ins uimm16:$imm), "movw $rd, #$imm", [{ imm }]>,
+    Encoded<[{ 1110 0011 0000 imm[15:12] rd imm[11:0] }]>;
+
+class LowerHalf<int elf, string origin> : Fixup<elf, "symbol", origin, [{ wrap(value, 16) }]>;
+class UpperHalf<int elf, string origin> : Fixup<elf, "symbol", origin, [{ value & 0xffff0000 }]>;
+def R_ARM_MOVW_ABS_NC : LowerHalf<43, "absolute">;
+def R_ARM_MOVT_ABS : UpperHalf<44, "absolute">;
+def R_ARM_MOVW_PREL_NC : LowerHalf<45, "place">;
+def R_ARM_MOVT_PREL : UpperHalf<46, "place">;
 
 // `movw` and `movt` are one record, so that the allocator can repeat them in place of a reload.
-let Size = 8, Cost = 2 in
+let Cost = 2, isAlias = true in
 def MOVWT : Instruction<(outs GPR:$rd), (ins UImm<32>:$imm),
-                        "movw $rd, #:lower16:($imm)\n\tmovt $rd, #:upper16:($imm)", [{ imm }]>;
-let Size = 12, Cost = 3 in
+                        "movw $rd, #:lower16:($imm)\n\tmovt $rd, #:upper16:($imm)", [{ imm }]>,
+    Encoded<[{ 1110 0011 0000 imm[15:12] rd imm[11:0] @R_ARM_MOVW_ABS_NC,
+               1110 0011 0100 imm[31:28] rd imm[27:16] @R_ARM_MOVT_ABS }]>;
+let Cost = 3, isAlias = true in
 def ADRWT : Instruction<(outs GPR:$rd), (ins symbol:$s),
-    "movw $rd, #:lower16:($s-(1f+8))\n\tmovt $rd, #:upper16:($s-(1f+8))\n1:\n\tadd $rd, pc, $rd", [{ s }]>;
+    "movw $rd, #:lower16:($s-(1f+8))\n\tmovt $rd, #:upper16:($s-(1f+8))\n1:\n\tadd $rd, pc, $rd", [{ s }]>,
+    Encoded<[{ 1110 0011 0000 s[15:12] rd s[11:0] @R_ARM_MOVW_PREL_NC - 16,
+               1110 0011 0100 s[31:28] rd s[27:16] @R_ARM_MOVT_PREL - 12,
+               1110 0000 1000 1111 rd 00000000 rd where unsigned(s) }]>;
 
 def : Copy<GPR, GPR, (MOVr $source)>;
 def : Pat<(freeze GPR:$a), (value $a)>;
@@ -32,30 +45,30 @@ let Predicates = [IsPIC] in def : Pat<(value symbol:$s), (ADRWT $s)>;
 // Arithmetic and logic
 //===----------------------------------------------------------------------===//
 
-class Operate<Operand2 second, string mnemonic, code semantics>
-    : Flexible<second, (outs GPR:$rd), (ins GPR:$rn), mnemonic # " $rd, $rn", semantics>;
+class Operate<Operand2 second, string mnemonic, bits<4> opcode, code semantics>
+    : Flexible<second, (outs GPR:$rd), (ins GPR:$rn), mnemonic # " $rd, $rn", [{ opcode 0 rn rd }], semantics>;
 
 // The four forms of an instruction. `does` is what it does, with the second operand last.
-multiclass Operation<string mnemonic, code semantics, PatFrag does> {
-  def rr : Operate<PlainRegister, mnemonic, semantics>;
-  def ri : Operate<ModifiedImmediate, mnemonic, semantics> {
+multiclass Operation<string mnemonic, bits<4> opcode, code semantics, PatFrag does> {
+  def rr : Operate<PlainRegister, mnemonic, opcode, semantics>;
+  def ri : Operate<ModifiedImmediate, mnemonic, opcode, semantics> {
     let BaseOffset = !if(!eq(mnemonic, "add"), (ops $rn, $imm), ?);
   }
-  def rs : Operate<ConstantShift, mnemonic, semantics>;
-  def rsr : Operate<RegisterShift, mnemonic, semantics>;
+  def rs : Operate<ConstantShift, mnemonic, opcode, semantics>;
+  def rsr : Operate<RegisterShift, mnemonic, opcode, semantics>;
 
   def : Pat<(does $a, (ShiftedByConstant $x, $how, $n)), (!cast<Instruction>(NAME # "rs") $a, $x, $how, $n)>;
   def : Pat<(does $a, (one_use (ShiftedByRegister $x, $how, $n))), (!cast<Instruction>(NAME # "rsr") $a, $x, $how, $n)>;
 }
 class Does<dag operation> : PatFrag<(ops $a, $b), operation>;
 
-defm ADD : Operation<"add", [{ rn + op2 }], Does<(add $a, $b)>>;
-defm SUB : Operation<"sub", [{ rn - op2 }], Does<(sub $a, $b)>>;
-defm RSB : Operation<"rsb", [{ op2 - rn }], Does<(sub $b, $a)>>;
-defm AND : Operation<"and", [{ rn & op2 }], Does<(and $a, $b)>>;
-defm ORR : Operation<"orr", [{ rn | op2 }], Does<(or $a, $b)>>;
-defm EOR : Operation<"eor", [{ rn ^ op2 }], Does<(xor $a, $b)>>;
-defm BIC : Operation<"bic", [{ rn & !op2 }], Does<(and $a, (not $b))>>;
+defm ADD : Operation<"add", 0b0100, [{ rn + op2 }], Does<(add $a, $b)>>;
+defm SUB : Operation<"sub", 0b0010, [{ rn - op2 }], Does<(sub $a, $b)>>;
+defm RSB : Operation<"rsb", 0b0011, [{ op2 - rn }], Does<(sub $b, $a)>>;
+defm AND : Operation<"and", 0b0000, [{ rn & op2 }], Does<(and $a, $b)>>;
+defm ORR : Operation<"orr", 0b1100, [{ rn | op2 }], Does<(or $a, $b)>>;
+defm EOR : Operation<"eor", 0b0001, [{ rn ^ op2 }], Does<(xor $a, $b)>>;
+defm BIC : Operation<"bic", 0b1110, [{ rn & !op2 }], Does<(and $a, (not $b))>>;
 
 multiclass Plainly<Op op, Instruction with_register, Instruction with_immediate> {
   def : Pat<(op $a, $b), (with_register $a, $b)>;
@@ -74,8 +87,10 @@ def : Pat<(and $a, (not $b)), (BICrr $a, $b)>;
 def : Pat<(not $a), (MVNr $a)>;
 def : Pat<(value frame_slot:$slot), (ADDri $slot, 0)>;
 
-def QADD : Binary<"qadd", [{ clamp_signed(signed(rn) + signed(rm), 32) }]>;
-def QSUB : Binary<"qsub", [{ clamp_signed(signed(rn) - signed(rm), 32) }]>;
+def QADD : Binary<"qadd", [{ clamp_signed(signed(rn) + signed(rm), 32) }]>,
+    Encoded<[{ 1110 0001 0000 rm rd 0000 0101 rn }]>;
+def QSUB : Binary<"qsub", [{ clamp_signed(signed(rn) - signed(rm), 32) }]>,
+    Encoded<[{ 1110 0001 0010 rm rd 0000 0101 rn }]>;
 def : Pat<(sadd_sat i32:$a, $b), (QADD $a, $b)>;
 def : Pat<(ssub_sat i32:$a, $b), (QSUB $a, $b)>;
 
@@ -83,8 +98,10 @@ def : Pat<(ssub_sat i32:$a, $b), (QSUB $a, $b)>;
 // Shifts
 //===----------------------------------------------------------------------===//
 
-def SHIFTi : Instruction<(outs GPR:$rd), ConstantShift.Operands, "$how $rd, $rm, #$n", ConstantShift.Value>;
-def SHIFTr : Instruction<(outs GPR:$rd), RegisterShift.Operands, "$how $rd, $rm, $rs", RegisterShift.Value>;
+def SHIFTi : Instruction<(outs GPR:$rd), ConstantShift.Operands, "$how $rd, $rm, #$n", ConstantShift.Value>,
+    DataProcessing<ConstantShift, [{ 1101 0 0000 rd }]>;
+def SHIFTr : Instruction<(outs GPR:$rd), RegisterShift.Operands, "$how $rd, $rm, $rs", RegisterShift.Value>,
+    DataProcessing<RegisterShift, [{ 1101 0 0000 rd }]>;
 
 def : Pat<(ShiftedByConstant $x, $how, $n), (SHIFTi $x, $how, $n)>;
 def : Pat<(ShiftedByRegister $x, $how, $n), (SHIFTr $x, $how, $n)>;

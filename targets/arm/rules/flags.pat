@@ -32,33 +32,34 @@ def passes : Fn<(ops $cc, $flags), [{
 }]>;
 
 let Clobbers = [NZ] in {
-  class Compare<Operand2 second, string mnemonic, code semantics>
-      : Flexible<second, (outs NZCV:$flags), (ins GPR:$rn), mnemonic # " $rn", semantics>;
-  class FloatCompare<string f, dag operands, string second, code other> : Instruction<
+  class Compare<Operand2 second, string mnemonic, bits<4> opcode, code semantics>
+      : Flexible<second, (outs NZCV:$flags), (ins GPR:$rn), mnemonic # " $rn", [{ opcode 1 rn 0000 }], semantics>;
+  class FloatCompare<string f, dag operands, string second, code other, code compare> : Instruction<
       (outs NZCV:$flags), operands, "vcmp." # f # " $rn, " # second # "\n\tvmrs APSR_nzcv, fpscr", [{
         let (a, b) = (float_rank(rn), float_rank(Other));
         if float_is_nan(rn) || float_is_nan(Other) { 0b0011 } else if a == b { 0b0110 } else if a < b { 0b1000 } else { 0b0010 }
-      }]> {
+      }]>, Encoded<[{ 1110 1110 1 compare, 0xeef1fa10 }]> {
     code Other = other;
-    let Size = 8;
     let Cost = 2;
   }
   def CMPEQ : Instruction<(outs NZCV:$flags), (ins GPR:$rn, GPR:$rm, NZCV:$before), "cmpeq $rn, $rm",
-                          [{ if passes(EQ, before) { flags_of_difference(rn, rm, 1) } else { before } }]>;
+                          [{ if passes(EQ, before) { flags_of_difference(rn, rm, 1) } else { before } }]>,
+      DataProcessing<PlainRegister, [{ 1010 1 rn 0000 }], [{ 0000 }]>;
 }
-def CMPrr : Compare<PlainRegister, "cmp", [{ flags_of_difference(rn, op2, 1) }]>;
-def CMPri : Compare<ModifiedImmediate, "cmp", [{ flags_of_difference(rn, op2, 1) }]>;
-def CMPrs : Compare<ConstantShift, "cmp", [{ flags_of_difference(rn, op2, 1) }]>;
-def CMNrr : Compare<PlainRegister, "cmn", [{ flags_of_sum(rn, op2, 0) }]>;
-def CMNri : Compare<ModifiedImmediate, "cmn", [{ flags_of_sum(rn, op2, 0) }]>;
+def CMPrr : Compare<PlainRegister, "cmp", 0b1010, [{ flags_of_difference(rn, op2, 1) }]>;
+def CMPri : Compare<ModifiedImmediate, "cmp", 0b1010, [{ flags_of_difference(rn, op2, 1) }]>;
+def CMPrs : Compare<ConstantShift, "cmp", 0b1010, [{ flags_of_difference(rn, op2, 1) }]>;
+def CMNrr : Compare<PlainRegister, "cmn", 0b1011, [{ flags_of_sum(rn, op2, 0) }]>;
+def CMNri : Compare<ModifiedImmediate, "cmn", 0b1011, [{ flags_of_sum(rn, op2, 0) }]>;
 
-def VS_CMP : FloatCompare<"f32", (ins SPR:$rn, SPR:$rm), "$rm", [{ rm }]>;
-def VD_CMP : FloatCompare<"f64", (ins DPR:$rn, DPR:$rm), "$rm", [{ rm }]>;
-def VS_CMPZ : FloatCompare<"f32", (ins SPR:$rn), "#0", [{ wrap(0, 32) }]>;
-def VD_CMPZ : FloatCompare<"f64", (ins DPR:$rn), "#0", [{ wrap(0, 64) }]>;
+def VS_CMP : FloatCompare<"f32", (ins SPR:$rn, SPR:$rm), "$rm", [{ rm }],
+                          [{ rn[0] 11 0100 rn[4:1] 1010 01 rm[0] 0 rm[4:1] }]>;
+def VD_CMP : FloatCompare<"f64", (ins DPR:$rn, DPR:$rm), "$rm", [{ rm }], [{ 0 11 0100 rn[3:0] 1011 0100 rm[3:0] }]>;
+def VS_CMPZ : FloatCompare<"f32", (ins SPR:$rn), "#0", [{ wrap(0, 32) }], [{ rn[0] 11 0101 rn[4:1] 1010 0100 0000 }]>;
+def VD_CMPZ : FloatCompare<"f64", (ins DPR:$rn), "#0", [{ wrap(0, 64) }], [{ 0 11 0101 rn[3:0] 1011 0100 0000 }]>;
 
 let Clobbers = [NZCV] in
 class TestBits<Operand2 second>
-    : Flexible<second, (outs NZ:$flags), (ins GPR:$rn), "tst $rn", [{ sign_and_zero(rn & op2) }]>;
+    : Flexible<second, (outs NZ:$flags), (ins GPR:$rn), "tst $rn", [{ 1000 1 rn 0000 }], [{ sign_and_zero(rn & op2) }]>;
 def TSTrr : TestBits<PlainRegister>;
 def TSTri : TestBits<ModifiedImmediate>;

@@ -4,10 +4,12 @@ def word_offset : SImm<11> { let Valid = [{ imm % 4 == 0 && signed(imm) > -1024 
 def WordOffset : ConstantOffset<word_offset>;
 def WordAddress : BaseAndOffset<word_offset>;
 
-def VMOVRS : Unary<"vmov", [{ rm }], GPR, SPR>;
-def VMOVSR : Unary<"vmov", [{ rm }], SPR, GPR>;
-def VMOVRRD : Instruction<(outs GPR:$low, GPR:$high), (ins DPR:$rm), "vmov $low, $high, $rm", [{ (rm, rm >> 32) }]>;
-def VMOVDRR : Instruction<(outs DPR:$rd), (ins GPR:$low, GPR:$high), "vmov $rd, $low, $high", [{ high << 32 | low }]>;
+def VMOVRS : Unary<"vmov", [{ rm }], GPR, SPR>, Encoded<[{ 1110 1110 0001 rm[4:1] rd 1010 rm[0] 001 0000 }]>;
+def VMOVSR : Unary<"vmov", [{ rm }], SPR, GPR>, Encoded<[{ 1110 1110 0000 rd[4:1] rm 1010 rd[0] 001 0000 }]>;
+def VMOVRRD : Instruction<(outs GPR:$low, GPR:$high), (ins DPR:$rm), "vmov $low, $high, $rm", [{ (rm, rm >> 32) }]>,
+    Encoded<[{ 1110 1100 0101 high low 1011 0001 rm[3:0] }]>;
+def VMOVDRR : Instruction<(outs DPR:$rd), (ins GPR:$low, GPR:$high), "vmov $rd, $low, $high", [{ high << 32 | low }]>,
+    Encoded<[{ 1110 1100 0100 high low 1011 0001 rd[3:0] }]>;
 def : Pat<(i32 (bitcast f32:$a)), (VMOVRS $a)>;
 def : Pat<(f32 (bitcast i32:$a)), (VMOVSR $a)>;
 def : Pat<(i64 (bitcast f64:$a)), (BothOutputs (VMOVRRD $a))>;
@@ -17,45 +19,55 @@ def : Pat<(f64 (bitcast (i64 SplitA))), (VMOVDRR $a0, $a1)>;
 def : Pat<(f32 imm:$c), (VMOVSR [{ c }])>;
 def : Pat<(f64 0), (VMOVDRR 0, 0)>;
 
+class VfpBinary<bits<4> opcode, RegisterClass FPR> : Encoded<!if(!eq(FPR, SPR),
+    [{ 1110 1110 opcode[3] rd[0] opcode[2:1] rn[4:1] rd[4:1] 1010 rn[0] opcode[0] rm[0] 0 rm[4:1] }],
+    [{ 1110 1110 opcode[3] 0 opcode[2:1] rn[3:0] rd[3:0] 1011 0 opcode[0] 0 0 rm[3:0] }])>;
+class VfpAccess<bit is_load, RegisterClass FPR> : Encoded<!if(!eq(FPR, SPR),
+    [{ 1110 1101 IsUpward rt[0] 0 is_load rn rt[4:1] 1010 {abs(signed(imm)) / 4}[7:0] }],
+    [{ 1110 1101 IsUpward 0 0 is_load rn rt[3:0] 1011 {abs(signed(imm)) / 4}[7:0] }])>;
+
 // Each of these is an instruction, and the rule that selects it.
-multiclass FloatUnary<Op op, string mnemonic, RegisterClass FPR, code semantics> {
-  def "" : Unary<mnemonic, semantics, FPR>;
+multiclass FloatUnary<Op op, string mnemonic, bits<4> major, bits<2> minor, RegisterClass FPR, code semantics> {
+  def "" : Unary<mnemonic, semantics, FPR>, VfpUnary<major, minor, FPR>;
   def : Pat<(op $a), (!cast<Instruction>(NAME) $a)>;
 }
-multiclass FloatBinary<Op op, string mnemonic, RegisterClass FPR, code semantics> {
-  def "" : Binary<mnemonic, semantics, FPR>;
+multiclass FloatBinary<Op op, string mnemonic, bits<4> opcode, RegisterClass FPR, code semantics> {
+  def "" : Binary<mnemonic, semantics, FPR>, VfpBinary<opcode, FPR>;
   def : Pat<(op $a, $b), (!cast<Instruction>(NAME) $a, $b)>;
 }
 // The product is rounded before it is added.
-multiclass FloatAccumulate<Op op, string mnemonic, RegisterClass FPR, code semantics> {
+multiclass FloatAccumulate<Op op, string mnemonic, bits<4> opcode, RegisterClass FPR, code semantics> {
   let Constraints = "$rd = $ra" in
-  def "" : Instruction<(outs FPR:$rd), (ins FPR:$ra, FPR:$rn, FPR:$rm), mnemonic # " $rd, $rn, $rm", semantics>;
+  def "" : Instruction<(outs FPR:$rd), (ins FPR:$ra, FPR:$rn, FPR:$rm), mnemonic # " $rd, $rn, $rm", semantics>,
+      VfpBinary<opcode, FPR>;
   def : Pat<(op $c, (one_use (fmul $a, $b))), (!cast<Instruction>(NAME) $c, $a, $b)>;
 }
 // The integer is in a single register. Out of range a conversion gives the nearest bound, and of a NaN, zero.
 multiclass Conversion<Op to_int, Op from_int, string i, string f, RegisterClass FPR, code clamped, code number> {
-  def _TO : Unary<"vcvt." # i # "." # f, clamped, SPR, FPR>;
-  def _FROM : Unary<"vcvt." # f # "." # i, [{ float_from_int(Number, width(rd)) }], FPR, SPR> { code Number = number; }
+  defvar is_signed = !eq(i, "s32");
+  def _TO : Unary<"vcvt." # i # "." # f, clamped, SPR, FPR>, VfpUnary<{1, 1, 0, is_signed}, 0b11, SPR, FPR>;
+  def _FROM : Unary<"vcvt." # f # "." # i, [{ float_from_int(Number, width(rd)) }], FPR, SPR>,
+      VfpUnary<0b1000, {is_signed, 1}, FPR, SPR, FPR> { code Number = number; }
   def : Pat<(i32 (to_int $a)), (VMOVRS (!cast<Instruction>(NAME # "_TO") $a))>;
   def : Pat<(from_int i32:$a), (!cast<Instruction>(NAME # "_FROM") (VMOVSR $a))>;
 }
 
 multiclass Precision<ValueType Float, RegisterClass FPR, string f> {
-  defm _ADD : FloatBinary<fadd, "vadd." # f, FPR, [{ float_add(rn, rm) }]>;
-  defm _SUB : FloatBinary<fsub, "vsub." # f, FPR, [{ float_sub(rn, rm) }]>;
-  defm _MUL : FloatBinary<fmul, "vmul." # f, FPR, [{ float_mul(rn, rm) }]>;
-  defm _DIV : FloatBinary<fdiv, "vdiv." # f, FPR, [{ float_div(rn, rm) }]>;
-  defm _MLA : FloatAccumulate<fadd, "vmla." # f, FPR, [{ float_add(ra, float_mul(rn, rm)) }]>;
-  defm _MLS : FloatAccumulate<fsub, "vmls." # f, FPR, [{ float_sub(ra, float_mul(rn, rm)) }]>;
-  defm _SQRT : FloatUnary<sqrt, "vsqrt." # f, FPR, [{ float_sqrt(rm) }]>;
-  defm _NEG : FloatUnary<fneg, "vneg." # f, FPR, [{ rm ^ sign_mask(rm) }]>;
-  defm _ABS : FloatUnary<fabs, "vabs." # f, FPR, [{ rm & !sign_mask(rm) }]>;
+  defm _ADD : FloatBinary<fadd, "vadd." # f, 0b0110, FPR, [{ float_add(rn, rm) }]>;
+  defm _SUB : FloatBinary<fsub, "vsub." # f, 0b0111, FPR, [{ float_sub(rn, rm) }]>;
+  defm _MUL : FloatBinary<fmul, "vmul." # f, 0b0100, FPR, [{ float_mul(rn, rm) }]>;
+  defm _DIV : FloatBinary<fdiv, "vdiv." # f, 0b1000, FPR, [{ float_div(rn, rm) }]>;
+  defm _MLA : FloatAccumulate<fadd, "vmla." # f, 0b0000, FPR, [{ float_add(ra, float_mul(rn, rm)) }]>;
+  defm _MLS : FloatAccumulate<fsub, "vmls." # f, 0b0001, FPR, [{ float_sub(ra, float_mul(rn, rm)) }]>;
+  defm _SQRT : FloatUnary<sqrt, "vsqrt." # f, 0b0001, 0b11, FPR, [{ float_sqrt(rm) }]>;
+  defm _NEG : FloatUnary<fneg, "vneg." # f, 0b0001, 0b01, FPR, [{ rm ^ sign_mask(rm) }]>;
+  defm _ABS : FloatUnary<fabs, "vabs." # f, 0b0000, 0b11, FPR, [{ rm & !sign_mask(rm) }]>;
   defm _S32 : Conversion<fptosi, sitofp, "s32", f, FPR, [{ clamp_signed(float_to_int(rm), 32) }], [{ signed(rm) }]>;
   defm _U32 : Conversion<fptoui, uitofp, "u32", f, FPR, [{ clamp_unsigned(float_to_int(rm), 32) }], [{ rm }]>;
 
-  def _MOV : Unary<"vmov." # f, [{ rm }], FPR>;
-  def _LDR : Load<WordOffset, "vldr", [{ load(address, width(rt)) }], FPR>;
-  def _STR : Store<WordOffset, "vstr", Float.Width, FPR>;
+  def _MOV : Unary<"vmov." # f, [{ rm }], FPR>, VfpUnary<0b0000, 0b01, FPR>;
+  def _LDR : Load<WordOffset, "vldr", [{ load(address, width(rt)) }], FPR>, VfpAccess<true, FPR>;
+  def _STR : Store<WordOffset, "vstr", Float.Width, FPR>, VfpAccess<false, FPR>;
   defvar read = !cast<Instruction>(NAME # "_LDR");
   defvar write = !cast<Instruction>(NAME # "_STR");
 
@@ -69,8 +81,8 @@ multiclass Precision<ValueType Float, RegisterClass FPR, string f> {
 defm VS : Precision<f32, SPR, "f32">;
 defm VD : Precision<f64, DPR, "f64">;
 
-def VCVT_SD : Unary<"vcvt.f32.f64", [{ float_convert(rm, 32) }], SPR, DPR>;
-def VCVT_DS : Unary<"vcvt.f64.f32", [{ float_convert(rm, 64) }], DPR, SPR>;
+def VCVT_SD : Unary<"vcvt.f32.f64", [{ float_convert(rm, 32) }], SPR, DPR>, VfpUnary<0b0111, 0b11, SPR, DPR>;
+def VCVT_DS : Unary<"vcvt.f64.f32", [{ float_convert(rm, 64) }], DPR, SPR>, VfpUnary<0b0111, 0b11, DPR, SPR>;
 def : Pat<(fptrunc $a), (VCVT_SD $a)>;
 def : Pat<(fpext $a), (VCVT_DS $a)>;
 

@@ -1,22 +1,23 @@
 // Multiplication and division.
 
-class Accumulate<string mnemonic, code semantics>
-    : Instruction<(outs GPR:$rd), (ins GPR:$rn, GPR:$rm, GPR:$ra), mnemonic # " $rd, $rn, $rm, $ra", semantics>;
-class Long<string mnemonic, code product, dag addend = (ins)> : Instruction<
+class Accumulate<string mnemonic, bits<4> opcode, code semantics>
+    : Instruction<(outs GPR:$rd), (ins GPR:$rn, GPR:$rm, GPR:$ra), mnemonic # " $rd, $rn, $rm, $ra", semantics>,
+    Encoded<[{ 1110 0000 opcode rd ra rm 1001 rn }]>;
+class Long<string mnemonic, bits<4> opcode, code product, dag addend = (ins)> : Instruction<
     (outs GPR:$low, GPR:$high), !con((ins GPR:$rn, GPR:$rm), addend), mnemonic # " $low, $high, $rn, $rm",
-    [{ let whole = Product; (whole, whole >> 32) }]> {
+    [{ let whole = Product; (whole, whole >> 32) }]>, Encoded<[{ 1110 0000 opcode high low rm 1001 rn }]> {
   code Product = product;
 }
 
 let Cost = 2 in {
-  def MUL : Binary<"mul", [{ rn * rm }]>;
-  def MLA : Accumulate<"mla", [{ ra + rn * rm }]>;
-  def MLS : Accumulate<"mls", [{ ra - rn * rm }]>;
-  def SMMUL : Binary<"smmul", [{ signed(rn) * signed(rm) >> 32 }]>;
-  def UMULL : Long<"umull", [{ rn * rm }]>;
-  def SMULL : Long<"smull", [{ signed(rn) * signed(rm) }]>;
+  def MUL : Binary<"mul", [{ rn * rm }]>, Encoded<[{ 1110 0000 0000 rd 0000 rm 1001 rn }]>;
+  def MLA : Accumulate<"mla", 0b0010, [{ ra + rn * rm }]>;
+  def MLS : Accumulate<"mls", 0b0110, [{ ra - rn * rm }]>;
+  def SMMUL : Binary<"smmul", [{ signed(rn) * signed(rm) >> 32 }]>, Encoded<[{ 1110 0111 0101 rd 1111 rm 0001 rn }]>;
+  def UMULL : Long<"umull", 0b1000, [{ rn * rm }]>;
+  def SMULL : Long<"smull", 0b1100, [{ signed(rn) * signed(rm) }]>;
   let Constraints = "$low = $a0, $high = $a1" in
-  def UMLAL : Long<"umlal", [{ (a1 << 32 | a0) + rn * rm }], (ins GPR:$a0, GPR:$a1)>;
+  def UMLAL : Long<"umlal", 0b1010, [{ (a1 << 32 | a0) + rn * rm }], (ins GPR:$a0, GPR:$a1)>;
 }
 
 def : Pat<(mul $a, $b), (MUL $a, $b)>;
@@ -50,8 +51,9 @@ def : Pat<(add (one_use (mul (pair i32:$x, 0), (UnsignedWord $y))), SplitA), (Bo
 
 // Without these, division is a call. Dividing by zero gives zero.
 let Predicates = [HasDivide], Cost = 12 in {
-  def SDIV : Binary<"sdiv", [{ if rm == 0 { 0 } else { signed(rn) / signed(rm) } }]>;
-  def UDIV : Binary<"udiv", [{ if rm == 0 { 0 } else { rn / rm } }]>;
+  def SDIV : Binary<"sdiv", [{ if rm == 0 { 0 } else { signed(rn) / signed(rm) } }]>,
+      Encoded<[{ 1110 0111 0001 rd 1111 rm 0001 rn }]>;
+  def UDIV : Binary<"udiv", [{ if rm == 0 { 0 } else { rn / rm } }]>, Encoded<[{ 1110 0111 0011 rd 1111 rm 0001 rn }]>;
 }
 def : Pat<(sdiv i32:$a, $b), (SDIV $a, $b)>;
 def : Pat<(udiv i32:$a, $b), (UDIV $a, $b)>;

@@ -18,6 +18,7 @@ def HasLongCalls : SubtargetFeature<"long-calls">;
 def HasNearCalls : Predicate<(not HasLongCalls)>;
 def NeedsAlignment : SubtargetFeature<"strict-align">;
 def ReservesR9 : SubtargetFeature<"reserve-r9">;
+def ReadsThreadRegister : SubtargetFeature<"read-tp-tpidruro">;
 
 let Options = [[IsPIC], [IsSoftFloat, HasLongCalls]] in def : Processor<"generic", [HasNEON]>;
 foreach name = ["cortex-a5", "cortex-a8", "cortex-a9"] in def : Processor<name, [HasNEON]>;

@@ -29,7 +29,7 @@ pub fn all() -> Vocabulary {
     all.harmless_features = "\
         armv7ve armv8*-a armv9*-a v6m v8* v9* thumb2 aapcs-frame-chain acquire-release aes bf16 clrbhb crc \
         crypto d32 dfb dotprod fp-armv8* fp16 fp16fml fpregs16 fpregs64 fullfp16 i8mm mp perfmon ras \
-        read-tp-tpidruro sb sha2 trustzone vfp3*sp vfp4d16* vfp4sp virtualization avoid-* \
+        sb sha2 trustzone vfp3*sp vfp4d16* vfp4sp virtualization avoid-* \
         cheap-predicable-cpsr fix-cortex-a57-* fuse-* muxed-units neon-fpmovs neonfp no-neg-immediates \
         nonpipelined-vfp prefer-* ret-addr-stack slow* use-misched vldn-align vmlx-* code-model-medium \
         code-model-large";

@@ -1,6 +1,8 @@
 // Hexagon V60 and later, with the HVX vector unit.
 
 include "target.pat"
+include "encoding.pat"
+include "subregisters.pat"
 include "lowerings.pat"
 include "lowerings/half.pat"
 include "lowerings/intrinsics.pat"
@@ -8,6 +10,7 @@ include "lowerings/intrinsics.pat"
 include "subtargets.pat"
 include "operands.pat"
 include "packets.pat"
+include "extenders.pat"
 
 include "constants.pat"
 include "alu.pat"
@@ -19,6 +22,7 @@ include "control.pat"
 include "linkage.pat"
 include "stack.pat"
 include "atomic.pat"
+include "duplexes.pat"
 
 include "hvx/registers.pat"
 include "hvx/splats.pat"

@@ -46,39 +46,61 @@ class Access<IType type, dag outputs, dag inputs, string asm, AddressMode mode, 
   let BaseOffset = !if(!eq(mode.Name, "io"), (ops $Rs, $imm), ?);
 }
 
+// The words of each mode. `kind` is three bits for the size and sign, and `stored` the five for what is stored.
+defvar AddressExtender = Extender<>.Word # " @R_HEX_32_6_X";
+class LoadWords<AddressMode mode, int size, string kind> : Encoded<!cond(
+    !eq(mode, ByIndex): [{ 0011 1010 kind Rs 11 n[1] Ru n[0] 00 Rd }],
+    !eq(mode, InTable): [{ AddressExtender, 1001 1101 kind Ru 11 n[1] 1 imm[5:2] n[0] imm[1:0] Rd @R_HEX_6_X }],
+    !eq(mode, Absolute): [{ AddressExtender, 0100 1001 kind 00000 11 000 imm[5:0] Rd @R_HEX_16_X }],
+    true: Extended<"1001 0 i[10:9] 1 " # kind # " Rs 11 i[8:0] Rd", shift = !logtwo(size)>.Encoding)>;
+class StoreWords<AddressMode mode, int size, string kind, string stored> : Encoded<!cond(
+    !eq(mode, ByIndex): [{ 0011 1011 kind Rs 11 n[1] Ru n[0] 00 stored }],
+    !eq(mode, InTable): [{ AddressExtender, 1010 1101 kind Ru 11 n[1] stored 1 n[0] imm[5:0] @R_HEX_6_X }],
+    !eq(mode, Absolute): [{ AddressExtender, 0100 1000 kind 00000 11 0 stored 00 imm[5:0] @R_HEX_16_X }],
+    true: Extended<"1010 0 i[10:9] 1 " # kind # " Rs 11 i[8] " # stored # " i[7:0]", shift = !logtwo(size)>.Encoding)>;
+
 // `results` are what the load gives, as patterns over `$address`.
-multiclass Load<string name, int size, code semantics, list<dag> results, RegisterClass regs = IntRegs> {
+multiclass Load<string name, string kind, int size, code semantics, list<dag> results, RegisterClass regs = IntRegs> {
   foreach mode = Modes<size>.All in {
-    def _#mode.Name : Access<LD, (outs regs:$Rd), (ins), "$Rd = " # name # "(" # mode.Text # ")", mode, size, semantics>;
+    def _#mode.Name : Access<LD, (outs regs:$Rd), (ins), "$Rd = " # name # "(" # mode.Text # ")", mode, size, semantics>,
+        LoadWords<mode, size, kind>;
     foreach result = results in
     def : Pat<(PatFrag<(ops $address), result> mode.Matched), !setdagop(mode.Given, !cast<Instruction>(NAME # "_" # mode.Name))>;
   }
 }
 defvar Byte = (i8 (load $address));
 defvar Half = (i16 (load $address));
-defm L2_loadrub : Load<"memub", 1, [{ load(address, 8) }], [Byte, (i16 (zext Byte)), (i32 (zext Byte))]>;
-defm L2_loadrb : Load<"memb", 1, [{ signed(load(address, 8)) }], [(i16 (sext Byte)), (i32 (sext Byte))]>;
-defm L2_loadruh : Load<"memuh", 2, [{ load(address, 16) }], [Half, (i32 (zext Half))]>;
-defm L2_loadrh : Load<"memh", 2, [{ signed(load(address, 16)) }], [(i32 (sext Half))]>;
-defm L2_loadri : Load<"memw", 4, [{ load(address, 32) }], [(i32 (load $address))]>;
-defm L2_loadrd : Load<"memd", 8, [{ load(address, 64) }], [(i64 (load $address))], DoubleRegs>;
+defm L2_loadrub : Load<"memub", "001", 1, [{ load(address, 8) }], [Byte, (i16 (zext Byte)), (i32 (zext Byte))]>;
+defm L2_loadrb : Load<"memb", "000", 1, [{ signed(load(address, 8)) }], [(i16 (sext Byte)), (i32 (sext Byte))]>;
+defm L2_loadruh : Load<"memuh", "011", 2, [{ load(address, 16) }], [Half, (i32 (zext Half))]>;
+defm L2_loadrh : Load<"memh", "010", 2, [{ signed(load(address, 16)) }], [(i32 (sext Half))]>;
+defm L2_loadri : Load<"memw", "100", 4, [{ load(address, 32) }], [(i32 (load $address))]>;
+defm L2_loadrd : Load<"memd", "110", 8, [{ load(address, 64) }], [(i64 (load $address))], DoubleRegs>;
 
 class StoreInst<IType type, string name, int size, AddressMode mode, dag stored, string text>
     : Access<type, (outs), stored, name # "(" # mode.Text # ") = " # text, mode, size, [{ store(address, 8 * size, signed(Rt)) }]>;
 
-// Less than a pair can be stored in the packet that computes it, or be a number.
+// Less than a pair can be a number, or be stored in the packet that computes it. That store names no register, but how
+// far back the producer is: here just before it.
 multiclass Store<string name, ValueType ty, RegisterClass regs = IntRegs> {
   defvar size = !div(ty.Width, 8);
+  defvar shift = !logtwo(size);
+  defvar log = ["00", "01", "10", "11"][shift];
   foreach mode = Modes<size>.All in {
     if !lt(size, 8) then
-    def new_#mode.Name : StoreInst<OnlyST, name, size, mode, (ins regs:$Rt), "${Rt}.new"> { let Forwarded = (ops $Rt); }
+    def new_#mode.Name : StoreInst<OnlyST, name, size, mode, (ins regs:$Rt), "${Rt}.new">,
+        StoreWords<mode, size, "101", log # " 010"> {
+      let Forwarded = (ops $Rt);
+      let ProducerField = !if(!eq(mode, ByIndex), 1, 9);
+    }
     let DotNew = !if(!lt(size, 8), !cast<Instruction>(NAME # "new_" # mode.Name), ?) in
-    def _#mode.Name : StoreInst<ST, name, size, mode, (ins regs:$Rt), "$Rt">;
+    def _#mode.Name : StoreInst<ST, name, size, mode, (ins regs:$Rt), "$Rt">, StoreWords<mode, size, log # "0", "Rt">;
     def : Pat<(store ty:$a, mode.Matched), !setdagop(!con((ins $a), mode.Given), !cast<Instruction>(NAME # "_" # mode.Name))>;
   }
   if !lt(size, 8) then {
     defvar near = BasePlus<!cast<Immediate>("u6_" # !logtwo(size))>;
-    def _imm : StoreInst<ST, name, size, near, (ins s8_ext:$Rt), "#$Rt">;
+    def _imm : StoreInst<ST, name, size, near, (ins s8_ext:$Rt), "#$Rt">,
+        Extended<"0011 1100 0" # log # " Rs 11 i[7] imm[" # !add(shift, 5) # ":" # shift # "] i[6:0]", "Rt">;
     def : Pat<(store (ty imm:$c), near.Matched), (!cast<Instruction>(NAME # "_imm") $c, $base, $offset)>;
   }
 }
@@ -109,7 +131,7 @@ def PS_loadri_unaligned : UnalignedLoad<IntRegs, 32>;
 def PS_loadrd_unaligned : UnalignedLoad<DoubleRegs, 64>;
 
 def S2_valignrb : Double<XTYPE, (ins DoubleRegs:$Rt, DoubleRegs:$Rs, PredRegs:$Pu), "valignb($Rt,$Rs,$Pu)",
-                         [{ (Rt << 64 | Rs) >> 8 * wrap(Pu, 3) }]>;
+                         [{ (Rt << 64 | Rs) >> 8 * wrap(Pu, 3) }]>, Encoded<[{ 1100 0010 000 Rs 11 0 Rt 0 Pu Rd }]>;
 
 // They load the aligned units that hold the first byte and the last, which may be one unit, and shift. With whole
 // units left in the offset, loads from one base share all their arithmetic.

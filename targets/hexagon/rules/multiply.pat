@@ -1,17 +1,25 @@
 // Multiplication, and the library's division.
 
 let Cost = 2 in {
-  def M2_mpyi : Operator<"mpyi", [{ Rs * Rt }], XTYPE>;
-  def M2_mpysip : Word<XTYPE, (ins IntRegs:$Rs, u8_ext:$imm), "+mpyi($Rs,#$imm)", [{ Rs * imm }]>;
-  def M2_maci : Accumulate<IntRegs, "+", RR, "mpyi($Rs,$Rt)", [{ Rx + Rs * Rt }]>;
-  def M2_macsip : Accumulate<IntRegs, "+", (ins IntRegs:$Rs, u8_ext:$imm), "mpyi($Rs,#$imm)", [{ Rx + Rs * imm }]>;
-  def M2_macsin : Accumulate<IntRegs, "-", (ins IntRegs:$Rs, u8_ext:$imm), "mpyi($Rs,#$imm)", [{ Rx - Rs * imm }]>;
-  def M4_mpyrr_addi : Word<XTYPE, !con((ins u6_ext:$imm), RR), "add(#$imm,mpyi($Rs,$Rt))", [{ imm + Rs * Rt }]>;
-  def M2_mpy_up : Operator<"mpy", [{ signed(Rs) * signed(Rt) >> 32 }], XTYPE>;
-  def M2_mpyu_up : Operator<"mpyu", [{ Rs * Rt >> 32 }], XTYPE>;
-  def M2_dpmpyss_s0 : Double<XTYPE, RR, "mpy($Rs,$Rt)", [{ signed(Rs) * signed(Rt) }]>;
-  def M2_dpmpyuu_s0 : Double<XTYPE, RR, "mpyu($Rs,$Rt)", [{ Rs * Rt }]>;
-  def M2_dpmpyuu_acc_s0 : Accumulate<DoubleRegs, "+", RR, "mpyu($Rs,$Rt)", [{ Rx + Rs * Rt }]>;
+  def M2_mpyi : Operator<"mpyi", [{ Rs * Rt }], XTYPE>, Encoded<[{ 1110 1101 000 Rs 11 0 Rt 000 Rd }]>;
+  def M2_mpysip : Word<XTYPE, (ins IntRegs:$Rs, u8_ext:$imm), "+mpyi($Rs,#$imm)", [{ Rs * imm }]>,
+      Extended<[{ 1110 0000 000 Rs 11 0 i[7:0] Rd }]>;
+  def M2_maci : Accumulate<IntRegs, "+", RR, "mpyi($Rs,$Rt)", [{ Rx + Rs * Rt }]>,
+      Encoded<[{ 1110 1111 000 Rs 11 0 Rt 000 Rd }]>;
+  def M2_macsip : Accumulate<IntRegs, "+", (ins IntRegs:$Rs, u8_ext:$imm), "mpyi($Rs,#$imm)", [{ Rx + Rs * imm }]>,
+      Extended<[{ 1110 0001 000 Rs 11 0 i[7:0] Rd }]>;
+  def M2_macsin : Accumulate<IntRegs, "-", (ins IntRegs:$Rs, u8_ext:$imm), "mpyi($Rs,#$imm)", [{ Rx - Rs * imm }]>,
+      Extended<[{ 1110 0001 100 Rs 11 0 i[7:0] Rd }]>;
+  def M4_mpyrr_addi : Word<XTYPE, !con((ins u6_ext:$imm), RR), "add(#$imm,mpyi($Rs,$Rt))", [{ imm + Rs * Rt }]>,
+      Extended<[{ 1101 0111 0 i[5:4] Rs 11 i[3] Rt i[2:0] Rd }]>;
+  def M2_mpy_up : Operator<"mpy", [{ signed(Rs) * signed(Rt) >> 32 }], XTYPE>,
+      Encoded<[{ 1110 1101 000 Rs 11 0 Rt 001 Rd }]>;
+  def M2_mpyu_up : Operator<"mpyu", [{ Rs * Rt >> 32 }], XTYPE>, Encoded<[{ 1110 1101 010 Rs 11 0 Rt 001 Rd }]>;
+  def M2_dpmpyss_s0 : Double<XTYPE, RR, "mpy($Rs,$Rt)", [{ signed(Rs) * signed(Rt) }]>,
+      Encoded<[{ 1110 0101 000 Rs 11 0 Rt 000 Rd }]>;
+  def M2_dpmpyuu_s0 : Double<XTYPE, RR, "mpyu($Rs,$Rt)", [{ Rs * Rt }]>, Encoded<[{ 1110 0101 010 Rs 11 0 Rt 000 Rd }]>;
+  def M2_dpmpyuu_acc_s0 : Accumulate<DoubleRegs, "+", RR, "mpyu($Rs,$Rt)", [{ Rx + Rs * Rt }]>,
+      Encoded<[{ 1110 0111 010 Rs 11 0 Rt 000 Rd }]>;
 }
 
 // A larger factor is better in a register, which can be set outside a loop.

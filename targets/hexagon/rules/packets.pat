@@ -1,5 +1,9 @@
 // What the packetiser knows of an instruction. A packet is up to four words that issue together.
 
+// Bits 15 and 14 of a word are 11 where it ends its packet, as every record has them, and 01 where another follows.
+// Words of 16 bits are the halves of duplexes.
+def : InstructionWords<[16, 32]>;
+
 // An instruction takes one of its choices of each resource, and no two in a packet may take the same bit.
 class Choices<list<int> masks> {
   int Set = !foldl(0, masks, set, mask, !or(set, !shl(1, mask)));
@@ -55,8 +59,10 @@ class HInst<IType type, dag outputs, dag inputs, string asm, code semantics>
 
   Instruction DotNew = ?;  // the same, with its first input Forwarded
   int AccessSize = 0;      // of a scalar load or store, in bytes
+  int ProducerField = -1;  // of a new-value store: the lower of two bits that count back to the value's producer
 }
-defvar PacketFields = ["Slots", "Ports", "Units", "ExtendedOperand", "ShortMin", "ShortMax", "DotNew", "AccessSize"];
+defvar PacketFields = ["Slots", "Ports", "Units", "ExtendedOperand", "ShortMin", "ShortMax", "DotNew", "AccessSize",
+                       "ProducerField"];
 
 // The usual forms, by their operands.
 class Word<IType type, dag inputs, string text, code semantics>

@@ -20,6 +20,8 @@ def UseHVXIEEEFP : SubtargetFeature<"hvx-ieee-fp">;
 def HasLongCalls : SubtargetFeature<"long-calls">;
 def HasNearCalls : Predicate<(not HasLongCalls)>;
 def ReservesR19 : SubtargetFeature<"reserved-r19">;
+// No processor has this. The encoder of packets adds it to ask for half of a duplex.
+def InDuplex : SubtargetFeature<"in-duplex">;
 
 // A vector has 128 bytes unless 64 are asked for.
 def UseHVX64B : SubtargetFeature<"hvx-length64b", [UseHVX]>;

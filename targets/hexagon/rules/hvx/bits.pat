@@ -1,29 +1,34 @@
 // Vector shifts, counts and byte swaps. Bytes mostly have no instruction, and go through halfwords.
 
 // A shift by a scalar reads the amount modulo the width. By a vector it reads one more bit, and as signed.
-multiclass VectorShift<Op op, string name, Lane size, string sign, code shifted> {
+multiclass VectorShift<Op op, string name, Lane size, string sign, code shifted, bits<6> by_word,
+                       bits<8> by_vector = 0> {
   defvar t = "." # sign # size.Name;
   defvar each = Fn<(ops $a, $by), shifted>;
   defvar n = size.Width;
   def "" : Vector<CVI_VS, VR, "${Vd}" # t # " = " # name # "(${Vu}" # t # ",$Rt)",
-                  [{ vector(8 * VLEN / n, n, |k| each(lane(Vu, n, k), Rt % n)) }]>;
+                  [{ vector(8 * VLEN / n, n, |k| each(lane(Vu, n, k), Rt % n)) }]>, OfVectorAndWord<by_word>;
   def : Pat<(op size.Vector:$a, (splat_vector $by)), (!cast<Instruction>(NAME) $a, $by)>;
   def : Pat<(op size.Vector:$a, imm:$by), (!cast<Instruction>(NAME) $a, (A2_tfrsi $by))>;
 
   if !ne(size, B) then {
     defvar s = "." # size.Name;
     def v : Vector<CVI_VS, VV, "${Vd}" # s # " = " # name # "(${Vu}" # s # ",${Vv}" # s # ")",
-                   [{ vector(8 * VLEN / n, n, |k| each(lane(Vu, n, k), signed(lane(Vv, n, k), log2(n) + 1))) }]>;
+                   [{ vector(8 * VLEN / n, n, |k| each(lane(Vu, n, k), signed(lane(Vv, n, k), log2(n) + 1))) }]>,
+        OfTwoVectors<by_vector>;
     def : Pat<(op size.Vector:$a, $by), (!cast<Instruction>(NAME # "v") $a, $by)>;
   }
 }
+defvar ShiftLeft = [{ shift_left(signed(a), by) }];
+defvar ShiftSigned = [{ shift_left(signed(a), -by) }];
 defvar ShiftRight = [{ shift_left(a, -by) }];
-foreach size = [H, W] in {
-  defm V6_vasl#size.Name : VectorShift<shl, "vasl", size, "", [{ shift_left(signed(a), by) }]>;
-  defm V6_vasr#size.Name : VectorShift<ashr, "vasr", size, "", [{ shift_left(signed(a), -by) }]>;
-  defm V6_vlsr#size.Name : VectorShift<lshr, "vlsr", size, "u", ShiftRight>;
-}
-let Predicates = [UseHVXV62] in defm V6_vlsrb : VectorShift<lshr, "vlsr", B, "u", ShiftRight>;
+defm V6_vaslh : VectorShift<shl, "vasl", H, "", ShiftLeft, 0b100000, 0b11101101>;
+defm V6_vasrh : VectorShift<ashr, "vasr", H, "", ShiftSigned, 0b011110, 0b11101011>;
+defm V6_vlsrh : VectorShift<lshr, "vlsr", H, "u", ShiftRight, 0b100010, 0b11101010>;
+defm V6_vaslw : VectorShift<shl, "vasl", W, "", ShiftLeft, 0b011111, 0b11101100>;
+defm V6_vasrw : VectorShift<ashr, "vasr", W, "", ShiftSigned, 0b011101, 0b11101000>;
+defm V6_vlsrw : VectorShift<lshr, "vlsr", W, "u", ShiftRight, 0b100001, 0b11101001>;
+let Predicates = [UseHVXV62] in defm V6_vlsrb : VectorShift<lshr, "vlsr", B, "u", ShiftRight, 0b100011>;
 
 multiclass ByteShift<Op op, Instruction extend, Instruction by_scalar, Instruction by_vector> {
   defvar Odd = (HiVec (extend $a));
@@ -40,8 +45,9 @@ defm : ByteShift<ashr, V6_vsb, V6_vasrh, V6_vasrhv>;
 // Counts and swaps
 //===----------------------------------------------------------------------===//
 
-foreach size = [H, W] in defm V6_vcl0#size.Name : EachLane<ctlz, "vcl0", size, "u", CVI_VS>;
-defm V6_vpopcounth : EachLane<ctpop, "vpopcount", H, "", CVI_VS>;
+defm V6_vcl0h : EachLane<ctlz, "vcl0", H, 0b10111, "u", CVI_VS>;
+defm V6_vcl0w : EachLane<ctlz, "vcl0", W, 0b10101, "u", CVI_VS>;
+defm V6_vpopcounth : EachLane<ctpop, "vpopcount", H, 0b10110, "", CVI_VS>;
 
 def : Pat<(bswap VecI16:$Vs), (V6_vdelta $Vs, (PS_vsplatib 0x01))>;
 def : Pat<(bswap VecI32:$Vs), (V6_vdelta $Vs, (PS_vsplatib 0x03))>;

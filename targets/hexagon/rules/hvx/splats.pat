@@ -3,11 +3,15 @@
 
 def splat : Fn<(ops $v, $n), [{ vector(8 * VLEN / n, n, |i| v) }]>;
 
-def S2_vsplatrb : Word<XTYPE, R, "vsplatb($Rs)", [{ wrap(Rs, 8) * 0x01010101 }]>;
-def V6_lvsplatw : Vector<CVI_VX, R, "$Vd = vsplat($Rs)", [{ splat(Rs, 32) }]>;
+def S2_vsplatrb : Word<XTYPE, R, "vsplatb($Rs)", [{ wrap(Rs, 8) * 0x01010101 }]>,
+    Encoded<[{ 1000 1100 010 Rs 11 0 00000 111 Rd }]>;
+def V6_lvsplatw : Vector<CVI_VX, R, "$Vd = vsplat($Rs)", [{ splat(Rs, 32) }]>,
+    Encoded<[{ 0001 1001 101 Rs 11 0 00000 001 Vd }]>;
 let Predicates = [UseHVXV62] in {
-  def V6_lvsplatb : Vector<CVI_VX, R, "${Vd}.b = vsplat($Rs)", [{ splat(Rs, 8) }]>;
-  def V6_lvsplath : Vector<CVI_VX, R, "${Vd}.h = vsplat($Rs)", [{ splat(Rs, 16) }]>;
+  def V6_lvsplatb : Vector<CVI_VX, R, "${Vd}.b = vsplat($Rs)", [{ splat(Rs, 8) }]>,
+      Encoded<[{ 0001 1001 110 Rs 11 0 00000 010 Vd }]>;
+  def V6_lvsplath : Vector<CVI_VX, R, "${Vd}.h = vsplat($Rs)", [{ splat(Rs, 16) }]>,
+      Encoded<[{ 0001 1001 110 Rs 11 0 00000 001 Vd }]>;
 }
 
 // The pseudos.
