@@ -2,13 +2,10 @@
 
 include "frames.pat"
 
-def StackPointer : FixedRegister<GPR, SP>;
-
-class RegisterList<list<RegisterClass> members, int size> {
-  defvar count = !size(members);
+class RegisterList<dag kind, RegisterClass of, int count, int size> {
   list<int> Places = !range(count);
   list<string> Names = !foreach(i, Places, "r" # i);
-  dag Operands = !dag(ins, members, Names);
+  dag Operands = !dag(!getdagop(kind), !listsplat(of, count), Names);
   string Text = "{$" # !interleave(Names, ", $") # "}";
   int Bytes = !mul(count, size);
   list<string> Stores = !foreach(i, Places, "store(sp - " # !mul(!sub(count, i), size) # ", " # !mul(size, 8) # ", r" # i # "); ");
@@ -16,34 +13,37 @@ class RegisterList<list<RegisterClass> members, int size> {
 }
 
 class Push<string mnemonic, RegisterList saved> : Instruction<
-    (outs StackPointer:$top), !con((ins StackPointer:$sp), saved.Operands), mnemonic # " " # saved.Text,
+    (outs GPR:$top), !con((ins GPR:$sp), saved.Operands), mnemonic # " " # saved.Text,
     !interleave(saved.Stores, "") # "sp - " # saved.Bytes>;
 class Pop<string mnemonic, RegisterList saved, string first = ""> : Instruction<
-    !con((outs StackPointer:$top), !setdagop(saved.Operands, outs)), (ins StackPointer:$sp),
-    mnemonic # " " # saved.Text,
+    !con((outs GPR:$top), saved.Operands), (ins GPR:$sp), mnemonic # " " # saved.Text,
     first # "(sp + " # saved.Bytes # !interleave(saved.Loads, "") # ")">;
 
-// A list of one word is written as a store or a load that moves its base.
+// These are all cases of `stmdb` and `ldm`, but a list of one is a plain store or load that moves its base.
+let isAlias = true in
 foreach count = 1...9 in {
-  defvar words = RegisterList<!listsplat(GPR, count), 4>;
-  defvar names = !interleave(words.Names, ", ");
-  def PUSH#count : Push<"push", words>, Encoded<!if(!eq(count, 1), "0xe52d r0 0x004", "0xe92d set(16, " # names # ")")>;
-  def POP#count : Pop<"pop", words>, Encoded<!if(!eq(count, 1), "0xe49d r0 0x004", "0xe8bd set(16, " # names # ")")>;
+  defvar names = !interleave(RegisterList<(ins), GPR, count, 4>.Names, ", ");
+  def PUSH#count : Push<"push", RegisterList<(ins), GPR, count, 4>>,
+      Encoded<!if(!eq(count, 1), [{ 0xe52d r0 0x004 }], [{ 0xe92d set(16, names) }])>;
+  def POP#count : Pop<"pop", RegisterList<(outs), GPR, count, 4>>,
+      Encoded<!if(!eq(count, 1), [{ 0xe49d r0 0x004 }], [{ 0xe8bd set(16, names) }])>;
 
   // The last of the list is the link register, whose value goes straight to the program counter.
-  defvar others = !sub(count, 1);
-  defvar with_link = RegisterList<!listconcat(!listsplat(GPR, others), [FixedRegister<GPR, LR>]), 4>;
-  def POP_RET#count : Pop<"pop", with_link, "jump(load(sp + " # !mul(others, 4) # ", 32)); ">,
-      Encoded<!if(others, "0xe8bd 1 set(15, " # !subst(", r" # others, "", names) # ")", "0xe49df004")> {
-    let AsmString = !subst("$r" # others, "pc", "pop " # words.Text);
+  defvar last = !sub(count, 1);
+  defvar others = !subst(", r" # last, "", names);
+  def POP_RET#count : Pop<"pop", RegisterList<(outs), GPR, count, 4>, "jump(load(sp + " # !mul(last, 4) # ", 32)); ">,
+      Encoded<!if(!eq(count, 1), [{ 0xe49df004 }], [{ 0xe8bd 1 set(15, others) }])> {
+    let AsmString = !subst("$r" # last, "pc", "pop " # RegisterList<(outs), GPR, count, 4>.Text);
     let isReturn = true;
   }
 }
-// These take only neighbours, and frames start from the first register that calls preserve.
+// These take only neighbours.
 foreach count = 1...8 in {
-  defvar doubles = RegisterList<!foreach(i, !range(count), FixedRegister<DPR, DPR.Members[!add(i, 8)]>), 8>;
-  def VPUSH#count : Push<"vpush", doubles>, Encoded<[{ 0xed2d8b count[6:0] 0 }]>;
-  def VPOP#count : Pop<"vpop", doubles>, Encoded<[{ 0xecbd8b count[6:0] 0 }]>;
+  defvar neighbours = !interleave(!foreach(i, !range(count), "r" # i # " == r0 + " # i), " && ");
+  def VPUSH#count : Push<"vpush", RegisterList<(ins), DPR, count, 8>>,
+      Encoded<[{ 0xed2d r0 0xb count[6:0] 0 where neighbours }]>;
+  def VPOP#count : Pop<"vpop", RegisterList<(outs), DPR, count, 8>>,
+      Encoded<[{ 0xecbd r0 0xb count[6:0] 0 where neighbours }]>;
 }
 
 // An offset is added a byte at a time, as modified immediates allow.

@@ -64,17 +64,13 @@ def : Pat<(ret), (PS_jmpret)>;
 def : Pat<(trap), (PS_crash)>;
 def : Pat<(debugtrap), (Y2_break)>;
 
-def StackPointer : FixedRegister<IntRegs, R29>;
-def FramePointer : FixedRegister<IntRegs, R30>;
-// The link register and the frame pointer.
-def Linkage : FixedRegister<DoubleRegs, D15>;
+// The operands are always r29, r30 and the pair r31:30 of the link register and the frame pointer.
 def frame_size : UImm<14> { let Valid = [{ imm % 8 == 0 }]; }
-def S2_allocframe : HInst<OnlyST, (outs StackPointer:$SP, FramePointer:$FP),
-                          (ins StackPointer:$top, Linkage:$link, frame_size:$size),
+def S2_allocframe : HInst<OnlyST, (outs IntRegs:$SP, IntRegs:$FP), (ins IntRegs:$top, DoubleRegs:$link, frame_size:$size),
                           "allocframe(#$size)", [{ store(top - 8, 64, link); (top - 8 - size, top - 8) }]>,
     Encoded<[{ 1010 0000 100 11101 11 000 size[13:3] }]>;
 class LeaveFrame<IType type, string asm, code semantics>
-    : HInst<type, (outs StackPointer:$SP, Linkage:$link), (ins FramePointer:$FP), asm, semantics>;
+    : HInst<type, (outs IntRegs:$SP, DoubleRegs:$link), (ins IntRegs:$FP), asm, semantics>;
 def L2_deallocframe : LeaveFrame<LD, "deallocframe", [{ (FP + 8, load(FP, 64)) }]>, Encoded<[{ 0x901ec01e }]>;
 let isReturn = true in
 def L4_return : LeaveFrame<Return, "dealloc_return", [{ jump(load(FP + 4, 32)); (FP + 8, load(FP, 64)) }]>,

@@ -29,7 +29,10 @@ class WithField<code word, string operand, int shift, int size = 16> {
       text));
 }
 
-// An instruction with an Extendable operand, in its short form and with an extender. `upper` and `lower` are fixups.
-class Extended<code word, string operand = "imm", int shift = 0, string upper = "", string lower = "">
-    : Encoded<WithField<word, operand, shift>.Word # "; " #
-              Extender<operand>.Word # " " # upper # ", " # WithField<word, operand, 0, 6>.Word # " " # lower>;
+// The short form of a word with an Extendable operand, and that with an extender. `upper` and `lower` are fixups.
+class ShortOrLong<code word, string operand = "imm", int shift = 0, string upper = "", string lower = ""> {
+  string Forms = WithField<word, operand, shift>.Word # "; " #
+                 Extender<operand>.Word # " " # upper # ", " # WithField<word, operand, 0, 6>.Word # " " # lower;
+}
+class Extended<code word, string operand = "imm", string upper = "", string lower = "">
+    : Encoded<ShortOrLong<word, operand, 0, upper, lower>.Forms>;

@@ -2,7 +2,6 @@
 
 include "target.pat"
 include "encoding.pat"
-include "subregisters.pat"
 include "lowerings.pat"
 include "lowerings/half.pat"
 include "lowerings/intrinsics.pat"

@@ -108,29 +108,29 @@ def : Pat<(select $a, 1, i1:$b), (C2_or $a, $b)>;
 //===----------------------------------------------------------------------===//
 
 // `mux` cannot read a new predicate, but a move under each outcome can. The one that may be extended comes first.
-multiclass Mux<dag choices, string first, string second, Encoded plain, Encoded moves> {
+multiclass Mux<dag choices, string first, string second, code plain, code moves> {
   defvar inputs = !con((ins PredRegs:$Pu), choices);
   defvar semantics = [{ if bit(Pu, 0) { signed(Rs) } else { signed(Rt) } }];
   def new : HInst<TwoALU32, (outs IntRegs:$Rd), inputs,
-                  "if (${Pu}.new) $Rd = " # first # "; if (!${Pu}.new) $Rd = " # second, semantics>, Encoded<moves.Encoding> {
+                  "if (${Pu}.new) $Rd = " # first # "; if (!${Pu}.new) $Rd = " # second, semantics>, Encoded<moves> {
     let Forwarded = (ops $Pu);
     let Size = 12;
   }
   let DotNew = !cast<Instruction>(NAME # "new") in
-  def "" : Word<ALU32, inputs, "mux($Pu," # first # "," # second # ")", semantics>, Encoded<plain.Encoding>;
+  def "" : Word<ALU32, inputs, "mux($Pu," # first # "," # second # ")", semantics>, Encoded<plain>;
 }
 defm C2_mux : Mux<RR, "$Rs", "$Rt",
-    Encoded<[{ 1111 0100 000 Rs 11 0 Rt 0 Pu Rd }]>,
-    Encoded<[{ 0111 0100 0 Pu Rs 01 1 00000000 Rd, 0111 0100 1 Pu Rt 11 1 00000000 Rd }]>>;
+    [{ 1111 0100 000 Rs 11 0 Rt 0 Pu Rd }],
+    [{ 0111 0100 0 Pu Rs 01 1 00000000 Rd, 0111 0100 1 Pu Rt 11 1 00000000 Rd }]>;
 defm C2_muxir : Mux<(ins IntRegs:$Rs, s8_ext:$Rt), "$Rs", "#$Rt",
-    Extended<[{ 0111 0011 0 Pu Rs 11 0 i[7:0] Rd }], "Rt">,
-    Extended<[{ 0111 1110 1 Pu 0 i[11:8] 01 1 i[7:0] Rd, 0111 0100 0 Pu Rs 11 1 00000000 Rd }], "Rt">>;
+    ShortOrLong<[{ 0111 0011 0 Pu Rs 11 0 i[7:0] Rd }], "Rt">.Forms,
+    ShortOrLong<[{ 0111 1110 1 Pu 0 i[11:8] 01 1 i[7:0] Rd, 0111 0100 0 Pu Rs 11 1 00000000 Rd }], "Rt">.Forms>;
 defm C2_muxri : Mux<(ins s8_ext:$Rs, IntRegs:$Rt), "#$Rs", "$Rt",
-    Extended<[{ 0111 0011 1 Pu Rt 11 0 i[7:0] Rd }], "Rs">,
-    Extended<[{ 0111 1110 0 Pu 0 i[11:8] 01 1 i[7:0] Rd, 0111 0100 1 Pu Rt 11 1 00000000 Rd }], "Rs">>;
+    ShortOrLong<[{ 0111 0011 1 Pu Rt 11 0 i[7:0] Rd }], "Rs">.Forms,
+    ShortOrLong<[{ 0111 1110 0 Pu 0 i[11:8] 01 1 i[7:0] Rd, 0111 0100 1 Pu Rt 11 1 00000000 Rd }], "Rs">.Forms>;
 defm C2_muxii : Mux<(ins s8_ext:$Rs, s8:$Rt), "#$Rs", "#$Rt",
-    Extended<[{ 0111 101 Pu Rt[7:1] 11 Rt[0] i[7:0] Rd }], "Rs">,
-    Extended<[{ 0111 1110 0 Pu 0 i[11:8] 01 1 i[7:0] Rd, 0111 1110 1 Pu 0 Rt[7|7|7|7] 11 1 Rt Rd }], "Rs">>;
+    ShortOrLong<[{ 0111 101 Pu Rt[7:1] 11 Rt[0] i[7:0] Rd }], "Rs">.Forms,
+    ShortOrLong<[{ 0111 1110 0 Pu 0 i[11:8] 01 1 i[7:0] Rd, 0111 1110 1 Pu 0 Rt[7|7|7|7] 11 1 Rt Rd }], "Rs">.Forms>;
 
 let Types = IntRegs.Types in def : Pat<(select $c, $a, $b), (C2_mux $c, $a, $b)>;
 let Types = Words in {
