@@ -65,6 +65,8 @@ class Fixup<int elf, string referent, string origin, code number = [{ value }]> 
   string Origin = origin;
   code Value = number;
   Relocation Of = ?;  // it is for a symbol under this; if unset, for a bare one
+  code Addend = number;  // in a file that keeps addends in the fields: the operand that stands for the addend `value`
+  int DataSize = 0;      // if it fills data among the instructions, the bytes of that
 }
 
 #endif

@@ -28,6 +28,10 @@ pub struct FixupKind {
     pub elf: u32,
     /// Puts a value into the bytes from [`Fixup::offset`] on, or answers `false` if the field cannot hold it.
     pub place: fn(i64, &mut [u8]) -> bool,
+    /// The same for its addend, in a file whose relocations do not hold that.
+    pub place_addend: fn(i64, &mut [u8]) -> bool,
+    /// If it fills data that lies among the instructions, the bytes of that; else 0.
+    pub data_size: u8,
 }
 
 /// What a fixup takes the address of.

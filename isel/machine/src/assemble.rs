@@ -1,6 +1,6 @@
 //! Encodes a final function, with each branch in the shortest form that reaches its block.
 
-use crate::{Encoder, Error, Fixup, Function, Inst, Machine, Operand, Origin};
+use crate::{Code, Encoder, Error, Fixup, Function, Inst, Machine, Operand, Origin};
 
 /// One branch can push another out of range, and that one a third. After so many rounds, they all grow together.
 const PATIENT_ROUNDS: u32 = 24;
@@ -24,9 +24,9 @@ struct Mark {
     branches: usize,
 }
 
-/// An instruction whose size depends on how far away its block is.
-struct Branch {
-    inst: Inst,
+/// An instruction whose size depends on how far away its block is, or a bundle that holds one.
+struct Branch<'a> {
+    insts: &'a [Inst],
     at: Mark,
     form: u8,
     /// Where the bytes and fixups of that form are, in [`Assembler::forms`].
@@ -48,7 +48,7 @@ struct Assembler<'a> {
     fixed: Buffer,
     /// Each form of a branch that has been tried.
     forms: Buffer,
-    branches: Vec<Branch>,
+    branches: Vec<Branch<'a>>,
     blocks: Vec<Mark>,
     /// For each number of branches from the first on, their bytes.
     totals: Vec<usize>,
@@ -83,11 +83,19 @@ impl Buffer {
     /// Appends the first form, from `first` on, that leaves to the file only what a relocation can fill in.
     fn encode(
         &mut self,
-        encoder: Encoder,
-        inst: Inst,
-        operands: &[Operand],
+        (machine, encoder): (&Machine, Encoder),
+        code: &Code,
+        insts: &[Inst],
         mut first: u8,
     ) -> Result<u8, Error> {
+        let &[inst] = insts else {
+            let encoded = match first {
+                0 => machine.rules.encode_bundle(machine, code, insts, &mut self.bytes, &mut self.fixups),
+                _ => Err("a bundle has one form".into()),
+            };
+            return encoded.map(|()| 0).map_err(Error);
+        };
+        let operands = code.operands(inst);
         let (bytes, fixups) = (self.bytes.len(), self.fixups.len());
         loop {
             let form = encoder.encode_from(first, inst.opcode, operands, &mut self.bytes, &mut self.fixups);
@@ -102,7 +110,7 @@ impl Buffer {
     }
 }
 
-impl Assembler<'_> {
+impl<'a> Assembler<'a> {
     fn mark(&self) -> Mark {
         Mark { bytes: self.fixed.bytes.len(), fixups: self.fixed.fixups.len(), branches: self.branches.len() }
     }
@@ -112,30 +120,28 @@ impl Assembler<'_> {
         self.fixed.bytes.reserve(function.code.insts.len() * 4);
         for &block in &function.layout {
             self.blocks[block.index()] = self.mark();
-            for &inst in function.insts(block) {
-                if inst.marks.bundled {
-                    return Err(Error(
-                        "the target has no encoding for instructions that issue together".into(),
-                    ));
-                }
-                let operands = function.code.operands(inst);
-                let mut own = operands.iter().take(self.machine.tables.info(inst.opcode).operands.len());
-                if own.any(|operand| matches!(operand, Operand::Block(_))) {
-                    let branch = self.branch(inst, self.mark(), 0)?;
+            for insts in function.insts(block).split_inclusive(|inst| !inst.marks.bundled) {
+                if insts.iter().any(|&inst| self.names_block(inst)) {
+                    let branch = self.branch(insts, self.mark(), 0)?;
                     self.branches.push(branch);
                 } else {
-                    self.fixed.encode(self.encoder, inst, operands, 0)?;
+                    self.fixed.encode((self.machine, self.encoder), &function.code, insts, 0)?;
                 }
             }
         }
         Ok(())
     }
 
-    fn branch(&mut self, inst: Inst, at: Mark, first: u8) -> Result<Branch, Error> {
+    fn names_block(&self, inst: Inst) -> bool {
+        let count = self.machine.tables.info(inst.opcode).operands.len();
+        self.function.code.operands(inst).iter().take(count).any(|operand| matches!(operand, Operand::Block(_)))
+    }
+
+    fn branch(&mut self, insts: &'a [Inst], at: Mark, first: u8) -> Result<Branch<'a>, Error> {
         let (bytes, fixups) = (self.forms.bytes.len(), self.forms.fixups.len());
-        let form = self.forms.encode(self.encoder, inst, self.function.code.operands(inst), first)?;
+        let form = self.forms.encode((self.machine, self.encoder), &self.function.code, insts, first)?;
         Ok(Branch {
-            inst,
+            insts,
             at,
             form,
             bytes: bytes..self.forms.bytes.len(),
@@ -159,11 +165,11 @@ impl Assembler<'_> {
             bytes.clear();
             let is_short = !self.write(&self.branches[index], &mut bytes);
             if is_short || is_impatient {
-                let Branch { inst, at, form, .. } = self.branches[index];
-                match self.branch(inst, at, form + 1) {
+                let Branch { insts, at, form, .. } = self.branches[index];
+                match self.branch(insts, at, form + 1) {
                     Ok(longer) => self.branches[index] = longer,
                     Err(_) if is_short => {
-                        let name = self.machine.tables.info(inst.opcode).name;
+                        let name = self.machine.tables.info(insts[insts.len() - 1].opcode).name;
                         return Err(Error(format!("no form of `{name}` reaches its block")));
                     }
                     Err(_) => continue,

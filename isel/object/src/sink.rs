@@ -2,7 +2,7 @@
 
 use patsel_code::{FixupKind, LocalLabel};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 /// The sections, symbols and contents of one little-endian file.
 #[derive(Debug)]
@@ -254,6 +254,17 @@ impl Fragment {
     /// Each piece, with its distance from the start.
     pub(crate) fn placed_pieces(&self) -> impl Iterator<Item = (u64, &Piece)> {
         self.pieces.iter().scan(0, |end, piece| Some((std::mem::replace(end, *end + piece.size()), piece)))
+    }
+
+    /// Where among its instructions there is data.
+    pub(crate) fn data_in_code(&self) -> impl Iterator<Item = Range<u64>> {
+        self.placed_pieces().flat_map(|(start, piece)| {
+            let references = if let Piece::Code(code) = piece { &code.references[..] } else { &[] };
+            references.iter().filter(|reference| reference.kind.data_size != 0).map(move |reference| {
+                let offset = start + u64::from(reference.offset);
+                offset..offset + u64::from(reference.kind.data_size)
+            })
+        })
     }
 
     pub(crate) fn error(&self, message: String) -> Error {

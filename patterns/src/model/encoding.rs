@@ -42,6 +42,9 @@ pub struct Fixup {
     pub origin: FixupOrigin,
     /// The operand, from binding 0, which is signed.
     pub value: Expr,
+    /// The same, for an addend that is kept in the field.
+    pub addend: Expr,
+    pub data_size: u8,
     pub relocation: Option<RelocationId>,
 }
 

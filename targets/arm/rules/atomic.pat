@@ -6,9 +6,9 @@ def : Pat<(fence), (DMB)>;
 // One instruction to the engine, since a spill between the two exclusive accesses could make the store fail for ever.
 class CompareSwap<dag outputs, dag inputs, string read, string compare, string write, code attempt, code semantics>
     : Instruction<
-    !con(outputs, (outs GPR:$failed)), !con((ins GPR:$rn), inputs),
-    "dmb ish\n1:\t" # read # ", [$rn]\n\tmov $failed, #0\n\t" # compare # "\n\tbne 2f\n\t" #
-    write # ", [$rn]\n\tcmp $failed, #0\n\tbne 1b\n2:\tdmb ish", semantics>,
+        !con(outputs, (outs GPR:$failed)), !con((ins GPR:$rn), inputs),
+        "dmb ish\n1:\t" # read # ", [$rn]\n\tmov $failed, #0\n\t" # compare # "\n\tbne 2f\n\t" #
+        write # ", [$rn]\n\tcmp $failed, #0\n\tbne 1b\n2:\tdmb ish", semantics>,
       Encoded<[{ 0xf57ff05b, attempt, 0xf57ff05b }]> {
   let hasSideEffects = true;
   let Clobbers = [NZCV, NZ];

@@ -9,12 +9,14 @@ def MVNi : Move<ModifiedImmediate, "mvn", 0b1111, [{ !op2 }]>;
 def MOVW : Instruction<(outs GPR:$rd), (ins uimm16:$imm), "movw $rd, #$imm", [{ imm }]>,
     Encoded<[{ 1110 0011 0000 imm[15:12] rd imm[11:0] }]>;
 
-class LowerHalf<int elf, string origin> : Fixup<elf, "symbol", origin, [{ wrap(value, 16) }]>;
-class UpperHalf<int elf, string origin> : Fixup<elf, "symbol", origin, [{ value & 0xffff0000 }]>;
-def R_ARM_MOVW_ABS_NC : LowerHalf<43, "absolute">;
-def R_ARM_MOVT_ABS : UpperHalf<44, "absolute">;
-def R_ARM_MOVW_PREL_NC : LowerHalf<45, "place">;
-def R_ARM_MOVT_PREL : UpperHalf<46, "place">;
+// Either half of an address. Each holds the whole addend, which must be small.
+class HalfOfAddress<int elf, string origin, int shift> : Fixup<elf, "symbol", origin, [{ value & 0xffff << shift }]> {
+  let Addend = [{ if fits_signed(value, 16) { wrap(value, 16) << shift } else { 1 << 32 } }];
+}
+def R_ARM_MOVW_ABS_NC : HalfOfAddress<43, "absolute", 0>;
+def R_ARM_MOVT_ABS : HalfOfAddress<44, "absolute", 16>;
+def R_ARM_MOVW_PREL_NC : HalfOfAddress<45, "place", 0>;
+def R_ARM_MOVT_PREL : HalfOfAddress<46, "place", 16>;
 
 // `movw` and `movt` are one record, so that the allocator can repeat them in place of a reload.
 let Cost = 2, isAlias = true in

@@ -1,5 +1,6 @@
 // Addresses that come from the global offset table, and the variables of threads.
 
+let DataSize = 4 in
 class LiteralWord<int elf, string referent, string origin> : Fixup<elf, referent, origin, [{ signed(value, 32) }]>;
 def R_ARM_GOT_PREL : LiteralWord<96, "got", "place">;
 def R_ARM_TLS_GD32 : LiteralWord<104, "tls", "place">;

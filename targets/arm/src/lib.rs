@@ -2,6 +2,7 @@
 
 mod convention;
 mod frame;
+mod object;
 mod vocabulary;
 
 mod rules {
@@ -10,7 +11,7 @@ mod rules {
 
 use patsel::Type;
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, FrameExpander, Syntax, Target, Tuning,
+    Architecture, CallingConvention, Configuration, Description, FrameExpander, ObjectFormat, Syntax, Target, Tuning,
     Vocabulary,
 };
 use patsel::machine::FrameRules;
@@ -59,8 +60,8 @@ impl Target for Arm {
         tuning.atomic_bits = Some(64);
         tuning.enough_alignment = 4;
         tuning.offset_bits = 13;
-        // `movw` and `movt` hold a symbol's offset in their 16 bits.
-        tuning.symbol_offset_bits = 16;
+        // `movw` and `movt` hold a symbol's offset in their 16 bits, with their own distance from `pc` if it is relative.
+        tuning.symbol_offset_bits = if configuration.features.contains(feature::IsPIC) { 15 } else { 16 };
         // Four arguments and a large frame would leave no register for the address.
         tuning.indirect_tail_calls = false;
         // The linker makes a branch to an absent function do nothing, which is right only for a call.
@@ -75,13 +76,11 @@ impl Target for Arm {
         syntax
     }
 
+    fn object_format(&self, configuration: &Configuration) -> Option<ObjectFormat> {
+        Some(object::format(configuration))
+    }
+
     fn file_start(&self, configuration: &Configuration) -> String {
-        let divide =
-            if configuration.features.contains(feature::HasDivide) { "\t.arch_extension idiv\n" } else { "" };
-        let floats = u8::from(convention::has_hard_floats(configuration));
-        let unit = if configuration.features.contains(feature::HasVFP2) { "vfpv3-d16" } else { "softvfp" };
-        format!(
-            "\t.syntax unified\n\t.arch armv7-a\n{divide}\t.fpu {unit}\n\t.eabi_attribute 28, {floats}\n\t.arm\n"
-        )
+        object::directives(configuration)
     }
 }

@@ -49,15 +49,15 @@ class Access<IType type, dag outputs, dag inputs, string asm, AddressMode mode, 
 // The words of each mode. `kind` is three bits for the size and sign, and `stored` the five for what is stored.
 defvar AddressExtender = Extender<>.Word # " @R_HEX_32_6_X";
 class LoadWords<AddressMode mode, int size, string kind> : Encoded<!cond(
-    !eq(mode, ByIndex): [{ 0011 1010 kind Rs 11 n[1] Ru n[0] 00 Rd }],
-    !eq(mode, InTable): [{ AddressExtender, 1001 1101 kind Ru 11 n[1] 1 imm[5:2] n[0] imm[1:0] Rd @R_HEX_6_X }],
-    !eq(mode, Absolute): [{ AddressExtender, 0100 1001 kind 00000 11 000 imm[5:0] Rd @R_HEX_16_X }],
-    true: ShortOrLong<"1001 0 i[10:9] 1 " # kind # " Rs 11 i[8:0] Rd", shift = !logtwo(size)>.Forms)>;
+    !eq(mode, ByIndex) : [{ 0011 1010 kind Rs 11 n[1] Ru n[0] 00 Rd }],
+    !eq(mode, InTable) : [{ AddressExtender, 1001 1101 kind Ru 11 n[1] 1 imm[5:2] n[0] imm[1:0] Rd @R_HEX_6_X }],
+    !eq(mode, Absolute) : [{ AddressExtender, 0100 1001 kind 00000 11 000 imm[5:0] Rd @R_HEX_16_X }],
+    true : ShortOrLong<"1001 0 i[10:9] 1 " # kind # " Rs 11 i[8:0] Rd", shift = !logtwo(size)>.Forms)>;
 class StoreWords<AddressMode mode, int size, string kind, string stored> : Encoded<!cond(
-    !eq(mode, ByIndex): [{ 0011 1011 kind Rs 11 n[1] Ru n[0] 00 stored }],
-    !eq(mode, InTable): [{ AddressExtender, 1010 1101 kind Ru 11 n[1] stored 1 n[0] imm[5:0] @R_HEX_6_X }],
-    !eq(mode, Absolute): [{ AddressExtender, 0100 1000 kind 00000 11 0 stored 00 imm[5:0] @R_HEX_16_X }],
-    true: ShortOrLong<"1010 0 i[10:9] 1 " # kind # " Rs 11 i[8] " # stored # " i[7:0]", shift = !logtwo(size)>.Forms)>;
+    !eq(mode, ByIndex) : [{ 0011 1011 kind Rs 11 n[1] Ru n[0] 00 stored }],
+    !eq(mode, InTable) : [{ AddressExtender, 1010 1101 kind Ru 11 n[1] stored 1 n[0] imm[5:0] @R_HEX_6_X }],
+    !eq(mode, Absolute) : [{ AddressExtender, 0100 1000 kind 00000 11 0 stored 00 imm[5:0] @R_HEX_16_X }],
+    true : ShortOrLong<"1010 0 i[10:9] 1 " # kind # " Rs 11 i[8] " # stored # " i[7:0]", shift = !logtwo(size)>.Forms)>;
 
 // `results` are what the load gives, as patterns over `$address`.
 multiclass Load<string name, string kind, int size, code semantics, list<dag> results, RegisterClass regs = IntRegs> {

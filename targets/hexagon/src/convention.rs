@@ -32,6 +32,9 @@ impl Abi {
             return Err(format!("the ABI `{name}` is not supported here; there is only one"));
         }
         let has = |feature| configuration.features.contains(feature);
+        if has(feature::InDuplex) {
+            return Err("the feature `in-duplex` is only for the encoder of packets".into());
+        }
         let (vector_bytes, _) = (TABLES.class(class::HvxVR).spill_layout)(configuration.features);
         Ok(Abi {
             vector_bytes: if has(feature::UseHVX) { vector_bytes } else { 0 },

@@ -1,10 +1,11 @@
 //! Stack frames, which `allocframe` makes and `deallocframe` undoes.
 
 use patsel::backend::FrameExpander;
-use patsel::machine::{Code, Frame, FrameRules, Function, Machine, Operand, PhysReg, Roles};
+use patsel::encoding::Fixup;
+use patsel::machine::{Code, Frame, FrameRules, Function, Inst, Machine, Operand, PhysReg, Roles};
 
 use crate::convention::{FRAME_POINTER, STACK_POINTER};
-use crate::packets;
+use crate::{encoding, packets};
 use crate::rules::opcode;
 use crate::rules::reg::*;
 
@@ -88,5 +89,16 @@ impl FrameRules for Frames {
 
     fn late_pass(&self, machine: &Machine, function: &mut Function) {
         packets::form(machine, function);
+    }
+
+    fn encode_bundle(
+        &self,
+        machine: &Machine,
+        code: &Code,
+        bundle: &[Inst],
+        bytes: &mut Vec<u8>,
+        fixups: &mut Vec<Fixup>,
+    ) -> Result<(), String> {
+        encoding::packet(machine.features, code, bundle, bytes, fixups)
     }
 }

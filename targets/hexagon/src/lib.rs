@@ -1,8 +1,11 @@
 //! patsel's Hexagon target. The instructions and the rules that choose them are in `rules/`.
 
 mod convention;
+mod encoding;
 mod frame;
+mod object;
 mod packets;
+mod registers;
 mod vocabulary;
 
 mod rules {
@@ -11,7 +14,7 @@ mod rules {
 
 use patsel::Type;
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, FrameExpander, Target, Tuning, Vocabulary,
+    Architecture, CallingConvention, Configuration, Description, FrameExpander, ObjectFormat, Target, Tuning, Vocabulary,
 };
 use patsel::machine::FrameRules;
 
@@ -56,5 +59,9 @@ impl Target for Hexagon {
         tuning.atomic_bits = Some(64);
         tuning.long_double = Type::F64;
         tuning
+    }
+
+    fn object_format(&self, configuration: &Configuration) -> Option<ObjectFormat> {
+        Some(object::format(configuration.features))
     }
 }

@@ -30,8 +30,7 @@ pub fn assemble(flags: &[&str], cases: &[Case]) -> Vec<Result<Assembled, String>
         }
     }
 
-    text_of(folder, "llvm-objcopy", &["--dump-section=.text=text", "cases.o", "copy.o"]);
-    let (code, relocations) = (std::fs::read(folder.join("text")).unwrap(), relocations(folder));
+    let (code, relocations) = (code(folder), relocations(folder));
     let symbols = text_of(folder, "llvm-nm", &["--defined-only", "--portability", "--radix=d", "cases.o"]);
     let words = symbols.lines().map(|line| line.split(' ').collect::<Vec<_>>());
     let addresses: HashMap<&str, u32> = words.map(|words| (words[0], words[2].parse().unwrap())).collect();
@@ -45,6 +44,20 @@ pub fn assemble(flags: &[&str], cases: &[Case]) -> Vec<Result<Assembled, String>
             within.map(|&(offset, kind, addend)| (offset - start, kind, addend)).collect();
     }
     results
+}
+
+/// The code that the assembler makes of a text, all of which it must take.
+pub fn code_of(flags: &[&str], text: &str) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    std::fs::write(folder.join("cases.s"), text).unwrap();
+    text_of(folder, "llvm-mc", &[flags, &["--filetype=obj", "cases.s", "-o", "cases.o"]].concat());
+    code(folder)
+}
+
+fn code(folder: &Path) -> Vec<u8> {
+    text_of(folder, "llvm-objcopy", &["--dump-section=.text=text", "cases.o", "copy.o"]);
+    std::fs::read(folder.join("text")).unwrap()
 }
 
 /// Gives the case of each line.

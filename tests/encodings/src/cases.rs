@@ -140,7 +140,7 @@ impl Case {
                 _ => their_addend.unwrap_or(0),
             };
             if their_addend.is_none() {
-                (fixup.kind.place)(addend, &mut bytes[fixup.offset as usize..]);
+                (fixup.kind.place_addend)(addend, &mut bytes[fixup.offset as usize..]);
             }
             relocations.push((fixup.offset, fixup.kind.elf, their_addend.map(|_| addend)));
         }

@@ -4,6 +4,8 @@ mod assembler;
 mod cases;
 mod operands;
 
+pub use assembler::code_of;
+
 use patsel::FeatureSet;
 use patsel::backend::{Description, Target};
 use patsel_code::Opcode;

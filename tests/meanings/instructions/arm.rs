@@ -8,7 +8,7 @@ const NEEDS_THREADS: &str = "it needs a thread's variable";
 const CORTEX_A15: Bench = Bench {
     triple: "armv7a-linux-gnueabihf",
     cpu: "cortex-a15",
-    features: "",
+    features: "+read-tp-tpidruro",
     qemu: &["qemu-arm", "-cpu", "cortex-a15"],
     start: "movw r0, #:lower16:table; movt r0, #:upper16:table; mov sp, r0",
     finish: "mov r0, #1; movw r1, #:lower16:table; movt r1, #:upper16:table; \

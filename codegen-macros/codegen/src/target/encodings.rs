@@ -295,7 +295,8 @@ fn fixup_kind(encodings: &Encodings, index: usize, id: FixupId, field: &FixupFie
         Input::Value(_) => Operand::int(quote!(value), i64::MIN.into(), i64::MAX.into()),
         _ => constant(64),
     };
-    let operand = Compiler::new(&mut input, quote!(return false)).signed(&fixup.value);
+    let [operand, addend] =
+        [&fixup.value, &fixup.addend].map(|expr| Compiler::new(&mut input, quote!(return false)).signed(expr));
     let referent = match fixup.referent {
         Referent::Symbol | Referent::Literal => quote!(Symbol),
         Referent::Callee => quote!(Callee),
@@ -314,6 +315,7 @@ fn fixup_kind(encodings: &Encodings, index: usize, id: FixupId, field: &FixupFie
     let (is_signed, zeros) = (field.is_signed, ones(kept) & !placed);
     let field = parse(&format!("Field{{slices:{slices},kept:{kept},is_signed:{is_signed},zeros:{zeros}}}"));
     let (name, record, elf) = (format_ident!("FIXUP_{index}"), &fixup.name, fixup.elf);
+    let data_size = fixup.data_size;
     quote! {
         static #name: FixupKind = FixupKind {
             name: #record,
@@ -321,6 +323,8 @@ fn fixup_kind(encodings: &Encodings, index: usize, id: FixupId, field: &FixupFie
             origin: Origin::#origin,
             elf: #elf,
             place: |value, bytes| Field::place(&#field, #operand, bytes),
+            place_addend: |value, bytes| Field::place(&#field, #addend, bytes),
+            data_size: #data_size,
         };
     }
 }

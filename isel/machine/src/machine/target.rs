@@ -1,6 +1,6 @@
 //! What a target supplies in Rust.
 
-use crate::{Block, Code, Function, Machine, PhysReg};
+use crate::{Block, Code, Fixup, Function, Inst, Machine, PhysReg};
 
 /// The part of a subtarget that records cannot describe. No code that it emits may write flags that could be live.
 pub trait FrameRules: Send + Sync {
@@ -37,6 +37,19 @@ pub trait FrameRules: Send + Sync {
 
     /// Changes the code after layout and before branches are relaxed: forms packets, or adds waits.
     fn late_pass(&self, _machine: &Machine, _function: &mut Function) {}
+
+    /// Appends the bytes of two or more instructions that issue together, as an encoder does for one.
+    /// Their branches are not relaxed any further.
+    fn encode_bundle(
+        &self,
+        _machine: &Machine,
+        _code: &Code,
+        _bundle: &[Inst],
+        _bytes: &mut Vec<u8>,
+        _fixups: &mut Vec<Fixup>,
+    ) -> Result<(), String> {
+        Err("the target has no encoding for instructions that issue together".into())
+    }
 }
 
 /// The shape of a function's frame. From the incoming stack pointer down: a pushed return address, the variadic

@@ -100,23 +100,22 @@ impl Fixer for Relocator<'_> {
         let is_direct = matches!(kind.referent, Referent::Symbol | Referent::Callee);
         let nearby =
             self.locate(address.base, &[Binding::Local]).filter(|own| is_direct && own.section == at.section);
-        let mut place = |value| (kind.place)(value, field);
         let fits = match (kind.origin, self.previous, nearby) {
-            (Origin::Previous, Outcome::Value(value), _) => place(value),
+            (Origin::Previous, Outcome::Value(value), _) => (kind.place)(value, field),
             (Origin::Previous, Outcome::Relocated(first), _) => {
-                self.relocate(at, kind.elf, (Target::Location(first), 0), place)
+                self.relocate(at, kind.elf, (Target::Location(first), 0), |addend| (kind.place_addend)(addend, field))
             }
             (Origin::Place, _, Some(own)) => {
                 let value = own.offset.wrapping_sub(at.offset).cast_signed().wrapping_add(address.offset);
                 self.previous = Outcome::Value(value);
-                place(value)
+                (kind.place)(value, field)
             }
             _ if kind.elf == 0 => return Err(format!("ELF has no relocation for the fixup `{}`", kind.name)),
             _ => {
                 // An instruction's field has little room for an addend.
                 let target = self.target(address, is_direct && self.format.has_addends)?;
                 self.previous = Outcome::Relocated(at);
-                self.relocate(at, kind.elf, target, place)
+                self.relocate(at, kind.elf, target, |addend| (kind.place_addend)(addend, field))
             }
         };
         fits.then_some(())

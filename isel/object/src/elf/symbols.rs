@@ -140,6 +140,11 @@ impl SymbolTable {
             if object.sections[place].flags.runs && last[place].replace(st_name) != Some(st_name) {
                 self.push(Sym { st_name, ..self.at(start) });
             }
+            for data in fragment.data_in_code() {
+                for (st_name, offset) in names.into_iter().zip([data.start, data.end]) {
+                    self.push(Sym { st_name, ..self.at(start.plus(offset)) });
+                }
+            }
         }
     }
 

@@ -196,6 +196,8 @@ fn fixup(cx: &Context, record: &Record) -> Result<Fixup> {
         referent: record.read("Referent", r#""symbol", "callee", "got", "tls" or "literal""#, referent)?,
         origin: record.read("Origin", r#""absolute", "place", "page", "end" or "previous""#, origin)?,
         value: function(cx, record, "Value", "value")?,
+        addend: function(cx, record, "Addend", "value")?,
+        data_size: record.int_in("DataSize", 0..=8)? as u8,
         relocation: record
             .is_set("Of")
             .then(|| cx.entity_in(record, "Of", "a relocation", relocation))

@@ -68,6 +68,7 @@ class Borrowing<dag outputs, dag inputs, string text, code word, code semantics>
     : HInst<Solo, outputs, inputs, "{ m0 = r28; r28 = #-1 }\n\t{ " # text # "; r28 = m0 }", semantics>,
       Encoded<[{ 0x623c4006, 0x78dffffc, 0x6a06401c, 0001 1001 101 11100 11 0 word }]> {
   let Size = 16;
+  let isAlias = true;
 }
 def PS_q2v : Borrowing<(outs HvxVR:$Vd), (ins HvxQR:$Qu), "$Vd = vand($Qu,r28)", [{ 000 Qu 101 Vd }],
                        [{ to_bytes(Qu, 0xffffffff) }]>;

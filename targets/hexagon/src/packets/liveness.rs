@@ -2,7 +2,7 @@
 
 use patsel::machine::{Block, Code, Function, Inst, Machine, Operand, Symbol, Traits};
 
-use super::registers::{Units, read_by, units_of, written_by};
+use crate::registers::{Units, read_by, units_of, written_by};
 use crate::convention::{FRAME_POINTER, STACK_POINTER};
 use crate::rules::TABLES;
 

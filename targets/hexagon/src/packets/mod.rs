@@ -6,7 +6,6 @@
 
 mod dependences;
 mod liveness;
-mod registers;
 mod rename;
 mod resources;
 mod schedule;
@@ -16,7 +15,7 @@ use patsel::machine::{Code, Function, Inst, Machine, Traits};
 use crate::rules::TABLES;
 use dependences::Graph;
 use liveness::Liveness;
-use registers::Units;
+use crate::registers::Units;
 
 /// Some of a window's instructions, a bit for each. Windows are this short to keep the time linear.
 type Set = u128;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use patsel::machine::{ClassId, Code, Inst, Operand, OperandInfo, PhysReg, Reg, Traits};
 
 use super::liveness::Liveness;
-use super::registers::{Units, members, named, units, units_of, written_by};
+use crate::registers::{Units, members, named, units, units_of, written_by};
 use crate::rules::{TABLES, class};
 
 /// A register that has been idle for this many instructions is as good as any.

@@ -2,7 +2,7 @@
 
 use patsel::machine::{Opcode, Operand};
 
-use super::registers::members;
+use crate::registers::members;
 use crate::rules::field;
 
 /// Some ways to occupy four resources. Bit `n` stands for the way that takes the set bits of `n`.

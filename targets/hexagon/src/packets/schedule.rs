@@ -6,7 +6,7 @@ use patsel::machine::{Code, Inst, Opcode, Traits};
 
 use super::Set;
 use super::dependences::Graph;
-use super::registers::members;
+use crate::registers::members;
 use super::resources::{Resources, freedom};
 use crate::rules::TABLES;
 

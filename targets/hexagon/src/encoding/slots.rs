@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use patsel::machine::Traits;
 
-use super::registers::members;
+use crate::registers::members;
 use super::words::Part;
 
 pub const SLOT_0: usize = 0b01;

@@ -4,8 +4,9 @@ use patsel::FeatureSet;
 use patsel::encoding::{Encoder, Fixup};
 use patsel::machine::{Code, Inst, Traits};
 
-use super::resources::ANY_SLOT;
 use crate::rules::{TABLES, feature, field};
+
+const ANY_SLOT: u16 = 1 << 0b0001 | 1 << 0b0010 | 1 << 0b0100 | 1 << 0b1000;
 
 pub struct Part {
     pub inst: Inst,

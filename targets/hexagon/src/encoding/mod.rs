@@ -1,13 +1,16 @@
 //! The bytes of a packet.
 
+mod duplex;
+mod slots;
+mod words;
+
 use patsel::FeatureSet;
 use patsel::encoding::{Fixup, Origin};
 use patsel::machine::{Code, Inst};
 
-use super::registers::{own_operands, read_by, written_by};
-use super::slots::{SLOT_0, SLOT_1, arrange};
-use super::words::{Part, Words, parts_of};
-use super::duplex;
+use crate::registers::{own_operands, read_by, written_by};
+use slots::{SLOT_0, SLOT_1, arrange};
+use words::{Part, Words, parts_of};
 use crate::rules::field;
 
 // What two bits of each word say of its place.
@@ -16,7 +19,7 @@ const NOT_LAST: u32 = 0b01 << 14;
 const LAST: u32 = 0b11 << 14;
 const DUPLEX: u32 = 0;
 
-pub fn encode(
+pub fn packet(
     features: FeatureSet,
     code: &Code,
     packet: &[Inst],
@@ -77,3 +80,6 @@ impl Packet<'_> {
         self.bytes.extend(all.flat_map(u32::to_le_bytes));
     }
 }
+
+#[cfg(test)]
+mod tests;
