@@ -37,10 +37,10 @@ def : SubInstruction<S2_allocframe, [{ S2 1110 size[7:3] 0000 }]>;
 
 // Only these two may be extended.
 defvar Extends = Extender<>.Word # " @abs32_32_6_X";
-def : SubInstruction<A2_addi, [{ A 00 imm[6:0] Rd4 where Rs == Rd;
-                                 A 011 imm[7:2] Rd4 where unsigned(imm) && Rs == R29;
-                                 A 10001 Rs4 Rd4 where imm == 1;
+def : SubInstruction<A2_addi, [{ A 10001 Rs4 Rd4 where imm == 1;
                                  A 10011 Rs4 Rd4 where imm == -1;
+                                 A 00 imm[6:0] Rd4 where Rs == Rd;
+                                 A 011 imm[7:2] Rd4 where unsigned(imm) && Rs == R29;
                                  Extends, A 000 imm[5:0] Rd4 @abs32_8_X where Rs == Rd }]>;
 def : SubInstruction<A2_tfrsi, [{ A 010 imm[5:0] Rd4 where unsigned(imm);
                                   A 11010 0000 Rd4 where imm == -1;

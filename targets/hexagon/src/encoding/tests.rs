@@ -86,7 +86,9 @@ fn duplexes_are_the_assemblers() {
         // What leaves or makes a frame shares no packet with a store.
         let count = if [S2_allocframe, L2_deallocframe, L4_return].contains(&opcode) { 3 } else { 5 };
         let halves = by_form(opcode, FEATURES | feature::InDuplex).into_values().filter(|form| form.0 % 4 == 2);
-        for half in halves.flat_map(|form| some_of(form.1)) {
+        // The assembler makes no half of an addition whose result replaces the second operand.
+        let is_exchanged = |half: &Instruction| opcode == A2_add && half.1[0].reg() != half.1[1].reg();
+        for half in halves.flat_map(|form| some_of(form.1)).filter(|half| !is_exchanged(half)) {
             packets.extend(one_of_each_group[..count].iter().map(|other| [other.clone(), half.clone()]));
         }
     }
