@@ -100,6 +100,14 @@ fn alignment_and_reach_are_heeded() {
 }
 
 #[test]
+fn arm_reads_the_thread_register_only_if_it_may() {
+    let own =
+        "@t = thread_local global i32 0\ndefine i32 @f() #0 {\n  %v = load i32, ptr @t\n  ret i32 %v\n}\n";
+    gives(&with_features(own, "+read-tp-tpidruro"), ARM, &["mrc p15"], &["__aeabi_read_tp"]);
+    gives(&with_features(own, "-read-tp-tpidruro"), ARM, &["bl __aeabi_read_tp"], &["mrc"]);
+}
+
+#[test]
 fn profilers_are_called() {
     gives(
         &with(LEAF, "\"instrument-function-entry-inlined\"=\"_mcount\""),

@@ -26,14 +26,16 @@ macro_rules! with_objects {
     )*};
 }
 
-with_objects!(a64 a64_lse_pic rv64 rv64_zb_pic rv32 x64 x64_v3_pic);
+with_objects!(a64 a64_lse_pic arm arm_div_pic hexagon rv64 rv64_zb_pic rv32 x64 x64_v3_pic);
 
 /// The name, kind and size of each symbol that is not the tools' own.
-fn symbols(object: &Path) -> Vec<String> {
+fn symbols(machine: &Machine, object: &Path) -> Vec<String> {
     let listing = output_of(llvm("llvm-nm").args(["--portability", "--defined-only"]).arg(object));
     let describe = |line: &str| {
         let [size, _, kind, name] = Vec::from_iter(line.rsplitn(4, ' '))[..] else { panic!("{line}") };
-        format!("{name} {kind} {size}")
+        // Hexagon's assembler pairs other instructions in a word.
+        let is_own_size = machine.name == "hexagon" && "tTW".contains(kind);
+        format!("{name} {kind} {}", if is_own_size { "" } else { size })
     };
     // An assembler gives an alias of a variable's middle the size of the whole.
     let is_compared = |line: &&str| !line.starts_with(['.', '$']) && !line.starts_with("second_of_pair");
@@ -44,7 +46,7 @@ fn symbols(object: &Path) -> Vec<String> {
 fn agrees_with_the_assembler(machine: &Machine, module: &Path, folder: &Path) {
     let (ours, theirs) =
         (machine.object(module, folder), machine.assemble(&machine.with_patsel(module, folder)));
-    assert_eq!(symbols(&ours), symbols(&theirs), "{}", folder.display());
+    assert_eq!(symbols(machine, &ours), symbols(machine, &theirs), "{}", folder.display());
 }
 
 fn programs(machine: &Machine) {
@@ -122,6 +124,25 @@ fn a_file_may_have_more_sections_than_its_header_can_count() {
         output_of(llvm("llvm-objdump").arg("--syms").arg(machine.object(&folder.join("many.ll"), &folder)));
     let last = table.lines().last().unwrap();
     assert!(last.contains(" s65999\t") && last.ends_with(" v65999"), "{last}");
+    fs::remove_dir_all(folder).unwrap();
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn arm_marks_its_literal_words_and_keeps_addends_in_place() {
+    let machine = &crate::machines::arm_div_pic::MACHINE;
+    let folder = folder(machine, "literals");
+    let module = folder.join("literals.ll");
+    let text = "@far = external global i32\n@near = external hidden global [9000 x i8]\n\
+                define void @f() {\n  store ptr getelementptr (i8, ptr @near, i32 5000), ptr @far\n  ret void\n}\n";
+    fs::write(&module, text).unwrap();
+    let objects =
+        [machine.object(&module, &folder), machine.assemble(&machine.with_patsel(&module, &folder))];
+    let [ours, theirs] = objects.map(|object| {
+        let listing = output_of(llvm("llvm-objdump").arg("-dr").arg(object));
+        listing.split_once("<f>:").unwrap().1.to_owned()
+    });
+    assert!(ours == theirs && ours.contains(".word") && ours.contains("R_ARM_MOVT_PREL"), "{ours}\n{theirs}");
     fs::remove_dir_all(folder).unwrap();
 }
 

@@ -134,7 +134,12 @@ impl<'a> Assembler<'a> {
 
     fn names_block(&self, inst: Inst) -> bool {
         let count = self.machine.tables.info(inst.opcode).operands.len();
-        self.function.code.operands(inst).iter().take(count).any(|operand| matches!(operand, Operand::Block(_)))
+        self.function
+            .code
+            .operands(inst)
+            .iter()
+            .take(count)
+            .any(|operand| matches!(operand, Operand::Block(_)))
     }
 
     fn branch(&mut self, insts: &'a [Inst], at: Mark, first: u8) -> Result<Branch<'a>, Error> {

@@ -11,8 +11,8 @@ mod rules {
 
 use patsel::Type;
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, FrameExpander, ObjectFormat, Syntax, Target, Tuning,
-    Vocabulary,
+    Architecture, CallingConvention, Configuration, Description, FrameExpander, ObjectFormat, Syntax, Target,
+    Tuning, Vocabulary,
 };
 use patsel::machine::FrameRules;
 

@@ -5,9 +5,9 @@ use patsel::encoding::Fixup;
 use patsel::machine::{Code, Frame, FrameRules, Function, Inst, Machine, Operand, PhysReg, Roles};
 
 use crate::convention::{FRAME_POINTER, STACK_POINTER};
-use crate::{encoding, packets};
 use crate::rules::opcode;
 use crate::rules::reg::*;
+use crate::{encoding, packets};
 
 const LINK: PhysReg = R31;
 const LINK_AND_FRAME_POINTER: PhysReg = D15;

@@ -14,7 +14,8 @@ mod rules {
 
 use patsel::Type;
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, FrameExpander, ObjectFormat, Target, Tuning, Vocabulary,
+    Architecture, CallingConvention, Configuration, Description, FrameExpander, ObjectFormat, Target, Tuning,
+    Vocabulary,
 };
 use patsel::machine::FrameRules;
 

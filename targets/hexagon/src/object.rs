@@ -13,7 +13,8 @@ const VERSIONS: [(FeatureSet, u32); 4] =
 
 pub fn format(features: FeatureSet) -> ObjectFormat {
     let mut format = ObjectFormat::new(EM_HEXAGON);
-    format.flags = VERSIONS.iter().find(|(version, _)| features.contains(*version)).map_or(0x60, |found| found.1);
+    format.flags =
+        VERSIONS.iter().find(|(version, _)| features.contains(*version)).map_or(0x60, |found| found.1);
     // R_HEX_8, _16 and _32; _32_PCREL.
     format.absolute = [8, 7, 6, 0];
     format.relative = [0, 0, 31, 0];

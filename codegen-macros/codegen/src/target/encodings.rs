@@ -295,8 +295,8 @@ fn fixup_kind(encodings: &Encodings, index: usize, id: FixupId, field: &FixupFie
         Input::Value(_) => Operand::int(quote!(value), i64::MIN.into(), i64::MAX.into()),
         _ => constant(64),
     };
-    let [operand, addend] =
-        [&fixup.value, &fixup.addend].map(|expr| Compiler::new(&mut input, quote!(return false)).signed(expr));
+    let [operand, addend] = [&fixup.value, &fixup.addend]
+        .map(|expr| Compiler::new(&mut input, quote!(return false)).signed(expr));
     let referent = match fixup.referent {
         Referent::Symbol | Referent::Literal => quote!(Symbol),
         Referent::Callee => quote!(Callee),

@@ -103,7 +103,9 @@ impl Fixer for Relocator<'_> {
         let fits = match (kind.origin, self.previous, nearby) {
             (Origin::Previous, Outcome::Value(value), _) => (kind.place)(value, field),
             (Origin::Previous, Outcome::Relocated(first), _) => {
-                self.relocate(at, kind.elf, (Target::Location(first), 0), |addend| (kind.place_addend)(addend, field))
+                self.relocate(at, kind.elf, (Target::Location(first), 0), |addend| {
+                    (kind.place_addend)(addend, field)
+                })
             }
             (Origin::Place, _, Some(own)) => {
                 let value = own.offset.wrapping_sub(at.offset).cast_signed().wrapping_add(address.offset);

@@ -125,7 +125,8 @@ impl Search<'_> {
             (self.instruction.reach.unwrap_or(ANY_DISTANCE), site.field.placed.trailing_zeros());
         // A block starts where some instruction ends.
         let all = self.program.encodings.iter().flat_map(|encodings| encodings.forms.values()).flatten();
-        let step = all.filter(|form| !form.is_alias).map(|form| form.size().trailing_zeros()).min().unwrap_or(0);
+        let step =
+            all.filter(|form| !form.is_alias).map(|form| form.size().trailing_zeros()).min().unwrap_or(0);
         // A fixup that computes its operand may scale it.
         let is_plain =
             self.program.encodings.iter().all(|all| all.fixups[site.fixup].value.root().operands.is_empty());

@@ -9,9 +9,9 @@ use patsel::encoding::{Fixup, Origin};
 use patsel::machine::{Code, Inst};
 
 use crate::registers::{own_operands, read_by, written_by};
+use crate::rules::field;
 use slots::{SLOT_0, SLOT_1, arrange};
 use words::{Part, Words, parts_of};
-use crate::rules::field;
 
 // What two bits of each word say of its place.
 const PARSE_BITS: u32 = 0b11 << 14;
@@ -55,7 +55,8 @@ fn point_to_producer(code: &Code, parts: &mut [&mut Part]) {
     let Some((store, earlier)) = parts.split_last_mut() else { return };
     let Ok(place) = u32::try_from(field::ProducerField[store.inst.opcode.index()]) else { return };
     let value = read_by(&code.operands(store.inst)[..1]);
-    let between = earlier.iter().rev().position(|part| written_by(own_operands(code, part.inst)) & value != 0);
+    let between =
+        earlier.iter().rev().position(|part| written_by(own_operands(code, part.inst)) & value != 0);
     let distance = 1 + between.expect("a new value is made in its packet") as u32;
     store.whole.word = store.whole.word & !(0b11 << place) | distance << place;
 }

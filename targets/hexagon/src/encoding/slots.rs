@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use patsel::machine::Traits;
 
-use crate::registers::members;
 use super::words::Part;
+use crate::registers::members;
 
 pub const SLOT_0: usize = 0b01;
 pub const SLOT_1: usize = 0b10;
@@ -30,7 +30,8 @@ fn search(parts: &mut [&mut Part], next: usize, taken: usize) -> bool {
 /// Of two jumps or two stores, that in the higher slot comes first. Slot 1 reaches memory only if slot 0 does, and
 /// stores only if that does.
 fn keeps_order(parts: &[&mut Part]) -> bool {
-    let is_descending = |traits| parts.iter().filter(|part| part.is(traits)).is_sorted_by_key(|part| Reverse(part.slots));
+    let is_descending =
+        |traits| parts.iter().filter(|part| part.is(traits)).is_sorted_by_key(|part| Reverse(part.slots));
     let has = |slot, traits| parts.iter().any(|part| part.slots & slot != 0 && part.is(traits));
     let starts_low = |traits| has(SLOT_0, traits) || !has(SLOT_1, traits);
     is_descending(Traits::BRANCH)

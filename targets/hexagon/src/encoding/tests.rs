@@ -22,13 +22,15 @@ const NUMBERS: [i64; 15] = [0, 1, 2, 3, -1, 6, 13, 28, 40, 124, 248, 255, -56, -
 fn by_form(opcode: Opcode, features: FeatureSet) -> BTreeMap<u8, (usize, Vec<Instruction>)> {
     let mut all = vec![Vec::new()];
     for kind in TABLES.info(opcode).operands {
-        let members = |class| REGISTERS.into_iter().filter(move |it| TABLES.class(class).registers.contains(it));
+        let members =
+            |class| REGISTERS.into_iter().filter(move |it| TABLES.class(class).registers.contains(it));
         let choices: Vec<Operand> = match *kind {
             OperandInfo::Def(class) => members(class).map(Operand::write).collect(),
             OperandInfo::Use(class) => members(class).map(Operand::read).collect(),
             _ => NUMBERS.map(Operand::Imm).into(),
         };
-        all = all.iter().flat_map(|start| choices.iter().map(|&next| [start, &[next][..]].concat())).collect();
+        all =
+            all.iter().flat_map(|start| choices.iter().map(|&next| [start, &[next][..]].concat())).collect();
     }
     let (encoder, mut forms) = (Encoder::new(&TABLES, features).unwrap(), BTreeMap::new());
     for operands in all {
@@ -56,8 +58,9 @@ fn assemble(packets: &[[Instruction; 2]]) -> Vec<(String, [Vec<u32>; 2])> {
         let mut code = Code::default();
         packet.iter().for_each(|(opcode, operands)| code.push(*opcode, operands));
         super::packet(FEATURES, &code, &code.insts, &mut ours, &mut Vec::new()).unwrap();
-        let [first, second] =
-            packet.each_ref().map(|(opcode, operands)| TABLES.assembly(FEATURES, *opcode, operands, |_| String::new()));
+        let [first, second] = packet
+            .each_ref()
+            .map(|(opcode, operands)| TABLES.assembly(FEATURES, *opcode, operands, |_| String::new()));
         texts.push(format!("{{ {first}; {second} }}"));
     }
     let flags = ["--triple=hexagon", "--mcpu=hexagonv60", "--mno-compound"];
@@ -82,10 +85,13 @@ fn duplexes_are_the_assemblers() {
         (S2_storerh_io, vec![read, Operand::read(R17), number]),
     ];
     let mut packets = Vec::new();
-    for opcode in opcodes().filter(|&it| TABLES.info(it).operands.len() < 6 && !TABLES.info(it).is(Traits::PSEUDO)) {
+    for opcode in
+        opcodes().filter(|&it| TABLES.info(it).operands.len() < 6 && !TABLES.info(it).is(Traits::PSEUDO))
+    {
         // What leaves or makes a frame shares no packet with a store.
         let count = if [S2_allocframe, L2_deallocframe, L4_return].contains(&opcode) { 3 } else { 5 };
-        let halves = by_form(opcode, FEATURES | feature::InDuplex).into_values().filter(|form| form.0 % 4 == 2);
+        let halves =
+            by_form(opcode, FEATURES | feature::InDuplex).into_values().filter(|form| form.0 % 4 == 2);
         // The assembler makes no half of an addition whose result replaces the second operand.
         let is_exchanged = |half: &Instruction| opcode == A2_add && half.1[0].reg() != half.1[1].reg();
         for half in halves.flat_map(|form| some_of(form.1)).filter(|half| !is_exchanged(half)) {

@@ -51,7 +51,9 @@ pub fn parts_of(features: FeatureSet, code: &Code, packet: &[Inst]) -> Result<Ve
 fn encode(features: FeatureSet, code: &Code, inst: Inst) -> Result<(Vec<Words>, Option<Words>), String> {
     let encoder = Encoder::new(&TABLES, features).expect("the records have encodings");
     let (mut bytes, mut fixups) = (Vec::new(), Vec::new());
-    encoder.encode(inst.opcode, code.operands(inst), &mut bytes, &mut fixups).map_err(|error| error.to_string())?;
+    encoder
+        .encode(inst.opcode, code.operands(inst), &mut bytes, &mut fixups)
+        .map_err(|error| error.to_string())?;
     let (mut all, mut extender) = (Vec::new(), None);
     for chunk in bytes.chunks(4) {
         let word = chunk.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));

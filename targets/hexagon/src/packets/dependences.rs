@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use patsel::machine::{Code, Function, Inst, Opcode, Operand, Traits};
 
-use crate::registers::{Units, members, named, own_operands, read_by, units, units_of, written_by};
 use super::{Set, transfers_control};
 use crate::convention::{FRAME_POINTER, STACK_POINTER};
+use crate::registers::{Units, members, named, own_operands, read_by, units, units_of, written_by};
 use crate::rules::{TABLES, field};
 
 #[derive(Default)]

@@ -2,8 +2,8 @@
 
 use patsel::machine::{Block, Code, Function, Inst, Machine, Operand, Symbol, Traits};
 
-use crate::registers::{Units, read_by, units_of, written_by};
 use crate::convention::{FRAME_POINTER, STACK_POINTER};
+use crate::registers::{Units, read_by, units_of, written_by};
 use crate::rules::TABLES;
 
 /// After this many sweeps, a function's flow is so tangled that every register is taken to be live between blocks.

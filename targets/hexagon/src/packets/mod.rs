@@ -12,10 +12,10 @@ mod schedule;
 
 use patsel::machine::{Code, Function, Inst, Machine, Traits};
 
+use crate::registers::Units;
 use crate::rules::TABLES;
 use dependences::Graph;
 use liveness::Liveness;
-use crate::registers::Units;
 
 /// Some of a window's instructions, a bit for each. Windows are this short to keep the time linear.
 type Set = u128;

@@ -6,8 +6,8 @@ use patsel::machine::{Code, Inst, Opcode, Traits};
 
 use super::Set;
 use super::dependences::Graph;
-use crate::registers::members;
 use super::resources::{Resources, freedom};
+use crate::registers::members;
 use crate::rules::TABLES;
 
 /// Appends packets until at least `enough` of the window's instructions are issued, and gives those.
