@@ -49,6 +49,10 @@ fn replace_operation(e: &mut Editor, value: Value) -> Result<()> {
     if ty != Type::F80 && from != Type::F80 {
         return Ok(());
     }
+    // Elsewhere no convention passes it, and the library's `long double` is another type.
+    if e.subtarget.tuning.long_double != Type::F80 {
+        return Err(e.unsupported("x86_fp80"));
+    }
     let call = |e: &mut Editor, name| library_value(e, name, ty, &operands);
     let result = match op {
         Op::FADD | Op::FSUB | Op::FMUL | Op::FDIV => {
