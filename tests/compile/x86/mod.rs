@@ -77,7 +77,9 @@ fn what_it_lacks_is_refused_by_name() {
     let extended = "define x86_fp80 @f(x86_fp80 %a) {\n  %r = fadd x86_fp80 %a, %a\n  ret x86_fp80 %r\n}";
     check(extended, "--mtriple x86_64", 0, &[]);
     let sine = extended.replace("fadd x86_fp80 %a, %a", "call x86_fp80 @llvm.sin.f80(x86_fp80 %a)");
-    for flags in ["--mtriple riscv64", "--mtriple aarch64", "--mtriple armv7a-linux-gnueabihf", "--mtriple hexagon"] {
+    for flags in
+        ["--mtriple riscv64", "--mtriple aarch64", "--mtriple armv7a-linux-gnueabihf", "--mtriple hexagon"]
+    {
         check(extended, flags, 1, &["x86_fp80", "in.ll:"]);
         check(&sine, flags, 1, &["x86_fp80", "in.ll:"]);
     }
