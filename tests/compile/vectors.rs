@@ -108,6 +108,13 @@ fn bodies(width: u32, lanes: u32) -> Vec<String> {
     if width * lanes <= 256 {
         all.push(shuffles(lanes));
     }
+    if width * lanes <= 256 {
+        all.push(floats(width));
+        all.push(each(
+            "add xor umax",
+            "%e = call E @llvm.vector.reduce.op.vNE(T %a); %r = call T @splat_N_E(E %e)",
+        ));
+    }
     if lanes <= 64 {
         let body =
             "%v = bitcast M %mask to iN; %w = mul iN %v, 3; %q = bitcast iN %w to M; %r = sext M %q to T";
@@ -115,11 +122,45 @@ fn bodies(width: u32, lanes: u32) -> Vec<String> {
             "%room = alloca M; store M %mask, ptr %room; %q = load M, ptr %room; %r = zext M %q to T";
         all.push(vec![body.into(), stored.into()]);
     }
-    for wide in [16, 32].into_iter().filter(|wide| *wide > width && wide * lanes <= 4096) {
+    let widths = if lanes <= 4 { &[16, 32, 64][..] } else { &[16, 32] };
+    for wide in widths.iter().filter(|&&wide| wide > width && wide * lanes <= 4096) {
         let body = "%v = op T %a to W; %w = mul W %v, %v; %h = lshr W %w, splat (iX 9); %r = trunc W %h to T";
         all.push(each("zext sext", &body.replace('W', "<N x iX>").replace('X', &wide.to_string())));
     }
     all.concat()
+}
+
+/// `%f` and `%g` are the operands as numbers, and `%y` and `%z` as bits. No arithmetic meets a NaN.
+fn floats(width: u32) -> Vec<String> {
+    let (lane, other) = if width == 64 { ("double", "float") } else { ("float", "double") };
+    let [there, back] = if width == 64 { ["fptrunc", "fpext"] } else { ["fpext", "fptrunc"] };
+    let mut bodies = vec![
+        "%h = fmul F %f, splat (L 0.25); %r = fptosi F %h to T".to_owned(),
+        "%u = uitofp T %a to F; %h = fmul F %u, splat (L 0.5); %r = fptoui F %h to T".to_owned(),
+    ];
+    if width >= 32 {
+        let results =
+            ["fadd", "fsub", "fmul", "fdiv"].map(|op| format!("%h = {op} F %f, %g")).into_iter().chain([
+                "%u = call F @llvm.fabs(F %f); %h = call F @llvm.sqrt(F %u)".to_owned(),
+                "%u = fneg F %y; %h = call F @llvm.copysign(F %z, F %u)".to_owned(),
+                "%e = extractelement F %f, i32 LAST; %u = insertelement F %g, L %e, i32 0; \
+             %d = extractelement F %g, i32 0; %h = insertelement F %u, L %d, i32 LAST"
+                    .to_owned(),
+                format!("%u = {there} F %f to <N x {other}>; %h = {back} <N x {other}> %u to F"),
+            ]);
+        let conditions = "oeq olt oge one ord ueq ugt ule une uno".split(' ');
+        let choices =
+            conditions.map(|cond| format!("%q = fcmp {cond} F %y, %z; %h = select M %q, F %y, F %z"));
+        let around =
+            |body| format!("%y = bitcast T %a to F; %z = bitcast T %b to F; {body}; %r = bitcast F %h to T");
+        bodies.extend(results.chain(choices).map(around));
+    }
+    let whole =
+        |body| format!("%odd = or T %b, splat (E 1); %f = sitofp T %a to F; %g = sitofp T %odd to F; {body}");
+    let typed = |body: String| {
+        body.replace('F', "<N x L>").replace("L>", &format!("{lane}>")).replace("L ", &format!("{lane} "))
+    };
+    bodies.into_iter().map(whole).map(typed).collect()
 }
 
 /// The usual shuffles and an odd one: of two vectors, of one, and with poison in a lane that is then replaced.

@@ -76,8 +76,12 @@ impl CallingConvention for SystemV {
         }
     }
 
-    /// A short vector lies at the bottom of a register, and a long one fills several.
+    /// A short vector lies at the bottom of a register, and a long one fills several. Of a mask, only the
+    /// lowest bit of each lane counts.
     fn vector_piece(&self, vector: Type) -> Option<Type> {
+        if vector.width() == 1 && matches!(vector.lanes(), 2 | 4 | 8 | 16) {
+            return Some(vector.with_lane(Type::int(128 / vector.lanes())));
+        }
         let is_packed = vector.width() >= 8 && vector.width().is_power_of_two() && vector.lanes() > 1;
         let is_held = vector.lanes().is_power_of_two()
             && matches!(vector.lane(), Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::F32 | Type::F64)

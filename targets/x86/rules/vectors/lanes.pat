@@ -77,6 +77,10 @@ foreach f = Flavours in {
   foreach t = IntegerLanes in
   def : Pat<(insertelement $v, $a, imm:$i), (ForLanes<f, "PINSR", t>.I $v, $a, LaneNumber)> { let Types = t.Types; }
   def : Pat<(insertelement 0, $a, 0), (FromLong $a)> { let Types = Longs.Types; }
+  defvar JoinLongs = Flavoured<f, "PUNPCKLD">.I;
+  defvar AllFour = (insertelement (insertelement (insertelement (insertelement $v, $a, 0), $b, 1), $c, 2), $d, 3);
+  def : Pat<(v4f32 AllFour), (JoinQuads (JoinLongs $a, $b), (JoinLongs $c, $d))>;
+  def : Pat<(v4i32 AllFour), (JoinQuads (JoinLongs (FromLong $a), (FromLong $b)), (JoinLongs (FromLong $c), (FromLong $d)))>;
   def : Pat<(v2i64 (insertelement 0, $a, 0)), (FromQuad $a)>;
   def : Pat<(insertelement v2f64:$v, $a, 0), (Flavoured<f, "SHUFPD">.I $a, $v, 2)>;
   def : Pat<(insertelement v2f64:$v, $a, 1), (JoinQuads $v, $a)>;

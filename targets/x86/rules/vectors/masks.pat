@@ -35,6 +35,7 @@ foreach f = Flavours in {
   def : Pat<(v4i8 (sext v4i1:$m)), (Pack (Pack:$half $m, $m), $half)>;
 
   def : Pat<(i16 (bitcast v16i1:$m)), (Flavoured<f, "PMOVMSKB">.I $m)>;
+  def : Pat<(zext (i16 (bitcast v16i1:$m))), (Flavoured<f, "PMOVMSKB">.I $m)> { let Types = [i32, i64]; }
   def : Pat<(i8 (bitcast v8i1:$m)), (Flavoured<f, "PMOVMSKB">.I (Pack $m, $m))>;
 }
 

@@ -62,9 +62,14 @@ pub(super) fn shuffle(e: &mut Editor, value: Value) -> Value {
     parts::of_lanes(e, ty, &lanes)
 }
 
-/// Joins the lanes of the last operand in order, after any other operand.
+/// Joins the lanes of the last operand half by half, or in order if there is another to start from.
 pub(super) fn reduce(e: &mut Editor, op: Op, operands: &[Value]) -> Value {
-    let (&vector, start) = operands.split_last().expect("a reduction has a vector");
+    let (&(mut vector), start) = operands.split_last().expect("a reduction has a vector");
+    let has_halves = |e: &Editor, ty: Type| ty.half().is_some_and(|half| half.is_vector() && !parts::is_composite(e, half));
+    while start.is_empty() && has_halves(e, e.ir.ty(vector)) {
+        let [low, high] = e.halves(vector);
+        vector = e.binary(op, low, high);
+    }
     let lanes = (0..e.ir.ty(vector).lanes()).map(|lane| e.lane(vector, lane));
     let all: Values = start.iter().copied().chain(lanes).collect();
     all[1..].iter().fold(all[0], |total, &lane| e.binary(op, total, lane))
