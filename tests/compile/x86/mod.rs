@@ -1,5 +1,8 @@
 //! What only x86-64 has.
 
+mod calls;
+mod operands;
+
 use crate::flags::check;
 use crate::machines::{Linker, llvm, run_on_host, x64, x64_v3_pic};
 use crate::running::{compare, folder};

@@ -65,7 +65,9 @@ pub(super) fn shuffle(e: &mut Editor, value: Value) -> Value {
 /// Joins the lanes of the last operand half by half, or in order if there is another to start from.
 pub(super) fn reduce(e: &mut Editor, op: Op, operands: &[Value]) -> Value {
     let (&(mut vector), start) = operands.split_last().expect("a reduction has a vector");
-    let has_halves = |e: &Editor, ty: Type| ty.half().is_some_and(|half| half.is_vector() && !parts::is_composite(e, half));
+    let has_halves = |e: &Editor, ty: Type| {
+        ty.half().is_some_and(|half| half.is_vector() && !parts::is_composite(e, half))
+    };
     while start.is_empty() && has_halves(e, e.ir.ty(vector)) {
         let [low, high] = e.halves(vector);
         vector = e.binary(op, low, high);
