@@ -26,6 +26,9 @@ impl Client {
             let slot = function.add_frame_slot(Type::I32, function.slot(alloca));
             function.replace(alloca, slot);
         }
+        for cast in function.instructions_of([host::INT_TO_PTR]) {
+            function.replace(cast, function.operand(cast, 0));
+        }
         Client { function, trace: Vec::new(), asked: None, verdicts: String::new() }
     }
 }
