@@ -4,6 +4,7 @@ use super::shuffles;
 use crate::context::editor::{Editor, Values};
 use crate::context::parts;
 use crate::context::scalarize::{self, Lanes};
+use patsel_core::plan::Shape;
 use patsel_core::{Cond, Op, Type};
 use patsel_ir::{Result, Value, host};
 use patsel_rewrite::Operation;
@@ -65,9 +66,6 @@ pub(super) fn shuffle(e: &mut Editor, value: Value) -> Value {
 /// Joins the lanes of the last operand half by half, or in order if there is another to start from.
 pub(super) fn reduce(e: &mut Editor, op: Op, operands: &[Value]) -> Value {
     let (&(mut vector), start) = operands.split_last().expect("a reduction has a vector");
-    let has_halves = |e: &Editor, ty: Type| {
-        ty.half().is_some_and(|half| half.is_vector() && !parts::is_composite(e, half))
-    };
     while start.is_empty() && has_halves(e, e.ir.ty(vector)) {
         let [low, high] = e.halves(vector);
         vector = e.binary(op, low, high);
@@ -75,6 +73,14 @@ pub(super) fn reduce(e: &mut Editor, op: Op, operands: &[Value]) -> Value {
     let lanes = (0..e.ir.ty(vector).lanes()).map(|lane| e.lane(vector, lane));
     let all: Values = start.iter().copied().chain(lanes).collect();
     all[1..].iter().fold(all[0], |total, &lane| e.binary(op, total, lane))
+}
+
+/// Whether a vector is in two registers, or in one that a rule halves.
+fn has_halves(e: &Editor, ty: Type) -> bool {
+    ty.half().filter(|&half| half.is_vector() && !parts::is_composite(e, half)).is_some_and(|half| {
+        let halving = Shape { operand: ty, ..Shape::leaf(Op::HIGH_HALF, half) };
+        !e.subtarget.holds(ty) || e.subtarget.rules.plan.has_rule_for(halving)
+    })
 }
 
 pub(super) fn lane_by_lane(
@@ -102,9 +108,7 @@ pub(super) fn materialize(e: &mut Editor, vector: Value) -> Value {
     // Truth values have no layout of their own, so they are stored in the lanes of a vector that has.
     let mut layouts = [Type::I8, Type::I16, Type::I32, Type::I64].map(|lane| ty.with_lane(lane)).into_iter();
     let stored = if ty.lane() == Type::I1 { layouts.find(|&ty| e.subtarget.holds(ty)) } else { Some(ty) };
-    let stored = stored.filter(|_| {
-        e.subtarget.rules.plan.has_rule_for(patsel_core::plan::Shape::leaf(Op::SYMBOL, e.pointer))
-    });
+    let stored = stored.filter(|_| e.subtarget.rules.plan.has_rule_for(Shape::leaf(Op::SYMBOL, e.pointer)));
     let numbers: Option<Vec<u128>> = lanes.iter().map(|&lane| e.ir.constant_bits(lane)).collect();
     let (Some(stored), Some(numbers)) = (stored, numbers) else { return e.insert_lanes(ty, &lanes) };
     let bytes =
