@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 
 files=(bundled.pat isel/library/library.lock)
 for target in targets/*; do
+  [[ -d $target/rules ]] || continue
   root=$target/rules/${target#targets/}
   files+=("$root.pat" "$root.lock")
 done
