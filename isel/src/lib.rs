@@ -10,6 +10,7 @@
 //! | turn instructions into bytes | | an `encoding::Encoder` | `select` |
 //! | compile LLVM IR for a machine of your own | `backend::Target` | a `backend::Compiler` | `backend`, the default |
 //! | compile a language of your own | | a `build::Builder` | `backend` |
+//! | run it in this process | | `build::Module::load`, or the crate `patsel-jit` | `jit` |
 //! | give that machine a command | | `command` | `command` |
 //!
 //! Only the macro implements [`RuleSet`] and makes a `backend::Description`. They may grow in any release, and so may
@@ -219,6 +220,8 @@ pub mod backend {
     pub use patsel_backend::{BuildAttributes, ObjectFormat};
     pub use patsel_backend::{Description, Emitter, FrameExpander};
     pub use patsel_backend::{Field, Summary};
+    #[cfg(feature = "jit")]
+    pub use patsel_backend::{Image, process_symbol};
     pub use patsel_backend::{Member, Record, RecordForm};
     pub use patsel_select::{Feature, Processor};
 }
@@ -245,6 +248,8 @@ pub mod backend {
 #[cfg(feature = "backend")]
 pub mod build {
     pub use patsel_backend::Backend;
+    #[cfg(feature = "jit")]
+    pub use patsel_builder::Code;
     pub use patsel_builder::{Access, Block, Body, Builder, Rounding, Value, Variable};
     pub use patsel_builder::{CType, Layout, Signature};
     pub use patsel_builder::{Data, Error, Function, Linkage, Module, Symbol};

@@ -75,6 +75,12 @@ impl fmt::Display for Error {
     }
 }
 
+impl From<patsel_backend::Error> for Error {
+    fn from(error: patsel_backend::Error) -> Error {
+        Error::new(error)
+    }
+}
+
 /// As `Display`, since `unwrap` and `main` print this one.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

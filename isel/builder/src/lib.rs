@@ -2,6 +2,7 @@
 //!
 //! | module | holds |
 //! |---|---|
+//! | `code` | a module in memory |
 //! | `module` | declarations and definitions, and the way to the back end |
 //! | `builder` | the operations, by topic |
 //! | `variables` | the construction of SSA form |
@@ -12,6 +13,8 @@
 
 mod builder;
 mod c_type;
+#[cfg(feature = "jit")]
+mod code;
 mod data;
 mod error;
 mod module;
@@ -21,6 +24,8 @@ mod variables;
 
 pub use builder::{Access, Block, Body, Builder, Rounding, Value, Variable};
 pub use c_type::{CType, Layout, Signature};
+#[cfg(feature = "jit")]
+pub use code::Code;
 pub use data::Data;
 pub use error::Error;
 pub use module::{Linkage, Module};

@@ -118,6 +118,11 @@ impl Module {
         String::from_utf8(pieces.concat()).map_err(Error::new)
     }
 
+    /// Compiles it to a relocatable ELF file.
+    pub fn object(&self) -> Result<Vec<u8>, Error> {
+        self.compile(|compiler| compiler.elf(&mut Report::default()))
+    }
+
     /// Compiles it only for the traces, listings and times that the back end's options ask for.
     pub fn report(&self) -> Result<Report, Error> {
         let mut report = Report::default();
@@ -139,7 +144,7 @@ impl Module {
             Compiler::from_ir(&self.ir, &self.bodies, &self.backend).and_then(|compiler| run(&compiler));
         compiled.map_err(|error| match error {
             backend::Error::Input(error) => self.error_at(error.offset(), error.message()),
-            other => Error::new(other),
+            other => other.into(),
         })
     }
 

@@ -1,5 +1,6 @@
 //! One subtarget, set up once for any number of modules.
 
+use super::worker::Workspace;
 use crate::context::calls::Placer;
 use crate::context::subtarget::{Fault, Platform, Request, TargetMachine};
 use crate::options::{Error, Options, unknown};
@@ -8,7 +9,7 @@ use patsel_core::Type;
 use patsel_ir::{DataLayout, Signature, Types};
 use patsel_library::Combiner;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// A target with its processor, features and ABI chosen, for which modules are built.
 ///
@@ -21,6 +22,8 @@ pub(super) struct Shared {
     pub options: Options,
     pub subtarget: Arc<TargetMachine>,
     pub data_layout: &'static str,
+    /// A small function would otherwise spend much of its time on allocating these.
+    pub idle: Mutex<Vec<Workspace>>,
     types: Arc<Types>,
 }
 
@@ -42,7 +45,7 @@ impl Backend {
             Error::Options(format!("the target's data layout has the unknown part `{part}`"))
         })?;
         let (subtarget, types) = (Arc::new(subtarget), Arc::new(Types::new(layout)));
-        Ok(Backend(Arc::new(Shared { target, options: options.clone(), subtarget, data_layout, types })))
+        Ok(Backend(Arc::new(Shared { target, options: options.clone(), subtarget, data_layout, idle: Mutex::default(), types })))
     }
 
     /// The integer type of an address.

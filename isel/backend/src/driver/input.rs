@@ -63,7 +63,7 @@ impl Reader<'_> {
                 let missing = || {
                     Error::new(global.offset, format!("`@{}` has no body with its signature", global.name))
                 };
-                function.clone_from(bodies.get(&id).filter(fits).ok_or_else(missing)?);
+                function.copy_from(bodies.get(&id).filter(fits).ok_or_else(missing)?);
                 Ok(())
             }
         }

@@ -23,7 +23,8 @@ pub(super) struct Run<'r, 'a> {
     pub is_long: bool,
     pub editor: Editor<'r>,
     pub progress: &'r mut Progress,
-    pub buffers: &'r mut Buffers<'a>,
+    pub reader: &'r mut Reader<'a>,
+    pub buffers: &'r mut Buffers,
     pub logger: &'r mut Logger<'a>,
 }
 
@@ -37,23 +38,22 @@ pub(super) struct Progress {
 }
 
 /// What the passes keep from one function to the next, to spare allocations.
-pub(super) struct Buffers<'a> {
-    reader: Reader<'a>,
+pub(super) struct Buffers {
     combiner: Combiner,
     legalizer: Legalizer,
     selection: Selection,
     machine_passes: Pipeline,
 }
 
-impl<'a> Buffers<'a> {
-    pub fn new(reader: Reader<'a>, combiner: Combiner) -> Self {
+impl Buffers {
+    pub fn new(combiner: Combiner) -> Self {
         let (legalizer, selection, machine_passes) = Default::default();
-        Buffers { reader, combiner, legalizer, selection, machine_passes }
+        Buffers { combiner, legalizer, selection, machine_passes }
     }
 }
 
-fn read(Run { id, editor: e, buffers, logger, .. }: &mut Run) -> Result<()> {
-    buffers.reader.read(*id, e.ir)?;
+fn read(Run { id, editor: e, reader, logger, .. }: &mut Run) -> Result<()> {
+    reader.read(*id, e.ir)?;
     logger.after_reading(e.ir, e.subtarget);
     Ok(())
 }
@@ -88,7 +88,7 @@ fn legalize(Run { editor: e, progress, buffers, logger, .. }: &mut Run) -> Resul
     Ok(())
 }
 
-fn select(Run { id, is_long, editor: e, progress, buffers, logger }: &mut Run) -> Result<()> {
+fn select(Run { id, is_long, editor: e, progress, buffers, logger, .. }: &mut Run) -> Result<()> {
     let is_uniform = |value| progress.divergence.is_uniform(value);
     let has_pseudos = select::run(e, &mut buffers.selection, *logger, &is_uniform)?;
     logger.after_machine(Pass::Select, &e.subtarget.machine, e.code);

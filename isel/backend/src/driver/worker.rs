@@ -1,6 +1,6 @@
 //! One thread's share of the functions.
 
-use super::input::Input;
+use super::input::{Input, Reader};
 use super::logger::Logger;
 use super::pipeline::{Buffers, PASSES, Progress, Run};
 use super::recording::Recording;
@@ -17,7 +17,7 @@ use patsel_machine as machine;
 use std::time::Duration;
 
 /// After each step of a function with more source than this, that step's memory is freed for the next.
-const LONG: usize = 1 << 18;
+pub(super) const LONG: usize = 1 << 18;
 
 /// A function to compile.
 #[derive(Clone, Copy)]
@@ -39,25 +39,39 @@ pub(super) struct Draft {
     pub progress: Progress,
 }
 
+/// A thread's memory, which may serve one module after another if their options are the same.
+pub(super) struct Workspace {
+    pub buffers: Buffers,
+    pub drafts: Vec<Draft>,
+}
+
+impl Workspace {
+    pub fn new(options: &Options) -> Workspace {
+        Workspace { buffers: new_buffers(options), drafts: Vec::new() }
+    }
+}
+
 pub(super) struct Worker<'a> {
     input: &'a Input<'a>,
     names: &'a Names,
     options: &'a Options,
     logger: Logger<'a>,
     call_layouts: CallLayouts,
-    buffers: Buffers<'a>,
+    reader: Reader<'a>,
+    buffers: &'a mut Buffers,
     text: Vec<u8>,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(input: &'a Input<'a>, names: &'a Names, options: &'a Options) -> Self {
-        let (logger, buffers) = (Logger::new(input, names, options), new_buffers(input, options));
+    pub fn new(input: &'a Input<'a>, names: &'a Names, options: &'a Options, buffers: &'a mut Buffers) -> Self {
+        let (logger, reader) = (Logger::new(input, names, options), input.reader());
         Worker {
             input,
             names,
             options,
             logger,
             call_layouts: CallLayouts::default(),
+            reader,
             buffers,
             text: Vec::new(),
         }
@@ -78,7 +92,7 @@ impl<'a> Worker<'a> {
                 if outcome.is_ok() {
                     *outcome = pass(&mut self.start(job, draft));
                     if job.length > LONG {
-                        self.buffers = new_buffers(self.input, self.options);
+                        (self.reader, *self.buffers) = (self.input.reader(), new_buffers(self.options));
                     }
                 }
             }
@@ -87,7 +101,7 @@ impl<'a> Worker<'a> {
     }
 
     fn start<'r>(&'r mut self, job: &Job<'r>, draft: &'r mut Draft) -> Run<'r, 'a> {
-        let Worker { input, logger, call_layouts, buffers, .. } = self;
+        let Worker { input, logger, call_layouts, reader, buffers, .. } = self;
         let (Draft { ir, boundary, code, progress }, Job { id, subtarget, .. }) = (draft, *job);
         let module = input.module();
         let header = module[id].header().expect("a job is a function");
@@ -105,7 +119,7 @@ impl<'a> Worker<'a> {
             expansions,
         };
         logger.start(id);
-        Run { id, is_long: job.length > LONG, editor, progress, buffers, logger }
+        Run { id, is_long: job.length > LONG, editor, progress, reader, buffers, logger }
     }
 
     /// Prints or encodes a compiled function. `file` has the features of all the functions.
@@ -151,7 +165,7 @@ impl<'a> Worker<'a> {
     }
 }
 
-fn new_buffers<'a>(input: &'a Input<'a>, options: &Options) -> Buffers<'a> {
+fn new_buffers(options: &Options) -> Buffers {
     let mut combiner = Combiner::default();
     for name in &options.disabled_rules {
         combiner.switch_off(name);
@@ -159,5 +173,5 @@ fn new_buffers<'a>(input: &'a Input<'a>, options: &Options) -> Buffers<'a> {
     if options.trace || options.recording.is_some() {
         combiner.start_tracing();
     }
-    Buffers::new(input.reader(), combiner)
+    Buffers::new(combiner)
 }

@@ -126,6 +126,18 @@ impl Function {
         self.has_integer_addresses = false;
     }
 
+    /// Becomes a copy of `other`, in the buffers that it has.
+    pub fn copy_from(&mut self, other: &Function) {
+        let Function { signature, types, nodes, operands, links, blocks, arguments, details, has_integer_addresses, flow } = other;
+        (self.signature, self.types, self.flow) = (signature.clone(), types.clone(), flow.clone());
+        self.nodes.clone_from(nodes);
+        self.operands.clone_from(operands);
+        self.links.clone_from(links);
+        self.blocks.clone_from(blocks);
+        self.arguments.clone_from(arguments);
+        (self.details, self.has_integer_addresses) = (details.clone(), *has_integer_addresses);
+    }
+
     /// Makes room for about so many instructions and what compiling adds, since growing leaves holes in memory.
     pub fn reserve(&mut self, instructions: usize) {
         let instructions = instructions.min(1 << 20);

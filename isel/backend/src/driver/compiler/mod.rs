@@ -10,7 +10,7 @@ use super::backend::{Backend, Shared, check_rule_names, check_target};
 use super::input::Input;
 use super::logger::Report;
 use super::settings::Settings;
-use super::worker::{Draft, Job, Worker};
+use super::worker::{Draft, Job, LONG, Worker, Workspace};
 use crate::Pass;
 use crate::Target;
 use crate::context::subtarget::{Platform, TargetMachine};
@@ -22,7 +22,7 @@ use patsel_machine::{self as machine, Machine};
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// A module whose top level has been read, and whose target is known.
@@ -36,6 +36,8 @@ pub struct Compiler<'a> {
     functions: Vec<(GlobalId, usize)>,
     names: Names,
     data_layout: &'static str,
+    /// Where workspaces are kept between modules, if anywhere.
+    idle: Option<&'a Mutex<Vec<Workspace>>>,
 }
 
 /// How many bytes of source a thread compiles at a time, unless one function has more. More would push the
@@ -98,7 +100,7 @@ impl<'a> Compiler<'a> {
         bodies: &'a BTreeMap<GlobalId, Function>,
         backend: &'a Backend,
     ) -> Result<Compiler<'a>, Error> {
-        let Shared { target, options, subtarget, data_layout, .. } = &*backend.0;
+        let Shared { target, options, subtarget, data_layout, idle, .. } = &*backend.0;
         Ok(Compiler {
             input: Input::Built(module, bodies),
             target: *target,
@@ -107,6 +109,7 @@ impl<'a> Compiler<'a> {
             functions: module.bodies().map(|id| (id, 0)).collect(),
             names: Names::of(module, &target.syntax())?,
             data_layout,
+            idle: Some(idle),
         })
     }
 
@@ -131,7 +134,7 @@ impl<'a> Compiler<'a> {
         let (names, subtargets) =
             (Names::of(module, &platform.target.syntax())?, subtargets.into_iter().map(Arc::new).collect());
         let (target, data_layout) = (platform.target, platform.architecture.data_layout);
-        Ok(Compiler { input, target, options, subtargets, functions, names, data_layout })
+        Ok(Compiler { input, target, options, subtargets, functions, names, data_layout, idle: None })
     }
 
     /// The module's variables, and the headers of its functions.
@@ -202,16 +205,21 @@ impl<'a> Compiler<'a> {
     ) -> Result<Vec<T>, Error> {
         let batches = self.batches(listing);
         let (next, first_fault) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+        // What a long function has grown is not worth keeping.
+        let is_short = batches.first().is_none_or(|jobs| jobs[0].length <= LONG);
+        let idle = || self.idle.filter(|_| is_short)?.lock().ok();
         let work = || {
-            let mut worker = Worker::new(listing.input, listing.names, self.options);
-            let (mut drafts, mut done) = (Vec::new(), Vec::new());
+            let kept = idle().and_then(|mut idle| idle.pop());
+            let mut workspace = kept.unwrap_or_else(|| Workspace::new(self.options));
+            let (Workspace { buffers, drafts }, mut done) = (&mut workspace, Vec::new());
+            let mut worker = Worker::new(listing.input, listing.names, self.options, buffers);
             while let Some(jobs) = batches.get(next.fetch_add(1, Ordering::Relaxed)) {
                 if jobs.iter().all(|job| job.id.index() > first_fault.load(Ordering::Relaxed)) {
                     continue;
                 }
                 drafts.resize_with(drafts.len().max(jobs.len()), Draft::default);
-                let outcomes = worker.compile(jobs, &mut drafts);
-                for ((job, draft), outcome) in jobs.iter().zip(&mut drafts).zip(outcomes) {
+                let outcomes = worker.compile(jobs, drafts);
+                for ((job, draft), outcome) in jobs.iter().zip(&mut *drafts).zip(outcomes) {
                     let outcome = outcome.and_then(|()| finish(&mut worker, job, draft));
                     if outcome.is_err() {
                         first_fault.fetch_min(job.id.index(), Ordering::Relaxed);
@@ -219,7 +227,11 @@ impl<'a> Compiler<'a> {
                     done.push((job.id, outcome, worker.take_log()));
                 }
             }
-            (done, worker.into_findings())
+            let findings = worker.into_findings();
+            if let Some(mut idle) = idle().filter(|_| done.iter().all(|(_, outcome, _)| outcome.is_ok())) {
+                idle.push(workspace);
+            }
+            (done, findings)
         };
         let threads = if batches.len() > 1 { rayon::current_num_threads() } else { 1 };
         let mut shares: Vec<_> =
