@@ -1,11 +1,13 @@
-//! The System V calling convention, for IR in which the front end has already taken structs apart.
+//! The System V calling convention.
 
 use patsel::Type;
 use patsel::backend::{
-    Argument, Assigner, CallingConvention, Configuration, FloatAbi, VariadicList, VariadicRegisters,
+    Argument, Assigner, CallingConvention, Configuration, FloatAbi, Record, RecordForm, VariadicList, VariadicRegisters,
 };
+use patsel::ir::{Align, Parameter};
 use patsel::machine::PhysReg;
 
+use crate::records;
 use crate::rules::feature;
 use crate::rules::reg::*;
 
@@ -54,6 +56,21 @@ fn promoted(ty: Type) -> Type {
 }
 
 impl CallingConvention for SystemV {
+    /// A record goes in registers whole or not at all.
+    fn record_argument(&self, record: &Record, _: &[Parameter], places: &Assigner) -> Option<RecordForm> {
+        let has_room = |registers: &[PhysReg], count| count == 0 || places.find(registers, count).is_some();
+        let fits = |pieces: &Vec<(u64, Type)>| {
+            let integers = pieces.iter().filter(|&&(_, ty)| ty == Type::I64).count();
+            has_room(&INTEGERS, integers) && has_room(&FLOATS, pieces.len() - integers)
+        };
+        let in_memory = RecordForm::ByValue(record.align.max(Align::new(8)?));
+        Some(records::pieces(record).filter(fits).map_or(in_memory, RecordForm::Pieces))
+    }
+
+    fn record_result(&self, record: &Record, _: &Assigner) -> Option<RecordForm> {
+        Some(records::pieces(record).map_or(RecordForm::Reference, RecordForm::Pieces))
+    }
+
     fn argument(&self, argument: &Argument, places: &mut Assigner) {
         let (ty, align) = (argument.ty, |bytes: u64| bytes.clamp(8, 1 << 30) as u32);
         if let Some(size) = argument.abi.byval {

@@ -3,6 +3,7 @@
 mod convention;
 mod frame;
 mod object;
+mod records;
 mod vocabulary;
 
 mod rules {
