@@ -8,7 +8,9 @@ use std::process::Command;
 fn blocks(language: &str) -> Vec<String> {
     let page = read_to_string("../../docs/jit.md").unwrap();
     let fenced = page.split("\n```").skip(1).step_by(2);
-    fenced.filter_map(|block| Some(block.strip_prefix(language)?.strip_prefix('\n')?.to_owned() + "\n")).collect()
+    fenced
+        .filter_map(|block| Some(block.strip_prefix(language)?.strip_prefix('\n')?.to_owned() + "\n"))
+        .collect()
 }
 
 /// What it prints, and then its errors.
@@ -33,7 +35,10 @@ fn it_prints_what_the_page_shows() {
 #[test]
 fn edge_cases_and_mistakes() {
     let cases = [
-        ("fn main() { print(d(-7, 2)); print(d(-9223372036854775807 - 1, -1)); }", "-3\n-9223372036854775808\n"),
+        (
+            "fn main() { print(d(-7, 2)); print(d(-9223372036854775807 - 1, -1)); }",
+            "-3\n-9223372036854775808\n",
+        ),
         ("fn main() { let a = 1; if a { let a = 2; a = 3; } print(a); return 0; print(5); }", "1\n"),
         ("fn main() { print(1); d(1, 0); }", "1\nerror: division by zero\n"),
         ("fn main() { x = 1; }", "error: in `main`: `x` is not a variable\n"),

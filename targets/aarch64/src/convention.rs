@@ -2,8 +2,10 @@
 
 use patsel::Type;
 use patsel::backend::{
-    Argument, Assigner, CallingConvention, Configuration, FloatAbi, VariadicList, VariadicRegisters,
+    Argument, Assigner, CallingConvention, Configuration, FloatAbi, Record, RecordForm, VariadicList,
+    VariadicRegisters,
 };
+use patsel::ir::{Align, Parameter};
 use patsel::machine::PhysReg;
 
 use crate::rules::reg::*;
@@ -36,6 +38,21 @@ fn is_in_block(value: &Argument) -> bool {
 }
 
 impl CallingConvention for Aapcs64 {
+    fn record_argument(&self, record: &Record, _: &[Parameter], _: &Assigner) -> Option<RecordForm> {
+        Some(match record.homogeneous(4) {
+            Some(element) => {
+                RecordForm::Array { element, stack_align: Align::new(record.align.bytes().max(8)) }
+            }
+            None if record.size > 16 => RecordForm::Reference,
+            None if record.align.bytes() == 16 => RecordForm::Pieces(vec![(0, Type::I128)]),
+            None => RecordForm::array_of(Type::I64),
+        })
+    }
+
+    fn record_result(&self, record: &Record, places: &Assigner) -> Option<RecordForm> {
+        self.record_argument(record, &[], places)
+    }
+
     fn argument(&self, value: &Argument, places: &mut Assigner) {
         if let Some(size) = value.abi.byval {
             let align = value.abi.stack_align.unwrap_or(value.abi.align).bytes().max(8) as u32;

@@ -2,7 +2,8 @@
 
 use patsel::Type;
 use patsel::backend::{
-    Argument, Assigner, CallingConvention, Configuration, FloatAbi, Record, RecordForm, VariadicList, VariadicRegisters,
+    Argument, Assigner, CallingConvention, Configuration, FloatAbi, Record, RecordForm, VariadicList,
+    VariadicRegisters,
 };
 use patsel::ir::{Align, Parameter};
 use patsel::machine::PhysReg;

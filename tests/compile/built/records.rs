@@ -215,4 +215,6 @@ abis! {
     aapcs_soft: patsel_arm::Arm, "armv7a-linux-gnueabi" "" "qemu-arm" "-marm -mfloat-abi=soft";
     aapcs_vfp: patsel_arm::Arm, "armv7a-linux-gnueabihf" "+vfp3" "qemu-arm" "-marm -mfpu=vfpv3-d16";
     hexagon: patsel_hexagon::Hexagon, "hexagon-unknown-elf" "" "qemu-hexagon" "-mv60 -G0";
+    aapcs64: patsel_aarch64::AArch64, "aarch64-linux-gnu" "" "qemu-aarch64" "-march=armv8-a";
+    system_v: patsel_x86::X86, "x86_64-linux-gnu" "" "qemu-x86_64" "-march=x86-64";
 }

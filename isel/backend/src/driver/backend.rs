@@ -45,7 +45,14 @@ impl Backend {
             Error::Options(format!("the target's data layout has the unknown part `{part}`"))
         })?;
         let (subtarget, types) = (Arc::new(subtarget), Arc::new(Types::new(layout)));
-        Ok(Backend(Arc::new(Shared { target, options: options.clone(), subtarget, data_layout, idle: Mutex::default(), types })))
+        Ok(Backend(Arc::new(Shared {
+            target,
+            options: options.clone(),
+            subtarget,
+            data_layout,
+            idle: Mutex::default(),
+            types,
+        })))
     }
 
     /// The integer type of an address.

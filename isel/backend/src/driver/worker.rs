@@ -63,7 +63,12 @@ pub(super) struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(input: &'a Input<'a>, names: &'a Names, options: &'a Options, buffers: &'a mut Buffers) -> Self {
+    pub fn new(
+        input: &'a Input<'a>,
+        names: &'a Names,
+        options: &'a Options,
+        buffers: &'a mut Buffers,
+    ) -> Self {
         let (logger, reader) = (Logger::new(input, names, options), input.reader());
         Worker {
             input,

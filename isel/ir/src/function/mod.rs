@@ -128,7 +128,18 @@ impl Function {
 
     /// Becomes a copy of `other`, in the buffers that it has.
     pub fn copy_from(&mut self, other: &Function) {
-        let Function { signature, types, nodes, operands, links, blocks, arguments, details, has_integer_addresses, flow } = other;
+        let Function {
+            signature,
+            types,
+            nodes,
+            operands,
+            links,
+            blocks,
+            arguments,
+            details,
+            has_integer_addresses,
+            flow,
+        } = other;
         (self.signature, self.types, self.flow) = (signature.clone(), types.clone(), flow.clone());
         self.nodes.clone_from(nodes);
         self.operands.clone_from(operands);

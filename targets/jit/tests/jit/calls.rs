@@ -40,14 +40,16 @@ fn a_variadic_function_of_the_process_is_called() {
         let length = b.call(&snprintf, &[p[0], size, format, p[1], p[2], format]);
         b.ret(length);
     });
-    let (f, mut text): (extern "C" fn(&mut [u8; 32], i32, f64) -> i32, _) = (compile(&module, &function), [0; 32]);
+    let (f, mut text): (extern "C" fn(&mut [u8; 32], i32, f64) -> i32, _) =
+        (compile(&module, &function), [0; 32]);
     assert_eq!((f(&mut text, -7, 2.5), CStr::from_bytes_until_nul(&text).unwrap()), (10, c"-7 2.50 %d"));
 }
 
 #[test]
 fn a_variadic_function_is_defined() {
     let mut module = JIT.module();
-    let function = module.declare_function("f", Linkage::Export, &Signature::new([F64], F64).variadic()).unwrap();
+    let function =
+        module.declare_function("f", Linkage::Export, &Signature::new([F64], F64).variadic()).unwrap();
     let mut b = Builder::new(&function);
     let (mut total, list) = (b.parameter(0), b.va_start());
     for _ in 0..9 {
@@ -67,7 +69,8 @@ fn a_variadic_function_is_defined() {
 #[test]
 fn tail_calls_take_no_stack() {
     let (mut module, signature) = (JIT.module(), Signature::new([U32], Bool));
-    let [even, odd] = ["even", "odd"].map(|name| module.declare_function(name, Linkage::Local, &signature).unwrap());
+    let [even, odd] =
+        ["even", "odd"].map(|name| module.declare_function(name, Linkage::Local, &signature).unwrap());
     for (function, is_even) in [(&even, true), (&odd, false)] {
         let mut b = Builder::new(function);
         let (n, done, more) = (b.parameter(0), b.block(), b.block());
@@ -78,7 +81,11 @@ fn tail_calls_take_no_stack() {
         b.ret(answer);
         b.switch_to(more);
         let address = b.address_of(&even);
-        if is_even { b.tail_call(&odd, &[less]) } else { b.tail_call_indirect(address, &signature, &[less]) }
+        if is_even {
+            b.tail_call(&odd, &[less])
+        } else {
+            b.tail_call_indirect(address, &signature, &[less])
+        }
         module.define_function(b.finish().unwrap()).unwrap();
     }
     let f: extern "C" fn(u32) -> bool = compile(&module, &even);

@@ -53,7 +53,10 @@ fn data_holds_bytes_and_addresses() {
 fn imports_are_the_users_first_and_may_be_replaced() {
     static FAR: AtomicI64 = AtomicI64::new(0);
     let (mut jit, mut module) = (JIT.clone(), JIT.module());
-    let (getpid, far) = (declare(&mut module, "getpid", Linkage::Import), module.declare_data("far away", Linkage::Import).unwrap());
+    let (getpid, far) = (
+        declare(&mut module, "getpid", Linkage::Import),
+        module.declare_data("far away", Linkage::Import).unwrap(),
+    );
     let function = define(&mut module, &[], I64, |b, _| {
         let (number, address) = (b.call(&getpid, &[]), b.address_of(far));
         b.store(number, address);
@@ -78,7 +81,9 @@ fn imports_are_the_users_first_and_may_be_replaced() {
 fn threads_build_one_module_and_compile_their_own() {
     let mut module = JIT.module();
     let functions = Vec::from_iter((0..4).map(|_| declare(&mut module, "f", Linkage::Local)));
-    let start = |(number, function)| std::thread::spawn(move || (constant_body(&function, number), constant(-number)));
+    let start = |(number, function)| {
+        std::thread::spawn(move || (constant_body(&function, number), constant(-number)))
+    };
     for (number, thread) in (0..).zip(Vec::from_iter((0..).zip(functions.clone()).map(start))) {
         let (body, (code, function)) = thread.join().unwrap();
         module.define_function(body).unwrap();
@@ -130,5 +135,8 @@ fn the_perf_map_names_the_function() {
     let map = std::fs::read_to_string(&path).unwrap();
     std::fs::remove_file(path).unwrap();
     let line = map.lines().last().unwrap();
-    assert!(line.starts_with(&format!("{:x} ", code.address(&function).unwrap().addr())) && line.ends_with(" constant"));
+    assert!(
+        line.starts_with(&format!("{:x} ", code.address(&function).unwrap().addr()))
+            && line.ends_with(" constant")
+    );
 }

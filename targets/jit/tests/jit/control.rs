@@ -47,7 +47,8 @@ fn interpret(graph: &[Node], seed: u64) -> [u64; VARIABLES] {
                 None => values[from],
             };
         }
-        node = &graph[node.successors[(values[node.picker].wrapping_add(left) % node.successors.len() as u64) as usize]];
+        node = &graph[node.successors
+            [(values[node.picker].wrapping_add(left) % node.successors.len() as u64) as usize]];
     }
     values
 }
@@ -77,7 +78,9 @@ fn build(b: &mut Builder, parameters: &[Value], graph: &[Node], rng: &mut Rng) {
             let mut value = b.get(variables[from]);
             if let Some(other) = other {
                 let terms = [b.get(variables[other]), b.constant(Type::I64, number)];
-                value = terms.into_iter().fold(b.binary(Op::MUL, value, three), |sum, term| b.binary(Op::ADD, sum, term));
+                value = terms
+                    .into_iter()
+                    .fold(b.binary(Op::MUL, value, three), |sum, term| b.binary(Op::ADD, sum, term));
             }
             b.set(variables[to], value);
         }
@@ -88,7 +91,8 @@ fn build(b: &mut Builder, parameters: &[Value], graph: &[Node], rng: &mut Rng) {
         b.branch(is_done, exit, onward);
 
         b.switch_to(onward);
-        let (picker, count) = (b.get(variables[node.picker]), b.constant(Type::I64, node.successors.len() as u64));
+        let (picker, count) =
+            (b.get(variables[node.picker]), b.constant(Type::I64, node.successors.len() as u64));
         let sum = b.binary(Op::ADD, picker, left);
         let pick = b.binary(Op::UREM, sum, count);
         match Vec::from_iter(node.successors.iter().map(|&successor| blocks[successor]))[..] {
@@ -107,8 +111,10 @@ fn random_graphs_do_what_an_interpreter_does() {
     for seed in 0..150 {
         let (rng, mut module) = (&mut Rng::with_seed(seed), JIT.module());
         let graph = graph(rng);
-        let function = define(&mut module, &[U64, Pointer], Void, |b, parameters| build(b, parameters, &graph, rng));
-        let (f, mut values): (extern "C" fn(u64, &mut [u64; VARIABLES]), _) = (compile(&module, &function), [0; VARIABLES]);
+        let function =
+            define(&mut module, &[U64, Pointer], Void, |b, parameters| build(b, parameters, &graph, rng));
+        let (f, mut values): (extern "C" fn(u64, &mut [u64; VARIABLES]), _) =
+            (compile(&module, &function), [0; VARIABLES]);
         f(seed, &mut values);
         assert_eq!(values, interpret(&graph, seed), "seed {seed}:\n{module}");
     }
@@ -118,7 +124,8 @@ fn random_graphs_do_what_an_interpreter_does() {
 fn only_what_a_loop_changes_gets_a_phi() {
     let mut module = JIT.module();
     define(&mut module, &[U64], U64, |b, parameters| {
-        let ([step, total, scratch], [body, after]) = ([(); 3].map(|()| b.variable(Type::I64)), [b.block(), b.block()]);
+        let ([step, total, scratch], [body, after]) =
+            ([(); 3].map(|()| b.variable(Type::I64)), [b.block(), b.block()]);
         b.set(step, parameters[0]);
         b.jump(body);
         b.switch_to(body);

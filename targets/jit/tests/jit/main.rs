@@ -20,8 +20,14 @@ fn callable<F: Copy>(code: &Code, function: &Function) -> F {
 }
 
 /// `build` gets the function's parameters, and ends its last block.
-fn define(module: &mut Module, parameters: &[CType], result: CType, build: impl FnOnce(&mut Builder, &[Value])) -> Function {
-    let function = module.declare_function("f", Linkage::Local, &Signature::new(parameters.to_vec(), result)).unwrap();
+fn define(
+    module: &mut Module,
+    parameters: &[CType],
+    result: CType,
+    build: impl FnOnce(&mut Builder, &[Value]),
+) -> Function {
+    let function =
+        module.declare_function("f", Linkage::Local, &Signature::new(parameters.to_vec(), result)).unwrap();
     let mut b = Builder::new(&function);
     let parameters = Vec::from_iter((0..parameters.len()).map(|index| b.parameter(index)));
     build(&mut b, &parameters);
@@ -35,7 +41,11 @@ fn compile<F: Copy>(module: &Module, function: &Function) -> F {
 }
 
 /// A function that returns what `build` gives.
-fn function<F: Copy>(parameters: &[CType], result: CType, build: impl FnOnce(&mut Builder, &[Value]) -> Value) -> F {
+fn function<F: Copy>(
+    parameters: &[CType],
+    result: CType,
+    build: impl FnOnce(&mut Builder, &[Value]) -> Value,
+) -> F {
     let mut module = JIT.module();
     let function = define(&mut module, parameters, result, |b, parameters| {
         let result = build(b, parameters);

@@ -8,7 +8,11 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Release, SeqCst};
 const EDGES: [i32; 9] = [0, 1, -1, 5, 31, -77, 0x1234_5678, i32::MAX, i32::MIN];
 
 /// `wanted` gives `None` where the result is poison or undefined. An i1 or an i8 is extended by its sign.
-fn check(name: Op, build: impl FnOnce(&mut Builder, Value, Value) -> Value, wanted: fn(i32, i32) -> Option<i32>) {
+fn check(
+    name: Op,
+    build: impl FnOnce(&mut Builder, Value, Value) -> Value,
+    wanted: fn(i32, i32) -> Option<i32>,
+) {
     let f: extern "C" fn(i32, i32) -> i32 = function(&[I32, I32], I32, |b, p| {
         let result = build(b, p[0], p[1]);
         if b.type_of(result) == Type::I32 { result } else { b.convert(Op::SEXT, Type::I32, result) }
@@ -118,7 +122,8 @@ fn vectors() {
 #[test]
 fn memory() {
     let f: extern "C" fn(&mut [u8; 12], usize, i8) -> u32 = function(&[Pointer, U64, I8], U32, |b, p| {
-        let (slot, twelve, dot) = (b.stack_slot(12, 64), b.constant(Type::I64, 12), b.constant(Type::I8, b'.'));
+        let (slot, twelve, dot) =
+            (b.stack_slot(12, 64), b.constant(Type::I64, 12), b.constant(Type::I8, b'.'));
         b.memcpy(slot, p[0], twelve);
         let (second, end) = (b.offset_by(p[0], 1), b.offset_by(slot, 11));
         b.memmove(second, p[0], p[1]);

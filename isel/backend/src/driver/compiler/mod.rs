@@ -22,8 +22,8 @@ use patsel_machine::{self as machine, Machine};
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
 /// A module whose top level has been read, and whose target is known.
 pub struct Compiler<'a> {
