@@ -41,7 +41,8 @@ fn measure(compiler: &mut impl Compiler, program: &Program) -> (f64, f64, i64) {
     let mut rng = fastrand::Rng::with_seed(2);
     let mut memory = Vec::from_iter((0..MEMORY_WORDS).map(|_| rng.u64(..)));
     // SAFETY: each function has this type, and keeps within the memory.
-    let function = unsafe { std::mem::transmute::<*const u8, extern "C" fn(i64, *mut u64) -> i64>(codes[0].1) };
+    let function =
+        unsafe { std::mem::transmute::<*const u8, extern "C" fn(i64, *mut u64) -> i64>(codes[0].1) };
     let start = processor_seconds();
     let result = function(program.n.unwrap_or(1 << 40), memory.as_mut_ptr());
     (compiling, processor_seconds() - start, result)
@@ -58,18 +59,22 @@ fn geometric_mean(all: &[f64]) -> f64 {
 
 fn main() {
     let (mut ours, mut theirs) = (patsel_jit::Jit::new().unwrap(), theirs::Cranelift::new());
-    let (mut speedups, mut slowdowns, wanted) = (Vec::new(), Vec::new(), Vec::from_iter(std::env::args().skip(1)));
+    let (mut speedups, mut slowdowns, wanted) =
+        (Vec::new(), Vec::new(), Vec::from_iter(std::env::args().skip(1)));
     println!("| program | patsel, µs | Cranelift, µs | times as fast | run time, against Cranelift's code |");
     println!("|---|---|---|---|---|");
     for program in programs::all() {
         if !wanted.is_empty() && !wanted.iter().any(|word| program.name.contains(word)) {
             continue;
         }
-        let rounds = Vec::from_iter((0..ROUNDS).map(|_| [measure(&mut ours, &program), measure(&mut theirs, &program)]));
+        let rounds = Vec::from_iter(
+            (0..ROUNDS).map(|_| [measure(&mut ours, &program), measure(&mut theirs, &program)]),
+        );
         assert!(rounds.iter().all(|[a, b]| a.2 == b.2), "{}: the results differ", program.name);
         let compiling = [0, 1].map(|side| 1e6 * median(rounds.iter().map(|round| round[side].0).collect()));
         let running = program.n.map(|_| median(rounds.iter().map(|[a, b]| a.1 / b.1).collect()));
-        let (speedup, shown) = (compiling[1] / compiling[0], running.map_or(String::new(), |ratio| format!("{ratio:.2}")));
+        let (speedup, shown) =
+            (compiling[1] / compiling[0], running.map_or(String::new(), |ratio| format!("{ratio:.2}")));
         println!("| {} | {:.0} | {:.0} | {speedup:.1} | {shown} |", program.name, compiling[0], compiling[1]);
         speedups.push(speedup);
         slowdowns.extend(running);

@@ -7,8 +7,10 @@ impl crate::Compiler for Jit {
     type Code = Code;
 
     fn compile(&mut self, program: &[tree::Function]) -> (Code, *const u8) {
-        let (mut module, signature) = (self.module(), Signature::new([CType::I64, CType::Pointer], CType::I64));
-        let declare = |index| module.declare_function(&format!("f{index}"), Linkage::Local, &signature).unwrap();
+        let (mut module, signature) =
+            (self.module(), Signature::new([CType::I64, CType::Pointer], CType::I64));
+        let declare =
+            |index| module.declare_function(&format!("f{index}"), Linkage::Local, &signature).unwrap();
         let functions = Vec::from_iter((0..program.len()).map(declare));
         for (function, tree) in functions.iter().zip(program) {
             let mut b = Builder::new(function);
@@ -56,11 +58,13 @@ impl Translator<'_> {
             }
             Statement::Store(cell, value, index) => {
                 let (value, address) = (self.expression(value), self.address(*cell, index));
-                let value = if *cell == Cell::Byte { self.b.convert(Op::TRUNC, Type::I8, value) } else { value };
+                let value =
+                    if *cell == Cell::Byte { self.b.convert(Op::TRUNC, Type::I8, value) } else { value };
                 self.b.store(value, address);
             }
             Statement::If(condition, then, otherwise) => {
-                let (condition, arms, after) = (self.expression(condition), [self.b.block(), self.b.block()], self.b.block());
+                let (condition, arms, after) =
+                    (self.expression(condition), [self.b.block(), self.b.block()], self.b.block());
                 self.b.branch(condition, arms[0], arms[1]);
                 for (block, statements) in arms.into_iter().zip([then, otherwise]) {
                     self.b.switch_to(block);
@@ -122,7 +126,8 @@ impl Translator<'_> {
                 self.b.binary(op, left, right)
             }
             Node::Select(condition, then, otherwise) => {
-                let [condition, then, otherwise] = [condition, then, otherwise].map(|part| self.expression(part));
+                let [condition, then, otherwise] =
+                    [condition, then, otherwise].map(|part| self.expression(part));
                 self.b.select(condition, then, otherwise)
             }
             Node::Load(cell, index) => {

@@ -19,7 +19,8 @@ const X: Variable = Variable::Integer(4);
 const SUM: Variable = Variable::Integer(5);
 
 pub fn all() -> Vec<Program> {
-    let small = |name, n, floats, body| Program { name, functions: vec![Function { integers: 6, floats, body }], n };
+    let small =
+        |name, n, floats, body| Program { name, functions: vec![Function { integers: 6, floats, body }], n };
     let rng = &mut Rng::with_seed(1);
     vec![
         Program { name: "ten operations", functions: vec![ten_operations()], n: None },
@@ -32,10 +33,16 @@ pub fn all() -> Vec<Program> {
         small("matrices", Some(160), 1, matrices()),
         small("mandelbrot", Some(300), 3, mandelbrot()),
         Program { name: "random, 200 statements", functions: vec![random(rng, 200, 0..0)], n: Some(20_000) },
-        Program { name: "random, 5,000 statements", functions: vec![random(rng, 5_000, 0..0)], n: Some(1_000) },
+        Program {
+            name: "random, 5,000 statements",
+            functions: vec![random(rng, 5_000, 0..0)],
+            n: Some(1_000),
+        },
         Program {
             name: "random, 200 functions",
-            functions: (0..200).map(|index| random(rng, 30, if index == 0 { 1..200 } else { 0..0 })).collect(),
+            functions: (0..200)
+                .map(|index| random(rng, 30, if index == 0 { 1..200 } else { 0..0 }))
+                .collect(),
             n: Some(300),
         },
     ]
@@ -74,7 +81,13 @@ fn call(function: usize, n: impl Into<Expr>) -> Expr {
 }
 
 /// `for counter in start..end`, and then `rest`.
-fn count(counter: Variable, start: i64, end: impl Into<Expr>, mut body: Vec<Statement>, rest: Vec<Statement>) -> Vec<Statement> {
+fn count(
+    counter: Variable,
+    start: i64,
+    end: impl Into<Expr>,
+    mut body: Vec<Statement>,
+    rest: Vec<Statement>,
+) -> Vec<Statement> {
     body.push(set(counter, counter + 1));
     [set(counter, start), While(less(counter, end), body)].into_iter().chain(rest).collect()
 }
@@ -101,7 +114,8 @@ fn gcd() -> Vec<Statement> {
 
 fn sieve() -> Vec<Statement> {
     let strike = While(less(J, N), vec![store(Cell::Byte, J, 0), set(J, J + I)]);
-    let body = vec![If(differs(load(Cell::Byte, I), 0), vec![set(SUM, SUM + 1), set(J, I + I), strike], vec![])];
+    let body =
+        vec![If(differs(load(Cell::Byte, I), 0), vec![set(SUM, SUM + 1), set(J, I + I), strike], vec![])];
     count(I, 0, N, vec![store(Cell::Byte, I, 1)], count(I, 2, N, body, vec![Return(SUM.into())]))
 }
 
@@ -120,13 +134,19 @@ fn sort() -> Vec<Statement> {
         While(less(X, load(Cell::Word, J - 1)), shift),
         store(Cell::Word, J, X),
     ];
-    [store(Cell::Word, 0, -1)].into_iter().chain(count(I, 1, N, insert, vec![Return(load(Cell::Word, N >> 1))])).collect()
+    [store(Cell::Word, 0, -1)]
+        .into_iter()
+        .chain(count(I, 1, N, insert, vec![Return(load(Cell::Word, N >> 1))]))
+        .collect()
 }
 
 fn matrices() -> Vec<Statement> {
     let total = Variable::Float(0);
     let term = vec![set(total, total + load(Cell::Float, I * N + K) * load(Cell::Float, (N + K) * N + J))];
-    let keep = vec![store(Cell::Float, (N + N + I) * N + J, total), set(SUM, SUM ^ load(Cell::Word, (N + N + I) * N + J))];
+    let keep = vec![
+        store(Cell::Float, (N + N + I) * N + J, total),
+        set(SUM, SUM ^ load(Cell::Word, (N + N + I) * N + J)),
+    ];
     let cell = [set(total, 0.0)].into_iter().chain(count(K, 0, N, term, keep)).collect();
     let product = count(I, 0, N, count(J, 0, N, cell, vec![]), vec![Return(SUM.into())]);
     count(I, 0, N * N * 2, vec![store(Cell::Float, I, float(I & 63) / 7.0)], product)
@@ -164,7 +184,8 @@ fn random(rng: &mut Rng, mut size: usize, callees: std::ops::Range<usize>) -> Fu
 
 fn statement(rng: &mut Rng, depth: usize, size: &mut usize) -> Statement {
     *size = size.saturating_sub(1);
-    let mut block = |rng: &mut Rng| Vec::from_iter((0..rng.usize(1..4)).map(|_| statement(rng, depth + 1, size)));
+    let mut block =
+        |rng: &mut Rng| Vec::from_iter((0..rng.usize(1..4)).map(|_| statement(rng, depth + 1, size)));
     match rng.u8(..16) {
         0 | 1 if depth < COUNTERS => If(less(variable(rng), expression(rng, 1)), block(rng), block(rng)),
         2 if depth < COUNTERS => {

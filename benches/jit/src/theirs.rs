@@ -31,7 +31,11 @@ impl Cranelift {
         flags.set("opt_level", "speed").unwrap();
         flags.set("enable_verifier", "false").unwrap();
         let isa = cranelift_native::builder().unwrap().finish(settings::Flags::new(flags)).unwrap();
-        Cranelift { isa, context: cranelift_codegen::Context::new(), builder_context: FunctionBuilderContext::new() }
+        Cranelift {
+            isa,
+            context: cranelift_codegen::Context::new(),
+            builder_context: FunctionBuilderContext::new(),
+        }
     }
 }
 
@@ -43,7 +47,8 @@ impl crate::Compiler for Cranelift {
         let mut signature = module.make_signature();
         signature.params.extend([AbiParam::new(I64); 2]);
         signature.returns.push(AbiParam::new(I64));
-        let declare = |index| module.declare_function(&format!("f{index}"), Linkage::Local, &signature).unwrap();
+        let declare =
+            |index| module.declare_function(&format!("f{index}"), Linkage::Local, &signature).unwrap();
         let functions = Vec::from_iter((0..program.len()).map(declare));
         for (&function, tree) in functions.iter().zip(program) {
             self.context.func.signature.clone_from(&signature);
@@ -56,7 +61,8 @@ impl crate::Compiler for Cranelift {
             let floats = Vec::from_iter((0..tree.floats).map(|_| b.declare_var(F64)));
             let (n, memory) = (b.block_params(entry)[0], b.block_params(entry)[1]);
             b.def_var(integers[0], n);
-            let mut translator = Translator { b, module: &mut module, functions: &functions, integers, floats, memory };
+            let mut translator =
+                Translator { b, module: &mut module, functions: &functions, integers, floats, memory };
             translator.statements(&tree.body);
             translator.b.finalize(self.isa.frontend_config());
             module.define_function(function, &mut self.context).unwrap();
@@ -119,7 +125,8 @@ impl Translator<'_> {
                 self.b.seal_block(after);
             }
             Statement::While(condition, statements) => {
-                let (head, body, after) = (self.b.create_block(), self.b.create_block(), self.b.create_block());
+                let (head, body, after) =
+                    (self.b.create_block(), self.b.create_block(), self.b.create_block());
                 self.b.ins().jump(head, &[]);
                 self.b.switch_to_block(head);
                 let condition = self.expression(condition);
@@ -178,7 +185,8 @@ impl Translator<'_> {
                 }
             }
             Node::Select(condition, then, otherwise) => {
-                let [condition, then, otherwise] = [condition, then, otherwise].map(|part| self.expression(part));
+                let [condition, then, otherwise] =
+                    [condition, then, otherwise].map(|part| self.expression(part));
                 self.b.ins().select(condition, then, otherwise)
             }
             Node::Load(cell, index) => {
