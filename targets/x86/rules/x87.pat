@@ -6,16 +6,26 @@ include "lowerings/extended.pat"
 def ST0 : Register<"%st">;
 def ST1 : Register<"%st(1)">;
 
-multiclass OnTheStack<dag from, dag inputs, string asm, code encoding> {
-  let hasSideEffects = true in def "" : Instruction<(outs), inputs, asm>, Encoded<encoding>;
-  let Trusted = "no meaning can speak of x87's stack; the tests compare programs that use it with clang's" in
-  def : Pat<from, !setdagop(from, !cast<Instruction>(NAME))>;
+// The digit of an operation's opcode. AT&T's syntax has the names of the plain and the reversed forms exchanged.
+def x87_operation : UImm<3> {
+  let Valid = [{ imm != 2 && imm != 3 }];
+  let Names = ["add", "mul", "", "", "sub", "subr", "div", "divr"];
 }
-defm FLD80 : OnTheStack<(extended_push $p), (ins Mem:$addr), "fldt $addr", [{ rex(0), 0xdb, modrm(5, addr) @R_PC32 @R_32S }]>;
-defm FSTP80 : OnTheStack<(extended_pop $p), (ins Mem:$addr), "fstpt $addr", [{ rex(0), 0xdb, modrm(7, addr) @R_PC32 @R_32S }]>;
+def ExtendedArithmetic : ComplexPattern<[
+  Form<(extended_fadd), (ops 0)>,
+  Form<(extended_fmul), (ops 1)>,
+  Form<(extended_fsub), (ops 5)>,
+  Form<(extended_fdiv), (ops 7)>,
+]>;
 
-// AT&T's syntax has the names of the plain and the reversed forms exchanged.
-defm FADDP : OnTheStack<(extended_fadd), (ins), "faddp %st, %st(1)", [{ 0xde, 0xc1 }]>;
-defm FMULP : OnTheStack<(extended_fmul), (ins), "fmulp %st, %st(1)", [{ 0xde, 0xc9 }]>;
-defm FSUBP : OnTheStack<(extended_fsub), (ins), "fsubrp %st, %st(1)", [{ 0xde, 0xe9 }]>;
-defm FDIVP : OnTheStack<(extended_fdiv), (ins), "fdivrp %st, %st(1)", [{ 0xde, 0xf9 }]>;
+let hasSideEffects = true in {
+  def FLD80 : Instruction<(outs), (ins Mem:$addr), "fldt $addr">, Encoded<[{ rex(0), 0xdb, modrm(5, addr) @R_PC32 @R_32S }]>;
+  def FSTP80 : Instruction<(outs), (ins Mem:$addr), "fstpt $addr">, Encoded<[{ rex(0), 0xdb, modrm(7, addr) @R_PC32 @R_32S }]>;
+  def FOPP : Instruction<(outs), (ins x87_operation:$operation), "f${operation}p %st, %st(1)">, Encoded<[{ 0xde, 11 operation 001 }]>;
+}
+
+let Trusted = "no meaning can speak of x87's stack; the tests compare programs that use it with clang's" in {
+  def : Pat<(extended_push $p), (FLD80 $p)>;
+  def : Pat<(extended_pop $p), (FSTP80 $p)>;
+  def : Pat<(ExtendedArithmetic $operation), (FOPP $operation)>;
+}

@@ -18,3 +18,15 @@ defm int_x86_sse2_packsswb_128 : VectorIntrinsic<"PACKSSWB", Bytes, Words, [{ pa
 defm int_x86_sse2_packuswb_128 : VectorIntrinsic<"PACKUSWB", Bytes, Words, [{ packed_unsigned(a, b, 8) }]>;
 defm int_x86_sse2_packssdw_128 : VectorIntrinsic<"PACKSSDW", Words, Longs, [{ packed_signed(a, b, 16) }]>;
 defm int_x86_ssse3_pshuf_b_128 : VectorIntrinsic<"PSHUFB", Bytes, Bytes, [{ looked_up(a, b) }]>;
+
+// The shifts take one amount for all lanes, which may be their width or more. An optimiser leaves few of these.
+multiclass ShiftIntrinsic<Shifting s, Lanes t> {
+  let isLaneWise = false in
+  def "" : Op<(t.Full t.Full:$x, i32:$n),
+              "vector(lanes(x), width(x), |i| { let a = lane(x, width(x), i); let b = n; " # s.Way.Each # " })">;
+  foreach f = Flavours in
+  def : Pat<(!cast<Op>(NAME) $x, $n), (ForLanes<f, s.Stem # "X", t>.I $x, (Flavoured<f, "MOVDxr">.I $n))>;
+}
+foreach t = [Words, Longs, Quads] in
+foreach s = !if(!eq(t, Quads), Unsigned, AllShifts) in
+defm int_x86_sse2_p#s.Way.Stem#i_#t.Letter : ShiftIntrinsic<s, t>;
