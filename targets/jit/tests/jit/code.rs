@@ -140,3 +140,20 @@ fn the_perf_map_names_the_function() {
             && line.ends_with(" constant")
     );
 }
+
+#[test]
+fn every_handle_may_cross_threads() {
+    fn is_shared<T: Send + Sync + 'static>() {}
+    is_shared::<(Jit, Module, Function, Builder, Body, Code, Data, patsel_jit::Error)>();
+}
+
+#[test]
+fn an_object_file_has_the_bytes_that_are_loaded() {
+    let mut module = JIT.module();
+    let function = declare(&mut module, "answer", Linkage::Export);
+    module.define_function(constant_body(&function, 0x1234_5678_9abc)).unwrap();
+    let (object, code) = (module.object().unwrap(), JIT.compile(&module).unwrap());
+    // SAFETY: the function is longer than that, and `code` keeps it mapped.
+    let loaded = unsafe { std::slice::from_raw_parts(code.address(&function).unwrap(), 8) };
+    assert!(object.starts_with(b"\x7fELF") && object.windows(8).any(|bytes| bytes == loaded));
+}
