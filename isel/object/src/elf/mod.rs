@@ -33,7 +33,7 @@ pub fn elf(object: &Object, format: &ObjectFormat) -> Result<Vec<u8>, Error> {
     let groups = groups(object);
     let first_own = 1 + groups.len() as u32;
     let (offsets, relocations) = file.contents(object, &layout, format)?;
-    let mut tables = (first_own + object.sections.len() as u32..).into_iter();
+    let mut tables = first_own + object.sections.len() as u32..;
     let table_of: Vec<_> =
         relocations.iter().map(|own| (!own.is_empty()).then(|| tables.next()).flatten()).collect();
     let symtab = tables.start;

@@ -30,7 +30,7 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
         };
         let is_quoted =
             global.is_some_and(|global| global.linkage != Linkage::Private && !is_bare(&global.name));
-        let is_called_within = || address.offset != 0 && e.ir.uses(value).any(|used| is_callee(&e.ir, used));
+        let is_called_within = || address.offset != 0 && e.ir.uses(value).any(|used| is_callee(e.ir, used));
         let is_callable = e.subtarget.tuning.calls_quoted_names || !is_quoted && !is_called_within();
         if model.is_none() && !is_foreign && is_callable && address.offset.unsigned_abs() < far {
             continue;
