@@ -5,8 +5,6 @@
 //! ever copied into two branches, and rules that could both match are tried in their order.
 
 mod constraints;
-#[cfg(test)]
-mod tests;
 mod tree;
 mod typing;
 

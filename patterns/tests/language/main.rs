@@ -8,6 +8,7 @@ mod examples;
 mod floats;
 mod library;
 mod locks;
+mod matcher;
 mod operands;
 mod overread;
 mod own_ir;

@@ -1,9 +1,9 @@
 //! Runs trees beside a matcher that tries each rule in turn, in every order of its operands.
 
+use patsel_core::{Cond, Op};
+use patsel_patterns::matcher::*;
+use patsel_patterns::model::{BindingId, Id, NodeId, NodeKind, Program, Rule, RuleId, RuleKind};
 use patsel_tablegen::Sources;
-
-use super::*;
-use crate::model::{Id, NodeId, NodeKind, Rule, RuleKind};
 
 /// All values are `i32`, but for compares, which are only roots. Equal terms are the same value.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,10 +66,10 @@ impl Random {
 
 fn build(patterns: impl Iterator<Item = String>) -> (Program, Matcher) {
     let rules: String = patterns.map(|pattern| format!("def : Combine<{pattern}, (value 0)>;\n")).collect();
-    let mut sources = Sources::new(crate::BUILT_IN_FILES);
+    let mut sources = Sources::new(patsel_patterns::BUILT_IN_FILES);
     let root = sources.add_text("test.pat", format!("include \"std.pat\"\n{rules}"));
-    let program =
-        crate::load(&mut sources, root).unwrap_or_else(|errors| panic!("{}", errors.render(&sources, false)));
+    let program = patsel_patterns::load(&mut sources, root)
+        .unwrap_or_else(|errors| panic!("{}", errors.render(&sources, false)));
     let matcher = Matcher::build(&program, program.rules_of(RuleKind::Combine).map(|(id, _)| id));
     (program, matcher)
 }
