@@ -6,8 +6,8 @@ use crate::error::{Checked, alignment};
 use crate::symbol::Owner;
 use patsel_ir::{Address, Align, Base, Chunk, Variable};
 
-/// Bytes for [`Module::define_data`](crate::Module::define_data). They are read-only unless made
-/// [writable](Data::writable).
+/// Bytes for [`Module::define_data`](crate::Module::define_data). No code may write them unless
+/// they are made [writable](Data::writable).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Data {

@@ -19,7 +19,7 @@ pub enum Linkage {
     Import,
     /// It is defined here, and no linker sees it. Several may have one name.
     Local,
-    /// It is defined here, under its name.
+    /// It is defined here, under its name. As in C, one such as `memcpy` takes the place of the C library's.
     Export,
 }
 
@@ -45,7 +45,7 @@ impl Module {
         Module {
             owner: Owner::new(),
             backend: backend.clone(),
-            ir: ir::Module::new(backend.types().clone()),
+            ir: ir::Module { numbers_internal_names: true, ..ir::Module::new(backend.types().clone()) },
             bodies: BTreeMap::new(),
             linkages: Vec::new(),
             linked_names: FxHashSet::default(),

@@ -23,13 +23,17 @@ pub struct Module {
     pub destructors: Vec<Structor>,
     /// The module flags, such as `PIC Level` and `target-abi`.
     pub flags: Vec<Attribute>,
+    /// Whether internal symbols get a number after their names. If not, as in C, one that is called `memcpy` serves
+    /// the calls that the back end adds.
+    pub numbers_internal_names: bool,
 }
 
 impl Module {
     /// A module with no globals yet.
     pub fn new(types: Arc<Types>) -> Module {
         let (triple, file_name, globals, constructors, destructors, flags) = Default::default();
-        Module { triple, file_name, types, globals, constructors, destructors, flags }
+        let numbers_internal_names = false;
+        Module { triple, file_name, types, globals, constructors, destructors, flags, numbers_internal_names }
     }
 
     pub fn add(&mut self, global: Global) -> GlobalId {

@@ -11,6 +11,9 @@ use smallvec::SmallVec;
 /// Enough for any `va_list` that the back end knows.
 const VA_LIST_SIZE: u64 = 32;
 
+/// C compilers know these by their names, after any underscores.
+const RETURN_TWICE: [&str; 5] = ["setjmp", "sigsetjmp", "savectx", "vfork", "getcontext"];
+
 /// # Calls
 ///
 /// An argument that is a struct or a union is the address of its bytes, aligned as its type is, and the callee gets a
@@ -22,7 +25,12 @@ impl Builder {
     pub fn call(&mut self, function: &Function, arguments: &[Value]) -> Value {
         let result = self.attempt("call", |b| {
             let callee = b.symbol(function.into())?;
-            b.call_with(callee, &function.0.prototype, arguments, Attributes::empty())
+            let mut attributes = Attributes::empty();
+            attributes.set(
+                Attributes::RETURNS_TWICE,
+                RETURN_TWICE.contains(&function.0.name.trim_start_matches('_')),
+            );
+            b.call_with(callee, &function.0.prototype, arguments, attributes)
         });
         Value(self.owner, result.flatten())
     }

@@ -58,8 +58,15 @@ pub(super) fn read<'s>(
 
     let bodies = outline.globals.into_iter().map(|entry| entry.body).collect();
     let Outline { triple, file_name, .. } = outline;
-    let module =
-        Module { triple, file_name, types: Arc::new(types), globals, constructors, destructors, flags };
+    let module = Module {
+        triple,
+        file_name,
+        globals,
+        constructors,
+        destructors,
+        flags,
+        ..Module::new(Arc::new(types))
+    };
     Ok(File { source, module, bodies, names, intrinsic: options.intrinsic, target_ops: Vec::new() })
 }
 

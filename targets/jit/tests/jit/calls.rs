@@ -91,3 +91,61 @@ fn tail_calls_take_no_stack() {
     let f: extern "C" fn(u32) -> bool = compile(&module, &even);
     assert_eq!((f(10_000_000), f(10_000_001)), (true, false));
 }
+
+#[test]
+fn a_local_function_does_not_stand_in_for_the_c_librarys() {
+    let mut module = JIT.module();
+    let own = module.declare_function("fmod", Linkage::Local, &Signature::new([F64, F64], F64)).unwrap();
+    let mut b = Builder::new(&own);
+    let first = b.parameter(0);
+    b.ret(first);
+    module.define_function(b.finish().unwrap()).unwrap();
+    let remainder = define(&mut module, &[F64, F64], F64, |b, p| {
+        let remainder = b.binary(Op::FREM, p[0], p[1]);
+        b.ret(remainder);
+    });
+    let f: extern "C" fn(f64, f64) -> f64 = compile(&module, &remainder);
+    assert_eq!(f(7.5, 2.0), 1.5);
+}
+
+#[test]
+fn values_outlive_a_second_return() {
+    let mut module = JIT.module();
+    let mut import = |name, signature| module.declare_function(name, Linkage::Import, &signature).unwrap();
+    let set = import("_setjmp", Signature::new([Pointer], I32));
+    let jump = import("_longjmp", Signature::new([Pointer, I32], Void));
+    let labs = import("labs", Signature::new([I64], I64));
+    let sum = define(&mut module, &[I64], I64, |b, p| {
+        let (buffer, [first, round, leave, second]) = (b.stack_slot(512, 16), [(); 4].map(|()| b.block()));
+        let kept = [(); 12].map(|()| b.call(&labs, &[p[0]]));
+        let (status, zero) = (b.call(&set, &[buffer]), b.constant(Type::I32, 0));
+        let is_first = b.compare(Cond::EQ, status, zero);
+        b.branch(is_first, first, second);
+
+        // Copies of them count up, in whatever places the allocator thinks free.
+        b.switch_to(first);
+        let counters = kept.map(|_| b.variable(Type::I64));
+        counters.iter().zip(kept).for_each(|(&counter, value)| b.set(counter, value));
+        b.jump(round);
+        b.switch_to(round);
+        let [one, limit] = [1, 1000].map(|number| b.constant(Type::I64, number));
+        let counts = counters.map(|counter| {
+            let old = b.get(counter);
+            let new = b.binary(Op::ADD, old, one);
+            b.set(counter, new);
+            b.call(&labs, &[new])
+        });
+        let goes_on = b.compare(Cond::SLT, counts[11], limit);
+        b.branch(goes_on, round, leave);
+        b.switch_to(leave);
+        let status = b.constant(Type::I32, 1);
+        b.call(&jump, &[buffer, status]);
+        b.unreachable();
+
+        b.switch_to(second);
+        let sum = kept.into_iter().reduce(|sum, value| b.binary(Op::ADD, sum, value));
+        b.ret(sum);
+    });
+    let f: extern "C" fn(i64) -> i64 = compile(&module, &sum);
+    assert_eq!(f(-7), 84);
+}

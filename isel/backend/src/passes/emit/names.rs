@@ -40,6 +40,11 @@ impl Names {
             if !global.linkage.is_local() {
                 return name.into();
             }
+            if module.numbers_internal_names {
+                let numbered = format!("{name}.{}", id.0);
+                let is_free = !is_defined.contains_key(numbered.as_str()) && !is_reserved(&numbered);
+                return if is_free { numbered } else { format!(".LP{}", id.0) };
+            }
             let is_unique = is_defined.insert(name, true).is_none();
             match global.linkage {
                 // What the back end and the assemblers number for themselves has a letter or `$` after the `.L`.
