@@ -118,6 +118,13 @@ fn the_process_and_the_user_give_symbols() {
 }
 
 #[test]
+fn a_sections_bound_is_not_taken_for_absent() {
+    let text = "@a = global i32 1, section \"own\"\n@__start_own = extern_weak global i32
+        define ptr @f() {\n  ret ptr @__start_own\n}";
+    assert!(try_load(text, &[]).unwrap_err().contains("`__start_own`"));
+}
+
+#[test]
 fn dropping_frees_the_memory() {
     let text = "@huge = global [268435456 x i8] zeroinitializer, align 268435456\n";
     let mapped = || {

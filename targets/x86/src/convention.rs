@@ -5,7 +5,7 @@ use patsel::backend::{
     Argument, Assigner, CallingConvention, Configuration, FloatAbi, Record, RecordForm, VariadicList,
     VariadicRegisters,
 };
-use patsel::ir::{Align, Parameter};
+use patsel::ir::{Align, Convention, Parameter};
 use patsel::machine::PhysReg;
 
 use crate::records;
@@ -78,12 +78,17 @@ impl CallingConvention for SystemV {
             let size = size.checked_next_multiple_of(8).unwrap_or(u32::MAX).max(8);
             places.stack(Type::I64, size, align(argument.abi.align.bytes()));
         } else if !self.needs_ymm(argument) && !Self::in_registers(ty, places, &INTEGERS, &FLOATS) {
-            let size = (ty.size() / 8).next_power_of_two().max(8);
+            let size = (ty.size() / 8).next_power_of_two().max(if ty.is_vector() { 16 } else { 8 });
             places.stack(promoted(ty), size, size);
         }
     }
 
     fn result(&self, result: &Argument, places: &mut Assigner) {
+        // LLVM has a way of its own for each of these, and one ends in x87's registers. They get no place.
+        let is_odd = |vector: Type| vector.size() > 128 && !vector.lanes().is_power_of_two();
+        if places.convention == Convention::C && result.vector.is_some_and(is_odd) {
+            return;
+        }
         let floats = &FLOATS[..if result.vector.is_some() { VECTOR_RESULTS } else { 2 }];
         let is_placed = match result.ty {
             Type::F80 => places.register(Type::F80, &[ST0, ST1]),

@@ -75,6 +75,8 @@ fn what_it_lacks_is_refused_by_name() {
     let wide = "define void @f(<8 x float> %v) {\n  ret void\n}";
     check(wide, "--mtriple x86_64", 0, &[]);
     check(wide, "--mtriple x86_64 --mattr +avx", 1, &["<8 x float>", "in.ll:"]);
+    let odd = "define <3 x double> @f() {\n  ret <3 x double> zeroinitializer\n}";
+    check(odd, "--mtriple x86_64", 1, &["<3 x double>", "in.ll:"]);
     check("", "--mtriple x86_64 --mattr +retpoline", 2, &["retpoline"]);
     check("", "--mtriple x86_64 --mattr -sse2", 2, &["sse2"]);
     let extended = "define x86_fp80 @f(x86_fp80 %a) {\n  %r = fadd x86_fp80 %a, %a\n  ret x86_fp80 %r\n}";

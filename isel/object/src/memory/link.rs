@@ -96,6 +96,7 @@ impl Plan {
                 Name::Symbol(id) if object[id].definition == Definition::Elsewhere => {
                     is_import = true;
                     if let Entry::Vacant(entry) = self.imports.entry(id) {
+                        refuse_section_bound(object, &object[id].name)?;
                         let found =
                             resolve(&object[id].name).or((object[id].binding == Binding::Weak).then_some(0));
                         entry.insert(
@@ -230,5 +231,14 @@ impl Fixer for Linker<'_> {
             && (origin.is_none() || (value < 0) == (field[field.len() - 1] >= 0x80));
         fits.then_some(())
             .ok_or_else(|| out_of_range(self.object, address.base, &format!("{} bytes", field.len())))
+    }
+}
+
+/// A linker defines these. A weak one would otherwise be null, and the section would seem empty.
+fn refuse_section_bound(object: &Object, name: &str) -> Result<(), String> {
+    let bounded = name.strip_prefix("__start_").or(name.strip_prefix("__stop_"));
+    match bounded.is_some_and(|bounded| object.sections.iter().any(|section| section.name == bounded)) {
+        true => Err(format!("the JIT does not define the bounds of sections, such as `{name}`")),
+        false => Ok(()),
     }
 }

@@ -106,9 +106,11 @@ pub fn process_symbol(name: &str) -> Option<usize> {
         let open = |name: &CStr| unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_NOW) }.expose_provenance();
         [c"libm.so.6", c"libgcc_s.so.1", c"libatomic.so.1"].map(open)
     });
-    // glibc links this one into each program, and does not export it.
-    if name == "atexit" {
-        return Some((libc::atexit as *const ()).expose_provenance());
+    // glibc links these into each program, and does not export them.
+    match name {
+        "atexit" => return Some((libc::atexit as *const ()).expose_provenance()),
+        "pthread_atfork" => return Some((libc::pthread_atfork as *const ()).expose_provenance()),
+        _ => {}
     }
     let name = CString::new(name).ok()?;
     // SAFETY: the name ends in a zero, and the libraries are never closed.
