@@ -344,7 +344,7 @@ fn a_cycle_is_found_where_only_later_rules_ask_for_known_bits() {
 #[test]
 fn an_own_operation_has_its_own_meaning_whatever_its_name() {
     let case = "def v2i8 : VectorType<2, i8>; def v4i8 : VectorType<4, i8>;
-        def low_half : Op<(v2i8 v4i8:$v), [{ lane(v, 16, «0|1») }]> { let isLaneWise = false; }
+        def low_half : Op<(v2i8 v4i8:$v), [{ lane(v, 16, «0|1») }]>, MovesLanes<(ops $v)>;
         def : Combine<(extractelement (low_half $v), 0), (extractelement $v, 0)>;";
-    judge("include \"std.pat\"\n", &[(case, "changes")]);
+    judge("include \"lanes.pat\"\n", &[(case, "is wrong")]);
 }
