@@ -35,6 +35,8 @@ struct Condition {
     cost: u32,
     /// It reads known bits, sign bits or demanded bits.
     needs_analysis: bool,
+    /// It asks whether an operation has a flag.
+    is_flag: bool,
     good: Vec<u64>,
     bad: Vec<u64>,
 }
@@ -89,6 +91,7 @@ impl<'a> Table<'a> {
             let needs_analysis = [first, second].into_iter().chain(third).any(|at| is_analysed[at]);
             conditions.push(Condition {
                 needs_analysis,
+                is_flag: matches!(quantities[first].expr.inputs()[..], [Input::Fact(Fact::Has(_), _)]),
                 relation,
                 operands: [first, second],
                 cost,
@@ -190,10 +193,9 @@ impl<'a> Table<'a> {
     pub fn best(&self) -> Option<Formula> {
         let (mut formula, mut left, mut admitted) = (Formula::new(), self.good.clone(), 0);
         while formula.len() < MAX_ALTERNATIVES {
-            // A guard that needs no analysis says why the rule is right. What an analysis could add is a coincidence.
-            let may_analyse = formula
-                .first()
-                .is_none_or(|first| first.iter().any(|at| self.conditions[*at].needs_analysis));
+            // A guard that needs no fact says why the rule is right. What an analysis could add is a coincidence.
+            let needs_fact = |at: &usize| self.conditions[*at].needs_analysis || self.conditions[*at].is_flag;
+            let may_analyse = formula.first().is_none_or(|first| first.iter().any(needs_fact));
             let Some(found) = self.best_conjunction(&left, may_analyse) else { break };
             let gained = common(&found.good, &left);
             if f64::from(gained) < WORTHWHILE * f64::from(admitted) {
@@ -203,7 +205,24 @@ impl<'a> Table<'a> {
             left.iter_mut().zip(&found.good).for_each(|(left, taken)| *left &= !taken);
             formula.push(found.members);
         }
+        formula.extend(self.flag_for_analysis(&formula, &left));
         Some(formula).filter(|formula| !formula.is_empty())
+    }
+
+    /// An alternative of `formula` again, with a flag in place of what it asks the analyses. Few random samples keep
+    /// a flag's promise, so it is worth more than its share of `wanted`.
+    fn flag_for_analysis(&self, formula: &Formula, wanted: &[u64]) -> Option<Vec<usize>> {
+        let flags = || (0..self.conditions.len()).filter(|&at| self.conditions[at].is_flag);
+        let variants = formula.iter().flat_map(|members| {
+            let start =
+                Conjunction { members: Vec::new(), cost: 0, good: wanted.to_vec(), bad: self.bad.clone() };
+            let plain = members.iter().filter(|&&at| !self.conditions[at].needs_analysis);
+            let plain = plain.fold(start, |base, &at| self.extended(&base, at));
+            flags().map(move |flag| self.extended(&plain, flag))
+        });
+        let support = |variant: &Conjunction| common(&variant.good, &variant.good);
+        let sound = variants.filter(|variant| variant.bad.iter().all(|&word| word == 0));
+        sound.max_by_key(support).filter(|best| support(best) >= LEAST_SUPPORT).map(|best| best.members)
     }
 
     /// The one that holds on no bad sample and, for its length, on the most of `wanted`.
