@@ -1,5 +1,7 @@
 //! Measures how good suggestions are: `guards [STEP [FIRST]]`, on every STEPth rule, or `holes`. It needs z3.
 
+use std::time::Duration;
+
 use patsel_meaning::Expr;
 use patsel_patterns::checks::{self, Options};
 use patsel_patterns::model::{Program, Rule, RuleKind};
@@ -30,7 +32,8 @@ fn guards(step: usize, first: usize) {
     const LIBRARY: &str = "include \"combines.pat\"";
     let ((mut sources, root, library), (.., mut trial)) = (load(LIBRARY), load(LIBRARY));
     let records = patsel_patterns::records(&mut sources, root).expect("it was loaded");
-    let settings = Settings { built_in: true, ..Settings::default() };
+    // As `patsel prove` has it without `--fix`.
+    let settings = Settings { built_in: true, time_limit: Duration::from_secs(1), ..Settings::default() };
     let (mut wrong, mut mended, mut general) = (0, 0, 0);
     let guarded =
         library.rules_of(RuleKind::Combine).filter(|(_, rule)| rule.form == 0 && !rule.guards.is_empty());
