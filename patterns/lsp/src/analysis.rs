@@ -40,7 +40,7 @@ impl Analysis {
             Ok((records, Err(errors))) => (Some(records), None, errors),
             Ok((records, Ok(program))) => {
                 let (Ok(mut messages) | Err(mut messages)) =
-                    checks::run(&program, &checks::Options::default());
+                    workspace.survivors.lock().unwrap_or_else(PoisonError::into_inner).run(&program);
                 messages.extend(checks::against_library(&program));
                 (Some(records), Some(program), messages)
             }

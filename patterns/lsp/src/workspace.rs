@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use patsel_patterns::BUILT_IN_FILES;
+use patsel_patterns::checks::Survivors;
 use patsel_tablegen::{FileId, Sources, Syntax, TokenKind};
 
 use crate::Options;
@@ -23,6 +24,8 @@ pub struct Workspace {
     pub open: BTreeMap<PathBuf, Document>,
     /// The last tree of each file. Parsing is most of the work of a request.
     trees: Arc<Mutex<HashMap<PathBuf, Arc<Syntax>>>>,
+    /// Sampling is most of the work of a check.
+    pub survivors: Arc<Mutex<Survivors>>,
 }
 
 #[derive(Clone)]
@@ -35,7 +38,13 @@ pub struct Document {
 
 impl Workspace {
     pub fn new(options: Options, folder: Option<PathBuf>) -> Workspace {
-        Workspace { options: Arc::new(options), folder, open: BTreeMap::new(), trees: Arc::default() }
+        Workspace {
+            options: Arc::new(options),
+            folder,
+            open: BTreeMap::new(),
+            trees: Arc::default(),
+            survivors: Arc::default(),
+        }
     }
 
     pub fn sources(&self) -> Sources {

@@ -9,6 +9,7 @@ mod locked;
 mod pseudos;
 mod refutation;
 mod shadows;
+mod survivors;
 mod workbench;
 
 use patsel_tablegen::{Diagnostic, Diagnostics};
@@ -18,6 +19,7 @@ use crate::model::{Program, Rule};
 pub use library::against_library;
 pub(crate) use refutation::on_all_cores;
 pub use refutation::refutes;
+pub use survivors::Survivors;
 
 /// Of each check. A mistake in a shared fragment or meaning can make hundreds.
 const MAX_ERRORS: usize = 20;
@@ -42,6 +44,16 @@ impl Options {
 pub fn run(program: &Program, options: &Options) -> Result<Diagnostics, Diagnostics> {
     let locked = locked::Locked::new(program, options);
     let sampled = refutation::sample(program, options, &locked.to_sample());
+    conclude(program, options, &locked, sampled)
+}
+
+/// Runs the checks that follow sampling.
+fn conclude(
+    program: &Program,
+    options: &Options,
+    locked: &locked::Locked,
+    sampled: refutation::Sampled,
+) -> Result<Diagnostics, Diagnostics> {
     let found = [
         program.warnings.clone(),
         sampled.errors,

@@ -34,6 +34,8 @@ pub struct Sampled<'a> {
     pub accused: FxHashSet<&'a str>,
     /// Of rules that samples could not judge.
     pub warnings: Vec<Diagnostic>,
+    /// The names of those rules.
+    pub doubted: FxHashSet<&'a str>,
     /// Places to start looking for rules that never end.
     pub firings: Vec<Firing<'a>>,
 }
@@ -76,13 +78,14 @@ pub fn sample<'a>(program: &'a Program, options: &Options, named: &FxHashSet<&st
     let names = jobs.iter().map(|job| job.rule.name.as_str());
     let tested: FxHashSet<&str> =
         names.zip(&results).filter(|(_, result)| !matches!(result, Ok(None))).map(|(name, _)| name).collect();
-    let (mut sampled, mut doubted) = (Sampled::default(), FxHashSet::default());
+    let mut sampled = Sampled::default();
     for (&Job { rule, effort, .. }, result) in jobs.iter().zip(results) {
         match result {
             Ok(Some(Survival { firings, doubt })) => {
                 sampled.firings.extend(firings);
-                let doubt = doubt
-                    .filter(|_| effort.is_some() && rule.trusted.is_none() && doubted.insert(&rule.name));
+                let doubt = doubt.filter(|_| {
+                    effort.is_some() && rule.trusted.is_none() && sampled.doubted.insert(&rule.name)
+                });
                 sampled.warnings.extend(doubt.map(|doubt| {
                     rule.warning(format!("rule `{}` is not checked: {doubt}", rule.name), "")
                         .help(super::VOUCH)

@@ -113,3 +113,14 @@ fn the_name_trusted_stays_free() {
     let outer = program("let Trusted = \"why\" in def r : Combine<(or $x, $x), (value $x)>;");
     assert_eq!(outer.rules.values()[0].trusted.as_deref(), Some("why"));
 }
+
+#[test]
+fn a_check_after_an_edit_says_what_a_first_one_does() {
+    let mut survivors = patsel_patterns::checks::Survivors::default();
+    for (meaning, errors) in [("a", 0), ("a + 1", 1), ("a + 1", 1), ("a", 0)] {
+        let text = format!(
+            "include \"std.pat\"\ndef op : Op<(i8 i8:$a), [{{ {meaning} }}]>;\ndef r : Combine<(op $x), (value $x)>;"
+        );
+        assert_eq!(survivors.run(&program(&text)).err().map_or(0, |found| found.iter().count()), errors);
+    }
+}
