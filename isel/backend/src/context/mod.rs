@@ -6,6 +6,7 @@ mod costs;
 pub(crate) mod editor;
 pub(crate) mod expansion;
 pub(crate) mod flow;
+pub(crate) mod induction;
 pub(crate) mod parts;
 mod rules;
 pub(crate) mod scalarize;
