@@ -223,6 +223,8 @@ pub struct Inst {
     pub opcode: Opcode,
     /// Marks of this one instruction.
     pub marks: Marks,
+    /// Where the source has what it was selected for. With 0, it counts as part of the instruction before it.
+    pub position: u32,
     start: u32,
     end: u32,
 }
@@ -253,6 +255,9 @@ pub struct Code {
     /// The operands of all of them.
     #[doc(hidden)]
     pub operands: Vec<Operand>,
+    /// The [`Inst::position`] of the instructions that are made from now on.
+    #[doc(hidden)]
+    pub position: u32,
 }
 
 impl Code {
@@ -282,7 +287,14 @@ impl Code {
         for &operand in operands {
             self.operands.push(operand);
         }
-        Inst { opcode, marks: Marks::default(), start, end: self.operands.len() as u32 }
+        let end = self.operands.len() as u32;
+        Inst { opcode, marks: Marks::default(), position: self.position, start, end }
+    }
+
+    /// Makes an instruction to stand for `old`, with its marks and its position.
+    #[inline]
+    pub fn remake(&mut self, old: Inst, opcode: Opcode, operands: &[Operand]) -> Inst {
+        Inst { marks: old.marks, position: old.position, ..self.make(opcode, operands) }
     }
 
     /// Makes a copy of an instruction that has operands of its own.
@@ -319,5 +331,6 @@ impl Code {
     pub fn clear(&mut self) {
         self.insts.clear();
         self.operands.clear();
+        self.position = 0;
     }
 }

@@ -65,6 +65,7 @@ impl<S: Sink> Emitter<'_, S> {
             }
             let expansion = self.function.code().insts.drain(start..).rev();
             pending.extend(expansion.map(|mut new| {
+                new.position = inst.position;
                 new.marks.volatile |=
                     inst.marks.volatile && self.tables.info(new.opcode).is(Traits::LOAD.with(Traits::STORE));
                 new

@@ -112,6 +112,11 @@ impl<'b> Host<Function, machine::Function> for RuleContext<'b> {
         !host::is_arithmetic(self.ir.op(instruction)) && self.ir.access(instruction).volatile
     }
 
+    #[inline]
+    fn position(&self, instruction: Value) -> u32 {
+        self.ir.offset(instruction)
+    }
+
     fn symbol(&mut self, value: Value, code: &mut machine::Function) -> Option<(Symbol, i64)> {
         self.ir.address(value).map(|address| (self.boundary.symbol(address.base, code), address.offset))
     }

@@ -330,7 +330,8 @@ impl<'a> Rewriter<'a> {
         self.batch.retain(|step| !reads || step.to != register);
         self.emit_between(point - 1, point, &Units::default())?;
         let operands = fold.operands(self.mover.out.code.operands(inst));
-        self.mover.out.code.push(fold.form.opcode, &operands);
+        let folded = self.mover.out.code.remake(inst, fold.form.opcode, &operands);
+        self.mover.out.code.insts.push(folded);
         self.batch.extend(after.iter().map(|entry| entry.1).filter(|step| !writes || step.to != fold.place));
         if let Some(steps) = &mut self.mover.steps {
             steps.extend(reads.then_some(Event::Move(register, fold.place)));

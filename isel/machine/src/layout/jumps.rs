@@ -53,7 +53,9 @@ pub(super) fn invert_last(machine: &Machine, function: &mut Function, target: Bl
     let Some(branch) = code.insts.pop() else { return false };
     let retarget = |&operand| if let Operand::Block(_) = operand { Operand::Block(target) } else { operand };
     let operands: smallvec::SmallVec<[Operand; 4]> = code.operands(branch).iter().map(retarget).collect();
+    code.position = branch.position;
     let is_inverted = (machine.tables.invert)(code, machine.features, branch.opcode, &operands);
+    code.position = 0;
     code.insts.extend((!is_inverted).then_some(branch));
     is_inverted
 }

@@ -66,8 +66,7 @@ impl Retier {
                             (judge(&self.values, &self.offered, other), self.offered.operands(other));
                         if verdict < best && fit(machine, function, other.opcode, operands) {
                             best = verdict;
-                            function.code.insts[place] = function.code.make(other.opcode, operands);
-                            function.code.insts[place].marks = inst.marks;
+                            function.code.insts[place] = function.code.remake(inst, other.opcode, operands);
                         }
                     }
                 }

@@ -68,6 +68,11 @@ pub trait Host<I: Ir = Self, S: Sink = Buffer>: Context<I> + Sized {
         false
     }
 
+    /// The [`Inst::position`](patsel_code::Inst) of what is selected for an instruction.
+    fn position(&self, _instruction: I::Value) -> u32 {
+        0
+    }
+
     /// What a `symbol` is the address of, and how many bytes are added to that.
     fn symbol(&mut self, _value: I::Value, _sink: &mut S) -> Option<(Symbol, i64)> {
         None

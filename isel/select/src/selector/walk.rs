@@ -37,6 +37,7 @@ impl Selection {
         let Some(root) = self.order.first().map(|&entry| host.terminator(entry)) else { return Ok(false) };
         let mut selector = Selector::new(rules, self, Emitter::new(subtarget, sink), host, root);
         selector.walk();
+        selector.emitter.function.code().position = 0;
         selector.error.map_or(Ok(selector.emitter.has_pseudos), |error| Err(*error))
     }
 }
@@ -76,6 +77,7 @@ impl<H: Host<I, S>, I: Ir, S: Sink> Selector<'_, H, I, S> {
             };
         }
         self.step(self.root, |selector| {
+            selector.emitter.function.code().position = 0;
             H::start_block(selector, block);
             if is_entry {
                 selector.define_incoming();
@@ -138,6 +140,7 @@ impl<H: Host<I, S>, I: Ir, S: Sink> Selector<'_, H, I, S> {
     fn step<T>(&mut self, root: I::Value, emit: impl FnOnce(&mut Self) -> T) -> T {
         let start = self.emitter.position();
         self.root = root;
+        self.emitter.function.code().position = self.host.position(root);
         self.emitter.start_temporaries();
         let outcome = emit(self);
         if let emitted @ [_, _, ..] = &mut self.emitter.function.code().insts[start..] {
