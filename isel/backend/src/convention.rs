@@ -268,6 +268,9 @@ impl Assigner {
 
     /// Puts an argument on the stack as if the parameters were the fields of a struct.
     pub fn field(&mut self, argument: &Argument) {
+        if let Some(size) = argument.abi.byref.or(argument.abi.byval) {
+            return self.stack(argument.ty, size, argument.abi.align.bytes().try_into().unwrap_or(u32::MAX));
+        }
         let Extent { size, align, offset } = argument.extent;
         let [size, align, offset] =
             [size, align.bytes(), offset].map(|bytes| bytes.try_into().unwrap_or(u32::MAX));

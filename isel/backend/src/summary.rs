@@ -1,6 +1,6 @@
 //! What a target may tell a loader about a compiled function.
 
-use patsel_ir::{Align, Global, PointerType, Types};
+use patsel_ir::{Align, Global, Parameter, PointerType, Types};
 use patsel_machine::Function;
 
 /// A function that has been compiled.
@@ -40,10 +40,13 @@ impl<'a> Summary<'a> {
     pub fn parameters(&self) -> impl Iterator<Item = Field> + use<'a> {
         let types = self.types;
         let parameters = self.global.header().into_iter().flat_map(|header| &header.signature.parameters);
-        parameters.map(move |parameter| Field {
-            size: types.size(parameter.ty),
-            align: types.align(parameter.ty),
-            address_space: parameter.ty.address_space().filter(|_| parameter.ty.is_pointer()),
+        parameters.map(move |&Parameter { ty, abi }| match abi.byref.or(abi.byval) {
+            Some(size) => Field { size: size.into(), align: abi.align, address_space: None },
+            None => Field {
+                size: types.size(ty),
+                align: types.align(ty),
+                address_space: ty.address_space().filter(|_| ty.is_pointer()),
+            },
         })
     }
 }

@@ -190,6 +190,8 @@ pub struct Tuning {
     pub has_atomics: bool,
     /// Whether other threads see plain accesses in their order, except that a load may pass an earlier store.
     pub keeps_memory_order: bool,
+    /// Whether the rules for atomic updates order no other access, so that ordered ones need fences around them.
+    pub relaxed_updates: bool,
     /// The most bits that an atomic operation takes without a lock, if not those of a pointer. Wider ones call the
     /// `__atomic_` functions. For others, what no rule takes calls the `__sync_` functions.
     pub atomic_bits: Option<u32>,
@@ -221,6 +223,7 @@ impl Default for Tuning {
             thread_pointer: None,
             has_atomics: true,
             keeps_memory_order: false,
+            relaxed_updates: false,
             atomic_bits: None,
             address_spaces: None,
             per_lane_spaces: &[],

@@ -129,4 +129,6 @@ pub enum Coordinate {
     WorkGroup(u8),
     /// `llvm.ARCH.implicitarg.ptr`: the address of the arguments that a run time adds, such as the size of a group.
     HiddenArguments,
+    /// `llvm.ARCH.dispatch.ptr`: the address of the packet that asked for the launch.
+    DispatchPacket,
 }

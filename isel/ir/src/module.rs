@@ -312,6 +312,8 @@ pub struct Abi {
     pub extension: Extension,
     /// The size of what a `byval` pointer points to.
     pub byval: Option<u32>,
+    /// The size of what a `byref` pointer points to. Only a kernel's launch makes a copy of that.
+    pub byref: Option<u32>,
     /// The alignment of what a pointer points to.
     pub align: Align,
     /// Its own alignment on the stack, if `alignstack` gives one.
@@ -340,6 +342,7 @@ impl Abi {
     /// The attributes of an argument, and those that its callee declares.
     pub fn merged(self, declared: Abi) -> Abi {
         Abi {
+            byref: self.byref.or(declared.byref),
             extension: if self.extension == Extension::None { declared.extension } else { self.extension },
             byval: self.byval.or(declared.byval),
             align: if self.byval.is_none() && declared.byval.is_some() { declared.align } else { self.align },

@@ -69,8 +69,10 @@ pub(crate) const MATH: [&str; 29] = [
 /// The coordinate whose name, less `llvm.`, is `stem`.
 pub(crate) fn coordinate(stem: &str) -> Option<Coordinate> {
     let name = stem.split_once('.')?.1;
-    if name == "implicitarg.ptr" {
-        return Some(Coordinate::HiddenArguments);
+    match name {
+        "implicitarg.ptr" => return Some(Coordinate::HiddenArguments),
+        "dispatch.ptr" => return Some(Coordinate::DispatchPacket),
+        _ => {}
     }
     let (kind, axis) = name.split_once(".id.")?;
     let axis = ["x", "y", "z"].iter().position(|name| *name == axis)? as u8;

@@ -64,6 +64,8 @@ impl Processor<'_> {
             owners.map(|(operand, &place)| owner(machine, operand.kind, place)).collect();
         let count = if owners.iter().all(|&owner| owner == Owner::Wave) { 1 } else { self.lanes.len() };
 
+        // Lanes take turns at an atomic update.
+        let takes_turns = instruction.effects.loads && instruction.effects.stores;
         let mut all = Vec::<Effects>::with_capacity(count);
         let mut previous = None;
         for lane in 0..count {
@@ -75,10 +77,16 @@ impl Processor<'_> {
                 }
             });
             // Lanes mostly agree, and running a meaning is slow.
-            let effects = match all.last() {
-                Some(last) if previous.as_ref() == Some(&inputs) => last.clone(),
+            let mut effects = match all.last() {
+                Some(last) if !takes_turns && previous.as_ref() == Some(&inputs) => last.clone(),
                 _ => self.evaluate(step, &inputs)?,
             };
+            if takes_turns {
+                effects
+                    .stores
+                    .drain(..)
+                    .try_for_each(|(address, value)| self.memory.write(address, &value))?;
+            }
             all.push(effects);
             previous = Some(inputs);
         }

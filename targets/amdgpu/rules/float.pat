@@ -1,5 +1,9 @@
 // Floats, which only the vector unit computes. The meanings hold with denormals on, as the kernel descriptor asks.
 
+class Registers<ValueType Ty> {
+  RegisterClass Result = !if(!eq(Ty.Width, 64), VGPR64, VGPR32);
+  RegisterClass Source = !if(!eq(Ty.Width, 64), VSrc64, VSrc32);
+}
 class Double<string mnemonic, code semantics, dag inputs = (ins VSrc64:$a, VSrc64:$b)> : Plain<mnemonic, VGPR64, inputs, semantics> {
   let Cost = 2;
 }
@@ -26,6 +30,39 @@ foreach Ty = [f32, f64] in {
   def : Pat<(fma Ty:$a, $b, $c), (!cast<Instruction>("V_FMA" # suffix) $a, $b, $c)>;
   def : Pat<(fcmp cond:$p, Ty:$a, $b), (!cast<Instruction>("V_CMP" # suffix) $p, $a, $b)>;
 }
+
+// In the IEEE mode that kernels start in, a signalling NaN wins and a quiet one loses. So the operands are quieted first.
+multiclass Extreme<Op op, ValueType Ty, string mnemonic> {
+  defvar meaning = [{
+    if quieted(a) != a { quieted(a) } else if quieted(b) != b { quieted(b) } else { Ordinary }
+  }];
+  def "" : Plain<mnemonic, Registers<Ty>.Result, (ins Registers<Ty>.Source:$a, Registers<Ty>.Source:$b), meaning> {
+    code Ordinary = op.Semantics;
+  }
+}
+multiclass Extremes<ValueType Ty> {
+  defm V_MIN_#NAME : Extreme<minnum, Ty, "v_min_f" # Ty.Width>;
+  defm V_MAX_#NAME : Extreme<maxnum, Ty, "v_max_f" # Ty.Width>;
+  defvar Min = !cast<Instruction>("V_MIN_" # NAME);
+  defvar Max = !cast<Instruction>("V_MAX_" # NAME);
+  def : Pat<(canonicalize Ty:$a), (Max $a, $a)>;
+  def : Pat<(minnum Ty:$a, $b), (Min (Max $a, $a), (Max $b, $b))>;
+  def : Pat<(maxnum Ty:$a, $b), (Max (Max $a, $a), (Max $b, $b))>;
+}
+defm F32 : Extremes<f32>;
+defm F64 : Extremes<f64>;
+
+multiclass Rounds<list<Op> ops, string mnemonic> {
+  foreach Ty = [f32, f64] in {
+    def _F#Ty.Width : VOP1<mnemonic # "_f" # Ty.Width, ops[0].Semantics, Registers<Ty>.Result, Registers<Ty>.Source>;
+    foreach op = ops in def : Pat<(op Ty:$a), (!cast<Instruction>(NAME # "_F" # Ty.Width) $a)>;
+  }
+}
+defm V_FLOOR : Rounds<[floor], "v_floor">;
+defm V_CEIL : Rounds<[ceil], "v_ceil">;
+defm V_TRUNC : Rounds<[ftrunc], "v_trunc">;
+defm V_RNDNE : Rounds<[roundeven, rint, nearbyint], "v_rndne">;
+
 def : Lower<(select $c, f64:$a, $b), (bitcast (select $c, (i64 (bitcast $a)), (bitcast $b)))>;
 
 // Conversions to integers saturate.

@@ -1,7 +1,7 @@
 //! Where the arguments and results of kernels, compute shaders and plain functions go.
 
 use patsel::Type;
-use patsel::backend::{Argument, Assigner, CallingConvention, CoordinateForm};
+use patsel::backend::{Argument, Assigner, CallingConvention, Configuration, CoordinateForm};
 use patsel::ir::{Align, Convention, Coordinate};
 use patsel::machine::PhysReg;
 
@@ -15,11 +15,23 @@ pub const HIDDEN_ALIGN: u32 = 8;
 pub struct Abi {
     scalars: &'static [PhysReg],
     vectors: &'static [PhysReg],
+    /// The descriptor asks for the address of the dispatch packet, that of the arguments, and then the work-group
+    /// ids. Without HSA there is no packet.
+    is_hsa: bool,
+}
+
+pub fn is_hsa(configuration: &Configuration) -> bool {
+    configuration.triple.split('-').any(|part| part == "amdhsa")
 }
 
 impl Abi {
-    pub fn new() -> Abi {
-        Abi { scalars: TABLES.class(class::SGPR32).registers, vectors: TABLES.class(class::VGPR32).registers }
+    pub fn of(configuration: &Configuration) -> Abi {
+        let [scalars, vectors] = [class::SGPR32, class::VGPR32].map(|class| TABLES.class(class).registers);
+        Abi { scalars, vectors, is_hsa: is_hsa(configuration) }
+    }
+
+    fn kernel_arguments(&self) -> PhysReg {
+        if self.is_hsa { reg::SD2 } else { reg::SD0 }
     }
 }
 
@@ -32,8 +44,7 @@ impl CallingConvention for Abi {
     fn argument(&self, argument: &Argument, places: &mut Assigner) {
         match (places.convention, argument.abi.inreg) {
             (Convention::Named(KERNEL), _) => {
-                // The descriptor asks for the address of the arguments first, and then the work-group ids.
-                places.set_stack_base(reg::SD0);
+                places.set_stack_base(self.kernel_arguments());
                 // The lanes of a vector of i1 have no addresses. Giving them no place refuses them.
                 if argument.ty != Type::I1 || argument.members == 1 {
                     places.field(argument);
@@ -61,9 +72,17 @@ impl CallingConvention for Abi {
             _ if convention == Convention::Named(SHADER) => None,
             Coordinate::WorkItem(axis) => Some(self.vectors[if is_kernel { axis.into() } else { 31 }]),
             Coordinate::WorkGroup(axis) => {
-                Some(self.scalars[usize::from(axis) + if is_kernel { 2 } else { 12 }])
+                let first = if !is_kernel {
+                    12
+                } else if self.is_hsa {
+                    4
+                } else {
+                    2
+                };
+                Some(self.scalars[first + usize::from(axis)])
             }
-            Coordinate::HiddenArguments => Some(if is_kernel { reg::SD0 } else { reg::SD8 }),
+            Coordinate::HiddenArguments => Some(if is_kernel { self.kernel_arguments() } else { reg::SD8 }),
+            Coordinate::DispatchPacket if self.is_hsa => Some(if is_kernel { reg::SD0 } else { reg::SD4 }),
             _ => None,
         }
     }

@@ -3,11 +3,11 @@
 use patsel::backend::Configuration;
 use patsel::machine::{ClassId, Function};
 
-use crate::convention::HIDDEN_ALIGN;
+use crate::convention::{HIDDEN_ALIGN, is_hsa};
 use crate::rules::{TABLES, class, feature};
 
-/// The registers that the hardware fills: the arguments' address and the work-group ids, and the work-item ids.
-const GIVEN_SCALARS: usize = 5;
+/// The registers that the hardware fills: two addresses and the work-group ids, and the work-item ids.
+const GIVEN_SCALARS: usize = 7;
 const GIVEN_VECTORS: usize = 3;
 /// The room that a run time takes for the hidden arguments.
 const HIDDEN_SIZE: u32 = 256;
@@ -27,9 +27,7 @@ pub struct Resources {
 impl Resources {
     /// `None` unless the function is a kernel for amdhsa.
     pub fn of(configuration: &Configuration, code: &Function) -> Option<Resources> {
-        if !configuration.features.contains(feature::IsKernel)
-            || !configuration.triple.split('-').any(|part| part == "amdhsa")
-        {
+        if !configuration.features.contains(feature::IsKernel) || !is_hsa(configuration) {
             return None;
         }
         let own = code.needs.incoming;
@@ -46,6 +44,7 @@ impl Resources {
     pub fn descriptor(&self, name: &str) -> String {
         let fields = [
             ("kernarg_size", self.arguments as usize),
+            ("user_sgpr_dispatch_ptr", 1),
             ("user_sgpr_kernarg_segment_ptr", 1),
             ("system_sgpr_workgroup_id_x", 1),
             ("system_sgpr_workgroup_id_y", 1),

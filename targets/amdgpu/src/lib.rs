@@ -18,7 +18,7 @@ use patsel::backend::{
 use patsel::ir::{Convention, Signature};
 use patsel::machine::{FrameRules, Function};
 
-use convention::{Abi, KERNEL, SHADER};
+use convention::{Abi, KERNEL, SHADER, is_hsa};
 use descriptor::Resources;
 
 /// Graphics Core Next, from Sea Islands to GFX9.
@@ -55,13 +55,17 @@ impl Target for AmdGpu {
 
     /// Earlier versions lay the hidden arguments out otherwise.
     fn features_of_flag(&self, name: &str, value: &str) -> Option<String> {
-        matches!((name, value), ("amdhsa_code_object_version", "500" | "600")).then(String::new)
+        match (name, value) {
+            ("amdhsa_code_object_version", "500") => Some("+code-object-v5".into()),
+            ("amdhsa_code_object_version", "600") => Some(String::new()),
+            _ => None,
+        }
     }
 
     fn convention(&self, configuration: &Configuration) -> Result<Box<dyn CallingConvention>, String> {
         match &configuration.abi {
             Some(name) => Err(format!("the ABI `{name}` is not supported here; there is only one")),
-            None => Ok(Box::new(Abi::new())),
+            None => Ok(Box::new(Abi::of(configuration))),
         }
     }
 
@@ -75,7 +79,9 @@ impl Target for AmdGpu {
         tuning.address_spaces = Some(FLAT_GLOBAL_AND_CONSTANT);
         // A flat address may lie in the window onto private memory.
         tuning.per_lane_spaces = &[0];
-        tuning.has_atomics = false;
+        tuning.relaxed_updates = true;
+        // The assembler reads a relocation's name only straight after the symbol's.
+        tuning.symbol_offset_bits = 1;
         tuning.enough_alignment = 4;
         tuning.jump_table_cases = u32::MAX;
         tuning.offset_bits = 13;
@@ -86,6 +92,15 @@ impl Target for AmdGpu {
         let mut syntax = Syntax::default();
         syntax.function_align = 256;
         syntax
+    }
+
+    fn file_start(&self, configuration: &Configuration) -> String {
+        let version = if configuration.features.contains(rules::feature::IsCodeObjectV5) { 5 } else { 6 };
+        if is_hsa(configuration) {
+            format!("\t.amdhsa_code_object_version {version}\n")
+        } else {
+            String::new()
+        }
     }
 
     fn function_end(&self, configuration: &Configuration, name: &str, code: &Function) -> String {

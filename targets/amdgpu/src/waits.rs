@@ -50,7 +50,10 @@ pub fn insert(machine: &Machine, function: &mut Function, has_caller: bool) {
         for place in places {
             let inst = waiter.code.insts[place];
             let info = machine.tables.info(inst.opcode);
-            if info.is(Traits::RETURN) && has_caller && has_stores {
+            // A fence is about the accesses of other blocks too, whose stores may still be in flight.
+            if inst.opcode == opcode::BUFFER_WBINVL1_VOL
+                || info.is(Traits::RETURN) && has_caller && has_stores
+            {
                 waiter.wait(opcode::S_WAITCNT_ALL);
             } else if inst.opcode == opcode::S_ENDPGM {
                 waiter.in_flight.clear();

@@ -5,6 +5,7 @@ use crate::context::subtarget::{Fault, Platform, Request, TargetMachine};
 use crate::options::{Error, Options};
 use crate::passes::emit::is_section_pragma;
 use crate::vocabulary::is_listed;
+use patsel_core::FeatureSet;
 use patsel_ir::{Attribute, GlobalId, Module};
 use rustc_hash::FxHashMap;
 
@@ -52,6 +53,8 @@ pub(super) struct Settings {
     pub subtargets: Vec<TargetMachine>,
     /// Each function to compile, and its place in `subtargets`.
     pub functions: Vec<(GlobalId, usize)>,
+    /// The features that the module's flags give to the top of the file.
+    pub flagged: FeatureSet,
 }
 
 impl Settings {
@@ -105,7 +108,11 @@ impl Settings {
                 },
             )?);
         }
-        Ok(Settings { subtargets, functions })
+        let flagged = match flags.features.as_str() {
+            "" => FeatureSet::EMPTY,
+            features => configure(Request { features, ..shared }, module.flags[0].offset)?.features,
+        };
+        Ok(Settings { subtargets, functions, flagged })
     }
 }
 

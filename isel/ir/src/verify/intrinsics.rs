@@ -55,7 +55,9 @@ pub(super) fn fits(function: &Function, value: Value, operands: &[Type]) -> bool
                 && vector.lane() == ty
                 && ty.is_float() == matches!(op, Op::MINNUM | Op::MAXNUM)
         }
-        (Coordinate(crate::Coordinate::HiddenArguments), []) => ty.is_pointer(),
+        (Coordinate(crate::Coordinate::HiddenArguments | crate::Coordinate::DispatchPacket), []) => {
+            ty.is_pointer()
+        }
         (Coordinate(_), []) => ty == Type::I32,
         (IsConstant, [_]) => ty == Type::I1,
         (ObjectSize, &[pointer, Type::I1, ..]) => pointer.is_pointer() && is_scalar_int(ty) && is_constant(1),

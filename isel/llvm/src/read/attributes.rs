@@ -176,14 +176,15 @@ impl Parser<'_, '_> {
                     self.expect(b')')?;
                     continue;
                 }
-                b"byval" => {
+                b"byval" | b"byref" => {
                     self.pass(word);
                     self.expect(b'(')?;
                     let ty = self.sized_type()?;
                     self.expect(b')')?;
                     let size = i32::try_from(self.types.size(ty))
-                        .map_err(|_| unsupported(offset, "`byval` of 2 GiB"))?;
-                    (abi.byval, abi.align) = (Some(size as u32), self.types.align(ty));
+                        .map_err(|_| unsupported(offset, format_args!("{} of 2 GiB", shown(word))))?;
+                    *(if word == b"byval" { &mut abi.byval } else { &mut abi.byref }) = Some(size as u32);
+                    abi.align = self.types.align(ty);
                     continue;
                 }
                 b"noundef"
@@ -209,8 +210,7 @@ impl Parser<'_, '_> {
                 | b"allocptr"
                 | b"elementtype"
                 | b"noext" => {}
-                b"inalloca" | b"preallocated" | b"byref" | b"nest" | b"swiftself" | b"swifterror"
-                | b"swiftasync" => {
+                b"inalloca" | b"preallocated" | b"nest" | b"swiftself" | b"swifterror" | b"swiftasync" => {
                     return Err(unsupported(offset, format_args!("the attribute {}", shown(word))));
                 }
                 b"" if self.peek() == b'"' => {

@@ -9,7 +9,7 @@ use crate::{PROCESSORS, TRIPLE, compile, llvm};
 #[ignore = "needs llvm-mc"]
 fn everything_assembles_for_each_generation() {
     let graphs: String = (0..10).map(|seed| Graph::new(seed).text(seed as usize)).collect();
-    let text = [KERNELS, &module(&cases()), &graphs].concat();
+    let text = [KERNELS, crate::atomics::MODULE, crate::launch::TABLES, &module(&cases()), &graphs].concat();
     for cpu in PROCESSORS {
         let flags = [&format!("-triple={TRIPLE}"), &format!("-mcpu={cpu}"), "-filetype=obj"];
         assert!(llvm("llvm-mc", &flags, &compile(&text, cpu).unwrap()).contains("collatz.kd"));

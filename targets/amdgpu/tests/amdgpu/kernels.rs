@@ -65,7 +65,13 @@ pub fn assert_loads_are_awaited(assembly: &str) {
             !loading.any(|register| is_leaving || operands.concat().contains(register)),
             "{line} in\n{assembly}"
         );
-        let result = || if mnemonic.contains("_load_") { operands[0].clone() } else { Vec::new() };
+        let result = || {
+            if mnemonic.contains("_load_") || mnemonic.contains("_atomic_") {
+                operands[0].clone()
+            } else {
+                Vec::new()
+            }
+        };
         match mnemonic.split('_').next().unwrap_or_default() {
             "flat" | "global" => vector.push(result()),
             _ if mnemonic == "s_endpgm" => (scalar, vector) = Default::default(),

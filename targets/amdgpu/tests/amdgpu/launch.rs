@@ -4,7 +4,7 @@ use crate::{PROCESSORS, TRIPLE, compile, llvm, with_gpu};
 
 /// In the shape that clang gives OpenCL: each kernel's body is also there as a plain function.
 const MODULE: &str = r#"
-define amdgpu_kernel void @y(i8 %a, ptr addrspace(1) %out, <4 x i32> %b, i32 %c) "amdgpu-flat-work-group-size"="1,256" {
+define amdgpu_kernel void @y(i8 %a, ptr addrspace(1) %out, <4 x i32> %b, i32 %c) "amdgpu-flat-work-group-size"="1,256" "target-features"="+ci-insts" {
   %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
   %at = getelementptr i8, ptr addrspace(4) %hidden, i64 12
   %size = load i16, ptr addrspace(4) %at
@@ -32,6 +32,52 @@ fn a_plain_function_has_its_ids_where_a_caller_leaves_them() {
         let body = assembly.split("\nbody:").nth(1).unwrap();
         assert!(body.contains("v31") && body.contains("s12"), "{body}");
     }
+}
+
+pub const TABLES: &str = r#"
+@digits = protected addrspace(4) constant [4 x i32] [i32 3, i32 1, i32 4, i32 1]
+define amdgpu_kernel void @look_up(ptr addrspace(1) %out) {
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %from = getelementptr i32, ptr addrspace(4) getelementptr (i8, ptr addrspace(4) @digits, i64 4), i32 %lane
+  %digit = load i32, ptr addrspace(4) %from
+  %third = load volatile i32, ptr addrspace(4) getelementptr (i8, ptr addrspace(4) @digits, i64 8), align 1
+  %sum = add i32 %digit, %third
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %lane
+  store i32 %sum, ptr addrspace(1) %to
+  ret void
+}
+define amdgpu_kernel void @by_value(i8 %a, ptr addrspace(4) byref({ i32, i64, i64 }) %s, ptr addrspace(1) %out) {
+  %at = getelementptr i8, ptr addrspace(4) %s, i64 16
+  %last = load i64, ptr addrspace(4) %at
+  store i64 %last, ptr addrspace(1) %out
+  ret void
+}
+define amdgpu_kernel void @grid(ptr addrspace(1) %out) {
+  %packet = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()
+  store ptr addrspace(4) %packet, ptr addrspace(1) %out
+  ret void
+}"#;
+
+#[test]
+fn a_kernel_reads_a_table() {
+    for cpu in PROCESSORS {
+        with_gpu(TABLES, cpu, |gpu| {
+            let out = gpu.buffer(&[0; 3]);
+            gpu.wave("look_up", 0, &vec![vec![out]; 3]);
+            assert_eq!(gpu.words(out, 3), [5, 8, 5]);
+        });
+    }
+}
+
+#[test]
+fn a_struct_lies_among_the_arguments_and_the_packet_comes_before_them() {
+    let assembly = compile(TABLES, "gfx900").unwrap();
+    let body =
+        |name: &str| assembly.split(&format!("\n{name}:")).nth(1).unwrap().split(".size").next().unwrap();
+    assert!(assembly.contains(".offset: 8, .size: 24, .value_kind: by_value"), "{assembly}");
+    assert!(body("by_value").contains("s[2:3], 32") && body("by_value").contains("24"), "{assembly}");
+    assert!(body("grid").contains("s[2:3], 0") && body("grid").contains(", s0\n"), "{assembly}");
+    assert!(assembly.contains(".amdhsa_user_sgpr_dispatch_ptr 1"));
 }
 
 #[test]
@@ -68,7 +114,8 @@ fn a_code_object_version_with_other_hidden_arguments_is_refused() {
         let flag = format!("!0 = !{{i32 1, !\"amdhsa_code_object_version\", i32 {version}}}");
         compile(&format!("{MODULE}\n!llvm.module.flags = !{{!0}}\n{flag}\n"), "gfx900")
     };
-    assert!(with_version(500).is_ok() && with_version(600).is_ok());
+    assert!(with_version(500).unwrap().contains(".amdhsa_code_object_version 5"));
+    assert!(with_version(600).unwrap().contains(".amdhsa_code_object_version 6"));
     assert!(with_version(400).unwrap_err().contains("amdhsa_code_object_version"));
 }
 

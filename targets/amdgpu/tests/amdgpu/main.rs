@@ -1,6 +1,7 @@
 //! No emulator runs this target, so its code runs in the simulator, and every lane is compared with Rust.
 
 mod assembler;
+mod atomics;
 mod branches;
 mod kernels;
 mod lanes;

@@ -24,10 +24,8 @@ fn what_is_left_is_refused_by_name() {
     for (body, words) in [
         ("call void @other()", "call"),
         ("store i32 1, ptr addrspace(3) @shared", "addrspace(3)"),
-        ("store i32 1, ptr addrspace(1) @global", "symbol"),
         ("%a = alloca i32, addrspace(5)\nstore volatile i32 1, ptr addrspace(5) %a", "addrspace(5)"),
-        ("%old = atomicrmw add ptr %p, i32 1 monotonic", "atomicrmw"),
-        ("%x = load atomic i32, ptr %p monotonic, align 4", "atomic_load"),
+        ("%x = load atomic i128, ptr %p monotonic, align 16", "__atomic_load"),
         ("%x = load float, ptr %p\n%y = fdiv float 1.0, %x\nstore float %y, ptr %p", "fdiv"),
         ("call void @llvm.amdgcn.s.barrier()", "llvm.amdgcn.s.barrier"),
         ("%a = alloca i32\nstore ptr %a, ptr %p", "a stack"),
@@ -36,7 +34,7 @@ fn what_is_left_is_refused_by_name() {
         (tangle, "irreducible"),
         (&(loads + &stores), "more live values than VGPR32"),
     ] {
-        let declarations = "declare void @other()\n@shared = addrspace(3) global i32 poison\n@global = addrspace(1) global i32 0";
+        let declarations = "declare void @other()\n@shared = addrspace(3) global i32 poison";
         let text = format!("{declarations}\ndefine void @f(ptr %p, i1 %c) {{\n{body}\nret void\n}}");
         let refusal = compile(&text, "gfx900").expect_err(body);
         assert!(refusal.contains(words), "{refusal}");

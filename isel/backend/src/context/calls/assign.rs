@@ -192,6 +192,10 @@ impl Placer<'_> {
                 argument.extent.offset += u64::from(piece.size() / 8);
             }
             let is_indirect = std::mem::take(&mut to.assigner.is_indirect);
+            let mut abi = abi;
+            if to.assigner.stack_base.is_some() {
+                abi.byval = abi.byval.or(abi.byref);
+            }
             let part = Part { ty, abi, owner, is_indirect, places: start..to.assigner.places.len() };
             if !(role == Role::Result && is_indirect || self.can_fill(&part, to.places(&part))) {
                 return Err(format!("passing or returning {}", types.brief(whole)));

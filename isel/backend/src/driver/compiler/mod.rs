@@ -34,6 +34,8 @@ pub struct Compiler<'a> {
     subtargets: Vec<Arc<TargetMachine>>,
     /// Each function to compile, and its place in `subtargets`.
     functions: Vec<(GlobalId, usize)>,
+    /// The features that the module's flags give to the top of the file.
+    flagged: patsel_core::FeatureSet,
     names: Names,
     data_layout: &'static str,
     /// Where workspaces are kept between modules, if anywhere.
@@ -106,6 +108,7 @@ impl<'a> Compiler<'a> {
             target: *target,
             options,
             subtargets: vec![subtarget.clone()],
+            flagged: patsel_core::FeatureSet::EMPTY,
             functions: module.bodies().map(|id| (id, 0)).collect(),
             names: Names::of(module, &target.syntax())?,
             data_layout,
@@ -123,7 +126,7 @@ impl<'a> Compiler<'a> {
             .map_err(|message| at_directive(source, "triple", message))?;
         check_target(&platform).map_err(|message| at_directive(source, "triple", message))?;
         check_rule_names(platform.target, options)?;
-        let Settings { subtargets, functions } = Settings::of(module, &platform, options)?;
+        let Settings { subtargets, functions, flagged } = Settings::of(module, &platform, options)?;
 
         let (layout, pointer) = (module.types.layout(), subtargets[0].rules.pointer.width());
         if layout.big_endian || layout.pointer_width(0) != pointer {
@@ -134,7 +137,17 @@ impl<'a> Compiler<'a> {
         let (names, subtargets) =
             (Names::of(module, &platform.target.syntax())?, subtargets.into_iter().map(Arc::new).collect());
         let (target, data_layout) = (platform.target, platform.architecture.data_layout);
-        Ok(Compiler { input, target, options, subtargets, functions, names, data_layout, idle: None })
+        Ok(Compiler {
+            input,
+            target,
+            options,
+            subtargets,
+            functions,
+            flagged,
+            names,
+            data_layout,
+            idle: None,
+        })
     }
 
     /// The module's variables, and the headers of its functions.

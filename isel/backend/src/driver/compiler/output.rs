@@ -125,6 +125,7 @@ impl Compiler<'_> {
     fn widest_configuration(&self) -> Configuration {
         let first = self.functions.first().map_or(0, |&(_, place)| place);
         let mut widest = self.subtargets[first].configuration.clone();
+        widest.features |= self.flagged;
         for &(_, place) in &self.functions {
             widest.features |= self.subtargets[place].configuration.features;
         }

@@ -37,6 +37,12 @@ pub(super) fn lower(e: &mut Editor, value: Value) -> Result<()> {
     if !e.subtarget.tuning.has_atomics {
         return Err(e.unsupported(e.subtarget.operation_name(op)));
     }
+    let needs_fences = e.subtarget.tuning.relaxed_updates
+        && matches!(op, host::CMPXCHG | host::ATOMIC_RMW)
+        && access.ordering >= Some(Ordering::Acquire);
+    if needs_fences {
+        fence(e, true)?;
+    }
     let result = match op {
         host::ATOMIC_LOAD => {
             let bits = Cell::new(e, operands[0], ty, access)?.load(e)?;
@@ -63,6 +69,9 @@ pub(super) fn lower(e: &mut Editor, value: Value) -> Result<()> {
             fence(e, is_total || !e.subtarget.tuning.keeps_memory_order).map(|()| None)?
         }
     };
+    if needs_fences {
+        fence(e, true)?;
+    }
     e.supersede(value, result);
     Ok(())
 }
@@ -104,10 +113,10 @@ impl Cell {
             return libatomic::load(e, library, self.bits, self.address, self.access);
         }
         self.order(e, Ordering::SequentiallyConsistent)?;
-        let loaded = match self.is_in_one_register(e) {
-            true => e.load(self.bits, self.address, 0, self.plain_access()),
-            false => (e.try_target_effect(TargetOp::AtomicLoad, self.bits, &[self.address]))
-                .ok_or_else(|| e.unsupported(format_args!("an atomic load of {}", self.bits)))?,
+        let loaded = match e.try_target_effect(TargetOp::AtomicLoad, self.bits, &[self.address]) {
+            Some(loaded) => loaded,
+            None if self.is_in_one_register(e) => e.load(self.bits, self.address, 0, self.plain_access()),
+            None => return Err(e.unsupported(format_args!("an atomic load of {}", self.bits))),
         };
         self.order(e, Ordering::Acquire).map(|()| loaded)
     }

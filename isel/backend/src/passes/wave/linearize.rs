@@ -159,11 +159,10 @@ impl Linearizer<'_, '_> {
         let masked = match op {
             // Some lane is meant to do it, and the others would do just the same.
             Op::LOAD | Op::STORE if self.divergence.is_uniform(value) => return Ok(()),
-            Op::LOAD => e.subtarget.operation(TargetOp::MaskedLoad),
-            Op::STORE => e.subtarget.operation(TargetOp::MaskedStore),
             Op::BR | Op::BR_IF | Op::TRAP | host::UNREACHABLE | crate::boundary::BARRIER => return Ok(()),
-            _ if e.ir.has_effect(value) => None,
-            _ => return Ok(()),
+            _ if op != Op::LOAD && !e.ir.has_effect(value) => return Ok(()),
+            _ if Some(op) == e.subtarget.operation(TargetOp::Fence) => return Ok(()),
+            _ => e.subtarget.operation(TargetOp::Masked(e.subtarget.operation_name(op))),
         };
         let refusal =
             || e.unsupported(format_args!("{} under a divergent branch", e.subtarget.operation_name(op)));
