@@ -291,6 +291,7 @@ pub mod machine {
         Block, ClassId, Code, Inst, Marks, Opcode, Operand, PhysReg, Reg, Slot, Symbol,
     };
     pub use patsel_machine::{BlockData, FrameNeeds, Function, SlotData};
+    pub use patsel_machine::{Bundler, Order, Scheduler};
     pub use patsel_machine::{ClassInfo, InstInfo, OperandInfo, RegisterInfo, Tables, Traits};
     pub use patsel_machine::{Frame, FrameRules, JumpTableEntry, Machine, Roles};
 }

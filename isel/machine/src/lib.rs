@@ -8,6 +8,7 @@
 mod allocate;
 mod assemble;
 mod banks;
+mod bundle;
 mod error;
 mod flow;
 mod frame;
@@ -20,6 +21,7 @@ mod pipeline;
 mod print;
 
 pub use assemble::Assembled;
+pub use bundle::{Bundler, Order, Scheduler};
 pub use error::Error;
 pub use function::{BlockData, FrameNeeds, Function, SlotData};
 pub use machine::{Frame, FrameRules, JumpTableEntry, Machine, Roles, Symbols};

@@ -1,38 +1,21 @@
-//! The order that the instructions of a window must keep.
+//! The order that instructions must keep.
 
 use std::ops::Range;
 
-use patsel::machine::{Code, Function, Inst, Opcode, Operand, Traits};
+use patsel::machine::{Code, Function, Inst, Operand, Order, Traits};
 
-use super::{Set, transfers_control};
+use super::transfers_control;
 use crate::convention::{FRAME_POINTER, STACK_POINTER};
-use crate::registers::{Units, members, named, own_operands, read_by, units, units_of, written_by};
+use crate::registers::{Units, named, own_operands, read_by, units, units_of, written_by};
 use crate::rules::{TABLES, field};
 
-#[derive(Default)]
-pub struct Graph {
-    pub nodes: Vec<Node>,
-    effects: Vec<Effects>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Node {
-    /// What must be in an earlier packet.
-    pub after: Set,
-    /// What must be in an earlier packet or in the same.
-    pub not_before: Set,
-    /// One of those, whose result can be read in its own packet by the given form of this instruction.
-    pub new_from: Option<(usize, Opcode)>,
-    /// The fewest packets that must follow its own.
-    pub height: u32,
-}
-
-struct Effects {
+pub struct Effects {
     /// The input that a `.new` form reads early, and the others.
-    forwardable: Units,
+    pub forwardable: Units,
     reads: Units,
-    writes: Units,
+    pub writes: Units,
     memory: Option<Access>,
+    transfers_control: bool,
 }
 
 struct Access {
@@ -44,49 +27,29 @@ struct Access {
     place: Option<((Units, usize), Range<i64>)>,
 }
 
-impl Graph {
-    pub fn build(&mut self, code: &Code, window: &[Inst], frame_is_private: bool) {
-        self.nodes.clear();
-        self.effects.clear();
-        for (index, &inst) in window.iter().enumerate() {
-            let later = self.effects_of(code, inst, frame_is_private);
-            let mut node = Node::default();
-            for (from, earlier) in self.effects.iter().enumerate() {
-                let memory =
-                    earlier.memory.as_ref().zip(later.memory.as_ref()).filter(|(a, b)| a.conflicts_with(b));
-                let forwards = earlier.writes & later.forwardable != 0;
-                if earlier.writes & (later.reads | later.writes) != 0
-                    || forwards && earlier.writes != later.forwardable
-                    || memory.is_some_and(|(first, second)| !first.may_share_packet_with(second))
-                {
-                    node.after |= 1 << from;
-                } else if forwards
-                    || memory.is_some()
-                    || (earlier.reads | earlier.forwardable) & later.writes != 0
-                {
-                    node.not_before |= 1 << from;
-                }
-                if forwards {
-                    node.new_from = Some((from, Opcode(field::DotNew[inst.opcode.index()] as u16)));
-                }
-            }
-            if transfers_control(inst) {
-                node.not_before = (1 << index) - 1;
-            }
-            self.nodes.push(node);
-            self.effects.push(later);
-        }
-        for index in (0..self.nodes.len()).rev() {
-            let Node { after, not_before, height, .. } = self.nodes[index];
-            for earlier in members(after | not_before) {
-                let needed = height + (after >> earlier & 1) as u32;
-                self.nodes[earlier].height = self.nodes[earlier].height.max(needed);
-            }
+impl Effects {
+    /// The order that a `later` instruction must keep with this one.
+    pub fn order(&self, later: &Effects) -> Order {
+        let memory = self.memory.as_ref().zip(later.memory.as_ref()).filter(|(a, b)| a.conflicts_with(b));
+        let forwards = self.writes & later.forwardable != 0;
+        if self.writes & (later.reads | later.writes) != 0
+            || forwards && self.writes != later.forwardable
+            || memory.is_some_and(|(first, second)| !first.may_share_packet_with(second))
+        {
+            Order::After
+        } else if forwards
+            || memory.is_some()
+            || (self.reads | self.forwardable) & later.writes != 0
+            || later.transfers_control
+        {
+            Order::NotBefore
+        } else {
+            Order::Free
         }
     }
 
     /// A call or return happens once the rest of its packet is done, so its arguments and results do not count.
-    fn effects_of(&self, code: &Code, inst: Inst, frame_is_private: bool) -> Effects {
+    pub fn of(code: &Code, inst: Inst, earlier: &[Effects], frame_is_private: bool) -> Effects {
         let (info, operands) = (TABLES.info(inst.opcode), own_operands(code, inst));
         let inputs = &operands[operands.iter().take_while(|operand| operand.defined().is_some()).count()..];
         let (first, others) = inputs.split_at(usize::from(field::DotNew[inst.opcode.index()] != 0));
@@ -102,7 +65,7 @@ impl Graph {
             let place = match (address, field::AccessSize[inst.opcode.index()]) {
                 (Some((base, Operand::Imm(offset))), size @ 1..) => {
                     let base = named(base.used());
-                    let version = self.effects.iter().filter(|earlier| earlier.writes & base != 0).count();
+                    let version = earlier.iter().filter(|earlier| earlier.writes & base != 0).count();
                     Some(((base, version), offset..offset + size))
                 }
                 _ => None,
@@ -120,6 +83,7 @@ impl Graph {
             reads: read_by(others) | units_of(info.implicit_uses),
             writes,
             memory,
+            transfers_control: transfers_control(inst),
         }
     }
 }

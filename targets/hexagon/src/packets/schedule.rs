@@ -1,37 +1,57 @@
-//! A list scheduler: it fills one packet after another with the most urgent instructions that are ready.
+//! What the engine's list scheduler needs to know in order to fill packets.
 
-use std::cmp::Reverse;
+use patsel::machine::{Bundler, Code, Inst, Opcode, Order, Traits};
 
-use patsel::machine::{Code, Inst, Opcode, Traits};
-
-use super::Set;
-use super::dependences::Graph;
+use super::dependences::Effects;
 use super::resources::{Resources, freedom};
-use crate::registers::members;
-use crate::rules::TABLES;
+use crate::registers::Units;
+use crate::rules::{TABLES, field};
 
-/// Appends packets until at least `enough` of the window's instructions are issued, and gives those.
-pub fn append(code: &mut Code, window: &[Inst], graph: &Graph, enough: usize) -> Set {
-    let mut waiting: Vec<usize> = (0..window.len()).collect();
-    waiting.sort_by_key(|&index| (Reverse(graph.nodes[index].height), freedom(window[index].opcode)));
-    let mut issued: Set = 0;
-    while (issued.count_ones() as usize) < enough {
-        let mut packet = Packet { members: 0, reading_new: 0, resources: Resources::NONE };
-        while let Some(place) =
-            waiting.iter().position(|&index| packet.add(code, window[index], index, graph, issued))
-        {
-            waiting.remove(place);
-        }
-        assert!(packet.members != 0, "the first instruction that waits fits in an empty packet");
-        for index in members(packet.members) {
-            let mut inst = window[index];
-            inst.opcode = new_form(graph, index, packet.members).unwrap_or(inst.opcode);
-            inst.marks.bundled = packet.members >> index > 1;
-            code.insts.push(inst);
-        }
-        issued |= packet.members;
+pub struct Packets {
+    pub frame_is_private: bool,
+}
+
+pub struct Packet {
+    resources: Resources,
+    writes: Units,
+    /// What members write in their `.new` forms. They do so under a condition, and that cannot be passed on.
+    writes_late: Units,
+}
+
+impl Default for Packet {
+    fn default() -> Packet {
+        Packet { resources: Resources::NONE, writes: 0, writes_late: 0 }
     }
-    issued
+}
+
+impl Bundler for Packets {
+    type Effects = Effects;
+    type Bundle = Packet;
+
+    fn effects(&self, code: &Code, inst: Inst, earlier: &[Effects]) -> Effects {
+        Effects::of(code, inst, earlier, self.frame_is_private)
+    }
+
+    fn order(&self, earlier: &Effects, later: &Effects) -> Order {
+        earlier.order(later)
+    }
+
+    /// An instruction takes its `.new` form if a member writes what it would read.
+    fn admit(&self, packet: &mut Packet, code: &Code, inst: Inst, effects: &Effects) -> Option<Opcode> {
+        if packet.writes_late & effects.forwardable != 0 {
+            return None;
+        }
+        let is_new = packet.writes & effects.forwardable != 0;
+        let opcode = if is_new { Opcode(field::DotNew[inst.opcode.index()] as u16) } else { inst.opcode };
+        packet.resources = packet.resources.with(opcode, code.operands(inst))?;
+        packet.writes |= effects.writes;
+        packet.writes_late |= if is_new { effects.writes } else { 0 };
+        Some(opcode)
+    }
+
+    fn freedom(&self, inst: Inst) -> u32 {
+        freedom(inst.opcode)
+    }
 }
 
 /// Adds an unconditional jump to the last packet since `start`, if that ends in a conditional branch and has room.
@@ -48,38 +68,4 @@ pub fn join_jump(code: &mut Code, start: usize, jump: Inst) -> bool {
         code.insts.push(jump);
     }
     joins
-}
-
-struct Packet {
-    members: Set,
-    /// The members that are in their `.new` forms.
-    reading_new: Set,
-    resources: Resources,
-}
-
-impl Packet {
-    /// Takes the instruction at `index` if it is ready and there is room.
-    fn add(&mut self, code: &Code, inst: Inst, index: usize, graph: &Graph, issued: Set) -> bool {
-        let node = &graph.nodes[index];
-        // What a `.new` form writes, it writes under a condition, and that cannot be passed on.
-        let is_ready = node.after & !issued == 0
-            && node.not_before & !(issued | self.members) == 0
-            && new_form(graph, index, self.reading_new).is_none();
-        if !is_ready {
-            return false;
-        }
-        let new = new_form(graph, index, self.members);
-        let Some(resources) = self.resources.with(new.unwrap_or(inst.opcode), code.operands(inst)) else {
-            return false;
-        };
-        self.resources = resources;
-        self.members |= 1 << index;
-        self.reading_new |= Set::from(new.is_some()) << index;
-        true
-    }
-}
-
-/// The `.new` form of the instruction at `index`, if one of `producers` writes what it would read.
-fn new_form(graph: &Graph, index: usize, producers: Set) -> Option<Opcode> {
-    graph.nodes[index].new_from.filter(|(producer, _)| producers >> producer & 1 == 1).map(|(_, form)| form)
 }
