@@ -72,6 +72,7 @@ machines! {
     a64: "aarch64-linux-gnu" "--mcpu=generic" "-march=armv8-a" "qemu-aarch64" Hosted;
     a64_lse_pic: "aarch64-linux-gnu" "--mattr=+lse --relocation-model=pic" "-march=armv8-a+lse" "qemu-aarch64" Hosted;
     hexagon: "hexagon-unknown-elf" "--mcpu=hexagonv60" "-mv60 -G0" "qemu-hexagon" Bare;
+    hexagon_pic: "hexagon-unknown-elf" "--mcpu=hexagonv66 --relocation-model=pic" "-mv66 -G0" "qemu-hexagon" Bare;
     x64: "x86_64-linux-gnu" "--mcpu=x86-64" "-march=x86-64" "qemu-x86_64" Hosted;
     x64_v3_pic: "x86_64-linux-gnu" "--mcpu=x86-64-v3 --relocation-model=pic" "-march=x86-64-v3" "qemu-x86_64" Hosted;
 }

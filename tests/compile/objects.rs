@@ -26,7 +26,7 @@ macro_rules! with_objects {
     )*};
 }
 
-with_objects!(a64 a64_lse_pic arm arm_div_pic hexagon rv64 rv64_zb_pic rv32 x64 x64_v3_pic);
+with_objects!(a64 a64_lse_pic arm arm_div_pic hexagon hexagon_pic rv64 rv64_zb_pic rv32 x64 x64_v3_pic);
 
 /// The name, kind and size of each symbol that is not the tools' own.
 fn symbols(machine: &Machine, object: &Path) -> Vec<String> {
@@ -34,7 +34,7 @@ fn symbols(machine: &Machine, object: &Path) -> Vec<String> {
     let describe = |line: &str| {
         let [size, _, kind, name] = Vec::from_iter(line.rsplitn(4, ' '))[..] else { panic!("{line}") };
         // Hexagon's assembler pairs other instructions in a word.
-        let is_own_size = machine.name == "hexagon" && "tTW".contains(kind);
+        let is_own_size = machine.name.starts_with("hexagon") && "tTW".contains(kind);
         format!("{name} {kind} {}", if is_own_size { "" } else { size })
     };
     // An assembler gives an alias of a variable's middle the size of the whole.

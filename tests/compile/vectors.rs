@@ -192,13 +192,24 @@ fn shuffles(lanes: u32) -> Vec<String> {
     bodies.into()
 }
 
-/// Line `n` of its output is a hash of the results of `@fn`. It has vectors of each size, with lanes of each width.
-fn program(widths: &[u32], sizes: &[u32]) -> String {
+/// The inputs, and what runs a function on them.
+fn prelude() -> String {
     let edges = [0, 0, 0x7f, 0x80, 0xff, 0xff];
     let noise = (0..2048u32).map(|at| (at * at).wrapping_mul(0x9e37_79b9) >> 20);
     let bytes = noise.map(|noise| edges.get(noise as usize >> 8).copied().unwrap_or(noise & 0xff));
     let data: String = bytes.map(|byte| format!("\\{byte:02X}")).collect();
-    let (mut text, mut count) = (format!("@data = global [2048 x i8] c\"{data}\", align 256\n{DRIVER}"), 0);
+    format!("@data = global [2048 x i8] c\"{data}\", align 256\n{DRIVER}")
+}
+
+/// Runs the first `count` functions.
+fn main(count: usize) -> String {
+    let calls: String = (0..count).map(|number| format!("  call void @try(ptr @f{number})\n")).collect();
+    format!("define i32 @main() {{\n{calls}  ret i32 0\n}}\n")
+}
+
+/// Line `n` of its output is a hash of the results of `@fn`. It has vectors of each size, with lanes of each width.
+fn program(widths: &[u32], sizes: &[u32]) -> String {
+    let (mut text, mut count) = (prelude(), 0);
     let types = widths.iter().flat_map(|&width| sizes.iter().map(move |size| (width, size / width)));
     for (width, lanes) in types.filter(|&(_, lanes)| lanes > 1) {
         let mut functions = HELPERS.to_owned();
@@ -214,8 +225,49 @@ fn program(widths: &[u32], sizes: &[u32]) -> String {
         let typed = typed.replace('T', "<N x E>").replace('M', "<N x i1>");
         text += &typed.replace('N', &lanes.to_string()).replace('E', &format!("i{width}"));
     }
-    let calls: String = (0..count).map(|number| format!("  call void @try(ptr @f{number})\n")).collect();
-    format!("{text}define i32 @main() {{\n{calls}  ret i32 0\n}}\n")
+    text + &main(count)
+}
+
+/// Each conversion between 128 integers and as many floats.
+fn conversions() -> String {
+    // With only these bits and its sign, a float fits the integer.
+    let pairs = [
+        (8, "half", 16, 0x53ff),
+        (16, "half", 16, 0x6fff),
+        (32, "half", 16, 0x77ff),
+        (8, "float", 32, 0x427f_ffff),
+        (16, "float", 32, 0x45ff_ffff),
+        (32, "float", 32, 0x4dff_ffff),
+    ];
+    let mut bodies = Vec::new();
+    for ((width, float, size, small), sign) in pairs.into_iter().flat_map(|pair| [(pair, 's'), (pair, 'u')]) {
+        let [integers, floats, bits] = [&format!("i{width}"), float, &format!("i{size}")].map(|lane| format!("<128 x {lane}>"));
+        let mask: i64 = small - (i64::from(sign == 's') << (size - 1));
+        bodies.push(format!("%a = load {integers}, ptr %p, align 256; %r = {sign}itofp {integers} %a to {floats}; store {floats}"));
+        bodies.push(format!(
+            "%b = load {bits}, ptr %p, align 256; %m = and {bits} %b, splat (i{size} {mask}); \
+             %a = bitcast {bits} %m to {floats}; %r = fpto{sign}i {floats} %a to {integers}; store {integers}"
+        ));
+    }
+    let function = |(number, body)| {
+        format!(
+            "define void @f{number}(ptr %p, i32 %s) {{; {body} %r, ptr @wide; %low = load <64 x i32>, ptr @wide; \
+             %high = load <64 x i32>, ptr getelementptr (i8, ptr @wide, i32 256); %sum = add <64 x i32> %low, %high; \
+             store <64 x i32> %sum, ptr @out; ret void\n}}\n"
+        )
+    };
+    let functions = bodies.iter().enumerate().map(function).collect::<String>().replace("; ", "\n  ");
+    format!("{}@wide = global [512 x i8] zeroinitializer, align 512\n{functions}{}", prelude(), main(bodies.len()))
+}
+
+#[test]
+#[ignore = "needs LLVM 22 and QEMU"]
+fn hvx_converts_between_integers_and_floats() {
+    let machines = [
+        with_hvx("hvx60_lanes", "--mcpu=hexagonv60 --mattr=+hvxv60", "-mv60 -mhvx -mhvx-length=128B -G0"),
+        with_hvx("hvx66_lanes", "--mcpu=hexagonv66 --mattr=+hvxv66", "-mv66 -mhvx -mhvx-length=128B -G0"),
+    ];
+    compute_as_the_host(&machines, &conversions());
 }
 
 #[test]

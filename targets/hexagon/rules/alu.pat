@@ -52,7 +52,7 @@ let Types = Words in {
 }
 def : Pat<(and i32:$a, (not $b)), (A4_andn $a, $b)>;
 def : Pat<(or i32:$a, (not $b)), (A4_orn $a, $b)>;
-def : Pat<(add $a, symbol:$s), (A2_addi $a, (abs32 $s))>;
+let Predicates = [IsStatic] in def : Pat<(add $a, symbol:$s), (A2_addi $a, (abs32 $s))>;
 def : Pat<(value frame_slot:$slot), (A2_addi $slot, 0)>;
 
 def A2_addsat : Word<ALU32, RR, "add($Rs,$Rt):sat", [{ clamp_signed(signed(Rs) + signed(Rt), 32) }]>,

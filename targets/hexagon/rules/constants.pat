@@ -27,13 +27,17 @@ def : Pat<(pair i32:$low, $high), (pair $low, $high)>;
 def : Pat<(low_half i64:$a), (Lo $a)>;
 def : Pat<(high_half i64:$a), (Hi $a)>;
 let Types = [i32, f32, i16, f16] in def : Pat<(bitcast $a), (value $a)>;
+let Types = [i64, f64] in def : Pat<(bitcast $a), (value $a)>;
 
 let Types = IntRegs.Types in def : Pat<(value imm:$c), (A2_tfrsi [{ signed(c) }])>;
 
 defvar HighWord = [{ signed(c) >> 32 }];
 defvar LowWord = [{ signed(c, 32) }];
-def : Pat<(i64 imm:$c), (A2_combineii HighWord, LowWord)> { let When = [{ fits_signed(LowWord, 8) }]; }
-def : Pat<(i64 imm:$c), (A4_combineii HighWord, [{ wrap(c, 32) }])> { let When = [{ fits_signed(HighWord, 8) }]; }
+let Types = DoubleRegs.Types in {
+  def : Pat<(value imm:$c), (A2_combineii HighWord, LowWord)> { let When = [{ fits_signed(LowWord, 8) }]; }
+  def : Pat<(value imm:$c), (A4_combineii HighWord, [{ wrap(c, 32) }])> { let When = [{ fits_signed(HighWord, 8) }]; }
+}
 def : Pat<(i64 imm:$c), (pair (A2_tfrsi LowWord), (A2_tfrsi HighWord))>;
+def : Pat<(f64 imm:$c), (A4_combineri (A2_tfrsi HighWord), LowWord)>;
 
-def : Pat<(value symbol:$s), (A2_tfrsi (abs32 $s))>;
+let Predicates = [IsStatic] in def : Pat<(value symbol:$s), (A2_tfrsi (abs32 $s))>;

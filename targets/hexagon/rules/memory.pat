@@ -8,6 +8,7 @@ class AddressMode<string name, dag operands, string text, code address, dag matc
   code Address = address;
   dag Matched = matched;  // the address in IR
   dag Given = given;      // the operands for it
+  list<Predicate> Needs = [];
 }
 
 foreach shift = 0...3 in {
@@ -32,9 +33,11 @@ class BasePlus<Immediate offset> : AddressMode<"io", (ins IntRegs:$Rs, offset:$i
                                                (Offset<offset> $base, $offset), (ins $base, $offset)>;
 def ByIndex : AddressMode<"rr", (ins IntRegs:$Rs, IntRegs:$Ru, u2:$n), "$Rs+$Ru<<#$n", [{ Rs + (Ru << n) }],
                           (Indexed $base, $index, $n), (ins $base, $index, $n)>;
-def InTable : AddressMode<"ur", (ins IntRegs:$Ru, u2:$n, u6_ext:$imm), "$Ru<<#$n+##$imm", [{ imm + (Ru << n) }],
-                          (Table $index, $n, $table), (ins $index, $n, $table)>;
-def Absolute : AddressMode<"abs", (ins u6_ext:$imm), "##$imm", [{ imm }], (value symbol:$s), (ins $s)>;
+let Needs = [IsStatic] in {
+  def InTable : AddressMode<"ur", (ins IntRegs:$Ru, u2:$n, u6_ext:$imm), "$Ru<<#$n+##$imm", [{ imm + (Ru << n) }],
+                            (Table $index, $n, $table), (ins $index, $n, $table)>;
+  def Absolute : AddressMode<"abs", (ins u6_ext:$imm), "##$imm", [{ imm }], (value symbol:$s), (ins $s)>;
+}
 
 class Modes<int size> {
   list<AddressMode> All = [BasePlus<!cast<Immediate>("s11_" # !logtwo(size))>, ByIndex, InTable, Absolute];
@@ -64,6 +67,7 @@ multiclass Load<string name, string kind, int size, code semantics, list<dag> re
   foreach mode = Modes<size>.All in {
     def _#mode.Name : Access<LD, (outs regs:$Rd), (ins), "$Rd = " # name # "(" # mode.Text # ")", mode, size, semantics>,
         LoadWords<mode, size, kind>;
+    let Predicates = mode.Needs in
     foreach result = results in
     def : Pat<(PatFrag<(ops $address), result> mode.Matched), !setdagop(mode.Given, !cast<Instruction>(NAME # "_" # mode.Name))>;
   }
@@ -95,6 +99,7 @@ multiclass Store<string name, ValueType ty, RegisterClass regs = IntRegs> {
     }
     let DotNew = !if(!lt(size, 8), !cast<Instruction>(NAME # "new_" # mode.Name), ?) in
     def _#mode.Name : StoreInst<ST, name, size, mode, (ins regs:$Rt), "$Rt">, StoreWords<mode, size, log # "0", "Rt">;
+    let Predicates = mode.Needs in
     def : Pat<(store ty:$a, mode.Matched), !setdagop(!con((ins $a), mode.Given), !cast<Instruction>(NAME # "_" # mode.Name))>;
   }
   if !lt(size, 8) then {
@@ -109,7 +114,7 @@ defm S2_storerh : Store<"memh", i16>;
 defm S2_storeri : Store<"memw", i32>;
 defm S2_storerd : Store<"memd", i64, DoubleRegs>;
 
-let Types = [f16, f32] in {
+let Types = [f16, f32, f64] in {
   def : Lower<(AnyFloat (load $address)), (bitcast (load $address))>;
   def : Lower<(store AnyFloat:$a, $address), (store (bitcast $a), $address)>;
 }

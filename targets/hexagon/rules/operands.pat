@@ -14,7 +14,7 @@ foreach i = 0...3 in def P#i : Register<"p" # i>, RegisterNumber<i>;
 
 defvar Words = [i32, i16, i8];
 def IntRegs : RegisterClass<!listconcat(Words, [f32, f16]), Numbered<"R", !range(32)>.Registers>;
-def DoubleRegs : RegisterClass<[i64], Numbered<"D", !range(16)>.Registers> { let Halves = IntRegs; }
+def DoubleRegs : RegisterClass<[i64, f64], Numbered<"D", !range(16)>.Registers> { let Halves = IntRegs; }
 // What survives the epilogue before a tail call.
 def TailRegs : RegisterClass<[i32], Numbered<"R", !range(16)>.Registers>;
 // A compare writes all eight bits of a predicate, and a condition reads the lowest.

@@ -17,6 +17,8 @@ foreach version = [69, 71, 73, 75, 79, 81] in def : SubtargetFeature<"hvxv" # ve
 def UseHVXQFloat : SubtargetFeature<"hvx-qfloat">;
 def UseHVXIEEEFP : SubtargetFeature<"hvx-ieee-fp">;
 
+def IsPIC : SubtargetFeature<"pic">;
+def IsStatic : Predicate<(not IsPIC)>;
 def HasLongCalls : SubtargetFeature<"long-calls">;
 def HasNearCalls : Predicate<(not HasLongCalls)>;
 def ReservesR19 : SubtargetFeature<"reserved-r19">;
@@ -31,7 +33,7 @@ def Hvx128 : Mode<(not Hvx64)>;
 def VLEN : ModeValue<[Hvx64, Hvx128], [64, 128]>;
 
 class Core<string name, SubtargetFeature version, SubtargetFeature hvx> : Processor<name, [version]> {
-  let Options = [[hvx, UseHVX64B], [hvx, UseHVX128B]];
+  let Options = [[hvx, UseHVX64B, IsPIC], [hvx, UseHVX128B]];
 }
 def : Core<"hexagonv60", HasV60, UseHVXV60>;
 def : Core<"hexagonv62", HasV62, UseHVXV62>;

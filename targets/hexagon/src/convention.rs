@@ -32,6 +32,9 @@ impl Abi {
             return Err(format!("the ABI `{name}` is not supported here; there is only one"));
         }
         let has = |feature| configuration.features.contains(feature);
+        if has(feature::HasLongCalls) && has(feature::IsPIC) {
+            return Err("the feature `long-calls` is not supported in position-independent code".into());
+        }
         if has(feature::InDuplex) {
             return Err("the feature `in-duplex` is only for the encoder of packets".into());
         }

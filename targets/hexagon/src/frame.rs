@@ -2,7 +2,7 @@
 
 use patsel::backend::FrameExpander;
 use patsel::encoding::Fixup;
-use patsel::machine::{Code, Frame, FrameRules, Function, Inst, Machine, Operand, PhysReg, Roles};
+use patsel::machine::{Code, Frame, FrameRules, Function, Inst, JumpTableEntry, Machine, Operand, PhysReg, Roles};
 
 use crate::convention::{FRAME_POINTER, STACK_POINTER};
 use crate::rules::opcode;
@@ -22,6 +22,7 @@ const LARGEST_ALLOCATION: i64 = 16376;
 pub struct Frames {
     pub expander: FrameExpander,
     pub reserves_r19: bool,
+    pub is_position_independent: bool,
 }
 
 impl FrameRules for Frames {
@@ -40,6 +41,9 @@ impl FrameRules for Frames {
         roles.linkage = LINKAGE;
         // A constant extender reaches any offset.
         roles.small_frame = i32::MAX as u32;
+        if self.is_position_independent {
+            roles.jump_table_entry = JumpTableEntry::Relative32;
+        }
         roles.bundle_brackets = ("{ ", " }");
         roles
     }

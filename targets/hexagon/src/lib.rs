@@ -50,6 +50,7 @@ impl Target for Hexagon {
         Box::new(frame::Frames {
             expander: FrameExpander::new(&rules::DESCRIPTION, configuration),
             reserves_r19: configuration.features.contains(rules::feature::ReservesR19),
+            is_position_independent: configuration.features.contains(rules::feature::IsPIC),
         })
     }
 

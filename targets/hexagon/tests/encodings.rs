@@ -5,9 +5,9 @@ use patsel_encoding_tests::{Subtarget, compare};
 #[test]
 #[ignore = "needs LLVM"]
 fn encodings_are_the_assemblers() {
-    let flags = &["--triple=hexagon", "--mcpu=hexagonv66", "--mattr=+hvxv66"];
+    let flags = &["--triple=hexagon", "--mcpu=hexagonv68", "--mattr=+hvxv66"];
     let subtargets = [
-        Subtarget { features: &["v66", "hvxv66", "hvx-length128b"], flags },
+        Subtarget { features: &["v68", "hvxv66", "hvx-length128b"], flags },
         Subtarget { features: &["v66", "hvxv66", "hvx-length64b"], flags },
     ];
     // What reads a new value needs its producer beside it. The tests of whole packets have those.

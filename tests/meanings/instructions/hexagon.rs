@@ -6,7 +6,7 @@ const FRAME: &str = "its text leaves out its operands, which are always the fram
 
 const HVX128: Bench = Bench {
     triple: "hexagon",
-    cpu: "hexagonv66",
+    cpu: "hexagonv68",
     features: "+hvxv66,+hvx-length128b",
     qemu: &["qemu-hexagon"],
     start: "r29 = ##table",
@@ -19,6 +19,9 @@ const HVX128: Bench = Bench {
         Exception { instruction: "Y2_break", when: None, reason: "it waits for a debugger" },
         thread_local("ReadThreadPointer"),
         thread_local("LoadThreadOffset"),
+        thread_local("LoadTLSGOT"),
+        thread_local("AddTLSIndex"),
+        Exception { instruction: "LoadGOT", when: None, reason: "it needs the address of the linker's table" },
     ],
     cases: 15,
 };

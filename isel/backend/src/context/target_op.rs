@@ -22,6 +22,8 @@ pub(crate) enum TargetOp {
     LoadArgument,
     Shuffle,
     TlsDescriptorOffset,
+    /// The same as another, but with the address of the global offset table as one more operand.
+    InTable(&'static TargetOp),
     AtomicUpdate(AtomicOp),
     /// An operation on the stack of x87's floats, by what follows `extended_` in its name.
     Extended(&'static str),
@@ -53,6 +55,9 @@ impl TargetOp {
             TargetOp::AtomicUpdate(AtomicOp::Nand) => "atomic_nand",
             TargetOp::AtomicUpdate(AtomicOp::Apply(op)) => {
                 return name.strip_prefix("atomic_").is_some_and(|rest| op.name() == Some(rest));
+            }
+            TargetOp::InTable(plain) => {
+                return name.strip_suffix("_in_table").is_some_and(|rest| plain.is_called(rest));
             }
             TargetOp::Extended(own) => return name.strip_prefix("extended_") == Some(own),
             TargetOp::Float(own) => own,

@@ -37,7 +37,6 @@ foreach i = [0, 1] in {
 }
 
 // Bytes and words are two steps apart.
-def VecQuadI32 : HvxType<i32, 4>;
 foreach Extend = [zext, sext] in def : Lower<(VecQuadI32 (Extend VecI8:$a)), (Extend (VecPI16 (Extend $a)))>;
 def : Lower<(VecI8 (trunc VecQuadI32:$a)), (trunc (VecPI16 (trunc $a)))>;
 

@@ -9,7 +9,12 @@ foreach lane = [i8, i16, i32] in {
   def VecPI#lane.Width : HvxType<lane, 2>;
   def VecQ#lane.Width : HvxType<lane, element = i1>;
 }
-foreach lane = [f16, f32] in def VecF#lane.Width : HvxType<lane>;
+foreach lane = [f16, f32] in {
+  def VecF#lane.Width : HvxType<lane>;
+  def VecPF#lane.Width : HvxType<lane, 2>;
+}
+def VecQuadI32 : HvxType<i32, 4>;
+def VecQuadF32 : HvxType<f32, 4>;
 
 defvar HvxIntegers = [VecI8, VecI16, VecI32];
 defvar HvxIntegerPairs = [VecPI8, VecPI16, VecPI32];

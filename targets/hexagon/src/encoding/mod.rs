@@ -71,9 +71,9 @@ impl Packet<'_> {
     fn push(&mut self, words: &Words, parse_bits: u32) {
         for &(mut fixup) in &words.fixups {
             fixup.offset += self.bytes.len() as u32;
-            // A jump counts from the start of its packet.
+            // The program counter is the start of the packet.
             if fixup.kind.origin == Origin::Place {
-                fixup.addend += (fixup.offset as usize - self.start) as i32;
+                fixup.addend += (self.bytes.len() - self.start) as i32;
             }
             self.fixups.push(fixup);
         }

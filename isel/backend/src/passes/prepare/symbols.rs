@@ -45,7 +45,7 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
         e.replace_at_each_use(value, is_data, |e| {
             let base = match model {
                 Some(model) => thread_address(e, symbol, model)?,
-                None if is_foreign => relocated(e, TargetOp::GotEntry, symbol, "position-independent code")?,
+                None if is_foreign => relocated(e, &TargetOp::GotEntry, symbol, "position-independent code")?,
                 // No rule may put the offset back into the symbol.
                 None => e.build(OPAQUE_COPY, ty, &[symbol]),
             };
@@ -76,8 +76,8 @@ fn thread_address(e: &mut Editor, symbol: Value, model: ThreadLocal) -> Result<V
         return calls::library_value(e, "__emutls_get_address", e.pointer, &[symbol]);
     }
     let offset = match model {
-        ThreadLocal::LocalExec => relocated(e, TargetOp::TlsOffset, symbol, WHAT)?,
-        ThreadLocal::InitialExec => relocated(e, TargetOp::TlsGotOffset, symbol, WHAT)?,
+        ThreadLocal::LocalExec => relocated(e, &TargetOp::TlsOffset, symbol, WHAT)?,
+        ThreadLocal::InitialExec => relocated(e, &TargetOp::TlsGotOffset, symbol, WHAT)?,
         ThreadLocal::GeneralDynamic | ThreadLocal::LocalDynamic => {
             match e.try_target_op(TargetOp::TlsDescriptorOffset, e.ir.ty(symbol), &[symbol]) {
                 Some(offset) => offset,
@@ -87,7 +87,7 @@ fn thread_address(e: &mut Editor, symbol: Value, model: ThreadLocal) -> Result<V
                     return calls::call_for_address(e, callee);
                 }
                 None => {
-                    let index = relocated(e, TargetOp::TlsIndex, symbol, WHAT)?;
+                    let index = relocated(e, &TargetOp::TlsIndex, symbol, WHAT)?;
                     return calls::library_value(e, "__tls_get_addr", e.pointer, &[index]);
                 }
             }
@@ -106,6 +106,12 @@ pub(super) fn thread_pointer(e: &mut Editor) -> Result<Value> {
     }
 }
 
-fn relocated(e: &mut Editor, operation: TargetOp, symbol: Value, what: &str) -> Result<Value> {
-    e.try_target_op(operation, e.ir.ty(symbol), &[symbol]).ok_or_else(|| e.unsupported(what))
+fn relocated(e: &mut Editor, operation: &'static TargetOp, symbol: Value, what: &str) -> Result<Value> {
+    let ty = e.ir.ty(symbol);
+    let found = e.try_target_op(*operation, ty, &[symbol]).or_else(|| {
+        let op = e.target_op(TargetOp::InTable(operation), ty, ty)?;
+        let table = e.ir.intern_symbol(ty, Base::External("_GLOBAL_OFFSET_TABLE_").into());
+        Some(e.build(op, ty, &[symbol, table]))
+    });
+    found.ok_or_else(|| e.unsupported(what))
 }
