@@ -18,5 +18,7 @@ fn main() -> std::process::ExitCode {
         &patsel_hexagon::Hexagon,
         #[cfg(feature = "amdgpu")]
         &patsel_amdgpu::AmdGpu,
+        #[cfg(feature = "r600")]
+        &patsel_r600::R600,
     ])
 }

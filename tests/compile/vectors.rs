@@ -241,7 +241,8 @@ fn conversions() -> String {
     ];
     let mut bodies = Vec::new();
     for ((width, float, size, small), sign) in pairs.into_iter().flat_map(|pair| [(pair, 's'), (pair, 'u')]) {
-        let [integers, floats, bits] = [&format!("i{width}"), float, &format!("i{size}")].map(|lane| format!("<128 x {lane}>"));
+        let [integers, floats, bits] =
+            [&format!("i{width}"), float, &format!("i{size}")].map(|lane| format!("<128 x {lane}>"));
         let mask: i64 = small - (i64::from(sign == 's') << (size - 1));
         bodies.push(format!("%a = load {integers}, ptr %p, align 256; %r = {sign}itofp {integers} %a to {floats}; store {floats}"));
         bodies.push(format!(
@@ -257,7 +258,11 @@ fn conversions() -> String {
         )
     };
     let functions = bodies.iter().enumerate().map(function).collect::<String>().replace("; ", "\n  ");
-    format!("{}@wide = global [512 x i8] zeroinitializer, align 512\n{functions}{}", prelude(), main(bodies.len()))
+    format!(
+        "{}@wide = global [512 x i8] zeroinitializer, align 512\n{functions}{}",
+        prelude(),
+        main(bodies.len())
+    )
 }
 
 #[test]

@@ -199,6 +199,7 @@ pub struct Assigner {
     /// The largest alignment of a place on the stack.
     pub(crate) stack_align: u32,
     pub(crate) stack_base: Option<PhysReg>,
+    pub(crate) stack_registers: &'static [PhysReg],
     pub(crate) is_indirect: bool,
     pub(crate) places: SmallVec<[Place; 8]>,
 }
@@ -214,6 +215,7 @@ impl Assigner {
             stack_size,
             stack_align,
             stack_base,
+            stack_registers: &[],
             is_indirect,
             places,
         }
@@ -312,5 +314,11 @@ impl Assigner {
     pub fn set_stack_base(&mut self, base: PhysReg) {
         self.skip(&[base]);
         self.stack_base = Some(base);
+    }
+
+    /// Makes stack places lie in these reserved registers, a word in each, as a kernel's arguments do in a constant
+    /// buffer. A function whose arguments need more is refused.
+    pub fn set_stack_registers(&mut self, words: &'static [PhysReg]) {
+        self.stack_registers = words;
     }
 }

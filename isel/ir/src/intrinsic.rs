@@ -131,4 +131,10 @@ pub enum Coordinate {
     HiddenArguments,
     /// `llvm.ARCH.dispatch.ptr`: the address of the packet that asked for the launch.
     DispatchPacket,
+    /// `llvm.r600.read.local.size.x`: how many threads a group has.
+    GroupSize(u8),
+    /// `llvm.r600.read.ngroups.x`: how many groups there are.
+    GroupCount(u8),
+    /// `llvm.r600.read.global.size.x`: how many threads there are in all.
+    GlobalSize(u8),
 }

@@ -74,11 +74,14 @@ pub(crate) fn coordinate(stem: &str) -> Option<Coordinate> {
         "dispatch.ptr" => return Some(Coordinate::DispatchPacket),
         _ => {}
     }
-    let (kind, axis) = name.split_once(".id.")?;
+    let (kind, axis) = name.rsplit_once('.')?;
     let axis = ["x", "y", "z"].iter().position(|name| *name == axis)? as u8;
     match kind {
-        "workitem" => Some(Coordinate::WorkItem(axis)),
-        "workgroup" => Some(Coordinate::WorkGroup(axis)),
+        "workitem.id" | "read.tidig" => Some(Coordinate::WorkItem(axis)),
+        "workgroup.id" | "read.tgid" => Some(Coordinate::WorkGroup(axis)),
+        "read.local.size" => Some(Coordinate::GroupSize(axis)),
+        "read.ngroups" => Some(Coordinate::GroupCount(axis)),
+        "read.global.size" => Some(Coordinate::GlobalSize(axis)),
         _ => None,
     }
 }

@@ -120,7 +120,8 @@ impl<B: Bundler> Scheduler<B> {
     /// Appends bundles until at least `enough` of the window's instructions are issued, and gives those.
     fn issue(&self, code: &mut Code, window: &mut [Inst], enough: usize) -> Set {
         let mut waiting: Vec<usize> = (0..window.len()).collect();
-        waiting.sort_by_key(|&index| (Reverse(self.nodes[index].height), self.bundler.freedom(window[index])));
+        waiting
+            .sort_by_key(|&index| (Reverse(self.nodes[index].height), self.bundler.freedom(window[index])));
         let mut issued: Set = 0;
         while (issued.count_ones() as usize) < enough {
             let (mut bundle, mut taken) = (B::Bundle::default(), 0);

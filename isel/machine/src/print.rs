@@ -21,6 +21,9 @@ fn write_number(number: impl Into<i64>, out: &mut Vec<u8>) {
 impl Function {
     /// Appends the final instructions and their labels: what goes between the function's label and its `.size`.
     pub fn write_body(&self, machine: &Machine, symbols: &dyn Symbols, out: &mut Vec<u8>) {
+        if let Some(text) = machine.rules.body_text(machine, self) {
+            return out.extend_from_slice(text.as_bytes());
+        }
         let mut has_label: Vec<bool> = self.blocks.iter().map(|data| data.is_address_taken).collect();
         for &block in &self.layout {
             let branches =

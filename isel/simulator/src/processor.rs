@@ -49,9 +49,8 @@ impl<'a> Processor<'a> {
     /// Runs instructions that issue together: all read before any writes, but for `Forwarded` inputs, and the
     /// first jump wins.
     pub fn issue(&mut self, packet: &[LinkedInst]) -> Result<Option<Jump>> {
-        if let ([step], [_, ..]) = (packet, &self.lanes[..]) {
-            let target = self.issue_in_lanes(step).map_err(|error| self.blame(step, error))?;
-            return Ok(target.map(|target| Jump { by: 0, target }));
+        if !self.lanes.is_empty() {
+            return self.issue_in_lanes(packet);
         }
         let mut pending = SmallVec::<[Effects; 1]>::new();
         for step in packet {
@@ -70,7 +69,7 @@ impl<'a> Processor<'a> {
         Ok(jump)
     }
 
-    fn blame(&self, step: &LinkedInst, error: Error) -> Error {
+    pub(crate) fn blame(&self, step: &LinkedInst, error: Error) -> Error {
         error.during(format_args!("`{}`", self.isa.instruction(step.instruction).name))
     }
 

@@ -234,7 +234,8 @@ impl<'a> Simulator<'a> {
                 places.put(passed, &room.map_or_else(|| value.clone(), address))?;
             }
             if self.wave_size() > 1 {
-                self.add_lane(compiled, header.signature.convention, thread);
+                self.fill_buffer(passing.stack_registers, stack..stack + u64::from(passing.stack_size))?;
+                self.add_lane(compiled, header.signature.convention, thread, threads);
             }
         }
 
@@ -254,11 +255,29 @@ impl<'a> Simulator<'a> {
         (0..threads.len()).map(result).collect::<Result<_>>().map_err(blame)
     }
 
-    fn add_lane(&mut self, compiled: &Compiled, convention: Convention, thread: &Thread) {
+    /// Copies the arguments to the registers of a constant buffer.
+    fn fill_buffer(&mut self, registers: &[PhysReg], arguments: std::ops::Range<u64>) -> Result<()> {
+        let size = size_of(self.processor.isa.pointer);
+        for (&register, address) in registers.iter().zip(arguments.step_by(size)) {
+            let word = self.processor.memory.read(address, size)?;
+            self.processor.registers.write(register, &word);
+        }
+        Ok(())
+    }
+
+    /// The launch is the smallest that has `all` the threads.
+    fn add_lane(&mut self, compiled: &Compiled, convention: Convention, thread: &Thread, all: &[Thread]) {
         let mut words = std::collections::BTreeMap::<PhysReg, u32>::new();
         for (axis, (item, group)) in (0..).zip(thread.item.into_iter().zip(thread.group)) {
-            for (coordinate, id) in [(Coordinate::WorkItem(axis), item), (Coordinate::WorkGroup(axis), group)]
-            {
+            let last = all.iter().map(|thread| thread.item[usize::from(axis)]).max().unwrap_or(0);
+            let (size, count) = (last.wrapping_add(1), group.wrapping_add(1));
+            for (coordinate, id) in [
+                (Coordinate::WorkItem(axis), item),
+                (Coordinate::WorkGroup(axis), group),
+                (Coordinate::GroupSize(axis), size),
+                (Coordinate::GroupCount(axis), count),
+                (Coordinate::GlobalSize(axis), size.wrapping_mul(count)),
+            ] {
                 if let Some((register, first)) = compiled.coordinate(convention, coordinate) {
                     *words.entry(register).or_default() |= id << first;
                 }

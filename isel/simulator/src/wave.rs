@@ -2,7 +2,7 @@
 
 use crate::isa::Place;
 use crate::processor::{read, write};
-use crate::{Bits, Effects, LinkedInst, Processor, Result};
+use crate::{Bits, Effects, Jump, LinkedInst, Processor, Result};
 use patsel_machine::PhysReg;
 use patsel_patterns::model::{Machine, OperandKind, RegisterId, Sharing};
 use smallvec::SmallVec;
@@ -55,13 +55,29 @@ impl Processor<'_> {
         }
     }
 
-    /// Runs one instruction in every lane that has been added, which are those of the execution mask.
+    /// Runs a packet in every lane that has been added, which are those of the execution mask.
     /// The wave jumps if any lane does.
-    pub(crate) fn issue_in_lanes(&mut self, step: &LinkedInst) -> Result<Option<u64>> {
-        let (machine, instruction) = (&self.isa.model.machine, self.isa.instruction(step.instruction));
-        let owners = instruction.operands.iter().zip(&step.places);
-        let owners: SmallVec<[Owner; 6]> =
-            owners.map(|(operand, &place)| owner(machine, operand.kind, place)).collect();
+    pub(crate) fn issue_in_lanes(&mut self, packet: &[LinkedInst]) -> Result<Option<Jump>> {
+        let mut pending = SmallVec::<[Vec<Effects>; 1]>::new();
+        for step in packet {
+            pending.push(self.evaluate_in_lanes(step).map_err(|error| self.blame(step, error))?);
+        }
+        let mut jump = None;
+        for (by, (step, all)) in packet.iter().zip(&pending).enumerate() {
+            self.commit_in_lanes(step, all).map_err(|error| self.blame(step, error))?;
+            jump = jump.or(all.iter().find_map(|effects| effects.jump).map(|target| Jump { by, target }));
+        }
+        Ok(jump)
+    }
+
+    fn owners(&self, step: &LinkedInst) -> SmallVec<[Owner; 6]> {
+        let operands = self.isa.instruction(step.instruction).operands.iter().zip(&step.places);
+        operands.map(|(operand, &place)| owner(&self.isa.model.machine, operand.kind, place)).collect()
+    }
+
+    /// What an instruction would do in each lane, or just once if it touches nothing of theirs.
+    fn evaluate_in_lanes(&mut self, step: &LinkedInst) -> Result<Vec<Effects>> {
+        let (owners, instruction) = (self.owners(step), self.isa.instruction(step.instruction));
         let count = if owners.iter().all(|&owner| owner == Owner::Wave) { 1 } else { self.lanes.len() };
 
         // Lanes take turns at an atomic update.
@@ -90,7 +106,12 @@ impl Processor<'_> {
             all.push(effects);
             previous = Some(inputs);
         }
+        Ok(all)
+    }
 
+    fn commit_in_lanes(&mut self, step: &LinkedInst, all: &[Effects]) -> Result<()> {
+        let (machine, instruction) = (&self.isa.model.machine, self.isa.instruction(step.instruction));
+        let (owners, count) = (self.owners(step), all.len());
         for &flags in &instruction.clobbers {
             self.lanes
                 .iter_mut()
@@ -119,7 +140,6 @@ impl Processor<'_> {
             }
         }
         let mut stores = all.iter().flat_map(|effects| &effects.stores);
-        stores.try_for_each(|(address, value)| self.memory.write(*address, value))?;
-        Ok(all.iter().find_map(|effects| effects.jump))
+        stores.try_for_each(|(address, value)| self.memory.write(*address, value))
     }
 }

@@ -2,7 +2,9 @@
 
 use patsel::backend::FrameExpander;
 use patsel::encoding::Fixup;
-use patsel::machine::{Code, Frame, FrameRules, Function, Inst, JumpTableEntry, Machine, Operand, PhysReg, Roles};
+use patsel::machine::{
+    Code, Frame, FrameRules, Function, Inst, JumpTableEntry, Machine, Operand, PhysReg, Roles,
+};
 
 use crate::convention::{FRAME_POINTER, STACK_POINTER};
 use crate::rules::opcode;

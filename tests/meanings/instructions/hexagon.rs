@@ -21,7 +21,11 @@ const HVX128: Bench = Bench {
         thread_local("LoadThreadOffset"),
         thread_local("LoadTLSGOT"),
         thread_local("AddTLSIndex"),
-        Exception { instruction: "LoadGOT", when: None, reason: "it needs the address of the linker's table" },
+        Exception {
+            instruction: "LoadGOT",
+            when: None,
+            reason: "it needs the address of the linker's table",
+        },
     ],
     cases: 15,
 };

@@ -42,6 +42,9 @@ impl Editor<'_> {
     pub fn refuse(&mut self, value: Value) -> Error {
         self.cursor = value;
         let shape = self.shape(value);
+        if shape.op == patsel_core::Op::BR_IF {
+            return self.unsupported("a conditional branch");
+        }
         self.unsupported(shape.describe(self.subtarget.operation_name(shape.op)))
     }
 }

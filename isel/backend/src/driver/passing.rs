@@ -17,6 +17,8 @@ pub struct Passing {
     pub stack_size: u32,
     /// The register that places on the stack are relative to, if it is not the stack pointer.
     pub stack_base: Option<PhysReg>,
+    /// The registers that hold the words of the stack, if any do.
+    pub stack_registers: &'static [PhysReg],
 }
 
 /// A number or a vector in its places.
@@ -68,6 +70,7 @@ impl Compiled<'_> {
             result,
             stack_size: all.assigner.stack_size,
             stack_base: all.assigner.stack_base,
+            stack_registers: all.assigner.stack_registers,
         })
     }
 

@@ -38,6 +38,12 @@ pub trait FrameRules: Send + Sync {
     /// Changes the code after layout and before branches are relaxed: forms packets, or adds waits.
     fn late_pass(&self, _machine: &Machine, _function: &mut Function) {}
 
+    /// The text of a function's final code, if that is not its instructions one after another. Such a text has no
+    /// labels.
+    fn body_text(&self, _machine: &Machine, _function: &Function) -> Option<String> {
+        None
+    }
+
     /// Appends the bytes of two or more instructions that issue together, as an encoder does for one.
     /// Their branches are not relaxed any further.
     fn encode_bundle(

@@ -2,7 +2,7 @@
 
 use super::assign::{Assignment, CallLayout, Part};
 use super::unnamed::{ListLayout, SaveArea};
-use super::{members, pieces};
+use super::{buffer, members, pieces};
 use crate::context::copies;
 use crate::context::editor::{Editor, Values};
 use crate::context::target_op::TargetOp;
@@ -58,6 +58,10 @@ pub(crate) fn receive_arguments(e: &mut Editor) -> Result<Incoming> {
     let call_layout = members::place(e, &signature.into())?;
     let arguments = &call_layout.arguments;
     e.code.needs.incoming = arguments.assigner.stack_size;
+    let room = arguments.assigner.stack_registers.len() as u32 * e.pointer.width() / 8;
+    if room != 0 && e.code.needs.incoming > room {
+        return Err(e.unsupported(format_args!("a function with more than {room} bytes of arguments")));
+    }
     let originals = e.ir.take_arguments();
     let unnamed = signature.is_variadic.then(|| save_unnamed_registers(e, arguments));
     let hidden = call_layout.results.is_none().then(|| receive(e, arguments, &arguments.parts[0]));
@@ -110,6 +114,9 @@ fn load_argument(e: &mut Editor, ty: Type, base: Value, offset: u32) -> Option<V
 fn fetch(e: &mut Editor, arguments: &Assignment, place: Place) -> Value {
     match place.location {
         Location::Register(register) => arrival(e, place.ty, register),
+        Location::Stack(offset) if !arguments.assigner.stack_registers.is_empty() => {
+            buffer::read(e, arguments.assigner.stack_registers, place.ty, offset)
+        }
         Location::Stack(offset) => {
             let (base, access) = stack_base(e, arguments);
             let invariant =

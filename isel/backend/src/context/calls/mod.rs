@@ -1,6 +1,7 @@
 //! Applies the calling convention, so that calls, arguments and returns deal only in registers.
 
 mod assign;
+mod buffer;
 mod incoming;
 mod members;
 mod outgoing;

@@ -111,7 +111,10 @@ fn coordinate(e: &mut Editor, which: Coordinate, ty: Type) -> Result<Value> {
     let register = e.subtarget.convention.coordinate(convention, which);
     let register =
         register.ok_or_else(|| e.unsupported("asking about the launch in this kind of function"))?;
-    let held = crate::context::calls::arrival(e, ty, register);
+    let held = match e.subtarget.machine.roles.reserved.contains(&register) {
+        true => e.read_register(register),
+        false => crate::context::calls::arrival(e, ty, register),
+    };
     Ok(match e.subtarget.convention.coordinate_form(convention, which) {
         CoordinateForm::Whole => held,
         CoordinateForm::Bits { first, count } => {

@@ -13,7 +13,8 @@ pub(crate) use divergence::Divergence;
 
 use crate::context::editor::Editor;
 use crate::context::flow;
-use patsel_core::Op;
+use patsel_core::plan::Shape;
+use patsel_core::{Op, Type};
 use patsel_ir::{Block, Result, Value, host};
 use patsel_rewrite::Operation;
 use route::Route;
@@ -32,6 +33,7 @@ pub(crate) fn converge(
     if e.subtarget.machine.tables.banks.is_none() {
         return Ok(());
     }
+    refuse_endless_loops(e)?;
     divergence.follow_data(e);
     let Some(block) = e.ir.blocks().find(|&block| divergence.parts_lanes(e.ir, block)) else { return Ok(()) };
     e.cursor = e.terminator(block);
@@ -57,6 +59,21 @@ pub(crate) fn converge(
     legalize(e, first_new)?;
     divergence.follow_data(e);
     Ok(())
+}
+
+/// A target that cannot branch has one way through each function, which must end.
+fn refuse_endless_loops(e: &mut Editor) -> Result<()> {
+    if e.subtarget.rules.plan.has_rule_for(Shape { operand: Type::I1, ..Shape::leaf(Op::BR_IF, Type::VOID) })
+    {
+        return Ok(());
+    }
+    let flow = e.ir.flow();
+    let is_stuck = |&block: &Block| {
+        flow.loops.depth(block) > 0 || e.ir.last(block).is_some_and(|last| e.ir.op(last) == Op::BR_INDIRECT)
+    };
+    let Some(block) = flow.order.blocks().iter().copied().find(is_stuck) else { return Ok(()) };
+    e.cursor = e.terminator(block);
+    Err(e.unsupported("a loop or an indirect branch"))
 }
 
 /// A wave returns once, with all its lanes. Gives the block that does so.
