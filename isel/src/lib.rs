@@ -293,7 +293,7 @@ pub mod machine {
     pub use patsel_machine::{BlockData, FrameNeeds, Function, SlotData};
     pub use patsel_machine::{Bundler, Order, Scheduler};
     pub use patsel_machine::{ClassInfo, InstInfo, OperandInfo, RegisterInfo, Tables, Traits};
-    pub use patsel_machine::{Frame, FrameRules, JumpTableEntry, Machine, Roles};
+    pub use patsel_machine::{Frame, FrameRules, JumpTableEntry, Machine, Roles, UnwindAbi, UnwindFormat};
 }
 
 /// The whole `patsel` command, as the body of `main`. It needs the feature `command`.

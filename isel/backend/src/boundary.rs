@@ -20,6 +20,8 @@ patsel_ir::declare_ops! {
     BARRIER "barrier"
     /// (value): the same value in a register. No rule sees through it, so none folds it into its users.
     OPAQUE_COPY "opaque_copy"
+    /// (value): the same word, having passed through a fixed register. The allocator places the two apart.
+    PASS_THROUGH "pass_through"
     /// (): the bytes of [`Slot::OUTGOING`]. It becomes a constant before selection, once all calls are known.
     OUTGOING_SIZE "outgoing_size"
     /// (parts...): a composite value. It is gone after `prepare`.
@@ -46,7 +48,7 @@ pub struct Boundary {
 
 impl Boundary {
     /// The registers of:
-    /// - an `ARGUMENT`, a [`RESULT`], a [`READ_REGISTER`] or a [`WRITE_REGISTER`]: one;
+    /// - an `ARGUMENT`, a [`RESULT`], a [`PASS_THROUGH`], a [`READ_REGISTER`] or a [`WRITE_REGISTER`]: one;
     /// - a `CALL` or a `TAIL_CALL`: one for each operand after the callee;
     /// - a `RET`: one for each operand.
     #[inline]

@@ -46,7 +46,8 @@ impl Opcode {
     /// `Def, Use`: the high half of a pair.
     #[doc(hidden)]
     pub const HIGH_HALF: Opcode = Opcode(u16::MAX - 4);
-    /// A `FixedDef` for each argument in a register. It comes first in the entry block.
+    /// No code. First in the entry block, it has a `FixedDef` for each argument in a register. Elsewhere it has a
+    /// `FixedDef` and a `FixedUse` of one register, and keeps the two values from being coalesced.
     #[doc(hidden)]
     pub const ARGUMENTS: Opcode = Opcode(u16::MAX - 5);
     /// `Def, Slot`: the address of a frame slot.
@@ -57,6 +58,9 @@ impl Opcode {
     /// `Def, Def, Use`: both halves of a pair.
     #[doc(hidden)]
     pub const HALVES: Opcode = Opcode(u16::MAX - 8);
+    /// `Block`: a branch that is taken if the last call with an [`Operand::Landing`] has unwound.
+    #[doc(hidden)]
+    pub const UNWIND: Opcode = Opcode(u16::MAX - 9);
 
     /// Whether its results are halves of its last operand.
     #[inline]
@@ -165,6 +169,17 @@ pub enum Operand {
     Block(Block),
     /// The address of a frame slot plus an offset, in the place of a register that is read.
     Slot(Slot, i32),
+    /// The last operand of a call that may unwind to a landing pad.
+    #[doc(hidden)]
+    Landing {
+        /// What [`Handlers::action`](crate::Handlers::action) gave for the pad's clauses.
+        action: u32,
+        /// Where the unwinder enters. It is known once the blocks are laid out.
+        pad: Option<Block>,
+    },
+    /// The last operand of an instruction that builds the frame or takes it down: the number of the state that it leaves.
+    #[doc(hidden)]
+    FrameState(u32),
 }
 
 impl Operand {

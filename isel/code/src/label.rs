@@ -13,6 +13,14 @@ pub enum LocalLabel {
     Taken(u32),
     /// Eight bytes that hold this number.
     Literal(i64),
+    /// The first instruction of a function.
+    Entry(u32),
+    /// The end of one of a function's call sites.
+    CallSite(u32, u32),
+    /// What a function's personality reads, or on ARM its whole entry in the table.
+    Handlers(u32),
+    /// The start of `.eh_frame` or `.debug_frame`.
+    FrameTable,
 }
 
 impl LocalLabel {
@@ -25,6 +33,10 @@ impl LocalLabel {
             LocalLabel::Constant(function, number) => (".LCPI", Some(function), number.into()),
             LocalLabel::Taken(number) => (".L$label", None, number.into()),
             LocalLabel::Literal(value) => (".L$literal", None, value.cast_unsigned()),
+            LocalLabel::Entry(function) => (".L$entry", None, function.into()),
+            LocalLabel::CallSite(function, number) => (".L$call", Some(function), number.into()),
+            LocalLabel::Handlers(function) => (".L$handlers", None, function.into()),
+            LocalLabel::FrameTable => (".L$frames", None, 0),
         };
         out.extend_from_slice(prefix.as_bytes());
         if let Some(function) = function {

@@ -8,6 +8,7 @@ mod instruction;
 mod label;
 mod sink;
 mod tables;
+mod unwind;
 
 pub use encoding::{Decoded, EncodeError, Encoder};
 pub use fixup::{Fixup, FixupKind, Origin, Referent};
@@ -18,3 +19,4 @@ pub use tables::{
     Bank, Banks, ClassInfo, CopyRule, FoldedOperand, ImmFormat, ImmInfo, InstInfo, MemoryForm, OperandInfo,
     Piece, RegisterInfo, Sharing, SlotRule, Spelled, Spelling, Tables, Traits,
 };
+pub use unwind::{CallSite, Clause, FrameRule, Handlers, UnwindFormat};

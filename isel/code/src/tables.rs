@@ -411,7 +411,7 @@ impl Opcode {
         const fn pseudo(name: &'static str, traits: Traits) -> InstInfo {
             InstInfo { name, traits: traits.with(Traits::PSEUDO), ..InstInfo::PLAIN }
         }
-        static ENGINE: [InstInfo; 9] = [
+        static ENGINE: [InstInfo; 10] = [
             pseudo("copy", Traits::NONE),
             pseudo("phi", Traits::NONE),
             pseudo("pair", Traits::NONE),
@@ -421,6 +421,7 @@ impl Opcode {
             pseudo("slot_address", Traits::REMATERIALIZABLE),
             pseudo("jump", Traits::BRANCH.with(Traits::BARRIER)),
             pseudo("halves", Traits::NONE),
+            InstInfo { operands: &[OperandInfo::Label], ..pseudo("unwind", Traits::BRANCH) },
         ];
         &ENGINE[usize::from(u16::MAX - self.0)]
     }

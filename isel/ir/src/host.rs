@@ -88,6 +88,14 @@ declare_ops! {
     SWITCH "switch"
     /// ().
     UNREACHABLE "unreachable"
+    /// (call), a call of the same block. It goes to its second successor if the call has unwound, and else to its
+    /// first. What lies between the two runs either way, so to a pass this is a conditional branch like any other.
+    INVOKE "invoke"
+    /// (clauses...), giving the exception, or a struct of that and the selector. A clause is the address of a type to
+    /// catch, null for any, or a filter's array of them. `Function::numbers` has a 1 if it cleans up, and else a 0.
+    LANDING_PAD "landingpad"
+    /// (what a landing pad gave): goes on unwinding.
+    RESUME "resume"
 }
 
 /// The name of a generic operation, or of one of this IR's.
@@ -103,7 +111,7 @@ pub fn signed(bits: u128, ty: Type) -> i128 {
 /// Whether `op` ends a block.
 #[inline]
 pub fn is_terminator(op: Op) -> bool {
-    matches!(op, Op::BR | Op::BR_IF | Op::BR_INDIRECT | Op::RET | SWITCH | UNREACHABLE)
+    matches!(op, Op::BR | Op::BR_IF | Op::BR_INDIRECT | Op::RET | SWITCH | UNREACHABLE | INVOKE | RESUME)
 }
 
 /// Whether `op` is a generic operation whose result follows from its operands, flags and condition alone.

@@ -78,6 +78,12 @@ pub enum Intrinsic {
     FrameAddress,
     /// (depth).
     ReturnAddress,
+    /// (offset): the stack pointer as it was before the call of this function, plus the offset.
+    CanonicalFrameAddress,
+    /// (): makes the function save every callee-saved register.
+    UnwindInit,
+    /// (type): the selector with which this function's landing pads catch it.
+    TypeId,
     DebugTrap,
     /// (), giving an i32.
     Coordinate(Coordinate),
@@ -115,6 +121,8 @@ impl Intrinsic {
                 | LoadRelative
                 | FrameAddress
                 | ReturnAddress
+                | CanonicalFrameAddress
+                | TypeId
         )
     }
 }

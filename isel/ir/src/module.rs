@@ -250,6 +250,8 @@ pub struct Header {
     /// What it calls first, and what it calls before each return.
     pub entry_hook: Option<Hook>,
     pub exit_hook: Option<Hook>,
+    /// The function that an unwinder asks which landing pad to enter.
+    pub personality: Option<GlobalId>,
     /// Whether this module defines it.
     pub has_body: bool,
 }
@@ -383,7 +385,7 @@ pub enum Convention {
 bitflags::bitflags! {
     /// The attributes of a function or a call that a back end heeds.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Attributes: u16 {
+    pub struct Attributes: u32 {
         const NO_RETURN = 1 << 0;
         const COLD = 1 << 1;
         const RETURNS_TWICE = 1 << 2;
@@ -409,6 +411,10 @@ bitflags::bitflags! {
         const NO_JUMP_TABLES = 1 << 12;
         /// `noredzone`.
         const NO_RED_ZONE = 1 << 13;
+        /// `nounwind`.
+        const NO_UNWIND = 1 << 24;
+        /// `uwtable`: it has an entry in the unwind tables, even if nothing is thrown through it.
+        const UNWIND_TABLE = 1 << 25;
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Assembled {
     pub fixups: Vec<Fixup>,
     /// The offset of each [`Block`](crate::Block) that remains.
     pub blocks: Vec<u32>,
+    /// The offset of each of the function's [events](crate::Unwinding::events).
+    pub events: Vec<u32>,
 }
 
 /// A place among the instructions of a fixed size, and how many branches come before it.
@@ -50,6 +52,7 @@ struct Assembler<'a> {
     forms: Buffer,
     branches: Vec<Branch<'a>>,
     blocks: Vec<Mark>,
+    events: Vec<Mark>,
     /// For each number of branches from the first on, their bytes.
     totals: Vec<usize>,
 }
@@ -62,8 +65,9 @@ impl Function {
         let encoder = encoder.ok_or_else(|| Error("the target has no encodings".into()))?;
         let (fixed, forms, branches, totals) = Default::default();
         let blocks = vec![Mark::default(); self.blocks.len()];
+        let events = Vec::with_capacity(self.unwinding.events.len());
         let mut assembler =
-            Assembler { function: self, machine, encoder, fixed, forms, branches, blocks, totals };
+            Assembler { function: self, machine, encoder, fixed, forms, branches, blocks, events, totals };
         assembler.encode_all()?;
         for round in 0.. {
             if !assembler.relax(round >= PATIENT_ROUNDS)? {
@@ -118,9 +122,11 @@ impl<'a> Assembler<'a> {
     fn encode_all(&mut self) -> Result<(), Error> {
         let function = self.function;
         self.fixed.bytes.reserve(function.code.insts.len() * 4);
+        let mut events = function.unwinding.in_order();
         for &block in &function.layout {
             self.blocks[block.index()] = self.mark();
             for insts in function.insts(block).split_inclusive(|inst| !inst.marks.bundled) {
+                events.pass(insts.len(), |_| self.events.push(self.mark()));
                 if insts.iter().any(|&inst| self.names_block(inst)) {
                     let branch = self.branch(insts, self.mark(), 0)?;
                     self.branches.push(branch);
@@ -129,6 +135,7 @@ impl<'a> Assembler<'a> {
                 }
             }
         }
+        events.pass(0, |_| self.events.push(self.mark()));
         Ok(())
     }
 
@@ -226,6 +233,7 @@ impl<'a> Assembler<'a> {
             }
             done = next;
         }
-        Ok(Assembled { bytes, fixups, blocks })
+        let events = self.events.iter().map(|&mark| self.offset(mark) as u32).collect();
+        Ok(Assembled { bytes, fixups, blocks, events })
     }
 }

@@ -1,7 +1,7 @@
 //! A function of machine code.
 
 use crate::lists::copy_with_room;
-use crate::{Block, ClassId, Code, Inst, Reg, Sink, Slot, Symbol};
+use crate::{Block, ClassId, Code, Handlers, Inst, Reg, Sink, Slot, Symbol, Unwinding};
 use std::ops::Range;
 
 /// A function: in SSA form with virtual registers when selected, and final once compiled.
@@ -34,6 +34,12 @@ pub struct Function {
     pub needs: FrameNeeds,
     /// Once compiled, the blocks that remain, in the order of their addresses.
     pub layout: Vec<Block>,
+    /// What its landing pads are for.
+    #[doc(hidden)]
+    pub handlers: Handlers,
+    /// Once compiled, what its unwind tables are to say.
+    #[doc(hidden)]
+    pub unwinding: Unwinding,
     /// Whether any block does so. The optimiser finds out.
     pub(crate) jumps_to_addresses: bool,
 }
@@ -53,6 +59,8 @@ pub struct BlockData {
     pub(crate) next: Option<Block>,
     /// How often it runs for each call of the function.
     pub(crate) frequency: f32,
+    /// Whether the frame is in place at its start. With `None`, it is as the block before it in the layout leaves it.
+    pub(crate) is_framed: Option<bool>,
 }
 
 /// An object in the frame.
@@ -87,12 +95,27 @@ pub struct FrameNeeds {
     pub no_red_zone: bool,
     /// Whether it calls something like `setjmp`.
     pub returns_twice: bool,
+    /// Whether it saves every callee-saved register, for an unwinder or a collector to find.
+    pub saves_all: bool,
+    /// Whether an exception or a backtrace may pass through it.
+    #[doc(hidden)]
+    pub unwinds: bool,
+    /// Whether its frame is to be described at each instruction.
+    #[doc(hidden)]
+    pub frame_rules: bool,
+    /// Whether its personality is to have a list of its calls.
+    #[doc(hidden)]
+    pub call_sites: bool,
 }
 
 impl FrameNeeds {
     /// Whether the prologue may be put off to the paths that need it.
     pub(crate) fn allows_late_frame(&self) -> bool {
-        !self.dynamic_stack && !self.returns_twice && !self.frame_pointer && self.variadic_save == 0
+        !self.dynamic_stack
+            && !self.saves_all
+            && !self.returns_twice
+            && !self.frame_pointer
+            && self.variadic_save == 0
     }
 }
 
@@ -108,6 +131,8 @@ impl Function {
         self.constants.clear();
         self.externals.clear();
         self.layout.clear();
+        self.handlers = Handlers::default();
+        self.unwinding.clear();
         self.needs = FrameNeeds::default();
     }
 

@@ -19,12 +19,14 @@ mod machine;
 mod optimize;
 mod pipeline;
 mod print;
+mod unwind;
 
 pub use assemble::Assembled;
 pub use bundle::{Bundler, Order, Scheduler};
 pub use error::Error;
 pub use function::{BlockData, FrameNeeds, Function, SlotData};
-pub use machine::{Frame, FrameRules, JumpTableEntry, Machine, Roles, Symbols};
+pub use machine::{Frame, FrameRules, JumpTableEntry, Machine, Roles, Symbols, UnwindAbi};
 pub use patsel_code::*;
 pub use pipeline::{Pipeline, Progress, Stage};
 pub use print::write_block_label;
+pub use unwind::{UnwindEvent, Unwinding};

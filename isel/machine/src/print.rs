@@ -37,6 +37,7 @@ impl Function {
         }
 
         let mut printer = Printer { function: self, machine, symbols, out };
+        let mut events = self.unwinding.in_order();
         let (open, close) = machine.roles.bundle_brackets;
         for &block in &self.layout {
             if has_label[block.index()] {
@@ -45,6 +46,7 @@ impl Function {
             }
             let mut in_bundle = false;
             for &inst in self.insts(block) {
+                events.pass(1, |event| event.write(self.number, printer.out));
                 printer.out.push(b'\t');
                 if inst.marks.bundled && !in_bundle {
                     printer.text(open);
@@ -57,6 +59,7 @@ impl Function {
                 printer.out.push(b'\n');
             }
         }
+        events.pass(0, |event| event.write(self.number, printer.out));
     }
 
     /// Appends the code as it stands at any stage, for people to read.

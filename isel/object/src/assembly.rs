@@ -1,11 +1,13 @@
 //! The end that writes text for an ELF assembler.
 
 use crate::sink::{Address, Binding, Definition, Fragment, Name, Object, Piece, SectionFlags, SectionId};
-use crate::sink::{SectionKind, Symbol, Visibility};
+use crate::sink::{SectionKind, Symbol, Visibility, WordKind};
 use std::fmt::{self, Display};
 use std::io::Write;
 
 const BYTES_PER_LINE: usize = 64;
+/// Text below this length is cheaper to copy than to write on its own.
+const SHORT_TEXT: usize = 512;
 
 /// Appends a formatted line.
 macro_rules! line {
@@ -18,6 +20,9 @@ pub fn assembly(mut object: Object, type_prefix: char) -> Vec<Vec<u8>> {
     let mut writer = Writer { object: &object, type_prefix, done: Vec::new(), out: Vec::new() };
     if let Some(name) = &object.file_name {
         writer.string(".file", name.as_bytes());
+    }
+    if object.has_debug_frame {
+        line!(writer.out, "\t.cfi_sections\t.debug_frame");
     }
     fragments.into_iter().for_each(|fragment| writer.fragment(fragment));
     object.symbols.iter().for_each(|symbol| writer.symbol_without_fragment(symbol));
@@ -79,6 +84,11 @@ impl Writer<'_> {
                     None => line!(self.out, "\t.{directive}\t{address}"),
                 }
             }
+            Piece::Word(address, kind) => {
+                let operator = if kind == WordKind::Target2 { "target2" } else { "prel31" };
+                line!(self.out, "\t.long\t{}({operator})", Spelled(self.object, address))
+            }
+            Piece::Text(text) if text.len() < SHORT_TEXT => self.out.extend_from_slice(&text),
             Piece::Text(text) => self.done.extend([std::mem::take(&mut self.out), text]),
             Piece::Code(_) => unreachable!("instructions are printed, not encoded, for assembly"),
         }
@@ -116,12 +126,14 @@ impl Writer<'_> {
 
     fn enter(&mut self, id: SectionId) {
         let section = &self.object.sections[id.index()];
-        let SectionFlags { runs, changes, is_per_thread, is_retained, merges_words } = section.flags;
+        let SectionFlags { runs, changes, is_per_thread, is_retained, merges_words, is_unloaded } =
+            section.flags;
         if section.name == ".text" && !is_retained && section.group.is_none() {
             return line!(self.out, "\t.text");
         }
         let is_member = section.group.is_some();
         let flags = [
+            (!is_unloaded, 'a'),
             (changes, 'w'),
             (runs, 'x'),
             (merges_words, 'M'),
@@ -134,6 +146,7 @@ impl Writer<'_> {
             SectionKind::Zeros => "nobits",
             SectionKind::Bytes => "progbits",
             SectionKind::Note => "note",
+            SectionKind::UnwindIndex(_) => unreachable!("the assembler makes the index"),
             SectionKind::PreinitArray => "preinit_array",
             SectionKind::InitArray => "init_array",
             SectionKind::FiniArray => "fini_array",
@@ -143,7 +156,7 @@ impl Writer<'_> {
             section.group.as_ref().map(|group| format!(",{},comdat", Quoted(group))).unwrap_or_default();
         let unique = if is_retained { format!(",unique,{}", id.index()) } else { String::new() };
         let (name, prefix) = (Quoted(&section.name), self.type_prefix);
-        line!(self.out, "\t.section\t{name},\"a{flags}\",{prefix}{kind}{entry}{group}{unique}");
+        line!(self.out, "\t.section\t{name},\"{flags}\",{prefix}{kind}{entry}{group}{unique}");
     }
 
     /// A directive that takes a string.

@@ -1,7 +1,7 @@
 //! Where in its section each thing lies: what the two binary ends share.
 
 use crate::sink::{
-    Address, Code, Definition, Error, Fragment, Name, Object, Piece, Reference, SectionId, SymbolId,
+    Address, Code, Definition, Error, Fragment, Name, Object, Piece, Reference, SectionId, SymbolId, WordKind,
 };
 use patsel_code::LocalLabel;
 use rustc_hash::FxHashMap;
@@ -129,6 +129,16 @@ impl Layout {
 pub(crate) trait Fixer {
     fn instruction(&mut self, at: Location, reference: &Reference, field: &mut [u8]) -> Result<(), String>;
 
+    fn word(
+        &mut self,
+        _at: Location,
+        _address: Address,
+        kind: WordKind,
+        _field: &mut [u8],
+    ) -> Result<(), String> {
+        Err(format!("only a linker fills in a word of the kind {kind:?}"))
+    }
+
     /// The field is the whole slice.
     fn data(
         &mut self,
@@ -156,6 +166,7 @@ pub(crate) fn fill(
                 continue;
             }
             Piece::Address { address, origin, .. } => fixer.data(at, *address, *origin, out),
+            Piece::Word(address, kind) => fixer.word(at, *address, *kind, out),
             Piece::Code(Code { bytes, references, .. }) => {
                 out.copy_from_slice(bytes);
                 references.iter().try_for_each(|reference| {

@@ -9,18 +9,22 @@
 //! | `Image::load`, with the feature `memory` | code that this process can call |
 
 mod assembly;
+mod dwarf;
 mod elf;
 mod format;
 mod layout;
 #[cfg(feature = "memory")]
 mod memory;
 mod sink;
+mod unwind;
 
 pub use assembly::{assembly, is_bare, write_name};
+pub use dwarf::DwarfWriter;
 pub use elf::elf;
 pub use format::{BuildAttributes, ObjectFormat};
 #[cfg(feature = "memory")]
 pub use memory::{Image, open_library, process_symbol, run_program};
-pub use sink::{Address, Code, Error, Fragment, Name, Object, Piece, Reference};
+pub use sink::{Address, Code, Error, Fragment, Name, Object, Piece, Reference, WordKind};
 pub use sink::{Binding, Definition, Symbol, SymbolId, Visibility};
 pub use sink::{Section, SectionFlags, SectionId, SectionKind};
+pub use unwind::{CallSites, FrameEntry, FrameShape, FrameTarget, UnwindTables};

@@ -9,6 +9,8 @@ use std::ops::{Index, IndexMut, Range};
 pub struct Object {
     /// The name of its source.
     pub file_name: Option<String>,
+    /// Whether `.cfi` directives are to make `.debug_frame` rather than `.eh_frame`.
+    pub(crate) has_debug_frame: bool,
     pub(crate) pointer_size: u8,
     pub(crate) sections: Vec<Section>,
     pub(crate) symbols: Vec<Symbol>,
@@ -21,7 +23,17 @@ pub struct Object {
 impl Object {
     pub fn new(pointer_size: u8) -> Object {
         let (file_name, sections, symbols, fragments, section_ids, symbol_ids, literals) = Default::default();
-        Object { file_name, pointer_size, sections, symbols, fragments, section_ids, symbol_ids, literals }
+        Object {
+            file_name,
+            has_debug_frame: false,
+            pointer_size,
+            sections,
+            symbols,
+            fragments,
+            section_ids,
+            symbol_ids,
+            literals,
+        }
     }
 
     /// In bytes.
@@ -41,10 +53,10 @@ impl Object {
     }
 
     /// The section with the name and group of `wanted`, which gains all that `wanted` asks of it.
-    /// One that the linker must keep is always a new one, so that it keeps nothing else.
+    /// One that the linker must keep is always a new one, so that it keeps nothing else. So is an index.
     pub fn section(&mut self, wanted: Section) -> SectionId {
         let new = SectionId(self.sections.len() as u32);
-        let id = match wanted.flags.is_retained {
+        let id = match wanted.flags.is_retained || matches!(wanted.kind, SectionKind::UnwindIndex(_)) {
             true => new,
             false => *self.section_ids.entry((wanted.name.clone(), wanted.group.clone())).or_insert(new),
         };
@@ -109,7 +121,7 @@ impl IndexMut<SymbolId> for Object {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SectionId(u32);
 
 impl SectionId {
@@ -140,6 +152,8 @@ pub enum SectionKind {
     InitArray,
     /// Those of destructors.
     FiniArray,
+    /// EHABI's index of the functions in that section.
+    UnwindIndex(SectionId),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -151,6 +165,8 @@ pub struct SectionFlags {
     pub is_retained: bool,
     /// Whether it holds constants of eight bytes, of which equal ones may share an address.
     pub merges_words: bool,
+    /// Whether it stays in the file, for debuggers, and is no part of the running program.
+    pub is_unloaded: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -282,18 +298,36 @@ pub enum Piece {
         origin: Option<Name>,
         size: u8,
     },
+    /// Four bytes that a relocation of EHABI's fills in.
+    Word(Address, WordKind),
     /// Instructions, for an object file or for memory.
     Code(Code),
     /// Instructions, for assembly.
     Text(Vec<u8>),
 }
 
+/// By the numbers of their relocations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WordKind {
+    /// What each system takes for the type of an exception.
+    Target2 = 41,
+    /// A distance from the word itself, in its low 31 bits.
+    Prel31 = 42,
+}
+
 impl Piece {
+    /// The distance to `address` from the piece itself, which is `offset` bytes into the fragment called `own`.
+    pub(crate) fn relative(address: Address, own: Name, offset: u64, size: u8) -> Piece {
+        let address = Address { offset: address.offset.wrapping_sub_unsigned(offset), ..address };
+        Piece::Address { address, origin: Some(own), size }
+    }
+
     pub(crate) fn size(&self) -> u64 {
         match self {
             Piece::Bytes(bytes) | Piece::Code(Code { bytes, .. }) => bytes.len() as u64,
             Piece::Zeros(count) => *count,
             Piece::Address { size, .. } => (*size).into(),
+            Piece::Word(..) => 4,
             Piece::Text(_) => 0,
         }
     }

@@ -2,7 +2,9 @@
 
 use patsel::FeatureSet;
 use patsel::backend::{Configuration, FrameExpander};
-use patsel::machine::{Code, Frame, FrameRules, JumpTableEntry, Machine, Opcode, Operand, PhysReg, Roles};
+use patsel::machine::{
+    Code, Frame, FrameRules, JumpTableEntry, Machine, Opcode, Operand, PhysReg, Roles, UnwindAbi,
+};
 
 use crate::rules::opcode::*;
 use crate::rules::reg::*;
@@ -121,6 +123,9 @@ impl FrameRules for Frames {
         roles.reserved = [&[SCRATCH], &self.fixed[..]].concat();
         roles.callee_saved = [&SAVED_INTEGERS[1..], &SAVED_FLOATS].concat();
         roles.stack_align = 16;
+        let integers = SAVED_INTEGERS[2..].iter().copied().chain([X29, X30, SP]).zip(19..);
+        roles.unwinding =
+            Some(UnwindAbi::new(integers.chain(SAVED_FLOATS.into_iter().zip(72..)), 30, [X0, X1]));
         roles.small_frame = 4080;
         roles.jump_table_entry = match self.is_position_independent {
             true => JumpTableEntry::Relative32,

@@ -1,7 +1,10 @@
 //! Stack frames: `push`, `vpush`, and then room for the rest.
 
 use patsel::backend::FrameExpander;
-use patsel::machine::{Code, Frame, FrameRules, JumpTableEntry, Machine, Opcode, Operand, PhysReg, Roles};
+use patsel::machine::{
+    Code, Frame, FrameRules, JumpTableEntry, Machine, Opcode, Operand, PhysReg, Roles, UnwindAbi,
+    UnwindFormat,
+};
 
 use crate::rules::opcode::*;
 use crate::rules::reg::*;
@@ -42,6 +45,14 @@ impl Saved {
     }
 }
 
+fn unwinding() -> UnwindAbi {
+    let words = [R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10, R11, R12, SP, LR].into_iter().zip(0..);
+    let doubles = [D8, D9, D10, D11, D12, D13, D14, D15].into_iter().zip(264..);
+    let mut abi = UnwindAbi::new(words.chain(doubles), 14, [R0, R1]);
+    abi.format = UnwindFormat::Ehabi;
+    abi
+}
+
 fn push(opcodes: &[Opcode], registers: &[PhysReg], out: &mut Code) {
     if let Some(last) = registers.len().checked_sub(1) {
         let list = registers.iter().map(|register| Operand::read(*register));
@@ -72,6 +83,7 @@ impl FrameRules for Frames {
         roles.callee_saved = [SAVED_WORDS, SAVED_DOUBLES].concat();
         roles.reserved.extend(self.reserves_r9.then_some(R9));
         roles.stack_align = 8;
+        roles.unwinding = Some(unwinding());
         roles.small_frame = 4088;
         roles.jump_table_entry = match self.is_position_independent {
             true => JumpTableEntry::Relative32,

@@ -2,7 +2,9 @@
 
 use patsel::FeatureSet;
 use patsel::backend::{Configuration, FrameExpander};
-use patsel::machine::{Block, Code, Frame, FrameRules, JumpTableEntry, Machine, Operand, PhysReg, Roles};
+use patsel::machine::{
+    Block, Code, Frame, FrameRules, JumpTableEntry, Machine, Operand, PhysReg, Roles, UnwindAbi,
+};
 
 use crate::convention::Abi;
 use crate::rules::reg::*;
@@ -76,6 +78,9 @@ impl FrameRules for Frames {
             roles.partly_saved = floats.to_vec();
         }
         roles.stack_align = 16;
+        let saved = |first: u16| [8, 9].into_iter().chain(18..).map(move |number| first + number);
+        let numbers = SAVED_INTEGERS.into_iter().zip(saved(0)).chain(SAVED_FLOATS.into_iter().zip(saved(32)));
+        roles.unwinding = Some(UnwindAbi::new(numbers.chain([(X1, 1), (STACK_POINTER, 2)]), 1, [X10, X11]));
         roles.small_frame = 2032;
         roles.jump_table_entry = match self.is_position_independent {
             true => JumpTableEntry::Relative32,

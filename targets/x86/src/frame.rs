@@ -1,7 +1,7 @@
 //! Stack frames: a `push` for each saved register, and then room for the rest.
 
 use patsel::backend::FrameExpander;
-use patsel::machine::{Code, Frame, FrameRules, JumpTableEntry, Machine, Operand, PhysReg, Roles};
+use patsel::machine::{Code, Frame, FrameRules, JumpTableEntry, Machine, Operand, PhysReg, Roles, UnwindAbi};
 
 use crate::rules::opcode::{AddOffset, AlignDown, POP, PUSH};
 use crate::rules::reg::*;
@@ -34,6 +34,8 @@ impl FrameRules for Frames {
         roles.red_zone = 128;
         roles.callee_saved = vec![RBP, R15, R14, R13, R12, RBX];
         roles.stack_align = 16;
+        let numbers = [(RBX, 3), (RBP, 6), (RSP, 7), (R12, 12), (R13, 13), (R14, 14), (R15, 15)];
+        roles.unwinding = Some(UnwindAbi::new(numbers, 16, [RAX, RDX]));
         roles.small_frame = 1 << 30;
         roles.jump_table_entry = match self.is_position_independent {
             true => JumpTableEntry::Relative32,

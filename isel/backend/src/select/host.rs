@@ -87,6 +87,8 @@ impl<'b> Host<Function, machine::Function> for RuleContext<'b> {
         let passed = operands[operands.len() - registers.len()..].iter().zip(registers);
         let results: SmallVec<[Value; 4]> =
             self.ir.users(transfer).filter(|&user| self.ir.op(user) == boundary::RESULT).collect();
+        let invoke = self.ir.users(transfer).find(|&user| self.ir.op(user) == host::INVOKE);
+        let action = invoke.map(|invoke| self.ir.numbers(invoke)[0] as u32);
         let table = (self.ir.op(transfer) == Op::BR_INDIRECT).then(|| self.boundary.jump_table(transfer));
         (passed.map(|(&value, &register)| FixedOperand::Use(value, register)))
             .chain(
@@ -96,6 +98,7 @@ impl<'b> Host<Function, machine::Function> for RuleContext<'b> {
                     .map(|result| FixedOperand::Def(result, self.boundary.registers(result)[0])),
             )
             .chain(table.flatten().map(FixedOperand::JumpTable))
+            .chain(action.map(|action| FixedOperand::Note(Operand::Landing { action, pad: None })))
     }
 
     #[inline]
@@ -139,6 +142,22 @@ impl<'b> Host<Function, machine::Function> for RuleContext<'b> {
             boundary::OPAQUE_COPY => {
                 let from = selector.register(selector.host.ir.operand(value, 0));
                 (selector.result(value), from)
+            }
+            boundary::PASS_THROUGH => {
+                let (register, from) =
+                    (selector.host.boundary.registers(value)[0], selector.host.ir.operand(value, 0));
+                let from = Operand::FixedUse(selector.register(from), register);
+                let to = Operand::FixedDef(selector.result(value), register);
+                selector.emitter.function.code.push(Opcode::ARGUMENTS, &[to, from]);
+                return true;
+            }
+            host::INVOKE => {
+                let ir = &*selector.host.ir;
+                let edges = ir.successors(ir.block_of(value).expect("a terminator is in a block"));
+                for (opcode, edge) in [(Opcode::UNWIND, edges[1]), (Opcode::JUMP, edges[0])] {
+                    selector.emitter.function.code.push(opcode, &[Operand::Block(to_machine(edge.block))]);
+                }
+                return true;
             }
             boundary::WRITE_REGISTER => (reserved(), selector.register(selector.host.ir.operand(value, 0))),
             _ => return matches!(op, host::UNREACHABLE | boundary::BARRIER | boundary::RESULT),

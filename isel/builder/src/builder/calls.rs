@@ -157,6 +157,9 @@ impl Builder {
             Call { attributes, result: result.abi, fixed_arguments, ..Call::default() },
             &abis,
         );
+        if !attributes.contains(Attributes::TAIL) {
+            self.follow_call(call)?;
+        }
         match result.ty {
             Type::VOID => Ok(room),
             _ => self.take(&prototype.result, &mut &[call][..]).map(Some),

@@ -85,12 +85,12 @@ impl Builder {
         self.effect("unreachable", |b| b.end(host::UNREACHABLE, &[], &[]).map(drop))
     }
 
-    fn own_block(&self, Block(owner, block): Block) -> Checked<ir::Block> {
+    pub(super) fn own_block(&self, Block(owner, block): Block) -> Checked<ir::Block> {
         let is_own = owner == self.owner && block.index() < self.blocks.len();
         if is_own { Ok(block) } else { Err("the block is another builder's".into()) }
     }
 
-    fn end(&mut self, op: Op, operands: &[ir::Value], successors: &[Block]) -> Checked<ir::Value> {
+    pub(super) fn end(&mut self, op: Op, operands: &[ir::Value], successors: &[Block]) -> Checked<ir::Value> {
         let terminator = self.append(op, Type::VOID, operands)?;
         for &successor in successors {
             self.ir.add_edge(self.block, self.own_block(successor)?, 0);

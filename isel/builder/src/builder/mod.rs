@@ -6,6 +6,7 @@ mod calls;
 mod control;
 mod memory;
 mod records;
+mod unwinding;
 mod vectors;
 
 pub use arithmetic::Rounding;
@@ -41,6 +42,7 @@ pub struct Body {
     pub(crate) function: Function,
     pub(crate) ir: ir::Function,
     pub(crate) sites: Vec<Site>,
+    pub(crate) personality: Option<ir::GlobalId>,
 }
 
 /// Builds the body of one function, an operation at a time.
@@ -62,6 +64,9 @@ pub struct Builder {
     /// The last is the call at hand.
     sites: Vec<Site>,
     error: Option<Error>,
+    /// Where calls unwind to.
+    landing_pad: Option<Block>,
+    personality: Option<ir::GlobalId>,
 }
 
 struct BlockData {
@@ -92,6 +97,8 @@ impl Builder {
             parameters: Values::new(),
             sites: Vec::with_capacity(32),
             error: None,
+            landing_pad: None,
+            personality: None,
         };
         builder.effect("Builder::new", Builder::receive_parameters);
         builder
@@ -119,7 +126,7 @@ impl Builder {
             .map_err(|error| error_at(error.offset(), error.message()))?;
         self.variables.forward_reads(&mut self.ir);
         self.weigh_edges();
-        Ok(Body { function: self.function, ir: self.ir, sites: self.sites })
+        Ok(Body { function: self.function, ir: self.ir, sites: self.sites, personality: self.personality })
     }
 
     /// The function's parameter at `index`. That of a struct or a union is the address of the function's own copy.

@@ -104,6 +104,11 @@ impl Function {
         self.instructions(block).find(|&value| self.op(value) != host::PHI)
     }
 
+    /// The call whose unwinding the terminator of `block` tests.
+    pub fn invoked_call(&self, block: Block) -> Option<Value> {
+        self.last(block).filter(|&last| self.op(last) == host::INVOKE).map(|invoke| self.operand(invoke, 0))
+    }
+
     #[inline]
     pub fn successors(&self, block: Block) -> &[Edge] {
         &self.blocks[block.index()].successors

@@ -312,6 +312,7 @@ impl Function {
             Op::CALL
             | host::FOREIGN_CALL
             | host::VA_ARG
+            | host::LANDING_PAD
             | host::ATOMIC_LOAD
             | host::ATOMIC_RMW
             | host::CMPXCHG => true,

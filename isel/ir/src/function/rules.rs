@@ -110,7 +110,8 @@ impl Edit for Function {
     }
 
     fn after_phis(&self, phi: Value) -> Option<Value> {
-        self.first_after_phis(self.block_of(phi)?)
+        let first = self.first_after_phis(self.block_of(phi)?)?;
+        if self.op(first) == host::LANDING_PAD { self.next(first) } else { Some(first) }
     }
 
     fn build_phi(&mut self, beside: Value, ty: Type, inputs: [Value; 2]) -> Option<Value> {

@@ -29,6 +29,9 @@ pub(super) fn fits(function: &Function, value: Value, operands: &[Type]) -> bool
         // `invariant.start` gives a token for `invariant.end`.
         (Hint, _) => is_void || ty.is_pointer(),
         (DebugTrap, []) | (EmptyAssembly { tied: None }, _) => is_void,
+        (CanonicalFrameAddress, [Type::I32]) => ty.is_pointer(),
+        (UnwindInit, []) => is_void,
+        (TypeId, &[pointer]) => pointer.is_pointer() && ty == Type::I32,
         (Identity, &[first, ..]) => first == ty,
         (EmptyAssembly { tied: Some(index) }, _) => operands.get(usize::from(index)) == Some(&ty),
         (WithOverflow { .. }, &[a, b]) => {

@@ -1,5 +1,6 @@
 //! Checks that a function is well formed, at any stage.
 
+mod exceptions;
 mod intrinsics;
 mod types;
 
@@ -83,6 +84,11 @@ impl Verifier {
                     return Err(undefined(function, value, late, name));
                 }
             }
+            match op {
+                host::INVOKE => exceptions::check_invoke(function, flow, block, value, name)?,
+                host::LANDING_PAD => exceptions::check_landing_pad(function, block, value)?,
+                _ => {}
+            }
             self.passed[value.index()] = true;
         }
         check_successors(function, block, last)
@@ -118,7 +124,7 @@ fn check_successors(function: &Function, block: Block, terminator: Value) -> Res
     let count = function.successors(block).len();
     let fits = match function.op(terminator) {
         Op::BR => count == 1,
-        Op::BR_IF => count == 2,
+        Op::BR_IF | host::INVOKE => count == 2,
         Op::BR_INDIRECT => true,
         host::SWITCH => {
             let cases = function.cases(terminator);

@@ -1,6 +1,6 @@
 //! The types and flags that each operation takes.
 
-use crate::{AtomicOp, Error, Function, PointerType, Result, Value, host};
+use crate::{Aggregate, AtomicOp, Error, Function, PointerType, Result, Value, host};
 use patsel_core::{Flags, Op, Type};
 
 pub(super) fn check(function: &Function, value: Value, buffer: &mut Vec<Type>) -> Result<()> {
@@ -67,6 +67,16 @@ pub(super) fn is_truth_of(ty: Type, of: Type) -> bool {
 /// A pointer, or the integer that the back end has made of one.
 fn is_address(function: &Function, ty: Type) -> bool {
     ty.is_pointer() || function.has_integer_addresses() && is_scalar_int(ty)
+}
+
+/// The address of an exception, alone or in a struct with a selector.
+fn is_exception(function: &Function, ty: Type) -> bool {
+    match function.types.aggregate(ty) {
+        Some(Aggregate::Struct { fields, .. }) => {
+            matches!(fields[..], [address, Type::I32 | Type::I64] if is_address(function, address))
+        }
+        _ => is_address(function, ty),
+    }
 }
 
 fn member(function: &Function, value: Value, whole: Type) -> Option<Type> {
@@ -196,6 +206,9 @@ fn is_well_typed(function: &Function, value: Value, operands: &[Type]) -> bool {
         (Op::RET | host::FOREIGN_CALL, _)
         | (Op::BR_IF, [Type::I1])
         | (Op::BR | host::UNREACHABLE | host::FENCE, []) => true,
+        (host::INVOKE, [_]) => function.op(function.operand(value, 0)) == Op::CALL,
+        (host::LANDING_PAD, _) => is_exception(function, ty),
+        (host::RESUME, &[exception]) => is_exception(function, exception),
         (Op::TRAP, []) => ty == Type::VOID,
         // The operations that others add are theirs to check.
         _ => host::name(op).is_none(),

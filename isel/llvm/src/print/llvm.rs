@@ -96,8 +96,10 @@ impl<'a> Printer<'a> {
         for block in function.blocks() {
             self.put(format!("\n{}:", self.transcript.blocks[block.index()]));
             self.put(if function.first(block).is_some() { "\n" } else { "\n  unreachable\n" });
-            for value in function.instructions(block) {
-                self.instruction(block, value)?;
+            // The text of an invoked call is that of its terminator too.
+            let invoked = function.invoked_call(block);
+            for value in function.instructions(block).filter(|&value| Some(value) != invoked) {
+                self.instruction(block, invoked.filter(|_| function.next(value).is_none()).unwrap_or(value))?;
             }
         }
         Ok(())

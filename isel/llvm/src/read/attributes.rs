@@ -55,10 +55,10 @@ const HARMLESS_WORDS: &str = "allockind allocsize alwaysinline argmemonly builti
     disable_sanitizer_instrumentation hot inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint jumptable memory \
     mustprogress nobuiltin nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate nofree \
     noimplicitfloat noinline nomerge nonlazybind nooutline noprofile norecurse nosanitize_bounds \
-    nosanitize_coverage nosync nounwind null_pointer_is_valid optdebug optforfuzzing optnone readnone readonly \
+    nosanitize_coverage nosync null_pointer_is_valid optdebug optforfuzzing optnone readnone readonly \
     sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_numerical_stability \
     sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type skipprofile speculatable strictfp \
-    uwtable vscale_range willreturn writeonly";
+    vscale_range willreturn writeonly";
 
 /// The same of those that are strings, whatever their values.
 const HARMLESS_STRINGS: &str = "alloc-family alloc-variant-zeroed approx-func-fp-math \
@@ -90,6 +90,8 @@ fn heeded(word: &[u8]) -> Option<Attributes> {
         b"cold" => Attributes::COLD,
         b"returns_twice" => Attributes::RETURNS_TWICE,
         b"optsize" | b"minsize" => Attributes::OPTIMIZE_SIZE,
+        b"nounwind" => Attributes::NO_UNWIND,
+        b"uwtable" => Attributes::UNWIND_TABLE,
         b"noredzone" => Attributes::NO_RED_ZONE,
         b"naked" => Attributes::SPECIAL_FRAME,
         b"ssp" | b"sspstrong" | b"sspreq" => Attributes::STACK_PROTECTOR,

@@ -181,12 +181,6 @@ impl<'s> Parser<'_, 's> {
             b"unnamed_addr" => global.unnamed_addr = true,
             b"default" | b"dso_preemptable" | b"local_unnamed_addr" | b"externally_initialized" => {}
             b"no_sanitize_address" | b"no_sanitize_hwaddress" | b"sanitize_address_dyninit" => {}
-            // It matters only to the instructions for exceptions, which are refused.
-            b"personality" => {
-                self.pass(word);
-                let ty = self.sized_type()?;
-                return self.scalar(ty).map(|_| true);
-            }
             b"thread_local" => {
                 self.pass(word);
                 global.thread_local = Some(self.thread_local_model()?);
@@ -307,7 +301,12 @@ impl<'s> Parser<'_, 's> {
             Ok(())
         })?;
         let mut all = FunctionAttributes::default();
-        while self.placement(global)? || self.qualifier(global)? || self.function_attribute(&mut all)? {}
+        let mut personality = None;
+        while self.placement(global)?
+            || self.qualifier(global)?
+            || self.function_attribute(&mut all)?
+            || self.personality(&mut personality)?
+        {}
         let signature = Signature::new(convention, Parameter { ty, abi }, parameters, is_variadic);
         global.other_attributes.append(&mut all.others);
         let FunctionAttributes { flags: attributes, cpu, mut features, .. } = all;
@@ -318,7 +317,31 @@ impl<'s> Parser<'_, 's> {
         let id = self.names.globals.get(&name).copied();
         let hook = |name: &'static str| Hook { name, function: id.filter(|_| name.starts_with("__cyg")) };
         let (entry_hook, exit_hook) = (all.entry_hook.map(hook), all.exit_hook.map(hook));
-        Ok(Header { signature, attributes, cpu, features, entry_hook, exit_hook, has_body: false })
+        Ok(Header {
+            signature,
+            attributes,
+            cpu,
+            features,
+            entry_hook,
+            exit_hook,
+            personality,
+            has_body: false,
+        })
+    }
+
+    /// Reads a function's personality, if that is next.
+    fn personality(&mut self, personality: &mut Option<GlobalId>) -> Result<bool> {
+        if !self.eat_word("personality") {
+            return Ok(false);
+        }
+        let (offset, ty) = (self.offset(), self.sized_type()?);
+        let scalar = self.scalar(ty)?;
+        *personality = match scalar.address().filter(|_| scalar.minus.is_none()) {
+            Some(Address { base: Base::Global(id), offset: 0 }) => Some(id),
+            _ if scalar.as_number() == Some(0) => None,
+            _ => return Err(Error::new(offset, "a personality must be the address of a function")),
+        };
+        Ok(true)
     }
 
     /// An array of addresses.

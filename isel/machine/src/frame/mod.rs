@@ -1,5 +1,6 @@
 //! The stack frame: what it reserves, its shape, where it is built, and how slots are reached.
 
+mod describe;
 mod shape;
 mod wrap;
 
@@ -9,6 +10,7 @@ use crate::machine::Units;
 use crate::{
     Block, Code, Frame, Function, Inst, Machine, Opcode, Operand, OperandInfo, PhysReg, Reg, Slot, Traits,
 };
+use describe::Describer;
 use shape::Shape;
 
 /// A function of more instructions is likely to need the scratch register, and slow to allocate twice.
@@ -71,9 +73,12 @@ pub(crate) fn build(
         return Err(Stop::NeedsScratch);
     }
     let sites = wrap::choose(machine, function, &shape, graph);
+    let describer = Describer::new(machine, &shape.frame, function)?;
 
     let mut referrers = shape.referrers.iter().peekable();
     for (block, site) in (0..).map(Block).zip(sites) {
+        function.blocks[block.index()].is_framed =
+            Some(site.has_epilogue || site.is_framed && !site.has_prologue);
         let returns = site.is_framed && {
             let terminators = function.split_terminators(machine.tables, block).1;
             terminators.iter().any(|inst| machine.tables.info(inst.opcode).is(Traits::RETURN))
@@ -83,21 +88,26 @@ pub(crate) fn build(
         }
         let (places, data, code) =
             (function.places(block), &mut function.blocks[block.index()], &mut function.code);
-        let start = code.insts.len();
+        let (start, states) = (code.insts.len(), &mut function.unwinding.states);
         if site.has_prologue {
             machine.rules.prologue(machine, &shape.frame, code);
+            describer.prologue(code, start, states)?;
         }
         for place in places {
             let inst = code.insts[place];
             lower(machine, &shape, inst, code)?;
             if site.is_framed && machine.tables.info(inst.opcode).is(Traits::RETURN) {
+                let exit = code.insts.len() - 1;
                 machine.rules.epilogue(machine, &shape.frame, code);
+                describer.epilogue(code, exit, states)?;
             }
         }
         if let Some(next) = data.next.filter(|_| site.has_epilogue) {
+            let exit = code.insts.len();
             code.push(machine.tables.jump, &[Operand::Block(next)]);
             machine.rules.epilogue(machine, &shape.frame, code);
             code.insts.pop();
+            describer.epilogue(code, exit, states)?;
         }
         data.range = start as u32..code.insts.len() as u32;
     }

@@ -81,6 +81,9 @@ impl Shape {
             roles.base_pointer.filter(|_| has_base_pointer),
         ];
         written = written.union(&machine.units_of(also_written.into_iter().flatten()));
+        if needs.saves_all {
+            written = written.union(&machine.preserved.without(&machine.reserved));
+        }
         let preserved = roles
             .return_address
             .iter()

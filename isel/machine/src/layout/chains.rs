@@ -3,7 +3,7 @@
 
 use crate::flow::Graph;
 use crate::lists::{NONE, Partition};
-use crate::{Function, Machine};
+use crate::{Function, Machine, Opcode};
 
 /// What a taken branch is thought to cost against a jump.
 const TAKEN: f32 = 0.125;
@@ -16,7 +16,8 @@ pub(super) fn order(machine: &Machine, function: &mut Function, graph: &Graph) {
     for (source, &block) in graph.order.iter().enumerate() {
         let (data, targets) = (&function.blocks[block.index()], &graph.successors[source]);
         let Some(next) = data.next else { continue };
-        let can_invert = targets.len() == 2 && function.split_terminators(machine.tables, block).1.len() == 1;
+        let can_invert = targets.len() == 2
+            && matches!(function.split_terminators(machine.tables, block).1, [only] if only.opcode != Opcode::UNWIND);
         let frequency =
             |target: u32| function.edge_frequency(block, targets.len(), graph.order[target as usize]);
         let goes_forward = targets.iter().any(|&target| target as usize > source);

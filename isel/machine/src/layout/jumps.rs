@@ -1,7 +1,7 @@
 //! Removes jumps: by going past empty blocks, by inverting branches, and by copying small blocks.
 
 use crate::flow::Graph;
-use crate::{Block, BlockData, Function, Inst, Machine, Operand, Traits};
+use crate::{Block, BlockData, Function, Inst, Machine, Opcode, Operand, Traits};
 
 /// The most instructions to copy in place of a jump: to a block that goes on, and to one that does not.
 const SMALL_TAIL: usize = 4;
@@ -42,9 +42,10 @@ pub(super) fn thread(machine: &Machine, function: &mut Function) {
     }
 }
 
+/// The branch to a landing pad is none: it can be neither dropped, inverted nor copied.
 fn is_conditional(machine: &Machine, inst: Inst) -> bool {
     let info = machine.tables.info(inst.opcode);
-    info.is(Traits::BRANCH) && !info.is(Traits::BARRIER)
+    info.is(Traits::BRANCH) && !info.is(Traits::BARRIER) && inst.opcode != Opcode::UNWIND
 }
 
 /// Replaces the last instruction, a conditional branch, with its opposite to `target`, if a rule allows.

@@ -2,6 +2,7 @@
 
 mod chains;
 mod jumps;
+mod landings;
 mod relax;
 
 use crate::error::Stop;
@@ -18,6 +19,9 @@ pub(crate) fn run(
     graph.build_forwards(machine.tables, function);
     chains::order(machine, function, graph);
     jumps::finish(machine, function, graph);
+    if function.needs.call_sites {
+        landings::run(machine, function)?;
+    }
     machine.rules.late_pass(machine, function);
     relax::run(machine, function, has_scratch)
 }

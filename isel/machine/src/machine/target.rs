@@ -1,6 +1,6 @@
 //! What a target supplies in Rust.
 
-use crate::{Block, Code, Fixup, Function, Inst, Machine, PhysReg};
+use crate::{Block, Code, Fixup, Function, Inst, Machine, PhysReg, UnwindFormat};
 
 /// The part of a subtarget that records cannot describe. No code that it emits may write flags that could be live.
 pub trait FrameRules: Send + Sync {
@@ -123,6 +123,43 @@ pub struct Roles {
     pub jump_table_entry: JumpTableEntry,
     /// The text before and after instructions that issue together.
     pub bundle_brackets: (&'static str, &'static str),
+    /// With `None`, functions have no unwind tables, and one with a landing pad is refused.
+    pub unwinding: Option<UnwindAbi>,
+}
+
+/// What an ABI says of unwinding. The tables themselves follow from each function's frame.
+///
+/// The engine reads the prologue and the epilogue. Where the frame pointer is not set, an instruction that writes the
+/// stack pointer must move it by its immediate, or else by the registers that it stores or loads. In a frame without
+/// a frame pointer, one instruction may move it by a register instead.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct UnwindAbi {
+    /// The DWARF numbers of the stack pointer and of each register that a frame may save.
+    pub numbers: Vec<(PhysReg, u16)>,
+    /// The DWARF number of the return address.
+    pub return_address: u16,
+    /// Where a landing pad gets the exception and the selector. Calls do not preserve them.
+    pub exception_registers: [PhysReg; 2],
+    /// It starts as [`UnwindFormat::Dwarf`].
+    pub format: UnwindFormat,
+}
+
+impl UnwindAbi {
+    /// One for `.eh_frame`.
+    pub fn new(
+        numbers: impl IntoIterator<Item = (PhysReg, u16)>,
+        return_address: u16,
+        exception_registers: [PhysReg; 2],
+    ) -> UnwindAbi {
+        let numbers = numbers.into_iter().collect();
+        UnwindAbi { numbers, return_address, exception_registers, format: UnwindFormat::Dwarf }
+    }
+
+    /// The DWARF number of a register.
+    pub fn number(&self, register: PhysReg) -> Option<u16> {
+        self.numbers.iter().find(|(known, _)| *known == register).map(|&(_, number)| number)
+    }
 }
 
 /// What a jump table holds for each block.

@@ -50,7 +50,19 @@ pub fn elf(object: &Object, format: &ObjectFormat) -> Result<Vec<u8>, Error> {
     for ((section, extent), sh_offset) in object.sections.iter().zip(&layout.sections).zip(offsets) {
         let sh_name = file.names.add(&section.name);
         let (sh_size, sh_addralign) = (extent.size, extent.align);
-        file.headers.push(SectionHeader { sh_name, sh_offset, sh_size, sh_addralign, ..header_of(section) });
+        let sh_link = if let SectionKind::UnwindIndex(code) = section.kind {
+            first_own + code.index() as u32
+        } else {
+            0
+        };
+        file.headers.push(SectionHeader {
+            sh_name,
+            sh_offset,
+            sh_size,
+            sh_addralign,
+            sh_link,
+            ..header_of(section)
+        });
     }
     for ((section, own), number) in object.sections.iter().zip(&relocations).zip(first_own..) {
         if !own.is_empty() {
@@ -103,15 +115,16 @@ fn groups(object: &Object) -> Vec<Group<'_>> {
 }
 
 fn header_of(section: &Section) -> SectionHeader {
-    let SectionFlags { runs, changes, is_per_thread, is_retained, merges_words } = section.flags;
+    let SectionFlags { runs, changes, is_per_thread, is_retained, merges_words, is_unloaded } = section.flags;
     let flags = [
-        (true, elf::SHF_ALLOC),
+        (!is_unloaded, elf::SHF_ALLOC),
         (runs, elf::SHF_EXECINSTR),
         (changes, elf::SHF_WRITE),
         (is_per_thread, elf::SHF_TLS),
         (is_retained, elf::SHF_GNU_RETAIN),
         (merges_words, elf::SHF_MERGE),
         (section.group.is_some(), elf::SHF_GROUP),
+        (matches!(section.kind, SectionKind::UnwindIndex(_)), elf::SHF_LINK_ORDER),
     ];
     SectionHeader {
         sh_type: match section.kind {
@@ -121,6 +134,7 @@ fn header_of(section: &Section) -> SectionHeader {
             SectionKind::PreinitArray => elf::SHT_PREINIT_ARRAY,
             SectionKind::InitArray => elf::SHT_INIT_ARRAY,
             SectionKind::FiniArray => elf::SHT_FINI_ARRAY,
+            SectionKind::UnwindIndex(_) => elf::SHT_ARM_EXIDX,
         },
         sh_flags: elf::SectionFlags(flags.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.0).sum()),
         sh_entsize: if merges_words { 8 } else { 0 },

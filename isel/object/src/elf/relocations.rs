@@ -4,7 +4,7 @@
 
 use crate::format::ObjectFormat;
 use crate::layout::{Fixer, Layout, Location, out_of_range, place_number};
-use crate::sink::{Address, Binding, Name, Object, Reference, SectionId, SymbolId};
+use crate::sink::{Address, Binding, Name, Object, Reference, SectionId, SymbolId, WordKind};
 use patsel_code::{Origin, Referent};
 
 pub(super) struct Relocation {
@@ -122,6 +122,19 @@ impl Fixer for Relocator<'_> {
         };
         fits.then_some(())
             .ok_or_else(|| out_of_range(self.object, address.base, &format!("the fixup `{}`", kind.name)))
+    }
+
+    fn word(
+        &mut self,
+        at: Location,
+        address: Address,
+        kind: WordKind,
+        field: &mut [u8],
+    ) -> Result<(), String> {
+        let target = self.target(address, kind == WordKind::Prel31)?;
+        let place = |addend: i64| (0..1 << 30).contains(&addend) && place_number(addend, field);
+        let fits = self.relocate(at, kind as u32, target, place);
+        fits.then_some(()).ok_or_else(|| out_of_range(self.object, address.base, "the unwind tables"))
     }
 
     fn data(

@@ -124,7 +124,7 @@ impl Plan {
             Piece::Code(code) => {
                 code.references.iter().try_for_each(|own| note(own.address.base, own.kind.referent))
             }
-            Piece::Bytes(_) | Piece::Zeros(_) | Piece::Text(_) => Ok(()),
+            Piece::Bytes(_) | Piece::Zeros(_) | Piece::Word(..) | Piece::Text(_) => Ok(()),
         })
     }
 }

@@ -14,6 +14,7 @@ use crate::format::ObjectFormat;
 use crate::layout::{self, Layout};
 use crate::sink::{Error, Name, Object, SectionKind, SymbolId};
 use link::{Linker, Plan};
+use patsel_code::LocalLabel;
 use std::fmt::Write as _;
 use std::io::{self, Write as _};
 
@@ -75,7 +76,11 @@ impl Image {
         let array = |kind| functions_in(kind, object, &layout, &plan, bytes);
         let constructors = [array(SectionKind::PreinitArray), array(SectionKind::InitArray)].concat();
         let destructors = array(SectionKind::FiniArray).into_iter().rev().collect();
-        let mapping = pages.seal(plan.executable).map_err(refused)?;
+        let frames = linker.own_address(Name::Label(LocalLabel::FrameTable));
+        let mut mapping = pages.seal(plan.executable).map_err(refused)?;
+        if let Some(frames) = frames {
+            mapping.register_frames(frames);
+        }
         Ok(Image { _mapping: mapping, exports, constructors, destructors })
     }
 

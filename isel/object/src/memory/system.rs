@@ -18,10 +18,32 @@ const SMALL: usize = 1 << 16;
 pub(super) struct Mapping {
     start: usize,
     size: usize,
+    /// The address of its `.eh_frame`, if the unwinder knows of one.
+    frames: Option<usize>,
+}
+
+// libgcc's, which Rust's own panics unwind with.
+unsafe extern "C" {
+    fn __register_frame(section: *mut c_void);
+    fn __deregister_frame(section: *mut c_void);
+}
+
+impl Mapping {
+    /// Tells the unwinder of the `.eh_frame` at an address among the sealed pages. It ends in four zeros.
+    pub fn register_frames(&mut self, address: usize) {
+        assert!(self.frames.is_none() && (self.start..self.start + self.size).contains(&address));
+        // SAFETY: the table describes only this mapping's code, cannot be written, and is withdrawn before it goes.
+        unsafe { __register_frame(with_exposed_provenance_mut(address)) };
+        self.frames = Some(address);
+    }
 }
 
 impl Drop for Mapping {
     fn drop(&mut self) {
+        if let Some(frames) = self.frames {
+            // SAFETY: it was registered once, and is still mapped.
+            unsafe { __deregister_frame(with_exposed_provenance_mut(frames)) };
+        }
         // SAFETY: the pages are this value's own, and no reference to them outlives it.
         unsafe { libc::munmap(with_exposed_provenance_mut(self.start), self.size) };
     }
@@ -52,7 +74,7 @@ impl Pages {
         if start == libc::MAP_FAILED {
             return Err(io::Error::last_os_error());
         }
-        let mapping = Mapping { start: start.expose_provenance(), size: whole };
+        let mapping = Mapping { start: start.expose_provenance(), size: whole, frames: None };
         Ok(Pages { start: mapping.start.next_multiple_of(align), size, mapping })
     }
 

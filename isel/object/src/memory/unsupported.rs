@@ -1,10 +1,16 @@
 //! Takes the place of `system.rs` on the systems that the JIT refuses.
 
-use std::convert::Infallible;
 use std::ffi::{CStr, CString};
 use std::io;
 
-pub(super) type Mapping = Infallible;
+#[derive(Debug)]
+pub(super) enum Mapping {}
+
+impl Mapping {
+    pub fn register_frames(&mut self, _: usize) {
+        match *self {}
+    }
+}
 
 pub(super) enum Pages {}
 

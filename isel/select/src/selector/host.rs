@@ -111,6 +111,9 @@ pub enum FixedOperand<V> {
     Def(V, PhysReg),
     /// For a `br_indirect`: the table of its targets, which then stands in for the list of them.
     JumpTable(Symbol),
+    /// An operand for later passes to read, which is not printed.
+    #[doc(hidden)]
+    Note(patsel_code::Operand),
 }
 
 /// The `Pat`, `Lower` and `Expand` rules of one `.pat` file. Only the `rules!` macro implements it.

@@ -55,6 +55,7 @@ impl<H: Host<I, S>, I: Ir, S: Sink> Selector<'_, H, I, S> {
                 FixedOperand::Def(value, _) if !self.is_read(value) => continue,
                 FixedOperand::Def(value, register) => Operand::FixedDef(self.result(value), register),
                 FixedOperand::JumpTable(table) => Operand::symbol(table),
+                FixedOperand::Note(note) => note,
             });
         }
         if operands.is_empty() && self.host.ir().op(value) == Op::BR_INDIRECT {

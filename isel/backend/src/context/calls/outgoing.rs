@@ -26,7 +26,9 @@ pub(crate) fn lower_call(e: &mut Editor, call: Value) -> Result<Option<Value>> {
     }
     e.code.needs.returns_twice |= attributes.contains(Attributes::RETURNS_TWICE);
     let call_layout = layout_of(e, call)?;
-    emit(e, e.ir.ty(call), &e.operands(call), &call_layout)
+    let block = e.block_of(call);
+    let invoke = e.ir.last(block).filter(|_| e.ir.invoked_call(block) == Some(call));
+    emit(e, e.ir.ty(call), &e.operands(call), &call_layout, invoke)
 }
 
 /// Calls a function of the run-time library.
@@ -62,7 +64,7 @@ pub(crate) fn call_library(
         members::place(e, &Prototype { convention, result, parameters: &parameters, named: None })?;
     let callee = e.ir.intern_symbol(e.pointer, Base::External(name).into());
     let operands: Values = [callee].iter().chain(arguments).copied().collect();
-    emit(e, ty, &operands, &call_layout)
+    emit(e, ty, &operands, &call_layout, None)
 }
 
 /// Calls a function of the run-time library that has a result.
@@ -80,7 +82,7 @@ pub(crate) fn call_for_address(e: &mut Editor, callee: Value) -> Result<Value> {
     let result = Parameter { ty: e.pointer, abi: Abi::default() };
     let prototype = Prototype { convention: patsel_ir::Convention::C, result, parameters: &[], named: None };
     let call_layout = members::place(e, &prototype)?;
-    emit(e, result.ty, &[callee], &call_layout).map(|result| result.expect("the function has a result"))
+    emit(e, result.ty, &[callee], &call_layout, None).map(|result| result.expect("the function has a result"))
 }
 
 pub(super) fn layout_of(e: &mut Editor, call: Value) -> Result<Rc<CallLayout>> {
@@ -108,8 +110,14 @@ pub(super) fn jump(e: &mut Editor, call: Value, call_layout: &CallLayout, entry:
     Ok(())
 }
 
-/// `operands` are the callee and the arguments.
-fn emit(e: &mut Editor, ty: Type, operands: &[Value], call_layout: &CallLayout) -> Result<Option<Value>> {
+/// `operands` are the callee and the arguments. `invoke` is the terminator that tests whether the call unwinds.
+fn emit(
+    e: &mut Editor,
+    ty: Type,
+    operands: &[Value],
+    call_layout: &CallLayout,
+    invoke: Option<Value>,
+) -> Result<Option<Value>> {
     let room = call_layout.results.is_none().then(|| e.temporary(ty));
     let mut outgoing = Outgoing::default();
     outgoing.add_all(e, room.iter().chain(&operands[1..]), &call_layout.arguments)?;
@@ -126,6 +134,9 @@ fn emit(e: &mut Editor, ty: Type, operands: &[Value], call_layout: &CallLayout) 
         false => Ok(e.boundary.slot_address(e.ir, e.pointer, machine::Slot::OUTGOING)),
     })?;
     let call = outgoing.transfer(e, Op::CALL, operands[0]);
+    if let Some(invoke) = invoke {
+        e.ir.set_operand(invoke, 0, call);
+    }
     unaligned.map(|before| e.set_stack_pointer(before)).transpose()?;
 
     match (&call_layout.results, room) {

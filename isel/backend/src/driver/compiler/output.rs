@@ -8,9 +8,10 @@ use crate::driver::worker::{Draft, Job, Worker};
 use crate::options::Error;
 use crate::passes::emit::{Body, Emitter, Form, Names};
 use crate::{Configuration, Summary};
+use patsel_ir::{Attributes, Definition};
 use patsel_llvm::File;
 use patsel_machine::Encoder;
-use patsel_object::{Object, ObjectFormat, SymbolId};
+use patsel_object::{Object, ObjectFormat, SymbolId, UnwindTables};
 
 /// The text of a file, in pieces to be written one after another.
 pub type Assembly = Vec<Vec<u8>>;
@@ -69,11 +70,13 @@ impl Compiler<'_> {
         let mut object = Object::new((pointer_width / 8) as u8);
         object.file_name.clone_from(&module.file_name);
         let mut emitter = Emitter::new(&mut object, module, &self.names, self.options);
-        bodies.into_iter().try_for_each(|body| emitter.function(body, least_align))?;
+        let mut tables = UnwindTables::default();
+        bodies.into_iter().try_for_each(|body| emitter.function(body, least_align, &mut tables))?;
         emitter.data()?;
         let symbols = module.ids().map(|id| emitter.symbol(id)).collect();
         let mut output = Output { object, symbols, notes: notes.into_iter().flatten().collect() };
-        self.add_support(&needs, form, file, &mut output)?;
+        self.add_support(&needs, form, file, &mut output, &mut tables)?;
+        tables.finish(&mut output.object, self.options.in_memory)?;
         Ok(output)
     }
 
@@ -84,6 +87,7 @@ impl Compiler<'_> {
         form: Form,
         file: &Configuration,
         output: &mut Output,
+        tables: &mut UnwindTables,
     ) -> Result<(), Error> {
         let Some(caller) = needs.iter().position(|needs| *needs != Needs::default()) else {
             return Ok(());
@@ -97,7 +101,16 @@ impl Compiler<'_> {
         let mut add = || -> Result<(), Error> {
             let options =
                 patsel_llvm::Options { data_layout: &|_| Some(self.data_layout), ..Default::default() };
-            let input = &Input::Text(Box::new(File::read(&source, &options)?));
+            let mut support = File::read(&source, &options)?;
+            let unwinding = Attributes::NO_UNWIND | Attributes::UNWIND_TABLE;
+            let inherited =
+                self.module()[caller].header().map_or(unwinding, |own| own.attributes & unwinding);
+            for global in &mut support.module.globals {
+                if let Definition::Function(header) = &mut global.definition {
+                    header.attributes |= inherited;
+                }
+            }
+            let input = &Input::Text(Box::new(support));
             let module = input.module();
             let (names, functions) = (
                 &Names::of(module, &self.target.syntax())?,
@@ -112,7 +125,7 @@ impl Compiler<'_> {
             output.symbols.extend(module.bodies().map(|id| emitter.symbol(id)));
             Ok(bodies
                 .into_iter()
-                .try_for_each(|body| emitter.function(body, self.target.syntax().function_align))?)
+                .try_for_each(|body| emitter.function(body, self.target.syntax().function_align, tables))?)
         };
         // The user has no such file to look at.
         add().map_err(|_| {

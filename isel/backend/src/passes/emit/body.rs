@@ -18,6 +18,7 @@ pub(crate) struct Body {
     pub(super) jump_tables: Vec<Vec<Block>>,
     pub(super) entry: JumpTableEntry,
     pub(super) constants: Vec<(Vec<u8>, u32)>,
+    pub(super) unwinding: Option<patsel_object::FrameEntry>,
     /// The target's directives, to follow it in assembly.
     pub trailer: String,
 }
@@ -73,6 +74,9 @@ impl Body {
         let (jump_tables, constants) =
             (std::mem::take(&mut code.jump_tables), std::mem::take(&mut code.constants));
         let (number, entry) = (code.number, machine.roles.jump_table_entry);
-        Body { id, number, instructions, jump_tables, entry, constants, trailer: String::new() }
+        let assembled =
+            if let Instructions::Encoded { code, .. } = &instructions { Some(code) } else { None };
+        let unwinding = super::unwinding::entry(machine, code, assembled);
+        Body { id, number, instructions, jump_tables, entry, constants, unwinding, trailer: String::new() }
     }
 }

@@ -3,6 +3,7 @@
 mod body;
 mod names;
 mod sections;
+mod unwinding;
 
 pub(crate) use body::{Body, Form};
 pub(crate) use names::Names;
@@ -15,7 +16,9 @@ use patsel_ir::{
     Base, Chunk, Definition, Error, Global, GlobalId, Linkage, Module, Result, Structor, Variable, Visibility,
 };
 use patsel_machine::{Assembled, Block, JumpTableEntry, LocalLabel, Operand, Symbol};
-use patsel_object::{self as object, Address, Binding, Fragment, Name, Object, Piece, Reference, SymbolId};
+use patsel_object::{
+    self as object, Address, Binding, Fragment, Name, Object, Piece, Reference, SymbolId, UnwindTables,
+};
 
 /// Adds one module to an object.
 pub(crate) struct Emitter<'a> {
@@ -44,8 +47,8 @@ impl<'a> Emitter<'a> {
     }
 
     /// Adds a function, with its jump tables and constants.
-    pub fn function(&mut self, body: Body, least_align: u32) -> Result<()> {
-        let Body { id, number, instructions, jump_tables, entry, constants, trailer } = body;
+    pub fn function(&mut self, body: Body, least_align: u32, tables: &mut UnwindTables) -> Result<()> {
+        let Body { id, number, instructions, jump_tables, entry, constants, unwinding, trailer } = body;
         let global = &self.module[id];
         let code = match instructions {
             Instructions::Text(text) => Piece::Text(text),
@@ -66,6 +69,10 @@ impl<'a> Emitter<'a> {
             trailer: String::new(),
             position: global.offset,
         };
+
+        let personality = global.header().and_then(|header| header.personality).map(|id| self.symbol(id));
+        let unwind_tables = unwinding
+            .map(|unwinding| tables.add(self.object, &mut last, unwinding, personality, &self.symbols));
 
         let size = if entry == JumpTableEntry::Absolute64 { 8 } else { 4 };
         let tables = (0..).zip(jump_tables).map(|(own, blocks)| {
@@ -92,6 +99,7 @@ impl<'a> Emitter<'a> {
             self.object.push(std::mem::replace(&mut last, next));
         }
         self.object.push(Fragment { trailer, ..last });
+        unwind_tables.into_iter().flatten().for_each(|table| self.object.push(table));
         Ok(())
     }
 

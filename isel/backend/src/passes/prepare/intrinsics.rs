@@ -43,15 +43,22 @@ pub(super) fn lower(e: &mut Editor, value: Value, entry: &Incoming) -> Result<Op
         }
         Intrinsic::StackSave => e.read_register(e.stack_pointer()?),
         Intrinsic::ThreadPointer => super::symbols::thread_pointer(e)?,
-        Intrinsic::FrameAddress | Intrinsic::ReturnAddress if e.ir.constant_bits(operands[0]) != Some(0) => {
-            return Err(e.unsupported("llvm.frameaddress or llvm.returnaddress of a caller"));
+        Intrinsic::FrameAddress => frame_address(e, operands[0])?,
+        Intrinsic::ReturnAddress if e.ir.constant_bits(operands[0]) == Some(0) => return_address(e)?,
+        Intrinsic::ReturnAddress => {
+            let frame = frame_address(e, operands[0])?;
+            frame_record(e, frame, 1)
         }
-        Intrinsic::FrameAddress => {
-            let register = e.subtarget.machine.roles.frame_pointer;
-            e.code.needs.frame_pointer = true;
-            e.read_register(register.ok_or_else(|| e.unsupported("llvm.frameaddress"))?)
+        Intrinsic::CanonicalFrameAddress => {
+            e.stack_pointer()?;
+            let incoming = e.boundary.slot_address(e.ir, e.pointer, patsel_machine::Slot::INCOMING);
+            let offset = e.resize(operands[0], ty, Op::SEXT);
+            e.binary(Op::ADD, incoming, offset)
         }
-        Intrinsic::ReturnAddress => return_address(e)?,
+        Intrinsic::TypeId => {
+            let id = super::exceptions::type_id(e, operands[0])?;
+            e.constant(ty, id)
+        }
         Intrinsic::Coordinate(which) => coordinate(e, which, ty)?,
         Intrinsic::EmptyAssembly { tied } => {
             e.build(BARRIER, Type::VOID, &[]);
@@ -82,6 +89,7 @@ fn perform(e: &mut Editor, value: Value, intrinsic: Intrinsic, entry: &Incoming)
             }
         }
         Intrinsic::StackRestore => e.set_stack_pointer(operands[0])?,
+        Intrinsic::UnwindInit => e.code.needs.saves_all = true,
         Intrinsic::DebugTrap => {
             // LangRef lets a target that has no breakpoint trap instead.
             e.try_target_effect(TargetOp::DebugTrap, Type::VOID, &[])
@@ -104,6 +112,25 @@ pub(super) fn return_address(e: &mut Editor) -> Result<Value> {
     let register =
         e.subtarget.machine.roles.return_address.ok_or_else(|| e.unsupported("llvm.returnaddress"))?;
     Ok(crate::context::calls::arrival(e, e.pointer, register))
+}
+
+/// The frame pointer of the function that is `depth` calls up. Those on the way must have kept theirs.
+fn frame_address(e: &mut Editor, depth: Value) -> Result<Value> {
+    const DEEPEST: u128 = 255;
+    let depth = e.ir.constant_bits(depth).filter(|&depth| depth <= DEEPEST);
+    let depth = depth.ok_or_else(|| e.unsupported(format_args!("a frame more than {DEEPEST} calls up")))?;
+    let register = e.subtarget.machine.roles.frame_pointer;
+    e.code.needs.frame_pointer = true;
+    let own = e.read_register(register.ok_or_else(|| e.unsupported("llvm.frameaddress"))?);
+    Ok((0..depth).fold(own, |frame, _| frame_record(e, frame, 2)))
+}
+
+/// A word from the top of a frame: the first is the return address, and the second the caller's frame pointer.
+fn frame_record(e: &mut Editor, frame: Value, word: i64) -> Value {
+    let roles = &e.subtarget.machine.roles;
+    let top = i64::from(roles.pushed_return_address + roles.linkage + roles.frame_record);
+    let address = e.apply(Op::ADD, frame, top - word * i64::from(e.pointer.width() / 8));
+    e.load(e.pointer, address, 0, e.natural(e.pointer))
 }
 
 fn coordinate(e: &mut Editor, which: Coordinate, ty: Type) -> Result<Value> {

@@ -5,6 +5,7 @@
 
 mod addresses;
 mod atomics;
+mod exceptions;
 mod extended;
 mod flatten;
 mod floats;
@@ -36,6 +37,7 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     e.code.needs.frame_pointer = e.has(Attributes::FRAME_POINTER);
     e.code.needs.no_red_zone = e.has(Attributes::NO_RED_ZONE);
     e.code.needs.reserves_frame_pointer = e.has(Attributes::RESERVES_FRAME_POINTER);
+    exceptions::ask_for_tables(e);
     flow::fold_branches(e.ir);
     weights::guess(e);
     memory::note_address_spaces(e)?;
@@ -54,6 +56,7 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
             if is_generic(e.ir.op(value)) { Ok(()) } else { translate(e, value, &entry, &mut later) }
         })?;
     }
+    later.landing_pads.into_iter().try_for_each(|pad| exceptions::lower_landing_pad(e, pad))?;
     // Blocks are split from the end, so that each instruction moves once.
     later.atomics.into_iter().rev().try_for_each(|atomic| atomics::lower(e, atomic))?;
     later.switches.into_iter().for_each(|switch| switches::lower(e, switch));
@@ -83,6 +86,7 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
 struct Later {
     atomics: Vec<Value>,
     switches: Vec<Value>,
+    landing_pads: Vec<Value>,
 }
 
 /// Whether `op` is one of the common operations that need no translating.
@@ -123,6 +127,8 @@ fn translate(e: &mut Editor, value: Value, entry: &Incoming, later: &mut Later) 
                     later.atomics.push(value)
                 }
                 host::SWITCH => later.switches.push(value),
+                host::LANDING_PAD => later.landing_pads.push(value),
+                host::RESUME => exceptions::lower_resume(e, value)?,
                 Op::SELECT | Op::EXTRACTELEMENT | Op::INSERTELEMENT => vectors::normalize(e, value),
                 _ => {}
             }

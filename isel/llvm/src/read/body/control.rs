@@ -73,7 +73,7 @@ impl<'s> Body<'_, 's> {
 
     /// `label %name`.
     #[inline]
-    fn exit(&mut self, case: Option<u128>) -> Result<()> {
+    pub(super) fn exit(&mut self, case: Option<u128>) -> Result<()> {
         self.parser.expect_word("label")?;
         let to = self.reference()?;
         self.scratch.graph.add_exit(self.block, to, case);
@@ -184,7 +184,7 @@ impl<'s> Body<'_, 's> {
         let (function, locals, graph) = (&mut *self.function, &self.scratch.locals, &mut self.scratch.graph);
         let from = exits[0].from;
         let terminator = function.last(from).expect("a block with exits has a terminator");
-        if matches!(function.op(terminator), Op::BR | Op::BR_IF) {
+        if matches!(function.op(terminator), Op::BR | Op::BR_IF | host::INVOKE) {
             for exit in exits {
                 function.add_edge(from, locals.block(exit.to.0, exit.to.1)?, exit.weight);
             }

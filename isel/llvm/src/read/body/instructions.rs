@@ -123,8 +123,10 @@ impl Body<'_, '_> {
                 let flags = self.flags();
                 return self.cast(op, flags);
             }
-            b"invoke" | b"callbr" | b"resume" | b"landingpad" | b"catchswitch" | b"catchpad"
-            | b"catchret" | b"cleanuppad" | b"cleanupret" => {
+            b"invoke" => return self.invoke(),
+            b"landingpad" => self.landing_pad(),
+            b"resume" => self.resume(),
+            b"callbr" | b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
                 Err(unsupported(offset, format_args!("the instruction {}", shown(word))))
             }
             _ => Err(Error::new(offset, format!("unknown instruction {}", shown(word)))),

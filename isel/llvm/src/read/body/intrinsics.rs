@@ -94,6 +94,9 @@ fn intrinsic(stem: &str) -> Option<Intrinsic> {
         "load.relative" => LoadRelative,
         "frameaddress" => FrameAddress,
         "returnaddress" => ReturnAddress,
+        "eh.dwarf.cfa" => CanonicalFrameAddress,
+        "eh.unwind.init" => UnwindInit,
+        "eh.typeid.for" => TypeId,
         "debugtrap" => DebugTrap,
         _ if let Some(coordinate) = crate::intrinsics::coordinate(stem) => Coordinate(coordinate),
         _ if let Some(joined) = stem.strip_prefix("vector.reduce.") => Reduce(match joined {

@@ -3,6 +3,7 @@
 mod calls;
 mod common;
 mod control;
+mod exceptions;
 mod instructions;
 mod intrinsics;
 mod locals;
@@ -85,6 +86,7 @@ impl<'m, 's> BodyReader<'m, 's> {
             start: 0,
             last_hoisted: None,
             byte_stride: module.types.size(Type::I8) as i64,
+            has_personality: header.personality.is_some(),
         }
         .read(id)?;
         std::mem::swap(&mut self.types, &mut function.types);
@@ -105,12 +107,15 @@ struct Body<'a, 's> {
     last_hoisted: Option<Value>,
     /// The size of an `i8`, which a data layout may pad.
     byte_stride: i64,
+    has_personality: bool,
 }
 
 /// What an instruction's text turns out to be.
 enum Read {
     /// A new value, in no block yet.
     Instruction(Value),
+    /// The same, for a call that a terminator is to follow.
+    Invoke(Value),
     /// Another name for a value that exists.
     Alias(Value),
     /// A call that only holds debug information.
@@ -194,8 +199,9 @@ impl<'s> Body<'_, 's> {
         let read = self.instruction()?;
         let end = self.parser.end as u32;
         let profile = self.attachments()?;
+        let is_invoke = matches!(read, Read::Invoke(_));
         let value = match read {
-            Read::Instruction(value) => value,
+            Read::Instruction(value) | Read::Invoke(value) => value,
             Read::Alias(value) => return self.define_value(name, value, self.start).map(|_| false),
             Read::DebugRecord => {
                 self.note_debug_record();
@@ -209,7 +215,8 @@ impl<'s> Body<'_, 's> {
             return Err(Error::new(self.start, format!("`%{name}` names an instruction that has no result")));
         }
         self.note_instruction(value, opcode..end, spans);
-        self.weigh_exits(value, profile)
+        let last = if is_invoke { self.end_with_invoke(value) } else { value };
+        self.weigh_exits(last, profile)
     }
 
     /// Says whether `value` is a terminator. If so, its `!prof` node weighs its edges.

@@ -148,7 +148,7 @@ impl<'s> Body<'_, 's> {
                 value
             }
             Read::Alias(value) => value,
-            Read::DebugRecord => unreachable!("no constant is a call"),
+            Read::DebugRecord | Read::Invoke(_) => unreachable!("no constant is a call"),
         };
         let found = self.function.ty(value);
         if found == ty { Ok(value) } else { Err(self.parser.mismatch(offset, ty, found)) }
