@@ -38,14 +38,30 @@ impl FrameExpander {
         temporary: PhysReg,
         out: &mut Code,
     ) {
+        self.expand(pseudo, to, &[Operand::read(from), Operand::Imm(number)], temporary, out);
+    }
+
+    /// The same, for a pseudo with one output and any inputs, such as the branches of `loops.pat`.
+    ///
+    /// # Panics
+    ///
+    /// As [`FrameExpander::emit`] does.
+    pub fn expand(
+        &self,
+        pseudo: Opcode,
+        to: PhysReg,
+        inputs: &[Operand],
+        temporary: PhysReg,
+        out: &mut Code,
+    ) {
         let tables = self.description.tables;
         let name = tables.info(pseudo).name;
-        let [OperandInfo::Def(class), _, _] = *tables.info(pseudo).operands else {
-            panic!("`{name}` must have one output and two inputs")
+        let [OperandInfo::Def(class), ..] = *tables.info(pseudo).operands else {
+            panic!("`{name}` must have an output")
         };
         let mut function = Function::default();
         let (block, result) = (function.new_block(), function.new_reg(class));
-        function.code.push(pseudo, &[Operand::Def(result), Operand::read(from), Operand::Imm(number)]);
+        function.code.push_results(pseudo, result.index()..result.index() + 1, inputs);
         function.set_block(block, 0);
         expand_pseudos(self.description.expand, &self.subtarget, &mut function, &mut |_| {})
             .unwrap_or_else(|pseudo| panic!("no rule expands `{pseudo}`"));
@@ -55,6 +71,12 @@ impl FrameExpander {
         for &inst in function.insts(block) {
             let operands = function.code.operands(inst);
             let written = operands.iter().find_map(|operand| operand.defined());
+            if let (Opcode::COPY, &[_, Operand::Use(read)]) = (inst.opcode, operands)
+                && read == in_temporary
+                && written.map(place) == Some(temporary)
+            {
+                continue;
+            }
             let is_readable = |(operand, info): (&Operand, &OperandInfo)| {
                 operand.used().is_none_or(|read| {
                     let is_tied = matches!(info, OperandInfo::TiedUse(..));

@@ -106,6 +106,8 @@ pub struct FrameNeeds {
     /// Whether its personality is to have a list of its calls.
     #[doc(hidden)]
     pub call_sites: bool,
+    /// Whether it has counted loops, which take [`Roles::loop_counter`](crate::Roles) from the allocator.
+    pub loop_counter: bool,
 }
 
 impl FrameNeeds {

@@ -9,6 +9,7 @@ mod allocate;
 mod assemble;
 mod banks;
 mod bundle;
+mod counter;
 mod error;
 mod flow;
 mod frame;

@@ -63,6 +63,7 @@ impl Pipeline {
         observe: Observer,
     ) -> Result<(), Error> {
         crate::banks::assign(machine, function);
+        crate::counter::assign(machine, function);
         self.optimizer.run(machine, function, &mut progress.flow)?;
         progress.reservation = Reservation::new(machine, function);
         fix_operands(machine, function, &progress.reservation.units)?;

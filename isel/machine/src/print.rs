@@ -51,9 +51,14 @@ impl Function {
                 if inst.marks.bundled && !in_bundle {
                     printer.text(open);
                 }
-                printer.assembly(inst);
+                let suffix =
+                    machine.roles.bundle_suffix.filter(|&(mark, _)| in_bundle && inst.opcode == mark);
+                if suffix.is_none() {
+                    printer.assembly(inst);
+                }
                 if in_bundle && !inst.marks.bundled {
                     printer.text(close);
+                    printer.text(suffix.map_or("", |(_, text)| text));
                 }
                 in_bundle = inst.marks.bundled;
                 printer.out.push(b'\n');

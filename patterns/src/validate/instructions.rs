@@ -7,13 +7,19 @@ use patsel_tablegen::Diagnostic;
 
 use super::allocated::share_a_part;
 use super::{Verdict, error};
-use crate::model::{AsmPiece, Immediate, Instruction, Machine, OperandKind, Operation, Program, Rule};
+use crate::model::{
+    AsmPiece, Immediate, Instruction, InstructionId, Machine, OperandKind, Operation, Program, Rule,
+};
 
 pub(super) fn check(program: &Program) -> Vec<Diagnostic> {
     let machine = &program.machine;
-    let instructions = machine.instructions.values().iter().map(|instruction| {
+    let loop_branches = loop_branches(program);
+    let instructions = machine.instructions.iter().map(|(id, instruction)| {
         ties(instruction, machine)?;
         flags(instruction, machine)?;
+        if !loop_branches.contains(&id) {
+            fixed_result(instruction)?;
+        }
         fixed_registers(instruction, machine)?;
         hook(instruction, program)
     });
@@ -22,6 +28,12 @@ pub(super) fn check(program: &Program) -> Vec<Diagnostic> {
     let is_printed = machine.instructions.values().iter().any(|instruction| !instruction.asm.is_empty());
     let emitted =
         program.rules.values().iter().flat_map(Rule::emitted).map(|(_, instruction, _)| instruction);
+    // The start of a loop may have told its end where to jump.
+    let has_counter_alone = |id: InstructionId| {
+        let mut operands = machine.instructions[id].operands.iter();
+        operands.all(|operand| operand.fixed.is_some() || operand.kind == OperandKind::Block)
+    };
+    let emitted = emitted.filter(|&id| !(loop_branches.contains(&id) && has_counter_alone(id)));
     let emitted = emitted.collect::<BTreeSet<_>>().into_iter().map(|id| &machine.instructions[id]);
     let texts = emitted
         .filter(|instruction| is_printed && !instruction.has_post_isel_hook)
@@ -29,6 +41,22 @@ pub(super) fn check(program: &Program) -> Vec<Diagnostic> {
     let operations = program.operations.iter().map(|(_, operation)| conditions(operation));
     let immediates = machine.immediates.values().iter().map(immediate);
     operations.chain(immediates).chain(instructions).chain(texts).filter_map(Result::err).collect()
+}
+
+/// The branches that only rules for `loops.pat` emit. The engine keeps their counter in its register.
+fn loop_branches(program: &Program) -> BTreeSet<InstructionId> {
+    let is_for_loop = |rule: &Rule| {
+        let root = rule.nodes[rule.root].kind.as_op();
+        root.is_some_and(|root| {
+            matches!(&*program.operation(root.op).name, "loop_end" | "loop_start_or_skip")
+        })
+    };
+    let branches = |for_loops: bool| {
+        let rules = program.rules.values().iter().filter(move |rule| is_for_loop(rule) == for_loops);
+        let emitted = rules.flat_map(Rule::emitted).map(|(_, instruction, _)| instruction);
+        emitted.filter(|&id| program.machine.instructions[id].effects.jumps).collect::<BTreeSet<_>>()
+    };
+    &branches(true) - &branches(false)
 }
 
 fn refuse(instruction: &Instruction, message: String) -> Diagnostic {
@@ -78,7 +106,7 @@ fn ties(instruction: &Instruction, machine: &Machine) -> Verdict {
     Ok(())
 }
 
-fn fixed_registers(instruction: &Instruction, machine: &Machine) -> Verdict {
+fn fixed_result(instruction: &Instruction) -> Verdict {
     let name = &instruction.name;
     if instruction.outputs().iter().any(|output| output.fixed.is_some())
         && instruction.effects.jumps
@@ -89,6 +117,11 @@ fn fixed_registers(instruction: &Instruction, machine: &Machine) -> Verdict {
             format!("`{name}` jumps, so nothing can take a result from its fixed register"),
         ));
     }
+    Ok(())
+}
+
+fn fixed_registers(instruction: &Instruction, machine: &Machine) -> Verdict {
+    let name = &instruction.name;
     for operands in [instruction.outputs(), instruction.inputs()] {
         let fixed: Vec<_> =
             operands.iter().filter_map(|operand| Some((&operand.name, operand.fixed?))).collect();

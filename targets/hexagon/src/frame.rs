@@ -35,7 +35,8 @@ impl FrameRules for Frames {
         roles.base_pointer = Some(BASE_POINTER);
         roles.scratch = Some(R28);
         roles.return_address = Some(LINK);
-        roles.reserved = vec![LINK];
+        roles.reserved = vec![LINK, LC0];
+        roles.loop_counter = Some(LC0);
         // Registers are saved in pairs, so r18 goes with it.
         roles.reserved.extend(self.reserves_r19.then_some(D9));
         roles.callee_saved = SAVED_PAIRS.to_vec();
@@ -47,6 +48,7 @@ impl FrameRules for Frames {
             roles.jump_table_entry = JumpTableEntry::Relative32;
         }
         roles.bundle_brackets = ("{ ", " }");
+        roles.bundle_suffix = Some((opcode::ENDLOOP0, ":endloop0"));
         roles
     }
 

@@ -24,6 +24,9 @@ pub(crate) enum TargetOp {
     TlsDescriptorOffset,
     /// The same as another, but with the address of the global offset table as one more operand.
     InTable(&'static TargetOp),
+    LoopStart,
+    LoopStartOrSkip,
+    LoopEnd,
     AtomicUpdate(AtomicOp),
     /// An operation on the stack of x87's floats, by what follows `extended_` in its name.
     Extended(&'static str),
@@ -50,6 +53,9 @@ impl TargetOp {
             TargetOp::Masked(own) => return name.strip_prefix("masked_") == Some(own),
             TargetOp::Shuffle => "shuffle",
             TargetOp::TlsDescriptorOffset => "tls_descriptor_offset",
+            TargetOp::LoopStart => "loop_start",
+            TargetOp::LoopStartOrSkip => "loop_start_or_skip",
+            TargetOp::LoopEnd => "loop_end",
             TargetOp::LoadArgument => "load_argument",
             TargetOp::AtomicUpdate(AtomicOp::Exchange) => "atomic_swap",
             TargetOp::AtomicUpdate(AtomicOp::Nand) => "atomic_nand",

@@ -6,7 +6,7 @@ use crate::Pass;
 use crate::context::editor::Editor;
 use crate::passes::legalize::Legalizer;
 use crate::passes::wave::{self, Divergence};
-use crate::passes::{branches, combine, prepare, select, settle};
+use crate::passes::{branches, combine, counted, prepare, select, settle};
 use patsel_ir::{Error, GlobalId, Label, Result};
 use patsel_library::Combiner;
 use patsel_machine::{self as machine, Pipeline};
@@ -84,6 +84,11 @@ fn legalize(Run { editor: e, progress, buffers, logger, .. }: &mut Run) -> Resul
     settle::run(e, *logger)?;
     legalizer.revisit(e, first_settled, *logger)?;
     wave::converge(e, &mut progress.divergence, |e, first| legalizer.revisit(e, first, *logger))?;
+    let first_counted = e.ir.value_count();
+    if counted::run(e) {
+        combine::after_legalization(e, &mut buffers.combiner, *logger, first_counted)?;
+        legalizer.revisit(e, first_counted, *logger)?;
+    }
     logger.after(Pass::Settle, e);
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod branches;
 pub(crate) mod combine;
+pub(crate) mod counted;
 pub(crate) mod emit;
 pub(crate) mod legalize;
 pub(crate) mod prepare;

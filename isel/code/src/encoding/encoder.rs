@@ -59,6 +59,8 @@ struct Numbered<'a> {
     values: Values,
     /// A bit for each block or symbol. Its value is 0.
     symbolic: u16,
+    /// Those that are the blocks of branches. The build has seen to it that each has a fixup, unless it is implied.
+    blocks: u16,
 }
 
 impl Encoder {
@@ -101,7 +103,7 @@ impl Encoder {
         if forms.is_empty() {
             return Err(error(Cause::Unencoded));
         }
-        let mut numbered = Numbered { operands, values: Values::default(), symbolic: 0 };
+        let mut numbered = Numbered { operands, values: Values::default(), symbolic: 0, blocks: 0 };
         self.number(info.operands, &mut numbered).map_err(error)?;
         let (start, first_fixup) = (bytes.len(), fixups.len());
         for (number, form) in forms.iter().enumerate().skip(first.into()) {
@@ -130,6 +132,9 @@ impl Encoder {
                 (OperandInfo::Label, Operand::Imm(value)) => value,
                 (OperandInfo::Imm(_) | OperandInfo::Label, Operand::Symbol { .. } | Operand::Block(_)) => {
                     numbered.symbolic |= 1 << place;
+                    numbered.blocks |=
+                        u16::from(matches!((kind, operand), (OperandInfo::Label, Operand::Block(_))))
+                            << place;
                     0
                 }
                 _ if let Some(class) = class_of(*kind) => self.register_number(class, place, operand)?,
@@ -251,7 +256,7 @@ impl Placed<'_> {
             fixup.addend -= (end as u32 - fixup.offset) as i32;
             self.from_end &= self.from_end - 1;
         }
-        (self.numbered.symbolic & !self.served == 0).then_some(())
+        (self.numbered.symbolic & !(self.served | self.numbered.blocks) == 0).then_some(())
     }
 }
 

@@ -41,7 +41,8 @@ impl Reservation {
         let base_pointer = needs.dynamic_stack && may_realign;
         let pointers =
             [roles.frame_pointer.filter(|_| frame_pointer), roles.base_pointer.filter(|_| base_pointer)];
-        let units = machine.reserved.union(&machine.units_of(pointers.into_iter().flatten()));
+        let taken = pointers.into_iter().flatten().chain(function.counter(machine));
+        let units = machine.reserved.union(&machine.units_of(taken));
         let mut reservation = Reservation { units, frame_pointer, base_pointer, scratch: false };
         if function.slots.iter().fold(0, |total: u64, slot| total.saturating_add(slot.size))
             > roles.small_frame.into()

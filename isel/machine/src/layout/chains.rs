@@ -17,7 +17,7 @@ pub(super) fn order(machine: &Machine, function: &mut Function, graph: &Graph) {
         let (data, targets) = (&function.blocks[block.index()], &graph.successors[source]);
         let Some(next) = data.next else { continue };
         let can_invert = targets.len() == 2
-            && matches!(function.split_terminators(machine.tables, block).1, [only] if only.opcode != Opcode::UNWIND);
+            && matches!(*function.split_terminators(machine.tables, block).1, [only] if only.opcode != Opcode::UNWIND && !function.counts(machine, only));
         let frequency =
             |target: u32| function.edge_frequency(block, targets.len(), graph.order[target as usize]);
         let goes_forward = targets.iter().any(|&target| target as usize > source);

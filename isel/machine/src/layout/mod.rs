@@ -16,6 +16,7 @@ pub(crate) fn run(
     has_scratch: bool,
 ) -> Result<(), Stop> {
     jumps::thread(machine, function);
+    crate::counter::connect(machine, function, graph)?;
     graph.build_forwards(machine.tables, function);
     chains::order(machine, function, graph);
     jumps::finish(machine, function, graph);

@@ -32,6 +32,7 @@ pub(super) fn run(machine: &Machine, function: &mut Function, has_scratch: bool)
                 let info = tables.info(inst.opcode);
                 address += i64::from(info.size);
                 info.branch_bits != 0
+                    && info.is(Traits::BRANCH)
                     && function.branch_target(inst).is_some_and(|target| {
                         let distance = (addresses[target.index()] - address).abs();
                         distance * growth / 8 + SLACK >= 1 << (info.branch_bits - 1).min(60)
@@ -75,6 +76,14 @@ fn lengthen(
         function.set_block(block, start);
         return if has_scratch || machine.roles.scratch.is_none() { Ok(()) } else { Err(Stop::NeedsScratch) };
     }
+
+    function.code.insts.extend_from_within(places.start..places.start + place);
+    if machine.rules.far_branch(branch, &mut function.code) {
+        function.code.insts.extend_from_within(places.start + place + 1..places.end);
+        function.set_block(block, start);
+        return Ok(());
+    }
+    function.code.insts.truncate(start);
 
     let add_jump = |function: &mut Function, to: Block| {
         let (jump, start) = (function.new_block(), function.code.insts.len());

@@ -1,6 +1,6 @@
 //! What a target supplies in Rust.
 
-use crate::{Block, Code, Fixup, Function, Inst, Machine, PhysReg, UnwindFormat};
+use crate::{Block, Code, Fixup, Function, Inst, Machine, Opcode, PhysReg, UnwindFormat};
 
 /// The part of a subtarget that records cannot describe. No code that it emits may write flags that could be live.
 pub trait FrameRules: Send + Sync {
@@ -32,6 +32,12 @@ pub trait FrameRules: Send + Sync {
     /// Emits a jump that reaches further than the usual one, and may overwrite the scratch register.
     /// Answers `false` if there is none.
     fn far_jump(&self, _to: Block, _out: &mut Code) -> bool {
+        false
+    }
+
+    /// Emits what does the work of a conditional branch that has no inverse and does not reach its block.
+    /// Answers `false` if the branch may as well go to a jump that follows it.
+    fn far_branch(&self, _branch: Inst, _code: &mut Code) -> bool {
         false
     }
 
@@ -99,6 +105,8 @@ pub struct Roles {
     /// Holds addresses that an instruction cannot reach; reserved only where the frame or the function is that large.
     /// It must carry no argument or result.
     pub scratch: Option<PhysReg>,
+    /// What the instructions for `loops.pat` count in. It is reserved in functions that have such loops.
+    pub loop_counter: Option<PhysReg>,
     /// Where a call leaves its return address. It is saved if a call or the allocator overwrites it.
     pub return_address: Option<PhysReg>,
     /// The bytes of the return address, if a call pushes it and a return pops it. It then lies just below the incoming
@@ -123,6 +131,8 @@ pub struct Roles {
     pub jump_table_entry: JumpTableEntry,
     /// The text before and after instructions that issue together.
     pub bundle_brackets: (&'static str, &'static str),
+    /// An instruction that, as the last of a bundle, is only a mark on it, and the text for that after the bracket.
+    pub bundle_suffix: Option<(Opcode, &'static str)>,
     /// With `None`, functions have no unwind tables, and one with a landing pad is refused.
     pub unwinding: Option<UnwindAbi>,
 }

@@ -13,10 +13,11 @@ pub(crate) fn fix_operands(
     if !machine.has_fixed_operands {
         return Ok(());
     }
+    let counter = function.counter(machine);
     for place in 0..function.code.insts.len() {
         let inst = function.code.insts[place];
         let info = machine.tables.info(inst.opcode);
-        for &(place, register) in info.fixed {
+        for &(place, register) in info.fixed.iter().filter(|fixed| Some(fixed.1) != counter) {
             if reserved.overlaps(machine.footprint(register)) {
                 let name = machine.tables.register(register).name;
                 return Err(Error(format!("`{}` needs {name}, which is reserved", info.name)));

@@ -242,8 +242,8 @@ impl<'a> Draft<'a> {
             self.form.unplaced.push(operand);
             return Ok(());
         }
-        let is_implied =
-            self.instruction.forwarded.contains(&operand) || !is_label(kind) && !self.is_in_text(operand);
+        let is_implied = self.instruction.forwarded.contains(&operand)
+            || kind != OperandKind::Symbol && !self.is_in_text(operand);
         if is_implied && placed == 0 && !self.is_computed_from(operand) {
             self.form.unplaced.push(operand);
             return Ok(());
@@ -308,7 +308,8 @@ impl<'a> Draft<'a> {
         let serves = |word: &Word| word.sites.first().is_some_and(|site| site.operand == operand);
         let starts: Vec<usize> =
             (0..self.form.words.len()).filter(|&at| serves(&self.form.words[at])).collect();
-        if is_label(self.kind(operand)) {
+        let is_implied = self.kind(operand) == OperandKind::Block && placed == 0 && !self.is_in_text(operand);
+        if is_label(self.kind(operand)) && !is_implied {
             let bit = (placed | ones(placed.trailing_zeros())).trailing_ones();
             if starts.is_empty() {
                 return Err(self

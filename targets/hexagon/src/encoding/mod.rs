@@ -9,7 +9,7 @@ use patsel::encoding::{Fixup, Origin};
 use patsel::machine::{Code, Inst};
 
 use crate::registers::{own_operands, read_by, written_by};
-use crate::rules::field;
+use crate::rules::{field, opcode};
 use slots::{SLOT_0, SLOT_1, arrange};
 use words::{Part, Words, parts_of};
 
@@ -18,6 +18,10 @@ const PARSE_BITS: u32 = 0b11 << 14;
 const NOT_LAST: u32 = 0b01 << 14;
 const LAST: u32 = 0b11 << 14;
 const DUPLEX: u32 = 0;
+/// In a first word that is not the last.
+const ENDS_LOOP: u32 = 0b10 << 14;
+
+const NOP: u32 = 0x7f00_0000;
 
 pub fn packet(
     features: FeatureSet,
@@ -26,8 +30,22 @@ pub fn packet(
     bytes: &mut Vec<u8>,
     fixups: &mut Vec<Fixup>,
 ) -> Result<(), String> {
-    let mut parts = parts_of(features, code, packet)?;
-    let (mut out, count) = (Packet { start: bytes.len(), bytes, fixups }, parts.len());
+    let (start, first_fixup) = (bytes.len(), fixups.len());
+    let ends_loop = packet.last().is_some_and(|last| last.opcode == opcode::ENDLOOP0);
+    let parts = parts_of(features, code, &packet[..packet.len() - usize::from(ends_loop)])?;
+    join(code, parts, Packet { start, bytes, fixups })?;
+    if ends_loop {
+        if bytes.len() == start + 4 {
+            debug_assert_eq!(fixups.len(), first_fixup, "a symbol takes an extender, or else is a jump's");
+            bytes.splice(start..start, NOP.to_le_bytes());
+        }
+        bytes[start + 1] = bytes[start + 1] & !(PARSE_BITS >> 8) as u8 | (ENDS_LOOP >> 8) as u8;
+    }
+    Ok(())
+}
+
+fn join(code: &Code, mut parts: Vec<Part>, mut out: Packet) -> Result<(), String> {
+    let count = parts.len();
     for (high, low) in (0..count).flat_map(|high| (0..count).map(move |low| (high, low))) {
         let Some(duplex) = duplex::join(&parts, high, low) else { continue };
         let others = parts.iter_mut().enumerate().filter(|(place, _)| ![high, low].contains(place));

@@ -5,13 +5,14 @@
 
 mod dependences;
 mod liveness;
+mod loops;
 mod rename;
 mod resources;
 mod schedule;
 
 use patsel::machine::{Function, Inst, Machine, Scheduler, Traits};
 
-use crate::rules::TABLES;
+use crate::rules::{TABLES, opcode};
 use liveness::Liveness;
 
 pub fn form(machine: &Machine, function: &mut Function) {
@@ -26,12 +27,18 @@ pub fn form(machine: &Machine, function: &mut Function) {
         let mut done = 0;
         for run in insts.split_inclusive_mut(|&inst| transfers_control(inst)) {
             done += run.len();
+            let body = run.len() - usize::from(run[run.len() - 1].opcode == opcode::ENDLOOP0);
+            let (run, loop_end) = run.split_at_mut(body);
             if !(run.len() == 1 && schedule::join_jump(&mut function.code, start, run[0])) {
                 rename::apart(&mut function.code, run, &liveness, live[done]);
                 scheduler.append(&mut function.code, run);
             }
+            loop_end.iter().for_each(|&end| loops::append_end(&mut function.code, start, end));
         }
         function.set_block(block, start);
+    }
+    if function.needs.loop_counter {
+        loops::shorten_starts(function);
     }
 }
 

@@ -5,7 +5,7 @@ use patsel::machine::{Bundler, Code, Inst, Opcode, Order, Traits};
 use super::dependences::Effects;
 use super::resources::{Resources, freedom};
 use crate::registers::Units;
-use crate::rules::{TABLES, field};
+use crate::rules::{TABLES, field, opcode};
 
 pub struct Packets {
     pub frame_is_private: bool,
@@ -60,8 +60,10 @@ pub fn join_jump(code: &mut Code, start: usize, jump: Inst) -> bool {
     let packet = earlier.iter().rev().take_while(|inst| inst.marks.bundled).chain([&branch, &jump]);
     let resources =
         packet.copied().try_fold(Resources::NONE, |taken, inst| taken.with(inst.opcode, code.operands(inst)));
-    let joins =
-        jump.opcode == TABLES.jump && TABLES.info(branch.opcode).is(Traits::BRANCH) && resources.is_some();
+    let joins = jump.opcode == TABLES.jump
+        && TABLES.info(branch.opcode).is(Traits::BRANCH)
+        && branch.opcode != opcode::ENDLOOP0
+        && resources.is_some();
     if joins {
         let place = start + earlier.len();
         code.insts[place].marks.bundled = true;
