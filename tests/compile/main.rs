@@ -5,6 +5,7 @@ mod conventions;
 mod expected;
 mod flags;
 mod growth;
+mod hexagon;
 mod honoured;
 mod machines;
 mod objects;

@@ -8,7 +8,8 @@ const HVX128: Bench = Bench {
     triple: "hexagon",
     cpu: "hexagonv68",
     features: "+hvxv66,+hvx-length128b",
-    qemu: &["qemu-hexagon"],
+    // It does not know v68, but has all that the records take from there.
+    qemu: &["qemu-hexagon", "-cpu", "v67"],
     start: "r29 = ##table",
     finish: "r0 = #1\nr1 = ##table\nr2 = ##table_size\nr6 = #64\ntrap0(#1)\nr0 = #0\nr6 = #93\ntrap0(#1)",
     flags: &[],

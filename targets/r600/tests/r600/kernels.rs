@@ -73,6 +73,13 @@ fn lanes_move_by_any_index() {
 }
 
 #[test]
+fn a_float_becomes_a_vector_without_a_stack() {
+    let body = "%v = bitcast float %x to <4 x i8>; %w = add <4 x i8> %v, %v; %y = bitcast <4 x i8> %w to float; \
+                %r = fneg float %y; store float %r, P %out";
+    writes(&kernel(", float %x", body), &[0x0403_0281], Default::default(), &[2, 4, 6, 0x88]);
+}
+
+#[test]
 fn a_load_sees_the_store_before_it() {
     let body = "store i32 5, P %out; %x = load i32, P %same; store i32 6, P %out; %y = load i32, P %same; \
                 %r = mul i32 %x, %y; store i32 %r, P %same";

@@ -13,9 +13,9 @@ use std::sync::LazyLock;
 
 static MODEL: LazyLock<Program> = LazyLock::new(|| patsel_simulator::load(R600.description()).unwrap());
 
-/// Where the tests' two buffers are, and their size.
-const OUT: u64 = 0x4000_0000;
-const IN: u64 = 0x9000_0000;
+/// Where the tests' two buffers are, above the simulator's stack, and their size.
+const OUT: u64 = 0xff10_0000;
+const IN: u64 = 0xff20_0000;
 const SIZE: usize = 512;
 /// What the first holds where nothing has written.
 const UNTOUCHED: u8 = 0xa5;

@@ -152,7 +152,8 @@ fn bitcast(e: &mut Editor, value: Value, ty: Type) -> Option<Value> {
         let halves = e.halves(value).map(|piece| e.bitcast(piece, half));
         return Some(e.pair(halves));
     }
-    if lacks_stack(e) && from.is_vector() && ty.is_vector() && ty.size() <= Type::MAX_WIDTH {
+    let is_not_bits = |ty: Type| ty.is_vector() || ty.is_float();
+    if lacks_stack(e) && is_not_bits(from) && is_not_bits(ty) && ty.size() <= Type::MAX_WIDTH {
         let bits = e.bits_of(value);
         return Some(e.bitcast(bits, ty));
     }

@@ -11,7 +11,9 @@ pub(super) fn note_address_spaces(e: &mut Editor) -> Result<()> {
     let Some(spaces) = e.subtarget.tuning.address_spaces else { return Ok(()) };
     for value in e.ir.values() {
         e.cursor = value;
-        let operands = e.operands(value).into_iter().filter(|_| e.ir.block_of(value).is_some());
+        // A callee is no data.
+        let operands = e.operands(value).into_iter().skip(usize::from(e.ir.op(value) == Op::CALL));
+        let operands = operands.filter(|_| e.ir.block_of(value).is_some());
         let mut last = None;
         for space in operands.filter_map(|operand| patsel_ir::PointerType::address_space(e.ir.ty(operand))) {
             let known = spaces.iter().copied().find(|&known| u32::from(known) == space);
