@@ -8,6 +8,7 @@ packages=(
   binutils-riscv64-linux-gnu binutils-arm-linux-gnueabihf
   binutils-aarch64-linux-gnu libc6-dev-arm64-cross libgcc-12-dev-arm64-cross
   libc6-dev-riscv64-cross libgcc-12-dev-riscv64-cross libc6-dev-armhf-cross libgcc-12-dev-armhf-cross
+  libstdc++-12-dev libstdc++-12-dev-arm64-cross libstdc++-12-dev-riscv64-cross libstdc++-12-dev-armhf-cross
 )
 missing=()
 for package in "${packages[@]}"; do

@@ -83,3 +83,23 @@ fn rules_that_cannot_be_tried_are_refused() {
         assert!(run.status == Some(1) && run.errors.contains(words), "{}", run.errors);
     }
 }
+
+#[test]
+fn invokes_and_landing_pads_keep_their_text() {
+    let text = "declare i32 @g(i32)
+define i32 @f(i32 %x) personality ptr @g {
+  %y = add i32 %x, 0
+  %r = invoke i32 @g(i32 %y) to label %a unwind label %b
+
+a:
+  ret i32 %r
+
+b:
+  %e = landingpad { ptr, i32 } cleanup catch ptr null
+  resume { ptr, i32 } %e
+}
+";
+    let run = patsel(&["opt", "-"], text);
+    let expected = text.replace("  %y = add i32 %x, 0", "0:").replace("%y", "%x");
+    assert_eq!((run.status, run.output), (Some(0), expected));
+}

@@ -11,7 +11,7 @@ pub fn compile(text: &str, flags: &str) -> (i32, String) {
     std::fs::write(folder.path().join("in.ll"), text).unwrap();
     let mut command = patsel("in.ll".as_ref(), flags.split_whitespace());
     let output = command.args(["-o", "-"]).current_dir(&folder).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    (output.status.code().unwrap(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
 }
 
 #[track_caller]

@@ -134,8 +134,9 @@ fn jump_tables_can_be_forbidden() {
 #[test]
 fn only_the_functions_that_may_be_are_compressed() {
     let both = format!("define void @g() {{\n  ret void\n}}\n{}", with_features(LEAF, "+c"));
-    let held_back = "g:\n\t.option push\n\t.option norvc\n\t.option norelax\n\tret\n\t.option pop\n";
-    gives(&both, "--mtriple riscv32", &["rv32ic", held_back, "f:\n\tret"], &[]);
+    let held_back =
+        "g:\n\t.cfi_startproc\n\t.option push\n\t.option norvc\n\t.option norelax\n\tret\n\t.option pop\n";
+    gives(&both, "--mtriple riscv32", &["rv32ic", held_back, "f:\n\t.cfi_startproc\n\tret"], &[]);
 }
 
 #[test]

@@ -187,6 +187,10 @@ impl Machine {
     }
 
     pub fn link_and_run(&self, files: &[PathBuf], linker: Linker, folder: &Path) -> String {
+        self.run_with(files, &[], linker, folder)
+    }
+
+    pub fn run_with(&self, files: &[PathBuf], libraries: &[&str], linker: Linker, folder: &Path) -> String {
         let program = folder.join("program");
         let mut link = self.clang();
         link.args(["-O1", "-static"]).args(files).arg(match linker {
@@ -194,7 +198,7 @@ impl Machine {
             Linker::Gnu => format!("--ld-path={}", self.gnu("ld")),
         });
         match self.library {
-            Library::Hosted | Library::Hosted32 => link.arg("-lm"),
+            Library::Hosted | Library::Hosted32 => link.args(libraries).arg("-lm"),
             _ => link.arg(here("runtime.c")),
         };
         output_of(link.arg("-o").arg(&program));

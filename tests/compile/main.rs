@@ -11,6 +11,7 @@ mod machines;
 mod objects;
 mod random;
 mod running;
+mod unwinding;
 mod vectors;
 mod x86;
 

@@ -52,6 +52,10 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *frame, void *unused) {
   return _URC_END_OF_STACK;
 }
 
+#if defined __x86_64__
+// QEMU 7.2 enters a handler with the stack misaligned.
+__attribute__((force_align_arg_pointer))
+#endif
 static void stop(int signal, siginfo_t *info, void *context) {
   char *pc = (char *)PC((ucontext_t *)context);
   if (pc < __start_stepped || pc >= __stop_stepped) return;
@@ -63,7 +67,6 @@ static void stop(int signal, siginfo_t *info, void *context) {
   const char *bytes = original + (pc - __start_stepped);
   int size = 4;
 #if defined __riscv
-  // A call's `auipc` and `jalr` are two stops.
   size = (*bytes & 3) == 3 ? 4 : 2;
 #endif
   memcpy(pc, bytes, size);

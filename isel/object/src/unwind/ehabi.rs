@@ -158,6 +158,8 @@ pub(super) fn open(object: &mut Object, shape: Option<&FrameShape>, out: &mut Ve
         if !object.symbol_ids.contains_key(name) {
             let routine = object.symbol(name);
             object[routine].binding = Binding::Weak;
+            // GNU as drops a weak symbol that the text does not use.
+            out.extend(format!("\t.set\t.L${name}, {name}\n").bytes());
         }
     }
     for step in shape.steps() {

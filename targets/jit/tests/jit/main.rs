@@ -7,6 +7,7 @@ mod calls;
 mod code;
 mod control;
 mod operations;
+mod unwinding;
 
 use patsel_jit::{Builder, CType, Code, Function, Jit, Linkage, Module, Signature, Value};
 use std::sync::LazyLock;
