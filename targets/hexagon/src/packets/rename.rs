@@ -13,7 +13,7 @@ use crate::rules::{TABLES, class};
 const IDLE: usize = 32;
 /// A value that lives for longer is left where it is, which keeps the time linear.
 const LONGEST: usize = 128;
-/// The units at which a pair can start.
+/// The units at which a pair can start, counted from the first of its file.
 const EVEN: Units = Units::MAX / 3;
 
 /// What one unit holds from an instruction that writes it to the last that reads it.
@@ -143,7 +143,7 @@ impl Renamer {
         // The lowest unit of each register that could take the ring's place.
         let file = file_of(own);
         let choices = |taken: Units| match file & !taken {
-            free if ring.len() > 1 => free & (free >> 1) & EVEN,
+            free if ring.len() > 1 => free & (free >> 1) & (EVEN << file.trailing_zeros()),
             free => free,
         };
         let during = self.busy[start..end].iter().fold(0, |taken, busy| taken | busy);
