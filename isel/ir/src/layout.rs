@@ -162,8 +162,12 @@ impl DataLayout {
         } else if ty.is_float() {
             listed(&self.floats)
         } else {
-            let wide_enough = self.integers.iter().find(|entry| entry.0 >= ty.width());
-            wide_enough.or(self.integers.last()).map_or(Align::ONE, |entry| entry.1)
+            self.integer_align(ty.width())
         }
+    }
+
+    pub(crate) fn integer_align(&self, width: u32) -> Align {
+        let wide_enough = self.integers.iter().find(|entry| entry.0 >= width);
+        wide_enough.or(self.integers.last()).map_or(Align::ONE, |entry| entry.1)
     }
 }

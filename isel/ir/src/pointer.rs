@@ -17,7 +17,7 @@ pub trait PointerType: Copy {
     fn address_space(self) -> Option<u32>;
     /// Whether this is a single pointer.
     fn is_pointer(self) -> bool;
-    /// Whether this is a struct or an array.
+    /// Whether this is an [`Aggregate`](crate::Aggregate).
     fn is_aggregate(self) -> bool;
     /// The lanes of a vector of numbers or of pointers.
     fn vector_length(self) -> Option<u32>;

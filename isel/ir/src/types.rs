@@ -6,11 +6,13 @@ use patsel_core::Type;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// A struct or an array. Structs with the same fields are the same type, whatever their names.
+/// A struct, an array, or an integer too wide for a [`Type`], whose members are its limbs, lowest first.
+/// Structs with the same fields are the same type, whatever their names.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Aggregate {
     Array { element: Type, length: u64 },
     Struct { fields: Box<[Type]>, packed: bool },
+    Integer { width: u32 },
 }
 
 #[derive(Clone, Debug)]
@@ -35,11 +37,17 @@ pub struct Types {
     first: usize,
     entries: Vec<AggregateLayout>,
     interned: FxHashMap<Aggregate, Type>,
+    has_wide_integers: bool,
 }
 
 impl Types {
     /// The most bytes in a type.
     pub const MAX_SIZE: u64 = 1 << 60;
+
+    /// The most bits in an integer. A product takes a step for each pair of limbs.
+    pub const MAX_INTEGER_WIDTH: u32 = 4096;
+    /// The type of each limb of an [`Aggregate::Integer`] but the last, which has the bits that are left.
+    pub const LIMB: Type = Type::I64;
 
     pub fn new(layout: DataLayout) -> Types {
         Types { layout: Arc::new(layout), ..Types::default() }
@@ -50,6 +58,7 @@ impl Types {
         self.layout = outer.layout.clone();
         self.outer = Some(outer.clone());
         self.first = outer.first + outer.entries.len();
+        self.has_wide_integers = outer.has_wide_integers;
         self.entries.clear();
         self.interned.clear();
     }
@@ -66,8 +75,27 @@ impl Types {
         }
         let ty = Type::opaque(FIRST_AGGREGATE + (self.first + self.entries.len()) as u32);
         self.entries.push(self.lay_out(aggregate.clone())?);
+        self.has_wide_integers |= matches!(aggregate, Aggregate::Integer { .. });
         self.interned.insert(aggregate, ty);
         Some(ty)
+    }
+
+    /// Whether any of the types is an [`Aggregate::Integer`].
+    #[inline]
+    pub fn has_wide_integers(&self) -> bool {
+        self.has_wide_integers
+    }
+
+    pub fn is_wide_integer(&self, ty: Type) -> bool {
+        matches!(self.aggregate(ty), Some(Aggregate::Integer { .. }))
+    }
+
+    /// The bits in one integer, however wide; `None` for any other type.
+    pub fn integer_width(&self, ty: Type) -> Option<u32> {
+        match self.aggregate(ty) {
+            Some(&Aggregate::Integer { width }) => Some(width),
+            _ => (ty.is_int() && !ty.is_vector()).then(|| ty.width()),
+        }
     }
 
     fn find(&self, aggregate: &Aggregate) -> Option<Type> {
@@ -93,6 +121,9 @@ impl Types {
                 }
                 align = if *packed { align } else { align.max(self.layout.aggregates) };
             }
+            &Aggregate::Integer { width } => {
+                (size, align) = (width.div_ceil(8).into(), self.layout.integer_align(width))
+            }
         }
         let with_members = |member| self.all_members(member).saturating_add(1);
         let all_members = match &aggregate {
@@ -100,6 +131,7 @@ impl Types {
             Aggregate::Struct { fields, .. } => {
                 fields.iter().copied().map(with_members).fold(0, u64::saturating_add)
             }
+            Aggregate::Integer { width } => width.div_ceil(Types::LIMB.width()).into(),
         };
         Some(AggregateLayout {
             all_members,
@@ -152,6 +184,7 @@ impl Types {
         match self.aggregate(ty) {
             Some(Aggregate::Array { length, .. }) => *length,
             Some(Aggregate::Struct { fields, .. }) => fields.len() as u64,
+            Some(Aggregate::Integer { .. }) => self.all_members(ty),
             None => 0,
         }
     }
@@ -167,6 +200,10 @@ impl Types {
                 let index = usize::try_from(index).ok()?;
                 Some((*fields.get(index)?, entry.offsets[index]))
             }
+            Aggregate::Integer { width } => (index < entry.all_members).then(|| {
+                let below = index as u32 * Types::LIMB.width();
+                (Type::int((width - below).min(Types::LIMB.width())), u64::from(below / 8))
+            }),
         }
     }
 
@@ -207,6 +244,7 @@ impl Types {
                 }
                 *out += if *packed { " }>" } else { " }" };
             }
+            (Some(Aggregate::Integer { width }), ..) => *out += &format!("i{width}"),
             (_, Some(0), _) => *out += "ptr",
             (_, Some(space), _) => *out += &format!("ptr addrspace({space})"),
             (.., Type::F16) => *out += "half",

@@ -58,6 +58,41 @@ let Types = [i16, i32, i64, i128] in {
 }
 
 //===----------------------------------------------------------------------===//
+// llvm.fptosi.sat and llvm.fptoui.sat
+//===----------------------------------------------------------------------===//
+
+def to_signed : Op<(AnyInt AnyFloat:$a), [{ clamp_signed(float_to_int(a), width(result)) }]>;
+def to_unsigned : Op<(AnyInt AnyFloat:$a), [{ clamp_unsigned(float_to_int(a), width(result)) }]>;
+
+// The bits of a float like `x` that is 2 to the power of `n`. In an f32, that of 128 is infinity.
+def power_of_two : Fn<(ops $x, $n), [{ (ones(x) >> fraction_width(x) + 2) + n << fraction_width(x) }]>;
+
+// A NaN fails every compare, and so gives zero.
+let Types = [f32, f64, f128, i8, i16, i32, i64, i128] in {
+  def saturate_signed : Expansion<
+      (to_signed $a),
+      (select (fcmp olt, (fabs $a), [{ power_of_two(a, width(result) - 1) }]), (fptosi $a),
+              (select (fcmp ogt, $a, 0), [{ ones(result) >> 1 }], (select (fcmp olt, $a, 0), [{ sign_mask(result) }], 0)))>;
+  def saturate_unsigned : Expansion<
+      (to_unsigned $a),
+      (select (fcmp oge, $a, [{ power_of_two(a, width(result)) }]), -1, (select (fcmp ogt, $a, 0), (fptoui $a), 0))>;
+}
+
+//===----------------------------------------------------------------------===//
+// What atomicrmw stores, where that is no generic operation
+//===----------------------------------------------------------------------===//
+
+def increment_wrap : BinaryOp<[{ if a >= b { 0 } else { a + 1 } }]>;
+def decrement_wrap : BinaryOp<[{ if a == 0 || a > b { b } else { a - 1 } }]>;
+def subtract_if_fits : BinaryOp<[{ if a >= b { a - b } else { a } }]>;
+
+let Types = [i8, i16, i32, i64, i128] in {
+  def increment_or_clear : Expansion<(increment_wrap $a, $b), (select (icmp ult, $a, $b), (add $a, 1), 0)>;
+  def decrement_or_reload : Expansion<(decrement_wrap $a, $b), (umin (add $a, -1), $b)>;
+  def subtract_or_keep : Expansion<(subtract_if_fits $a, $b), (umin (sub $a, $b), $a)>;
+}
+
+//===----------------------------------------------------------------------===//
 // Loads and stores in pieces
 //===----------------------------------------------------------------------===//
 

@@ -45,9 +45,10 @@ impl SystemV {
         }
     }
 
-    /// Such a vector belongs in a YMM register. It is given no place, and so is refused.
-    fn needs_ymm(&self, value: &Argument) -> bool {
-        self.has_avx && value.vector.is_some_and(|vector| vector.size() > 128)
+    /// Such a vector belongs in a YMM register. It is given no place, and so is refused. `fastcc` follows no ABI, and
+    /// passes the halves.
+    fn needs_ymm(&self, value: &Argument, places: &Assigner) -> bool {
+        self.has_avx && places.convention != Convention::Fast && value.vector.is_some_and(|vector| vector.size() > 128)
     }
 }
 
@@ -77,7 +78,7 @@ impl CallingConvention for SystemV {
         if let Some(size) = argument.abi.byval {
             let size = size.checked_next_multiple_of(8).unwrap_or(u32::MAX).max(8);
             places.stack(Type::I64, size, align(argument.abi.align.bytes()));
-        } else if !self.needs_ymm(argument) && !Self::in_registers(ty, places, &INTEGERS, &FLOATS) {
+        } else if !self.needs_ymm(argument, places) && !Self::in_registers(ty, places, &INTEGERS, &FLOATS) {
             let size = (ty.size() / 8).next_power_of_two().max(if ty.is_vector() { 16 } else { 8 });
             places.stack(promoted(ty), size, size);
         }
@@ -86,13 +87,13 @@ impl CallingConvention for SystemV {
     fn result(&self, result: &Argument, places: &mut Assigner) {
         // LLVM has a way of its own for each of these, and one ends in x87's registers. They get no place.
         let is_odd = |vector: Type| vector.size() > 128 && !vector.lanes().is_power_of_two();
-        if places.convention == Convention::C && result.vector.is_some_and(is_odd) {
+        if places.convention != Convention::Fast && result.vector.is_some_and(is_odd) {
             return;
         }
         let floats = &FLOATS[..if result.vector.is_some() { VECTOR_RESULTS } else { 2 }];
         let is_placed = match result.ty {
             Type::F80 => places.register(Type::F80, &[ST0, ST1]),
-            ty => self.needs_ymm(result) || Self::in_registers(ty, places, &INTEGER_RESULTS, floats),
+            ty => self.needs_ymm(result, places) || Self::in_registers(ty, places, &INTEGER_RESULTS, floats),
         };
         if !is_placed {
             places.indirect();
@@ -110,6 +111,10 @@ impl CallingConvention for SystemV {
             && matches!(vector.lane(), Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::F32 | Type::F64)
             && (vector.size() >= 64 || vector.lanes() == 4);
         (is_packed && !is_held).then_some(Type::F128)
+    }
+
+    fn knows(&self, convention: &str) -> bool {
+        convention == "x86_64_sysvcc"
     }
 
     fn variadic_list(&self) -> VariadicList {

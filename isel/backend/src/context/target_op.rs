@@ -65,6 +65,7 @@ impl TargetOp {
             TargetOp::InTable(plain) => {
                 return name.strip_suffix("_in_table").is_some_and(|rest| plain.is_called(rest));
             }
+            TargetOp::AtomicUpdate(_) => return false,
             TargetOp::Extended(own) => return name.strip_prefix("extended_") == Some(own),
             TargetOp::Float(own) => own,
         };

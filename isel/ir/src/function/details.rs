@@ -52,9 +52,25 @@ const ORDERINGS: [Ordering; 5] = {
 pub enum AtomicOp {
     Exchange,
     Nand,
+    /// One more, or zero from the operand on.
+    IncrementWrap,
+    /// One less, or the operand from zero and from above the operand.
+    DecrementWrap,
+    /// The difference, unless it would be negative.
+    SubtractIfFits,
+    /// As [`Intrinsic::Minimum`].
+    Minimum,
+    /// As [`Intrinsic::Maximum`].
+    Maximum,
     /// The generic operation of the old value and the operand.
     Apply(Op),
 }
+
+/// All but [`AtomicOp::Apply`].
+const PLAIN_ATOMIC_OPS: [AtomicOp; 7] = {
+    use AtomicOp::*;
+    [Exchange, Nand, IncrementWrap, DecrementWrap, SubtractIfFits, Minimum, Maximum]
+};
 
 /// How a call is made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -240,19 +256,18 @@ impl Function {
 
     /// Of a [`host::ATOMIC_RMW`].
     pub fn atomic_op(&self, value: Value) -> AtomicOp {
-        match self.detail(value) >> 16 {
-            0 => AtomicOp::Exchange,
-            1 => AtomicOp::Nand,
-            code => AtomicOp::Apply(Op::from_index(code - 2)),
+        let code = self.detail(value) >> 16;
+        match code.checked_sub(PLAIN_ATOMIC_OPS.len()) {
+            Some(index) => AtomicOp::Apply(Op::from_index(index)),
+            None => PLAIN_ATOMIC_OPS[code],
         }
     }
 
     pub fn set_atomic_op(&mut self, value: Value, op: AtomicOp) {
         let code = match op {
-            AtomicOp::Exchange => 0,
-            AtomicOp::Nand => 1,
-            AtomicOp::Apply(op) => op.index() as u32 + 2,
-        };
+            AtomicOp::Apply(op) => PLAIN_ATOMIC_OPS.len() + op.index(),
+            _ => PLAIN_ATOMIC_OPS.iter().take_while(|&&plain| plain != op).count(),
+        } as u32;
         let detail = &mut self.node_mut(value).detail;
         *detail = *detail & 0xffff | code << 16;
     }

@@ -3,6 +3,7 @@
 mod exceptions;
 mod intrinsics;
 mod types;
+mod wide;
 
 use crate::analysis::Flow;
 use crate::{Block, Function, Result, Value, host};

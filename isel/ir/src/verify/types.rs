@@ -17,7 +17,8 @@ pub(super) fn check(function: &Function, value: Value, buffer: &mut Vec<Type>) -
 fn check_operands(function: &Function, value: Value, types: &mut Vec<Type>) -> Result<()> {
     types.clear();
     types.extend(function.operands(value).iter().map(|&operand| function.ty(operand)));
-    if is_well_typed(function, value, types) { Ok(()) } else { Err(ill_typed(function, value, types)) }
+    let fits = is_well_typed(function, value, types) || super::wide::fits(function, value, types);
+    if fits { Ok(()) } else { Err(ill_typed(function, value, types)) }
 }
 
 fn name(function: &Function, value: Value) -> String {
@@ -80,10 +81,9 @@ fn is_exception(function: &Function, ty: Type) -> bool {
 }
 
 fn member(function: &Function, value: Value, whole: Type) -> Option<Type> {
-    function
-        .numbers(value)
-        .iter()
-        .try_fold(whole, |ty, &index| Some(function.types.member(ty, index as u64)?.0))
+    let types = &function.types;
+    let step = |ty, &index| Some(types.member(ty, index as u64).filter(|_| !types.is_wide_integer(ty))?.0);
+    function.numbers(value).iter().try_fold(whole, step)
 }
 
 fn is_well_typed(function: &Function, value: Value, operands: &[Type]) -> bool {
@@ -192,7 +192,9 @@ fn is_well_typed(function: &Function, value: Value, operands: &[Type]) -> bool {
         (host::ATOMIC_RMW, &[address, operand]) => {
             let fits = match function.atomic_op(value) {
                 AtomicOp::Exchange => true,
-                AtomicOp::Apply(Op::FADD | Op::FSUB | Op::MINNUM | Op::MAXNUM) => ty.is_float(),
+                AtomicOp::Apply(Op::FADD | Op::FSUB | Op::MINNUM | Op::MAXNUM)
+                | AtomicOp::Minimum
+                | AtomicOp::Maximum => ty.is_float(),
                 _ => is_scalar_int(ty),
             };
             is_address(address) && operand == ty && is_atomic(ty) && fits

@@ -48,7 +48,7 @@ impl FunctionAttributes {
 }
 
 const TARGET_CONVENTIONS: &str = "arm_aapcscc arm_aapcs_vfpcc amdgpu_kernel amdgpu_cs amdgpu_ps amdgpu_vs amdgpu_gs \
-    amdgpu_gfx riscv_vector_cc";
+    amdgpu_gfx riscv_vector_cc x86_64_sysvcc";
 
 /// The function attributes that a back end may ignore: promises, advice, and the marks of passes that have run.
 const HARMLESS_WORDS: &str = "allockind allocsize alwaysinline argmemonly builtin convergent \

@@ -91,7 +91,7 @@ impl Walk {
                 return Ok(GepIndex::Field(bytes as i64));
             }
             None if outer.vector_length().is_some() => self.ty = outer.scalar(),
-            None => return Err(fault("nothing can be indexed in")),
+            _ => return Err(fault("nothing can be indexed in")),
         }
         Ok(GepIndex::Stride(types.size(self.ty) as i64))
     }
@@ -176,6 +176,32 @@ impl Parser<'_, '_> {
             bits.ok_or_else(|| self.expected(format_args!("a value of type {}", self.types.brief(ty))))?;
         self.advance_to(end);
         Ok(bits & ty.mask())
+    }
+
+    /// The limbs of an integer of more than 128 bits, each with its type.
+    pub(super) fn wide_literal(&mut self, ty: Type) -> Result<Vec<(Type, u128)>> {
+        let word = self.peek_word();
+        let (is_negative, radix, digits) = match word {
+            [b'-', digits @ ..] => (true, 10, digits),
+            [b'u', b'0', b'x', digits @ ..] => (false, 16, digits),
+            digits => (false, 10, digits),
+        };
+        let fault = || self.expected(format_args!("a value of type {}", self.types.brief(ty)));
+        if digits.is_empty() {
+            return Err(fault());
+        }
+        let mut limbs = vec![0u64; self.types.member_count(ty) as usize];
+        for &digit in digits {
+            let digit = i128::from(char::from(digit).to_digit(radix).ok_or_else(fault)?);
+            let mut carry = if is_negative { -digit } else { digit };
+            for limb in &mut limbs {
+                let sum = i128::from(*limb) * i128::from(radix) + carry;
+                (*limb, carry) = (sum as u64, sum >> u64::BITS);
+            }
+        }
+        self.pass(word);
+        let types = (0..).map_while(|index| self.types.member(ty, index));
+        Ok(types.zip(limbs).map(|((ty, _), limb)| (ty, u128::from(limb) & ty.mask())).collect())
     }
 
     fn typed_scalar(&mut self) -> Result<(Type, Scalar)> {

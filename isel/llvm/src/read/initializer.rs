@@ -53,7 +53,7 @@ impl Members {
             Some(Aggregate::Array { .. }) => (b"[", b"]"),
             Some(Aggregate::Struct { packed: false, .. }) => (b"{", b"}"),
             Some(Aggregate::Struct { packed: true, .. }) => (b"<{", b"}>"),
-            None => (b"<", b">"),
+            _ => (b"<", b">"),
         };
         if !open.iter().all(|&bracket| parser.eat(bracket)) {
             return Err(parser.expected(format_args!("a value of type {}", parser.types.brief(ty))));
@@ -96,6 +96,11 @@ impl<'s> Parser<'_, 's> {
             return self.put_scalar(ty, scalar, place, image).ok_or_else(|| unrelocatable(offset));
         }
         if self.eat_zero() {
+            return Ok(());
+        }
+        if let Some(width) = self.types.integer_width(ty) {
+            let limbs = self.wide_literal(ty)?.into_iter().flat_map(|(_, limb)| (limb as u64).to_le_bytes());
+            image.put(place, &Vec::from_iter(limbs.take(width.div_ceil(8) as usize)));
             return Ok(());
         }
         if let Some(bytes) = self.byte_string(ty)? {

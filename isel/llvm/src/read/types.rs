@@ -146,15 +146,20 @@ impl Parser<'_, '_> {
                 return Err(unsupported(offset, format_args!("the type {}", shown(word))));
             }
             [b'i', b'1'..=b'9', digits @ ..] if digits.iter().all(u8::is_ascii_digit) => {
-                return Err(self.error(format!(
-                    "the type {} is not supported: integers have at most 128 bits",
-                    shown(word)
-                )));
+                self.wide_integer_type(word)?
             }
             _ => return Err(self.expected("a type")),
         };
         self.pass(word);
         Ok(ty)
+    }
+
+    fn wide_integer_type(&mut self, word: &[u8]) -> Result<Type> {
+        const MOST: u32 = Types::MAX_INTEGER_WIDTH;
+        let width = self.digits_at(self.at + 1).map(|(width, _)| width).filter(|&width| width <= MOST.into());
+        width.and_then(|width| self.types.intern(Aggregate::Integer { width: width as u32 })).ok_or_else(|| {
+            self.error(format!("the type {} is not supported: integers have at most {MOST} bits", shown(word)))
+        })
     }
 
     fn named_type(&mut self) -> Result<Type> {
@@ -211,6 +216,9 @@ impl Parser<'_, '_> {
         self.expect_word("x")?;
         let lane = self.sized_type()?;
         self.expect(b'>')?;
+        if self.types.is_wide_integer(lane) {
+            return Err(unsupported(offset, "a vector of integers of more than 128 bits"));
+        }
         if !(1..=Type::MAX_LANES).contains(&lanes) || lane.is_aggregate() || lane.vector_length().is_some() {
             let text = shown(self.since(offset));
             return Err(Error::new(

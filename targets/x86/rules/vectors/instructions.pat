@@ -53,6 +53,8 @@ class OneVector<Flavour f, Lanes t, Lanes from, string mnemonic, XmmOpcode opcod
 
 defvar Average = [{ a + b + 1 >> 1 }];
 defvar SumOfProducts = [{ signed(a, 16) * signed(b, 16) + signed(a >> 16, 16) * signed(b >> 16, 16) }];
+defvar SumOfByteProducts = [{ clamp_signed(wrap(a, 8) * signed(b, 8) + (a >> 8) * signed(b >> 8, 8), 16) }];
+defvar RoundedProduct = [{ (signed(a) * signed(b) >> 14) + 1 >> 1 }];
 defvar SumOfDifferences = [{ fold(8, 0, |sum, k| sum + abs(lane(a, 8, k) - lane(b, 8, k))) }];
 
 // `$dst` from `$b` and a byte, and from `$a` too if it `merges`.
@@ -117,6 +119,11 @@ def packed_signed : Fn<(ops $a, $b, $size), [{
 }]>;
 def packed_unsigned : Fn<(ops $a, $b, $size), [{
   vector(128 / size, size, |i| clamp_unsigned(signed(lane_of_both(a, b, 64 / size, i), 2 * size), size))
+}]>;
+// The product, without carries, of the quads that bits 0 and 4 of `which` choose.
+def carryless_product : Fn<(ops $a, $b, $which), [{
+  let (x, y) = (lane(a, 64, which & 1), lane(b, 64, which >> 4 & 1));
+  fold(64, 0, |sum, i| sum ^ if bit(y, i) { x << i } else { 0 })
 }]>;
 // An index with its top bit set gives zero.
 def looked_up : Fn<(ops $table, $indices), [{
@@ -203,11 +210,16 @@ foreach f = Flavours in {
   def f.V#PAVGB : TwoVectors<f, Bytes, "pavgb", IntegerOpcode<"0xe0">, Average>;
   def f.V#PAVGW : TwoVectors<f, Words, "pavgw", IntegerOpcode<"0xe3">, Average>;
   def f.V#PMADDWD : TwoVectors<f, Longs, "pmaddwd", IntegerOpcode<"0xf5">, SumOfProducts>;
+  def f.V#PMADDUBSW : TwoVectors<f, Words, "pmaddubsw", IntegerOpcode<"0x04", "0f38">, SumOfByteProducts, [HasSSSE3]>;
+  def f.V#PMULHRSW : TwoVectors<f, Words, "pmulhrsw", IntegerOpcode<"0x0b", "0f38">, RoundedProduct, [HasSSSE3]>;
+  // Only its intrinsic selects it, which a front end allows only with the feature `pclmul`.
+  def f.V#PCLMULQDQ : WithByte<f, "pclmulqdq", IntegerOpcode<"0x44", "0f3a">, true, [{ carryless_product(a, b, imm) }]>;
   def f.V#PSADBW : TwoVectors<f, Quads, "psadbw", IntegerOpcode<"0xf6">, SumOfDifferences>;
 
   def f.V#PACKSSWB : TwoWholes<f, "packsswb", IntegerOpcode<"0x63">, [{ packed_signed(a, y, 8) }]>;
   def f.V#PACKUSWB : TwoWholes<f, "packuswb", IntegerOpcode<"0x67">, [{ packed_unsigned(a, y, 8) }]>;
   def f.V#PACKSSDW : TwoWholes<f, "packssdw", IntegerOpcode<"0x6b">, [{ packed_signed(a, y, 16) }]>;
+  def f.V#PACKUSDW : TwoWholes<f, "packusdw", IntegerOpcode<"0x2b", "0f38">, [{ packed_unsigned(a, y, 16) }], [HasSSE41]>;
 
   def f.V#PSLLDQ : ShiftByByte<f, "pslldq", "0x73", 7, [{ vector(16, 8, |i| if i >= imm { lane(b, 8, i - imm & 15) } else { 0 }) }]>;
   def f.V#PSRLDQ : ShiftByByte<f, "psrldq", "0x73", 3, [{ vector(16, 8, |i| if i + imm < 16 { lane(b, 8, i + imm & 15) } else { 0 }) }]>;

@@ -1,5 +1,6 @@
 //! Atomic operations. Inline, all that are ordered at all are made sequentially consistent.
 
+use super::floats;
 use super::libatomic::{self, Library};
 use crate::boundary::BARRIER;
 use crate::context::editor::Editor;
@@ -7,7 +8,7 @@ use crate::context::expansion::{expand, op};
 use crate::context::target_op::TargetOp;
 use crate::context::{calls, flow, parts};
 use patsel_core::{Cond, Op, Type};
-use patsel_ir::{Access, Align, AtomicOp, Ordering, Result, Value, host};
+use patsel_ir::{Access, Align, AtomicOp, Intrinsic, Ordering, Result, Value, host};
 use patsel_rewrite::Operation;
 
 /// By the logarithm of the size.
@@ -170,6 +171,11 @@ impl Cell {
                     let both = e.binary(Op::AND, old, operand);
                     e.apply(Op::XOR, both, -1)
                 }
+                AtomicOp::IncrementWrap => expand(e, op::increment_wrap, ty, &[old, operand]),
+                AtomicOp::DecrementWrap => expand(e, op::decrement_wrap, ty, &[old, operand]),
+                AtomicOp::SubtractIfFits => expand(e, op::subtract_if_fits, ty, &[old, operand]),
+                AtomicOp::Minimum => floats::lower(e, Intrinsic::Minimum, ty, &[old, operand])?,
+                AtomicOp::Maximum => floats::lower(e, Intrinsic::Maximum, ty, &[old, operand])?,
                 AtomicOp::Apply(op) => e.binary(op, old, operand),
             };
             let new = e.bits_of(new);
@@ -201,15 +207,8 @@ impl Cell {
         attempt: impl FnOnce(&mut Editor, Value) -> Result<Attempt>,
     ) -> Result<Value> {
         let guess = e.load(self.bits, self.address, 0, self.plain_access());
-        let (rest, before, offset) = (e.cursor, e.block_of(e.cursor), e.ir.offset(e.cursor));
-        let after = e.ir.split_block(rest);
-        let retry = flow::add_block(e.ir, offset);
-        e.ir.append(before, Operation::new(Op::BR, Type::VOID), &[], offset);
-        e.ir.add_edge(before, retry, 0);
-        e.ir.add_edge(retry, after, 0);
-        e.ir.add_edge(retry, retry, 0);
-
-        e.cursor = e.terminator(retry);
+        let rest = e.cursor;
+        e.cursor = flow::add_loop_before(e.ir, rest);
         let expected = e.build(host::PHI, self.bits, &[guess]);
         let Attempt { found, is_last, result } = attempt(e, expected)?;
         e.ir.push_operand(expected, found);

@@ -215,7 +215,7 @@ fn addressable_layout(e: &Editor, ty: Type) -> Result<Layout> {
             Some(patsel_ir::Aggregate::Struct { fields, .. }) => {
                 fields.iter().any(|&ty| has_packed_member(e, ty))
             }
-            None => is_packed(ty),
+            _ => is_packed(ty),
         }
     }
     let layout = layout(e, ty)?;

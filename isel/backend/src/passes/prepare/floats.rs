@@ -56,6 +56,9 @@ pub(super) fn lower(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[
     if intrinsic == Intrinsic::Canonicalize {
         return Ok(e.binary(Op::MINNUM, operands[0], operands[0]));
     }
+    if let Intrinsic::FloatToIntSat { signed } = intrinsic {
+        return Ok(to_saturated(e, operands[0], ty, signed));
+    }
     let refuse = |e: &Editor| e.unsupported(format_args!("llvm.{declared} of {}", e.ir.types.brief(float)));
     let column = match float {
         Type::F64 => 0,
@@ -104,6 +107,28 @@ pub(super) fn lower(e: &mut Editor, intrinsic: Intrinsic, ty: Type, operands: &[
         }
         _ => Err(refuse(e)),
     }
+}
+
+/// `llvm.fptosi.sat` and `llvm.fptoui.sat`.
+fn to_saturated(e: &mut Editor, float: Value, ty: Type, is_signed: bool) -> Value {
+    let float = match e.ir.ty(float) {
+        Type::F16 => e.build(Op::FPEXT, Type::F32, &[float]),
+        Type::F80 => e.build(Op::FPEXT, Type::F128, &[float]),
+        _ => float,
+    };
+    let wider = Type::int(ty.width().next_power_of_two().max(8));
+    let whole = expand(e, if is_signed { op::to_signed } else { op::to_unsigned }, wider, &[float]);
+    if wider == ty {
+        return whole;
+    }
+    let most = (ty.mask() >> u32::from(is_signed)) as i128;
+    let clamped = if is_signed {
+        let below = e.apply(Op::SMIN, whole, most);
+        e.apply(Op::SMAX, below, !most)
+    } else {
+        e.apply(Op::UMIN, whole, most)
+    };
+    e.build(Op::TRUNC, ty, &[clamped])
 }
 
 /// The `int` that is nearest to a signed number.

@@ -101,7 +101,7 @@ pub(super) fn update(
         AtomicOp::Apply(Op::AND) => sized!("fetch_and", bits),
         AtomicOp::Apply(Op::OR) => sized!("fetch_or", bits),
         AtomicOp::Apply(Op::XOR) => sized!("fetch_xor", bits),
-        AtomicOp::Apply(_) => return Ok(None),
+        _ => return Ok(None),
     };
     let order = memory_order(e, access.ordering);
     call_library(e, name, bits, &[address, operand, order])

@@ -9,6 +9,7 @@ mod exceptions;
 mod extended;
 mod flatten;
 mod floats;
+mod half;
 mod hooks;
 mod intrinsics;
 mod libatomic;
@@ -20,6 +21,7 @@ mod switches;
 mod symbols;
 mod vectors;
 mod weights;
+mod wide;
 mod widen;
 
 use crate::context::calls::{self, Incoming};
@@ -51,6 +53,7 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     if e.header.exit_hook.is_none() {
         calls::make_tail_calls(e, &entry)?;
     }
+    wide::run(e)?;
     for block in e.ir.blocks() {
         e.walk(block, |e, value| {
             if is_generic(e.ir.op(value)) { Ok(()) } else { translate(e, value, &entry, &mut later) }
@@ -63,7 +66,7 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     e.ir.clear_unreachable_blocks();
 
     // No early exit, which would cost more in mispredictions than it saves.
-    let is_unusual = |ty: Type| ty.is_vector() | ty.is_aggregate() | is_odd(ty) | (ty == Type::F80);
+    let is_unusual = |ty: Type| ty.is_vector() | ty.is_aggregate() | is_odd(ty) | (ty == Type::F80) | (ty == Type::F16);
     let has_unusual_types = e.ir.types_of_values().fold(false, |any, ty| any | is_unusual(ty));
     if has_unusual_types && e.ir.types_of_values().any(|ty| ty.is_vector() || ty.is_aggregate()) {
         masks::through_integers(e);
@@ -72,6 +75,7 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
         flatten::run(e)?;
     }
     if has_unusual_types {
+        half::run(e)?;
         extended::run(e)?;
     }
     symbols::locate(e)?;

@@ -27,6 +27,11 @@ fn atomic_op(word: &[u8]) -> Option<AtomicOp> {
     Some(AtomicOp::Apply(match word {
         b"xchg" => return Some(AtomicOp::Exchange),
         b"nand" => return Some(AtomicOp::Nand),
+        b"uinc_wrap" => return Some(AtomicOp::IncrementWrap),
+        b"udec_wrap" => return Some(AtomicOp::DecrementWrap),
+        b"usub_cond" => return Some(AtomicOp::SubtractIfFits),
+        b"fminimum" => return Some(AtomicOp::Minimum),
+        b"fmaximum" => return Some(AtomicOp::Maximum),
         b"add" => Op::ADD,
         b"sub" => Op::SUB,
         b"and" => Op::AND,

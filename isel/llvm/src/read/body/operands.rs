@@ -154,12 +154,15 @@ impl<'s> Body<'_, 's> {
         if found == ty { Ok(value) } else { Err(self.parser.mismatch(offset, ty, found)) }
     }
 
-    /// A constant vector, array or struct.
+    /// A constant vector or aggregate.
     fn composite(&mut self, ty: Type) -> Result<Value> {
         let offset = self.parser.offset();
         let mut members = Vec::new();
         if self.parser.eat_zero() {
             return Ok(self.function.intern_constant(ty, 0));
+        } else if self.parser.types.is_wide_integer(ty) {
+            let limbs = self.parser.wide_literal(ty)?.into_iter();
+            members.extend(limbs.map(|(ty, bits)| self.function.intern_constant(ty, bits)));
         } else if let Some(bytes) = self.parser.byte_string(ty)? {
             members.extend(bytes.iter().map(|&byte| self.function.intern_constant(Type::I8, byte.into())));
         } else if self.parser.open_splat(ty)? {
