@@ -76,8 +76,8 @@ fn what_is_not_supported_is_named_at_its_place() {
             "in.ll:2:",
         ),
         (
-            "define void @f(ptr %p) {\n  %v = atomicrmw uinc_wrap ptr %p, i32 9 acquire\n  ret void\n}",
-            "uinc_wrap",
+            "define void @f(ptr %p) {\n  %v = atomicrmw rotate ptr %p, i32 9 acquire\n  ret void\n}",
+            "rotate",
             "in.ll:2:",
         ),
         (

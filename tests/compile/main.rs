@@ -2,6 +2,7 @@
 
 mod built;
 mod conventions;
+mod debug;
 mod expected;
 mod flags;
 mod growth;
@@ -9,6 +10,7 @@ mod hexagon;
 mod honoured;
 mod machines;
 mod objects;
+mod operations;
 mod random;
 mod running;
 mod unwinding;

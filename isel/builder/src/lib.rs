@@ -17,6 +17,7 @@ mod c_type;
 mod code;
 mod data;
 mod error;
+mod lines;
 mod module;
 mod prototype;
 mod symbol;

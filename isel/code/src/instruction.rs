@@ -238,7 +238,7 @@ pub struct Inst {
     pub opcode: Opcode,
     /// Marks of this one instruction.
     pub marks: Marks,
-    /// Where the source has what it was selected for. With 0, it counts as part of the instruction before it.
+    /// Where the source has what it was selected for. It is 0 for what later passes add.
     pub position: u32,
     start: u32,
     end: u32,

@@ -21,6 +21,8 @@ pub enum LocalLabel {
     Handlers(u32),
     /// The start of `.eh_frame` or `.debug_frame`.
     FrameTable,
+    /// A place that debug information refers to, by its number in the module.
+    Debug(u32),
 }
 
 impl LocalLabel {
@@ -32,6 +34,7 @@ impl LocalLabel {
             LocalLabel::JumpTable(function, number) => (".LJTI", Some(function), number.into()),
             LocalLabel::Constant(function, number) => (".LCPI", Some(function), number.into()),
             LocalLabel::Taken(number) => (".L$label", None, number.into()),
+            LocalLabel::Debug(number) => (".L$debug", None, number.into()),
             LocalLabel::Literal(value) => (".L$literal", None, value.cast_unsigned()),
             LocalLabel::Entry(function) => (".L$entry", None, function.into()),
             LocalLabel::CallSite(function, number) => (".L$call", Some(function), number.into()),

@@ -3,6 +3,7 @@
 //! A [`Module`] holds the globals. The body of each of its functions is a [`Function`], the structure that every
 //! pass up to selection edits in place. A [`Verifier`] checks one.
 
+pub mod debug;
 mod dump;
 mod error;
 mod function;

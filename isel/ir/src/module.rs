@@ -1,5 +1,6 @@
 //! The top level of a file: everything but the functions' bodies.
 
+use crate::debug::{DebugInfo, DebugKey};
 use crate::{Align, Types};
 use patsel_core::Type;
 use std::ops::Index;
@@ -26,14 +27,16 @@ pub struct Module {
     /// Whether internal symbols get a number after their names. If not, as in C, one that is called `memcpy` serves
     /// the calls that the back end adds.
     pub numbers_internal_names: bool,
+    /// Of a module that was built. One that was read leaves this in its text.
+    pub debug: DebugInfo,
 }
 
 impl Module {
     /// A module with no globals yet.
     pub fn new(types: Arc<Types>) -> Module {
         let (triple, file_name, globals, constructors, destructors, flags) = Default::default();
-        let numbers_internal_names = false;
-        Module { triple, file_name, types, globals, constructors, destructors, flags, numbers_internal_names }
+        let (numbers_internal_names, debug) = Default::default();
+        Module { triple, file_name, types, globals, constructors, destructors, flags, numbers_internal_names, debug }
     }
 
     pub fn add(&mut self, global: Global) -> GlobalId {
@@ -133,6 +136,8 @@ pub struct Global {
     pub align: Align,
     /// Whether `llvm.used` lists it, so that the linker must keep it.
     pub is_retained: bool,
+    /// What a debugger is told of a function.
+    pub subprogram: Option<DebugKey>,
     /// Those of its attributes that may ask something of a back end, which must honour or refuse each.
     pub other_attributes: Vec<Attribute>,
     pub definition: Definition,
@@ -154,6 +159,7 @@ impl Global {
             comdat: None,
             align: Align::ONE,
             is_retained: false,
+            subprogram: None,
             other_attributes: Vec::new(),
             definition,
         }

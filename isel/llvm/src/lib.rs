@@ -7,4 +7,4 @@ mod intrinsics;
 mod print;
 mod read;
 
-pub use read::{BodyReader, File, Options, TargetOp};
+pub use read::{BodyReader, DebugReader, File, Options, TargetOp};

@@ -1,6 +1,6 @@
 //! Encodes a final function, with each branch in the shortest form that reaches its block.
 
-use crate::{Code, Encoder, Error, Fixup, Function, Inst, Machine, Operand, Origin};
+use crate::{Code, Encoder, Error, Fixup, Function, Inst, Machine, Operand, Origin, Row};
 
 /// One branch can push another out of range, and that one a third. After so many rounds, they all grow together.
 const PATIENT_ROUNDS: u32 = 24;
@@ -16,6 +16,8 @@ pub struct Assembled {
     pub blocks: Vec<u32>,
     /// The offset of each of the function's [events](crate::Unwinding::events).
     pub events: Vec<u32>,
+    /// Empty unless the function wants them.
+    pub rows: Vec<Row>,
 }
 
 /// A place among the instructions of a fixed size, and how many branches come before it.
@@ -53,6 +55,7 @@ struct Assembler<'a> {
     branches: Vec<Branch<'a>>,
     blocks: Vec<Mark>,
     events: Vec<Mark>,
+    rows: Vec<(Mark, u32)>,
     /// For each number of branches from the first on, their bytes.
     totals: Vec<usize>,
 }
@@ -63,11 +66,11 @@ impl Function {
     pub fn assemble(&self, machine: &Machine) -> Result<Assembled, Error> {
         let encoder = Encoder::new(machine.tables, machine.features);
         let encoder = encoder.ok_or_else(|| Error("the target has no encodings".into()))?;
-        let (fixed, forms, branches, totals) = Default::default();
+        let (fixed, forms, branches, rows, totals) = Default::default();
         let blocks = vec![Mark::default(); self.blocks.len()];
         let events = Vec::with_capacity(self.unwinding.events.len());
         let mut assembler =
-            Assembler { function: self, machine, encoder, fixed, forms, branches, blocks, events, totals };
+            Assembler { function: self, machine, encoder, fixed, forms, branches, blocks, events, rows, totals };
         assembler.encode_all()?;
         for round in 0.. {
             if !assembler.relax(round >= PATIENT_ROUNDS)? {
@@ -127,6 +130,9 @@ impl<'a> Assembler<'a> {
             self.blocks[block.index()] = self.mark();
             for insts in function.insts(block).split_inclusive(|inst| !inst.marks.bundled) {
                 events.pass(insts.len(), |_| self.events.push(self.mark()));
+                if function.wants_rows && insts[0].position != 0 {
+                    self.rows.push((self.mark(), insts[0].position));
+                }
                 if insts.iter().any(|&inst| self.names_block(inst)) {
                     let branch = self.branch(insts, self.mark(), 0)?;
                     self.branches.push(branch);
@@ -234,6 +240,8 @@ impl<'a> Assembler<'a> {
             done = next;
         }
         let events = self.events.iter().map(|&mark| self.offset(mark) as u32).collect();
-        Ok(Assembled { bytes, fixups, blocks, events })
+        let rows = self.rows.iter().copied().chain(self.function.wants_rows.then_some((end, 0)));
+        let rows = rows.map(|(mark, position)| Row { offset: self.offset(mark) as u32, position }).collect();
+        Ok(Assembled { bytes, fixups, blocks, events, rows })
     }
 }

@@ -40,8 +40,21 @@ pub struct Function {
     /// Once compiled, what its unwind tables are to say.
     #[doc(hidden)]
     pub unwinding: Unwinding,
+    /// Whether printing and encoding are to tell where they put each instruction that has a position.
+    #[doc(hidden)]
+    pub wants_rows: bool,
     /// Whether any block does so. The optimiser finds out.
     pub(crate) jumps_to_addresses: bool,
+}
+
+/// Where in a function's text or bytes an instruction starts, and its [`Inst::position`].
+/// The last row of a function is its end, and has the position 0.
+#[derive(Clone, Copy, Debug)]
+pub struct Row {
+    /// In bytes.
+    pub offset: u32,
+    /// That of the instruction.
+    pub position: u32,
 }
 
 /// A basic block.
@@ -135,6 +148,7 @@ impl Function {
         self.layout.clear();
         self.handlers = Handlers::default();
         self.unwinding.clear();
+        self.wants_rows = false;
         self.needs = FrameNeeds::default();
     }
 

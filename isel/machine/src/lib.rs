@@ -25,7 +25,7 @@ mod unwind;
 pub use assemble::Assembled;
 pub use bundle::{Bundler, Order, Scheduler};
 pub use error::Error;
-pub use function::{BlockData, FrameNeeds, Function, SlotData};
+pub use function::{BlockData, FrameNeeds, Function, Row, SlotData};
 pub use machine::{Frame, FrameRules, JumpTableEntry, Machine, Roles, Symbols, UnwindAbi};
 pub use patsel_code::*;
 pub use pipeline::{Pipeline, Progress, Stage};

@@ -2,7 +2,7 @@
 
 use crate::machine::{Gap, Phrase};
 use crate::{
-    Block, Function, ImmFormat, Inst, InstInfo, LocalLabel, Machine, Operand, OperandInfo, Reg, Slot, Symbol,
+    Block, Function, ImmFormat, Inst, InstInfo, LocalLabel, Machine, Operand, OperandInfo, Reg, Row, Slot, Symbol,
     Symbols, Traits,
 };
 use patsel_code::Spelled;
@@ -20,9 +20,10 @@ fn write_number(number: impl Into<i64>, out: &mut Vec<u8>) {
 #[doc(hidden)]
 impl Function {
     /// Appends the final instructions and their labels: what goes between the function's label and its `.size`.
-    pub fn write_body(&self, machine: &Machine, symbols: &dyn Symbols, out: &mut Vec<u8>) {
+    pub fn write_body(&self, machine: &Machine, symbols: &dyn Symbols, out: &mut Vec<u8>) -> Vec<Row> {
         if let Some(text) = machine.rules.body_text(machine, self) {
-            return out.extend_from_slice(text.as_bytes());
+            out.extend_from_slice(text.as_bytes());
+            return Vec::new();
         }
         let mut has_label: Vec<bool> = self.blocks.iter().map(|data| data.is_address_taken).collect();
         for &block in &self.layout {
@@ -38,6 +39,7 @@ impl Function {
 
         let mut printer = Printer { function: self, machine, symbols, out };
         let mut events = self.unwinding.in_order();
+        let mut rows = Vec::new();
         let (open, close) = machine.roles.bundle_brackets;
         for &block in &self.layout {
             if has_label[block.index()] {
@@ -47,6 +49,9 @@ impl Function {
             let mut in_bundle = false;
             for &inst in self.insts(block) {
                 events.pass(1, |event| event.write(self.number, printer.out));
+                if self.wants_rows && inst.position != 0 {
+                    rows.push(Row { offset: printer.out.len() as u32, position: inst.position });
+                }
                 printer.out.push(b'\t');
                 if inst.marks.bundled && !in_bundle {
                     printer.text(open);
@@ -65,6 +70,8 @@ impl Function {
             }
         }
         events.pass(0, |event| event.write(self.number, printer.out));
+        rows.extend(self.wants_rows.then_some(Row { offset: out.len() as u32, position: 0 }));
+        rows
     }
 
     /// Appends the code as it stands at any stage, for people to read.

@@ -161,24 +161,25 @@ impl Writer<'_> {
 
     /// A directive that takes a string.
     fn string(&mut self, directive: &str, bytes: &[u8]) {
-        let out = &mut self.out;
-        for text in ["\t", directive, "\t\""] {
-            out.extend_from_slice(text.as_bytes());
+        for text in ["\t", directive, "\t"] {
+            self.out.extend_from_slice(text.as_bytes());
         }
-        for &byte in bytes {
-            match byte {
-                b'"' | b'\\' => out.extend_from_slice(&[b'\\', byte]),
-                b' '..=b'~' => out.push(byte),
-                _ => out.extend_from_slice(&[
-                    b'\\',
-                    b'0' + (byte >> 6),
-                    b'0' + (byte >> 3 & 7),
-                    b'0' + (byte & 7),
-                ]),
-            }
-        }
-        out.extend_from_slice(b"\"\n");
+        write_string(bytes, &mut self.out);
+        self.out.push(b'\n');
     }
+}
+
+/// Appends any bytes as a string in quotes.
+pub fn write_string(bytes: &[u8], out: &mut Vec<u8>) {
+    out.push(b'"');
+    for &byte in bytes {
+        match byte {
+            b'"' | b'\\' => out.extend_from_slice(&[b'\\', byte]),
+            b' '..=b'~' => out.push(byte),
+            _ => out.extend_from_slice(&[b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)]),
+        }
+    }
+    out.push(b'"');
 }
 
 /// Whether every assembler takes `name` without quotes.

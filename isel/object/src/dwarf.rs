@@ -5,6 +5,7 @@ use gimli::write::{EndianVec, RelocateWriter, Relocation, RelocationTarget};
 use gimli::{DW_EH_PE_pcrel, LittleEndian};
 
 /// One section, as gimli writes it.
+#[derive(Clone)]
 pub struct DwarfWriter {
     bytes: EndianVec<LittleEndian>,
     relocations: Vec<Relocation>,

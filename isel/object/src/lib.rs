@@ -18,7 +18,7 @@ mod memory;
 mod sink;
 mod unwind;
 
-pub use assembly::{assembly, is_bare, write_name};
+pub use assembly::{assembly, is_bare, write_name, write_string};
 pub use dwarf::DwarfWriter;
 pub use elf::elf;
 pub use format::{BuildAttributes, ObjectFormat};

@@ -1,7 +1,10 @@
 //! Where a module's functions come from.
 
+use crate::passes::emit::Body;
+use patsel_ir::debug::{DebugInfo, DebugKey};
 use patsel_ir::{Error, Function, GlobalId, Module, Result, Source};
-use patsel_llvm::{BodyReader, File};
+use patsel_llvm::{BodyReader, DebugReader, File};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 /// About how much text a value takes.
@@ -12,6 +15,8 @@ pub(super) enum Input<'a> {
     Text(Box<File<'a>>),
     Built(&'a Module, &'a BTreeMap<GlobalId, Function>),
 }
+
+type Subprograms = Vec<(usize, u32)>;
 
 /// One thread's way to the bodies.
 pub(super) enum Reader<'a> {
@@ -40,6 +45,28 @@ impl<'a> Input<'a> {
             Input::Text(file) => file.body(id).map_or(0, |body| body.len()),
             Input::Built(_, bodies) => bodies.get(&id).map_or(0, |body| body.value_count() * BYTES_PER_VALUE),
         }
+    }
+
+    /// The debug information of compiled functions, if any has some, and the index of each such body and of its
+    /// subprogram. The position in each row becomes the index of its location.
+    pub fn debug_info(&self, bodies: &mut [Body]) -> Result<Option<(Cow<'_, DebugInfo>, Subprograms)>> {
+        if bodies.iter().all(|body| body.rows.is_empty()) {
+            return Ok(None);
+        }
+        let mut reader = if let Input::Text(file) = self { Some(DebugReader::new(file)) } else { None };
+        let mut subprograms = Vec::new();
+        for (index, body) in bodies.iter_mut().enumerate().filter(|(_, body)| !body.rows.is_empty()) {
+            let key = self.module()[body.id].subprogram.expect("only a subprogram has rows");
+            let subprogram = reader.as_mut().map_or(Ok(Some(key.get() - 1)), |reader| reader.subprogram(key))?;
+            subprograms.extend(subprogram.map(|subprogram| (index, subprogram)));
+            for row in &mut body.rows {
+                if let Some(key) = DebugKey::new(row.position) {
+                    row.position = reader.as_mut().map_or(Ok(key.get() - 1), |reader| reader.location(key))?;
+                }
+            }
+        }
+        let info = reader.map_or(Cow::Borrowed(&self.module().debug), |reader| Cow::Owned(reader.finish()));
+        Ok((!subprograms.is_empty()).then_some((info, subprograms)))
     }
 
     pub fn reader(&self) -> Reader<'_> {

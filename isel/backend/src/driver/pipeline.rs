@@ -7,6 +7,7 @@ use crate::context::editor::Editor;
 use crate::passes::legalize::Legalizer;
 use crate::passes::wave::{self, Divergence};
 use crate::passes::{branches, combine, counted, prepare, select, settle};
+use patsel_ir::debug::DebugKey;
 use patsel_ir::{Error, GlobalId, Label, Result};
 use patsel_library::Combiner;
 use patsel_machine::{self as machine, Pipeline};
@@ -34,6 +35,8 @@ pub(super) struct Progress {
     divergence: Divergence,
     /// The blocks whose address is taken, each with its code unless it is gone.
     pub labels: Vec<(Label, Option<machine::Block>)>,
+    /// As [`patsel_ir::Function::locations`].
+    pub locations: Vec<(u32, Option<DebugKey>)>,
     pub machine: machine::Progress,
 }
 
@@ -100,6 +103,7 @@ fn select(Run { id, is_long, editor: e, progress, buffers, logger, .. }: &mut Ru
 
     let code_of = |block: patsel_ir::Block| e.ir.last(block).map(|_| machine::Block(block.index() as u32));
     progress.labels = e.ir.blocks().filter_map(|block| Some((e.ir.label(block)?, code_of(block)))).collect();
+    std::mem::swap(&mut progress.locations, &mut e.ir.locations);
     if *is_long {
         (*e.ir, *e.boundary, progress.divergence) = Default::default();
     }

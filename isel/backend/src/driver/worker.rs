@@ -9,7 +9,7 @@ use crate::context::calls::CallLayouts;
 use crate::context::editor::Editor;
 use crate::context::subtarget::TargetMachine;
 use crate::options::Options;
-use crate::passes::emit::{Body, Form, Names};
+use crate::passes::emit::{Body, Form, Names, keep_rows};
 use crate::{Configuration, Pass, Target};
 use patsel_ir::{Error, Function, GlobalId, Result, Value};
 use patsel_library::Combiner;
@@ -145,6 +145,9 @@ impl<'a> Worker<'a> {
         let mut shown = Vec::new();
         if self.options.print_after.contains(&Pass::Print) {
             code.write_body(machine, names, &mut shown);
+        }
+        if self.input.module()[job.id].subprogram.is_some() && !self.options.in_memory {
+            keep_rows(code, &draft.progress.locations);
         }
         let body = match form {
             Form::Bytes => Body::encoded(job.id, (machine, code, taken))

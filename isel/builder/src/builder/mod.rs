@@ -13,6 +13,7 @@ pub use arithmetic::Rounding;
 pub use memory::Access;
 
 use crate::error::{Checked, Site};
+use crate::lines::Lines;
 use crate::prototype::Side;
 use crate::symbol::Owner;
 use crate::variables::Variables;
@@ -43,6 +44,7 @@ pub struct Body {
     pub(crate) ir: ir::Function,
     pub(crate) sites: Vec<Site>,
     pub(crate) personality: Option<ir::GlobalId>,
+    pub(crate) lines: Lines,
 }
 
 /// Builds the body of one function, an operation at a time.
@@ -63,6 +65,7 @@ pub struct Builder {
     parameters: Values,
     /// The last is the call at hand.
     sites: Vec<Site>,
+    lines: Lines,
     error: Option<Error>,
     /// Where calls unwind to.
     landing_pad: Option<Block>,
@@ -96,6 +99,7 @@ impl Builder {
             variables: Variables::default(),
             parameters: Values::new(),
             sites: Vec::with_capacity(32),
+            lines: Lines::default(),
             error: None,
             landing_pad: None,
             personality: None,
@@ -126,7 +130,8 @@ impl Builder {
             .map_err(|error| error_at(error.offset(), error.message()))?;
         self.variables.forward_reads(&mut self.ir);
         self.weigh_edges();
-        Ok(Body { function: self.function, ir: self.ir, sites: self.sites, personality: self.personality })
+        let Builder { function, ir, sites, personality, lines, .. } = self;
+        Ok(Body { function, ir, sites, personality, lines })
     }
 
     /// The function's parameter at `index`. That of a struct or a union is the address of the function's own copy.
@@ -146,6 +151,13 @@ impl Builder {
     /// The integer type of an address.
     pub fn pointer_type(&self) -> Type {
         self.pointer
+    }
+
+    /// Says where the operations that follow are in your source, for debuggers. Lines and columns count from 1, and 0
+    /// is none. The first location is also the function's own. A function without any has no debug information.
+    #[track_caller]
+    pub fn set_location(&mut self, file: &str, line: u32, column: u32) {
+        self.effect("set_location", |b| b.lines.add(b.offset(), file, line, column));
     }
 
     /// A new variable. It holds zero until it is set.

@@ -206,6 +206,7 @@ impl Function {
     /// Moves every value's place in the source `by` further on.
     pub fn shift_offsets(&mut self, by: u32) {
         self.nodes.iter_mut().for_each(|node| node.offset = node.offset.saturating_add(by));
+        self.locations.iter_mut().for_each(|(offset, _)| *offset = offset.saturating_add(by));
     }
 
     #[inline]

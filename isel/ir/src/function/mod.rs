@@ -11,6 +11,7 @@ mod rules;
 pub use blocks::{Block, Edge};
 pub use details::{Access, AtomicOp, Call, Case, Ordering, Slot};
 
+use crate::debug::DebugKey;
 use crate::{Signature, Types, host};
 use analysis::Flow;
 use blocks::BlockData;
@@ -98,6 +99,9 @@ pub struct Function {
     /// The module's types, and the aggregates that only this function has.
     #[doc(hidden)]
     pub types: Types,
+    /// The debug location that holds from each [`Function::offset`] up to the next. The offsets rise.
+    #[doc(hidden)]
+    pub locations: Vec<(u32, Option<DebugKey>)>,
     nodes: Vec<Node>,
     operands: Vec<Value>,
     /// Parallel to `operands`.
@@ -116,6 +120,7 @@ impl Function {
     pub fn reset(&mut self, types: &Arc<Types>) {
         self.signature = Signature::default();
         self.types.extend(types);
+        self.locations.clear();
         self.nodes.clear();
         self.operands.clear();
         self.links.clear();
@@ -131,6 +136,7 @@ impl Function {
         let Function {
             signature,
             types,
+            locations,
             nodes,
             operands,
             links,
@@ -141,6 +147,7 @@ impl Function {
             flow,
         } = other;
         (self.signature, self.types, self.flow) = (signature.clone(), types.clone(), flow.clone());
+        self.locations.clone_from(locations);
         self.nodes.clone_from(nodes);
         self.operands.clone_from(operands);
         self.links.clone_from(links);

@@ -1,6 +1,7 @@
-//! Metadata. Only branch weights and module flags are looked into.
+//! Metadata. Only branch weights and module flags are looked into here.
 
 use super::{Name, Parser};
+use patsel_ir::debug::DebugKey;
 use patsel_ir::{Attribute, Error, Result};
 
 /// An operand of a node.
@@ -41,6 +42,12 @@ impl<'s> Parser<'_, 's> {
         }
         self.skip_token()?;
         if self.peek() == b'"' { self.skip_token() } else { self.skip_group() }
+    }
+
+    /// Where the node that `offset` refers to is defined. Any other text there stands for itself.
+    pub(super) fn definition_of(&self, offset: u32) -> Option<DebugKey> {
+        let number = self.digits_at(offset as usize + 1).and_then(|(number, _)| u32::try_from(number).ok());
+        DebugKey::new(number.and_then(|number| self.names.metadata.get(&number).copied()).unwrap_or(offset))
     }
 
     /// The operands of the `!{...}` that is, or is referred to, at `offset`.

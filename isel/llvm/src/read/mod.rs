@@ -6,6 +6,7 @@
 mod attributes;
 mod body;
 mod constants;
+mod debug;
 mod initializer;
 mod metadata;
 mod outline;
@@ -15,6 +16,7 @@ mod types;
 
 pub use body::BodyReader;
 pub(crate) use body::{Transcript, Written};
+pub use debug::DebugReader;
 pub(crate) use tokens::Name;
 
 use attributes::FunctionAttributes;

@@ -55,6 +55,10 @@ pub(super) fn read<'s>(
     }
     let mut parser = Parser::new(text, 0..0, &names, &mut types);
     let flags = outline.module_flags.map_or(Ok(Vec::new()), |offset| parser.module_flags(offset))?;
+    // As in LLVM, debug information counts only in a module that says which version it is.
+    if !flags.iter().any(|flag| flag.name == "Debug Info Version") {
+        globals.iter_mut().for_each(|global| global.subprogram = None);
+    }
 
     let bodies = outline.globals.into_iter().map(|entry| entry.body).collect();
     let Outline { triple, file_name, .. } = outline;
@@ -233,7 +237,10 @@ impl<'s> Parser<'_, 's> {
 
     /// Metadata may be dropped, but for these few kinds.
     fn global_attachment(&mut self, global: &mut Global) -> Result<()> {
-        let (offset, (kind, _)) = (self.offset(), self.attachment()?);
+        let (offset, (kind, node)) = (self.offset(), self.attachment()?);
+        if kind == b"dbg" {
+            global.subprogram = self.definition_of(node);
+        }
         if matches!(
             kind,
             b"absolute_symbol" | b"associated" | b"exclude" | b"func_sanitize" | b"kcfi_type" | b"pcsections"

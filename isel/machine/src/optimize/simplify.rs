@@ -221,6 +221,9 @@ impl Simplifier<'_> {
         if block == self.block {
             self.append(inst, effect);
         } else {
+            // A breakpoint on its line is meant for the loop.
+            let mut inst = inst;
+            inst.position = 0;
             self.buffers.hoisted.push((block as u32, (inst, effect)));
         }
     }

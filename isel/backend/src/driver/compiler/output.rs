@@ -6,7 +6,7 @@ use crate::driver::logger::Report;
 use crate::driver::support::Needs;
 use crate::driver::worker::{Draft, Job, Worker};
 use crate::options::Error;
-use crate::passes::emit::{Body, Emitter, Form, Names};
+use crate::passes::emit::{Body, DebugWriter, Emitter, Form, Names};
 use crate::{Configuration, Summary};
 use patsel_ir::{Attributes, Definition};
 use patsel_llvm::File;
@@ -64,11 +64,16 @@ impl Compiler<'_> {
             let needs = Needs::of(&draft.code.externals, pointer_width);
             Ok((worker.emit(job, draft, form, self.target, file)?, needs, note))
         };
-        let (bodies, needs, notes): (Vec<Body>, Vec<_>, Vec<_>) =
+        let (mut bodies, needs, notes): (Vec<Body>, Vec<_>, Vec<_>) =
             self.compile_each(&self.listing(), report, finish)?.into_iter().collect();
 
         let mut object = Object::new((pointer_width / 8) as u8);
         object.file_name.clone_from(&module.file_name);
+        if let Some((info, subprograms)) = self.input.debug_info(&mut bodies)? {
+            let mut writer = DebugWriter::new(&info, object.pointer_size());
+            subprograms.into_iter().for_each(|(body, subprogram)| writer.function(&mut bodies[body], subprogram));
+            writer.finish(form, &mut object)?;
+        }
         let mut emitter = Emitter::new(&mut object, module, &self.names, self.options);
         let mut tables = UnwindTables::default();
         bodies.into_iter().try_for_each(|body| emitter.function(body, least_align, &mut tables))?;

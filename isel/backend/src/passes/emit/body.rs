@@ -2,7 +2,7 @@
 
 use super::Names;
 use patsel_ir::{GlobalId, Label};
-use patsel_machine::{Assembled, Block, Function, JumpTableEntry, LocalLabel, Machine, Symbols};
+use patsel_machine::{Assembled, Block, Function, JumpTableEntry, LocalLabel, Machine, Row, Symbols};
 
 /// What becomes of instructions.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,7 +12,7 @@ pub(crate) enum Form {
 }
 
 pub(crate) struct Body {
-    pub(super) id: GlobalId,
+    pub id: GlobalId,
     pub(super) number: u32,
     pub(super) instructions: Instructions,
     pub(super) jump_tables: Vec<Vec<Block>>,
@@ -21,6 +21,8 @@ pub(crate) struct Body {
     pub(super) unwinding: Option<patsel_object::FrameEntry>,
     /// The target's directives, to follow it in assembly.
     pub trailer: String,
+    /// For the line table, if the function has one.
+    pub rows: Vec<Row>,
 }
 
 pub(super) enum Instructions {
@@ -43,7 +45,7 @@ impl Body {
         buffer.clear();
         buffer.reserve(code.code.insts.len() * 24);
         buffer.extend_from_slice(brackets.0.as_bytes());
-        code.write_body(machine, names, buffer);
+        let rows = code.write_body(machine, names, buffer);
         buffer.extend_from_slice(brackets.1.as_bytes());
         for &(label, block) in taken {
             buffer.extend_from_slice(b"\t.set\t");
@@ -55,19 +57,20 @@ impl Body {
             }
             buffer.push(b'\n');
         }
-        Body::new(id, machine, code, Instructions::Text(buffer.clone()))
+        Body { rows, ..Body::new(id, machine, code, Instructions::Text(buffer.clone())) }
     }
 
     pub fn encoded(
         id: GlobalId,
         (machine, code, taken): (&Machine, &mut Function, Taken),
     ) -> Result<Body, patsel_machine::Error> {
-        let assembled = code.assemble(machine)?;
+        let mut assembled = code.assemble(machine)?;
+        let rows = std::mem::take(&mut assembled.rows);
         let offset = |block: Option<Block>| block.map_or(0, |block| assembled.blocks[block.index()]);
         let taken = taken.iter().map(|&(label, block)| (LocalLabel::Taken(label.0), offset(block))).collect();
         let instructions =
             Instructions::Encoded { code: assembled, externals: code.externals.clone(), taken };
-        Ok(Body::new(id, machine, code, instructions))
+        Ok(Body { rows, ..Body::new(id, machine, code, instructions) })
     }
 
     fn new(id: GlobalId, machine: &Machine, code: &mut Function, instructions: Instructions) -> Body {
@@ -77,6 +80,6 @@ impl Body {
         let assembled =
             if let Instructions::Encoded { code, .. } = &instructions { Some(code) } else { None };
         let unwinding = super::unwinding::entry(machine, code, assembled);
-        Body { id, number, instructions, jump_tables, entry, constants, unwinding, trailer: String::new() }
+        Body { id, number, instructions, jump_tables, entry, constants, unwinding, trailer: String::new(), rows: Vec::new() }
     }
 }

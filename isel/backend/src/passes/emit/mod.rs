@@ -1,11 +1,13 @@
 //! Puts a module and its compiled functions into an [`Object`].
 
 mod body;
+mod debug;
 mod names;
 mod sections;
 mod unwinding;
 
 pub(crate) use body::{Body, Form};
+pub(crate) use debug::{DebugWriter, keep_rows};
 pub(crate) use names::Names;
 pub(crate) use sections::is_section_pragma;
 
@@ -48,7 +50,7 @@ impl<'a> Emitter<'a> {
 
     /// Adds a function, with its jump tables and constants.
     pub fn function(&mut self, body: Body, least_align: u32, tables: &mut UnwindTables) -> Result<()> {
-        let Body { id, number, instructions, jump_tables, entry, constants, unwinding, trailer } = body;
+        let Body { id, number, instructions, jump_tables, entry, constants, unwinding, trailer, .. } = body;
         let global = &self.module[id];
         let code = match instructions {
             Instructions::Text(text) => Piece::Text(text),

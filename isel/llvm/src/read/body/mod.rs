@@ -242,8 +242,12 @@ impl<'s> Body<'_, 's> {
     fn some_attachments(&mut self) -> Result<Option<(u32, &'s [u8])>> {
         let mut profile = None;
         while self.parser.eat(b',') {
-            if let (b"prof", node) = self.parser.attachment()? {
-                profile = Some((node, self.parser.since(node)));
+            match self.parser.attachment()? {
+                (b"prof", node) => profile = Some((node, self.parser.since(node))),
+                (b"dbg", node) => {
+                    self.function.locations.extend([(self.start, self.parser.definition_of(node)), (node, None)]);
+                }
+                _ => {}
             }
         }
         Ok(profile)
