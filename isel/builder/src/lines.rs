@@ -31,7 +31,8 @@ impl Lines {
             (info.unit.name, info.unit.producer) = (self.files[0].clone(), "patsel".into());
         }
         let files = Vec::from_iter(self.files.iter().map(|path| info.add_file(path)));
-        let in_module = |position: SourcePosition| SourcePosition { file: files[position.file as usize], ..position };
+        let in_module =
+            |position: SourcePosition| SourcePosition { file: files[position.file as usize], ..position };
         let subprogram = info.subprograms.len() as u32;
         info.subprograms.push(Subprogram {
             name: function.name.clone(),

@@ -83,7 +83,8 @@ impl Module {
     /// Gives a function the body that was built for it.
     #[track_caller]
     pub fn define_function(&mut self, body: Body) -> Result<(), Error> {
-        let (site, Body { function, mut ir, sites, personality, lines }) = (Site::here("define_function"), body);
+        let (site, Body { function, mut ir, sites, personality, lines }) =
+            (Site::here("define_function"), body);
         let id =
             self.undefined(function.0.symbol).map_err(|message| site.error(&function.0.name, message))?;
         lines.attach(&mut self.ir.debug, &mut self.ir.globals[id.index()], &mut ir);

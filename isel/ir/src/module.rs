@@ -36,7 +36,17 @@ impl Module {
     pub fn new(types: Arc<Types>) -> Module {
         let (triple, file_name, globals, constructors, destructors, flags) = Default::default();
         let (numbers_internal_names, debug) = Default::default();
-        Module { triple, file_name, types, globals, constructors, destructors, flags, numbers_internal_names, debug }
+        Module {
+            triple,
+            file_name,
+            types,
+            globals,
+            constructors,
+            destructors,
+            flags,
+            numbers_internal_names,
+            debug,
+        }
     }
 
     pub fn add(&mut self, global: Global) -> GlobalId {
@@ -51,6 +61,11 @@ impl Module {
 
     pub fn ids(&self) -> impl Iterator<Item = GlobalId> + use<> {
         (0..self.globals.len() as u32).map(GlobalId)
+    }
+
+    /// As in LLVM, the metadata of a module that was read counts only if a flag says which version it is.
+    pub fn has_debug_info(&self) -> bool {
+        self.flag("Debug Info Version").is_some() || !self.debug.subprograms.is_empty()
     }
 
     /// The value of a module flag.

@@ -69,8 +69,18 @@ impl Function {
         let (fixed, forms, branches, rows, totals) = Default::default();
         let blocks = vec![Mark::default(); self.blocks.len()];
         let events = Vec::with_capacity(self.unwinding.events.len());
-        let mut assembler =
-            Assembler { function: self, machine, encoder, fixed, forms, branches, blocks, events, rows, totals };
+        let mut assembler = Assembler {
+            function: self,
+            machine,
+            encoder,
+            fixed,
+            forms,
+            branches,
+            blocks,
+            events,
+            rows,
+            totals,
+        };
         assembler.encode_all()?;
         for round in 0.. {
             if !assembler.relax(round >= PATIENT_ROUNDS)? {

@@ -2,8 +2,8 @@
 
 use crate::machine::{Gap, Phrase};
 use crate::{
-    Block, Function, ImmFormat, Inst, InstInfo, LocalLabel, Machine, Operand, OperandInfo, Reg, Row, Slot, Symbol,
-    Symbols, Traits,
+    Block, Function, ImmFormat, Inst, InstInfo, LocalLabel, Machine, Operand, OperandInfo, Reg, Row, Slot,
+    Symbol, Symbols, Traits,
 };
 use patsel_code::Spelled;
 use std::io::Write;

@@ -90,7 +90,7 @@ pub struct DeclaredOp {
     pub name: &'static str,
     /// For a `Libcall`, the function to call. Its arguments are the operands, at the types that they have.
     pub symbol: Option<&'static str>,
-    /// The types of its result and then its operands, if it is pure, and they are always the same. Else none.
+    /// The types of its result and then its operands, if they are always the same, and it is pure or has no result.
     pub signature: &'static [Type],
     /// As [`RuleSet::is_pure`](patsel_rewrite::RuleSet::is_pure).
     pub is_pure: bool,

@@ -48,7 +48,9 @@ impl SystemV {
     /// Such a vector belongs in a YMM register. It is given no place, and so is refused. `fastcc` follows no ABI, and
     /// passes the halves.
     fn needs_ymm(&self, value: &Argument, places: &Assigner) -> bool {
-        self.has_avx && places.convention != Convention::Fast && value.vector.is_some_and(|vector| vector.size() > 128)
+        self.has_avx
+            && places.convention != Convention::Fast
+            && value.vector.is_some_and(|vector| vector.size() > 128)
     }
 }
 

@@ -14,7 +14,10 @@ use std::process::Command;
 /// `calls.cpp:N`, for the line that ends in this comment.
 fn place(comment: &str) -> String {
     let text = fs::read_to_string(here("debug/calls.cpp")).unwrap();
-    format!("calls.cpp:{}", 1 + text.lines().position(|line| line.ends_with(&format!("// {comment}"))).unwrap())
+    format!(
+        "calls.cpp:{}",
+        1 + text.lines().position(|line| line.ends_with(&format!("// {comment}"))).unwrap()
+    )
 }
 
 fn instructions(assembly: &Path) -> Vec<String> {
@@ -43,12 +46,16 @@ fn a_call_is_found_with_the_calls_that_it_is_inlined_in() {
     for machine in [x64::MACHINE, a64::MACHINE, rv64::MACHINE, arm::MACHINE] {
         with_programs(&machine, "inlined", "-O1", |program| {
             output_of(llvm("llvm-dwarfdump").arg("--verify").arg(program));
-            let listing = output_of(llvm("llvm-objdump").arg("--disassemble-symbols=_ZL6middlei").arg(program));
+            let listing =
+                output_of(llvm("llvm-objdump").arg("--disassemble-symbols=_ZL6middlei").arg(program));
             let call = listing.lines().find(|line| line.contains("<_ZN5outer4leaf")).unwrap();
             let address = format!("0x{}", call.split(':').next().unwrap().trim());
             let frames = output_of(llvm("llvm-addr2line").args(["-fipsC", "-e"]).arg(program).arg(address));
             let (inlined, middle) = (place("inlined"), place("middle"));
-            assert_eq!(frames, format!("outer::inlined(int) at {inlined}\n (inlined by) middle(int) at {middle}\n"));
+            assert_eq!(
+                frames,
+                format!("outer::inlined(int) at {inlined}\n (inlined by) middle(int) at {middle}\n")
+            );
         });
     }
 }
@@ -57,17 +64,25 @@ fn a_call_is_found_with_the_calls_that_it_is_inlined_in() {
 #[cfg(target_arch = "x86_64")]
 #[ignore = "needs LLVM 22, QEMU and gdb"]
 fn gdb_stops_on_a_line_and_shows_the_callers() {
+    let debug = |words: &[&Path]| {
+        let stop = format!("break {}", place("leaf"));
+        let commands =
+            ["set breakpoint pending on", &stop, "run", "backtrace"].map(|text| format!("-ex={text}"));
+        let shown =
+            output_of(Command::new("gdb").args(["-nx", "-batch"]).args(commands).arg("--args").args(words));
+        let mut frames = shown.lines().filter(|line| line.starts_with('#'));
+        for name in ["leaf", "inlined", "middle", "main"] {
+            assert!(
+                frames.next().is_some_and(|frame| frame.contains(name) && frame.ends_with(&place(name))),
+                "{shown}"
+            );
+        }
+    };
     for level in ["-O0", "-O2"] {
-        with_programs(&x64::MACHINE, "gdb", level, |program| {
-            let commands = [&format!("break {}", place("leaf")), "run", "backtrace"].map(|text| format!("-ex={text}"));
-            let shown = output_of(Command::new("gdb").args(["-nx", "-batch"]).args(commands).arg(program));
-            let frames = Vec::from_iter(shown.lines().filter(|line| line.starts_with('#')));
-            assert_eq!(frames.len(), 4, "{shown}");
-            for (frame, name) in frames.into_iter().zip(["leaf", "inlined", "middle", "main"]) {
-                assert!(frame.contains(name) && frame.ends_with(&place(name)), "{shown}");
-            }
-        });
+        with_programs(&x64::MACHINE, "gdb", level, |program| debug(&[program]));
     }
+    let module = folder(&x64::MACHINE, "gdb").join("described.ll");
+    debug(&[env!("CARGO_BIN_EXE_patsel").as_ref(), "jit".as_ref(), &module]);
 }
 
 const DESCRIBED: &str = r#"define i32 @f(i32 %a) !dbg !3 {
@@ -89,7 +104,7 @@ fn metadata_is_honoured_or_refused_with_its_place() {
     let rows = [r#"1 "/here/a\"\012.c""#, ".loc 1 7 0", ".loc 1 8 3 prologue_end", ".loc 1 9 65535"];
     check(DESCRIBED, flags, 0, &rows);
     for (from, to) in [("FullDebug", "NoDebug"), ("Debug Info Version", "Dwarf Version")] {
-        let (_, assembly, ..) = compile(&DESCRIBED.replace(from, to), flags);
+        let (_, assembly) = compile(&DESCRIBED.replace(from, to), flags);
         assert!(assembly.contains("mul") && !assembly.contains("debug"), "{assembly}");
     }
     for (from, to, words) in [
@@ -110,7 +125,9 @@ fn a_builder_gives_lines() {
     options.triple = Some("riscv64".into());
     let mut module = Module::new(&Backend::new(&patsel_riscv::RiscV, &options).unwrap());
     for (name, line) in [("first", 10), ("second", 20)] {
-        let function = module.declare_function(name, Linkage::Export, &Signature::new([CType::U64], CType::U64)).unwrap();
+        let function = module
+            .declare_function(name, Linkage::Export, &Signature::new([CType::U64], CType::U64))
+            .unwrap();
         let mut b = Builder::new(&function);
         b.set_location("main.finch", line, 1);
         let (parameter, five) = (b.parameter(0), b.constant(Type::I64, 5));
@@ -123,6 +140,10 @@ fn a_builder_gives_lines() {
     let assembly = module.assembly().unwrap();
     let lines = assembly.lines().skip_while(|line| *line != "second:").filter(|line| line.starts_with('\t'));
     let words = lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
-    assert!(words.contains(".loc 1 20 0") && words.contains(".loc 2 21 4 prologue_end xori a0, a0, 5 .loc 1 22 0 ret"), "{assembly}");
+    assert!(
+        words.contains(".loc 1 20 0")
+            && words.contains(".loc 2 21 4 prologue_end xori a0, a0, 5 .loc 1 22 0 ret"),
+        "{assembly}"
+    );
     assert!(assembly.contains(".file\t2 \"other.finch\""), "{assembly}");
 }

@@ -195,7 +195,9 @@ fn fixed_signature(operation: &Operation) -> Option<Vec<Type>> {
         }
         _ => None,
     });
-    types.collect::<Option<_>>().filter(|_| operation.is_pure() && conditions.is_empty())
+    types
+        .collect::<Option<_>>()
+        .filter(|_| (operation.is_pure() || operation.is_void()) && conditions.is_empty())
 }
 
 fn mode(generator: &Generator, target: &Target, id: ModeId) -> TokenStream {

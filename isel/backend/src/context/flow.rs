@@ -43,9 +43,11 @@ pub(crate) fn make_branch(function: &mut Function, jump: Value, op: Op, operand:
 /// Puts a loop of one empty block before an instruction, and gives its jump. The caller makes that a branch, which
 /// leaves the loop if it is taken. The block's phis take their first operand from before the loop.
 pub(crate) fn add_loop_before(function: &mut Function, instruction: Value) -> Value {
-    let (before, offset) = (function.block_of(instruction).expect("it is in a block"), function.offset(instruction));
+    let (before, offset) =
+        (function.block_of(instruction).expect("it is in a block"), function.offset(instruction));
     let (after, body) = (function.split_block(instruction), function.add_block());
-    let [_, jump] = [before, body].map(|block| function.append(block, Operation::new(Op::BR, Type::VOID), &[], offset));
+    let [_, jump] =
+        [before, body].map(|block| function.append(block, Operation::new(Op::BR, Type::VOID), &[], offset));
     function.add_edge(before, body, 0);
     function.add_edge(body, after, 0);
     function.add_edge(body, body, 0);

@@ -57,11 +57,13 @@ impl<'a> Input<'a> {
         let mut subprograms = Vec::new();
         for (index, body) in bodies.iter_mut().enumerate().filter(|(_, body)| !body.rows.is_empty()) {
             let key = self.module()[body.id].subprogram.expect("only a subprogram has rows");
-            let subprogram = reader.as_mut().map_or(Ok(Some(key.get() - 1)), |reader| reader.subprogram(key))?;
+            let subprogram =
+                reader.as_mut().map_or(Ok(Some(key.get() - 1)), |reader| reader.subprogram(key))?;
             subprograms.extend(subprogram.map(|subprogram| (index, subprogram)));
             for row in &mut body.rows {
                 if let Some(key) = DebugKey::new(row.position) {
-                    row.position = reader.as_mut().map_or(Ok(key.get() - 1), |reader| reader.location(key))?;
+                    row.position =
+                        reader.as_mut().map_or(Ok(key.get() - 1), |reader| reader.location(key))?;
                 }
             }
         }

@@ -146,7 +146,7 @@ impl<'a> Worker<'a> {
         if self.options.print_after.contains(&Pass::Print) {
             code.write_body(machine, names, &mut shown);
         }
-        if self.input.module()[job.id].subprogram.is_some() && !self.options.in_memory {
+        if self.input.module()[job.id].subprogram.is_some() && self.input.module().has_debug_info() {
             keep_rows(code, &draft.progress.locations);
         }
         let body = match form {

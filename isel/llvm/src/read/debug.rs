@@ -76,7 +76,8 @@ impl<'s> Node<'s> {
     fn number(&self, name: &str) -> Result<u32> {
         let Some(&Field { text, offset, .. }) = self.field(name) else { return Ok(0) };
         let number = std::str::from_utf8(text).ok().and_then(|digits| digits.parse().ok());
-        number.ok_or_else(|| Error::new(offset, format!("expected a number of 32 bits, found {}", shown(text))))
+        number
+            .ok_or_else(|| Error::new(offset, format!("expected a number of 32 bits, found {}", shown(text))))
     }
 
     fn expect(&self, kind: &str) -> Result<()> {
@@ -125,12 +126,19 @@ impl<'m, 's> DebugReader<'m, 's> {
 
     /// The index of a location.
     pub fn location(&mut self, key: DebugKey) -> Result<u32> {
-        self.entry(Table::Locations, key, |node| node.node("inlinedAt"), |reader, node, inlined_at| {
-            node.expect("DILocation")?;
-            let Scope { file, subprogram, .. } = reader.scope(node.node("scope").ok_or_else(|| node.lacks("scope"))?)?;
-            let position = SourcePosition { file, line: node.number("line")?, column: node.number("column")? };
-            Ok(push(&mut reader.info.locations, Location { position, subprogram, inlined_at }))
-        })
+        self.entry(
+            Table::Locations,
+            key,
+            |node| node.node("inlinedAt"),
+            |reader, node, inlined_at| {
+                node.expect("DILocation")?;
+                let Scope { file, subprogram, .. } =
+                    reader.scope(node.node("scope").ok_or_else(|| node.lacks("scope"))?)?;
+                let position =
+                    SourcePosition { file, line: node.number("line")?, column: node.number("column")? };
+                Ok(push(&mut reader.info.locations, Location { position, subprogram, inlined_at }))
+            },
+        )
     }
 
     fn scope(&mut self, key: DebugKey) -> Result<Scope> {
@@ -156,7 +164,8 @@ impl<'m, 's> DebugReader<'m, 's> {
             namespace: node.node("scope").map_or(Ok(None), |scope| self.namespace(scope))?,
             declaration: SourcePosition { file, line, column: 0 },
             first_line: node.field("scopeLine").map_or(Ok(line), |_| node.number("scopeLine"))?,
-            is_external: !node.text("spFlags")?.contains("DISPFlagLocalToUnit") && node.text("isLocal")? != "true",
+            is_external: !node.text("spFlags")?.contains("DISPFlagLocalToUnit")
+                && node.text("isLocal")? != "true",
         };
         Ok(Scope { file, subprogram: push(&mut self.info.subprograms, subprogram), is_wanted })
     }
@@ -175,27 +184,41 @@ impl<'m, 's> DebugReader<'m, 's> {
 
     /// Answers whether it wants debug information. The first that does speaks for the module.
     fn unit(&mut self, key: DebugKey) -> Result<bool> {
-        let index = self.entry(Table::Units, key, |_| None, |reader, node, _| {
-            node.expect("DICompileUnit")?;
-            let is_wanted = !matches!(&*node.text("emissionKind")?, "NoDebug" | "0");
-            if is_wanted && !reader.units.contains(&true) {
-                let file = reader.node(node.node("file").ok_or_else(|| node.lacks("file"))?)?;
-                let (name, directory) = (file.text("filename")?, file.text("directory")?);
-                let (producer, language) = (node.text("producer")?, node.text("language")?);
-                reader.info.unit = CompileUnit { name, directory, producer, language };
-            }
-            Ok(push(&mut reader.units, is_wanted))
-        })?;
+        let index = self.entry(
+            Table::Units,
+            key,
+            |_| None,
+            |reader, node, _| {
+                node.expect("DICompileUnit")?;
+                let is_wanted = !matches!(&*node.text("emissionKind")?, "NoDebug" | "0");
+                if is_wanted && !reader.units.contains(&true) {
+                    let file = reader.node(node.node("file").ok_or_else(|| node.lacks("file"))?)?;
+                    let (name, directory) = (file.text("filename")?, file.text("directory")?);
+                    let (producer, language) = (node.text("producer")?, node.text("language")?);
+                    reader.info.unit = CompileUnit { name, directory, producer, language };
+                }
+                Ok(push(&mut reader.units, is_wanted))
+            },
+        )?;
         Ok(self.units[index as usize])
     }
 
     fn source_file(&mut self, key: DebugKey) -> Result<u32> {
-        self.entry(Table::Files, key, |_| None, |reader, node, _| {
-            node.expect("DIFile")?;
-            let (directory, name) = (node.text("directory")?, node.text("filename")?);
-            let is_whole = directory.is_empty() || name.is_empty() || name.starts_with('/');
-            Ok(reader.add_file(&if is_whole { name } else { format!("{}/{name}", directory.trim_end_matches('/')) }))
-        })
+        self.entry(
+            Table::Files,
+            key,
+            |_| None,
+            |reader, node, _| {
+                node.expect("DIFile")?;
+                let (directory, name) = (node.text("directory")?, node.text("filename")?);
+                let is_whole = directory.is_empty() || name.is_empty() || name.starts_with('/');
+                Ok(reader.add_file(&if is_whole {
+                    name
+                } else {
+                    format!("{}/{name}", directory.trim_end_matches('/'))
+                }))
+            },
+        )
     }
 
     fn add_file(&mut self, path: &str) -> u32 {
@@ -214,7 +237,10 @@ impl<'m, 's> DebugReader<'m, 's> {
         let (mut unknown, mut outer, mut next) = (Vec::new(), None, Some(key));
         while let Some(key) = next {
             if let Some(&known) = self.known.get(&(table, key)) {
-                outer = Some(known.ok_or_else(|| Error::new(key.get(), "this debug information lies within itself"))?);
+                outer = Some(
+                    known
+                        .ok_or_else(|| Error::new(key.get(), "this debug information lies within itself"))?,
+                );
                 break;
             }
             self.known.insert((table, key), None);

@@ -55,10 +55,6 @@ pub(super) fn read<'s>(
     }
     let mut parser = Parser::new(text, 0..0, &names, &mut types);
     let flags = outline.module_flags.map_or(Ok(Vec::new()), |offset| parser.module_flags(offset))?;
-    // As in LLVM, debug information counts only in a module that says which version it is.
-    if !flags.iter().any(|flag| flag.name == "Debug Info Version") {
-        globals.iter_mut().for_each(|global| global.subprogram = None);
-    }
 
     let bodies = outline.globals.into_iter().map(|entry| entry.body).collect();
     let Outline { triple, file_name, .. } = outline;

@@ -157,9 +157,14 @@ impl Parser<'_, '_> {
     fn wide_integer_type(&mut self, word: &[u8]) -> Result<Type> {
         const MOST: u32 = Types::MAX_INTEGER_WIDTH;
         let width = self.digits_at(self.at + 1).map(|(width, _)| width).filter(|&width| width <= MOST.into());
-        width.and_then(|width| self.types.intern(Aggregate::Integer { width: width as u32 })).ok_or_else(|| {
-            self.error(format!("the type {} is not supported: integers have at most {MOST} bits", shown(word)))
-        })
+        width.and_then(|width| self.types.intern(Aggregate::Integer { width: width as u32 })).ok_or_else(
+            || {
+                self.error(format!(
+                    "the type {} is not supported: integers have at most {MOST} bits",
+                    shown(word)
+                ))
+            },
+        )
     }
 
     fn named_type(&mut self) -> Result<Type> {

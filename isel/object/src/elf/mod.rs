@@ -20,6 +20,15 @@ const FILE_ALIGN: u64 = 16;
 
 /// The bytes of the file.
 pub fn elf(object: &Object, format: &ObjectFormat) -> Result<Vec<u8>, Error> {
+    with_addresses(object, format, &|_| 0)
+}
+
+/// The same for a debugger, given where each of the object's sections has been loaded.
+pub(crate) fn with_addresses(
+    object: &Object,
+    format: &ObjectFormat,
+    address_of: &dyn Fn(usize) -> u64,
+) -> Result<Vec<u8>, Error> {
     let layout = Layout::of(object)?;
     let encoder = Encoder::new(LittleEndian, object.pointer_size == 8, elf::Machine(format.machine));
     let mut file = File {
@@ -47,7 +56,7 @@ pub fn elf(object: &Object, format: &ObjectFormat) -> Result<Vec<u8>, Error> {
         let header = SectionHeader { sh_link: symtab, sh_info: signature, ..encoder.comdat_section_header() };
         file.section(".group", header, &Vec::from_iter(words.flat_map(u32::to_le_bytes)));
     }
-    for ((section, extent), sh_offset) in object.sections.iter().zip(&layout.sections).zip(offsets) {
+    for (place, (section, extent)) in object.sections.iter().zip(&layout.sections).enumerate() {
         let sh_name = file.names.add(&section.name);
         let (sh_size, sh_addralign) = (extent.size, extent.align);
         let sh_link = if let SectionKind::UnwindIndex(code) = section.kind {
@@ -57,7 +66,8 @@ pub fn elf(object: &Object, format: &ObjectFormat) -> Result<Vec<u8>, Error> {
         };
         file.headers.push(SectionHeader {
             sh_name,
-            sh_offset,
+            sh_addr: if section.flags.is_unloaded { 0 } else { address_of(place) },
+            sh_offset: offsets[place],
             sh_size,
             sh_addralign,
             sh_link,

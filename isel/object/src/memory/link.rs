@@ -27,6 +27,12 @@ pub(super) struct Plan {
     pub align: usize,
 }
 
+impl Object {
+    pub(super) fn is_loaded(&self, fragment: &Fragment) -> bool {
+        !self.sections[fragment.section.index()].flags.is_unloaded
+    }
+}
+
 impl Plan {
     pub fn of(
         object: &Object,
@@ -39,12 +45,14 @@ impl Plan {
         let sections = vec![0; object.sections.len()];
         let mut plan =
             Plan { sections, commons, imports, stubs, first_stub: 0, executable: 0, size: 0, align: page };
-        for fragment in &object.fragments {
+        for fragment in object.fragments.iter().filter(|own| object.is_loaded(own)) {
             plan.note_needs(object, layout, fragment, resolve).map_err(|message| fragment.error(message))?;
         }
         let place_sections = |plan: &mut Plan, runs: bool, changes: bool| {
             for (place, (section, extent)) in object.sections.iter().zip(&layout.sections).enumerate() {
-                if (section.flags.runs, section.flags.changes) == (runs, changes) {
+                if (section.flags.runs, section.flags.changes) == (runs, changes)
+                    && !section.flags.is_unloaded
+                {
                     plan.sections[place] = plan.reserve(extent.size, extent.align);
                 }
             }

@@ -3,6 +3,15 @@
 //! An image is one mapping. First come its code, its stubs and its constants, which can be read and run; then, on
 //! pages of their own, its variables, which can be read and written.
 
+#[cfg_attr(
+    not(all(
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64")
+    )),
+    path = "no_debugger.rs"
+)]
+#[allow(unsafe_code)]
+mod debugger;
 mod link;
 #[cfg_attr(not(target_os = "linux"), path = "unsupported.rs")]
 #[allow(unsafe_code)]
@@ -13,6 +22,7 @@ pub use system::{open_library, process_symbol, run_program};
 use crate::format::ObjectFormat;
 use crate::layout::{self, Layout};
 use crate::sink::{Error, Name, Object, SectionKind, SymbolId};
+use debugger::Registration;
 use link::{Linker, Plan};
 use patsel_code::LocalLabel;
 use std::fmt::Write as _;
@@ -21,6 +31,8 @@ use std::io::{self, Write as _};
 /// Code and data in this process's memory. Dropping it frees them, and every address in it then dangles.
 #[derive(Debug)]
 pub struct Image {
+    /// First, so that a debugger forgets the code before it is gone.
+    _registration: Option<Registration>,
     _mapping: system::Mapping,
     exports: Vec<Option<Export>>,
     constructors: Vec<usize>,
@@ -57,7 +69,9 @@ impl Image {
 
         linker.write_stubs(bytes);
         let mut ends = vec![0; object.sections.len()];
-        for (fragment, &start) in object.fragments.iter().zip(&layout.starts) {
+        for (fragment, &start) in
+            object.fragments.iter().zip(&layout.starts).filter(|(own, _)| object.is_loaded(own))
+        {
             let place = fragment.section.index();
             let section = &mut bytes[plan.sections[place]..];
             layout::pad(fragment, start, &mut ends[place], section, format.padding);
@@ -77,11 +91,21 @@ impl Image {
         let constructors = [array(SectionKind::PreinitArray), array(SectionKind::InitArray)].concat();
         let destructors = array(SectionKind::FiniArray).into_iter().rev().collect();
         let frames = linker.own_address(Name::Label(LocalLabel::FrameTable));
+        let address_of = |place: usize| (bytes.as_ptr().addr() + plan.sections[place]) as u64;
+        let is_described = object.sections.iter().any(|section| section.flags.is_unloaded);
+        let file =
+            is_described.then(|| crate::elf::with_addresses(object, format, &address_of)).transpose()?;
         let mut mapping = pages.seal(plan.executable).map_err(refused)?;
         if let Some(frames) = frames {
             mapping.register_frames(frames);
         }
-        Ok(Image { _mapping: mapping, exports, constructors, destructors })
+        Ok(Image {
+            _registration: file.map(Registration::new),
+            _mapping: mapping,
+            exports,
+            constructors,
+            destructors,
+        })
     }
 
     /// The address of the module's global with this number, if the module defines it.

@@ -71,7 +71,9 @@ impl Compiler<'_> {
         object.file_name.clone_from(&module.file_name);
         if let Some((info, subprograms)) = self.input.debug_info(&mut bodies)? {
             let mut writer = DebugWriter::new(&info, object.pointer_size());
-            subprograms.into_iter().for_each(|(body, subprogram)| writer.function(&mut bodies[body], subprogram));
+            subprograms
+                .into_iter()
+                .for_each(|(body, subprogram)| writer.function(&mut bodies[body], subprogram));
             writer.finish(form, &mut object)?;
         }
         let mut emitter = Emitter::new(&mut object, module, &self.names, self.options);

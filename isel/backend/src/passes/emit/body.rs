@@ -80,6 +80,16 @@ impl Body {
         let assembled =
             if let Instructions::Encoded { code, .. } = &instructions { Some(code) } else { None };
         let unwinding = super::unwinding::entry(machine, code, assembled);
-        Body { id, number, instructions, jump_tables, entry, constants, unwinding, trailer: String::new(), rows: Vec::new() }
+        Body {
+            id,
+            number,
+            instructions,
+            jump_tables,
+            entry,
+            constants,
+            unwinding,
+            trailer: String::new(),
+            rows: Vec::new(),
+        }
     }
 }

@@ -32,9 +32,9 @@ fn is_under(name: &str, family: &str) -> bool {
 
 /// Whether the back end or an assembler may make a section of this name.
 pub(super) fn is_standard(name: &str) -> bool {
-    let others = [".riscv", ".ARM", ".symtab", ".strtab", ".eh_frame", ".debug_frame", ".gcc_except_table"];
+    let others = [".riscv", ".ARM", ".symtab", ".strtab", ".eh_frame", ".gcc_except_table"];
     let mut families = KINDS.map(|kind| kind.0).into_iter().chain(TYPED.map(|typed| typed.0)).chain(others);
-    name.starts_with('.') && families.any(|family| is_under(name, family))
+    name.starts_with('.') && (name.starts_with(".debug_") || families.any(|family| is_under(name, family)))
 }
 
 pub(crate) fn is_section_pragma(attribute: &str) -> bool {

@@ -31,8 +31,7 @@ pub(super) fn ask_for_tables(e: &mut Editor) {
         || !e.header.attributes.contains(Attributes::NO_UNWIND)
         || personality.is_some()
         || e.subtarget.configuration.in_memory;
-    needs.frame_rules =
-        needs.unwinds && abi.format == UnwindFormat::Dwarf || e.module.flag("Debug Info Version").is_some();
+    needs.frame_rules = needs.unwinds && abi.format == UnwindFormat::Dwarf || e.module.has_debug_info();
     needs.call_sites =
         personality.is_some_and(|name| !PASSIVE_PERSONALITIES.iter().any(|end| name.ends_with(end)));
 }

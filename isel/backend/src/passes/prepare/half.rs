@@ -19,7 +19,9 @@ fn is_half(ty: Type) -> bool {
 
 fn promote(e: &mut Editor, value: Value) -> Result<()> {
     let wider = match e.ir.op(value) {
-        Op::FADD | Op::FSUB | Op::FMUL | Op::FDIV | Op::FREM | Op::SQRT | Op::MINNUM | Op::MAXNUM => Type::F32,
+        Op::FADD | Op::FSUB | Op::FMUL | Op::FDIV | Op::FREM | Op::SQRT | Op::MINNUM | Op::MAXNUM => {
+            Type::F32
+        }
         Op::FCMP | Op::FPTOSI | Op::FPTOUI | Op::SITOFP | Op::UITOFP => Type::F32,
         Op::FMA => Type::F64,
         _ => return Ok(()),

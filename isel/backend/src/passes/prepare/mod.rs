@@ -66,7 +66,8 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     e.ir.clear_unreachable_blocks();
 
     // No early exit, which would cost more in mispredictions than it saves.
-    let is_unusual = |ty: Type| ty.is_vector() | ty.is_aggregate() | is_odd(ty) | (ty == Type::F80) | (ty == Type::F16);
+    let is_unusual =
+        |ty: Type| ty.is_vector() | ty.is_aggregate() | is_odd(ty) | (ty == Type::F80) | (ty == Type::F16);
     let has_unusual_types = e.ir.types_of_values().fold(false, |any, ty| any | is_unusual(ty));
     if has_unusual_types && e.ir.types_of_values().any(|ty| ty.is_vector() || ty.is_aggregate()) {
         masks::through_integers(e);

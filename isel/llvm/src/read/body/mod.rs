@@ -245,7 +245,9 @@ impl<'s> Body<'_, 's> {
             match self.parser.attachment()? {
                 (b"prof", node) => profile = Some((node, self.parser.since(node))),
                 (b"dbg", node) => {
-                    self.function.locations.extend([(self.start, self.parser.definition_of(node)), (node, None)]);
+                    self.function
+                        .locations
+                        .extend([(self.start, self.parser.definition_of(node)), (node, None)]);
                 }
                 _ => {}
             }

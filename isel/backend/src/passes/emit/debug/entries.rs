@@ -1,7 +1,9 @@
 //! The tree of `.debug_info`: namespaces, functions, and the calls that were inlined in those.
 
 use gimli::constants as dw;
-use gimli::write::{Address, AttributeValue, DwarfUnit, FileId, LineProgram, LineString, Range, RangeList, UnitEntryId};
+use gimli::write::{
+    Address, AttributeValue, DwarfUnit, FileId, LineProgram, LineString, Range, RangeList, UnitEntryId,
+};
 use gimli::{DwAt, DwLang, Encoding, LineEncoding};
 use patsel_ir::debug::DebugInfo;
 use rustc_hash::FxHashMap;
@@ -44,18 +46,27 @@ impl OpenFunction {
 impl<'a> Entries<'a> {
     pub fn new(info: &'a DebugInfo, encoding: Encoding) -> Self {
         let (unit, string) = (&info.unit, |text: &str| LineString::String(text.into()));
-        let mut program =
-            LineProgram::new(encoding, LineEncoding::default(), string(&unit.directory), None, string(&unit.name), None);
+        let mut program = LineProgram::new(
+            encoding,
+            LineEncoding::default(),
+            string(&unit.directory),
+            None,
+            string(&unit.name),
+            None,
+        );
         let directory = program.default_directory();
         let files = info.files().iter().map(|path| program.add_file(string(path), directory, None)).collect();
         let (mut dwarf, origins) = (DwarfUnit::new(encoding), vec![None; info.subprograms.len()]);
         dwarf.unit.line_program = program;
-        let (root, mut entries) = (dwarf.unit.root(), Entries { info, dwarf, files, namespaces: Vec::new(), origins });
+        let (root, mut entries) =
+            (dwarf.unit.root(), Entries { info, dwarf, files, namespaces: Vec::new(), origins });
 
         entries.set_text(root, dw::DW_AT_producer, &unit.producer);
         entries.set_text(root, dw::DW_AT_name, &unit.name);
         entries.set_text(root, dw::DW_AT_comp_dir, &unit.directory);
-        if let Some(language) = (0..LANGUAGES).map(DwLang).find(|known| known.static_string() == Some(&unit.language)) {
+        if let Some(language) =
+            (0..LANGUAGES).map(DwLang).find(|known| known.static_string() == Some(&unit.language))
+        {
             entries.set(root, dw::DW_AT_language, AttributeValue::Language(language));
         }
         for namespace in &info.namespaces {
@@ -97,7 +108,8 @@ impl<'a> Entries<'a> {
             return;
         }
         let calls = Vec::from_iter(std::iter::successors(innermost, |&(site, _)| call_of(site)));
-        let kept = calls.iter().rev().zip(&function.open).take_while(|(call, (open, _))| *call == open).count();
+        let kept =
+            calls.iter().rev().zip(&function.open).take_while(|(call, (open, _))| *call == open).count();
         let here = here();
         function.leave(kept, here);
         for call in calls.into_iter().rev().skip(kept) {

@@ -18,9 +18,15 @@ pub(super) struct Line {
 const LAST_COLUMN: u32 = u16::MAX as u32;
 
 /// The text of a function, with a `.file` for each of `files`, a `.loc` for each line, and the labels.
-pub(super) fn with_directives(text: &[u8], files: &[String], lines: &[Line], labels: &[(LocalLabel, u32)]) -> Vec<u8> {
+pub(super) fn with_directives(
+    text: &[u8],
+    files: &[String],
+    lines: &[Line],
+    labels: &[(LocalLabel, u32)],
+) -> Vec<u8> {
     let mut out = Vec::with_capacity(text.len() + 24 * (lines.len() + labels.len()));
-    let format = |out: &mut Vec<u8>, text: std::fmt::Arguments| out.write_fmt(text).expect("a vector takes any text");
+    let format =
+        |out: &mut Vec<u8>, text: std::fmt::Arguments| out.write_fmt(text).expect("a vector takes any text");
     for (number, path) in (1..).zip(files) {
         format(&mut out, format_args!("\t.file\t{number} "));
         write_string(path.as_bytes(), &mut out);
@@ -48,12 +54,19 @@ pub(super) fn with_directives(text: &[u8], files: &[String], lines: &[Line], lab
 }
 
 /// Adds the lines of the function of `size` bytes at `start`.
-pub(super) fn add_sequence(program: &mut LineProgram, files: &[FileId], start: Address, lines: &[Line], size: u32) {
+pub(super) fn add_sequence(
+    program: &mut LineProgram,
+    files: &[FileId],
+    start: Address,
+    lines: &[Line],
+    size: u32,
+) {
     program.begin_sequence(Some(start));
     for &Line { offset, position, ends_prologue } in lines {
         let row = program.row();
         (row.address_offset, row.prologue_end) = (offset.into(), ends_prologue);
-        (row.file, row.line, row.column) = (files[position.file as usize], position.line.into(), position.column.into());
+        (row.file, row.line, row.column) =
+            (files[position.file as usize], position.line.into(), position.column.into());
         program.generate_row();
     }
     program.end_sequence(size.into());

@@ -80,9 +80,11 @@ impl<'a> DebugWriter<'a> {
     pub fn finish(self, form: Form, object: &mut Object) -> Result<()> {
         let mut sections = Sections::new(DwarfWriter::default());
         let written = self.entries.finish(self.ranges).write(&mut sections);
-        written.map_err(|error| Error::new(0, format!("the debug information cannot be written: {error}")))?;
+        written
+            .map_err(|error| Error::new(0, format!("the debug information cannot be written: {error}")))?;
         let label = |number: usize| Name::Label(LocalLabel::Debug(number as u32));
-        let start_of = |id| label(SECTIONS.iter().position(|&own| own == id).expect("no other section is used"));
+        let start_of =
+            |id| label(SECTIONS.iter().position(|&own| own == id).expect("no other section is used"));
         let name_of = |target| match target {
             RelocationTarget::Symbol(number) => label(number),
             RelocationTarget::Section(id) => start_of(id),
@@ -90,10 +92,16 @@ impl<'a> DebugWriter<'a> {
         for id in SECTIONS {
             let pieces = match (id, form) {
                 (SectionId::DebugLine, Form::Text) => vec![Piece::Text(Vec::new())],
-                _ => std::mem::take(sections.get_mut(id).expect("gimli writes it")).into_pieces(start_of(id), name_of),
+                _ => std::mem::take(sections.get_mut(id).expect("gimli writes it"))
+                    .into_pieces(start_of(id), name_of),
             };
             let flags = SectionFlags { is_unloaded: true, ..SectionFlags::default() };
-            let section = object.section(Section { name: id.name().into(), kind: SectionKind::Bytes, flags, group: None });
+            let section = object.section(Section {
+                name: id.name().into(),
+                kind: SectionKind::Bytes,
+                flags,
+                group: None,
+            });
             let (name, trailer) = (Some(start_of(id)), String::new());
             object.push(Fragment { section, align: 1, name, pieces, trailer, position: 0 });
         }

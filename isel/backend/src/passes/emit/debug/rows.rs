@@ -16,7 +16,8 @@ pub(crate) fn keep_rows(code: &mut Function, locations: &[(u32, Option<DebugKey>
         insts.iter_mut().for_each(|inst| inst.position = key_at(inst.position));
 
         // Moves, reloads and epilogues serve the instruction after them. The prologue has the function's own line.
-        let prologue = if index == 0 { insts.iter().take_while(|inst| inst.position == 0).count() } else { 0 };
+        let prologue =
+            if index == 0 { insts.iter().take_while(|inst| inst.position == 0).count() } else { 0 };
         let mut following = 0;
         for inst in insts[prologue..].iter_mut().rev() {
             following = if inst.position == 0 { following } else { inst.position };

@@ -15,7 +15,8 @@ fn in_lanes(width: u32) -> Type {
 }
 
 pub(super) fn to_vector(e: &mut Editor, integer: Value, ty: Type) -> Value {
-    let (limbs, plain) = (Limbs::of(e, integer, Op::ZEXT, limb_count(e, e.ir.ty(integer))), in_lanes(ty.size()));
+    let (limbs, plain) =
+        (Limbs::of(e, integer, Op::ZEXT, limb_count(e, e.ir.ty(integer))), in_lanes(ty.size()));
     let lane = |low: u32| {
         let moved = e.apply(Op::LSHR, limbs.0[(low / LIMB.width()) as usize], low % LIMB.width());
         e.resize(moved, plain.lane(), Op::ZEXT)
@@ -27,7 +28,8 @@ pub(super) fn to_vector(e: &mut Editor, integer: Value, ty: Type) -> Value {
 
 pub(super) fn from_vector(e: &mut Editor, vector: Value, ty: Type) -> Value {
     let plain = in_lanes(width(e, ty));
-    let (vector, mut limbs) = (e.bitcast(vector, plain), Values::from_elem(e.constant(LIMB, 0), limb_count(e, ty)));
+    let (vector, mut limbs) =
+        (e.bitcast(vector, plain), Values::from_elem(e.constant(LIMB, 0), limb_count(e, ty)));
     for index in 0..plain.lanes() {
         let (low, lane) = (index * plain.width(), e.lane(vector, index));
         let (limb, lane) = (&mut limbs[(low / LIMB.width()) as usize], e.resize(lane, LIMB, Op::ZEXT));
@@ -57,7 +59,8 @@ pub(super) fn to_float(e: &mut Editor, integer: Value, extend: Op, ty: Type) -> 
         return to_float(e, integer, extend, Type::F32).map(|single| e.build(Op::FPTRUNC, ty, &[single]));
     }
     let number = Limbs::of(e, integer, extend, limb_count(e, e.ir.ty(integer)));
-    let (size, sign) = if extend == Op::SEXT { number.size_and_sign(e) } else { (number, e.constant(LIMB, 0)) };
+    let (size, sign) =
+        if extend == Op::SEXT { number.size_and_sign(e) } else { (number, e.constant(LIMB, 0)) };
     let used = size.used_bits(e);
     let excess = e.apply(Op::USUB_SAT, used, TWO_LIMBS.width());
     let (mut top, zeros) = (size.shift(e, Op::LSHR, excess), size.trailing_zeros(e, excess));

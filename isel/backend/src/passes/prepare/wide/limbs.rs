@@ -149,7 +149,8 @@ impl Limbs {
     pub fn shift(&self, e: &mut Editor, op: Op, amount: Value) -> Limbs {
         let (count, fill) = (self.0.len(), if op == Op::ASHR { self.sign(e) } else { e.constant(LIMB, 0) });
         // In this order, every shift moves bits toward the start.
-        let turned = |limbs: Limbs| if op == Op::SHL { Limbs(limbs.0.into_iter().rev().collect()) } else { limbs };
+        let turned =
+            |limbs: Limbs| if op == Op::SHL { Limbs(limbs.0.into_iter().rev().collect()) } else { limbs };
         let skip = |limbs: &Limbs, places: usize| {
             Limbs((0..count).map(|index| limbs.0.get(index + places).copied().unwrap_or(fill)).collect())
         };
@@ -208,7 +209,8 @@ impl Limbs {
     pub fn trailing_zeros(&self, e: &mut Editor, of_zero: Value) -> Value {
         self.0.iter().enumerate().rfold(of_zero, |above, (index, &limb)| {
             let zeros = e.build(Op::CTTZ, LIMB, &[limb]);
-            let (is_zero, own) = (e.compare(Cond::EQ, limb, 0), e.apply(Op::ADD, zeros, index as u32 * LIMB.width()));
+            let (is_zero, own) =
+                (e.compare(Cond::EQ, limb, 0), e.apply(Op::ADD, zeros, index as u32 * LIMB.width()));
             e.build(Op::SELECT, LIMB, &[is_zero, above, own])
         })
     }

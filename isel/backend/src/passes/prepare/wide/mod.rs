@@ -31,7 +31,9 @@ pub(super) fn run(e: &mut Editor) -> Result<()> {
 /// How an operation reads the bits above its operands.
 fn extension(op: Op) -> Op {
     match op {
-        Op::SEXT | Op::ASHR | Op::SDIV | Op::SREM | Op::SMIN | Op::SMAX | Op::SCMP | Op::ABS | Op::SITOFP => Op::SEXT,
+        Op::SEXT | Op::ASHR | Op::SDIV | Op::SREM | Op::SMIN | Op::SMAX | Op::SCMP | Op::ABS | Op::SITOFP => {
+            Op::SEXT
+        }
         Op::SADD_SAT | Op::SSUB_SAT | Op::SADD_OVERFLOW | Op::SSUB_OVERFLOW | Op::SMUL_OVERFLOW => Op::SEXT,
         _ => Op::ZEXT,
     }
@@ -70,7 +72,8 @@ fn lower(e: &mut Editor, value: Value) -> Result<Option<Value>> {
         }
         _ if host::is_arithmetic(op) && !matches!(op, Op::SELECT | Op::FREEZE) => {
             let count = limb_count(e, ty);
-            let operands = Vec::from_iter(operands.iter().map(|&each| Limbs::of(e, each, extension(op), count)));
+            let operands =
+                Vec::from_iter(operands.iter().map(|&each| Limbs::of(e, each, extension(op), count)));
             arithmetic(e, op, width(e, ty), &operands).into_value(e, ty)
         }
         _ => return Ok(None),
@@ -164,7 +167,9 @@ fn saturated(e: &mut Editor, op: Op, extend: Op, operands: &[Value]) -> Value {
     let (ty, (exact, wrapped, overflows)) = (e.ir.ty(operands[0]), exactly(e, op, extend, operands));
     // Signed or not, the least number is the complement of the greatest.
     let (ones, sign) = (width(e, ty) - u32::from(extend == Op::SEXT), exact.sign(e));
-    let greatest = (0..exact.0.len() as u32).map(|index| ones.saturating_sub(index * LIMB.width()).min(LIMB.width()));
-    let limit = Limbs(greatest.map(|ones| e.apply(Op::XOR, sign, (1i128 << ones) - 1)).collect()).into_value(e, ty);
+    let greatest =
+        (0..exact.0.len() as u32).map(|index| ones.saturating_sub(index * LIMB.width()).min(LIMB.width()));
+    let limit =
+        Limbs(greatest.map(|ones| e.apply(Op::XOR, sign, (1i128 << ones) - 1)).collect()).into_value(e, ty);
     e.build(Op::SELECT, ty, &[overflows, limit, wrapped])
 }
