@@ -217,7 +217,7 @@ pub mod backend {
         Argument, Assigner, CallingConvention, CoordinateForm, VariadicList, VariadicRegisters,
     };
     pub use patsel_backend::{Assembly, Compiler, Error, Options, Pass, Report};
-    pub use patsel_backend::{BuildAttributes, ObjectFormat};
+    pub use patsel_backend::{BuildAttributes, InstructionSet, ObjectFormat};
     pub use patsel_backend::{Description, Emitter, FrameExpander};
     pub use patsel_backend::{Field, Summary};
     #[cfg(feature = "jit")]

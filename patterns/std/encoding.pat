@@ -22,6 +22,7 @@ class RegisterNumber<int number> {
 //   0110 0x0f             constant bits
 //   rd imm[12|10:5]       an operand, or slices of it; or a field, template argument or defvar
 //   {63 - n}[5:0]         an expression
+//   number(imm)[7:0]      the bits of a Decoded operand itself, and not of its field
 //   set(16, r0, r1)       16 bits, one set for each of some rising registers
 //   @R_BRANCH             the word's Fixup for a symbol or block, perhaps with `+ 4` for its addend
 //   where rd == rs && ... with `rd[4:3] == 0b01`, `imm != 0`, `signed(imm)`, `unsigned(imm)` or a Predicate

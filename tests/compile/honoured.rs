@@ -175,7 +175,7 @@ fn what_would_be_dropped_is_refused() {
     ] {
         refuses(&with(LEAF, attribute), RV64, name);
     }
-    refuses(&with_features(LEAF, "+thumb-mode"), ARM, "thumb-mode");
+    refuses(&with_features(LEAF, "+armv6-m"), ARM, "armv6-m");
     refuses(&with_features(LEAF, "-packets"), HEXAGON, "packets");
     refuses(&with(LEAF, "\"target-cpu\"=\"gfx1100\""), "--mtriple amdgcn", "gfx1100");
     refuses(

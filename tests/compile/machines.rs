@@ -69,6 +69,8 @@ machines! {
     rv32_d: "riscv32-unknown-elf" "--mattr=+m,+a,+f,+d,+zbb" "-march=rv32g_zbb -mabi=ilp32d" "qemu-riscv32" BareWithFloats;
     arm: "armv7a-linux-gnueabihf" "--mcpu=cortex-a9" "-mcpu=cortex-a9 -marm -mfpu=vfpv3-d16" "qemu-arm" Hosted32;
     arm_div_pic: "armv7a-linux-gnueabihf" "--mcpu=cortex-a15 --relocation-model=pic" "-mcpu=cortex-a15 -marm -mfpu=vfpv3-d16" "qemu-arm" Hosted32;
+    thumb: "thumbv7a-linux-gnueabihf" "--mcpu=cortex-a9" "-mcpu=cortex-a9 -mthumb -mfpu=vfpv3-d16" "qemu-arm" Hosted32;
+    thumb_div_pic: "thumbv7a-linux-gnueabihf" "--mcpu=cortex-a15 --relocation-model=pic" "-mcpu=cortex-a15 -mthumb -mfpu=vfpv3-d16" "qemu-arm" Hosted32;
     a64: "aarch64-linux-gnu" "--mcpu=generic" "-march=armv8-a" "qemu-aarch64" Hosted;
     a64_lse_pic: "aarch64-linux-gnu" "--mattr=+lse --relocation-model=pic" "-march=armv8-a+lse" "qemu-aarch64" Hosted;
     hexagon: "hexagon-unknown-elf" "--mcpu=hexagonv60" "-mv60 -G0" "qemu-hexagon" Bare;
@@ -157,7 +159,7 @@ impl Machine {
     }
 
     fn gnu(&self, tool: &str) -> String {
-        format!("{}-{tool}", self.triple.replace("armv7a", "arm"))
+        format!("{}-{tool}", self.triple.replace("armv7a", "arm").replace("thumbv7a", "arm"))
     }
 
     pub fn with_llc(&self, module: &Path, folder: &Path) -> PathBuf {

@@ -13,6 +13,7 @@ mod objects;
 mod operations;
 mod random;
 mod running;
+mod thumb;
 mod unwinding;
 mod vectors;
 mod x86;

@@ -26,7 +26,7 @@ macro_rules! with_objects {
     )*};
 }
 
-with_objects!(a64 a64_lse_pic arm arm_div_pic hexagon hexagon_pic rv64 rv64_zb_pic rv32 x64 x64_v3_pic);
+with_objects!(a64 a64_lse_pic arm arm_div_pic hexagon hexagon_pic rv64 rv64_zb_pic rv32 thumb thumb_div_pic x64 x64_v3_pic);
 
 /// The name, kind and size of each symbol that is not the tools' own.
 fn symbols(machine: &Machine, object: &Path) -> Vec<String> {

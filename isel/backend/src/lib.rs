@@ -34,7 +34,7 @@ pub use driver::{passing, recording};
 pub use frame_expander::FrameExpander;
 pub use options::{Error, FramePointer, Options, unknown};
 pub use pass::Pass;
-pub use patsel_object::{BuildAttributes, ObjectFormat};
+pub use patsel_object::{BuildAttributes, InstructionSet, ObjectFormat};
 #[cfg(feature = "jit")]
 pub use patsel_object::{Image, process_symbol};
 pub use record::{Member, Record, RecordForm};

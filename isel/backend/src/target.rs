@@ -5,7 +5,7 @@ use crate::select::Description;
 use crate::{CallingConvention, Vocabulary};
 use patsel_core::{FeatureSet, Type};
 use patsel_machine::{FrameRules, Function, PhysReg};
-use patsel_object::ObjectFormat;
+use patsel_object::{InstructionSet, ObjectFormat};
 
 /// A family of processors.
 ///
@@ -34,6 +34,12 @@ pub trait Target: Sync {
     /// the file, and functions that list none. `None` if it does not know the flag.
     fn features_of_flag(&self, _name: &str, _value: &str) -> Option<String> {
         None
+    }
+
+    /// The features that a triple adds to those of the processor `cpu`, as `--mattr` takes them. Unlike an
+    /// architecture's own, options and attributes may switch them off.
+    fn default_features(&self, _triple: &str, _cpu: &str) -> &'static str {
+        ""
     }
 
     /// Features that follow from a function's convention and type, as `--mattr` takes them.
@@ -72,6 +78,16 @@ pub trait Target: Sync {
     /// that only other functions of the `file` have.
     fn function_brackets(&self, _own: &Configuration, _file: &Configuration) -> (&'static str, &'static str) {
         ("", "")
+    }
+
+    /// The instruction set of a function, if assemblers and linkers must be told. `file` has the features of all the
+    /// functions.
+    fn instruction_set(
+        &self,
+        _own: &Configuration,
+        _file: &Configuration,
+    ) -> Option<&'static InstructionSet> {
+        None
     }
 
     /// Directives to follow the function whose label is `name`.
@@ -163,6 +179,8 @@ pub struct Tuning {
     pub inline_stores: u32,
     /// The fewest cases of a switch that are worth a jump table.
     pub jump_table_cases: u32,
+    /// Whether a jump table of addresses is read through `table_entry`, so that a rule can put it in the code.
+    pub inline_jump_tables: bool,
     /// Whether a branch on the `and` or the `or` of two conditions becomes a branch on each.
     pub splits_conditions: bool,
     /// Whether a call in tail position may become a jump.
@@ -210,6 +228,7 @@ impl Default for Tuning {
             enough_alignment: 8,
             inline_stores: 8,
             jump_table_cases: 5,
+            inline_jump_tables: false,
             splits_conditions: false,
             tail_calls: true,
             indirect_tail_calls: true,

@@ -17,6 +17,6 @@ pub use label::LocalLabel;
 pub use sink::Sink;
 pub use tables::{
     Bank, Banks, ClassInfo, CopyRule, FoldedOperand, ImmFormat, ImmInfo, InstInfo, MemoryForm, OperandInfo,
-    Piece, RegisterInfo, Sharing, SlotRule, Spelled, Spelling, Tables, Traits,
+    Peephole, Piece, Placement, RegisterInfo, Sharing, SlotRule, Spelled, Spelling, Tables, Traits,
 };
 pub use unwind::{CallSite, Clause, FrameRule, Handlers, UnwindFormat};

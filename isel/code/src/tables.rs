@@ -155,6 +155,12 @@ pub struct InstInfo {
     /// Its `Retie` rules.
     #[doc(hidden)]
     pub reties: &'static [RetieRule],
+    /// The `Peephole` rules that end in it.
+    #[doc(hidden)]
+    pub peepholes: &'static [Peephole],
+    /// What it asks of its place in the code.
+    #[doc(hidden)]
+    pub placement: Placement,
     /// Unless 0, all bits of its first result but so many low ones are zero.
     #[doc(hidden)]
     pub result_bits: u16,
@@ -188,6 +194,8 @@ impl InstInfo {
         fixed: &[],
         memory_forms: &[],
         reties: &[],
+        peepholes: &[],
+        placement: Placement::Anywhere,
         result_bits: 0,
         is_zero_extension: false,
         flags_read: 0,
@@ -225,6 +233,44 @@ pub struct MemoryForm {
     pub output: Option<u8>,
     /// Its operands.
     pub operands: &'static [FoldedOperand],
+}
+
+/// An instruction that does the work of another in the final code, and perhaps of an earlier one too.
+#[derive(Debug)]
+pub struct Peephole {
+    /// Whether a subtarget has it.
+    pub applies: fn(FeatureSet) -> bool,
+    /// The earlier one, which gives the other its flags, or else its one operand.
+    pub first: Option<Opcode>,
+    /// What takes their place.
+    pub opcode: Opcode,
+    /// Its operands, as places among those of the later one and then those of the earlier.
+    pub operands: &'static [u8],
+    /// The flags that must not be read afterwards.
+    pub spoiled_flags: u32,
+}
+
+/// What an instruction asks of its place in the code.
+#[derive(Clone, Copy, Debug)]
+pub enum Placement {
+    /// Nothing.
+    Anywhere,
+    /// To start at a multiple of some bytes.
+    Aligned {
+        /// A power of two.
+        bytes: u8,
+        /// What fills the gap before it.
+        padding: Opcode,
+    },
+    /// That its jump table follow it, and hold each block's unsigned distance from the table.
+    BeforeTable {
+        /// The operand that is the table.
+        place: u8,
+        /// The bytes of an entry.
+        entry_size: u8,
+        /// The bytes that an entry counts in.
+        scale: u8,
+    },
 }
 
 /// An operand of a [`MemoryForm`].

@@ -1,6 +1,8 @@
 //! Encodes a final function, with each branch in the shortest form that reaches its block.
 
-use crate::{Code, Encoder, Error, Fixup, Function, Inst, Machine, Operand, Origin, Row};
+use crate::inline_tables::InlineTable;
+use crate::{Code, Encoder, Error, Fixup, Function, Inst, Machine, Opcode, Operand, Origin, Placement, Row};
+use std::ops::Range;
 
 /// One branch can push another out of range, and that one a third. After so many rounds, they all grow together.
 const PATIENT_ROUNDS: u32 = 24;
@@ -18,6 +20,8 @@ pub struct Assembled {
     pub events: Vec<u32>,
     /// Empty unless the function wants them.
     pub rows: Vec<Row>,
+    /// The bytes that are jump tables.
+    pub data: Vec<Range<u32>>,
 }
 
 /// A place among the instructions of a fixed size, and how many branches come before it.
@@ -28,14 +32,26 @@ struct Mark {
     branches: usize,
 }
 
-/// An instruction whose size depends on how far away its block is, or a bundle that holds one.
+/// An instruction whose size depends on how far away its block is, or a bundle that holds one. Or else padding.
 struct Branch<'a> {
     insts: &'a [Inst],
     at: Mark,
     form: u8,
     /// Where the bytes and fixups of that form are, in [`Assembler::forms`].
-    bytes: std::ops::Range<usize>,
-    fixups: std::ops::Range<usize>,
+    bytes: Range<usize>,
+    fixups: Range<usize>,
+    /// Unless 0, it has no instructions, and its bytes are repeated up to a multiple of this.
+    aligns_to: usize,
+}
+
+impl Branch<'_> {
+    /// Its size after other branches of so many bytes.
+    fn size(&self, before: usize) -> usize {
+        match self.aligns_to {
+            0 => self.bytes.len(),
+            bytes => (self.at.bytes + before).wrapping_neg() % bytes,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -58,6 +74,7 @@ struct Assembler<'a> {
     rows: Vec<(Mark, u32)>,
     /// For each number of branches from the first on, their bytes.
     totals: Vec<usize>,
+    tables: Vec<(Mark, InlineTable)>,
 }
 
 #[doc(hidden)]
@@ -66,7 +83,7 @@ impl Function {
     pub fn assemble(&self, machine: &Machine) -> Result<Assembled, Error> {
         let encoder = Encoder::new(machine.tables, machine.features);
         let encoder = encoder.ok_or_else(|| Error("the target has no encodings".into()))?;
-        let (fixed, forms, branches, rows, totals) = Default::default();
+        let (fixed, forms, branches, rows, totals, tables) = Default::default();
         let blocks = vec![Mark::default(); self.blocks.len()];
         let events = Vec::with_capacity(self.unwinding.events.len());
         let mut assembler = Assembler {
@@ -80,6 +97,7 @@ impl Function {
             events,
             rows,
             totals,
+            tables,
         };
         assembler.encode_all()?;
         for round in 0.. {
@@ -143,6 +161,14 @@ impl<'a> Assembler<'a> {
                 if function.wants_rows && insts[0].position != 0 {
                     self.rows.push((self.mark(), insts[0].position));
                 }
+                match self.machine.tables.info(insts[0].opcode).placement {
+                    Placement::Anywhere => {}
+                    Placement::Aligned { bytes, padding } => self.pad(bytes.into(), padding)?,
+                    Placement::BeforeTable { place, .. } => {
+                        self.encode_with_table(insts[0], place.into())?;
+                        continue;
+                    }
+                }
                 if insts.iter().any(|&inst| self.names_block(inst)) {
                     let branch = self.branch(insts, self.mark(), 0)?;
                     self.branches.push(branch);
@@ -153,6 +179,48 @@ impl<'a> Assembler<'a> {
         }
         events.pass(0, |_| self.events.push(self.mark()));
         Ok(())
+    }
+
+    fn pad(&mut self, aligns_to: usize, padding: Opcode) -> Result<(), Error> {
+        let start = self.forms.bytes.len();
+        let encoded = self.encoder.encode(padding, &[], &mut self.forms.bytes, &mut self.forms.fixups);
+        encoded.map_err(|error| Error(error.to_string()))?;
+        let (at, bytes) = (self.mark(), start..self.forms.bytes.len());
+        self.branches.push(Branch { insts: &[], at, form: 0, bytes, fixups: 0..0, aligns_to });
+        Ok(())
+    }
+
+    /// Encodes a branch, and leaves room for the table that is its operand at `place`.
+    fn encode_with_table(&mut self, branch: Inst, place: usize) -> Result<(), Error> {
+        let table = self.function.table_of(self.machine.tables, branch);
+        let table = table.ok_or_else(|| Error("only a switch's table can follow a branch".into()))?;
+        let mut operands = self.function.code.operands(branch).to_vec();
+        operands[place] = Operand::Imm(0);
+        let encoded =
+            self.encoder.encode(branch.opcode, &operands, &mut self.fixed.bytes, &mut self.fixed.fixups);
+        encoded.map_err(|error| Error(error.to_string()))?;
+        self.tables.push((self.mark(), table));
+        self.fixed.bytes.resize(self.fixed.bytes.len() + table.size(), 0);
+        Ok(())
+    }
+
+    /// Writes the entries of the tables, and says where those are.
+    fn fill_tables(&self, bytes: &mut [u8]) -> Result<Vec<Range<u32>>, Error> {
+        let fill = |&(at, table): &(Mark, InlineTable)| {
+            let start = self.offset(at);
+            for (block, entry) in self.function.jump_tables[table.number]
+                .iter()
+                .zip(bytes[start..].chunks_mut(table.entry_size))
+            {
+                let distance = self.offset(self.blocks[block.index()]).wrapping_sub(start) as u64;
+                if distance > table.reach() {
+                    return Err(Error("a jump table does not reach its block".into()));
+                }
+                entry.copy_from_slice(&(distance / table.scale as u64).to_le_bytes()[..table.entry_size]);
+            }
+            Ok(start as u32..(start + table.size()) as u32)
+        };
+        self.tables.iter().map(fill).collect()
     }
 
     fn names_block(&self, inst: Inst) -> bool {
@@ -174,6 +242,7 @@ impl<'a> Assembler<'a> {
             form,
             bytes: bytes..self.forms.bytes.len(),
             fixups: fixups..self.forms.fixups.len(),
+            aligns_to: 0,
         })
     }
 
@@ -186,10 +255,13 @@ impl<'a> Assembler<'a> {
         self.totals.clear();
         self.totals.push(0);
         for (before, branch) in self.branches.iter().enumerate() {
-            self.totals.push(self.totals[before] + branch.bytes.len());
+            self.totals.push(self.totals[before] + branch.size(self.totals[before]));
         }
         let (mut bytes, mut has_grown) = (Vec::new(), false);
         for index in 0..self.branches.len() {
+            if self.branches[index].aligns_to != 0 {
+                continue;
+            }
             bytes.clear();
             let is_short = !self.write(&self.branches[index], &mut bytes);
             if is_short || is_impatient {
@@ -211,7 +283,11 @@ impl<'a> Assembler<'a> {
     /// Appends a branch with its distances filled in. Answers whether they fit.
     fn write(&self, branch: &Branch, out: &mut Vec<u8>) -> bool {
         let (start, mut value) = (out.len(), 0);
-        out.extend_from_slice(&self.forms.bytes[branch.bytes.clone()]);
+        let own = &self.forms.bytes[branch.bytes.clone()];
+        match branch.aligns_to {
+            0 => out.extend_from_slice(own),
+            _ => out.extend(own.iter().cycle().take(branch.size(self.totals[branch.at.branches]))),
+        }
         self.forms.fixups[branch.fixups.clone()].iter().filter(|fixup| is_local(fixup)).all(|fixup| {
             let within = fixup.offset as usize - branch.bytes.start;
             if let (Operand::Block(block), Origin::Place) = (fixup.target, fixup.kind.origin) {
@@ -249,9 +325,10 @@ impl<'a> Assembler<'a> {
             }
             done = next;
         }
+        let data = self.fill_tables(&mut bytes)?;
         let events = self.events.iter().map(|&mark| self.offset(mark) as u32).collect();
         let rows = self.rows.iter().copied().chain(self.function.wants_rows.then_some((end, 0)));
         let rows = rows.map(|(mark, position)| Row { offset: self.offset(mark) as u32, position }).collect();
-        Ok(Assembled { bytes, fixups, blocks, events, rows })
+        Ok(Assembled { bytes, fixups, blocks, events, rows, data })
     }
 }

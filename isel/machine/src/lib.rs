@@ -14,6 +14,7 @@ mod error;
 mod flow;
 mod frame;
 mod function;
+mod inline_tables;
 mod layout;
 mod lists;
 mod machine;

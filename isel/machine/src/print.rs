@@ -1,5 +1,6 @@
 //! Assembly text.
 
+use crate::inline_tables::InlineTable;
 use crate::machine::{Gap, Phrase};
 use crate::{
     Block, Function, ImmFormat, Inst, InstInfo, LocalLabel, Machine, Operand, OperandInfo, Reg, Row, Slot,
@@ -67,6 +68,9 @@ impl Function {
                 }
                 in_bundle = inst.marks.bundled;
                 printer.out.push(b'\n');
+            }
+            if let Some(table) = self.table_after(machine.tables, block) {
+                printer.table(table);
             }
         }
         events.pass(0, |event| event.write(self.number, printer.out));
@@ -147,6 +151,22 @@ impl Printer<'_> {
                 },
             };
             self.operand(tables.info(inst.opcode), place.into(), operands[usize::from(place)]);
+        }
+    }
+
+    fn table(&mut self, InlineTable { number, entry_size, scale, .. }: InlineTable) {
+        let (label, function) = (Symbol::JumpTable(number as u32), self.function);
+        self.symbol(label);
+        self.text(":\n");
+        for &block in &function.jump_tables[number] {
+            self.text(["\t.byte\t(", "\t.2byte\t(", "\t.4byte\t("][entry_size.ilog2() as usize]);
+            self.symbol(Symbol::Block(block));
+            self.text("-");
+            self.symbol(label);
+            self.format(format_args!(")/{scale}\n"));
+        }
+        if entry_size < scale {
+            self.format(format_args!("\t.p2align\t{}\n", scale.ilog2()));
         }
     }
 

@@ -48,6 +48,9 @@ impl Writer<'_> {
         }
         self.enter(fragment.section);
         symbol.into_iter().for_each(|symbol| self.binding(symbol));
+        if let Some(set) = object.instruction_set_of(&fragment) {
+            self.out.extend_from_slice(set.directives.as_bytes());
+        }
         if fragment.align > 1 {
             line!(self.out, "\t.p2align\t{}", fragment.align.ilog2());
         }

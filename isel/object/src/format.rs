@@ -46,6 +46,17 @@ impl ObjectFormat {
     }
 }
 
+/// One of several instruction sets that functions of the same file may be in.
+#[derive(Debug, PartialEq, Eq)]
+pub struct InstructionSet {
+    /// What tells an assembler so, before a function's label.
+    pub directives: &'static str,
+    /// The name of the symbol that marks where such code starts.
+    pub mapping_symbol: &'static str,
+    /// The bits that are set in the address of such a function, as bit 0 is for Thumb.
+    pub address_bits: u8,
+}
+
 /// A section of build attributes that hold for the whole file.
 #[derive(Clone, Debug)]
 pub struct BuildAttributes {

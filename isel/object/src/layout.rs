@@ -31,6 +31,8 @@ pub(crate) struct Home {
     pub location: Location,
     pub size: u64,
     pub is_code: bool,
+    /// What is set in its address, to tell its instruction set.
+    pub address_bits: u8,
 }
 
 pub(crate) struct Layout {
@@ -60,7 +62,8 @@ impl Layout {
                 let name = &object.sections[fragment.section.index()].name;
                 return Err(fragment.error(format!("the section {name:?} is too large for this machine")));
             }
-            layout.place(fragment, Location { section: fragment.section, offset }, size);
+            let address_bits = object.instruction_set_of(fragment).map_or(0, |set| set.address_bits);
+            layout.place(fragment, Location { section: fragment.section, offset }, size, address_bits);
         }
         for id in object.symbol_ids().filter(|&id| matches!(object[id].definition, Definition::Alias(_))) {
             layout.symbols[id.index()] = Some(layout.home_of_alias(object, id).ok_or_else(|| Error {
@@ -71,11 +74,12 @@ impl Layout {
         Ok(layout)
     }
 
-    fn place(&mut self, fragment: &Fragment, location: Location, size: u64) {
+    fn place(&mut self, fragment: &Fragment, location: Location, size: u64, address_bits: u8) {
         self.starts.push(location);
         match fragment.name {
             Some(Name::Symbol(id)) => {
-                self.symbols[id.index()] = Some(Home { location, size, is_code: fragment.is_code() })
+                self.symbols[id.index()] =
+                    Some(Home { location, size, is_code: fragment.is_code(), address_bits })
             }
             Some(Name::Label(label)) => self.labels.extend([(label, location)]),
             None => {}
@@ -93,7 +97,9 @@ impl Layout {
         // A longer chain is a circle.
         for _ in 0..=object.symbols.len() {
             let home = match name {
-                Name::Label(_) => Home { location: self.locate(name)?, size: 0, is_code: true },
+                Name::Label(_) => {
+                    Home { location: self.locate(name)?, size: 0, is_code: true, address_bits: 0 }
+                }
                 Name::Symbol(id) => match (self.home(id), object[id].definition) {
                     (Some(home), _) => home,
                     (None, Definition::Alias(Address { base, offset })) => {
@@ -114,6 +120,10 @@ impl Layout {
 
     pub fn home(&self, id: SymbolId) -> Option<Home> {
         self.symbols[id.index()]
+    }
+
+    pub fn address_bits(&self, name: Name) -> u8 {
+        if let Name::Symbol(id) = name { self.home(id).map_or(0, |home| home.address_bits) } else { 0 }
     }
 
     /// `None` for what the linker places.

@@ -21,7 +21,7 @@ mod unwind;
 pub use assembly::{assembly, is_bare, write_name, write_string};
 pub use dwarf::DwarfWriter;
 pub use elf::elf;
-pub use format::{BuildAttributes, ObjectFormat};
+pub use format::{BuildAttributes, InstructionSet, ObjectFormat};
 #[cfg(feature = "memory")]
 pub use memory::{Image, open_library, process_symbol, run_program};
 pub use sink::{Address, Code, Error, Fragment, Name, Object, Piece, Reference, WordKind};

@@ -1,5 +1,6 @@
 //! What a file holds, before it has a form.
 
+use crate::format::InstructionSet;
 use patsel_code::{FixupKind, LocalLabel};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::{Index, IndexMut, Range};
@@ -98,6 +99,10 @@ impl Object {
         (0..self.symbols.len() as u32).map(SymbolId)
     }
 
+    pub(crate) fn instruction_set_of(&self, fragment: &Fragment) -> Option<&'static InstructionSet> {
+        if let Some(Name::Symbol(id)) = fragment.name { self[id].instruction_set } else { None }
+    }
+
     /// How a message names something.
     pub(crate) fn describe(&self, name: Name) -> String {
         match name {
@@ -185,6 +190,8 @@ pub struct Symbol {
     pub visibility: Visibility,
     pub is_thread_local: bool,
     pub definition: Definition,
+    /// That of a function, if the target tells some apart.
+    pub instruction_set: Option<&'static InstructionSet>,
     /// Where the source has it.
     pub position: u32,
 }
@@ -275,11 +282,12 @@ impl Fragment {
     /// Where among its instructions there is data.
     pub(crate) fn data_in_code(&self) -> impl Iterator<Item = Range<u64>> {
         self.placed_pieces().flat_map(|(start, piece)| {
-            let references = if let Piece::Code(code) = piece { &code.references[..] } else { &[] };
-            references.iter().filter(|reference| reference.kind.data_size != 0).map(move |reference| {
-                let offset = start + u64::from(reference.offset);
-                offset..offset + u64::from(reference.kind.data_size)
-            })
+            let code = if let Piece::Code(code) = piece { Some(code) } else { None };
+            let words = code.into_iter().flat_map(|code| &code.references);
+            let words = words.map(|word| word.offset..word.offset + u32::from(word.kind.data_size));
+            let all = words.chain(code.into_iter().flat_map(|code| code.data.iter().cloned()));
+            all.filter(|data| !data.is_empty())
+                .map(move |data| start + u64::from(data.start)..start + u64::from(data.end))
         })
     }
 
@@ -339,6 +347,8 @@ pub struct Code {
     pub bytes: Vec<u8>,
     /// In the order in which the encoder gave them.
     pub references: Vec<Reference>,
+    /// The bytes that are no instructions, besides those that a fixup says so of.
+    pub data: Vec<Range<u32>>,
     /// The labels in it that something refers to.
     pub labels: Vec<(LocalLabel, u32)>,
 }

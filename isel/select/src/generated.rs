@@ -7,8 +7,8 @@ pub use crate::{
 };
 pub use patsel_code::{
     Bank, Banks, Block, ClassId, ClassInfo, Code, CopyRule, FoldedOperand, ImmFormat, ImmInfo, InstInfo,
-    MemoryForm, Opcode, Operand, OperandInfo, PhysReg, Piece, Reg, RegisterInfo, Sharing, Sink, Slot,
-    SlotRule, Spelling, Tables, Traits,
+    MemoryForm, Opcode, Operand, OperandInfo, Peephole, PhysReg, Piece, Placement, Reg, RegisterInfo,
+    Sharing, Sink, Slot, SlotRule, Spelling, Tables, Traits,
 };
 pub use patsel_code::{FixupKind, Origin, Referent, forms};
 

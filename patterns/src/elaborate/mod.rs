@@ -11,6 +11,8 @@ mod offsets;
 mod operations;
 mod overrides;
 mod own_ir;
+mod peepholes;
+mod placements;
 mod refinement;
 mod restatement;
 mod rules;
@@ -40,13 +42,15 @@ const MEANINGS: &[Declarer] = &[
     operations::declare,
     machine::declare,
     instructions::declare,
+    placements::declare,
     encodings::declare,
 ];
 
 const RULES: &[Declarer] = &[exchanges::find_swaps, claims::declare, rules::declare, overrides::warn];
 
 /// About the meanings as they finally stand.
-const CLAIMS: &[Declarer] = &[exchanges::claim, offsets::claim, memory_forms::declare, refinement::claim];
+const CLAIMS: &[Declarer] =
+    &[exchanges::claim, offsets::claim, memory_forms::declare, peepholes::declare, refinement::claim];
 
 /// Gives the records their meaning in patsel.
 pub fn elaborate(

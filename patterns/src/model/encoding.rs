@@ -81,7 +81,8 @@ pub struct Form {
     pub tests: Vec<Test>,
     /// The operands that only an expression reads in full, with their widths.
     pub hidden: Vec<(usize, u32)>,
-    /// The operands that need no bits: they are fixed, forwarded or not in the text, or a fixup takes their address.
+    /// The operands that need no bits: they are fixed, forwarded, set by a prefix or not in the text, or a fixup takes
+    /// their address.
     pub unplaced: Vec<usize>,
 }
 

@@ -8,6 +8,7 @@ mod floats;
 mod homes;
 mod ids;
 mod jump;
+mod layout;
 mod operation;
 mod own_ir;
 mod rule;
@@ -18,6 +19,7 @@ use patsel_core::{Op, Type};
 use patsel_tablegen::{Diagnostic, Span};
 
 pub use ids::*;
+pub use layout::*;
 pub use operation::*;
 pub use own_ir::*;
 pub use rule::*;

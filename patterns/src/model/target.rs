@@ -1,5 +1,6 @@
 //! Registers and instructions.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,8 +9,8 @@ use patsel_meaning::{Expr, Input, Kind};
 use patsel_tablegen::Span;
 
 use super::{
-    ByMode, ClassId, Condition, FlagsId, ImmediateId, InstructionId, ModeId, ModeSet, Origin, RegisterId,
-    RelocationId, Table,
+    ByMode, ClassId, Condition, FlagsId, ImmediateId, InstructionId, ModeId, ModeSet, Origin, Peephole,
+    Placement, RegisterId, RelocationId, Table,
 };
 
 /// The record of class `Target`.
@@ -44,12 +45,22 @@ pub struct Machine {
     pub relocations: Table<RelocationId, Relocation>,
     pub instructions: Table<InstructionId, Instruction>,
     pub memory_forms: Vec<MemoryForm>,
+    pub peepholes: Vec<Peephole>,
+    pub placements: BTreeMap<InstructionId, Placement>,
 }
 
 impl Machine {
     /// Whether its threads run as the lanes of a wave.
     pub fn has_lanes(&self) -> bool {
         self.classes.values().iter().any(|class| class.sharing == Sharing::PerLane)
+    }
+
+    /// The operand of an instruction that is the table which follows it.
+    pub fn table_operand(&self, id: InstructionId) -> Option<usize> {
+        match self.placements.get(&id)? {
+            Placement::BeforeTable { operand, .. } => Some(*operand),
+            Placement::Aligned { .. } => None,
+        }
     }
 
     /// The text of `instruction`, with the shortest spelling of its address. `is` says whether the operand in a

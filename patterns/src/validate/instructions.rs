@@ -34,10 +34,10 @@ pub(super) fn check(program: &Program) -> Vec<Diagnostic> {
         operands.all(|operand| operand.fixed.is_some() || operand.kind == OperandKind::Block)
     };
     let emitted = emitted.filter(|&id| !(loop_branches.contains(&id) && has_counter_alone(id)));
-    let emitted = emitted.collect::<BTreeSet<_>>().into_iter().map(|id| &machine.instructions[id]);
+    let emitted = emitted.collect::<BTreeSet<_>>().into_iter().map(|id| (id, &machine.instructions[id]));
     let texts = emitted
-        .filter(|instruction| is_printed && !instruction.has_post_isel_hook)
-        .map(|instruction| text(instruction, machine));
+        .filter(|(_, instruction)| is_printed && !instruction.has_post_isel_hook)
+        .map(|(id, instruction)| text(instruction, machine.table_operand(id), machine));
     let operations = program.operations.iter().map(|(_, operation)| conditions(operation));
     let immediates = machine.immediates.values().iter().map(immediate);
     operations.chain(immediates).chain(instructions).chain(texts).filter_map(Result::err).collect()
@@ -160,7 +160,7 @@ fn hook(instruction: &Instruction, program: &Program) -> Verdict {
 }
 
 /// The processor learns of an operand only from the text, unless the operand leaves no choice.
-fn text(instruction: &Instruction, machine: &Machine) -> Verdict {
+fn text(instruction: &Instruction, table: Option<usize>, machine: &Machine) -> Verdict {
     let is_printed = |operand: usize| instruction.asm.contains(&AsmPiece::Operand(operand));
     let read = instruction.semantics.as_ref().map(Expr::inputs);
     for (at, operand) in instruction.operands.iter().enumerate() {
@@ -169,7 +169,7 @@ fn text(instruction: &Instruction, machine: &Machine) -> Verdict {
                 operand.fixed.is_none() && machine.classes[class].members.len() > 1
             }
             OperandKind::Flags(_) => false,
-            OperandKind::Immediate(_) | OperandKind::Symbol | OperandKind::Block => true,
+            OperandKind::Immediate(_) | OperandKind::Symbol | OperandKind::Block => table != Some(at),
         };
         let is_read = read.as_ref().is_some_and(|read| read.contains(&Input::Value(at as u32)));
         let is_tied = instruction.tied.iter().any(|&(output, input)| {

@@ -1,7 +1,10 @@
-// ARMv7-A in the A32 instruction set, with VFPv3.
+// ARM from v7 on, in the A32 and the Thumb-2 instruction sets. One record serves both, with an encoding for each.
 
 include "target.pat"
-include "encoding.pat"
+include "instruction_sets.pat"
+include "peepholes.pat"
+include "placement.pat"
+include "ties.pat"
 include "lowerings.pat"
 include "lowerings/half.pat"
 include "lowerings/intrinsics.pat"
@@ -9,12 +12,14 @@ include "lowerings/indivisible.pat"
 
 include "subtargets.pat"
 
-def ARM : Target<"arm", i32>;
+def ARM : Target<"arm", i32> { let InstructionFields = ["isConditional"]; }
 
-// An instruction starts with its condition, which is 1110 for "always".
-def : InstructionWords<[32]>;
+// An instruction of A32 starts with its condition, which is 1110 for "always". So does one of VFP in either set.
+def : InstructionWords<[16, 32]>;
+class Encodes<code a32, code t32> : ModeEncoded<[A32, T32], [a32, t32]>;
 
 include "operands.pat"
+include "formats.pat"
 include "data.pat"
 include "bits.pat"
 include "multiply.pat"
@@ -22,8 +27,10 @@ include "memory.pat"
 include "float.pat"
 include "flags.pat"
 include "carries.pat"
-include "conditions.pat"
 include "control.pat"
+include "predication.pat"
+include "conditions.pat"
+include "late.pat"
 include "linkage.pat"
 include "atomic.pat"
 include "stack.pat"

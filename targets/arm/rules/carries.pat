@@ -1,20 +1,23 @@
 // i64 addition and subtraction: the low halves set the carry, and the high halves take it.
 
-let Clobbers = [NZ] in
-class SetsCarry<Operand2 second, string mnemonic, bits<4> opcode, code semantics, dag inputs = (ins GPR:$rn)>
-    : Flexible<second, (outs GPR:$rd, NZCV:$flags), inputs, mnemonic # " $rd, $rn", [{ opcode 1 rn rd }], semantics>;
-class TakesCarry<Operand2 second, string mnemonic, bits<4> opcode, code semantics>
-    : Flexible<second, (outs GPR:$rd), (ins NZCV:$before, GPR:$rn), mnemonic # " $rd, $rn", [{ opcode 0 rn rd }],
-               semantics>;
+def AluAdc : Alu<"adc", 0b0101, 0b1010, [{ rn + op2 + carry_of(before) }], InEitherPlace>;
+def AluSbc : Alu<"sbc", 0b0110, 0b1011, [{ rn - op2 - 1 + carry_of(before) }], InPlace>;
+
+class SetsCarry<Alu alu, Operand2 second, code flags, dag inputs = (ins GPR:$rn)>
+    : Flexible<alu, second, "s", (outs GPR:$rd, NZCV:$flags), inputs, [{ (value, Flags) }], true> {
+  code Flags = flags;
+  let Short = ShortForms<alu, second>.Forms;
+  let Clobbers = [NZ];
+}
+defvar WithCarry = (ins NZCV:$before, GPR:$rn);
 
 multiclass Carries<Operand2 second> {
-  def ADDS#NAME : SetsCarry<second, "adds", 0b0100, [{ (rn + op2, flags_of_sum(rn, op2, 0)) }]>;
-  def SUBS#NAME : SetsCarry<second, "subs", 0b0010, [{ (rn - op2, flags_of_difference(rn, op2, 1)) }]>;
-  def ADC#NAME : TakesCarry<second, "adc", 0b0101, [{ rn + op2 + carry_of(before) }]>;
-  def SBC#NAME : TakesCarry<second, "sbc", 0b0110, [{ rn - op2 - 1 + carry_of(before) }]>;
-  def SBCS#NAME : SetsCarry<second, "sbcs", 0b0110, [{
-    (rn - op2 - 1 + carry_of(before), flags_of_difference(rn, op2, carry_of(before)))
-  }], (ins NZCV:$before, GPR:$rn)>;
+  def ADDS#NAME : SetsCarry<AluAdd, second, [{ flags_of_sum(rn, op2, 0) }]>;
+  def SUBS#NAME : SetsCarry<AluSub, second, [{ flags_of_difference(rn, op2, 1) }]>;
+  def ADC#NAME : Flexible<AluAdc, second, "", (outs GPR:$rd), WithCarry, [{ value }], false>;
+  def SBC#NAME : Flexible<AluSbc, second, "", (outs GPR:$rd), WithCarry, [{ value }], false>;
+  def ADCS#NAME : SetsCarry<AluAdc, second, [{ flags_of_sum(rn, op2, carry_of(before)) }], WithCarry>;
+  def SBCS#NAME : SetsCarry<AluSbc, second, [{ flags_of_difference(rn, op2, carry_of(before)) }], WithCarry>;
 }
 defm rr : Carries<PlainRegister>;
 defm ri : Carries<ModifiedImmediate>;

@@ -19,6 +19,8 @@ defvar IsEquality = [{ p == eq || p == ne }];
 defvar WordCompares = [
   Form<(icmp cond:$p, i32:$a, $b), (ops IntegerCondition, (CMPrr $a, $b))>,
   Form<(icmp cond:$p, i32:$a, modified:$c), (ops IntegerCondition, (CMPri $a, $c))>,
+];
+defvar OtherWordCompares = [
   Form<(icmp cond:$p, i32:$a, negated_modified:$c), (ops IntegerCondition, (CMNri $a, [{ negative(c) }]))>,
   // Adding does not carry as subtracting the negation would when that is zero, so only equality is safe.
   Form<(icmp cond:$p, i32:$a, (one_use (sub 0, $b))), (ops IntegerCondition, (CMNrr $a, $b)), IsEquality>,
@@ -32,12 +34,31 @@ defvar WordCompares = [
 // After a subtraction with carry the zero flag speaks of the high halves only, which rules out `gt` and `le`.
 // Those match with their operands exchanged.
 class LongOrder<CondCode p, int cc> : Form<(icmp p, (i64 SplitA), SplitB), (ops cc, (SBCSrr (CMPrr $a0, $b0), $a1, $b1))>;
-class LongEquality<CondCode p, int cc> : Form<(icmp p, (i64 SplitA), SplitB), (ops cc, (CMPEQ $a1, $b1, (CMPrr $a0, $b0)))>;
+class LongEquality<CondCode p, int cc> : Form<(icmp p, (i64 SplitA), SplitB), (ops cc, (IF_CMPrr EQ, (CMPrr $a0, $b0), $a1, $b1))>;
 defvar LongCompares = [
   LongOrder<ult, LO>, LongOrder<uge, HS>, LongOrder<slt, LT>, LongOrder<sge, GE>,
   LongEquality<eq, EQ>, LongEquality<ne, NE>,
-  Form<(icmp cond:$p, (i64 SplitA), 0), (ops IntegerCondition, (CMPri (ORRrr $a0, $a1), 0)), IsEquality>,
 ];
+
+// Two compares in a row. Where the first decides, the second does not run, so its condition must agree on those flags.
+def implies : Fn<(ops $p, $q), [{
+  p == q || q == ne && (p == ult || p == ugt || p == slt || p == sgt) || p == eq && (q == ule || q == uge || q == sle || q == sge)
+}]>;
+def both_hold : PatFrags<(ops $x, $y), [(and $x, $y), (select $x, $y, 0)]>;
+def either_holds : PatFrags<(ops $x, $y), [(or $x, $y), (select $x, 1, $y)]>;
+class Chain<PatFrags joins, int is_either, dag first, Instruction start, dag second, Instruction finish>
+    : Form<(joins (one_use !con((icmp cond:$q, i32:$d), first)), (one_use !con((icmp cond:$p, i32:$a), second))),
+           (ops IntegerCondition, (finish [{ integer_condition(q) ^ is_either }], (start $d, $e), $a, $b)),
+           [{ if is_either == 1 { implies(q, p) } else { implies(p, q) } }]>;
+class ChainsOf<PatFrags joins, int is_either> {
+  list<Form> Forms = [
+    Chain<joins, is_either, (icmp $e), CMPrr, (icmp $b), IF_CMPrr>,
+    Chain<joins, is_either, (icmp $e), CMPrr, (icmp modified:$b), IF_CMPri>,
+    Chain<joins, is_either, (icmp modified:$e), CMPri, (icmp $b), IF_CMPrr>,
+    Chain<joins, is_either, (icmp modified:$e), CMPri, (icmp modified:$b), IF_CMPri>,
+  ];
+}
+def Chained : ComplexPattern<!listconcat(ChainsOf<both_hold, 0>.Forms, ChainsOf<either_holds, 1>.Forms)>;
 
 defvar FloatCompares = [
   Form<(fcmp cond:$p, f32:$a, $b), (ops FloatCondition, (VS_CMP $a, $b)), IsOneCondition>,
@@ -46,10 +67,16 @@ defvar FloatCompares = [
   Form<(fcmp cond:$p, f64:$a, 0), (ops FloatCondition, (VD_CMPZ $a)), IsOneCondition>,
 ];
 
-defvar MaskTests = [
-  Form<(icmp cond:$p, (and i32:$a, $b), 0), (ops IntegerCondition, (TSTrr $a, $b)), IsEquality>,
+defvar WordTests = [
+  Form<(icmp cond:$p, i32:$a, 0), (ops IntegerCondition, (CMPZ $a)), IsEquality>,
+  Form<(icmp slt, i32:$a, 0), (ops MI, (CMPZ $a))>,
   Form<(icmp cond:$p, (and $a, modified:$c), 0), (ops IntegerCondition, (TSTri $a, $c)), IsEquality>,
+];
+defvar OtherTests = [
+  Form<(icmp sgt, i32:$a, -1), (ops PL, (CMPZ $a))>,
+  Form<(icmp cond:$p, (one_use (and i32:$a, $b)), 0), (ops IntegerCondition, (TSTrr $a, $b)), IsEquality>,
   Form<(icmp cond:$p, i8:$a, 0), (ops IntegerCondition, (TSTri $a, 255)), IsEquality>,
+  Form<(icmp cond:$p, (i64 SplitA), 0), (ops IntegerCondition, (CMPZ (ORRrr $a0, $a1))), IsEquality>,
 ];
 // Of an i1 that has reached a register, only the lowest bit can be trusted.
 defvar RegisterTests = [
@@ -57,46 +84,59 @@ defvar RegisterTests = [
   Form<(value $c), (ops NE, (TSTri $c, 1))>,
 ];
 
-// `made` are the operations that make an i1, and `found` the forms of one that is already there.
-multiclass UsersOf<FlagsClass Flags, Immediate cc, list<Form> made, list<Form> found> {
-  defvar Made = ComplexPattern<made>;
-  defvar Any = ComplexPattern<!listconcat(made, found)>;
-  defvar when = !if(!eq(cc.Width, 4), "cc", "0 cc");
+class Arm<dag does, string name> {
+  dag Does = does;
+  string Name = name;
+}
+class Own<string prefix, string name> {
+  Instruction I = !cast<Instruction>(prefix # name);
+}
 
-  let Reach = 0x2000000 in
-  def _B : Instruction<(outs), (ins cc:$cc, Flags:$flags, block:$target), "b$cc $target",
-                       [{ if passes(cc, flags) { jump(target) } }]>,
-      Encoded<[{ when 1010 target[25:2] @R_ARM_JUMP24 - 8 }]>;
-  let Constraints = "$rd = $otherwise" in {
-    def _MOVr : Flexible<PlainRegister, (outs GPR:$rd), (ins cc:$cc, Flags:$flags, GPR:$otherwise), "mov$cc $rd",
-                         [{ 1101 0 0000 rd }], [{ if passes(cc, flags) { op2 } else { otherwise } }], when>;
-    def _MOVi : Flexible<ModifiedImmediate, (outs GPR:$rd), (ins cc:$cc, Flags:$flags, GPR:$otherwise), "mov$cc $rd",
-                         [{ 1101 0 0000 rd }], [{ if passes(cc, flags) { op2 } else { otherwise } }], when>;
-    foreach FPR = [SPR, DPR] in
-    def _MOV#FPR : Instruction<(outs FPR:$rd), (ins cc:$cc, Flags:$flags, FPR:$otherwise, FPR:$rm),
-                               "vmov${cc}." # !if(!eq(FPR, SPR), "f32", "f64") # " $rd, $rm",
-                               [{ if passes(cc, flags) { rm } else { otherwise } }]>,
-        VfpUnary<0b0000, 0b01, FPR, when = when>;
-  }
-  defvar B = !cast<Instruction>(NAME # "_B");
-  defvar SetIf = !cast<Instruction>(NAME # "_MOVi");
+// `common` and `rare` are the operations that make an i1, and `found` the forms of one that is already there.
+multiclass UsersOf<string If, list<Form> common, list<Form> rare, list<Form> found> {
+  defvar Made = ComplexPattern<!listconcat(common, rare)>;
+  defvar Any = ComplexPattern<!listconcat(common, rare, found)>;
+  defvar SetIf = Own<If, "_MOVi">.I;
 
-  def : Pat<(br_if (Any $cc, $flags), $target), (B $cc, $flags, $target)>;
-  def : Invert<(B $cc, $flags, $target), (B [{ cc ^ 1 }], $flags, $target)>;
+  def : Pat<(br_if (Any $cc, $flags), $target), (Own<If, "_B">.I $cc, $flags, $target)>;
 
   foreach move = ["_MOVr", "_MOVSPR", "_MOVDPR"] in
-  def : Pat<(select (Any $cc, $flags), $a, $b), (!cast<Instruction>(NAME # move) $cc, $flags, $b, $a)>;
-  def : Pat<(select (Any $cc, $flags), modified:$k, $b), (SetIf $cc, $flags, $b, $k)>;
-  def : Pat<(select (Any $cc, $flags), $a, modified:$k), (SetIf [{ cc ^ 1 }], $flags, $a, $k)>;
+  def : Pat<(select (Any $cc, $flags), $x, $y), (Own<If, move>.I $cc, $flags, $y, $x)>;
+  def : Pat<(select (Any $cc, $flags), modified:$k, $y), (SetIf $cc, $flags, $y, $k)>;
+  def : Pat<(select (Any $cc, $flags), $x, modified:$k), (SetIf [{ cc ^ 1 }], $flags, $x, $k)>;
 
   def : Pat<(Made $cc, $flags), (SetIf $cc, $flags, (MOVi 0), 1)>;
   def : Pat<(zext (Made $cc, $flags)), (SetIf $cc, $flags, (MOVi 0), 1)>;
+
+  // After the commonest compares, other instructions run under the condition too.
+  defvar Common = ComplexPattern<common>;
+  defvar Holds = (Common $cc, $flags);
+  def : Pat<(and $x, (one_use Holds)), (SetIf [{ cc ^ 1 }], $flags, $x, 0)>;
+  def : Pat<(or $x, (one_use Holds)), (SetIf $cc, $flags, $x, 1)>;
+  let Types = [i32] in {
+    def : Pat<(sext Holds), (Own<If, "_MVNi">.I $cc, $flags, (MOVi 0), 0)>;
+    def : Pat<(add $x, (one_use (zext Holds))), (Own<If, "_ADDri">.I $cc, $flags, $x, $x, 1)>;
+    def : Pat<(select Holds, inverted_modified:$k, $z), (Own<If, "_MVNi">.I $cc, $flags, $z, [{ inverse(k) }])>;
+    foreach arm = [Arm<(add $x, $y), "_ADDrr">, Arm<(add $x, modified:$y), "_ADDri">, Arm<(sub $x, $y), "_SUBrr">,
+                   Arm<(or $x, modified:$y), "_ORRri">, Arm<(xor $x, $y), "_EORrr">] in {
+      def : Pat<(select Holds, (one_use arm.Does), $z), (Own<If, arm.Name>.I $cc, $flags, $z, $x, $y)>;
+      def : Pat<(select Holds, $z, (one_use arm.Does)), (Own<If, arm.Name>.I [{ cc ^ 1 }], $flags, $z, $x, $y)>;
+    }
+    def : Pat<(select Holds, (one_use (add $x, negated_modified:$k)), $z),
+              (Own<If, "_SUBri">.I $cc, $flags, $z, $x, [{ negative(k) }])>;
+  }
 }
-defm IF : UsersOf<NZCV, condition, !listconcat(WordCompares, LongCompares, FloatCompares), []>;
-defm IF_NZ : UsersOf<NZ, nz_condition, MaskTests, RegisterTests>;
+defm IF : UsersOf<"IF", WordCompares, !listconcat(OtherWordCompares, LongCompares, FloatCompares), []>;
+defm IF_NZ : UsersOf<"IF_NZ", WordTests, OtherTests, RegisterTests>;
+
+// A branch on two conditions becomes a branch on each, which costs no more than a chain.
+let Types = [i1, i32] in {
+  def : Pat<(Chained $cc, $flags), (IF_MOVi $cc, $flags, (MOVi 0), 1)>;
+  def : Pat<(select (Chained $cc, $flags), i32:$x, $y), (IF_MOVr $cc, $flags, $y, $x)>;
+}
+
+def : Pat<(abs i32:$a), (IF_NZ_RSBri MI, (CMPZ $a), $a, $a, 0)>;
 
 // A select of conditions is logic: machine values have no poison to shield.
-let AddedComplexity = 8 in {
-  def : Pat<(select $a, i1:$b, 0), (ANDrr $a, $b)>;
-  def : Pat<(select $a, 1, i1:$b), (ORRrr $a, $b)>;
-}
+def : Pat<(select $a, i1:$b, 0), (ANDrr $a, $b)>;
+def : Pat<(select $a, 1, i1:$b), (ORRrr $a, $b)>;

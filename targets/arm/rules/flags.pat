@@ -31,9 +31,17 @@ def passes : Fn<(ops $cc, $flags), [{
   holds != bit(cc, 0)
 }]>;
 
+def AluCmp : Alu<"cmp", 0b1010, 0b1101, [{ flags_of_difference(rn, op2, 1) }],
+                 [{ 0100001010 rm[2:0] rn[2:0]; 01000101 rn[3] rm rn[2:0] }], [{ 00101 rn[2:0] number(imm)[7:0] }]>;
+def AluCmn : Alu<"cmn", 0b1011, 0b1000, [{ flags_of_sum(rn, op2, 0) }], [{ 0100001011 rm[2:0] rn[2:0] }]>;
+def AluTst : Alu<"tst", 0b1000, 0b0000, [{ sign_and_zero(rn & op2) }], [{ 0100001000 rm[2:0] rn[2:0] }]>;
+class Compare<Alu alu, Operand2 second, FlagsClass sets = NZCV>
+    : Flexible<alu, second, "", (outs sets:$flags), (ins GPR:$rn), [{ value }], true, false> {
+  let Short = ShortForms<alu, second>.Forms;
+  let Clobbers = [!if(!eq(sets, NZ), NZCV, NZ)];
+}
+
 let Clobbers = [NZ] in {
-  class Compare<Operand2 second, string mnemonic, bits<4> opcode, code semantics>
-      : Flexible<second, (outs NZCV:$flags), (ins GPR:$rn), mnemonic # " $rn", [{ opcode 1 rn 0000 }], semantics>;
   class FloatCompare<string f, dag operands, string second, code other, code compare> : Instruction<
       (outs NZCV:$flags), operands, "vcmp." # f # " $rn, " # second # "\n\tvmrs APSR_nzcv, fpscr", [{
         let (a, b) = (float_rank(rn), float_rank(Other));
@@ -42,24 +50,24 @@ let Clobbers = [NZ] in {
     code Other = other;
     let Cost = 2;
   }
-  def CMPEQ : Instruction<(outs NZCV:$flags), (ins GPR:$rn, GPR:$rm, NZCV:$before), "cmpeq $rn, $rm",
-                          [{ if passes(EQ, before) { flags_of_difference(rn, rm, 1) } else { before } }]>,
-      DataProcessing<PlainRegister, [{ 1010 1 rn 0000 }], [{ 0000 }]>;
 }
-def CMPrr : Compare<PlainRegister, "cmp", 0b1010, [{ flags_of_difference(rn, op2, 1) }]>;
-def CMPri : Compare<ModifiedImmediate, "cmp", 0b1010, [{ flags_of_difference(rn, op2, 1) }]>;
-def CMPrs : Compare<ConstantShift, "cmp", 0b1010, [{ flags_of_difference(rn, op2, 1) }]>;
-def CMNrr : Compare<PlainRegister, "cmn", 0b1011, [{ flags_of_sum(rn, op2, 0) }]>;
-def CMNri : Compare<ModifiedImmediate, "cmn", 0b1011, [{ flags_of_sum(rn, op2, 0) }]>;
+def CMPrr : Compare<AluCmp, PlainRegister>;
+def CMPri : Compare<AluCmp, ModifiedImmediate>;
+def CMPrs : Compare<AluCmp, ConstantShift>;
+def CMNrr : Compare<AluCmn, PlainRegister>;
+def CMNri : Compare<AluCmn, ModifiedImmediate>;
+def TSTrr : Compare<AluTst, PlainRegister, NZ>;
+def TSTri : Compare<AluTst, ModifiedImmediate, NZ>;
+
+// It promises only what any instruction that computes `rn` can say of it.
+let Clobbers = [NZCV], isAlias = true in
+def CMPZ : Instruction<(outs NZ:$flags), (ins GPR:$rn), "cmp $rn, #0", [{ sign_and_zero(rn) }]>,
+    Encodes<[{ 0xe35 rn 0x0000 }], [{ 00101 rn[2:0] 0x00; 0xf1b rn 0x0f00 }]>;
 
 def VS_CMP : FloatCompare<"f32", (ins SPR:$rn, SPR:$rm), "$rm", [{ rm }],
                           [{ rn[0] 11 0100 rn[4:1] 1010 01 rm[0] 0 rm[4:1] }]>;
+let Predicates = [UsesDoubles] in
 def VD_CMP : FloatCompare<"f64", (ins DPR:$rn, DPR:$rm), "$rm", [{ rm }], [{ 0 11 0100 rn[3:0] 1011 0100 rm[3:0] }]>;
 def VS_CMPZ : FloatCompare<"f32", (ins SPR:$rn), "#0", [{ wrap(0, 32) }], [{ rn[0] 11 0101 rn[4:1] 1010 0100 0000 }]>;
+let Predicates = [UsesDoubles] in
 def VD_CMPZ : FloatCompare<"f64", (ins DPR:$rn), "#0", [{ wrap(0, 64) }], [{ 0 11 0101 rn[3:0] 1011 0100 0000 }]>;
-
-let Clobbers = [NZCV] in
-class TestBits<Operand2 second>
-    : Flexible<second, (outs NZ:$flags), (ins GPR:$rn), "tst $rn", [{ 1000 1 rn 0000 }], [{ sign_and_zero(rn & op2) }]>;
-def TSTrr : TestBits<PlainRegister>;
-def TSTri : TestBits<ModifiedImmediate>;

@@ -1,9 +1,5 @@
 // VFP arithmetic, conversions, loads and stores. Compares are in flags.pat.
 
-def word_offset : SImm<11> { let Valid = [{ imm % 4 == 0 && signed(imm) > -1024 }]; }
-def WordOffset : ConstantOffset<word_offset>;
-def WordAddress : BaseAndOffset<word_offset>;
-
 def VMOVRS : Unary<"vmov", [{ rm }], GPR, SPR>, Encoded<[{ 1110 1110 0001 rm[4:1] rd 1010 rm[0] 001 0000 }]>;
 def VMOVSR : Unary<"vmov", [{ rm }], SPR, GPR>, Encoded<[{ 1110 1110 0000 rd[4:1] rm 1010 rd[0] 001 0000 }]>;
 def VMOVRRD : Instruction<(outs GPR:$low, GPR:$high), (ins DPR:$rm), "vmov $low, $high, $rm", [{ (rm, rm >> 32) }]>,
@@ -52,7 +48,7 @@ multiclass Conversion<Op to_int, Op from_int, string i, string f, RegisterClass 
   def : Pat<(from_int i32:$a), (!cast<Instruction>(NAME # "_FROM") (VMOVSR $a))>;
 }
 
-multiclass Precision<ValueType Float, RegisterClass FPR, string f> {
+multiclass Arithmetic<RegisterClass FPR, string f> {
   defm _ADD : FloatBinary<fadd, "vadd." # f, 0b0110, FPR, [{ float_add(rn, rm) }]>;
   defm _SUB : FloatBinary<fsub, "vsub." # f, 0b0111, FPR, [{ float_sub(rn, rm) }]>;
   defm _MUL : FloatBinary<fmul, "vmul." # f, 0b0100, FPR, [{ float_mul(rn, rm) }]>;
@@ -66,23 +62,31 @@ multiclass Precision<ValueType Float, RegisterClass FPR, string f> {
   defm _U32 : Conversion<fptoui, uitofp, "u32", f, FPR, [{ clamp_unsigned(float_to_int(rm), 32) }], [{ rm }]>;
 
   def _MOV : Unary<"vmov." # f, [{ rm }], FPR>, VfpUnary<0b0000, 0b01, FPR>;
+  def : Copy<FPR, FPR, (!cast<Instruction>(NAME # "_MOV") $source)>;
+}
+defm VS : Arithmetic<SPR, "f32">;
+let Predicates = [UsesDoubles] in defm VD : Arithmetic<DPR, "f64">;
+
+// A unit for single precision has the double registers too, and can load and store them.
+multiclass Accesses<ValueType Float, RegisterClass FPR> {
   def _LDR : Load<WordOffset, "vldr", [{ load(address, width(rt)) }], FPR>, VfpAccess<true, FPR>;
   def _STR : Store<WordOffset, "vstr", Float.Width, FPR>, VfpAccess<false, FPR>;
   defvar read = !cast<Instruction>(NAME # "_LDR");
   defvar write = !cast<Instruction>(NAME # "_STR");
 
-  def : Copy<FPR, FPR, (!cast<Instruction>(NAME # "_MOV") $source)>;
   def : Pat<(freeze FPR:$a), (value $a)>;
   def : Pat<(load (WordAddress $base, $offset)), (read $base, $offset)>;
   def : Pat<(store $a, (WordAddress $base, $offset)), (write $a, $base, $offset)>;
   def : Spill<FPR, (write $source, $slot, 0)>;
   def : Reload<FPR, (read $slot, 0)>;
 }
-defm VS : Precision<f32, SPR, "f32">;
-defm VD : Precision<f64, DPR, "f64">;
+defm VS : Accesses<f32, SPR>;
+defm VD : Accesses<f64, DPR>;
 
-def VCVT_SD : Unary<"vcvt.f32.f64", [{ float_convert(rm, 32) }], SPR, DPR>, VfpUnary<0b0111, 0b11, SPR, DPR>;
-def VCVT_DS : Unary<"vcvt.f64.f32", [{ float_convert(rm, 64) }], DPR, SPR>, VfpUnary<0b0111, 0b11, DPR, SPR>;
+let Predicates = [UsesDoubles] in {
+  def VCVT_SD : Unary<"vcvt.f32.f64", [{ float_convert(rm, 32) }], SPR, DPR>, VfpUnary<0b0111, 0b11, SPR, DPR>;
+  def VCVT_DS : Unary<"vcvt.f64.f32", [{ float_convert(rm, 64) }], DPR, SPR>, VfpUnary<0b0111, 0b11, DPR, SPR>;
+}
 def : Pat<(fptrunc $a), (VCVT_SD $a)>;
 def : Pat<(fpext $a), (VCVT_DS $a)>;
 
@@ -94,4 +98,22 @@ foreach Float = [f32, f64] in {
   def : LowerCastToCall<fptoui, i64, Float, "__aeabi_" # f # "2ulz">;
   def : LowerCastToCall<sitofp, Float, i64, "__aeabi_l2" # f>;
   def : LowerCastToCall<uitofp, Float, i64, "__aeabi_ul2" # f>;
+}
+class LowerTestToCall<CondCode wanted, string name, code test> : LowerCompareToCall<
+    wanted, f64, "__aeabi_dcmp" # name, ne, [{ if float_is_nan(a) || float_is_nan(b) { int(wanted == uno) } else { int(test) } }]>;
+let AddedComplexity = 1, Predicates = [UsesOnlySingles] in {
+  def : LowerToCall<fadd, f64, "__aeabi_dadd">;
+  def : LowerToCall<fsub, f64, "__aeabi_dsub">;
+  def : LowerToCall<fmul, f64, "__aeabi_dmul">;
+  def : LowerToCall<fdiv, f64, "__aeabi_ddiv">;
+  def : LowerCastToCall<fpext, f64, f32, "__aeabi_f2d">;
+  def : LowerCastToCall<fptrunc, f32, f64, "__aeabi_d2f">;
+  def : LowerCastToCall<fptosi, i32, f64, "__aeabi_d2iz">;
+  def : LowerCastToCall<fptoui, i32, f64, "__aeabi_d2uiz">;
+  def : LowerCastToCall<sitofp, f64, i32, "__aeabi_i2d">;
+  def : LowerCastToCall<uitofp, f64, i32, "__aeabi_ui2d">;
+  def : LowerTestToCall<oeq, "eq", [{ float_rank(a) == float_rank(b) }]>;
+  def : LowerTestToCall<olt, "lt", [{ float_rank(a) < float_rank(b) }]>;
+  def : LowerTestToCall<ole, "le", [{ float_rank(a) <= float_rank(b) }]>;
+  def : LowerTestToCall<uno, "un", [{ false }]>;
 }

@@ -1,29 +1,35 @@
 // Multiplication and division.
 
-class Accumulate<string mnemonic, bits<4> opcode, code semantics>
+class Accumulate<string mnemonic, bit subtracts, code semantics>
     : Instruction<(outs GPR:$rd), (ins GPR:$rn, GPR:$rm, GPR:$ra), mnemonic # " $rd, $rn, $rm, $ra", semantics>,
-    Encoded<[{ 1110 0000 opcode rd ra rm 1001 rn }]>;
-class Long<string mnemonic, bits<4> opcode, code product, dag addend = (ins)> : Instruction<
-    (outs GPR:$low, GPR:$high), !con((ins GPR:$rn, GPR:$rm), addend), mnemonic # " $low, $high, $rn, $rm",
-    [{ let whole = Product; (whole, whole >> 32) }]>, Encoded<[{ 1110 0000 opcode high low rm 1001 rn }]> {
+    Encodes<[{ 1110 0000 0 subtracts 10 rd ra rm 1001 rn }], [{ 0xfb0 rn ra rd 000 subtracts rm }]>;
+class Long<string mnemonic, bits<4> a32, bits<4> t32, code product, dag added = (ins)> : Instruction<
+    (outs GPR:$low, GPR:$high), !con((ins GPR:$rn, GPR:$rm), added), mnemonic # " $low, $high, $rn, $rm",
+    [{ let whole = Product; (whole, whole >> 32) }]>,
+    Encodes<[{ 1110 0000 a32 high low rm 1001 rn }], [{ 0xfb t32 rn low high 0000 rm }]> {
   code Product = product;
 }
 
 let Cost = 2 in {
-  def MUL : Binary<"mul", [{ rn * rm }]>, Encoded<[{ 1110 0000 0000 rd 0000 rm 1001 rn }]>;
-  def MLA : Accumulate<"mla", 0b0010, [{ ra + rn * rm }]>;
-  def MLS : Accumulate<"mls", 0b0110, [{ ra - rn * rm }]>;
-  def SMMUL : Binary<"smmul", [{ signed(rn) * signed(rm) >> 32 }]>, Encoded<[{ 1110 0111 0101 rd 1111 rm 0001 rn }]>;
-  def UMULL : Long<"umull", 0b1000, [{ rn * rm }]>;
-  def SMULL : Long<"smull", 0b1100, [{ signed(rn) * signed(rm) }]>;
-  let Constraints = "$low = $a0, $high = $a1" in
-  def UMLAL : Long<"umlal", 0b1010, [{ (a1 << 32 | a0) + rn * rm }], (ins GPR:$a0, GPR:$a1)>;
+  def MUL : Binary<"mul", [{ rn * rm }]>, Encodes<[{ 0xe00 rd 0x0 rm 0x9 rn }], [{ 0xfb0 rn 0xf rd 0x0 rm }]>;
+  def MLA : Accumulate<"mla", false, [{ ra + rn * rm }]>;
+  def MLS : Accumulate<"mls", true, [{ ra - rn * rm }]>;
+  let Predicates = [HasDSP] in
+  def SMMUL : Binary<"smmul", [{ signed(rn) * signed(rm) >> 32 }]>,
+      Encodes<[{ 0xe75 rd 0xf rm 0x1 rn }], [{ 0xfb5 rn 0xf rd 0x0 rm }]>;
+  def UMULL : Long<"umull", 0b1000, 0b1010, [{ rn * rm }]>;
+  def SMULL : Long<"smull", 0b1100, 0b1000, [{ signed(rn) * signed(rm) }]>;
+  let Constraints = "$low = $a0, $high = $a1" in {
+    def UMLAL : Long<"umlal", 0b1010, 0b1110, [{ (a1 << 32 | a0) + rn * rm }], (ins GPR:$a0, GPR:$a1)>;
+    def SMLAL : Long<"smlal", 0b1110, 0b1100, [{ (a1 << 32 | a0) + signed(rn) * signed(rm) }], (ins GPR:$a0, GPR:$a1)>;
+  }
 }
 
 def : Pat<(mul $a, $b), (MUL $a, $b)>;
 def : Pat<(add (one_use (mul $a, $b)), $c), (MLA $a, $b, $c)>;
 def : Pat<(sub $c, (one_use (mul $a, $b))), (MLS $a, $b, $c)>;
 def : Pat<(mulhs i32:$a, $b), (SMMUL $a, $b)>;
+def : Pat<(mulhs i32:$a, $b), (output 1, (SMULL $a, $b))>;
 def : Pat<(mulhu i32:$a, $b), (output 1, (UMULL $a, $b))>;
 
 // One more or less than a power of two.
@@ -48,12 +54,14 @@ def : Pat<(mul SplitA, (UnsignedWord $b)), (pair (UMULL:$long $a0, $b), (MLA $a1
 def : Pat<(mul (pair i32:$a, 0), (UnsignedWord $b)), (BothOutputs (UMULL $a, $b))>;
 def : Pat<(mul (pair i32:$a, (ashr $a, 31)), (SignedWord $b)), (BothOutputs (SMULL $a, $b))>;
 def : Pat<(add (one_use (mul (pair i32:$x, 0), (UnsignedWord $y))), SplitA), (BothOutputs (UMLAL $x, $y, $a0, $a1))>;
+def : Pat<(add (one_use (mul (pair i32:$x, (ashr $x, 31)), (SignedWord $y))), SplitA), (BothOutputs (SMLAL $x, $y, $a0, $a1))>;
 
 // Without these, division is a call. Dividing by zero gives zero.
 let Predicates = [HasDivide], Cost = 12 in {
   def SDIV : Binary<"sdiv", [{ if rm == 0 { 0 } else { signed(rn) / signed(rm) } }]>,
-      Encoded<[{ 1110 0111 0001 rd 1111 rm 0001 rn }]>;
-  def UDIV : Binary<"udiv", [{ if rm == 0 { 0 } else { rn / rm } }]>, Encoded<[{ 1110 0111 0011 rd 1111 rm 0001 rn }]>;
+      Encodes<[{ 0xe71 rd 0xf rm 0x1 rn }], [{ 0xfb9 rn 0xf rd 0xf rm }]>;
+  def UDIV : Binary<"udiv", [{ if rm == 0 { 0 } else { rn / rm } }]>,
+      Encodes<[{ 0xe73 rd 0xf rm 0x1 rn }], [{ 0xfbb rn 0xf rd 0xf rm }]>;
 }
 def : Pat<(sdiv i32:$a, $b), (SDIV $a, $b)>;
 def : Pat<(udiv i32:$a, $b), (UDIV $a, $b)>;

@@ -21,8 +21,9 @@ pub struct Aapcs {
 }
 
 pub fn uses_vfp(configuration: &Configuration) -> bool {
-    configuration.features.contains(feature::HasVFP2)
-        && !configuration.features.contains(feature::IsSoftFloat)
+    let has = |feature| configuration.features.contains(feature);
+    (has(feature::HasVFP2) || has(feature::IsMClass) && has(feature::Has_vfp2sp))
+        && !has(feature::IsSoftFloat)
 }
 
 /// A triple with no environment gets the best that the features allow.
@@ -50,7 +51,11 @@ impl Aapcs {
         }
         let (has_hard_floats, uses_vfp) = (has_hard_floats(configuration), uses_vfp(configuration));
         if has_hard_floats && !uses_vfp {
-            return Err("the hard-float ABI needs the feature `vfp2`, and no `soft-float`".into());
+            let unit = if has(feature::IsMClass) { "vfp2sp" } else { "vfp2" };
+            return Err(format!("the hard-float ABI needs the feature `{unit}`, and no `soft-float`"));
+        }
+        if has(feature::IsMClass) && has(feature::HasNEON) {
+            return Err(format!("`{}` with `neon` is no microcontroller", configuration.cpu));
         }
         if has(feature::HasLongCalls) && has(feature::IsPIC) {
             return Err("the feature `long-calls` is not supported in position-independent code".into());

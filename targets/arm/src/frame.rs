@@ -2,10 +2,11 @@
 
 use patsel::backend::FrameExpander;
 use patsel::machine::{
-    Code, Frame, FrameRules, JumpTableEntry, Machine, Opcode, Operand, PhysReg, Roles, UnwindAbi,
+    Code, Frame, FrameRules, Function, JumpTableEntry, Machine, Opcode, Operand, PhysReg, Roles, UnwindAbi,
     UnwindFormat,
 };
 
+use crate::it_blocks;
 use crate::rules::opcode::*;
 use crate::rules::reg::*;
 
@@ -26,6 +27,7 @@ pub struct Frames {
     pub expander: FrameExpander,
     pub is_position_independent: bool,
     pub reserves_r9: bool,
+    pub is_thumb: bool,
 }
 
 /// The saved registers of a frame, each kind in rising order.
@@ -70,6 +72,10 @@ fn pop(opcodes: &[Opcode], registers: &[PhysReg], out: &mut Code) {
     }
 }
 
+fn copy(to: PhysReg, from: PhysReg, out: &mut Code) {
+    out.push(MOVr, &[Operand::write(to), Operand::read(from)]);
+}
+
 impl FrameRules for Frames {
     fn roles(&self) -> Roles {
         let mut roles = Roles::default();
@@ -85,7 +91,8 @@ impl FrameRules for Frames {
         roles.stack_align = 8;
         roles.unwinding = Some(unwinding());
         roles.small_frame = 4088;
-        roles.jump_table_entry = match self.is_position_independent {
+        // Nearly all of Thumb's tables lie in the code, and those start as tables of addresses.
+        roles.jump_table_entry = match self.is_position_independent && !self.is_thumb {
             true => JumpTableEntry::Relative32,
             false => JumpTableEntry::Absolute32,
         };
@@ -113,7 +120,11 @@ impl FrameRules for Frames {
         }
         self.add_offset(SP, SP, saved.depth - frame.size as i64, out);
         if let Some(align) = frame.realign {
-            self.expander.emit(AlignDown, SP, SP, align.ilog2().into(), SP, out);
+            // Thumb cannot clear bits of the stack pointer itself. The frame record keeps the link register meanwhile.
+            copy(LR, SP, out);
+            self.expander.emit(AlignDown, LR, LR, align.ilog2().into(), LR, out);
+            copy(SP, LR, out);
+            out.push(LDRi, &[Operand::write(LR), Operand::read(FRAME_POINTER), Operand::Imm(4)]);
         }
         if frame.has_base_pointer {
             self.add_offset(BASE_POINTER, SP, 0, out);
@@ -124,6 +135,12 @@ impl FrameRules for Frames {
         let saved = Saved::of(frame);
         let exit = out.insts.pop();
         match frame.frame_pointer.filter(|_| frame.stack_pointer_moves) {
+            Some(offset) if saved.depth + i64::from(offset) == 0 => copy(SP, FRAME_POINTER, out),
+            // Thumb adds to the stack pointer only from itself. The link register is about to be restored.
+            Some(offset) if self.is_thumb => {
+                self.add_offset(LR, FRAME_POINTER, -saved.depth - i64::from(offset), out);
+                copy(SP, LR, out);
+            }
             Some(offset) => self.add_offset(SP, FRAME_POINTER, -saved.depth - i64::from(offset), out),
             None => self.add_offset(SP, SP, frame.size as i64 - saved.depth, out),
         }
@@ -142,6 +159,12 @@ impl FrameRules for Frames {
     fn add_offset(&self, to: PhysReg, base: PhysReg, offset: i64, out: &mut Code) {
         if offset != 0 || base != to {
             self.expander.emit(AddOffset, to, base, offset, to, out);
+        }
+    }
+
+    fn late_pass(&self, _: &Machine, function: &mut Function) {
+        if self.is_thumb {
+            it_blocks::insert(function);
         }
     }
 }

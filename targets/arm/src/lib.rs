@@ -2,6 +2,7 @@
 
 mod convention;
 mod frame;
+mod it_blocks;
 mod object;
 mod vocabulary;
 
@@ -11,14 +12,14 @@ mod rules {
 
 use patsel::Type;
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, FrameExpander, ObjectFormat, Syntax, Target,
-    Tuning, Vocabulary,
+    Architecture, CallingConvention, Configuration, Description, FrameExpander, InstructionSet, ObjectFormat,
+    Syntax, Target, Tuning, Vocabulary,
 };
 use patsel::machine::FrameRules;
 
 use rules::feature;
 
-/// ARMv7-A in A32, with VFPv3.
+/// ARM from v7 on: the A profile in A32 and Thumb-2, and the M profile.
 #[derive(Clone, Copy, Debug)]
 pub struct Arm;
 
@@ -28,12 +29,11 @@ impl Target for Arm {
     }
 
     fn architectures(&self) -> &[Architecture] {
-        &[Architecture {
-            names: &["armv7a", "armv7", "armv7l", "armv7ve", "armv8a", "armv8", "arm"],
-            data_layout: "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64",
-            cpu: "generic",
-            features: "",
-        }]
+        vocabulary::ARCHITECTURES
+    }
+
+    fn default_features(&self, triple: &str, cpu: &str) -> &'static str {
+        vocabulary::default_features(triple, cpu)
     }
 
     fn vocabulary(&self) -> Option<Vocabulary> {
@@ -50,6 +50,7 @@ impl Target for Arm {
             expander: FrameExpander::new(&rules::DESCRIPTION, configuration),
             is_position_independent: has(feature::IsPIC),
             reserves_r9: has(feature::ReservesR9),
+            is_thumb: has(feature::IsThumb),
         })
     }
 
@@ -57,7 +58,13 @@ impl Target for Arm {
         let mut tuning = Tuning::default();
         tuning.unaligned_integers =
             if configuration.features.contains(feature::NeedsAlignment) { 8 } else { 32 };
-        tuning.atomic_bits = Some(64);
+        tuning.atomic_bits = Some(if configuration.features.contains(feature::IsMClass) { 32 } else { 64 });
+        tuning.splits_conditions = true;
+        if configuration.features.contains(feature::IsThumb) {
+            tuning.inline_jump_tables = true;
+            tuning.jump_table_cases = 4;
+            tuning.pair_reach = 1020;
+        }
         tuning.enough_alignment = 4;
         tuning.offset_bits = 13;
         // `movw` and `movt` hold a symbol's offset in their 16 bits, with their own distance from `pc` if it is relative.
@@ -78,6 +85,10 @@ impl Target for Arm {
 
     fn object_format(&self, configuration: &Configuration) -> Option<ObjectFormat> {
         Some(object::format(configuration))
+    }
+
+    fn instruction_set(&self, own: &Configuration, file: &Configuration) -> Option<&'static InstructionSet> {
+        object::instruction_set(own, file)
     }
 
     fn file_start(&self, configuration: &Configuration) -> String {

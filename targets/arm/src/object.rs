@@ -1,6 +1,6 @@
 //! What assemblers and linkers are told of a file.
 
-use patsel::backend::{BuildAttributes, Configuration, ObjectFormat};
+use patsel::backend::{BuildAttributes, Configuration, InstructionSet, ObjectFormat};
 
 use crate::convention::has_hard_floats;
 use crate::rules::feature;
@@ -13,33 +13,87 @@ const TAG_CPU_ARCH_PROFILE: u8 = 7;
 const TAG_ARM_ISA_USE: u8 = 8;
 const TAG_THUMB_ISA_USE: u8 = 9;
 const TAG_FP_ARCH: u8 = 10;
+const TAG_ABI_HARD_FP_USE: u8 = 27;
 const TAG_ABI_VFP_ARGS: u8 = 28;
 const TAG_DIV_USE: u8 = 44;
+const TAG_DSP_EXTENSION: u8 = 46;
+const TAG_MVE_ARCH: u8 = 48;
+
+static ARM: InstructionSet = InstructionSet { directives: "\t.arm\n", mapping_symbol: "$a", address_bits: 0 };
+static THUMB: InstructionSet =
+    InstructionSet { directives: "\t.thumb\n\t.thumb_func\n", mapping_symbol: "$t", address_bits: 1 };
+
+/// A file without Thumb says once that it is all A32.
+pub fn instruction_set(own: &Configuration, file: &Configuration) -> Option<&'static InstructionSet> {
+    let set = if own.features.contains(feature::IsThumb) { &THUMB } else { &ARM };
+    file.features.contains(feature::IsThumb).then_some(set)
+}
+
+/// What a file needs of the processor. Each part has its name for assemblers, and its tags for linkers.
+struct Needs {
+    architecture: (&'static str, u8),
+    unit: (&'static str, u8),
+    /// With the tag and its value.
+    extensions: Vec<(&'static str, [u8; 2])>,
+}
+
+impl Needs {
+    fn of(configuration: &Configuration) -> Needs {
+        let has = |feature| configuration.features.contains(feature);
+        let is_small = has(feature::IsMClass);
+        let architecture = match () {
+            () if has(feature::HasV8_1M) => ("armv8.1-m.main", 21),
+            () if has(feature::HasV8M) => ("armv8-m.main", 17),
+            () if is_small && has(feature::HasDSP) => ("armv7e-m", 13),
+            () if is_small => ("armv7-m", 10),
+            () => ("armv7-a", 10),
+        };
+        let unit = match () {
+            () if has(feature::HasVFP2) && is_small => ("fpv5-d16", 8),
+            () if has(feature::HasVFP2) => ("vfpv3-d16", 4),
+            () if has(feature::Has_vfp2sp) && has(feature::HasV8M) => ("fpv5-sp-d16", 8),
+            () if has(feature::Has_vfp2sp) && is_small => ("fpv4-sp-d16", 6),
+            () => ("softvfp", 0),
+        };
+        let divides = has(feature::HasArmDivide) || has(feature::HasThumbDivide);
+        let extensions = [
+            (divides && !is_small, ("idiv", [TAG_DIV_USE, 2])),
+            (has(feature::HasV8M) && has(feature::HasDSP), ("dsp", [TAG_DSP_EXTENSION, 1])),
+            (has(feature::HasMVE), ("mve", [TAG_MVE_ARCH, 1])),
+        ];
+        let extensions = extensions.into_iter().filter_map(|(has, it)| has.then_some(it)).collect();
+        Needs { architecture, unit, extensions }
+    }
+}
 
 /// The directives for the top of a file.
 pub fn directives(configuration: &Configuration) -> String {
-    let has = |feature| configuration.features.contains(feature);
-    let divide = if has(feature::HasDivide) { "\t.arch_extension idiv\n" } else { "" };
+    let Needs { architecture: (architecture, _), unit: (unit, _), extensions } = Needs::of(configuration);
+    let extensions: String =
+        extensions.iter().flat_map(|(name, _)| ["\t.arch_extension ", name, "\n"]).collect();
     let floats = u8::from(has_hard_floats(configuration));
-    let unit = if has(feature::HasVFP2) { "vfpv3-d16" } else { "softvfp" };
+    let set = if configuration.features.contains(feature::IsThumb) { "thumb" } else { "arm" };
     format!(
-        "\t.syntax unified\n\t.arch armv7-a\n{divide}\t.fpu {unit}\n\t.eabi_attribute {TAG_ABI_VFP_ARGS}, {floats}\n\t.arm\n"
+        "\t.syntax unified\n\t.arch {architecture}\n\t.fpu {unit}\n{extensions}\t.eabi_attribute {TAG_ABI_VFP_ARGS}, {floats}\n\t.{set}\n"
     )
 }
 
 /// The same as those directives say.
 fn attributes(configuration: &Configuration) -> BuildAttributes {
-    let if_present = |feature, value| if configuration.features.contains(feature) { value } else { 0 };
+    let has = |feature| configuration.features.contains(feature);
+    let Needs { architecture: (_, architecture), unit: (unit, version), extensions } =
+        Needs::of(configuration);
     let tags = [
-        [TAG_CPU_ARCH, 10], // v7
-        [TAG_CPU_ARCH_PROFILE, b'A'],
-        [TAG_ARM_ISA_USE, 1],
-        [TAG_THUMB_ISA_USE, 2],
-        [TAG_FP_ARCH, if_present(feature::HasVFP2, 4)], // VFPv3-D16
+        [TAG_CPU_ARCH, architecture],
+        [TAG_CPU_ARCH_PROFILE, if has(feature::IsMClass) { b'M' } else { b'A' }],
+        [TAG_ARM_ISA_USE, (!has(feature::IsMClass)).into()],
+        [TAG_THUMB_ISA_USE, if has(feature::HasV8M) { 3 } else { 2 }],
+        [TAG_FP_ARCH, version],
+        [TAG_ABI_HARD_FP_USE, unit.contains("-sp-").into()],
         [TAG_ABI_VFP_ARGS, has_hard_floats(configuration).into()],
-        [TAG_DIV_USE, if_present(feature::HasDivide, 2)],
     ];
-    BuildAttributes { section: ".ARM.attributes", vendor: "aeabi", tags: tags.concat() }
+    let tags = tags.into_iter().chain(extensions.into_iter().map(|(_, tag)| tag)).flatten().collect();
+    BuildAttributes { section: ".ARM.attributes", vendor: "aeabi", tags }
 }
 
 pub fn format(configuration: &Configuration) -> ObjectFormat {

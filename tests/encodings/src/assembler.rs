@@ -66,10 +66,10 @@ fn write_source(path: &Path, cases: &[Case], results: &[Result<Assembled, String
     for (index, case) in cases.iter().enumerate().filter(|(index, _)| results[*index].is_ok()) {
         let text =
             case.text.replace("{to}", &format!(".Lto{index}")).replace("{symbol}", &format!("symbol{index}"));
-        let (before, distance) = (source.len(), case.distance);
+        let (before, distance, prefix) = (source.len(), case.distance, &case.prefix);
         writeln!(
             source,
-            "start.{index}:\n.set .Lto{index}, start.{index} + {distance}\n\t{text}\nend.{index}:"
+            "\t{prefix}\nstart.{index}:\n.set .Lto{index}, start.{index} + {distance}\n\t{text}\nend.{index}:"
         )
         .unwrap();
         owners.extend(source[before..].lines().map(|_| index));

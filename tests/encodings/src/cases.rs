@@ -12,6 +12,9 @@ const LAST_TURNS: usize = 16;
 pub struct Case {
     pub opcode: Opcode,
     pub form: u8,
+    pub operands: Vec<Operand>,
+    /// What the assembler needs before it.
+    pub prefix: String,
     /// With `{to}` for its block, and `{symbol}` for its symbol.
     pub text: String,
     /// Where its block is, from its start.
@@ -86,7 +89,8 @@ impl Maker {
                 Err(error) => return Err(format!("`{text}`: {error}")),
             };
             if resolve(&mut bytes, &mut fixups, distance) {
-                return Ok(Some(Case { opcode, form, text, distance, bytes, fixups }));
+                let (operands, prefix) = (operands.to_vec(), String::new());
+                return Ok(Some(Case { opcode, form, operands, prefix, text, distance, bytes, fixups }));
             }
             first = form + 1;
         }

@@ -8,7 +8,7 @@ pub use assembler::code_of;
 
 use patsel::FeatureSet;
 use patsel::backend::{Description, Target};
-use patsel_code::Opcode;
+use patsel_code::{Opcode, Operand};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// One run of the assembler.
@@ -24,6 +24,17 @@ pub struct Subtarget<'a> {
 /// Operands that the assembler refuses, as it may refuse a pair that overlaps, are passed over. But each instruction
 /// must be compared on some subtarget, unless it is among those that are `tested_elsewhere`.
 pub fn compare(target: &dyn Target, subtargets: &[Subtarget], tested_elsewhere: impl Fn(&str) -> bool) {
+    compare_after(target, subtargets, tested_elsewhere, |_, _, _| String::new());
+}
+
+/// The same, for a target of which some instructions are assembled only after another. `prefix` gives the text of that
+/// one from the subtarget, the name of the record and its operands. Its bytes are not compared.
+pub fn compare_after(
+    target: &dyn Target,
+    subtargets: &[Subtarget],
+    tested_elsewhere: impl Fn(&str) -> bool,
+    prefix: impl Fn(&Subtarget, &str, &[Operand]) -> String,
+) {
     let description = target.description();
     let tables = description.tables;
     let forms = tables.encodings.expect("the target has encodings").forms;
@@ -42,6 +53,9 @@ pub fn compare(target: &dyn Target, subtargets: &[Subtarget], tested_elsewhere: 
         let mut cases = Vec::new();
         for &opcode in &opcodes {
             maker.add_cases(opcode, &mut cases).unwrap_or_else(|text| fault(opcode, text));
+        }
+        for case in &mut cases {
+            case.prefix = prefix(subtarget, tables.info(case.opcode).name, &case.operands);
         }
         for (case, assembled) in cases.iter().zip(assembler::assemble(subtarget.flags, &cases)) {
             match assembled {

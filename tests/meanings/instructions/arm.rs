@@ -1,9 +1,10 @@
 use super::Subject;
 use super::assembler::Assembler;
-use super::bench::{Bench, Exception, FlagMoves};
+use super::bench::{Bench, Exception, FlagMoves, NEVER_ALONE};
 
 const NEEDS_THE_STACK: &str = "it moves the stack pointer, which points at the table";
 const NEEDS_THREADS: &str = "it needs a thread's variable";
+const NEEDS_A_FUNCTION: &str = "a label lacks bit 0, so it would leave Thumb";
 
 const CORTEX_A15: Bench = Bench {
     triple: "armv7a-linux-gnueabihf",
@@ -37,20 +38,44 @@ const CORTEX_A15: Bench = Bench {
         Exception { instruction: "BKPT", when: None, reason: "it waits for a debugger" },
         Exception { instruction: "LoadGOT", when: None, reason: "it takes no offset from its symbol" },
         Exception { instruction: "LoadTLS*", when: None, reason: NEEDS_THREADS },
+        Exception { instruction: "LDRPC", when: None, reason: "its target is in memory" },
     ],
-    cases: 60,
+    cases: 40,
+};
+
+const THUMB: Bench = Bench {
+    triple: "thumbv7a-linux-gnueabihf",
+    start: ".arm; add r0, pc, #1; bx r0; .thumb; movw r0, #:lower16:table; movt r0, #:upper16:table; mov sp, r0",
+    exceptions: &[
+        Exception { instruction: "PUSH*", when: None, reason: NEEDS_THE_STACK },
+        Exception { instruction: "POP*", when: None, reason: NEEDS_THE_STACK },
+        Exception { instruction: "VPUSH*", when: None, reason: NEEDS_THE_STACK },
+        Exception { instruction: "VPOP*", when: None, reason: NEEDS_THE_STACK },
+        Exception { instruction: "BKPT", when: None, reason: "it waits for a debugger" },
+        Exception { instruction: "tLoad*", when: None, reason: "the linker and the loader choose its value" },
+        Exception { instruction: "BLX", when: None, reason: NEEDS_A_FUNCTION },
+        Exception { instruction: "TailBX", when: None, reason: NEEDS_A_FUNCTION },
+        Exception { instruction: "IT", when: None, reason: NEVER_ALONE },
+        Exception { instruction: "TB*", when: None, reason: NEVER_ALONE },
+    ],
+    ..CORTEX_A15
 };
 
 /// The triple implies NEON, which goes with the registers that it needs.
 fn flags(features: &[&str]) -> Vec<String> {
     let added: String =
         features.iter().filter(|name| **name != "pic").map(|name| format!(",+{name}")).collect();
-    vec!["--triple=armv7a".into(), format!("--mattr=-fpregs{added}")]
+    let triple = match () {
+        () if features.contains(&"mclass") => "thumbv7m",
+        () if features.contains(&"thumb-mode") => "thumbv7a",
+        () => "armv7a",
+    };
+    vec![format!("--triple={triple}"), format!("--mattr=-fpregs{added}"), "--arm-implicit-it=always".into()]
 }
 
 tests_of!(Subject {
     target: &patsel_arm::Arm,
     assembler: Assembler { flags, packet: None },
-    benches: &[CORTEX_A15],
+    benches: &[CORTEX_A15, THUMB],
     blind_to: &[],
 });

@@ -110,13 +110,20 @@ impl Writer<'_> {
         let packet = self.assembler.packet.as_ref().filter(|_| !instruction.forwarded.is_empty());
         let variants: Vec<usize> = (0..VARIANTS).filter(|&variant| self.has_value(id, variant)).collect();
         assert!(!variants.is_empty(), "no variant of {} has a value", instruction.name);
+        let prefix_size = self.prefix_size(id);
+        // `Reach` is the least of any mode's, and the modes that reach further come first.
+        let modes = self.isa.model.subtargets.modes.iter();
+        let is_tightest = modes
+            .filter(|(_, mode)| !mode.condition.and(&instruction.condition).is_never())
+            .last()
+            .is_some_and(|(mode, _)| mode == self.isa.mode);
         let mut line = |variant, distance, is_out_of_reach| {
             let operands = self.operands(instruction, variant);
             let mut text = spell(instruction, |place| operands[place].clone());
             if let Some(packet) = packet {
                 text = (packet.text)(&operands[instruction.forwarded[0]], &text);
             }
-            let most_bytes = instruction.size + packet.map_or(0, |packet| packet.added_bytes);
+            let most_bytes = instruction.size + prefix_size + packet.map_or(0, |packet| packet.added_bytes);
             Line { instruction: id, text, most_bytes, distance, is_out_of_reach }
         };
         let mut lines: Vec<Line> = variants.iter().map(|&variant| line(variant, 0, false)).collect();
@@ -124,10 +131,24 @@ impl Writer<'_> {
             let reach = instruction.reach.map(i64::from);
             for sign in [1, -1] {
                 lines.push(line(variants[0], sign * (reach.unwrap_or(ANY_DISTANCE) - SLACK), false));
-                lines.extend(reach.map(|reach| line(variants[0], sign * (reach + SLACK), true)));
+                lines.extend(
+                    reach
+                        .filter(|_| is_tightest)
+                        .map(|reach| line(variants[0], sign * (reach + SLACK), true)),
+                );
             }
         }
         lines
+    }
+
+    /// The assembler adds the instruction that holds an immediate which has no bits in this one. It is the shortest word.
+    fn prefix_size(&self, id: InstructionId) -> u32 {
+        let Some(encodings) = &self.isa.model.encodings else { return 0 };
+        let is_immediate =
+            |&at: &usize| matches!(self.isa.instruction(id).operands[at].kind, OperandKind::Immediate(_));
+        let mut forms = encodings.forms[id].iter().filter(|form| form.condition.holds(self.isa.features));
+        let is_prefixed = forms.any(|form| form.is_alias && form.unplaced.iter().any(is_immediate));
+        encodings.widths.iter().min().filter(|_| is_prefixed).map_or(0, |bits| bits / 8)
     }
 
     /// Immediates may limit each other. No rule emits those that leave the meaning without a value.

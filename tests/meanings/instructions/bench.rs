@@ -51,6 +51,9 @@ impl Exception {
     }
 }
 
+/// The reason for an instruction that even the assembler takes only together with others.
+pub const NEVER_ALONE: &str = "it is incomplete without the code that follows it";
+
 pub const fn thread_local(instruction: &'static str) -> Exception {
     Exception { instruction, when: None, reason: "the linker and the loader choose its value" }
 }

@@ -134,6 +134,9 @@ fn emulate(
     let flags =
         [("triple", bench.triple), ("mcpu", bench.cpu), ("mattr", bench.features), ("filetype", "obj")];
     let flags = flags.map(|(name, value)| format!("--{name}={value}"));
+    // Thumb's late pass is not run here, so the assembler adds each `it`.
+    let flags =
+        flags.into_iter().chain(bench.triple.starts_with("thumb").then(|| "--arm-implicit-it=always".into()));
     try_output_of(llvm("llvm-mc").current_dir(&folder).args(flags).args(["cases.s", "-o", "cases.o"]))?;
     let place = format!("--section-start=.table={TABLE:#x}");
     try_output_of(llvm("ld.lld").current_dir(&folder).args(["-static", &place, "cases.o", "-o", "cases"]))?;

@@ -54,10 +54,15 @@ type Faults = BTreeMap<InstructionId, String>;
 fn compare(subject: &Subject) {
     let model = &patsel_simulator::load(subject.target.description()).unwrap();
     let all: &[InstructionId] = &model.machine.instructions.ids().collect::<Vec<_>>();
+    let exceptions = subject.benches.iter().flat_map(|bench| bench.exceptions);
+    let incomplete = exceptions.filter(|exception| exception.reason == bench::NEVER_ALONE);
+    let is_whole =
+        |&id: &InstructionId| !incomplete.clone().any(|it| it.is_for(&model.machine.instructions[id]));
+    let whole: Vec<InstructionId> = all.iter().copied().filter(is_whole).collect();
     let (assembled, runs): (_, Vec<_>) = std::thread::scope(|scope| {
         let start = |bench| scope.spawn(move || emulator::run(subject.target, model, bench, all, false));
         let threads: Vec<_> = subject.benches.iter().map(start).collect();
-        let assembled = assembler::compare(model, &subject.assembler, all);
+        let assembled = assembler::compare(model, &subject.assembler, &whole);
         (assembled, threads.into_iter().map(|thread| thread.join().unwrap()).collect())
     });
     let faults = assembled.iter().chain(runs.iter().flat_map(|run| &run.faults));

@@ -10,7 +10,7 @@ use patsel_patterns::model::encoding::{
     Derived, Encodings, FixupField, FixupOrigin, Form, Referent, Site, Slice, Source, Test, Word, WordKind,
     ones,
 };
-use patsel_patterns::model::{FixupId, Id, Instruction, OperandKind};
+use patsel_patterns::model::{FixupId, Id, ImmediateId, Instruction, ModeId, OperandKind, ParameterId};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -117,7 +117,7 @@ impl Writer<'_> {
             format!(
                 "({},Derived::{})",
                 index(instruction, Source::Derived(at)),
-                self.derived(instruction, derived)
+                self.derived(instruction, form, derived)
             )
         }));
         let immediates = &self.generator.program.machine.immediates;
@@ -138,10 +138,21 @@ impl Writer<'_> {
         format!("Form{{applies:condition_{applies},layout:&LAYOUT_{layout},constants:{constants}}}")
     }
 
-    fn derived(&mut self, instruction: &Instruction, derived: &Derived) -> String {
+    fn derived(&mut self, instruction: &Instruction, form: &Form, derived: &Derived) -> String {
         let place = |operand| machine_place(instruction, operand);
         match derived {
-            Derived::Field(operand, id) => format!("Field({},&DECODING_{})", place(*operand), id.0),
+            Derived::Field(operand, id) => {
+                let mut modes = decoding_modes(self.generator, self.encodings, *id);
+                let is_own = |mode: &ModeId| {
+                    !self.generator.program.subtargets.modes[*mode].condition.and(&form.condition).is_never()
+                };
+                format!(
+                    "Field({},&DECODING_{}_{})",
+                    place(*operand),
+                    id.0,
+                    modes.find(is_own).map_or(0, |mode| mode.0)
+                )
+            }
             Derived::Set(registers, width) => {
                 format!(
                     "Set({},{width})",
@@ -260,16 +271,34 @@ fn constant(number: u32) -> Operand {
     Operand::int(TokenStream::new(), number.into(), number.into())
 }
 
+/// The modes that have a decoding of their own for an immediate: only the first, unless it depends on the mode.
+fn decoding_modes(
+    generator: &Generator,
+    encodings: &Encodings,
+    id: ImmediateId,
+) -> std::vec::IntoIter<ModeId> {
+    let inputs = encodings.decodings[&id].number.inputs();
+    let count = if inputs.iter().any(|input| matches!(input, Input::Parameter(_))) { usize::MAX } else { 1 };
+    Vec::from_iter(generator.program.subtargets.modes.ids().take(count)).into_iter()
+}
+
 fn decodings<'a>(generator: &'a Generator, encodings: &'a Encodings) -> impl Iterator<Item = TokenStream> {
-    encodings.decodings.iter().map(|(&id, decoding)| {
+    let in_modes = |&id: &ImmediateId| decoding_modes(generator, encodings, id).map(move |mode| (id, mode));
+    let all: Vec<_> = encodings.decodings.keys().flat_map(in_modes).collect();
+    all.into_iter().map(|(id, mode)| {
+        let decoding = &encodings.decodings[&id];
         let mut input = |input| match input {
             Input::Value(_) => unsigned(quote!(field), decoding.field_width),
+            Input::Parameter(own) => {
+                let value = generator.program.subtargets.parameters[ParameterId(own)].values[mode].into();
+                Operand::int(TokenStream::new(), value, value)
+            }
             _ => constant(decoding.field_width),
         };
         let decoded = Compiler::new(&mut input, quote!(return None)).signed(&decoding.number);
         let (field_width, width) =
             (number(decoding.field_width), number(generator.program.machine.immediates[id].width));
-        let name = format_ident!("DECODING_{}", id.0);
+        let name = format_ident!("DECODING_{}_{}", id.0, mode.0);
         quote!(static #name: Decoding = Decoding::new(#field_width, #width, |field| Some(#decoded));)
     })
 }

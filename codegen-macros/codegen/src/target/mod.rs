@@ -6,6 +6,7 @@ mod emit;
 mod encodings;
 mod expand;
 mod instructions;
+mod layout;
 mod physical;
 mod select;
 mod tables;

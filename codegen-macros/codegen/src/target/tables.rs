@@ -246,6 +246,7 @@ fn instruction(generator: &Generator, id: InstructionId, instruction: &Instructi
     if !reties.is_empty() {
         fields.push(quote!(reties: &[#(#reties),*]));
     }
+    fields.extend(super::layout::fields(generator, id));
     if let Some((bits, is_extension)) = instruction.low_result() {
         let bits = number(bits);
         fields.push(quote!(result_bits: #bits, is_zero_extension: #is_extension));

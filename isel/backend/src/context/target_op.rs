@@ -21,6 +21,7 @@ pub(crate) enum TargetOp {
     Masked(&'static str),
     LoadArgument,
     Shuffle,
+    TableEntry,
     TlsDescriptorOffset,
     /// The same as another, but with the address of the global offset table as one more operand.
     InTable(&'static TargetOp),
@@ -51,6 +52,7 @@ impl TargetOp {
             TargetOp::VolatileStore => "volatile_store",
             TargetOp::DebugTrap => "debugtrap",
             TargetOp::Masked(own) => return name.strip_prefix("masked_") == Some(own),
+            TargetOp::TableEntry => "table_entry",
             TargetOp::Shuffle => "shuffle",
             TargetOp::TlsDescriptorOffset => "tls_descriptor_offset",
             TargetOp::LoopStart => "loop_start",

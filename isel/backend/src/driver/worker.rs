@@ -149,7 +149,7 @@ impl<'a> Worker<'a> {
         if self.input.module()[job.id].subprogram.is_some() && self.input.module().has_debug_info() {
             keep_rows(code, &draft.progress.locations);
         }
-        let body = match form {
+        let mut body = match form {
             Form::Bytes => Body::encoded(job.id, (machine, code, taken))
                 .map_err(|error| Error::new(self.input.module()[job.id].offset, error.to_string()))?,
             Form::Text => {
@@ -160,6 +160,7 @@ impl<'a> Worker<'a> {
                 body
             }
         };
+        body.instruction_set = target.instruction_set(configuration, file);
         self.logger.finished(Pass::Print, |log| log.extend(shown));
         Ok(body)
     }

@@ -170,6 +170,8 @@ impl Function {
                     Operand::Block(target) => visit(target),
                     Operand::Symbol { symbol: Symbol::JumpTable(table), .. } => {
                         self.jump_tables[table as usize].iter().copied().for_each(&mut visit);
+                        // A branch that names its table has it twice.
+                        break;
                     }
                     _ => {}
                 }
@@ -192,6 +194,7 @@ impl Function {
                         self.jump_tables[*table as usize]
                             .iter_mut()
                             .for_each(|target| *target = map(*target));
+                        break;
                     }
                     _ => {}
                 }

@@ -86,7 +86,9 @@ pub(super) fn finish(machine: &Machine, function: &mut Function, graph: &Graph) 
             } else if copies < 2 && next != last && blocks[block.index()].frequency > RARE {
                 let is_exit = blocks[next.index()].next.is_none();
                 let branches = body(next).last().is_some_and(|&inst| is_conditional(machine, inst));
-                if (is_exit || branches)
+                let has_table =
+                    body(next).last().is_some_and(|&inst| function.table_of(machine.tables, inst).is_some());
+                if (is_exit && !has_table || branches)
                     && body(next).len() <= if is_exit { SMALL_EXIT } else { SMALL_TAIL }
                     && let Some(left) = spare_edges.checked_sub(edges_from(next))
                 {

@@ -3,7 +3,9 @@
 mod chains;
 mod jumps;
 mod landings;
+mod peepholes;
 mod relax;
+mod tables;
 
 use crate::error::Stop;
 use crate::flow::Graph;
@@ -24,5 +26,8 @@ pub(crate) fn run(
         landings::run(machine, function)?;
     }
     machine.rules.late_pass(machine, function);
-    relax::run(machine, function, has_scratch)
+    tables::run(machine, function);
+    relax::run(machine, function, has_scratch)?;
+    peepholes::run(machine, function);
+    Ok(())
 }

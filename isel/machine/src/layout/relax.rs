@@ -16,6 +16,7 @@ pub(super) fn run(machine: &Machine, function: &mut Function, has_scratch: bool)
                 size += i64::from(info.size);
                 shortest = shortest.min(info.branch_bits.wrapping_sub(1));
             }
+            size += function.table_after(tables, block).map_or(0, |table| table.size() as i64);
         }
         if shortest > 60 || size + SLACK < 1 << shortest {
             break;

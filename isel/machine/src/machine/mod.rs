@@ -43,6 +43,7 @@ pub struct Machine {
     /// Whether some instruction has an operand that is always the same register.
     pub(crate) has_fixed_operands: bool,
     pub(crate) has_reties: bool,
+    pub(crate) has_peepholes: bool,
 }
 
 /// A register class on one subtarget.
@@ -95,6 +96,11 @@ impl Machine {
             call_clobbers: Units::default(),
             words: 0,
             has_reties: tables.instructions.iter().any(|info| !info.reties.is_empty()),
+            has_peepholes: tables
+                .instructions
+                .iter()
+                .flat_map(|info| info.peepholes)
+                .any(|it| (it.applies)(features)),
             has_fixed_operands: tables.instructions.iter().any(|info| !info.fixed.is_empty()),
         };
         machine.assign_roles();

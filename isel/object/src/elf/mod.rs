@@ -187,6 +187,7 @@ impl File {
             if object.sections[place].kind != SectionKind::Zeros {
                 let section = &mut self.bytes[offsets[place] as usize..];
                 layout::pad(fragment, start, &mut ends[place], section, format.padding);
+                relocator.address_bits = fragment.name.map_or(0, |name| layout.address_bits(name));
                 layout::fill(fragment, start, section, &mut relocator)?;
             }
         }

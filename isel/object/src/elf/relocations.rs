@@ -36,6 +36,8 @@ pub(super) struct Relocator<'a> {
     format: &'a ObjectFormat,
     /// Indexed by [`SectionId`].
     pub relocations: Vec<Vec<Relocation>>,
+    /// Those of the function that is being filled in.
+    pub address_bits: u8,
     previous: Outcome,
 }
 
@@ -47,7 +49,7 @@ pub(super) fn is_temporary(object: &Object, id: SymbolId) -> bool {
 impl<'a> Relocator<'a> {
     pub fn new(object: &'a Object, layout: &'a Layout, format: &'a ObjectFormat) -> Self {
         let relocations = object.sections.iter().map(|_| Vec::new()).collect();
-        Relocator { object, layout, format, relocations, previous: Outcome::Value(0) }
+        Relocator { object, layout, format, relocations, address_bits: 0, previous: Outcome::Value(0) }
     }
 
     /// Where `name` is, if its binding is one of `sure`.
@@ -59,7 +61,9 @@ impl<'a> Relocator<'a> {
     /// The symbol and the addend for an address. `is_plain` says that nothing but their sum matters.
     fn target(&self, Address { base, offset }: Address, is_plain: bool) -> Result<(Target, i64), String> {
         let by_section = |location: &Location| {
-            is_plain && !self.object.sections[location.section.index()].flags.merges_words
+            is_plain
+                && self.layout.address_bits(base) == 0
+                && !self.object.sections[location.section.index()].flags.merges_words
         };
         match (base, self.layout.locate(base)) {
             (Name::Symbol(id), _) if !is_temporary(self.object, id) => Ok((Target::Symbol(id), offset)),
@@ -98,8 +102,13 @@ impl Fixer for Relocator<'_> {
         field: &mut [u8],
     ) -> Result<(), String> {
         let is_direct = matches!(kind.referent, Referent::Symbol | Referent::Callee);
-        let nearby =
-            self.locate(address.base, &[Binding::Local]).filter(|own| is_direct && own.section == at.section);
+        // The linker sets the bits of a function's address, and takes a call to another instruction set there.
+        let plain_bits = if kind.referent == Referent::Callee { self.address_bits } else { 0 };
+        let is_plain =
+            matches!(address.base, Name::Label(_)) || self.layout.address_bits(address.base) == plain_bits;
+        let nearby = self
+            .locate(address.base, &[Binding::Local])
+            .filter(|own| is_direct && is_plain && own.section == at.section);
         let fits = match (kind.origin, self.previous, nearby) {
             (Origin::Previous, Outcome::Value(value), _) => (kind.place)(value, field),
             (Origin::Previous, Outcome::Relocated(first), _) => {
@@ -161,9 +170,10 @@ impl Fixer for Relocator<'_> {
             (None, ..) => {
                 return Err(format!("this target's object files cannot hold an address in {size} bytes"));
             }
-            (_, Some((own, from)), _) if own.section == from.section => {
-                place(distance(own, from).wrapping_add(address.offset))
-            }
+            (_, Some((own, from)), _) if own.section == from.section => place(
+                distance(own, from).wrapping_add(address.offset)
+                    | i64::from(self.layout.address_bits(address.base)),
+            ),
             (_, _, Some(start)) if format.relative[row] != 0 => self.relocate(
                 at,
                 format.relative[row],

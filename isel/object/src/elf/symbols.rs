@@ -133,9 +133,11 @@ impl SymbolTable {
 
     fn mapping_symbols(&mut self, object: &Object, layout: &Layout, format: &ObjectFormat) {
         let Some((code, data)) = format.mapping_symbols else { return };
-        let names = [data, code].map(|name| self.names.add(name));
+        let mut known = FxHashMap::default();
         let mut last = vec![None; object.sections.len()];
         for (fragment, &start) in object.fragments.iter().zip(&layout.starts) {
+            let code = object.instruction_set_of(fragment).map_or(code, |set| set.mapping_symbol);
+            let names = *known.entry(code).or_insert_with(|| [data, code].map(|name| self.names.add(name)));
             let (place, st_name) = (fragment.section.index(), names[usize::from(fragment.is_code())]);
             if object.sections[place].flags.runs && last[place].replace(st_name) != Some(st_name) {
                 self.push(Sym { st_name, ..self.at(start) });
@@ -155,9 +157,10 @@ impl SymbolTable {
         let (kind, entry) = match (layout.home(id), symbol.definition) {
             (Some(home), _) => {
                 let data = if is_per_thread(home.location) { elf::STT_TLS } else { elf::STT_OBJECT };
+                let st_value = home.location.offset | u64::from(home.address_bits);
                 (
                     if home.is_code { elf::STT_FUNC } else { data },
-                    Sym { st_size: home.size, ..self.at(home.location) },
+                    Sym { st_size: home.size, st_value, ..self.at(home.location) },
                 )
             }
             (None, Definition::Common { size, align }) => {

@@ -3,13 +3,13 @@
 use patsel_meaning::Input;
 use patsel_tablegen::{Diagnostic, Span};
 
-use super::Declared;
+use super::{Declared, Setting};
 use crate::elaborate::Result;
 use crate::elaborate::fields::error;
 use crate::model::encoding::{
     Derived, Extended, FixupField, Form, Referent, Slice, Source, Test, Word, WordKind, ones,
 };
-use crate::model::{AsmPiece, Condition, Instruction, Machine, OperandKind};
+use crate::model::{AsmPiece, Instruction, Machine, OperandKind};
 
 /// How many bits the decoder will search for.
 const MOST_HIDDEN: u32 = 16;
@@ -31,14 +31,15 @@ impl<'a> Draft<'a> {
         declared: &'a Declared,
         instruction: &'a Instruction,
         span: Span,
-        condition: Condition,
-        is_alias: bool,
+        setting: &Setting,
     ) -> Draft<'a> {
         let is_signed = instruction.operands.iter().map(|operand| match operand.kind {
             OperandKind::Immediate(id) => machine.immediates[id].is_signed,
             kind => is_label(kind),
         });
-        let (words, derived, tests, hidden, unplaced) = Default::default();
+        let (words, derived, tests, hidden) = Default::default();
+        let (condition, is_alias, unplaced) =
+            (setting.condition.clone(), setting.is_alias, setting.unplaced.clone());
         let form = Form { span, condition, is_alias, words, derived, tests, hidden, unplaced };
         Draft { machine, declared, instruction, form, is_signed: is_signed.collect() }
     }
@@ -309,7 +310,7 @@ impl<'a> Draft<'a> {
         let starts: Vec<usize> =
             (0..self.form.words.len()).filter(|&at| serves(&self.form.words[at])).collect();
         let is_implied = self.kind(operand) == OperandKind::Block && placed == 0 && !self.is_in_text(operand);
-        if is_label(self.kind(operand)) && !is_implied {
+        if is_label(self.kind(operand)) && !is_implied && !self.form.unplaced.contains(&operand) {
             let bit = (placed | ones(placed.trailing_zeros())).trailing_ones();
             if starts.is_empty() {
                 return Err(self

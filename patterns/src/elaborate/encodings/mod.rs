@@ -6,15 +6,15 @@ mod tokens;
 
 use std::collections::BTreeMap;
 
-use patsel_meaning::{Expr, ExprType, Input};
+use patsel_meaning::{Code, Expr, ExprType, Input};
 use patsel_tablegen::{Record, RecordId, Value};
 
 use super::fields::{Fields, error};
-use super::scope::code_in;
+use super::scope::{Place, code_in, code_of};
 use super::vocabulary::Entity;
 use super::{Context, Result};
 use crate::model::encoding::{Decoding, Encodings, Fixup, FixupOrigin, Form, Referent};
-use crate::model::{ClassId, Condition, FixupId, Instruction, InstructionId, Machine, Table};
+use crate::model::{ClassId, Condition, FixupId, Instruction, InstructionId, Machine, ModeId, Table};
 
 /// The most forms that an instruction may have.
 const MOST_FORMS: usize = 64;
@@ -26,6 +26,18 @@ struct Declared {
     /// The bits that a bare register of each class takes.
     widths: Table<ClassId, u32>,
 }
+
+/// What holds for all the forms of one text.
+struct Setting {
+    condition: Condition,
+    is_alias: bool,
+    is_high_half_first: bool,
+    /// The operands that something else holds.
+    unplaced: Vec<usize>,
+}
+
+/// The file in which each mode has forms of its own.
+const BY_MODE: &str = "instruction_sets.pat";
 
 pub(super) fn declare(cx: &mut Context) {
     let Some(mut declared) = cx.sources.has_built_in("encoding.pat").then(|| vocabulary(cx)).flatten() else {
@@ -74,15 +86,76 @@ fn add_forms(
     if instruction.is_pseudo {
         return Err(place(format!("the pseudo `{}` cannot have an encoding", instruction.name)));
     }
-    let (condition, is_alias) = (instruction.condition.and(condition), record.bit("isAlias")?);
-    let forms = tokens::read(cx, instruction, record)
-        .and_then(|tokens| parser::forms(cx, declared, instruction, &tokens, &condition, is_alias))
-        .map_err(|error| error.label(record.span(), format!("in the encoding of `{}`", instruction.name)))?;
-    declared.encodings.forms[id].extend(forms);
+    for (mode, code) in texts(cx, record)? {
+        let setting = setting(cx, id, record, condition, mode)?;
+        if mode.is_some() && setting.condition.is_never() {
+            continue;
+        }
+        let forms = tokens::read(cx, instruction, record, &code)
+            .and_then(|tokens| parser::forms(cx, declared, instruction, &tokens, &setting))
+            .map_err(|error| {
+                error.label(record.span(), format!("in the encoding of `{}`", instruction.name))
+            })?;
+        declared.encodings.forms[id].extend(forms);
+    }
     if declared.encodings.forms[id].len() > MOST_FORMS {
         return Err(place(format!("`{}` has more than {MOST_FORMS} forms", instruction.name)));
     }
     Ok(())
+}
+
+fn mode_id(entity: &Entity) -> Option<ModeId> {
+    if let Entity::Mode(id) = entity { Some(*id) } else { None }
+}
+
+/// A record's encodings, each with the mode that it is for, unless it is for all.
+fn texts(cx: &Context, record: &Record) -> Result<Vec<(Option<ModeId>, Code<Place>)>> {
+    if cx.is_a_in(BY_MODE, record, "ModeEncoded") {
+        let (modes, span) =
+            (cx.entities_in(record, "EncodedIn", "modes", mode_id)?, record.span_of("Encodings"));
+        let codes = record.list("Encodings", "code", |value| code_of(value, span, Some(0), record.id()))?;
+        if codes.len() != modes.len() {
+            return Err(error(span, "each mode needs one encoding", ""));
+        }
+        return Ok(modes.into_iter().map(Some).zip(codes).collect());
+    }
+    let modes = match cx.sources.has_built_in(BY_MODE) {
+        true => cx.program.subtargets.modes.ids().map(Some).collect(),
+        false => vec![None],
+    };
+    modes.into_iter().map(|mode| Ok((mode, code_in(record, "Encoding", 0, record)?))).collect()
+}
+
+fn setting(
+    cx: &Context,
+    id: InstructionId,
+    record: &Record,
+    condition: &Condition,
+    mode: Option<ModeId>,
+) -> Result<Setting> {
+    let instruction = &cx.program.machine.instructions[id];
+    let mut setting = Setting {
+        condition: instruction.condition.and(condition),
+        is_alias: record.bit("isAlias")?,
+        is_high_half_first: false,
+        unplaced: Vec::from_iter(cx.program.machine.table_operand(id)),
+    };
+    let Some(mode) = mode else { return Ok(setting) };
+    let own = &cx.program.subtargets.modes[mode];
+    setting.condition = setting.condition.and(&own.condition);
+    setting.is_high_half_first = cx.records.get(&own.name).is_some_and(|mode| mode.is_a("HighHalfFirst"));
+    if record.is_a("SetByPrefix") && cx.entity_in(record, "PrefixedIn", "a mode", mode_id)? == mode {
+        let name = record.text("PrefixOperand")?;
+        let unknown = || {
+            error(record.span_of("PrefixOperand"), format!("the instruction has no operand `${name}`"), "")
+        };
+        setting
+            .unplaced
+            .push(instruction.operands.iter().position(|it| it.name == name).ok_or_else(unknown)?);
+        // Without its prefix, the same bits are another instruction.
+        setting.is_alias = true;
+    }
+    Ok(setting)
 }
 
 fn set_size(instruction: &mut Instruction, record: &Record, longest: u32, is_default: bool) -> Result<()> {
@@ -126,8 +199,10 @@ fn vocabulary(cx: &mut Context) -> Option<Declared> {
         let immediate =
             |entity: &Entity| if let Entity::Immediate(id, _) = entity { Some(*id) } else { None };
         let id = second_class(cx, record, "Decoded", "an Immediate", immediate)?;
-        let (field_width, number) =
-            (record.int_in("FieldWidth", 1..=16)?, function(cx, record, "Decoding", "field")?);
+        let (field_width, number) = (
+            record.int_in("FieldWidth", 1..=16)?,
+            function(cx, record, "Decoding", "field", cx.sources.has_built_in(BY_MODE))?,
+        );
         encodings.decodings.insert(id, Decoding { field_width, number });
         Ok(())
     });
@@ -162,11 +237,15 @@ fn register_widths(machine: &Machine, encodings: &Encodings) -> Table<ClassId, u
     machine.classes.values().iter().map(|class| width(&class.overlapping)).collect()
 }
 
-/// An expression of one number, which is the same on every subtarget.
-fn function(cx: &Context, record: &Record, field: &str, parameter: &str) -> Result<Expr> {
+/// An expression of one number, which is the same on every subtarget unless it may go `by_mode`.
+fn function(cx: &Context, record: &Record, field: &str, parameter: &str, by_mode: bool) -> Result<Expr> {
     let code = code_in(record, field, 0, record)?;
     let expr = cx.computable(&code, &vec![(parameter, true)], ExprType::Int)?;
-    if expr.inputs().iter().any(|input| !matches!(input, Input::Value(_) | Input::Width(_))) {
+    let is_known = |input: &Input| match input {
+        Input::Parameter(_) => by_mode,
+        _ => matches!(input, Input::Value(_) | Input::Width(_)),
+    };
+    if !expr.inputs().iter().all(is_known) {
         return Err(error(code.span, format!("`{field}` may depend only on `{parameter}`"), ""));
     }
     Ok(expr)
@@ -195,8 +274,8 @@ fn fixup(cx: &Context, record: &Record) -> Result<Fixup> {
         elf: record.int_in("Elf", 0..=u32::MAX)?,
         referent: record.read("Referent", r#""symbol", "callee", "got", "tls" or "literal""#, referent)?,
         origin: record.read("Origin", r#""absolute", "place", "page", "end" or "previous""#, origin)?,
-        value: function(cx, record, "Value", "value")?,
-        addend: function(cx, record, "Addend", "value")?,
+        value: function(cx, record, "Value", "value", false)?,
+        addend: function(cx, record, "Addend", "value", false)?,
         data_size: record.int_in("DataSize", 0..=8)? as u8,
         relocation: record
             .is_set("Of")

@@ -3,29 +3,27 @@
 use patsel_meaning::{Code, ExprType, Input};
 use patsel_tablegen::{Diagnostic, Span};
 
-use super::Declared;
 use super::completion::Draft;
 use super::tokens::Token;
+use super::{Declared, Setting};
 use crate::elaborate::fields::error;
 use crate::elaborate::scope::Place;
 use crate::elaborate::vocabulary::Entity;
 use crate::elaborate::{Context, Result};
 use crate::model::encoding::{Derived, FixupField, Site, Slice, Source, Test, Word, WordKind, ones};
-use crate::model::{Condition, Instruction, OperandKind, encoding::Form};
+use crate::model::{Instruction, OperandKind, encoding::Form};
 
 pub(super) fn forms<'a>(
     cx: &'a Context<'a>,
     declared: &'a Declared,
     instruction: &'a Instruction,
     mut tokens: &'a [(Token, Span)],
-    condition: &Condition,
-    is_alias: bool,
+    setting: &Setting,
 ) -> Result<Vec<Form>> {
     let mut forms = Vec::new();
     loop {
-        let draft =
-            Draft::new(&cx.program.machine, declared, instruction, tokens[0].1, condition.clone(), is_alias);
-        let mut parser = Parser { cx, tokens, draft };
+        let draft = Draft::new(&cx.program.machine, declared, instruction, tokens[0].1, setting);
+        let mut parser = Parser { cx, tokens, draft, is_high_half_first: setting.is_high_half_first };
         parser.form()?;
         let is_last = !parser.eat(";");
         if is_last && !matches!(parser.peek(), Token::End) {
@@ -50,6 +48,7 @@ struct Parser<'a> {
     cx: &'a Context<'a>,
     tokens: &'a [(Token, Span)],
     draft: Draft<'a>,
+    is_high_half_first: bool,
 }
 
 /// A part of a word.
@@ -165,7 +164,8 @@ impl<'a> Parser<'a> {
                     return Ok(());
                 }
                 self.check_width(&pieces, span)?;
-                bits(&pieces)
+                let word = bits(&pieces);
+                if self.is_high_half_first && word.size() == 4 { with_halves_swapped(&word) } else { word }
             }
         };
         while self.eat("@") {
@@ -207,6 +207,12 @@ impl<'a> Parser<'a> {
                     std::iter::from_fn(|| self.eat(",").then(|| self.register())).collect::<Result<_>>()?;
                 self.expect(")")?;
                 (Piece::Slice(self.draft.derive(Derived::Set(registers, width)), 0, width), Some(width))
+            }
+            Token::Function("number") => {
+                self.expect("(")?;
+                let operand = self.immediate()?;
+                self.expect(")")?;
+                (Piece::Slice(Source::Operand(operand), 0, 64), Some(self.draft.width(operand)))
             }
             Token::Function(name) => {
                 return Err(error(span, format!("`{name}` cannot be a part of a word"), ""));
@@ -436,4 +442,17 @@ fn bits(pieces: &[Piece]) -> Word {
         to += piece.width();
     }
     Word { kind: WordKind::Bits { size: to / 8, slices }, constant, sites: Vec::new() }
+}
+
+fn with_halves_swapped(word: &Word) -> Word {
+    let halves = |slice: &Slice| {
+        let low = 16u32.saturating_sub(slice.to).min(slice.width);
+        [
+            Slice { width: low, to: slice.to + 16, ..*slice },
+            Slice { from: slice.from + low, width: slice.width - low, to: (slice.to + low) % 16, ..*slice },
+        ]
+    };
+    let slices = word.slices().iter().flat_map(halves).filter(|slice| slice.width != 0).collect();
+    let constant = (word.constant as u32).rotate_left(16).into();
+    Word { kind: WordKind::Bits { size: 4, slices }, constant, sites: Vec::new() }
 }

@@ -6,7 +6,7 @@ use patsel_meaning::{Code, Name};
 use patsel_tablegen::{Bit, Record, Span, Value};
 
 use crate::elaborate::fields::error;
-use crate::elaborate::scope::{Place, code_in, code_of};
+use crate::elaborate::scope::{Place, code_of};
 use crate::elaborate::{Context, Result};
 use crate::model::Instruction;
 
@@ -14,7 +14,7 @@ const MOST_NESTED: usize = 16;
 const MOST_TEXTS: usize = 1000;
 const SYMBOLS: [&str; 15] =
     ["==", "!=", "&&", ",", ";", "[", "]", "(", ")", ":", "|", "@", "+", "-", "where"];
-const FUNCTIONS: [&str; 7] = ["rex", "vex", "modrm", "plus", "set", "signed", "unsigned"];
+const FUNCTIONS: [&str; 8] = ["rex", "vex", "modrm", "plus", "set", "number", "signed", "unsigned"];
 
 pub(super) enum Token {
     /// What it is as a number, and what as bits with their count. `10` is ten, and also two bits.
@@ -28,10 +28,14 @@ pub(super) enum Token {
 }
 
 /// The last is `End`.
-pub(super) fn read(cx: &Context, instruction: &Instruction, record: &Record) -> Result<Vec<(Token, Span)>> {
-    let code = code_in(record, "Encoding", 0, record)?;
+pub(super) fn read(
+    cx: &Context,
+    instruction: &Instruction,
+    record: &Record,
+    code: &Code<Place>,
+) -> Result<Vec<(Token, Span)>> {
     let mut reader = Reader { cx, instruction, record, tokens: Vec::new(), texts: 0 };
-    reader.text(&code, 0)?;
+    reader.text(code, 0)?;
     reader.tokens.push((Token::End, code.span));
     Ok(reader.tokens)
 }

@@ -20,6 +20,8 @@ pub(super) fn find(
 ) -> Verdict {
     let Some(last) = forms.last() else { return Ok(()) };
     for (mode, record) in program.subtargets.modes.iter() {
+        let last =
+            forms.iter().rfind(|form| !form.condition.and(&record.condition).is_never()).unwrap_or(last);
         let search = Search { program, samples, instruction, mode, last };
         for condition in instruction.condition.and(&record.condition).each_case() {
             let is_there = |form: &&Form| condition.implies(&form.condition, &program.subtargets.features);
@@ -33,7 +35,7 @@ pub(super) fn find(
             search.check_cover(&present)?;
             search.check_reach(&present)?;
         }
-        forms.iter().try_for_each(|form| search.check_expressions(form))?;
+        forms.iter().filter(|form| search.has(form)).try_for_each(|form| search.check_expressions(form))?;
     }
     Ok(())
 }
@@ -47,6 +49,11 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// Whether some subtarget of the mode has the form.
+    fn has(&self, form: &Form) -> bool {
+        !form.condition.and(&self.program.subtargets.modes[self.mode].condition).is_never()
+    }
+
     fn refuse(&self, form: &Form, message: String) -> Diagnostic {
         self.instruction.origin.locate(Diagnostic::error(message), "").label(form.span, "the encoding")
     }
@@ -125,8 +132,11 @@ impl Search<'_> {
             (self.instruction.reach.unwrap_or(ANY_DISTANCE), site.field.placed.trailing_zeros());
         // A block starts where some instruction ends.
         let all = self.program.encodings.iter().flat_map(|encodings| encodings.forms.values()).flatten();
-        let step =
-            all.filter(|form| !form.is_alias).map(|form| form.size().trailing_zeros()).min().unwrap_or(0);
+        let step = all
+            .filter(|form| !form.is_alias && self.has(form))
+            .map(|form| form.size().trailing_zeros())
+            .min()
+            .unwrap_or(0);
         // A fixup that computes its operand may scale it.
         let is_plain =
             self.program.encodings.iter().all(|all| all.fixups[site.fixup].value.root().operands.is_empty());

@@ -49,10 +49,14 @@ impl Platform<'_> {
         let cpu = asked.or(own).unwrap_or(self.architecture.cpu);
         let mut features =
             self.processor(cpu).map_err(if asked.is_some() { Fault::Options } else { Fault::Input })?;
+        let defaults = self.target.default_features(&self.triple, cpu);
+        features = self.apply(features, defaults).map_err(Fault::Options)?;
 
+        // What was removed from another processor says nothing of this one.
+        let is_relevant =
+            |name| asked.is_none() || asked == own || items(defaults).any(|(known, _)| known == name);
         // Removals go first: one of them may name a feature that another, which stays, implies here.
-        let removals =
-            items(request.features).filter(|&(_, is_on)| !is_on && (asked.is_none() || asked == own));
+        let removals = items(request.features).filter(|&(name, is_on)| !is_on && is_relevant(name));
         for (name, is_on) in removals.chain(items(request.features).filter(|&(_, is_on)| is_on)) {
             features = match self.switch(features, name, is_on) {
                 Some(changed) => changed,

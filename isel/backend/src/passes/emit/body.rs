@@ -3,6 +3,7 @@
 use super::Names;
 use patsel_ir::{GlobalId, Label};
 use patsel_machine::{Assembled, Block, Function, JumpTableEntry, LocalLabel, Machine, Row, Symbols};
+use patsel_object::InstructionSet;
 
 /// What becomes of instructions.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,7 +16,8 @@ pub(crate) struct Body {
     pub id: GlobalId,
     pub(super) number: u32,
     pub(super) instructions: Instructions,
-    pub(super) jump_tables: Vec<Vec<Block>>,
+    /// Those that are not in the code, with their numbers.
+    pub(super) jump_tables: Vec<(u32, Vec<Block>)>,
     pub(super) entry: JumpTableEntry,
     pub(super) constants: Vec<(Vec<u8>, u32)>,
     pub(super) unwinding: Option<patsel_object::FrameEntry>,
@@ -23,6 +25,7 @@ pub(crate) struct Body {
     pub trailer: String,
     /// For the line table, if the function has one.
     pub rows: Vec<Row>,
+    pub instruction_set: Option<&'static InstructionSet>,
 }
 
 pub(super) enum Instructions {
@@ -74,8 +77,10 @@ impl Body {
     }
 
     fn new(id: GlobalId, machine: &Machine, code: &mut Function, instructions: Instructions) -> Body {
-        let (jump_tables, constants) =
-            (std::mem::take(&mut code.jump_tables), std::mem::take(&mut code.constants));
+        let are_inline = code.which_tables_are_inline(machine.tables);
+        let tables = (0..).zip(std::mem::take(&mut code.jump_tables));
+        let jump_tables = tables.filter(|(number, _)| !are_inline[*number as usize]).collect();
+        let constants = std::mem::take(&mut code.constants);
         let (number, entry) = (code.number, machine.roles.jump_table_entry);
         let assembled =
             if let Instructions::Encoded { code, .. } = &instructions { Some(code) } else { None };
@@ -90,6 +95,7 @@ impl Body {
             unwinding,
             trailer: String::new(),
             rows: Vec::new(),
+            instruction_set: None,
         }
     }
 }

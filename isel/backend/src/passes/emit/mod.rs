@@ -50,6 +50,7 @@ impl<'a> Emitter<'a> {
 
     /// Adds a function, with its jump tables and constants.
     pub fn function(&mut self, body: Body, least_align: u32, tables: &mut UnwindTables) -> Result<()> {
+        self.object[self.symbols[body.id.index()]].instruction_set = body.instruction_set;
         let Body { id, number, instructions, jump_tables, entry, constants, unwinding, trailer, .. } = body;
         let global = &self.module[id];
         let code = match instructions {
@@ -77,19 +78,20 @@ impl<'a> Emitter<'a> {
             .map(|unwinding| tables.add(self.object, &mut last, unwinding, personality, &self.symbols));
 
         let size = if entry == JumpTableEntry::Absolute64 { 8 } else { 4 };
-        let tables = (0..).zip(jump_tables).map(|(own, blocks)| {
+        let tables = jump_tables.into_iter().map(|(own, blocks)| {
             let table = LocalLabel::JumpTable(number, own);
             let origin = (entry == JumpTableEntry::Relative32).then_some(Name::Label(table));
             let address = |block: Block| Name::Label(LocalLabel::Block(number, block.0)).into();
             let entries =
                 blocks.into_iter().map(|block| Piece::Address { address: address(block), origin, size });
-            (table, size.into(), entries.collect())
+            (table, size.into(), entries.collect::<Vec<_>>())
         });
         let constants = (0..).zip(constants).map(|(own, (bytes, align))| {
             (LocalLabel::Constant(number, own), align.max(1).into(), vec![Piece::Bytes(bytes)])
         });
         for (label, align, pieces) in tables.chain(constants) {
-            let section = self.object.section(sections::of_data_of(global, self.options));
+            let has_addresses = matches!(pieces[..], [Piece::Address { origin: None, .. }, ..]);
+            let section = self.object.section(sections::of_data_of(global, has_addresses, self.options));
             let next = Fragment {
                 section,
                 align,
@@ -110,9 +112,9 @@ impl<'a> Emitter<'a> {
         function: u32,
         code: Assembled,
         externals: &[&str],
-        tables: &[Vec<Block>],
+        tables: &[(u32, Vec<Block>)],
     ) -> object::Code {
-        let mut named: Vec<Block> = tables.concat();
+        let mut named: Vec<Block> = tables.iter().flat_map(|(_, blocks)| blocks).copied().collect();
         let mut references = Vec::with_capacity(code.fixups.len());
         for fixup in code.fixups {
             let (symbol, offset) = match fixup.target {
@@ -139,7 +141,12 @@ impl<'a> Emitter<'a> {
             references.push(Reference { offset: fixup.offset, kind: fixup.kind, address });
         }
         let label = |block: Block| (LocalLabel::Block(function, block.0), code.blocks[block.index()]);
-        object::Code { bytes: code.bytes, references, labels: named.into_iter().map(label).collect() }
+        object::Code {
+            bytes: code.bytes,
+            references,
+            data: code.data,
+            labels: named.into_iter().map(label).collect(),
+        }
     }
 
     /// Adds the variables, aliases, constructors and destructors.

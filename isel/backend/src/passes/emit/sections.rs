@@ -70,10 +70,12 @@ pub(super) fn of(global: &Global, options: &Options) -> Result<Section> {
 }
 
 /// The section of a function's jump tables and constants, which must not keep other functions alive.
-pub(super) fn of_data_of(function: &Global, options: &Options) -> Section {
-    let mut section = Section { group: function.comdat.clone(), ..standard(READ_ONLY) };
+pub(super) fn of_data_of(function: &Global, has_addresses: bool, options: &Options) -> Section {
+    let kind =
+        if has_addresses && options.relocation_model == RelocationModel::Pic { RELOCATED } else { READ_ONLY };
+    let mut section = Section { group: function.comdat.clone(), ..standard(kind) };
     if options.function_sections || function.comdat.is_some() {
-        section.name = format!(".rodata.{}", function.name);
+        section.name = format!("{}.{}", kind.0, function.name);
     }
     section
 }

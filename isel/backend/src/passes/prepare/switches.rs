@@ -2,6 +2,7 @@
 
 use crate::context::editor::{Editor, container};
 use crate::context::flow;
+use crate::context::target_op::TargetOp;
 use patsel_core::plan::Shape;
 use patsel_core::{Cond, Op, Type};
 use patsel_ir::{Block, Value, host};
@@ -13,6 +14,8 @@ const SPARSENESS: u128 = 10;
 const CHAIN: usize = 3;
 /// The ranges that make bit tests worth while, by the number of places they go to.
 const BIT_TEST_RANGES: [usize; 3] = [3, 5, 6];
+/// The most entries of a table that goes in the code, where each may need a jump within its reach.
+const MOST_INLINE: usize = 4096;
 const DEFAULT: u32 = 0;
 
 /// Neighbouring cases that go to one successor. Keys are read as signed.
@@ -298,8 +301,14 @@ impl Tree {
 
         let kind = e.subtarget.machine.roles.jump_table_entry;
         let ty = if kind == JumpTableEntry::Absolute64 { Type::I64 } else { Type::I32 };
-        let offset = e.apply(Op::SHL, index, (ty.width() / 8).ilog2());
-        let address = e.binary(Op::ADD, table, offset);
+        let holds_addresses = kind != JumpTableEntry::Relative32 && ty == e.pointer;
+        let is_inline =
+            e.subtarget.tuning.inline_jump_tables && holds_addresses && entries.len() <= MOST_INLINE;
+        let inline = is_inline.then(|| e.try_target_op(TargetOp::TableEntry, ty, &[table, index])).flatten();
+        let address = inline.unwrap_or_else(|| {
+            let offset = e.apply(Op::SHL, index, (ty.width() / 8).ilog2());
+            e.binary(Op::ADD, table, offset)
+        });
         let entry = e.load(ty, address, 0, e.natural(ty));
         let entry = e.resize(entry, e.pointer, Op::SEXT);
         let target = if kind == JumpTableEntry::Relative32 { e.binary(Op::ADD, table, entry) } else { entry };
