@@ -13,7 +13,7 @@ pub struct Machine {
     clang: &'static str,
 }
 
-pub const MACHINES: [Machine; 2] = [
+pub const MACHINES: [Machine; 5] = [
     Machine {
         name: "rv64",
         qemu: "qemu-riscv64",
@@ -27,6 +27,27 @@ pub const MACHINES: [Machine; 2] = [
         triple: "armv7a-unknown-linux-gnueabihf",
         flag: "--mcpu=cortex-a9",
         clang: "-mcpu=cortex-a9 -marm -mfpu=vfpv3-d16",
+    },
+    Machine {
+        name: "thumb",
+        qemu: "qemu-arm",
+        triple: "thumbv7a-unknown-linux-gnueabihf",
+        flag: "--mcpu=cortex-a9",
+        clang: "-mcpu=cortex-a9 -mthumb -mfpu=vfpv3-d16",
+    },
+    Machine {
+        name: "a64",
+        qemu: "qemu-aarch64",
+        triple: "aarch64-unknown-linux-gnu",
+        flag: "--mcpu=generic",
+        clang: "-march=armv8-a",
+    },
+    Machine {
+        name: "x64",
+        qemu: "qemu-x86_64",
+        triple: "x86_64-unknown-linux-gnu",
+        flag: "--mcpu=x86-64",
+        clang: "-march=x86-64",
     },
 ];
 

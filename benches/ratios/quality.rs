@@ -4,7 +4,8 @@ use crate::machines::MACHINES;
 use crate::tools::{in_parallel, last_number, run, scratch, source};
 use std::process::Command;
 
-const PROGRAMS: [&str; 4] = ["interpreter", "images", "formatting", "hashing"];
+const PROGRAMS: [&str; 9] =
+    ["interpreter", "images", "formatting", "hashing", "stencils", "sorting", "signals", "records", "text"];
 
 pub fn measure() {
     let plugin = scratch("counter.so");

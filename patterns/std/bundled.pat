@@ -2,3 +2,4 @@
 
 include "library.pat"
 include "combines/float_arithmetic.pat"
+include "combines/narrow.pat"

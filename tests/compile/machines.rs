@@ -58,6 +58,12 @@ macro_rules! machines {
             fn runs_random_programs() {
                 crate::running::random_programs(&MACHINE);
             }
+
+            #[test]
+            #[ignore = "needs LLVM 22, QEMU and the cross libraries"]
+            fn runs_random_loops() {
+                crate::running::random_loops(&MACHINE);
+            }
         }
     )*};
 }

@@ -71,3 +71,16 @@ pub fn random_programs(machine: &Machine) {
         fs::remove_dir_all(folder).unwrap();
     }
 }
+
+pub fn random_loops(machine: &Machine) {
+    for seed in seeds("0..1") {
+        // Each machine has other loops.
+        let seed = machine.name.bytes().fold(seed, |seed, letter| seed.wrapping_mul(31) ^ u64::from(letter));
+        let folder = folder(machine, &format!("loops{seed}"));
+        let modules = [folder.join("loops.ll"), crate::here("show.ll")];
+        fs::write(&modules[0], random::loops::program(seed)).unwrap();
+        let ours = modules.each_ref().map(|module| machine.with_patsel(module, &folder));
+        compare(&machine.run(&ours, &folder), &run_on_host(&modules, &folder), &folder);
+        fs::remove_dir_all(folder).unwrap();
+    }
+}

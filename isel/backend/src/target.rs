@@ -183,6 +183,12 @@ pub struct Tuning {
     pub inline_jump_tables: bool,
     /// Whether a branch on the `and` or the `or` of two conditions becomes a branch on each.
     pub splits_conditions: bool,
+    /// Whether two compares of integers stay one branch all the same, since the second can depend on the first.
+    pub chains_compares: bool,
+    /// Whether a branch compares two registers by itself. If not, a test against zero is taken to be the cheaper.
+    pub branches_compare: bool,
+    /// Whether a `Fuse` rule makes one instruction of a subtraction and the compare of its operands.
+    pub subtraction_compares: bool,
     /// Whether a call in tail position may become a jump.
     pub tail_calls: bool,
     /// Whether a call through a pointer may, though it is not `musttail`.
@@ -193,6 +199,14 @@ pub struct Tuning {
     pub long_double: Type,
     /// The bits in the signed offset of a load or a store.
     pub offset_bits: u32,
+    /// Whether an access to a type can add to its base a second register, shifted left by so many bits.
+    pub takes_index: fn(Type, u32) -> bool,
+    /// Whether it can then add an offset too.
+    pub offset_with_index: bool,
+    /// An access can add to its base register a step of fewer bytes than this, by the target's `Fuse` rules.
+    pub post_increment_reach: u32,
+    /// Unless 0, small variables are laid out in groups of at most so many bytes, each found from one register.
+    pub anchor_reach: u32,
     /// How far from its base, in bytes, one instruction loads or stores two words. Unless this is 0, accesses to
     /// neighbouring words are joined into one of an integer twice as wide, for which there should be rules.
     pub pair_reach: u32,
@@ -230,11 +244,18 @@ impl Default for Tuning {
             jump_table_cases: 5,
             inline_jump_tables: false,
             splits_conditions: false,
+            chains_compares: false,
+            branches_compare: false,
+            subtraction_compares: false,
             tail_calls: true,
             indirect_tail_calls: true,
             weak_tail_calls: true,
             long_double: Type::F128,
             offset_bits: 12,
+            takes_index: |_, _| false,
+            offset_with_index: false,
+            post_increment_reach: 0,
+            anchor_reach: 0,
             pair_reach: 0,
             symbol_offset_bits: 25,
             relative_symbols: false,

@@ -16,7 +16,8 @@ pub use instruction::{Block, ClassId, Code, Inst, Marks, Opcode, Operand, PhysRe
 pub use label::LocalLabel;
 pub use sink::Sink;
 pub use tables::{
-    Bank, Banks, ClassInfo, CopyRule, FoldedOperand, ImmFormat, ImmInfo, InstInfo, MemoryForm, OperandInfo,
-    Peephole, Piece, Placement, RegisterInfo, Sharing, SlotRule, Spelled, Spelling, Tables, Traits,
+    Bank, Banks, ClassInfo, CopyRule, FoldedOperand, Fusion, ImmFormat, ImmInfo, InstInfo, MemoryForm,
+    OperandInfo, Peephole, Piece, Placement, RegisterInfo, Sharing, SlotRule, Spelled, Spelling, Tables,
+    Traits,
 };
 pub use unwind::{CallSite, Clause, FrameRule, Handlers, UnwindFormat};

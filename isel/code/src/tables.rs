@@ -134,6 +134,17 @@ pub struct SlotRule {
 /// Given the operands of an instruction, emits another with the same result, or answers `false`.
 type RetieRule = fn(&mut Code, FeatureSet, &[Operand]) -> bool;
 
+/// A `Fuse` rule, as one of its two parts lists it.
+#[derive(Debug)]
+pub struct Fusion {
+    /// The other part.
+    pub partner: Opcode,
+    /// Whether the rule names this part first.
+    pub is_first: bool,
+    /// Given the operands of the first part and then those of the second, emits the one instruction or answers `false`.
+    pub apply: fn(&mut Code, FeatureSet, &[Operand]) -> bool,
+}
+
 /// An instruction.
 #[derive(Debug)]
 pub struct InstInfo {
@@ -161,6 +172,9 @@ pub struct InstInfo {
     /// What it asks of its place in the code.
     #[doc(hidden)]
     pub placement: Placement,
+    /// The `Fuse` rules that it is a part of.
+    #[doc(hidden)]
+    pub fusions: &'static [Fusion],
     /// Unless 0, all bits of its first result but so many low ones are zero.
     #[doc(hidden)]
     pub result_bits: u16,
@@ -196,6 +210,7 @@ impl InstInfo {
         reties: &[],
         peepholes: &[],
         placement: Placement::Anywhere,
+        fusions: &[],
         result_bits: 0,
         is_zero_extension: false,
         flags_read: 0,

@@ -153,6 +153,8 @@ pub struct Global {
     pub is_retained: bool,
     /// What a debugger is told of a function.
     pub subprogram: Option<DebugKey>,
+    /// The variable that it lies a fixed distance after, if a back end has grouped it with others. It may be itself.
+    pub anchor: Option<(GlobalId, u32)>,
     /// Those of its attributes that may ask something of a back end, which must honour or refuse each.
     pub other_attributes: Vec<Attribute>,
     pub definition: Definition,
@@ -175,6 +177,7 @@ impl Global {
             align: Align::ONE,
             is_retained: false,
             subprogram: None,
+            anchor: None,
             other_attributes: Vec::new(),
             definition,
         }

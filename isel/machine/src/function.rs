@@ -102,6 +102,8 @@ pub struct FrameNeeds {
     pub dynamic_stack: bool,
     /// Whether the body reads the frame pointer.
     pub frame_pointer: bool,
+    /// Whether only its calls do, so that a path without any needs no frame for that.
+    pub frame_pointer_is_for_calls: bool,
     /// Whether the frame pointer's register must hold nothing else, even if the function has no use for it.
     pub reserves_frame_pointer: bool,
     /// Whether nothing may lie below the stack pointer, as in a kernel, where an interrupt would overwrite it.
@@ -129,7 +131,7 @@ impl FrameNeeds {
         !self.dynamic_stack
             && !self.saves_all
             && !self.returns_twice
-            && !self.frame_pointer
+            && (!self.frame_pointer || self.frame_pointer_is_for_calls)
             && self.variadic_save == 0
     }
 }

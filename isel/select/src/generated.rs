@@ -6,9 +6,9 @@ pub use crate::{
     Processor, Selector, Subtarget, TargetInfo, UpperBits,
 };
 pub use patsel_code::{
-    Bank, Banks, Block, ClassId, ClassInfo, Code, CopyRule, FoldedOperand, ImmFormat, ImmInfo, InstInfo,
-    MemoryForm, Opcode, Operand, OperandInfo, Peephole, PhysReg, Piece, Placement, Reg, RegisterInfo,
-    Sharing, Sink, Slot, SlotRule, Spelling, Tables, Traits,
+    Bank, Banks, Block, ClassId, ClassInfo, Code, CopyRule, FoldedOperand, Fusion, ImmFormat, ImmInfo,
+    InstInfo, MemoryForm, Opcode, Operand, OperandInfo, Peephole, PhysReg, Piece, Placement, Reg,
+    RegisterInfo, Sharing, Sink, Slot, SlotRule, Spelling, Tables, Traits,
 };
 pub use patsel_code::{FixupKind, Origin, Referent, forms};
 

@@ -71,6 +71,7 @@ pub(crate) fn link<'a>(
     let locals: Vec<Locals> =
         functions.iter().map(|compiled| linker.place_function(compiled)).collect::<Result<_>>()?;
     module.ids().try_for_each(|id| linker.place_global(id))?;
+    linker.place_anchored()?;
     module.ids().try_for_each(|id| linker.resolve_alias(id))?;
     functions
         .iter()
@@ -166,12 +167,38 @@ impl<'a> Linker<'a> {
         self.globals[id.index()] = match &global.definition {
             _ if global.linkage == Linkage::ExternWeak => 0,
             _ if global.is_declaration() => self.place_undefined(&global.name)?,
+            _ if global.anchor.is_some() => return Ok(()),
             Definition::Variable(variable) => {
                 let contents = if variable.is_constant { Contents::Constant } else { Contents::Variable };
                 self.allocate(format!("@{}", global.name), variable.size, global.align.bytes(), contents)?
             }
             Definition::Function(_) | Definition::Alias(_) => return Ok(()),
         };
+        Ok(())
+    }
+
+    /// Places the variables whose distances from each other the code relies on.
+    fn place_anchored(&mut self) -> Result<()> {
+        let module = self.module;
+        let member = |id: GlobalId| match &module[id].definition {
+            Definition::Variable(variable) => Some((module[id].anchor?, variable.size, id)),
+            _ => None,
+        };
+        let mut members: Vec<_> = module.ids().filter_map(member).collect();
+        members.sort_unstable();
+        for group in members.chunk_by(|a, b| a.0.0 == b.0.0) {
+            let ((anchor, last), size, _) = group[group.len() - 1];
+            let name = format!("@{} and the variables after it", module[anchor].name);
+            let start = self.allocate(
+                name,
+                u64::from(last) + size,
+                module[anchor].align.bytes(),
+                Contents::Variable,
+            )?;
+            group
+                .iter()
+                .for_each(|&((_, offset), _, id)| self.globals[id.index()] = start + u64::from(offset));
+        }
         Ok(())
     }
 

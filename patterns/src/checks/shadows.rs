@@ -65,8 +65,8 @@ fn competes(rival: &Rule, rule: &Rule) -> bool {
     // The planner chooses among `Lower` rules by what each costs on a subtarget, not by their order.
     (rule.kind != RuleKind::Lower
         || rival.cost == rule.cost && kinds(rival) == kinds(rule) && rival.instances == rule.instances)
-        // Every `Retie` of an instruction is weighed.
-        && rule.kind != RuleKind::Retie
+        // Every `Retie` of an instruction is weighed, and a `Fuse` that matches may yet be turned down.
+        && !matches!(rule.kind, RuleKind::Retie | RuleKind::Fuse)
         && (rival.group.is_none() || rival.group == rule.group)
         && (rival.rust_guard.is_none() || rival.rust_guard == rule.rust_guard)
         && (rival.is_lane_wise || !rule.is_lane_wise)

@@ -64,6 +64,7 @@ fn kind_name(kind: RuleKind) -> &'static str {
         RuleKind::AddressPat => "AddressPat",
         RuleKind::Pat => "Pat",
         RuleKind::Expand => "Expand",
+        RuleKind::Fuse => "Fuse",
         RuleKind::Retie => "Retie",
         RuleKind::Invert => "Invert",
         RuleKind::Copy => "Copy",

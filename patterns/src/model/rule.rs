@@ -19,6 +19,7 @@ pub enum RuleKind {
     AddressPat,
     Pat,
     Expand,
+    Fuse,
     Retie,
     Invert,
     Copy,
@@ -180,6 +181,14 @@ impl Rule {
             result = last;
         }
         result
+    }
+
+    /// The instructions of the left side, each with its inputs.
+    pub fn matched(&self) -> impl Iterator<Item = (NodeId, InstructionId, &[NodeId])> {
+        self.left().filter_map(|(id, node)| match &node.kind {
+            NodeKind::Instruction { instruction, inputs } => Some((id, *instruction, &inputs[..])),
+            _ => None,
+        })
     }
 
     /// The instructions of the right side, in the order in which they run, each with its inputs.

@@ -79,6 +79,7 @@ impl Builder<'_> {
         self.compare_jumps(rule.kind == RuleKind::Invert);
         match self.kind(rule.root) {
             NodeKind::Instruction { .. } => self.compare_outputs(rule.root, result),
+            NodeKind::Sequence(_) if rule.kind == RuleKind::Fuse => self.compare_fused(result),
             // A memory form's claim stores one output of an instruction, and must give the others.
             NodeKind::Op(store)
                 if let Some(&NodeKind::Output { of, .. }) =
@@ -179,6 +180,19 @@ impl Builder<'_> {
                 }
                 None => self.compare_bits(&output.name, wanted, got, self.operand_size(output.kind))?,
             }
+        }
+        Ok(())
+    }
+
+    /// A fused instruction must give each output of its parts, in their order.
+    fn compare_fused(&mut self, fused: NodeId) -> Built<()> {
+        let (rule, machine) = (self.rule, &self.program.machine);
+        let outputs = rule.matched().flat_map(|(part, instruction, _)| {
+            machine.instructions[instruction].outputs().iter().enumerate().map(move |output| (part, output))
+        });
+        for (number, (part, (own, output))) in outputs.enumerate() {
+            let (wanted, got) = (self.output(part, own)?, self.output(fused, number)?);
+            self.compare_bits(&output.name, wanted, got, self.operand_size(output.kind))?;
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ mod allocated;
 mod encodings;
 mod flags;
 mod floats;
+mod fusions;
 mod idle;
 mod instructions;
 mod registers;
@@ -30,6 +31,7 @@ pub fn run(program: &Program) -> Diagnostics {
     for rule in program.rules.values() {
         let verdict = (rules::check(rule, program))
             .and_then(|()| allocated::check(rule, machine))
+            .and_then(|()| fusions::check(rule, machine))
             .and_then(|()| reties::check(rule, machine))
             .and_then(|()| flags::check(rule, machine));
         let chain = |error| {

@@ -6,6 +6,7 @@ mod encodings;
 mod errors;
 mod examples;
 mod floats;
+mod fusions;
 mod library;
 mod locks;
 mod matcher;

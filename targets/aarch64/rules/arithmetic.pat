@@ -111,6 +111,8 @@ multiclass Logic<DataSize size, string mnemonic, bits<2> opc, code semantics, Op
   def : Pat<(op size.Type:$a, size.Mask:$c), (WithMask $a, $c)>;
   if !not(size.sf) then {
     let Types = [i8, i16] in def : Pat<(op $a, bit_mask32:$c), (WithMask $a, $c)>;
+    let Types = [i8, i16], When = [{ signed(c) < -1 && is_bit_mask(wrap(signed(c), 32), 32) }] in
+    def : Pat<(op $a, imm:$c), (WithMask $a, [{ wrap(signed(c), 32) }])>;
     def : Pat<(op i1:$a, $b), (!cast<Instruction>(NAME # "rr") $a, $b)>;
   }
 }

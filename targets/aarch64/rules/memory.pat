@@ -117,23 +117,37 @@ defm : Spills<VR, STRQi, LDRQi>;
 // Pairs
 //===----------------------------------------------------------------------===//
 
-def pair_offset : SImm<10> { let Valid = [{ imm % 8 == 0 }]; }
+// Seven bits that count in the size of one register.
+class PairOffset<int log> : SImm<!add(7, log)> { let Valid = [{ imm % (1 << log) == 0 }]; }
+defvar pair_offset = PairOffset<3>;
 
-// Of 64-bit registers. Those that also move the base are for the stack pointer.
-multiclass Pairs<SubRegister of, bits<6> kind> {
-  defvar Read = [{ (load(address, 64), load(address + 8, 64)) }];
-  defvar Write = [{ store(address, 64, rt); store(address + 8, 64, rt2) }];
-  defvar Operands = [{ imm[9:3] rt2 rn rt }];
+multiclass Pairs<SubRegister of, bits<6> Kind, int log> {
+  defvar Bits = !shl(8, log);
+  defvar Offset = PairOffset<log>;
+  defvar Operands = "imm[" # !add(6, log) # ":" # log # "] rt2 rn rt";
   let BaseOffset = (ops $rn, $imm) in {
-    def LDP#NAME : Inst<(outs of:$rt, of:$rt2), (ins GPR64sp:$rn, pair_offset:$imm), "ldp $rt, $rt2, [$rn, #$imm]", Read,
-                        [{ kind 010 1 Operands }]> {
+    def LDP#NAME : Inst<(outs of:$rt, of:$rt2), (ins GPR64sp:$rn, Offset:$imm), "ldp $rt, $rt2, [$rn, #$imm]",
+                        [{ (load(address, Bits), load(address + Bits / 8, Bits)) }], "kind 010 1 " # Operands> {
       code address = [{ rn + signed(imm) }];
+      bits<6> kind = Kind;
     }
-    def STP#NAME : Inst<(outs), (ins of:$rt, of:$rt2, GPR64sp:$rn, pair_offset:$imm), "stp $rt, $rt2, [$rn, #$imm]", Write,
-                        [{ kind 010 0 Operands }]> {
+    def STP#NAME : Inst<(outs), (ins of:$rt, of:$rt2, GPR64sp:$rn, Offset:$imm), "stp $rt, $rt2, [$rn, #$imm]",
+                        [{ store(address, Bits, rt); store(address + Bits / 8, Bits, rt2) }], "kind 010 0 " # Operands> {
       code address = [{ rn + signed(imm) }];
+      bits<6> kind = Kind;
     }
   }
+}
+defm W : Pairs<GPR32, 0b001010, 2>;
+defm X : Pairs<GPR64, 0b101010, 3>;
+defm S : Pairs<FPR32, 0b001011, 2>;
+defm D : Pairs<FPR64, 0b011011, 3>;
+defm Q : Pairs<FPR128, 0b101011, 4>;
+
+// These also move the base, and are for the stack pointer.
+multiclass StackPairs<SubRegister of, bits<6> kind> {
+  defvar Write = [{ store(address, 64, rt); store(address + 8, 64, rt2) }];
+  defvar Operands = [{ imm[9:3] rt2 rn rt }];
   let Constraints = "$moved = $rn" in {
     def LDP#NAME#post : Inst<(outs GPR64sp:$moved, of:$rt, of:$rt2), (ins GPR64sp:$rn, pair_offset:$imm),
                              "ldp $rt, $rt2, [$rn], #$imm", [{ (rn + signed(imm), load(rn, 64), load(rn + 8, 64)) }],
@@ -144,8 +158,8 @@ multiclass Pairs<SubRegister of, bits<6> kind> {
     }
   }
 }
-defm X : Pairs<GPR64, 0b101010>;
-defm D : Pairs<FPR64, 0b011011>;
+defm X : StackPairs<GPR64, 0b101010>;
+defm D : StackPairs<FPR64, 0b011011>;
 
 def PairAddress : ComplexPattern<[
   Form<(add $base, pair_offset:$offset), (ops $base, $offset)>,

@@ -47,6 +47,10 @@ def : Pat<(mulhs i64:$a, $b), (SMULH $a, $b)>;
 def : Pat<(mulhu i64:$a, $b), (UMULH $a, $b)>;
 def : Pat<(mulhs i32:$a, $b), (LSRX (SMUL $a, $b), 32)>;
 def : Pat<(mulhu i32:$a, $b), (LSRX (UMUL $a, $b), 32)>;
+let When = [{ n < 32 }] in {
+  def : Pat<(ashr (one_use (mulhs i32:$a, $b)), imm:$n), (ASRX (SMUL $a, $b), [{ 32 + n }])>;
+  def : Pat<(lshr (one_use (mulhu i32:$a, $b)), imm:$n), (LSRX (UMUL $a, $b), [{ 32 + n }])>;
+}
 
 // Division never traps: by zero it gives zero.
 foreach size = [W, X] in {

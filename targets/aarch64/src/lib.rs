@@ -55,6 +55,11 @@ impl Target for AArch64 {
         tuning.enough_alignment = 16;
         tuning.inline_stores = 16;
         tuning.pair_reach = 512;
+        tuning.takes_index = |ty, shift| shift == 0 || shift == (ty.size() / 8).trailing_zeros();
+        tuning.post_increment_reach = 256;
+        tuning.anchor_reach = 4096;
+        (tuning.splits_conditions, tuning.chains_compares) = (true, true);
+        tuning.subtraction_compares = true;
         tuning.relative_symbols = true;
         tuning.symbol_offset_bits = 21;
         // The reach of an offset depends on the size of the access, so one that is too far becomes an index.

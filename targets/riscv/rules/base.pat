@@ -111,6 +111,9 @@ let When = [{ n <= 32 }] in {
   def : Pat<(i64 (shl (one_use (zext (i32 (Low32 $a)))), imm:$n)), (Field $a, 32, [{ 32 - n }])>;
   def : Pat<(shl (one_use (and i64:$a, 0xffffffff)), imm:$n), (Field $a, 32, [{ 32 - n }])>;
 }
+let When = [{ n < 16 }] in
+def : Pat<(XLenVT (shl (one_use (zext i16:$a)), imm:$n)), (Field $a, Above, [{ Above - n }])>;
+let AddedComplexity = 8 in def : Pat<(i64 (shl (nneg (zext i32:$a)), shamt:$n)), (SLLI $a, $n)>;
 def : Pat<(i32 (trunc (one_use (lshr i64:$a, 32)))), (SRAI $a, 32)>;
 
 //===----------------------------------------------------------------------===//

@@ -49,6 +49,9 @@ def Bcc : Instruction<(outs), (ins condition:$cc, GPR:$rs1, GPR:$rs2, block:$tar
 def : Pat<(br_if (Test $cc, $x, $y), $target), (Bcc $cc, $x, $y, $target)>;
 def : Invert<(Bcc $cc, $a, $b, $target), (Bcc [{ opposite(cc) }], $a, $b, $target)>;
 
+// A truth value in memory is 0 or 1.
+def : Pat<(br_if (one_use (nuw (trunc (i8 Loaded)))), $target), (Bcc ne, (LBU $base, $offset), X0, $target)>;
+
 // A bit that `andi` cannot reach is moved to the sign.
 let When = [{ is_power_of_two(mask) && mask >= 2048 }] in
 foreach p = [eq, ne] in
@@ -110,6 +113,7 @@ class SelectPat<Instruction keep> : Pat<(select (Test $cc, $x, $y), $a, $b), (ke
 def KeepOrMove : KeepIf<GPR, "mv", [{ 0x000 other 000 rd OP_IMM }]>;
 def KeepOrSet : KeepIf<GPR, "li", [{ other 00000 000 rd OP_IMM }], (ins simm12:$other), [{ signed(other) }]>;
 def : SelectPat<KeepOrMove>;
+def : Retie<(KeepOrMove $cc, $x, $y, $a, $b), (KeepOrMove [{ opposite(cc) }], $x, $y, $b, $a)>;
 let When = [{ width(c) > 1 }] in {
   def : Pat<(select (Test $cc, $x, $y), $a, simm12:$c), (KeepOrSet $cc, $x, $y, $a, $c)>;
   def : Pat<(select (Test $cc, $x, $y), simm12:$c, $b), (KeepOrSet [{ opposite(cc) }], $x, $y, $b, $c)>;

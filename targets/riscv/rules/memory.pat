@@ -49,6 +49,14 @@ def : LoadPat<(zext (i32 Loaded)), LWU>;
 def : LoadPat<(sext (i8 Loaded)), LB>;
 def : LoadPat<(sext (i16 Loaded)), LH>;
 
+// The load has extended, so one shift is enough.
+let When = [{ n < 16 }] in {
+  def : Pat<(lshr (one_use (zext (i16 Loaded))), imm:$n), (SRLI (LHU $base, $offset), [{ n }])>;
+  def : Pat<(ashr (one_use (sext (i16 Loaded))), imm:$n), (SRAI (LH $base, $offset), [{ n }])>;
+  def : Pat<(XLenVT (shl (one_use (zext (i16 Loaded))), imm:$n)), (SLLI (LHU $base, $offset), [{ n }])>;
+  def : Pat<(i64 (shl (one_use (zext (i32 Loaded))), imm:$n)), (SLLI (LWU $base, $offset), [{ n }])>;
+}
+
 def : StorePat<(i8 $a), SB>;
 def : StorePat<(i16 $a), SH>;
 def : StorePat<(i32 (Low32 $a)), SW>;

@@ -2,6 +2,7 @@
 
 include "target.pat"
 include "encoding.pat"
+include "ties.pat"
 include "lowerings.pat"
 include "lowerings/half.pat"
 include "lowerings/intrinsics.pat"

@@ -62,6 +62,9 @@ impl Target for RiscV {
     fn tuning(&self, configuration: &Configuration) -> Tuning {
         let has = |feature| configuration.features.contains(feature);
         let mut tuning = Tuning::default();
+        tuning.splits_conditions = true;
+        tuning.branches_compare = true;
+        tuning.anchor_reach = 2048;
         tuning.thread_pointer = Some(reg::X4);
         tuning.relative_symbols = has(feature::IsMedany);
         // llvm-mc takes only a bare name after `call` and `tail`.

@@ -118,10 +118,13 @@ defm IF : UsersOf<EFLAGS, condition, FlagForms, RegisterTests>;
 defm IF_CARRY : UsersOf<CF, carry_condition, !listconcat(CarryForms<Long>.Forms, CarryForms<Quad>.Forms, [HighBit]), []>;
 
 // Two moves are fewer instructions than two conditions in registers.
-def select_on_both : Combine<(select (one_use (and (icmp cond:$p, $w, $x):$a, (icmp cond:$q, $y, $z):$b)), AnyInt:$t, $f),
+def both_hold : PatFrags<(ops $x, $y), [(and $x, $y), (select $x, $y, 0)]>;
+def either_holds : PatFrags<(ops $x, $y), [(or $x, $y), (select $x, 1, $y)]>;
+def select_on_both : Combine<(select (one_use (both_hold (icmp cond:$p, $w, $x):$a, (icmp cond:$q, $y, $z):$b)), AnyInt:$t, $f),
                              (select $a, (select $b, $t, $f), $f)>;
-def select_on_either : Combine<(select (one_use (or (icmp cond:$p, $w, $x):$a, (icmp cond:$q, $y, $z):$b)), AnyInt:$t, $f),
-                               (select $a, $t, (select $b, $t, $f))>;
+def select_on_either : Combine<
+    (select (one_use (either_holds (icmp cond:$p, $w, $x):$a, (icmp cond:$q, $y, $z):$b)), AnyInt:$t, $f),
+    (select $a, $t, (select $b, $t, $f))>;
 
 // A select of conditions is logic: machine values have no poison to shield.
 let AddedComplexity = 24 in {

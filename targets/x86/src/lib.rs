@@ -57,7 +57,10 @@ impl Target for X86 {
         tuning.unaligned_integers = 64;
         tuning.unaligned_vectors = true;
         tuning.enough_alignment = 1;
+        tuning.inline_stores = 16;
         tuning.offset_bits = 32;
+        tuning.takes_index = |_, shift| shift <= 3;
+        tuning.offset_with_index = true;
         tuning.jump_table_cases = 4;
         tuning.splits_conditions = true;
         tuning.keeps_memory_order = true;

@@ -12,6 +12,7 @@ macro_rules! perform {
 
 mod arithmetic;
 mod body;
+pub mod loops;
 mod statements;
 mod types;
 

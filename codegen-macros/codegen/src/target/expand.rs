@@ -52,17 +52,20 @@ pub fn dispatch(generator: &Generator, arms: &BTreeMap<InstructionId, TokenStrea
     }
 }
 
-/// Matches the left side against `operands`. It is written after the rest of the body, which says what it needs.
+/// Matches the left side against `operands`, which are those of each of its instructions in turn.
+/// It is written after the rest of the body, which says what it needs.
 pub fn left_side(scope: &mut Scope) -> TokenStream {
     let (rule, generator) = (scope.rule, scope.generator);
-    let NodeKind::Instruction { instruction, inputs } = &rule.nodes[rule.root].kind else {
-        unreachable!("the left side of such a rule is an instruction");
-    };
-    let instruction = &generator.program.machine.instructions[*instruction];
     let (mut code, exit) = (scope.instance(), &scope.exit);
-    for (input, (&id, described)) in inputs.iter().zip(instruction.inputs()).enumerate() {
-        let (name, place) =
-            (value_name(id), number(machine_place(instruction, instruction.output_count + input)));
+    let (mut inputs, mut first) = (Vec::new(), 0);
+    for (_, instruction, matched) in rule.matched() {
+        let instruction = &generator.program.machine.instructions[instruction];
+        let places = (instruction.output_count..).map(|operand| first + machine_place(instruction, operand));
+        inputs.extend(matched.iter().copied().zip(instruction.inputs()).zip(places));
+        first += machine_place(instruction, instruction.operands.len());
+    }
+    for (input, &((id, described), place)) in inputs.iter().enumerate() {
+        let (name, place) = (value_name(id), number(place));
         let mask = match described.kind {
             OperandKind::Flags(_) => continue,
             OperandKind::Immediate(immediate) => {
@@ -71,7 +74,7 @@ pub fn left_side(scope: &mut Scope) -> TokenStream {
             _ => 0,
         };
         let required = match rule.nodes[id].kind {
-            _ if inputs[..input].contains(&id) => Some(quote!(#name)),
+            _ if inputs[..input].iter().any(|((earlier, _), _)| *earlier == id) => Some(quote!(#name)),
             NodeKind::Literal(literal) if mask != 0 => {
                 let literal = Literal::i64_unsuffixed(literal as i64);
                 Some(quote!(Operand::Imm(#literal)))

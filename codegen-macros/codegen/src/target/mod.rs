@@ -5,6 +5,7 @@ mod coverage;
 mod emit;
 mod encodings;
 mod expand;
+mod fusions;
 mod instructions;
 mod layout;
 mod physical;

@@ -34,6 +34,7 @@ pub fn items(generator: &Generator) -> TokenStream {
     let (jump, invert) = (jump(generator), physical::inversions(generator));
     let (parts, spellings) = (part_names(generator), spellings(generator));
     let reties = physical::reties(generator);
+    let fusions = super::fusions::functions(generator);
     let banks = super::banks::table(generator);
     let (encodings, forms) = super::encodings::items(generator);
     quote! {
@@ -53,7 +54,7 @@ pub fn items(generator: &Generator) -> TokenStream {
         };
         #(#immediates)*
         #parts #spellings
-        #copy #spill #reload #invert #reties #forms
+        #copy #spill #reload #invert #reties #fusions #forms
     }
 }
 
@@ -247,6 +248,10 @@ fn instruction(generator: &Generator, id: InstructionId, instruction: &Instructi
         fields.push(quote!(reties: &[#(#reties),*]));
     }
     fields.extend(super::layout::fields(generator, id));
+    let fusions = super::fusions::entries(generator, id);
+    if !fusions.is_empty() {
+        fields.push(quote!(fusions: &[#(#fusions),*]));
+    }
     if let Some((bits, is_extension)) = instruction.low_result() {
         let bits = number(bits);
         fields.push(quote!(result_bits: #bits, is_zero_extension: #is_extension));

@@ -46,7 +46,8 @@ fn transfer(
     let to = improve_alignment(e, to);
     let from = if is_set { (from.0, to.1) } else { improve_alignment(e, from) };
     let pieces =
-        e.ir.constant_bits(length).and_then(|size| pieces(e, size, to.1.align.min(from.1.align), limit));
+        e.ir.constant_bits(length)
+            .and_then(|size| pieces(e, size, to.1.align.min(from.1.align), limit, !to.1.volatile));
     let Some(pieces) = pieces else {
         if must_inline {
             return Err(e.unsupported("copying or filling this much memory without a call"));
@@ -78,15 +79,27 @@ fn transfer(
 }
 
 /// The accesses that cover `size` bytes, widest first, unless there would be more than `limit`.
-fn pieces(e: &Editor, size: u128, align: Align, limit: u32) -> Option<SmallVec<[(Type, u64); 8]>> {
+fn pieces(
+    e: &Editor,
+    size: u128,
+    align: Align,
+    limit: u32,
+    may_overlap: bool,
+) -> Option<SmallVec<[(Type, u64); 8]>> {
     let size = u64::try_from(size).ok()?;
-    let allowed = align.bytes().max(u64::from(e.subtarget.tuning.unaligned_integers / 8));
+    let unaligned = u64::from(e.subtarget.tuning.unaligned_integers / 8);
+    let allowed = align.bytes().max(unaligned);
     let (mut pieces, mut offset) = (SmallVec::new(), 0);
     while offset < size {
         if pieces.len() == limit as usize {
             return None;
         }
-        let bytes = allowed.min(widest(e)).min(1 << (size - offset).ilog2());
+        let mut bytes = allowed.min(widest(e)).min(1 << (size - offset).ilog2());
+        // One unaligned access that goes back over some bytes stands for several short ones.
+        let covering = (size - offset).min(64).next_power_of_two();
+        if may_overlap && covering <= unaligned.min(widest(e)).min(size) {
+            (bytes, offset) = (covering, size - covering);
+        }
         pieces.push((Type::int(8 * bytes as u32), offset));
         offset += bytes;
     }

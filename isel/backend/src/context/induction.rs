@@ -3,6 +3,7 @@
 use patsel_core::{Cond, Op};
 use patsel_ir::analysis::Flow;
 use patsel_ir::{Block, Function, Value};
+use patsel_rewrite::Operation;
 
 /// A loop with one edge in and one edge back. Any number may leave it.
 #[derive(Clone, Copy)]
@@ -77,6 +78,18 @@ impl<'a> SimpleLoop<'a> {
 
     pub fn inductions(&self, ir: &Function) -> impl Iterator<Item = Induction> {
         ir.phis(self.header).filter_map(move |phi| self.induction(ir, phi))
+    }
+
+    /// Adds an induction variable, whose step comes last in the latch.
+    pub fn add_induction(&self, ir: &mut Function, start: Value, step: Value) -> Induction {
+        let (Some(first), Some(branch)) = (ir.first(self.header), ir.last(self.latch)) else {
+            unreachable!("a block of a loop has a terminator")
+        };
+        let ty = ir.ty(start);
+        let phi = ir.insert_before(first, Operation::new(patsel_ir::host::PHI, ty), &[start, start]);
+        let next = ir.insert_before(branch, Operation::new(Op::ADD, ty), &[phi, step]);
+        ir.set_operand(phi, 1 - self.entry_index, next);
+        Induction { phi, start, next, step }
     }
 
     /// The latch's test, if it compares an induction variable with an invariant.

@@ -6,7 +6,7 @@ use crate::Pass;
 use crate::context::editor::Editor;
 use crate::passes::legalize::Legalizer;
 use crate::passes::wave::{self, Divergence};
-use crate::passes::{branches, combine, counted, prepare, select, settle};
+use crate::passes::{anchors, branches, combine, counted, loops, prepare, select, settle};
 use patsel_ir::debug::DebugKey;
 use patsel_ir::{Error, GlobalId, Label, Result};
 use patsel_library::Combiner;
@@ -33,6 +33,8 @@ pub(super) struct Run<'r, 'a> {
 #[derive(Default)]
 pub(super) struct Progress {
     divergence: Divergence,
+    /// The index of the first value that the combiner has not seen.
+    first_uncombined: usize,
     /// The blocks whose address is taken, each with its code unless it is gone.
     pub labels: Vec<(Label, Option<machine::Block>)>,
     /// As [`patsel_ir::Function::locations`].
@@ -67,8 +69,10 @@ fn prepare(Run { editor: e, logger, .. }: &mut Run) -> Result<()> {
     Ok(())
 }
 
-fn combine(Run { editor: e, buffers, logger, .. }: &mut Run) -> Result<()> {
+fn combine(Run { editor: e, progress, buffers, logger, .. }: &mut Run) -> Result<()> {
     combine::before_legalization(e, &mut buffers.combiner, *logger)?;
+    progress.first_uncombined = e.ir.value_count();
+    loops::run(e);
     branches::split_conditions(e);
     logger.after(Pass::Combine, e);
     Ok(())
@@ -76,14 +80,15 @@ fn combine(Run { editor: e, buffers, logger, .. }: &mut Run) -> Result<()> {
 
 /// Legalizes the function, and then whatever each later change to it makes.
 fn legalize(Run { editor: e, progress, buffers, logger, .. }: &mut Run) -> Result<()> {
-    let (legalizer, first_lowered) = (&mut buffers.legalizer, e.ir.value_count());
+    let legalizer = &mut buffers.legalizer;
     legalizer.run(e, *logger)?;
     logger.after(Pass::Legalize, e);
 
-    combine::after_legalization(e, &mut buffers.combiner, *logger, first_lowered)?;
+    combine::after_legalization(e, &mut buffers.combiner, *logger, progress.first_uncombined)?;
     settle::prune(e);
     legalizer.revisit(e, e.ir.value_count(), *logger)?;
     let first_settled = e.ir.value_count();
+    anchors::share(e);
     settle::run(e, *logger)?;
     legalizer.revisit(e, first_settled, *logger)?;
     wave::converge(e, &mut progress.divergence, |e, first| legalizer.revisit(e, first, *logger))?;

@@ -11,7 +11,11 @@ pub(crate) fn split_conditions(e: &mut Editor) {
     }
     let mut pending: Vec<Block> = e.ir.blocks().collect();
     while let Some(block) = pending.pop() {
-        pending.extend(split(e.ir, block).into_iter().flat_map(|second| [second, block]));
+        pending.extend(
+            split(e.ir, block, e.subtarget.tuning.chains_compares)
+                .into_iter()
+                .flat_map(|second| [second, block]),
+        );
     }
 }
 
@@ -27,11 +31,20 @@ fn conditions(ir: &Function, logic: Value) -> Option<([Value; 2], usize)> {
 }
 
 /// Gives the new block, which tests the second condition.
-fn split(ir: &mut Function, block: Block) -> Option<Block> {
+fn split(ir: &mut Function, block: Block, has_chains: bool) -> Option<Block> {
     let branch = ir.last(block).filter(|&last| ir.op(last) == Op::BR_IF)?;
     let is_own = |ir: &Function, value| ir.block_of(value) == Some(block) && ir.use_count(value) == 1;
     let logic = Some(ir.operand(branch, 0)).filter(|&logic| is_own(ir, logic) && ir.ty(logic) == Type::I1)?;
     let ([first, second], early) = conditions(ir, logic)?;
+    // A test of zero needs no compare, and a branch can skip what only the second compare needs.
+    let is_link = |compare| {
+        ir.op(compare) == Op::ICMP
+            && is_own(ir, compare)
+            && ir.constant_bits(ir.operand(compare, 1)) != Some(0)
+    };
+    if has_chains && is_link(first) && is_link(second) && !is_own(ir, ir.operand(second, 0)) {
+        return None;
+    }
 
     let rest = flow::add_block(ir, ir.offset(branch));
     let last = ir.last(rest).expect("a new block has a jump");

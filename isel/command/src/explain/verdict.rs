@@ -57,7 +57,7 @@ impl<'a> Case<'a> {
             RuleKind::KnownBits | RuleKind::SignBits | RuleKind::DemandedBits => self.judge_fact(&available),
             RuleKind::Expand => self.judge_expansion(rule),
             RuleKind::Copy | RuleKind::Spill | RuleKind::Reload => self.too_late(rule, Pass::Allocate),
-            RuleKind::Retie => self.too_late(rule, Pass::Optimize),
+            RuleKind::Fuse | RuleKind::Retie => self.too_late(rule, Pass::Optimize),
             RuleKind::Invert => self.too_late(rule, Pass::Layout),
         }
     }

@@ -44,6 +44,7 @@ pub struct Machine {
     pub(crate) has_fixed_operands: bool,
     pub(crate) has_reties: bool,
     pub(crate) has_peepholes: bool,
+    pub(crate) has_fusions: bool,
 }
 
 /// A register class on one subtarget.
@@ -101,6 +102,7 @@ impl Machine {
                 .iter()
                 .flat_map(|info| info.peepholes)
                 .any(|it| (it.applies)(features)),
+            has_fusions: tables.instructions.iter().any(|info| !info.fusions.is_empty()),
             has_fixed_operands: tables.instructions.iter().any(|info| !info.fixed.is_empty()),
         };
         machine.assign_roles();

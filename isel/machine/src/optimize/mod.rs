@@ -3,6 +3,7 @@
 mod edges;
 mod effects;
 mod fixed;
+mod fuse;
 mod prune;
 mod simplify;
 mod ties;
@@ -17,6 +18,7 @@ use crate::{Error, Function, Machine};
 pub(crate) struct Optimizer {
     simplifier: simplify::Buffers,
     pruner: prune::Pruner,
+    fuser: fuse::Fuser,
     retier: ties::Retier,
 }
 
@@ -28,6 +30,7 @@ impl Optimizer {
         flow.analyze(machine.tables, function);
         let findings = simplify::run(machine, function, flow, &mut self.simplifier);
         self.pruner.run(machine, function, flow, findings);
+        self.fuser.run(machine, function, flow);
         self.retier.run(machine, function, flow);
         Ok(())
     }

@@ -134,7 +134,7 @@ fn overwritten(
 }
 
 /// Whether each register is of a class that its place takes.
-fn fit(machine: &Machine, function: &Function, opcode: Opcode, operands: &[Operand]) -> bool {
+pub(super) fn fit(machine: &Machine, function: &Function, opcode: Opcode, operands: &[Operand]) -> bool {
     use OperandInfo::{Def, TiedUse, Use};
     operands.iter().zip(machine.tables.info(opcode).operands).all(|(operand, info)| {
         match (operand.reg(), *info) {

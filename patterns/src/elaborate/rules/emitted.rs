@@ -23,6 +23,9 @@ impl<'a> Draft<'a> {
                 _ => self.outputs_of(replaced, to),
             };
         }
+        if self.kind == RuleKind::Fuse {
+            return self.built_dag(to, RULE_SPACE, Role::Machine);
+        }
         if self.kind == RuleKind::AddressPat {
             return self.address_side(root, to);
         }

@@ -17,11 +17,12 @@ impl<'a> Draft<'a> {
         let from = self.record.dag("From")?;
         let root = match self.kind {
             RuleKind::Expand | RuleKind::Retie | RuleKind::Invert => self.matched_instruction(from)?,
+            RuleKind::Fuse => self.matched_parts(from)?,
             _ => self.matched_dag(from, RULE_SPACE)?,
         };
         let root = self.resolve(root);
         let is_allowed = match self.nodes[root].kind {
-            NodeKind::Op(_) | NodeKind::Instruction { .. } => true,
+            NodeKind::Op(_) | NodeKind::Instruction { .. } | NodeKind::Sequence(_) => true,
             NodeKind::Value => self.kind == RuleKind::Copy,
             NodeKind::Constant | NodeKind::Literal(_) | NodeKind::Symbol | NodeKind::FrameSlot => {
                 self.kind.selects() || self.kind == RuleKind::Lower
@@ -333,6 +334,19 @@ impl<'a> Draft<'a> {
         Ok(forms[self.choices.choose(forms.len())])
     }
 
+    /// The two instructions of a `Fuse`.
+    fn matched_parts(&mut self, dag: &'a Dag) -> Result<NodeId> {
+        expect_operands(dag, "seq", 2)?;
+        let parts = dag.args.iter().map(|part| match &part.value {
+            Value::Dag(dag) => self.matched_instruction(dag),
+            value => Err(self.misplaced(value, part.span, "an instruction")),
+        });
+        let parts = parts.collect::<Result<_>>()?;
+        let node = self.add(NodeKind::Sequence(parts), dag.span);
+        self.typing.fix(self.ty(node), Type::VOID, dag.span);
+        Ok(node)
+    }
+
     fn matched_instruction(&mut self, dag: &'a Dag) -> Result<NodeId> {
         let (_, &Entity::Instruction(id)) = self.operator(dag)? else {
             return Err(self.misplaced(&dag.operator.value, dag.operator.span, "an instruction"));
@@ -343,6 +357,7 @@ impl<'a> Draft<'a> {
                 instruction.has_post_isel_hook && instruction.address_mode.is_none(),
                 "an instruction with `hasPostISelHook`",
             ),
+            RuleKind::Fuse => (instruction.address.is_none(), "an instruction without an `AddressMode`"),
             RuleKind::Retie => (!instruction.tied.is_empty(), "an instruction with a tied input"),
             _ => (instruction.effects.jumps, "a branch"),
         };

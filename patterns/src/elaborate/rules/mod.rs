@@ -92,6 +92,9 @@ fn forms(cx: &Context, record: &Record) -> Result<Vec<Rule>> {
     if cx.is_a_in("addressing.pat", record, "AddressPat") {
         return forms_as(cx, record, RuleKind::AddressPat);
     }
+    if cx.is_a_in("fusions.pat", record, "Fuse") {
+        return forms_as(cx, record, RuleKind::Fuse);
+    }
     if cx.is_a_in("ties.pat", record, "Retie") {
         return forms_as(cx, record, RuleKind::Retie);
     }

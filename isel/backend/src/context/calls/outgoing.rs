@@ -126,7 +126,9 @@ fn emit(
     let usual = Align::covering(e.subtarget.machine.roles.stack_align.into());
     let align = usual.max(Align::covering(assigner.stack_align.into()));
     e.code.needs.outgoing = e.code.needs.outgoing.max(usual.round_up(assigner.stack_size.into()) as u32);
-    e.code.needs.frame_pointer |= e.has(Attributes::FRAME_POINTER_IF_CALLS);
+    if e.has(Attributes::FRAME_POINTER_IF_CALLS) && !e.code.needs.frame_pointer {
+        (e.code.needs.frame_pointer, e.code.needs.frame_pointer_is_for_calls) = (true, true);
+    }
     let unaligned = (align > usual).then(|| align_stack(e, align)).transpose()?;
     // The address of a slot is a constant, which would be shared across a move of the stack.
     outgoing.store(e, align, |e| match e.code.needs.dynamic_stack {

@@ -15,6 +15,7 @@ use crate::Pass;
 use crate::Target;
 use crate::context::subtarget::{Platform, TargetMachine};
 use crate::options::{Error, Options};
+use crate::passes::anchors;
 use crate::passes::emit::Names;
 use patsel_ir::{Function, GlobalId, Label, Module, Source, Types};
 use patsel_llvm::File;
@@ -116,7 +117,11 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn of(input: Input<'a>, targets: &[&'a dyn Target], options: &'a Options) -> Result<Compiler<'a>, Error> {
+    fn of(
+        mut input: Input<'a>,
+        targets: &[&'a dyn Target],
+        options: &'a Options,
+    ) -> Result<Compiler<'a>, Error> {
         let (module, source) = (input.module(), input.source());
         Platform::choose(targets, options, None).transpose().map_err(Error::Options)?;
         let platform = Platform::choose(targets, options, module.triple.as_deref())
@@ -134,8 +139,12 @@ impl<'a> Compiler<'a> {
                 format!("{} needs a little-endian data layout with {pointer}-bit pointers", platform.triple);
             return Err(at_directive(source, "datalayout", message));
         }
+        let anchor_reach = subtargets[0].tuning.anchor_reach;
         let (names, subtargets) =
             (Names::of(module, &platform.target.syntax())?, subtargets.into_iter().map(Arc::new).collect());
+        if let Input::Text(file) = &mut input {
+            anchors::assign(&mut file.module, options, anchor_reach);
+        }
         let (target, data_layout) = (platform.target, platform.architecture.data_layout);
         Ok(Compiler {
             input,

@@ -152,8 +152,10 @@ impl<'a> Emitter<'a> {
     /// Adds the variables, aliases, constructors and destructors.
     pub fn data(&mut self) -> Result<()> {
         let module = self.module;
-        for (id, global) in module.ids().zip(&module.globals).filter(|(_, global)| is_defined(global)) {
-            let symbol = self.symbol(id);
+        let mut ids: Vec<GlobalId> = module.ids().filter(|&id| is_defined(&module[id])).collect();
+        ids.sort_by_key(|&id| module[id].anchor.unwrap_or((id, 0)));
+        for id in ids {
+            let (symbol, global) = (self.symbol(id), &module[id]);
             match &global.definition {
                 Definition::Function(_) => {}
                 Definition::Variable(variable)

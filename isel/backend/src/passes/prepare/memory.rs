@@ -3,7 +3,7 @@
 use crate::context::editor::{Editor, Values, container};
 use crate::context::expansion::{expand_with, op};
 use crate::context::target_op::TargetOp;
-use patsel_core::{Op, Type};
+use patsel_core::{Flags, Op, Type};
 use patsel_ir::{Access, Align, Result, Value};
 
 /// Keeps the address space of each access, since pointers are about to become integers, or else refuses it.
@@ -142,7 +142,12 @@ fn load(e: &mut Editor, ty: Type, base: Value, offset: u64, access: Access) -> V
         let whole = expand_with(e, op::load_bytes, e.ir.ty(memory), &operands, &mut |e, piece, operands| {
             e.load(piece, base, offset + piece_offset(e, operands[1]), access)
         });
-        e.resize(whole, ty, Op::ZEXT)
+        let value = e.resize(whole, ty, Op::ZEXT);
+        // A truth value is stored as 0 or 1, and loading any other byte as one is undefined.
+        if ty == Type::I1 {
+            e.ir.set_flags(value, Flags::NUW);
+        }
+        value
     }
 }
 

@@ -1,6 +1,8 @@
 //! The last changes before selection: those that the combiner would undo, and those that must wait for all calls.
 
+mod extensions;
 mod pairs;
+mod steps;
 
 use crate::boundary::{OPAQUE_COPY, OUTGOING_SIZE};
 use crate::context::editor::Editor;
@@ -28,6 +30,11 @@ pub(crate) fn prune(e: &mut Editor) {
 pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     place_constants(e, tracer)?;
     pairs::run(e);
+    // On a GPU, what is extended and where a step stands decide which kind of register holds a value.
+    if e.subtarget.tuning.address_spaces.is_none() {
+        extensions::run(e, e.ir.instructions_of([Op::ZEXT, Op::SEXT]));
+        steps::run(e);
+    }
     if e.subtarget.machine.roles.stack_pointer.is_none() {
         refuse_frame_slots(e)?;
     }

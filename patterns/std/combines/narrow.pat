@@ -1,0 +1,25 @@
+// Bytes and half words on their way to a whole register. An extension that reaches a load costs nothing.
+
+#ifndef PATSEL_COMBINES_NARROW
+#define PATSEL_COMBINES_NARROW
+
+include "bits.pat"
+
+let Group = "machine" in {
+
+let When = [{ width(x) < 32 && n < width(x) }] in {
+  def extend_before_ashr : Combine<(sext (one_use (ashr $x, imm:$n))), (ashr (sext $x), [{ n }])>;
+  def extend_before_lshr : Combine<(zext (one_use (lshr $x, imm:$n))), (lshr (zext $x), [{ n }])>;
+}
+let When = [{ width(x) < 32 }] in
+def extend_before_abs : Combine<(zext (one_use (abs $x))), (abs (sext $x))>;
+def extend_before_add : Combine<(zext (one_use (i16 (add (zext i8:$x), (zext i8:$y))))), (add (zext $x), (zext $y))>;
+
+// What a narrow division by a constant leaves.
+let When = [{ a + b < width(x) && b < width(result) && known_max(x) >> a <= ones(result) }] in
+def gather_lshr_over_trunc : Combine<(lshr (one_use (trunc (one_use (lshr $x, imm:$a)))), imm:$b),
+    (trunc (lshr $x, [{ a + b }]))>;
+
+}
+
+#endif
