@@ -218,6 +218,7 @@ pub mod backend {
     };
     pub use patsel_backend::{Assembly, Compiler, Error, Options, Pass, Report};
     pub use patsel_backend::{BuildAttributes, InstructionSet, ObjectFormat};
+    pub use patsel_backend::{Constraint, Dialect, InlineOperand};
     pub use patsel_backend::{Description, Emitter, FrameExpander};
     pub use patsel_backend::{Field, Summary};
     #[cfg(feature = "jit")]
@@ -293,7 +294,7 @@ pub mod machine {
     pub use patsel_machine::{BlockData, FrameNeeds, Function, SlotData};
     pub use patsel_machine::{Bundler, Order, Scheduler};
     pub use patsel_machine::{ClassInfo, InstInfo, OperandInfo, RegisterInfo, Tables, Traits};
-    pub use patsel_machine::{Frame, FrameRules, JumpTableEntry, Machine, Roles, UnwindAbi, UnwindFormat};
+    pub use patsel_machine::{BranchProtection, Frame, FrameRules, JumpTableEntry, Machine, Roles, UnwindAbi, UnwindFormat};
 }
 
 /// The whole `patsel` command, as the body of `main`. It needs the feature `command`.

@@ -18,6 +18,8 @@ patsel_ir::declare_ops! {
     WRITE_REGISTER "write_register"
     /// (): no code, but memory may change here.
     BARRIER "barrier"
+    /// (inputs...): inline assembly. Its one number is its place in the machine's list, and its outputs are [`RESULT`]s.
+    ASSEMBLY "assembly"
     /// (value): the same value in a register. No rule sees through it, so none folds it into its users.
     OPAQUE_COPY "opaque_copy"
     /// (value): the same word, having passed through a fixed register. The allocator places the two apart.
@@ -42,6 +44,8 @@ pub struct Boundary {
     ranges: Vec<Option<(u32, u32)>>,
     registers: Vec<PhysReg>,
     fixed_slots: Vec<(Value, Slot)>,
+    /// The `FRAME_SLOT`s whose [rank](machine::SlotData::rank) is not 0.
+    pub(crate) slot_ranks: FxHashMap<Value, u8>,
     locals: Vec<Symbol>,
     jump_tables: FxHashMap<Value, Symbol>,
 }
@@ -50,7 +54,7 @@ impl Boundary {
     /// The registers of:
     /// - an `ARGUMENT`, a [`RESULT`], a [`PASS_THROUGH`], a [`READ_REGISTER`] or a [`WRITE_REGISTER`]: one;
     /// - a `CALL` or a `TAIL_CALL`: one for each operand after the callee;
-    /// - a `RET`: one for each operand.
+    /// - a `RET` or an [`ASSEMBLY`]: one for each operand.
     #[inline]
     pub fn registers(&self, value: Value) -> &[PhysReg] {
         let (start, end) = self.ranges.get(value.index()).copied().flatten().unwrap_or_default();
@@ -82,6 +86,7 @@ impl Boundary {
         self.ranges.clear();
         self.registers.clear();
         self.fixed_slots.clear();
+        patsel_ir::recycle(&mut self.slot_ranks);
         self.locals.clear();
         self.jump_tables.clear();
     }

@@ -7,12 +7,14 @@
 //! | `driver` | the [`Compiler`], its threads and logs, and in `driver/pipeline.rs` the list of passes |
 //! | `passes` | a module for each pass; none knows another |
 //! | `context` | what passes share: the function's editor, its target machine, and calls |
-//! | `select`, `trace` | the client of `patsel-select`, and the trait that hears of rules |
+//! | `select`, `assembler`, `trace` | the client of `patsel-select`, the reader of inline assembly, and the trait that hears of rules |
 //! | the rest | what a caller and a target supply: [`Options`], [`Target`], [`CallingConvention`] |
 
+mod assembler;
 pub mod boundary;
 mod context;
 mod convention;
+mod dialect;
 mod driver;
 mod frame_expander;
 mod options;
@@ -28,6 +30,9 @@ mod vocabulary;
 pub use convention::{
     Argument, Assigner, CallingConvention, CoordinateForm, VariadicList, VariadicRegisters,
 };
+#[doc(hidden)]
+pub use assembler::Assembler;
+pub use dialect::{Constraint, Dialect, InlineOperand};
 pub use driver::{Assembly, Backend, Compiled, Compiler, Report};
 #[doc(hidden)]
 pub use driver::{passing, recording};

@@ -2,7 +2,7 @@
 
 use crate::Summary;
 use crate::select::Description;
-use crate::{CallingConvention, Vocabulary};
+use crate::{CallingConvention, Dialect, Vocabulary};
 use patsel_core::{FeatureSet, Type};
 use patsel_machine::{FrameRules, Function, PhysReg};
 use patsel_object::{InstructionSet, ObjectFormat};
@@ -55,6 +55,11 @@ pub trait Target: Sync {
     /// How its assembler differs from others.
     fn syntax(&self) -> Syntax {
         Syntax::default()
+    }
+
+    /// How its inline assembly is written. Without this, only empty inline assembly is taken.
+    fn dialect(&self, _configuration: &Configuration) -> Option<Dialect> {
+        None
     }
 
     /// What its ELF files say besides code. Without this, or without encodings, it compiles only to assembly.
@@ -218,6 +223,8 @@ pub struct Tuning {
     pub calls_quoted_names: bool,
     /// The register that points to the thread's variables, if there is one.
     pub thread_pointer: Option<PhysReg>,
+    /// Where the stack protector's secret is, from the thread pointer. Without this it is `__stack_chk_guard`.
+    pub stack_guard_offset: Option<i32>,
     /// Whether other threads see plain loads and stores soon enough to build atomic operations from them.
     pub has_atomics: bool,
     /// Whether other threads see plain accesses in their order, except that a load may pass an earlier store.
@@ -261,6 +268,7 @@ impl Default for Tuning {
             relative_symbols: false,
             calls_quoted_names: true,
             thread_pointer: None,
+            stack_guard_offset: None,
             has_atomics: true,
             keeps_memory_order: false,
             relaxed_updates: false,
@@ -281,10 +289,13 @@ pub struct Syntax {
     pub function_align: u32,
     /// Whether an instruction would take a symbol of this name for a register, unless it is in quotes.
     pub is_register_name: fn(&str) -> bool,
+    /// Whether some assembler misreads this name in an instruction, even in quotes, given whether the instruction has a
+    /// specifier such as `@GOTPCREL`.
+    pub is_misread: fn(&str, bool) -> bool,
 }
 
 impl Default for Syntax {
     fn default() -> Syntax {
-        Syntax { type_prefix: '@', function_align: 4, is_register_name: |_| false }
+        Syntax { type_prefix: '@', function_align: 4, is_register_name: |_| false, is_misread: |_, _| false }
     }
 }

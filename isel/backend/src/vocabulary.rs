@@ -19,6 +19,10 @@ pub struct Vocabulary {
     pub refused_features: &'static str,
     /// Attributes of functions, and module flags, that it may ignore.
     pub harmless_attributes: &'static str,
+    /// The type of its property in `.note.gnu.property`, and the module flags that set its bits, from the lowest.
+    pub property: (u32, &'static [&'static str]),
+    /// The name of the thread pointer in `-mstack-protector-guard-reg`.
+    pub thread_register: &'static str,
     /// Operating systems that only its triples have.
     pub systems: &'static str,
 }

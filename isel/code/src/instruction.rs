@@ -61,6 +61,10 @@ impl Opcode {
     /// `Block`: a branch that is taken if the last call with an [`Operand::Landing`] has unwound.
     #[doc(hidden)]
     pub const UNWIND: Opcode = Opcode(u16::MAX - 9);
+    /// Inline assembly: a `FixedDef` for each register that it writes, a `FixedUse` for each that it reads, and then its
+    /// place in `Function::assemblies`. Where nothing wants what is written, the `FixedDef` names the register twice.
+    #[doc(hidden)]
+    pub const ASSEMBLY: Opcode = Opcode(u16::MAX - 10);
 
     /// Whether its results are halves of its last operand.
     #[inline]

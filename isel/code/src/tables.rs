@@ -472,7 +472,7 @@ impl Opcode {
         const fn pseudo(name: &'static str, traits: Traits) -> InstInfo {
             InstInfo { name, traits: traits.with(Traits::PSEUDO), ..InstInfo::PLAIN }
         }
-        static ENGINE: [InstInfo; 10] = [
+        static ENGINE: [InstInfo; 11] = [
             pseudo("copy", Traits::NONE),
             pseudo("phi", Traits::NONE),
             pseudo("pair", Traits::NONE),
@@ -483,6 +483,12 @@ impl Opcode {
             pseudo("jump", Traits::BRANCH.with(Traits::BARRIER)),
             pseudo("halves", Traits::NONE),
             InstInfo { operands: &[OperandInfo::Label], ..pseudo("unwind", Traits::BRANCH) },
+            InstInfo {
+                name: "assembly",
+                flags_written: u32::MAX,
+                traits: Traits::SIDE_EFFECTS.with(Traits::LOAD).with(Traits::STORE),
+                ..InstInfo::PLAIN
+            },
         ];
         &ENGINE[usize::from(u16::MAX - self.0)]
     }

@@ -24,6 +24,8 @@ pub enum FrameRule {
     Saved(u16, i32),
     /// The register holds the caller's value again.
     Restored(u16),
+    /// The return address is now signed if it was not, and the other way round.
+    SigningToggled,
 }
 
 impl FrameRule {
@@ -34,6 +36,7 @@ impl FrameRule {
             FrameRule::Offset(offset) => ("\t.cfi_def_cfa_offset\t", offset, None),
             FrameRule::Saved(register, offset) => ("\t.cfi_offset\t", register.into(), Some(offset.into())),
             FrameRule::Restored(register) => ("\t.cfi_restore\t", register.into(), None),
+            FrameRule::SigningToggled => return out.extend_from_slice(b"\t.cfi_negate_ra_state\n"),
         };
         out.extend_from_slice(directive.as_bytes());
         out.extend_from_slice(itoa::Buffer::new().format(first).as_bytes());

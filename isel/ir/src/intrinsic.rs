@@ -87,10 +87,8 @@ pub enum Intrinsic {
     DebugTrap,
     /// (), giving an i32.
     Coordinate(Coordinate),
-    /// Inline assembly without text. Memory accesses do not cross it; its result, if any, is operand `tied`.
-    EmptyAssembly {
-        tied: Option<u8>,
-    },
+    /// (inputs...), giving its one output or a struct of them. See [`Function::assembly`](crate::Function::assembly).
+    Assembly(u32),
 }
 
 impl Intrinsic {

@@ -3,10 +3,12 @@
 //! A [`Module`] holds the globals. The body of each of its functions is a [`Function`], the structure that every
 //! pass up to selection edits in place. A [`Verifier`] checks one.
 
+mod assembly;
 pub mod debug;
 mod dump;
 mod error;
 mod function;
+mod hardening;
 pub mod host;
 mod intrinsic;
 mod layout;
@@ -15,6 +17,8 @@ mod pointer;
 mod types;
 mod verify;
 
+pub use assembly::{Constraint, InlineAssembly};
+pub use hardening::{Hardening, Protector, Signing};
 pub use error::{Error, Position, Result, Source};
 pub use function::analysis;
 pub use function::{Access, AtomicOp, Block, Call, Case, Edge, Function, Ordering, Slot, Use, Value};

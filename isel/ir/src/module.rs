@@ -1,7 +1,7 @@
 //! The top level of a file: everything but the functions' bodies.
 
 use crate::debug::{DebugInfo, DebugKey};
-use crate::{Align, Types};
+use crate::{Align, Hardening, Types};
 use patsel_core::Type;
 use std::ops::Index;
 use std::sync::Arc;
@@ -24,6 +24,8 @@ pub struct Module {
     pub destructors: Vec<Structor>,
     /// The module flags, such as `PIC Level` and `target-abi`.
     pub flags: Vec<Attribute>,
+    /// Each `module asm`, and where the source has it.
+    pub assembly: Vec<(String, u32)>,
     /// Whether internal symbols get a number after their names. If not, as in C, one that is called `memcpy` serves
     /// the calls that the back end adds.
     pub numbers_internal_names: bool,
@@ -35,7 +37,7 @@ impl Module {
     /// A module with no globals yet.
     pub fn new(types: Arc<Types>) -> Module {
         let (triple, file_name, globals, constructors, destructors, flags) = Default::default();
-        let (numbers_internal_names, debug) = Default::default();
+        let (numbers_internal_names, debug, assembly) = Default::default();
         Module {
             triple,
             file_name,
@@ -44,6 +46,7 @@ impl Module {
             constructors,
             destructors,
             flags,
+            assembly,
             numbers_internal_names,
             debug,
         }
@@ -267,6 +270,7 @@ pub enum Chunk {
 pub struct Header {
     pub signature: Signature,
     pub attributes: Attributes,
+    pub hardening: Hardening,
     /// Its `target-cpu`.
     pub cpu: Option<Arc<str>>,
     /// Its `target-features`.
@@ -425,8 +429,8 @@ bitflags::bitflags! {
         const NO_TAIL_CALLS = 1 << 7;
         /// `naked` or `"interrupt"`: the usual prologue would be wrong.
         const SPECIAL_FRAME = 1 << 8;
-        /// `ssp`, `sspstrong` or `sspreq`.
-        const STACK_PROTECTOR = 1 << 9;
+        /// `nocf_check`: the callee may lack the mark of a branch target.
+        const UNMARKED = 1 << 9;
         /// `"frame-pointer"="non-leaf"`, with or without `-no-reserve`.
         const FRAME_POINTER_IF_CALLS = 1 << 10;
         /// `"frame-pointer"="reserved"` or `"non-leaf"`: the register holds nothing else.

@@ -22,6 +22,8 @@ pub struct Assembled {
     pub rows: Vec<Row>,
     /// The bytes that are jump tables.
     pub data: Vec<Range<u32>>,
+    /// The number and the offset of each piece of inline assembly that remains.
+    pub assemblies: Vec<(usize, u32)>,
 }
 
 /// A place among the instructions of a fixed size, and how many branches come before it.
@@ -72,6 +74,7 @@ struct Assembler<'a> {
     blocks: Vec<Mark>,
     events: Vec<Mark>,
     rows: Vec<(Mark, u32)>,
+    assemblies: Vec<(usize, Mark)>,
     /// For each number of branches from the first on, their bytes.
     totals: Vec<usize>,
     tables: Vec<(Mark, InlineTable)>,
@@ -83,7 +86,7 @@ impl Function {
     pub fn assemble(&self, machine: &Machine) -> Result<Assembled, Error> {
         let encoder = Encoder::new(machine.tables, machine.features);
         let encoder = encoder.ok_or_else(|| Error("the target has no encodings".into()))?;
-        let (fixed, forms, branches, rows, totals, tables) = Default::default();
+        let (fixed, forms, branches, rows, assemblies, totals, tables) = Default::default();
         let blocks = vec![Mark::default(); self.blocks.len()];
         let events = Vec::with_capacity(self.unwinding.events.len());
         let mut assembler = Assembler {
@@ -96,6 +99,7 @@ impl Function {
             blocks,
             events,
             rows,
+            assemblies,
             totals,
             tables,
         };
@@ -169,7 +173,10 @@ impl<'a> Assembler<'a> {
                         continue;
                     }
                 }
-                if insts.iter().any(|&inst| self.names_block(inst)) {
+                if let Some(number) = function.assembly_number(insts[0]) {
+                    self.assemblies.push((number, self.mark()));
+                    self.fixed.bytes.extend_from_slice(&function.assemblies[number].bytes);
+                } else if insts.iter().any(|&inst| self.names_block(inst)) {
                     let branch = self.branch(insts, self.mark(), 0)?;
                     self.branches.push(branch);
                 } else {
@@ -304,6 +311,7 @@ impl<'a> Assembler<'a> {
             return Err(Error("it has more than 2 GiB of code".into()));
         }
         let blocks = self.blocks.iter().map(|&mark| self.offset(mark) as u32).collect();
+        let assemblies = self.assemblies.iter().map(|&(number, mark)| (number, self.offset(mark) as u32)).collect();
         let (mut bytes, mut fixups) = (Vec::with_capacity(self.offset(end)), Vec::with_capacity(end.fixups));
         let moved = |fixup: &Fixup, from: usize, to: usize| Fixup {
             offset: (fixup.offset as usize - from + to) as u32,
@@ -329,6 +337,6 @@ impl<'a> Assembler<'a> {
         let events = self.events.iter().map(|&mark| self.offset(mark) as u32).collect();
         let rows = self.rows.iter().copied().chain(self.function.wants_rows.then_some((end, 0)));
         let rows = rows.map(|(mark, position)| Row { offset: self.offset(mark) as u32, position }).collect();
-        Ok(Assembled { bytes, fixups, blocks, events, rows, data })
+        Ok(Assembled { bytes, fixups, blocks, events, rows, data, assemblies })
     }
 }

@@ -1,7 +1,7 @@
 //! A function of machine code.
 
 use crate::lists::copy_with_room;
-use crate::{Block, ClassId, Code, Handlers, Inst, Reg, Sink, Slot, Symbol, Unwinding};
+use crate::{Block, ClassId, Code, Handlers, InlineBlock, Inst, Reg, Sink, Slot, Symbol, Unwinding};
 use std::ops::Range;
 
 /// A function: in SSA form with virtual registers when selected, and final once compiled.
@@ -30,6 +30,9 @@ pub struct Function {
     pub constants: Vec<(Vec<u8>, u32)>,
     /// The names of the run-time library's functions that it calls.
     pub externals: Vec<&'static str>,
+    /// Its inline assembly.
+    #[doc(hidden)]
+    pub assemblies: Vec<InlineBlock>,
     /// What it asks of its frame.
     pub needs: FrameNeeds,
     /// Once compiled, the blocks that remain, in the order of their addresses.
@@ -84,6 +87,8 @@ pub struct SlotData {
     pub size: u64,
     /// A power of two.
     pub align: u32,
+    /// Objects of a higher rank lie at higher addresses. Most have 0.
+    pub rank: u8,
 }
 
 /// What a function's body asks of its frame.
@@ -123,12 +128,24 @@ pub struct FrameNeeds {
     pub call_sites: bool,
     /// Whether it has counted loops, which take [`Roles::loop_counter`](crate::Roles) from the allocator.
     pub loop_counter: bool,
+    /// Whether the stack pointer must be fit for a call throughout, as inline assembly may ask.
+    pub aligned_stack: bool,
+    /// Unless 0, the size of the guard below the stack, which the prologue must not jump.
+    pub probe_size: u32,
+    /// Whether each place that an indirect branch may reach is to be marked.
+    pub marks_branch_targets: bool,
+    /// Whether its return address is to be signed while it is in memory.
+    pub signs_return_address: bool,
+    /// Whether its return address is to be saved, even if nothing overwrites it.
+    pub saves_return_address: bool,
 }
 
 impl FrameNeeds {
     /// Whether the prologue may be put off to the paths that need it.
     pub(crate) fn allows_late_frame(&self) -> bool {
         !self.dynamic_stack
+            && !self.aligned_stack
+            && !self.saves_return_address
             && !self.saves_all
             && !self.returns_twice
             && (!self.frame_pointer || self.frame_pointer_is_for_calls)
@@ -147,6 +164,7 @@ impl Function {
         self.jump_tables.clear();
         self.constants.clear();
         self.externals.clear();
+        self.assemblies.clear();
         self.layout.clear();
         self.handlers = Handlers::default();
         self.unwinding.clear();
@@ -172,6 +190,7 @@ impl Function {
         self.slots.clone_from(&other.slots);
         self.jump_tables.clone_from(&other.jump_tables);
         self.externals.clone_from(&other.externals);
+        self.assemblies.clone_from(&other.assemblies);
         self.needs = other.needs.clone();
     }
 
@@ -209,7 +228,7 @@ impl Function {
 
     /// A new object in the frame.
     pub fn new_slot(&mut self, size: u64, align: u32) -> Slot {
-        self.slots.push(SlotData { size, align: align.max(1) });
+        self.slots.push(SlotData { size, align: align.max(1), rank: 0 });
         Slot(self.slots.len() as u32 - 1)
     }
 

@@ -79,6 +79,7 @@ impl Pipeline {
         Progress { flow, reservation, allocated }: &mut Progress,
         observe: Observer,
     ) -> Result<(), Error> {
+        reservation.check_assembly(machine, function)?;
         let input = Input { machine, function, flow, reserved: &reservation.units };
         self.allocator.run(input, self.check || cfg!(debug_assertions), allocated)?;
         observe(Stage::Allocate, allocated);

@@ -121,6 +121,9 @@ impl Printer<'_> {
 
     #[inline(always)]
     fn assembly(&mut self, inst: Inst) {
+        if let Some(number) = self.function.assembly_number(inst) {
+            return self.text(&self.function.assemblies[number].text);
+        }
         let (tables, operands) = (self.machine.tables, self.function.code.operands(inst));
         for Phrase { text, then } in self.machine.texts.of_instruction(inst.opcode) {
             text.write(self.out);

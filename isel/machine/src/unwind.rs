@@ -11,6 +11,8 @@ pub struct Unwinding {
     pub saved: Vec<(u16, i32)>,
     /// The frame pointer, and its offset from the incoming stack pointer.
     pub frame_pointer: Option<(u16, i32)>,
+    /// Whether the return address is signed while the frame is in place.
+    pub(crate) is_signed: bool,
     /// Each has the number of instructions that come before it in the layout. These rise.
     pub events: Vec<(u32, UnwindEvent)>,
     pub call_sites: Vec<CallSite>,
@@ -32,13 +34,14 @@ pub(crate) struct State {
     pub lowered: Option<i64>,
     /// A bit for each saved register that is to be read from its slot.
     pub saved: u64,
+    pub is_signed: bool,
 }
 
 impl State {
-    pub const ENTRY: State = State { lowered: Some(0), saved: 0 };
+    pub const ENTRY: State = State { lowered: Some(0), saved: 0, is_signed: false };
 
-    pub fn whole(size: u64, saved: usize, has_frame_pointer: bool) -> State {
-        State { lowered: (!has_frame_pointer).then_some(size as i64), saved: (1 << saved) - 1 }
+    pub fn whole(size: u64, saved: usize, has_frame_pointer: bool, is_signed: bool) -> State {
+        State { lowered: (!has_frame_pointer).then_some(size as i64), saved: (1 << saved) - 1, is_signed }
     }
 }
 
@@ -77,7 +80,7 @@ impl Events<'_> {
 
 impl Unwinding {
     pub(crate) fn clear(&mut self) {
-        (self.size, self.frame_pointer) = (0, None);
+        (self.size, self.frame_pointer, self.is_signed) = (0, None, false);
         self.saved.clear();
         self.events.clear();
         self.call_sites.clear();
@@ -98,6 +101,9 @@ impl Unwinding {
             (_, None, Some((register, offset))) => add(FrameRule::Base(register, -i64::from(offset))),
             (_, None, None) => unreachable!("only a frame pointer takes the stack pointer's place"),
         }
+        if from.is_signed != to.is_signed {
+            add(FrameRule::SigningToggled);
+        }
         let mut changed = from.saved ^ to.saved;
         while changed != 0 {
             let index = changed.trailing_zeros();
@@ -116,7 +122,7 @@ pub(crate) fn list_events(machine: &Machine, function: &mut Function) {
     let Some(abi) = roles.unwinding.as_ref().filter(|_| has_states || needs.call_sites) else { return };
     let stack_pointer = roles.stack_pointer.and_then(|register| abi.number(register)).unwrap_or_default();
     let on_entry = (stack_pointer, roles.pushed_return_address.into());
-    let whole = State::whole(unwinding.size, unwinding.saved.len(), unwinding.frame_pointer.is_some());
+    let whole = State::whole(unwinding.size, unwinding.saved.len(), unwinding.frame_pointer.is_some(), unwinding.is_signed);
 
     let (mut count, mut state, mut ends) = (0, State::ENTRY, Vec::new());
     for data in layout.iter().map(|block| &blocks[block.index()]).filter(|data| !data.range.is_empty()) {

@@ -70,6 +70,9 @@ impl Layout {
                 position: object[id].position,
                 message: format!("`{}` is an alias of nothing that this file defines", object[id].name),
             })?);
+            if let (Some(home), Some(declared)) = (&mut layout.symbols[id.index()], object[id].declared) {
+                (home.is_code, home.size) = declared;
+            }
         }
         Ok(layout)
     }

@@ -104,7 +104,7 @@ impl Object {
     }
 
     /// How a message names something.
-    pub(crate) fn describe(&self, name: Name) -> String {
+    pub fn describe(&self, name: Name) -> String {
         match name {
             Name::Symbol(id) => format!("`{}`", self[id].name),
             Name::Label(_) => "a label".into(),
@@ -192,6 +192,8 @@ pub struct Symbol {
     pub definition: Definition,
     /// That of a function, if the target tells some apart.
     pub instruction_set: Option<&'static InstructionSet>,
+    /// For an alias that is a label of assembly: whether it is a function's, and its size.
+    pub declared: Option<(bool, u64)>,
     /// Where the source has it.
     pub position: u32,
 }

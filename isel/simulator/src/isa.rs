@@ -147,7 +147,8 @@ impl<'a> Isa<'a> {
         let id = InstructionId(opcode.0.into());
         let instruction = self.model.machine.instructions.values().get(opcode.index());
         let Some(instruction) = instruction.filter(|instruction| !instruction.is_pseudo) else {
-            return Err(Error::new("it is a pseudo"));
+            let is_inline = opcode == Opcode::ASSEMBLY;
+            return Err(Error::new(if is_inline { "inline assembly is not simulated" } else { "it is a pseudo" }));
         };
         if !instruction.condition.holds(self.features) {
             return Err(Error::new("the subtarget lacks it"));

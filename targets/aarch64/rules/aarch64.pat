@@ -31,6 +31,7 @@ include "neon/arithmetic.pat"
 include "neon/lanes.pat"
 include "neon/masks.pat"
 include "neon/shuffles.pat"
+include "assembly.pat"
 
 def AArch64 : Target<"aarch64", i64>;
 def : InstructionWords<[32]>;

@@ -2,7 +2,7 @@
 
 use patsel::FeatureSet;
 use patsel::backend::{Configuration, FrameExpander};
-use patsel::machine::{
+use patsel::machine::{BranchProtection, 
     Code, Frame, FrameRules, JumpTableEntry, Machine, Opcode, Operand, PhysReg, Roles, UnwindAbi,
 };
 
@@ -122,6 +122,13 @@ impl FrameRules for Frames {
         roles.return_address = Some(X30);
         roles.reserved = [&[SCRATCH], &self.fixed[..]].concat();
         roles.callee_saved = [&SAVED_INTEGERS[1..], &SAVED_FLOATS].concat();
+        // `bti c`, `bti j`, `paciasp` and `autiasp`, which older processors pass over. Only x16 and x17 may jump to the first.
+        roles.branch_protection = Some(BranchProtection {
+            call_target: (HINT, &[Operand::Imm(34)]),
+            jump_target: (HINT, &[Operand::Imm(36)]),
+            allows_indirect_tail_calls: false,
+            signing: Some([(HINT, &[Operand::Imm(25)]), (HINT, &[Operand::Imm(29)])]),
+        });
         roles.stack_align = 16;
         let integers = SAVED_INTEGERS[2..].iter().copied().chain([X29, X30, SP]).zip(19..);
         roles.unwinding =

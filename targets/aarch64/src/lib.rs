@@ -1,6 +1,7 @@
 //! patsel's AArch64 target. The instructions and the rules that choose them are in `rules/`.
 
 mod convention;
+mod dialect;
 mod frame;
 mod object;
 mod vocabulary;
@@ -10,7 +11,7 @@ mod rules {
 }
 
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, ObjectFormat, Syntax, Target, Tuning,
+    Architecture, CallingConvention, Configuration, Description, Dialect, ObjectFormat, Syntax, Target, Tuning,
     Vocabulary,
 };
 use patsel::machine::FrameRules;
@@ -66,13 +67,19 @@ impl Target for AArch64 {
         tuning.offset_bits = 64;
         // The linker makes a branch to an absent function fall through.
         tuning.weak_tail_calls = false;
+        tuning.stack_guard_offset = (configuration.environment == "android").then_some(0x28);
         tuning
     }
 
     fn syntax(&self) -> Syntax {
         let mut syntax = Syntax::default();
         syntax.is_register_name = vocabulary::is_register_name;
+        syntax.is_misread = |name, _| name.contains(['"', '\\']);
         syntax
+    }
+
+    fn dialect(&self, configuration: &Configuration) -> Option<Dialect> {
+        Some(dialect::of(configuration))
     }
 
     fn object_format(&self, _: &Configuration) -> Option<ObjectFormat> {

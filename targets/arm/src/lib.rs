@@ -1,6 +1,7 @@
 //! patsel's ARM target. The instructions and the rules that choose them are in `rules/`.
 
 mod convention;
+mod dialect;
 mod frame;
 mod it_blocks;
 mod object;
@@ -80,7 +81,12 @@ impl Target for Arm {
     fn syntax(&self) -> Syntax {
         let mut syntax = Syntax::default();
         syntax.type_prefix = '%';
+        syntax.is_misread = |name, _| name.contains(['"', '\\']);
         syntax
+    }
+
+    fn dialect(&self, _: &Configuration) -> Option<patsel::backend::Dialect> {
+        Some(dialect::all())
     }
 
     fn object_format(&self, configuration: &Configuration) -> Option<ObjectFormat> {

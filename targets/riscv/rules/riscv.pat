@@ -21,6 +21,7 @@ include "atomic.pat"
 include "linkage.pat"
 include "stack.pat"
 include "compressed.pat"
+include "assembly.pat"
 
 def RISCV : Target<"riscv", XLenVT>;
 def : InstructionWords<[16, 32]>;

@@ -1,6 +1,7 @@
 //! patsel's RISC-V target. The instructions and the rules that choose them are in `rules/`.
 
 mod convention;
+mod dialect;
 mod frame;
 mod object;
 mod vocabulary;
@@ -10,7 +11,7 @@ mod rules {
 }
 
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, ObjectFormat, Target, Tuning, Vocabulary,
+    Architecture, CallingConvention, Configuration, Description, Dialect, ObjectFormat, Target, Tuning, Vocabulary,
 };
 use patsel::machine::FrameRules;
 
@@ -66,6 +67,7 @@ impl Target for RiscV {
         tuning.branches_compare = true;
         tuning.anchor_reach = 2048;
         tuning.thread_pointer = Some(reg::X4);
+        tuning.stack_guard_offset = (configuration.environment == "android").then_some(-0x18);
         tuning.relative_symbols = has(feature::IsMedany);
         // llvm-mc takes only a bare name after `call` and `tail`.
         tuning.calls_quoted_names = false;
@@ -75,6 +77,10 @@ impl Target for RiscV {
             tuning.atomic_bits = Some(0);
         }
         tuning
+    }
+
+    fn dialect(&self, _: &Configuration) -> Option<Dialect> {
+        Some(dialect::all())
     }
 
     fn object_format(&self, configuration: &Configuration) -> Option<ObjectFormat> {

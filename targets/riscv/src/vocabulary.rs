@@ -47,6 +47,7 @@ const ALIASES: &[Alias] = &[
 pub fn all() -> Vocabulary {
     let mut all = Vocabulary::default();
     all.aliases = ALIASES;
+    all.thread_register = "tp";
     all.required_features = "i";
     // Extensions that go unused, tuning, and registers that are never allocated anyway.
     all.harmless_features = "\

@@ -34,6 +34,7 @@ include "intrinsics.pat"
 include "linkage.pat"
 include "stack.pat"
 include "vectors.pat"
+include "assembly.pat"
 
 def : Supports<IntegerOps, [i1, i8, i16, i32, i64, i128]>;
 def : Supports<FloatOps, [f32, f64, f128, i1, i8, i16, i32, i64, i128]>;

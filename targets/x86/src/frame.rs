@@ -1,9 +1,9 @@
 //! Stack frames: a `push` for each saved register, and then room for the rest.
 
 use patsel::backend::FrameExpander;
-use patsel::machine::{Code, Frame, FrameRules, JumpTableEntry, Machine, Operand, PhysReg, Roles, UnwindAbi};
+use patsel::machine::{BranchProtection, Code, Frame, FrameRules, JumpTableEntry, Machine, Operand, PhysReg, Roles, UnwindAbi};
 
-use crate::rules::opcode::{AddOffset, AlignDown, POP, PUSH};
+use crate::rules::opcode::{AddOffset, AlignDown, ENDBR64, POP, PUSH};
 use crate::rules::reg::*;
 
 const WORD: u32 = 8;
@@ -33,6 +33,12 @@ impl FrameRules for Frames {
         roles.pushed_return_address = WORD;
         roles.red_zone = 128;
         roles.callee_saved = vec![RBP, R15, R14, R13, R12, RBX];
+        roles.branch_protection = Some(BranchProtection {
+            call_target: (ENDBR64, &[]),
+            jump_target: (ENDBR64, &[]),
+            allows_indirect_tail_calls: true,
+            signing: None,
+        });
         roles.stack_align = 16;
         let numbers = [(RBX, 3), (RBP, 6), (RSP, 7), (R12, 12), (R13, 13), (R14, 14), (R15, 15)];
         roles.unwinding = Some(UnwindAbi::new(numbers, 16, [RAX, RDX]));

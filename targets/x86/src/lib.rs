@@ -1,6 +1,7 @@
 //! patsel's x86-64 target. The instructions and the rules that choose them are in `rules/`.
 
 mod convention;
+mod dialect;
 mod frame;
 mod object;
 mod records;
@@ -12,7 +13,7 @@ mod rules {
 
 use patsel::Type;
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, FrameExpander, ObjectFormat, Syntax, Target,
+    Architecture, CallingConvention, Configuration, Description, Dialect, FrameExpander, ObjectFormat, Syntax, Target,
     Tuning, Vocabulary,
 };
 use patsel::machine::FrameRules;
@@ -52,7 +53,7 @@ impl Target for X86 {
         })
     }
 
-    fn tuning(&self, _: &Configuration) -> Tuning {
+    fn tuning(&self, configuration: &Configuration) -> Tuning {
         let mut tuning = Tuning::default();
         tuning.unaligned_integers = 64;
         tuning.unaligned_vectors = true;
@@ -65,7 +66,12 @@ impl Target for X86 {
         tuning.splits_conditions = true;
         tuning.keeps_memory_order = true;
         tuning.long_double = Type::F80;
+        tuning.stack_guard_offset = configuration.triple.contains("linux").then_some(0x28);
         tuning
+    }
+
+    fn dialect(&self, _: &Configuration) -> Option<Dialect> {
+        Some(dialect::all())
     }
 
     fn object_format(&self, _: &Configuration) -> Option<ObjectFormat> {
@@ -80,6 +86,7 @@ impl Target for X86 {
     fn syntax(&self) -> Syntax {
         let mut syntax = Syntax::default();
         syntax.function_align = 16;
+        syntax.is_misread = vocabulary::is_misread;
         syntax
     }
 }

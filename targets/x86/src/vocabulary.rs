@@ -32,6 +32,8 @@ const ALIASES: &[Alias] = &[
 pub fn all() -> Vocabulary {
     let mut all = Vocabulary::default();
     all.aliases = ALIASES;
+    all.property = (0xc000_0002, &["cf-protection-branch", "cf-protection-return"]);
+    all.thread_register = "fs";
     all.required_features = "64bit 64bit-mode cmov sse sse2 x87";
     // Extensions that go unused, and tuning.
     all.harmless_features = "\
@@ -51,4 +53,14 @@ pub fn all() -> Vocabulary {
     all.refused_features =
         "16bit-mode 32bit-mode x32 harden-sls-* lvi-* retpoline* seses soft-float tagged-globals";
     all
+}
+
+/// Whether GNU as 2.40 may misread a name in quotes: it looks for registers and specifiers before it heeds them.
+pub fn is_misread(name: &str, has_specifier: bool) -> bool {
+    const SPECIFIERS: [&str; 8] = ["dtpoff", "got", "indntpoff", "ntpoff", "plt", "size", "tls", "tpoff"];
+    let is_specifier = |rest: &str| SPECIFIERS.iter().any(|known| rest.to_ascii_lowercase().starts_with(known));
+    name.starts_with('%')
+        || name.contains(['"', '\\'])
+        || name.split('@').skip(1).any(is_specifier)
+        || has_specifier && name.contains(['@', ';', ','])
 }

@@ -17,6 +17,8 @@ pub(crate) type Values = SmallVec<[Value; 8]>;
 
 pub(crate) struct Editor<'a> {
     pub module: &'a Module,
+    /// Names the module's symbols, for inline assembly.
+    pub names: &'a dyn machine::Symbols,
     pub header: &'a Header,
     pub subtarget: &'a TargetMachine,
     pub ir: &'a mut Function,

@@ -10,7 +10,7 @@ use patsel_ir::{Attribute, GlobalId, Module};
 use rustc_hash::FxHashMap;
 
 /// Module flags that concern the optimiser, debug information, or what each global says again for itself.
-const HARMLESS_FLAGS: [&str; 27] = [
+const HARMLESS_FLAGS: &[&str] = &[
     "CG Profile",
     "DWARF64",
     "Debug Info Version",
@@ -34,8 +34,6 @@ const HARMLESS_FLAGS: [&str; 27] = [
     "nosanitize_memory",
     "nosanitize_thread",
     "openmp",
-    "stack-protector-guard",
-    "stack-protector-guard-offset",
     "uwtable",
     "wchar_size",
 ];
@@ -132,6 +130,11 @@ impl<'a> Flags<'a> {
             match name.as_str() {
                 "target-abi" => flags.abi = Some(value.as_str()).filter(|name| !name.is_empty()),
                 "Code Model" if let Some(model) = code_model() => flags.code_model = Some(model),
+                name if own.is_some_and(|own| own.property.1.contains(&name)) => {}
+                // The stack protector reads these for itself.
+                "stack-protector-guard" if value == "global" || value == "tls" => {}
+                "stack-protector-guard-offset" if value.parse::<u64>().is_ok() => {}
+                "stack-protector-guard-reg" if own.is_some_and(|own| is_listed(own.thread_register, value)) => {}
                 _ if let Some(features) = platform.target.features_of_flag(name, value) => {
                     flags.features = features
                 }

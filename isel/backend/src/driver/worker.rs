@@ -9,7 +9,7 @@ use crate::context::calls::CallLayouts;
 use crate::context::editor::Editor;
 use crate::context::subtarget::TargetMachine;
 use crate::options::Options;
-use crate::passes::emit::{Body, Form, Names, keep_rows};
+use crate::passes::emit::{Body, Form, Names, inline, keep_rows};
 use crate::{Configuration, Pass, Target};
 use patsel_ir::{Error, Function, GlobalId, Result, Value};
 use patsel_library::Combiner;
@@ -106,13 +106,14 @@ impl<'a> Worker<'a> {
     }
 
     fn start<'r>(&'r mut self, job: &Job<'r>, draft: &'r mut Draft) -> Run<'r, 'a> {
-        let Worker { input, logger, call_layouts, reader, buffers, .. } = self;
+        let Worker { input, names, logger, call_layouts, reader, buffers, .. } = self;
         let (Draft { ir, boundary, code, progress }, Job { id, subtarget, .. }) = (draft, *job);
         let module = input.module();
         let header = module[id].header().expect("a job is a function");
         let (pointer, cursor, expansions) = (subtarget.rules.pointer, Value::from_index(0), Vec::new());
         let editor = Editor {
             module,
+            names: *names,
             header,
             subtarget,
             ir,
@@ -150,9 +151,15 @@ impl<'a> Worker<'a> {
             keep_rows(code, &draft.progress.locations);
         }
         let mut body = match form {
-            Form::Bytes => Body::encoded(job.id, (machine, code, taken))
-                .map_err(|error| Error::new(self.input.module()[job.id].offset, error.to_string()))?,
+            Form::Bytes => {
+                let units = inline::assemble(job.subtarget, code)?;
+                let mut body = Body::encoded(job.id, (machine, code, taken))
+                    .map_err(|error| Error::new(self.input.module()[job.id].offset, error.to_string()))?;
+                body.units = units;
+                body
+            }
             Form::Text => {
+                names.check_text(self.input.module(), machine.tables, code)?;
                 let trailer = target.function_end(configuration, &names.quoted(job.id), code);
                 let brackets = target.function_brackets(configuration, file);
                 let mut body = Body::printed(job.id, (machine, code, taken), names, brackets, &mut self.text);

@@ -127,7 +127,9 @@ impl<'b> Host<Function, machine::Function> for RuleContext<'b> {
     fn frame_slot(&mut self, value: Value, code: &mut machine::Function) -> Option<Slot> {
         self.boundary.fixed_slot(value).or_else(|| {
             let room = self.ir.slot(value);
-            Some(code.new_slot(room.size, 1u32.checked_shl(room.align.log2().into()).unwrap_or(1 << 31)))
+            let slot = code.new_slot(room.size, 1u32.checked_shl(room.align.log2().into()).unwrap_or(1 << 31));
+            code.slots[slot.index()].rank = self.boundary.slot_ranks.get(&value).copied().unwrap_or(0);
+            Some(slot)
         })
     }
 
@@ -160,6 +162,10 @@ impl<'b> Host<Function, machine::Function> for RuleContext<'b> {
                 return true;
             }
             boundary::WRITE_REGISTER => (reserved(), selector.register(selector.host.ir.operand(value, 0))),
+            boundary::ASSEMBLY => {
+                select_assembly(selector, value);
+                return true;
+            }
             _ => return matches!(op, host::UNREACHABLE | boundary::BARRIER | boundary::RESULT),
         };
         selector.emitter.copy(Operand::Def(to), Operand::Use(from));
@@ -199,6 +205,27 @@ impl<'b> Host<Function, machine::Function> for RuleContext<'b> {
             self.tracer.fired(rule, Some(value), self.ir.offset(user.unwrap_or(value)));
         }
     }
+}
+
+#[cold]
+fn select_assembly(selector: &mut Selector, value: Value) {
+    let number = selector.host.ir.numbers(value)[0];
+    let fixed: Vec<_> = selector.host.fixed_operands(value).collect();
+    let mut unwanted = selector.emitter.function.assemblies[number as usize].written.clone();
+    let (mut results, mut inputs) = (Vec::new(), Vec::new());
+    for operand in fixed {
+        match operand {
+            FixedOperand::Use(value, register) => inputs.push(Operand::FixedUse(selector.register(value), register)),
+            FixedOperand::Def(value, register) if selector.is_read(value) => {
+                unwanted.retain(|&other| other != register);
+                results.push(Operand::FixedDef(selector.result(value), register));
+            }
+            _ => {}
+        }
+    }
+    let clobbers = unwanted.into_iter().map(|register| Operand::FixedDef(register.into(), register));
+    let operands: Vec<_> = clobbers.chain(results).chain(inputs).chain([Operand::Imm(number)]).collect();
+    selector.emitter.function.code.push(Opcode::ASSEMBLY, &operands);
 }
 
 #[cold]

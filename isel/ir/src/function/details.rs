@@ -1,11 +1,12 @@
 //! What some operations carry besides their operands.
 
 use super::{Function, Value};
-use crate::{Abi, Address, Align, Attributes, Convention, Intrinsic, PointerType, host};
+use crate::{Abi, Address, Align, Attributes, Convention, InlineAssembly, Intrinsic, PointerType, host};
 use patsel_core::{Op, Type};
 use patsel_rewrite::Operation;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// Room on the stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +107,9 @@ pub(super) struct Details {
     /// The value of each of `constants`, and of `addresses`.
     constant_values: Vec<Value>,
     symbol_values: Vec<Value>,
-    slots: Vec<Slot>,
+    /// Each with the type of what it holds, or void.
+    slots: Vec<(Slot, Type)>,
+    assemblies: Vec<Arc<InlineAssembly>>,
     calls: Vec<CallSite>,
     abis: Vec<Abi>,
     /// Lists, each after its length.
@@ -124,6 +127,7 @@ impl Details {
         self.constant_values.clear();
         self.symbol_values.clear();
         self.slots.clear();
+        self.assemblies.clear();
         self.calls.clear();
         self.abis.clear();
         self.numbers.clear();
@@ -218,18 +222,39 @@ impl Function {
 
     /// The address of new room on the stack, an [`Op::FRAME_SLOT`].
     pub fn add_frame_slot(&mut self, ty: Type, slot: Slot) -> Value {
-        let place = push(&mut self.details.slots, slot);
+        let place = push(&mut self.details.slots, (slot, Type::VOID));
         self.leaf(Op::FRAME_SLOT, ty, place)
     }
 
     /// The room of an [`Op::FRAME_SLOT`], or of one element of a [`host::ALLOCA`].
     pub fn slot(&self, value: Value) -> Slot {
         debug_assert!(matches!(self.op(value), Op::FRAME_SLOT | host::ALLOCA));
-        self.details.slots[self.detail(value)]
+        self.details.slots[self.detail(value)].0
     }
 
     pub fn set_slot(&mut self, value: Value, slot: Slot) {
-        self.node_mut(value).detail = push(&mut self.details.slots, slot);
+        self.node_mut(value).detail = push(&mut self.details.slots, (slot, Type::VOID));
+    }
+
+    /// The type of one element of a [`host::ALLOCA`], or void if only its size is known.
+    pub fn allocated_type(&self, alloca: Value) -> Type {
+        self.details.slots[self.detail(alloca)].1
+    }
+
+    /// For a [`host::ALLOCA`] that has its slot.
+    pub fn set_allocated_type(&mut self, alloca: Value, ty: Type) {
+        let place = self.detail(alloca);
+        self.details.slots[place].1 = ty;
+    }
+
+    /// The intrinsic that runs `assembly`.
+    pub fn add_assembly(&mut self, assembly: InlineAssembly) -> Intrinsic {
+        Intrinsic::Assembly(push(&mut self.details.assemblies, Arc::new(assembly)))
+    }
+
+    /// What an [`Intrinsic::Assembly`] runs.
+    pub fn assembly(&self, number: u32) -> &Arc<InlineAssembly> {
+        &self.details.assemblies[number as usize]
     }
 
     /// Which parameter a [`host::ARGUMENT`] is.

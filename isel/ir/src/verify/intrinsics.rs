@@ -28,12 +28,24 @@ pub(super) fn fits(function: &Function, value: Value, operands: &[Type]) -> bool
         (StackSave | ThreadPointer, []) => ty.is_pointer(),
         // `invariant.start` gives a token for `invariant.end`.
         (Hint, _) => is_void || ty.is_pointer(),
-        (DebugTrap, []) | (EmptyAssembly { tied: None }, _) => is_void,
+        (DebugTrap, []) => is_void,
         (CanonicalFrameAddress, [Type::I32]) => ty.is_pointer(),
         (UnwindInit, []) => is_void,
         (TypeId, &[pointer]) => pointer.is_pointer() && ty == Type::I32,
         (Identity, &[first, ..]) => first == ty,
-        (EmptyAssembly { tied: Some(index) }, _) => operands.get(usize::from(index)) == Some(&ty),
+        (Assembly(number), _) => {
+            let all = function.assembly(number).constraints.iter();
+            let (results, arguments): (Vec<_>, Vec<_>) = all.partition(|constraint| constraint.is_result());
+            let is_struct = matches!(function.types.aggregate(ty), Some(Aggregate::Struct { .. }));
+            let gives_all = match results.len() {
+                0 => is_void,
+                1 => !is_void,
+                count => is_struct && function.types.member_count(ty) == count as u64,
+            };
+            gives_all
+                && arguments.len() == operands.len()
+                && arguments.iter().zip(operands).all(|(own, operand)| !own.is_indirect || operand.is_pointer())
+        }
         (WithOverflow { .. }, &[a, b]) => {
             a == b && a.is_int() && pair.is_some_and(|[result, bit]| result == a && is_truth_of(bit, a))
         }

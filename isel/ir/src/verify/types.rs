@@ -24,6 +24,9 @@ fn check_operands(function: &Function, value: Value, types: &mut Vec<Type>) -> R
 fn name(function: &Function, value: Value) -> String {
     match host::name(function.op(value)) {
         Some(name) if function.op(value) != host::INTRINSIC => format!("`{name}`"),
+        Some(_) if matches!(function.intrinsic(value), crate::Intrinsic::Assembly(_)) => {
+            "inline assembly with these constraints".to_owned()
+        }
         _ => "this intrinsic".to_owned(),
     }
 }

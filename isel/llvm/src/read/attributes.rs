@@ -2,13 +2,14 @@
 
 use super::tokens::{shown, unescape};
 use super::{Parser, unsupported};
-use patsel_ir::{Abi, Attribute, Attributes, Convention, Extension, Result};
+use patsel_ir::{Abi, Attribute, Attributes, Convention, Extension, Hardening, Protector, Result, Signing};
 use std::sync::Arc;
 
 /// What is kept of a list of function attributes.
 #[derive(Clone, Default)]
 pub(super) struct FunctionAttributes {
     pub flags: Attributes,
+    pub hardening: Hardening,
     pub cpu: Option<Arc<str>>,
     pub features: Option<Arc<str>>,
     /// Whether `"use-soft-float"` is true.
@@ -22,6 +23,7 @@ pub(super) struct FunctionAttributes {
 impl FunctionAttributes {
     fn add_group(&mut self, group: &FunctionAttributes) {
         self.flags |= group.flags;
+        self.hardening = self.hardening.with(group.hardening);
         self.cpu = group.cpu.clone().or(self.cpu.take());
         self.features = group.features.clone().or(self.features.take());
         self.has_soft_floats |= group.has_soft_floats;
@@ -34,10 +36,18 @@ impl FunctionAttributes {
     fn add_string(&mut self, key: &[u8], value: &[u8], offset: u32) {
         let text = |written| String::from_utf8_lossy(&unescape(written)).into_owned();
         let hook = || listed(HOOKS, value.strip_prefix(b"\\01").unwrap_or(value));
+        let number = || text(value).parse::<u32>().ok();
         match (key, value) {
             _ if let Some(flags) = heeded_string(key, value) => self.flags |= flags,
             (b"target-cpu", _) => self.cpu = Some(text(value).into()),
             (b"target-features", _) => self.features = Some(text(value).into()),
+            (b"stack-protector-buffer-size", _) if number().is_some() => self.hardening.buffer_size = number(),
+            (b"probe-stack", b"inline-asm") => self.hardening.probes_stack = true,
+            (b"stack-probe-size", _) if number().is_some() => self.hardening.probe_size = number(),
+            (b"branch-target-enforcement", b"" | b"true") => self.hardening.marks_branch_targets = true,
+            (b"sign-return-address", b"non-leaf") => self.hardening.signing = Signing::IfSaved,
+            (b"sign-return-address", b"all") => self.hardening.signing = Signing::Always,
+            (b"sign-return-address-key", b"a_key") => {}
             (b"use-soft-float", b"true") => self.has_soft_floats = true,
             (b"instrument-function-entry-inlined", _) if hook().is_some() => self.entry_hook = hook(),
             (b"instrument-function-exit-inlined", _) if hook().is_some() => self.exit_hook = hook(),
@@ -53,9 +63,9 @@ const TARGET_CONVENTIONS: &str = "arm_aapcscc arm_aapcs_vfpcc amdgpu_kernel amdg
 /// The function attributes that a back end may ignore: promises, advice, and the marks of passes that have run.
 const HARMLESS_WORDS: &str = "allockind allocsize alwaysinline argmemonly builtin convergent \
     disable_sanitizer_instrumentation hot inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint jumptable memory \
-    mustprogress nobuiltin nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate nofree \
+    mustprogress nobuiltin nocallback nocreateundeforpoison nodivergencesource noduplicate nofree \
     noimplicitfloat noinline nomerge nonlazybind nooutline noprofile norecurse nosanitize_bounds \
-    nosanitize_coverage nosync null_pointer_is_valid optdebug optforfuzzing optnone readnone readonly \
+    nosanitize_coverage nossp nosync null_pointer_is_valid optdebug optforfuzzing optnone readnone readonly \
     sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_numerical_stability \
     sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type skipprofile speculatable strictfp \
     vscale_range willreturn writeonly";
@@ -65,7 +75,7 @@ const HARMLESS_STRINGS: &str = "alloc-family alloc-variant-zeroed approx-func-fp
     correctly-rounded-divide-sqrt-fp-math denormal-fp-math denormal-fp-math-f32 dontcall-warn less-precise-fpmad \
     min-legal-vector-width modular-format no-infs-fp-math no-inline-line-tables no-nans-fp-math \
     no-signed-zeros-fp-math no-trapping-math prefer-vector-width profile-sample-accurate reciprocal-estimates \
-    sample-profile-suffix-elision-policy stack-protector-buffer-size tune-cpu uniform-work-group-size unsafe-fp-math \
+    sample-profile-suffix-elision-policy tune-cpu uniform-work-group-size unsafe-fp-math \
     use-sample-profile warn-stack-size call-inline-cost call-threshold-bonus function-inline-cost \
     function-inline-cost-multiplier function-inline-threshold inline-remark";
 
@@ -93,8 +103,17 @@ fn heeded(word: &[u8]) -> Option<Attributes> {
         b"nounwind" => Attributes::NO_UNWIND,
         b"uwtable" => Attributes::UNWIND_TABLE,
         b"noredzone" => Attributes::NO_RED_ZONE,
+        b"nocf_check" => Attributes::UNMARKED,
         b"naked" => Attributes::SPECIAL_FRAME,
-        b"ssp" | b"sspstrong" | b"sspreq" => Attributes::STACK_PROTECTOR,
+        _ => return None,
+    })
+}
+
+fn protector(word: &[u8]) -> Option<Protector> {
+    Some(match word {
+        b"ssp" => Protector::Buffers,
+        b"sspstrong" => Protector::Strong,
+        b"sspreq" => Protector::Required,
         _ => return None,
     })
 }
@@ -253,6 +272,8 @@ impl Parser<'_, '_> {
                 let word = self.peek_word();
                 if let Some(flag) = heeded(word) {
                     all.flags |= flag;
+                } else if let Some(protector) = protector(word) {
+                    all.hardening.protector = all.hardening.protector.max(protector);
                 } else if listed(HARMLESS_WORDS, word).is_none() {
                     let Some(name) = listed(OTHER_WORDS, word) else { return Ok(false) };
                     all.others.push(Attribute { name: name.into(), value: String::new(), offset });

@@ -3,6 +3,7 @@
 //! `outline` finds where each definition is, skipping what is inside; `top_level` reads the definitions; `body`
 //! reads one function. The other files are the grammar that these share.
 
+mod assembly;
 mod attributes;
 mod body;
 mod constants;

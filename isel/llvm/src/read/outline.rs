@@ -1,6 +1,6 @@
 //! The first pass: where each definition is and what it is called, so that any may refer to a later one.
 
-use super::{Name, Names, Parser, unsupported};
+use super::{Name, Names, Parser};
 use patsel_ir::{Error, GlobalId, Label, Result, Source, Types};
 use std::ops::Range;
 
@@ -14,6 +14,7 @@ pub(super) struct Outline<'s> {
     pub types: Vec<(Name<'s>, Range<u32>)>,
     pub attribute_groups: Vec<(u32, Range<u32>)>,
     pub reserved_variables: Vec<(&'s [u8], Range<u32>)>,
+    pub assembly: Vec<(String, u32)>,
     /// By global.
     pub globals: Vec<GlobalText>,
     /// Where the list of `!llvm.module.flags` starts.
@@ -79,9 +80,7 @@ impl<'s> Scanner<'_, 's> {
             }
         } else if parser.eat_word("module") {
             parser.expect_word("asm")?;
-            if !parser.string()?.is_empty() {
-                return Err(unsupported(start, "inline assembly (`module asm`)"));
-            }
+            self.outline.assembly.push((parser.assembly_text()?, start));
         } else {
             return Err(parser.expected("a definition"));
         }

@@ -57,7 +57,7 @@ pub(super) fn read<'s>(
     let flags = outline.module_flags.map_or(Ok(Vec::new()), |offset| parser.module_flags(offset))?;
 
     let bodies = outline.globals.into_iter().map(|entry| entry.body).collect();
-    let Outline { triple, file_name, .. } = outline;
+    let Outline { triple, file_name, assembly, .. } = outline;
     let module = Module {
         triple,
         file_name,
@@ -65,6 +65,7 @@ pub(super) fn read<'s>(
         constructors,
         destructors,
         flags,
+        assembly,
         ..Module::new(Arc::new(types))
     };
     Ok(File { source, module, bodies, names, intrinsic: options.intrinsic, target_ops: Vec::new() })
@@ -312,7 +313,7 @@ impl<'s> Parser<'_, 's> {
         {}
         let signature = Signature::new(convention, Parameter { ty, abi }, parameters, is_variadic);
         global.other_attributes.append(&mut all.others);
-        let FunctionAttributes { flags: attributes, cpu, mut features, .. } = all;
+        let FunctionAttributes { flags: attributes, hardening, cpu, mut features, .. } = all;
         let listed = features.as_deref().unwrap_or_default();
         if all.has_soft_floats && !listed.contains("+soft-float") {
             features = Some(format!("{listed},+soft-float").into());
@@ -323,6 +324,7 @@ impl<'s> Parser<'_, 's> {
         Ok(Header {
             signature,
             attributes,
+            hardening,
             cpu,
             features,
             entry_hook,

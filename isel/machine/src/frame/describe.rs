@@ -1,7 +1,7 @@
 //! Reads off a prologue or an epilogue what each of its instructions does to the frame.
 
 use crate::unwind::State;
-use crate::{Code, Error, Frame, Function, Inst, Machine, Operand, PhysReg, Reg, Traits};
+use crate::{Code, Error, Frame, Function, Inst, Machine, Opcode, Operand, PhysReg, Reg, Traits};
 use smallvec::SmallVec;
 
 pub(super) struct Describer<'a> {
@@ -10,6 +10,8 @@ pub(super) struct Describer<'a> {
     is_wanted: bool,
     /// Whether saved registers stay intact below the stack pointer once they are popped.
     is_within_red_zone: bool,
+    /// What signs the return address and what checks it, if this frame does so.
+    signing: Option<[(Opcode, &'static [Operand]); 2]>,
 }
 
 /// What one instruction does. Sets of saved registers have a bit for each of [`Frame::saved`].
@@ -42,7 +44,20 @@ impl<'a> Describer<'a> {
             unwinding.size = frame.size;
         }
         let is_within_red_zone = !needs.no_red_zone && frame.saved_size <= roles.red_zone;
-        Ok(Describer { machine, frame, is_wanted: needs.frame_rules, is_within_red_zone })
+        let is_exposed = frame.saved.iter().any(|saved| Some(saved.0) == roles.return_address);
+        let signing = roles.branch_protection.and_then(|own| own.signing).filter(|_| needs.signs_return_address && is_exposed);
+        unwinding.is_signed = signing.is_some();
+        Ok(Describer { machine, frame, is_wanted: needs.frame_rules, is_within_red_zone, signing })
+    }
+
+    /// Appends what signs the return address, or else what checks it, if the frame asks for that.
+    pub fn sign(&self, is_signed: bool, code: &mut Code, states: &mut Vec<State>) {
+        let Some((opcode, operands)) = self.signing.map(|both| both[usize::from(!is_signed)]) else { return };
+        code.push(opcode, operands);
+        if self.is_wanted {
+            code.append_operand(code.insts.len() - 1, Operand::FrameState(states.len() as u32));
+            states.push(State { is_signed, ..State::ENTRY });
+        }
     }
 
     /// Marks the instructions from place `start` on with the states that they leave.
@@ -113,7 +128,7 @@ impl<'a> Describer<'a> {
         let unknown = measured.iter().filter(|step| step.distance.is_none()).count();
         let rest = size as i64 - measured.iter().filter_map(|step| step.distance).sum::<i64>();
 
-        let mut state = State::ENTRY;
+        let mut state = State { is_signed: self.signing.is_some(), ..State::ENTRY };
         let mut states = SmallVec::from_slice(&[state]);
         for (index, step) in steps.iter().enumerate() {
             let lowered = state.lowered.filter(|_| index < measured.len());
@@ -121,7 +136,7 @@ impl<'a> Describer<'a> {
             state.saved |= saves(step);
             states.push(state);
         }
-        let whole = State::whole(size, saved.len(), frame_pointer.is_some());
+        let whole = State::whole(size, saved.len(), frame_pointer.is_some(), state.is_signed);
         match state == whole && rest >= 0 && unknown <= usize::from(anchor.is_none()) {
             true => Ok(states),
             false => {

@@ -1,6 +1,7 @@
 //! The stack frame: what it reserves, its shape, where it is built, and how slots are reached.
 
 mod describe;
+mod probe;
 mod shape;
 mod wrap;
 
@@ -57,6 +58,18 @@ impl Reservation {
         self.units = self.units.union(&machine.units_of(machine.roles.scratch));
         self.scratch = true;
     }
+
+    /// Refuses inline assembly that needs one of these registers. The scratch register may be overwritten.
+    pub fn check_assembly(&self, machine: &Machine, function: &Function) -> Result<(), crate::Error> {
+        let needed = function.assemblies.iter().flat_map(|block| {
+            let written = block.written.iter().filter(|&&register| Some(register) != machine.roles.scratch);
+            block.operands.iter().chain(written)
+        });
+        needed.copied().find(|&register| self.units.overlaps(machine.footprint(register))).map_or(Ok(()), |taken| {
+            let name = machine.tables.register(taken).name;
+            Err(crate::Error(format!("its inline assembly uses {name}, which its stack frame needs")))
+        })
+    }
 }
 
 /// Adds the prologue and the epilogues, and turns slots into offsets. Answers whether the scratch register is free.
@@ -91,7 +104,9 @@ pub(crate) fn build(
             (function.places(block), &mut function.blocks[block.index()], &mut function.code);
         let (start, states) = (code.insts.len(), &mut function.unwinding.states);
         if site.has_prologue {
-            machine.rules.prologue(machine, &shape.frame, code);
+            describer.sign(true, code, states);
+            let start = code.insts.len();
+            probe::prologue(machine, &shape.frame, function.needs.probe_size, code)?;
             describer.prologue(code, start, states)?;
         }
         for place in places {
@@ -101,6 +116,9 @@ pub(crate) fn build(
                 let exit = code.insts.len() - 1;
                 machine.rules.epilogue(machine, &shape.frame, code);
                 describer.epilogue(code, exit, states)?;
+                let exit = code.insts.pop();
+                describer.sign(false, code, states);
+                code.insts.extend(exit);
             }
         }
         if let Some(next) = data.next.filter(|_| site.has_epilogue) {
@@ -109,6 +127,7 @@ pub(crate) fn build(
             machine.rules.epilogue(machine, &shape.frame, code);
             code.insts.pop();
             describer.epilogue(code, exit, states)?;
+            describer.sign(false, code, states);
         }
         data.range = start as u32..code.insts.len() as u32;
     }

@@ -49,10 +49,10 @@ impl Shape {
             return Err(Error("it needs a stack, which the target does not have".into()));
         }
 
-        // Small objects go nearest the stack pointer, where most of them are within reach.
+        // Within a rank, small objects go nearest the stack pointer, where most of them are within reach.
         let stack_align = u64::from(roles.stack_align.max(1));
         let mut order: Vec<usize> = (0..is_used.len()).filter(|&slot| is_used[slot]).collect();
-        order.sort_by_key(|&slot| function.slots[slot].size);
+        order.sort_by_key(|&slot| (function.slots[slot].rank, function.slots[slot].size));
         let outgoing = u64::from(needs.outgoing).next_multiple_of(stack_align);
         let (mut offsets, mut top, mut align) = (vec![0; is_used.len()], outgoing, 1);
         for slot in order {
@@ -71,12 +71,12 @@ impl Shape {
         if has_frame_pointer && roles.frame_pointer.is_none()
             || has_base_pointer && roles.base_pointer.is_none()
         {
-            return Err(Error(
-                "its stack frame needs a frame or base pointer, which the target does not have".into(),
-            ));
+            let role = if roles.frame_pointer.is_none() { "frame" } else { "base" };
+            let lack = "which the target lacks, or which a feature such as `reserve-x8` (-ffixed-x8) takes away";
+            return Err(Error(format!("its stack frame needs a {role} pointer, {lack}")));
         }
         let also_written = [
-            roles.return_address.filter(|_| has_calls || needs.frame_pointer),
+            roles.return_address.filter(|_| has_calls || needs.frame_pointer || needs.saves_return_address),
             roles.frame_pointer.filter(|_| has_frame_pointer),
             roles.base_pointer.filter(|_| has_base_pointer),
         ];
@@ -96,7 +96,7 @@ impl Shape {
             return Err(Error("its variadic arguments would be saved over the return address".into()));
         }
         // Whatever moves the stack pointer, or calls, starts from an aligned one.
-        let needs_alignment = has_calls || stack_pointer_moves;
+        let needs_alignment = has_calls || stack_pointer_moves || needs.aligned_stack;
         let has_frame = !saved.is_empty()
             || top != 0
             || variadic_save != 0

@@ -90,6 +90,8 @@ pub(super) fn finish(machine: &Machine, function: &mut Function, graph: &Graph) 
                     body(next).last().is_some_and(|&inst| function.table_of(machine.tables, inst).is_some());
                 if (is_exit && !has_table || branches)
                     && body(next).len() <= if is_exit { SMALL_EXIT } else { SMALL_TAIL }
+                    // A copy would define its labels again.
+                    && body(next).iter().all(|inst| inst.opcode != Opcode::ASSEMBLY)
                     && let Some(left) = spare_edges.checked_sub(edges_from(next))
                 {
                     spare_edges = left;

@@ -6,6 +6,7 @@ mod landings;
 mod peepholes;
 mod relax;
 mod tables;
+mod targets;
 
 use crate::error::Stop;
 use crate::flow::Graph;
@@ -24,6 +25,9 @@ pub(crate) fn run(
     jumps::finish(machine, function, graph);
     if function.needs.call_sites {
         landings::run(machine, function)?;
+    }
+    if function.needs.marks_branch_targets {
+        targets::mark(machine, function);
     }
     machine.rules.late_pass(machine, function);
     tables::run(machine, function);

@@ -12,9 +12,9 @@ pub(super) fn run(machine: &Machine, function: &mut Function, has_scratch: bool)
         let (mut size, mut shortest) = (0i64, u8::MAX);
         for &block in &function.layout {
             addresses[block.index()] = size;
-            for info in function.insts(block).iter().map(|inst| tables.info(inst.opcode)) {
-                size += i64::from(info.size);
-                shortest = shortest.min(info.branch_bits.wrapping_sub(1));
+            for &inst in function.insts(block) {
+                size += i64::from(function.size_of(tables, inst));
+                shortest = shortest.min(tables.info(inst.opcode).branch_bits.wrapping_sub(1));
             }
             size += function.table_after(tables, block).map_or(0, |table| table.size() as i64);
         }
@@ -31,7 +31,7 @@ pub(super) fn run(machine: &Machine, function: &mut Function, has_scratch: bool)
             let mut address = addresses[block.index()];
             let far = function.insts(block).iter().position(|&inst| {
                 let info = tables.info(inst.opcode);
-                address += i64::from(info.size);
+                address += i64::from(function.size_of(tables, inst));
                 info.branch_bits != 0
                     && info.is(Traits::BRANCH)
                     && function.branch_target(inst).is_some_and(|target| {

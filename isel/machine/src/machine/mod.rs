@@ -5,7 +5,7 @@ mod texts;
 mod transfer;
 mod units;
 
-pub use target::{Frame, FrameRules, JumpTableEntry, Roles, Symbols, UnwindAbi};
+pub use target::{BranchProtection, Frame, FrameRules, JumpTableEntry, Roles, Symbols, UnwindAbi};
 pub(crate) use texts::{Gap, Phrase};
 pub(crate) use units::{Footprint, Units};
 

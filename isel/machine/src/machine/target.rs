@@ -1,6 +1,6 @@
 //! What a target supplies in Rust.
 
-use crate::{Block, Code, Fixup, Function, Inst, Machine, Opcode, PhysReg, UnwindFormat};
+use crate::{Block, Code, Fixup, Function, Inst, Machine, Opcode, Operand, PhysReg, UnwindFormat};
 
 /// The part of a subtarget that records cannot describe. No code that it emits may write flags that could be live.
 pub trait FrameRules: Send + Sync {
@@ -127,6 +127,8 @@ pub struct Roles {
     pub linkage: u32,
     /// The size up to which a frame's prologue and epilogue do without the scratch register.
     pub small_frame: u32,
+    /// The instructions of branch protection, if the processor has any.
+    pub branch_protection: Option<BranchProtection>,
     /// What a jump table holds.
     pub jump_table_entry: JumpTableEntry,
     /// The text before and after instructions that issue together.
@@ -170,6 +172,19 @@ impl UnwindAbi {
     pub fn number(&self, register: PhysReg) -> Option<u16> {
         self.numbers.iter().find(|(known, _)| *known == register).map(|&(_, number)| number)
     }
+}
+
+/// The instructions that defend indirect branches and returns, each with its operands.
+#[derive(Clone, Copy, Debug)]
+pub struct BranchProtection {
+    /// Starts a function.
+    pub call_target: (Opcode, &'static [Operand]),
+    /// Starts a block that a jump may reach through a register.
+    pub jump_target: (Opcode, &'static [Operand]),
+    /// Whether a tail call through any register may land on `call_target`.
+    pub allows_indirect_tail_calls: bool,
+    /// One signs the return address before the prologue, and the other checks it after the epilogue.
+    pub signing: Option<[(Opcode, &'static [Operand]); 2]>,
 }
 
 /// What a jump table holds for each block.

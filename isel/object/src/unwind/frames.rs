@@ -89,6 +89,7 @@ impl Base {
                 return CallFrameInstruction::Offset(Register(register), offset);
             }
             FrameRule::Restored(register) => return CallFrameInstruction::Restore(Register(register)),
+            FrameRule::SigningToggled => return CallFrameInstruction::NegateRaState,
             FrameRule::Base(register, offset) => (Register(register), offset),
             FrameRule::Offset(offset) => (self.register, offset),
         };

@@ -53,7 +53,9 @@ fn may_jump(e: &Editor, call: Value) -> bool {
         |callee| matches!(callee.base, Base::Global(id) if e.module[id].linkage == Linkage::ExternWeak),
     );
     let promised = e.header.signature.result.abi.extension;
+    let marks = e.subtarget.machine.roles.branch_protection.filter(|_| e.code.needs.marks_branch_targets);
     attributes.contains(Attributes::TAIL)
+        && (callee.is_some() || marks.is_none_or(|marks| marks.allows_indirect_tail_calls))
         && !attributes.contains(Attributes::RETURNS_TWICE)
         && (is_wanted || attributes.contains(Attributes::MUST_TAIL))
         && (tuning.weak_tail_calls || !may_be_absent)

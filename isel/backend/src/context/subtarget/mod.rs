@@ -8,6 +8,7 @@ pub(crate) use triple::Platform;
 #[cfg(feature = "jit")]
 pub(crate) use triple::is_named_by;
 
+use crate::assembler::Assembler;
 use crate::context::target_op::TargetOp;
 use crate::options::Options;
 use crate::select::Description;
@@ -27,6 +28,8 @@ pub(crate) struct TargetMachine {
     pub convention: Box<dyn CallingConvention>,
     pub tuning: Tuning,
     pub machine: Machine,
+    /// `None` if the target has no dialect of inline assembly.
+    pub assembler: Option<Assembler>,
 }
 
 impl TargetMachine {
@@ -44,6 +47,8 @@ impl TargetMachine {
             convention: target.convention(&configuration)?,
             tuning: target.tuning(&configuration),
             machine: Machine::new(description.tables, configuration.features, target.frame(&configuration)),
+            assembler: (target.dialect(&configuration))
+                .map(|dialect| Assembler::new(description.tables, configuration.features, dialect)),
             configuration,
             rules,
             disabled_rules: options.disabled_rules.clone(),

@@ -6,7 +6,7 @@ use crate::driver::logger::Report;
 use crate::driver::support::Needs;
 use crate::driver::worker::{Draft, Job, Worker};
 use crate::options::Error;
-use crate::passes::emit::{Body, DebugWriter, Emitter, Form, Names};
+use crate::passes::emit::{Body, DebugWriter, Emitter, Form, Names, inline};
 use crate::{Configuration, Summary};
 use patsel_ir::{Attributes, Definition};
 use patsel_llvm::File;
@@ -32,6 +32,7 @@ impl Compiler<'_> {
         let Output { object, notes, .. } = self.output(Form::Text, &configuration, report)?;
         let (start, end) =
             (self.target.file_start(&configuration), self.target.file_end(&configuration, &notes));
+        let start = start + &inline::text_of(self.module());
         let text = patsel_object::assembly(object, self.target.syntax().type_prefix);
         Ok([start.into_bytes()].into_iter().chain(text).chain([end.into_bytes()]).collect())
     }
@@ -77,9 +78,14 @@ impl Compiler<'_> {
             writer.finish(form, &mut object)?;
         }
         let mut emitter = Emitter::new(&mut object, module, &self.names, self.options);
+        if form == Form::Bytes {
+            emitter.module_assembly(&self.subtargets[0], least_align)?;
+        }
         let mut tables = UnwindTables::default();
         bodies.into_iter().try_for_each(|body| emitter.function(body, least_align, &mut tables))?;
         emitter.data()?;
+        emitter.define_labels()?;
+        emitter.property_note(self.target.vocabulary().unwrap_or_default().property);
         let symbols = module.ids().map(|id| emitter.symbol(id)).collect();
         let mut output = Output { object, symbols, notes: notes.into_iter().flatten().collect() };
         self.add_support(&needs, form, file, &mut output, &mut tables)?;

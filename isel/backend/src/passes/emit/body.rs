@@ -1,6 +1,7 @@
 //! What a thread makes of a compiled function, for the emitter to add to the file.
 
 use super::Names;
+use crate::assembler::Unit;
 use patsel_ir::{GlobalId, Label};
 use patsel_machine::{Assembled, Block, Function, JumpTableEntry, LocalLabel, Machine, Row, Symbols};
 use patsel_object::InstructionSet;
@@ -26,6 +27,8 @@ pub(crate) struct Body {
     /// For the line table, if the function has one.
     pub rows: Vec<Row>,
     pub instruction_set: Option<&'static InstructionSet>,
+    /// What the assembler made of each piece of its inline assembly.
+    pub units: Vec<Unit>,
 }
 
 pub(super) enum Instructions {
@@ -94,6 +97,7 @@ impl Body {
             constants,
             unwinding,
             trailer: String::new(),
+            units: Vec::new(),
             rows: Vec::new(),
             instruction_set: None,
         }

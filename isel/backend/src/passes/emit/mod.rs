@@ -2,7 +2,9 @@
 
 mod body;
 mod debug;
+pub(crate) mod inline;
 mod names;
+mod property;
 mod sections;
 mod unwinding;
 
@@ -29,6 +31,7 @@ pub(crate) struct Emitter<'a> {
     options: &'a Options,
     /// Indexed by [`GlobalId`].
     symbols: Vec<SymbolId>,
+    labels: inline::Labels,
 }
 
 impl<'a> Emitter<'a> {
@@ -41,7 +44,7 @@ impl<'a> Emitter<'a> {
         for (&id, global) in declared.chain(all().filter(|(_, global)| is_defined(global))) {
             describe(global, &mut object[id]);
         }
-        Emitter { object, module, options, symbols }
+        Emitter { object, module, options, symbols, labels: Default::default() }
     }
 
     pub fn symbol(&self, id: GlobalId) -> SymbolId {
@@ -51,13 +54,15 @@ impl<'a> Emitter<'a> {
     /// Adds a function, with its jump tables and constants.
     pub fn function(&mut self, body: Body, least_align: u32, tables: &mut UnwindTables) -> Result<()> {
         self.object[self.symbols[body.id.index()]].instruction_set = body.instruction_set;
-        let Body { id, number, instructions, jump_tables, entry, constants, unwinding, trailer, .. } = body;
+        let Body { id, number, instructions, jump_tables, entry, constants, unwinding, trailer, units, .. } = body;
         let global = &self.module[id];
         let code = match instructions {
             Instructions::Text(text) => Piece::Text(text),
-            Instructions::Encoded { code, externals, taken } => {
+            Instructions::Encoded { mut code, externals, taken } => {
+                let assemblies = std::mem::take(&mut code.assemblies);
                 let mut encoded = self.code(number, code, &externals, &jump_tables);
                 encoded.labels.extend(taken);
+                self.inline_assembly(id, &units, &assemblies, &mut encoded)?;
                 Piece::Code(encoded)
             }
         };

@@ -4,13 +4,15 @@ use super::sections;
 use crate::Syntax;
 use crate::boundary::FIRST_LABEL;
 use patsel_ir::{Error, Global, GlobalId, Linkage, Module, Result};
-use patsel_machine::{LocalLabel, Symbols};
+use patsel_machine::{Function, LocalLabel, Operand, Piece, Symbol, Symbols, Tables};
 use patsel_object::{is_bare, write_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) struct Names {
     all: Vec<String>,
     is_register_name: fn(&str) -> bool,
+    /// The globals whose names cannot stand in some instructions, and whether in any.
+    misread: FxHashMap<u32, bool>,
 }
 
 impl Names {
@@ -40,6 +42,9 @@ impl Names {
             if !global.linkage.is_local() {
                 return name.into();
             }
+            if (syntax.is_misread)(name, true) {
+                return format!(".LP{}", id.0);
+            }
             if module.numbers_internal_names {
                 let numbered = format!("{name}.{}", id.0);
                 let is_free = !is_defined.contains_key(numbered.as_str()) && !is_reserved(&numbered);
@@ -58,8 +63,28 @@ impl Names {
                 _ => format!(".LP{}", id.0),
             }
         };
-        let all = module.ids().zip(&module.globals).map(spell).collect();
-        Ok(Names { all, is_register_name: syntax.is_register_name })
+        let all: Vec<String> = module.ids().zip(&module.globals).map(spell).collect();
+        let misread = (0..).zip(&all).filter(|(_, name)| (syntax.is_misread)(name, true)).map(|(id, name)| (id, (syntax.is_misread)(name, false))).collect();
+        Ok(Names { all, is_register_name: syntax.is_register_name, misread })
+    }
+
+    /// Refuses code whose text would name a symbol that an assembler misreads.
+    pub fn check_text(&self, module: &Module, tables: &Tables, code: &Function) -> Result<()> {
+        let blocks = if self.misread.is_empty() { &[][..] } else { &code.layout[..] };
+        for &inst in blocks.iter().flat_map(|&block| code.insts(block)) {
+            let is_specifier = |piece: &Piece| matches!(piece, Piece::Text(text) if text.starts_with('@'));
+            let has_specifier = || tables.info(inst.opcode).assembly.iter().any(is_specifier);
+            for operand in code.code.operands(inst) {
+                if let Operand::Symbol { symbol: Symbol::Global(id), .. } = *operand
+                    && self.misread.get(&id).is_some_and(|&is_always| is_always || has_specifier())
+                {
+                    let Global { name, offset, .. } = &module[GlobalId(id)];
+                    let fault = "cannot stand in an instruction for GNU's assembler; compile with --filetype=obj";
+                    return Err(Error::new(*offset, format!("the name {name:?} {fault}")));
+                }
+            }
+        }
+        Ok(())
     }
 
     pub fn global(&self, id: GlobalId) -> &str {

@@ -1,5 +1,6 @@
 //! Which section each definition goes in.
 
+use crate::assembler::SectionName;
 use crate::{Options, RelocationModel};
 use patsel_ir::{Chunk, Definition, Error, Global, Result};
 use patsel_object::{Section, SectionFlags, SectionKind};
@@ -89,6 +90,38 @@ pub(super) fn of_structor(array: &str, priority: u32, group: Option<&String>) ->
 /// The section of what stands for a thread-local variable in the JIT.
 pub(super) fn of_emulated_variable() -> Section {
     standard(DATA)
+}
+
+/// The section that a directive names.
+pub(super) fn of_directive(written: &SectionName) -> std::result::Result<Section, String> {
+    let SectionName { name, flags, kind, group } = written;
+    let fault = |fault: &str| format!("the section {name:?} {fault}");
+    let family = [TEXT, DATA, ZEROS, READ_ONLY].into_iter().find(|family| is_under(name, family.0));
+    let is_array = TYPED[..3].iter().any(|(family, _)| is_under(name, family));
+    let has = |flag| flags.contains(flag);
+    // Equal contents need not be merged, so `M` and `S` ask for nothing.
+    if let Some(flag) = flags.chars().find(|&flag| !"awxMSGR".contains(flag)) {
+        return Err(fault(&format!("has the flag `{flag}`, which is not supported")));
+    } else if [".tdata", ".tbss"].into_iter().any(|family| is_under(name, family)) {
+        return Err(fault("is thread-local, which is not supported"));
+    }
+    let own = family.unwrap_or(READ_ONLY);
+    let mut section = named(name, own, own != ZEROS && kind != "nobits").map_err(fault)?;
+    section.kind = match kind.as_str() {
+        "" | "progbits" | "nobits" => section.kind,
+        "note" => SectionKind::Note,
+        "preinit_array" => SectionKind::PreinitArray,
+        "init_array" => SectionKind::InitArray,
+        "fini_array" => SectionKind::FiniArray,
+        _ => return Err(fault(&format!("has the type `{kind}`, which is not supported"))),
+    };
+    // Assemblers know these two by their names too.
+    let runs = has('x') || name == ".init" || name == ".fini";
+    section.flags.is_unloaded = family.is_none() && !is_array && !runs && !has('a');
+    section.flags.runs |= runs;
+    section.flags.changes |= has('w');
+    (section.flags.is_retained, section.group) = (has('R'), group.clone());
+    Ok(section)
 }
 
 fn standard(kind: Kind) -> Section {

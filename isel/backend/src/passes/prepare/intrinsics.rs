@@ -2,7 +2,6 @@
 
 use super::{floats, vectors};
 use crate::CoordinateForm;
-use crate::boundary::BARRIER;
 use crate::context::calls::{Incoming, ListLayout};
 use crate::context::editor::Editor;
 use crate::context::target_op::TargetOp;
@@ -14,6 +13,9 @@ use patsel_ir::{Access, Align, Coordinate, Intrinsic, Result, Value};
 pub(super) fn lower(e: &mut Editor, value: Value, entry: &Incoming) -> Result<Option<Value>> {
     let (ty, operands) = (e.ir.ty(value), e.operands(value));
     let intrinsic = e.ir.intrinsic(value);
+    if let Intrinsic::Assembly(number) = intrinsic {
+        return super::assembly::lower(e, value, number);
+    }
     if ty == Type::VOID {
         return perform(e, value, intrinsic, entry).map(|()| None);
     }
@@ -44,6 +46,7 @@ pub(super) fn lower(e: &mut Editor, value: Value, entry: &Incoming) -> Result<Op
         Intrinsic::StackSave => e.read_register(e.stack_pointer()?),
         Intrinsic::ThreadPointer => super::symbols::thread_pointer(e)?,
         Intrinsic::FrameAddress => frame_address(e, operands[0])?,
+        Intrinsic::ReturnAddress if e.code.needs.signs_return_address => return Err(signed_address(e)),
         Intrinsic::ReturnAddress if e.ir.constant_bits(operands[0]) == Some(0) => return_address(e)?,
         Intrinsic::ReturnAddress => {
             let frame = frame_address(e, operands[0])?;
@@ -60,14 +63,6 @@ pub(super) fn lower(e: &mut Editor, value: Value, entry: &Incoming) -> Result<Op
             e.constant(ty, id)
         }
         Intrinsic::Coordinate(which) => coordinate(e, which, ty)?,
-        Intrinsic::EmptyAssembly { tied } => {
-            e.build(BARRIER, Type::VOID, &[]);
-            match tied.map(|index| operands[usize::from(index)]) {
-                Some(input) if e.ir.ty(input) == ty => input,
-                Some(_) => return Err(e.unsupported("inline assembly that ties operands of two types")),
-                None => e.constant(ty, 0),
-            }
-        }
         _ => floats::lower(e, intrinsic, ty, &operands)?,
     }))
 }
@@ -95,15 +90,21 @@ fn perform(e: &mut Editor, value: Value, intrinsic: Intrinsic, entry: &Incoming)
             e.try_target_effect(TargetOp::DebugTrap, Type::VOID, &[])
                 .unwrap_or_else(|| e.build(Op::TRAP, Type::VOID, &[]));
         }
-        Intrinsic::EmptyAssembly { .. } => _ = e.build(BARRIER, Type::VOID, &[]),
         Intrinsic::VaEnd | Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd | Intrinsic::Hint => {}
         _ => return Err(e.unsupported(format_args!("the intrinsic {intrinsic:?} without a result"))),
     }
     Ok(())
 }
 
+fn signed_address(e: &Editor) -> patsel_ir::Error {
+    e.unsupported("reading a return address under \"sign-return-address\"")
+}
+
 /// The return address arrives in its register, or on the stack, as an argument does.
 pub(super) fn return_address(e: &mut Editor) -> Result<Value> {
+    if e.code.needs.signs_return_address {
+        return Err(signed_address(e));
+    }
     if let pushed @ 1.. = e.subtarget.machine.roles.pushed_return_address {
         let incoming = e.boundary.slot_address(e.ir, e.pointer, patsel_machine::Slot::INCOMING);
         let address = e.apply(Op::ADD, incoming, -i64::from(pushed));

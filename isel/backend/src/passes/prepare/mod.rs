@@ -4,7 +4,9 @@
 //! every call has been through the calling convention.
 
 mod addresses;
+mod assembly;
 mod atomics;
+mod branch_protection;
 mod exceptions;
 mod extended;
 mod flatten;
@@ -15,6 +17,7 @@ mod intrinsics;
 mod libatomic;
 mod masks;
 mod memory;
+mod protector;
 mod shuffles;
 mod stack;
 mod switches;
@@ -40,6 +43,7 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     e.code.needs.no_red_zone = e.has(Attributes::NO_RED_ZONE);
     e.code.needs.reserves_frame_pointer = e.has(Attributes::RESERVES_FRAME_POINTER);
     exceptions::ask_for_tables(e);
+    branch_protection::ask(e)?;
     flow::fold_branches(e.ir);
     weights::guess(e);
     memory::note_address_spaces(e)?;
@@ -61,6 +65,7 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     }
     later.landing_pads.into_iter().try_for_each(|pad| exceptions::lower_landing_pad(e, pad))?;
     // Blocks are split from the end, so that each instruction moves once.
+    later.allocas.into_iter().rev().try_for_each(|alloca| stack::allocate(e, alloca))?;
     later.atomics.into_iter().rev().try_for_each(|atomic| atomics::lower(e, atomic))?;
     later.switches.into_iter().for_each(|switch| switches::lower(e, switch));
     e.ir.clear_unreachable_blocks();
@@ -89,6 +94,7 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
 /// Instructions that add blocks, which a walk over the blocks cannot do.
 #[derive(Default)]
 struct Later {
+    allocas: Vec<Value>,
     atomics: Vec<Value>,
     switches: Vec<Value>,
     landing_pads: Vec<Value>,
@@ -119,7 +125,6 @@ fn translate(e: &mut Editor, value: Value, entry: &Incoming, later: &mut Later) 
             Some(e.ir.operand(value, 0))
         }
         host::ADDRESS_SPACE_CAST => return Err(e.unsupported("addrspacecast between pointers of two sizes")),
-        host::ALLOCA => Some(stack::allocate(e, value)?),
         host::VA_ARG => Some(stack::next_argument(e, value)?),
         host::INTRINSIC => intrinsics::lower(e, value, entry)?,
         host::SHUFFLE => Some(vectors::shuffle(e, value)),
@@ -131,6 +136,7 @@ fn translate(e: &mut Editor, value: Value, entry: &Incoming, later: &mut Later) 
                 host::ATOMIC_LOAD | host::ATOMIC_STORE | host::FENCE | host::CMPXCHG | host::ATOMIC_RMW => {
                     later.atomics.push(value)
                 }
+                host::ALLOCA => later.allocas.push(value),
                 host::SWITCH => later.switches.push(value),
                 host::LANDING_PAD => later.landing_pads.push(value),
                 host::RESUME => exceptions::lower_resume(e, value)?,

@@ -6,7 +6,7 @@ use crate::context::calls;
 use crate::context::editor::Editor;
 use crate::context::target_op::TargetOp;
 use patsel_core::Op;
-use patsel_ir::{Address, Base, Function, Global, Linkage, Result, ThreadLocal, Use, Value};
+use patsel_ir::{Access, Address, Base, Function, Global, Linkage, Result, ThreadLocal, Use, Value};
 use patsel_object::is_bare;
 
 pub(super) fn locate(e: &mut Editor) -> Result<()> {
@@ -26,7 +26,7 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
             Some(global) => {
                 is_pic && !global.dso_local || is_relative && global.linkage == Linkage::ExternWeak
             }
-            None => false,
+            None => is_pic && matches!(address.base, Base::External(_)),
         };
         let is_quoted =
             global.is_some_and(|global| global.linkage != Linkage::Private && !is_bare(&global.name));
@@ -45,7 +45,13 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
         e.replace_at_each_use(value, is_data, |e| {
             let base = match model {
                 Some(model) => thread_address(e, symbol, model)?,
-                None if is_foreign => relocated(e, &TargetOp::GotEntry, symbol, "position-independent code")?,
+                None if is_foreign => {
+                    let entry = relocated(e, &TargetOp::GotEntry, symbol, "position-independent code")?;
+                    // The address of the stack's guard must not be shared, and so perhaps spilled.
+                    let volatile = address.base == Base::External("__stack_chk_guard");
+                    e.ir.set_access(entry, Access { volatile, ..Access::default() });
+                    entry
+                }
                 // No rule may put the offset back into the symbol.
                 None => e.build(OPAQUE_COPY, ty, &[symbol]),
             };

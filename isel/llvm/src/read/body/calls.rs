@@ -1,4 +1,4 @@
-//! Calls: of functions, of intrinsics, and of empty inline assembly.
+//! Calls: of functions, of intrinsics, and of inline assembly.
 
 use super::intrinsics::{self, Meaning};
 use super::{Body, Read};
@@ -34,7 +34,7 @@ impl Body<'_, '_> {
 
         self.scratch.operands.clear();
         self.scratch.abis.clear();
-        if let Some(meaning) = self.special_callee(ty)? {
+        if let Some(meaning) = self.special_callee()? {
             return self.intrinsic_call(meaning, ty, flags);
         }
         let callee = self.operand(Type::pointer(space))?;
@@ -61,6 +61,10 @@ impl Body<'_, '_> {
         self.parser.expect(b'(')?;
         let mut first = true;
         while self.parser.list_continues(b')', &mut first)? {
+            if self.parser.peek() == b'.' {
+                let what = "a `musttail` call that passes on its function's variable arguments (`...`)";
+                return Err(unsupported(self.parser.offset(), what));
+            }
             let (offset, ty) = (self.parser.offset(), self.parser.ty()?);
             if ty == METADATA && allows_metadata {
                 self.parser.skip_operand()?;
@@ -107,10 +111,11 @@ impl Body<'_, '_> {
 
     /// Reads the callee if it is an intrinsic or inline assembly.
     #[inline]
-    fn special_callee(&mut self, ty: Type) -> Result<Option<Meaning>> {
+    fn special_callee(&mut self) -> Result<Option<Meaning>> {
         let (offset, place) = (self.parser.offset(), (self.parser.at, self.parser.end));
         if self.parser.eat_word("asm") {
-            return self.assembly(ty, offset).map(|intrinsic| Some(Meaning::Intrinsic(intrinsic)));
+            let assembly = self.parser.inline_assembly()?;
+            return Ok(Some(Meaning::Intrinsic(self.function.add_assembly(assembly))));
         }
         if self.parser.peek() != b'@' || !matches!(self.parser.byte(self.parser.at + 1), b'l' | b'"') {
             return Ok(None);
@@ -129,27 +134,6 @@ impl Body<'_, '_> {
         };
         let meaning = intrinsics::meaning(text).or_else(own).or_else(of_target);
         meaning.map(Some).ok_or_else(|| unsupported(offset, format_args!("the intrinsic {}", shown(name))))
-    }
-
-    fn assembly(&mut self, ty: Type, offset: u32) -> Result<Intrinsic> {
-        while ["sideeffect", "alignstack", "inteldialect"].iter().any(|word| self.parser.eat_word(word)) {}
-        if !self.parser.string()?.trim_ascii().is_empty() {
-            return Err(unsupported(offset, "non-empty inline assembly (`asm`)"));
-        }
-        self.parser.expect(b',')?;
-        let constraints = self.parser.string()?.split(|&byte| byte == b',');
-        if ty == Type::VOID {
-            return Ok(Intrinsic::EmptyAssembly { tied: None });
-        }
-        let is_result = |constraint: &[u8]| constraint.starts_with(b"=") && !constraint.contains(&b'*');
-        let mut results = constraints.clone().enumerate().filter(|(_, constraint)| is_result(constraint));
-        let tied = results.next().filter(|_| results.next().is_none()).and_then(|(number, _)| {
-            let mut arguments = constraints.filter(|constraint| !is_result(constraint));
-            u8::try_from(arguments.position(|constraint| constraint == number.to_string().as_bytes())?).ok()
-        });
-        let refusal =
-            || unsupported(offset, "inline assembly (`asm`) with results other than one tied to an input");
-        Ok(Intrinsic::EmptyAssembly { tied: Some(tied.ok_or_else(refusal)?) })
     }
 
     fn intrinsic_call(&mut self, meaning: Meaning, ty: Type, flags: Flags) -> Result<Read> {

@@ -168,6 +168,7 @@ impl Body<'_, '_> {
         let count = count.unwrap_or_else(|| self.function.intern_constant(Type::I32, 1));
         let value = self.create(Operation::new(host::ALLOCA, Type::pointer(space)), &[count]);
         self.function.set_slot(value, slot);
+        self.function.set_allocated_type(value, ty);
         Ok(value)
     }
 
