@@ -292,9 +292,11 @@ pub mod machine {
         Block, ClassId, Code, Inst, Marks, Opcode, Operand, PhysReg, Reg, Slot, Symbol,
     };
     pub use patsel_machine::{BlockData, FrameNeeds, Function, SlotData};
+    pub use patsel_machine::{
+        BranchProtection, Frame, FrameRules, JumpTableEntry, Machine, Roles, UnwindAbi, UnwindFormat,
+    };
     pub use patsel_machine::{Bundler, Order, Scheduler};
     pub use patsel_machine::{ClassInfo, InstInfo, OperandInfo, RegisterInfo, Tables, Traits};
-    pub use patsel_machine::{BranchProtection, Frame, FrameRules, JumpTableEntry, Machine, Roles, UnwindAbi, UnwindFormat};
 }
 
 /// The whole `patsel` command, as the body of `main`. It needs the feature `command`.

@@ -1,7 +1,7 @@
 //! What inline assembly needs to know of a target, beyond its records.
 
 use patsel_core::{FeatureSet, Type};
-use patsel_machine::PhysReg;
+use patsel_machine::{Opcode, Operand, PhysReg};
 
 /// How a target's inline assembly is written. Start from the default.
 ///
@@ -32,10 +32,13 @@ pub struct Dialect {
     pub respell: fn(&str, &[&str], FeatureSet) -> Vec<String>,
     /// The same for a statement in Intel's syntax, on a target that has that.
     pub from_intel: Option<FromIntel>,
+    /// Of all the instructions of a text, one that its neighbours forbid, as where Thumb's `it` is missing.
+    pub misplaced: Misplaced,
     /// Features to try in turn on an instruction that the function's own do not have: assembly may test for them itself.
     pub other_features: Vec<FeatureSet>,
 }
 
+type Misplaced = fn(&[(Opcode, Vec<Operand>)]) -> Option<usize>;
 type FromIntel = fn(&str, &[&str]) -> Option<String>;
 
 impl Default for Dialect {
@@ -52,6 +55,7 @@ impl Default for Dialect {
             aliases: &[],
             respell: |_, _, _| Vec::new(),
             from_intel: None,
+            misplaced: |_| None,
             other_features: Vec::new(),
         }
     }

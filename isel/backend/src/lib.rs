@@ -27,11 +27,11 @@ mod target;
 mod trace;
 mod vocabulary;
 
+#[doc(hidden)]
+pub use assembler::Assembler;
 pub use convention::{
     Argument, Assigner, CallingConvention, CoordinateForm, VariadicList, VariadicRegisters,
 };
-#[doc(hidden)]
-pub use assembler::Assembler;
 pub use dialect::{Constraint, Dialect, InlineOperand};
 pub use driver::{Assembly, Backend, Compiled, Compiler, Report};
 #[doc(hidden)]

@@ -18,10 +18,10 @@ mod types;
 mod verify;
 
 pub use assembly::{Constraint, InlineAssembly};
-pub use hardening::{Hardening, Protector, Signing};
 pub use error::{Error, Position, Result, Source};
 pub use function::analysis;
 pub use function::{Access, AtomicOp, Block, Call, Case, Edge, Function, Ordering, Slot, Use, Value};
+pub use hardening::{Hardening, Protector, Signing};
 pub use intrinsic::{Coordinate, Intrinsic};
 pub use layout::{Align, DataLayout};
 pub use module::{

@@ -311,7 +311,8 @@ impl<'a> Assembler<'a> {
             return Err(Error("it has more than 2 GiB of code".into()));
         }
         let blocks = self.blocks.iter().map(|&mark| self.offset(mark) as u32).collect();
-        let assemblies = self.assemblies.iter().map(|&(number, mark)| (number, self.offset(mark) as u32)).collect();
+        let assemblies =
+            self.assemblies.iter().map(|&(number, mark)| (number, self.offset(mark) as u32)).collect();
         let (mut bytes, mut fixups) = (Vec::with_capacity(self.offset(end)), Vec::with_capacity(end.fixups));
         let moved = |fixup: &Fixup, from: usize, to: usize| Fixup {
             offset: (fixup.offset as usize - from + to) as u32,

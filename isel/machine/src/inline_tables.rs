@@ -60,7 +60,7 @@ impl Function {
     /// The most bytes that an instruction takes, with the table that follows it.
     #[inline]
     pub(crate) fn extent_of(&self, tables: &Tables, inst: Inst) -> u64 {
-        u64::from(tables.info(inst.opcode).size)
+        u64::from(self.size_of(tables, inst))
             + self.table_of(tables, inst).map_or(0, |table| table.size() as u64)
     }
 }

@@ -122,7 +122,12 @@ pub(crate) fn list_events(machine: &Machine, function: &mut Function) {
     let Some(abi) = roles.unwinding.as_ref().filter(|_| has_states || needs.call_sites) else { return };
     let stack_pointer = roles.stack_pointer.and_then(|register| abi.number(register)).unwrap_or_default();
     let on_entry = (stack_pointer, roles.pushed_return_address.into());
-    let whole = State::whole(unwinding.size, unwinding.saved.len(), unwinding.frame_pointer.is_some(), unwinding.is_signed);
+    let whole = State::whole(
+        unwinding.size,
+        unwinding.saved.len(),
+        unwinding.frame_pointer.is_some(),
+        unwinding.is_signed,
+    );
 
     let (mut count, mut state, mut ends) = (0, State::ENTRY, Vec::new());
     for data in layout.iter().map(|block| &blocks[block.index()]).filter(|data| !data.range.is_empty()) {

@@ -72,6 +72,7 @@ impl Layout {
             })?);
             if let (Some(home), Some(declared)) = (&mut layout.symbols[id.index()], object[id].declared) {
                 (home.is_code, home.size) = declared;
+                home.address_bits *= u8::from(home.is_code);
             }
         }
         Ok(layout)

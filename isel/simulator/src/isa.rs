@@ -148,7 +148,11 @@ impl<'a> Isa<'a> {
         let instruction = self.model.machine.instructions.values().get(opcode.index());
         let Some(instruction) = instruction.filter(|instruction| !instruction.is_pseudo) else {
             let is_inline = opcode == Opcode::ASSEMBLY;
-            return Err(Error::new(if is_inline { "inline assembly is not simulated" } else { "it is a pseudo" }));
+            return Err(Error::new(if is_inline {
+                "inline assembly is not simulated"
+            } else {
+                "it is a pseudo"
+            }));
         };
         if !instruction.condition.holds(self.features) {
             return Err(Error::new("the subtarget lacks it"));

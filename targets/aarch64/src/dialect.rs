@@ -24,8 +24,9 @@ pub fn of(configuration: &Configuration) -> Dialect {
     let mut all = Dialect::default();
     all.constraint = constraint;
     all.operand = operand;
-    all.read_condition =
-        |condition, register| CONDITIONS.contains(&condition).then(|| format!("cset w{}, {condition}", &register[1..]));
+    all.read_condition = |condition, register| {
+        CONDITIONS.contains(&condition).then(|| format!("cset w{}, {condition}", &register[1..]))
+    };
     all.register_alias = |name| match name {
         "fp" => Some("x29".into()),
         "lr" => Some("x30".into()),
@@ -80,7 +81,8 @@ fn operand(operand: InlineOperand, modifier: Option<char>, _: bool) -> Option<St
 
 /// The one instruction that `mov` of a number stands for.
 fn move_of(to: &str, number: i64) -> Option<String> {
-    let (bits, zero, logical) = if to.starts_with('w') { (32, "wzr", opcode::MOVWi) } else { (64, "xzr", opcode::MOVXi) };
+    let (bits, zero, logical) =
+        if to.starts_with('w') { (32, "wzr", opcode::MOVWi) } else { (64, "xzr", opcode::MOVXi) };
     let mask = u64::MAX >> (64 - bits);
     if bits == 32 && !(i32::MIN.into()..=u32::MAX.into()).contains(&number) {
         return None;
@@ -99,17 +101,22 @@ fn respell(mnemonic: &str, operands: &[&str], _: FeatureSet) -> Vec<String> {
     let with_last = |last: &str| format!("{mnemonic} {}, {last}", operands[..operands.len() - 1].join(", "));
     Vec::from_iter(match (mnemonic, operands) {
         ("mov", [to, from]) if operands.contains(&"sp") => Some(format!("add {to}, {from}, #0")),
-        ("mov", [to, from]) => Dialect::number(from).and_then(|number| move_of(&to.to_ascii_lowercase(), number)),
+        ("mov", [to, from]) => {
+            Dialect::number(from).and_then(|number| move_of(&to.to_ascii_lowercase(), number))
+        }
         ("isb", ["sy"]) | ("ret", ["x30" | "lr"]) => Some(mnemonic.into()),
-        ("bti", [kind]) => ["c", "j", "jc"].iter().position(|it| it == kind).map(|place| format!("hint #{}", 34 + 2 * place)),
+        ("bti", [kind]) => {
+            ["c", "j", "jc"].iter().position(|it| it == kind).map(|place| format!("hint #{}", 34 + 2 * place))
+        }
         (_, [target]) if mnemonic.strip_prefix('b').is_some_and(|rest| CONDITIONS.contains(&rest)) => {
             Some(format!("b.{} {target}", &mnemonic[1..]))
         }
         (_, [_, .., "cs"]) => Some(with_last("hs")),
         (_, [_, .., "cc"]) => Some(with_last("lo")),
-        (_, [_, .., address]) if !address.contains(',') => {
-            address.strip_suffix(']').filter(|base| base.starts_with('[')).map(|base| with_last(&format!("{base}, #0]")))
-        }
+        (_, [_, .., address]) if !address.contains(',') => address
+            .strip_suffix(']')
+            .filter(|base| base.starts_with('['))
+            .map(|base| with_last(&format!("{base}, #0]"))),
         _ => None,
     })
 }

@@ -2,8 +2,9 @@
 
 use patsel::FeatureSet;
 use patsel::backend::{Configuration, FrameExpander};
-use patsel::machine::{BranchProtection, 
-    Code, Frame, FrameRules, JumpTableEntry, Machine, Opcode, Operand, PhysReg, Roles, UnwindAbi,
+use patsel::machine::{
+    BranchProtection, Code, Frame, FrameRules, JumpTableEntry, Machine, Opcode, Operand, PhysReg, Roles,
+    UnwindAbi,
 };
 
 use crate::rules::opcode::*;

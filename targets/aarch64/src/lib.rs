@@ -11,8 +11,8 @@ mod rules {
 }
 
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, Dialect, ObjectFormat, Syntax, Target, Tuning,
-    Vocabulary,
+    Architecture, CallingConvention, Configuration, Description, Dialect, ObjectFormat, Syntax, Target,
+    Tuning, Vocabulary,
 };
 use patsel::machine::FrameRules;
 

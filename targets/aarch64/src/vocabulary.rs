@@ -26,7 +26,8 @@ const ALIASES: &[Alias] = &[
 pub fn all() -> Vocabulary {
     let mut all = Vocabulary::default();
     all.aliases = ALIASES;
-    all.property = (0xc000_0000, &["branch-target-enforcement", "sign-return-address", "guarded-control-stack"]);
+    all.property =
+        (0xc000_0000, &["branch-target-enforcement", "sign-return-address", "guarded-control-stack"]);
     // Each return goes where its call came from, and the second is read where functions are prepared.
     all.harmless_attributes = "guarded-control-stack sign-return-address-all";
     all.required_features = "fp-armv8 neon v8a";

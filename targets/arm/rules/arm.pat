@@ -34,6 +34,7 @@ include "late.pat"
 include "linkage.pat"
 include "atomic.pat"
 include "stack.pat"
+include "assembly.pat"
 
 def : Supports<IntegerOps, [i1, i8, i16, i32, i64, i128]>;
 def : Supports<FloatOps, [f32, f64, i1, i8, i16, i32, i64]>;

@@ -1,14 +1,14 @@
 //! Inline assembly: its constraints, how its operands are written, and the aliases that have no records.
 
-use patsel::backend::{Constraint, Dialect, InlineOperand};
+use patsel::backend::{Configuration, Constraint, Dialect, InlineOperand};
+use patsel::machine::{Opcode, Operand};
 use patsel::{FeatureSet, Type};
 
 use crate::rules::reg::*;
-use crate::rules::{TABLES, class};
+use crate::rules::{TABLES, class, feature, field, opcode};
 
 const ALIASES: &[(&str, usize, &str)] = &[
     ("add adds sub subs and orr eor bic adc sbc mul lsl lsr asr ror", 2, "$m $0, $0, $1"),
-    ("nop", 0, "mov r0, r0"),
     ("neg", 2, "rsb $0, $1, #0"),
     ("bcs", 1, "bhs $0"),
     ("bcc", 1, "blo $0"),
@@ -16,7 +16,7 @@ const ALIASES: &[(&str, usize, &str)] = &[
     ("swi", 1, "svc $0"),
 ];
 
-pub fn all() -> Dialect {
+pub fn of(configuration: &Configuration) -> Dialect {
     let mut all = Dialect::default();
     all.constraint = constraint;
     all.operand = operand;
@@ -25,10 +25,34 @@ pub fn all() -> Dialect {
     all.comment = Some('@');
     // An assembler may add an `it`, or a word to load.
     all.longest = |_| 8;
-    all.directives = &[(".syntax unified", ""), (".arch", ""), (".arch_extension", ""), (".fpu", "")];
+    all.directives =
+        &[(".syntax unified", ""), (".arch", ""), (".fpu", ""), (".arm", ""), (".inst", ".4byte")];
+    if configuration.features.contains(feature::IsThumb) {
+        all.directives =
+            &[(".syntax unified", ""), (".arch", ""), (".fpu", ""), (".thumb", ""), (".thumb_func", "")];
+        all.misplaced = disagrees_with_it;
+    }
     all.aliases = ALIASES;
     all.respell = respell;
     all
+}
+
+/// In Thumb only an `it` holds the conditions, so those that the instructions name must be the same.
+fn disagrees_with_it(instructions: &[(Opcode, Vec<Operand>)]) -> Option<usize> {
+    // The next one is last.
+    let mut conditions = Vec::new();
+    for (place, (opcode, operands)) in instructions.iter().enumerate() {
+        let mut numbers =
+            operands.iter().filter_map(|it| if let Operand::Imm(number) = *it { Some(number) } else { None });
+        let first = numbers.next();
+        if conditions.pop() != first.filter(|_| field::isConditional[opcode.index()] != 0) {
+            return Some(place);
+        }
+        if let (opcode::IT, Some(pattern), Some(own)) = (*opcode, first, numbers.next()) {
+            conditions.extend((pattern.trailing_zeros() + 1..=4).map(|bit| own ^ (pattern >> bit & 1)));
+        }
+    }
+    (!conditions.is_empty()).then(|| instructions.len() - 1)
 }
 
 fn register_alias(name: &str) -> Option<String> {
@@ -41,7 +65,8 @@ fn register_alias(name: &str) -> Option<String> {
 
 /// Whether a number is a byte that is shifted by an even count, which both instruction sets take.
 fn is_shifted_byte(number: i64) -> bool {
-    i32::try_from(number).is_ok_and(|word| word == 0 || word.cast_unsigned() >> (word.trailing_zeros() & 30) < 256)
+    i32::try_from(number)
+        .is_ok_and(|word| word == 0 || word.cast_unsigned() >> (word.trailing_zeros() & 30) < 256)
 }
 
 fn constraint(code: &str, ty: Type) -> Option<Constraint> {
@@ -84,7 +109,9 @@ fn respell(mnemonic: &str, operands: &[&str], _: FeatureSet) -> Vec<String> {
         return Vec::from_iter(base.map(|base| with_last(mnemonic, format!("{base}, #0]"))));
     };
     // The records' numbers are unsigned, and some instructions have a twin that takes the opposite.
-    let Ok(word) = u32::try_from(number).or(i32::try_from(number).map(i32::cast_unsigned)) else { return Vec::new() };
+    let Ok(word) = u32::try_from(number).or(i32::try_from(number).map(i32::cast_unsigned)) else {
+        return Vec::new();
+    };
     let twins = match mnemonic {
         "mov" => vec![("mvn", !word), ("movw", word)],
         "mvn" => vec![("mov", !word)],

@@ -13,8 +13,8 @@ mod rules {
 
 use patsel::Type;
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, FrameExpander, InstructionSet, ObjectFormat,
-    Syntax, Target, Tuning, Vocabulary,
+    Architecture, CallingConvention, Configuration, Description, Dialect, FrameExpander, InstructionSet,
+    ObjectFormat, Syntax, Target, Tuning, Vocabulary,
 };
 use patsel::machine::FrameRules;
 
@@ -85,8 +85,8 @@ impl Target for Arm {
         syntax
     }
 
-    fn dialect(&self, _: &Configuration) -> Option<patsel::backend::Dialect> {
-        Some(dialect::all())
+    fn dialect(&self, configuration: &Configuration) -> Option<Dialect> {
+        Some(dialect::of(configuration))
     }
 
     fn object_format(&self, configuration: &Configuration) -> Option<ObjectFormat> {

@@ -63,7 +63,8 @@ pub fn all() -> Dialect {
     all.comment = Some('#');
     all.longest = |mnemonic| if mnemonic == "li" { 32 } else { 8 };
     // No relocation of ours invites the linker to relax, and no option that would need restoring is taken.
-    all.directives = &[(".option push", ""), (".option pop", ""), (".option norelax", ""), (".option relax", "")];
+    all.directives =
+        &[(".option push", ""), (".option pop", ""), (".option norelax", ""), (".option relax", "")];
     all.aliases = ALIASES;
     all.respell = respell;
     all
@@ -100,7 +101,10 @@ fn operand(operand: InlineOperand, modifier: Option<char>, _: bool) -> Option<St
 /// What `li` stands for: twelve bits at a time are added to a shifted number.
 fn load_number(to: &str, number: i64, is_64_bit: bool) -> String {
     let low = number << 52 >> 52;
-    let (high, add) = (number.wrapping_sub(low) >> 12, if is_64_bit && i32::try_from(number).is_ok() { "addiw" } else { "addi" });
+    let (high, add) = (
+        number.wrapping_sub(low) >> 12,
+        if is_64_bit && i32::try_from(number).is_ok() { "addiw" } else { "addi" },
+    );
     let start = match i32::try_from(number) {
         Ok(-2048..2048) => return format!("li {to}, {number}"),
         Ok(_) => format!("lui {to}, {}", high & 0xfffff),
@@ -121,7 +125,9 @@ fn respell(mnemonic: &str, operands: &[&str], features: FeatureSet) -> Vec<Strin
             .map(|number| if is_64_bit { number } else { (number as i32).into() })
             .map(|number| load_number(to, number, is_64_bit)),
         ("la", [to, symbol]) if !features.contains(feature::IsPIC) => Some(format!("lla {to}, {symbol}")),
-        ("call" | "tail", [callee]) => callee.strip_suffix("@plt").map(|callee| format!("{mnemonic} {callee}")),
+        ("call" | "tail", [callee]) => {
+            callee.strip_suffix("@plt").map(|callee| format!("{mnemonic} {callee}"))
+        }
         (_, [to, name, from]) if mnemonic.starts_with("csrr") => (CONTROL_REGISTERS.iter())
             .find(|known| known.0 == *name)
             .map(|(_, number)| format!("{mnemonic} {to}, {number}, {from}")),

@@ -1,7 +1,9 @@
 //! Stack frames: a `push` for each saved register, and then room for the rest.
 
 use patsel::backend::FrameExpander;
-use patsel::machine::{BranchProtection, Code, Frame, FrameRules, JumpTableEntry, Machine, Operand, PhysReg, Roles, UnwindAbi};
+use patsel::machine::{
+    BranchProtection, Code, Frame, FrameRules, JumpTableEntry, Machine, Operand, PhysReg, Roles, UnwindAbi,
+};
 
 use crate::rules::opcode::{AddOffset, AlignDown, ENDBR64, POP, PUSH};
 use crate::rules::reg::*;

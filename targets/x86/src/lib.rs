@@ -13,8 +13,8 @@ mod rules {
 
 use patsel::Type;
 use patsel::backend::{
-    Architecture, CallingConvention, Configuration, Description, Dialect, FrameExpander, ObjectFormat, Syntax, Target,
-    Tuning, Vocabulary,
+    Architecture, CallingConvention, Configuration, Description, Dialect, FrameExpander, ObjectFormat,
+    Syntax, Target, Tuning, Vocabulary,
 };
 use patsel::machine::FrameRules;
 

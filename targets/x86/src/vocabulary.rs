@@ -58,7 +58,8 @@ pub fn all() -> Vocabulary {
 /// Whether GNU as 2.40 may misread a name in quotes: it looks for registers and specifiers before it heeds them.
 pub fn is_misread(name: &str, has_specifier: bool) -> bool {
     const SPECIFIERS: [&str; 8] = ["dtpoff", "got", "indntpoff", "ntpoff", "plt", "size", "tls", "tpoff"];
-    let is_specifier = |rest: &str| SPECIFIERS.iter().any(|known| rest.to_ascii_lowercase().starts_with(known));
+    let is_specifier =
+        |rest: &str| SPECIFIERS.iter().any(|known| rest.to_ascii_lowercase().starts_with(known));
     name.starts_with('%')
         || name.contains(['"', '\\'])
         || name.split('@').skip(1).any(is_specifier)

@@ -45,7 +45,9 @@ impl Reader<'_> {
                     self.push(Item::Bytes(bytes, 1));
                 }
             }
-            (".zero" | ".skip" | ".space", [count, fill @ ..]) if fill.len() < 2 => self.fill(count, "1", fill)?,
+            (".zero" | ".skip" | ".space", [count, fill @ ..]) if fill.len() < 2 => {
+                self.fill(count, "1", fill)?
+            }
             (".fill", [count]) => self.fill(count, "1", &[])?,
             (".fill", [count, size, fill @ ..]) if fill.len() < 2 => self.fill(count, size, fill)?,
             (".p2align" | ".align" | ".balign", [amount, rest @ ..]) if rest.len() < 3 => {
@@ -61,7 +63,10 @@ impl Reader<'_> {
                         ".protected" => symbol.visibility = Some(Visibility::Protected),
                         ".weak" => symbol.binding = Some(Binding::Weak),
                         ".local" => symbol.binding = Some(Binding::Local),
-                        _ => symbol.binding = symbol.binding.filter(|&it| it == Binding::Weak).or(Some(Binding::Global)),
+                        _ => {
+                            symbol.binding =
+                                symbol.binding.filter(|&it| it == Binding::Weak).or(Some(Binding::Global))
+                        }
                     }
                 }
             }
@@ -98,9 +103,10 @@ impl Reader<'_> {
     }
 
     fn count(&mut self, text: &str) -> Outcome<u64> {
-        u64::try_from(self.number(text)?).ok().filter(|&count| count <= LARGEST).ok_or_else(|| {
-            format!("expected a number from 0 to {LARGEST}")
-        })
+        u64::try_from(self.number(text)?)
+            .ok()
+            .filter(|&count| count <= LARGEST)
+            .ok_or_else(|| format!("expected a number from 0 to {LARGEST}"))
     }
 
     /// Assemblers take only 32 bits of the value.
@@ -115,11 +121,14 @@ impl Reader<'_> {
     fn align(&mut self, align: u64, rest: &[&str]) -> Outcome {
         let given = |place: usize| rest.get(place).filter(|text| !text.is_empty());
         let section = &self.runs[self.current[0]].part.section;
-        let runs = section.flags.contains('x') || section.name == ".text" || section.name.starts_with(".text.");
-        let nop = self.assembler.instructions("nop", &mut self.scope).map(|mut all| all.remove(0).remove(0).bytes);
+        let runs =
+            section.flags.contains('x') || section.name == ".text" || section.name.starts_with(".text.");
+        let nop =
+            self.assembler.instructions("nop", &mut self.scope).map(|mut all| all.remove(0).remove(0).bytes);
         if !align.is_power_of_two() || align > LARGEST {
             return Err(format!("expected a power of two up to {LARGEST}"));
-        } else if self.in_function && self.current[0] == 0 && align > nop.as_ref().map_or(1, Vec::len) as u64 {
+        } else if self.in_function && self.current[0] == 0 && align > nop.as_ref().map_or(1, Vec::len) as u64
+        {
             return Err("alignment within a function is supported only when compiling to assembly".into());
         }
         let padding = match given(0) {
@@ -149,7 +158,10 @@ impl Reader<'_> {
         let run = *self.sections.entry((name.clone(), group.clone())).or_insert(self.runs.len());
         if run == self.runs.len() {
             let (section, position) = (SectionName { name, flags, kind, group }, self.position);
-            self.runs.push(Run { part: Part { section, align: 1, position, ..Part::default() }, items: Vec::new() });
+            self.runs.push(Run {
+                part: Part { section, align: 1, position, ..Part::default() },
+                items: Vec::new(),
+            });
         }
         self.current = [run, self.current[0]];
         Ok(())

@@ -71,7 +71,8 @@ pub(super) fn constant(text: &str) -> Option<i64> {
 
 /// The bytes of a string in quotes.
 pub(super) fn string(text: &str) -> Option<Vec<u8>> {
-    let mut rest = text.strip_prefix('"')?.strip_suffix('"').filter(|_| token_length(text) == text.len())?.as_bytes();
+    let mut rest =
+        text.strip_prefix('"')?.strip_suffix('"').filter(|_| token_length(text) == text.len())?.as_bytes();
     let mut bytes = Vec::new();
     while let Some(&byte) = rest.split_off_first() {
         let (radix, skipped, most) = match (byte, rest.first()) {
@@ -88,7 +89,8 @@ pub(super) fn string(text: &str) -> Option<Vec<u8>> {
             }
         };
         let digits = rest[skipped..].iter().take(most).map_while(|&digit| char::from(digit).to_digit(radix));
-        let (value, count) = digits.fold((0, 0), |(value, count), digit| ((value * radix + digit) % 256, count + 1));
+        let (value, count) =
+            digits.fold((0, 0), |(value, count), digit| ((value * radix + digit) % 256, count + 1));
         bytes.push(value as u8);
         rest = &rest[skipped + count..];
     }
@@ -155,7 +157,8 @@ impl Scope {
     fn operation(&mut self, text: &mut &str, level: usize, depth: u32) -> Option<Value> {
         let Some(operators) = OPERATORS.get(level) else { return self.term(text, depth) };
         let mut value = self.operation(text, level + 1, depth)?;
-        while let Some(operator) = operators.iter().find(|&&operator| text.trim_start().starts_with(operator)) {
+        while let Some(operator) = operators.iter().find(|&&operator| text.trim_start().starts_with(operator))
+        {
             *text = &text.trim_start()[operator.len()..];
             value = value.apply(operator, self.operation(text, level + 1, depth)?)?;
         }

@@ -6,7 +6,8 @@ use super::statements::{arguments, first_word, is_word, token_length};
 use crate::vocabulary::is_listed;
 use patsel_core::FeatureSet;
 use patsel_machine::{
-    ClassId, Encoder, Fixup, ImmFormat, ImmInfo, InstInfo, Opcode, Operand, OperandInfo, Piece, Referent, Symbol,
+    ClassId, Encoder, Fixup, ImmFormat, ImmInfo, InstInfo, Opcode, Operand, OperandInfo, Piece, Referent,
+    Symbol,
 };
 
 /// How often a statement may be spelled anew.
@@ -18,6 +19,7 @@ const SEARCHED: i64 = 1 << 12;
 /// One form of an instruction. A fixup's target is a [`Symbol::Global`] with a number in the [`Scope`].
 #[derive(Default)]
 pub(super) struct Encoding {
+    pub instruction: (Opcode, Vec<Operand>),
     pub bytes: Vec<u8>,
     pub fixups: Vec<Fixup>,
 }
@@ -32,7 +34,13 @@ impl Assembler {
         all.find_map(|features| self.respelled(text, features, scope, MOST_RESPELLINGS))
     }
 
-    fn respelled(&self, text: &str, features: FeatureSet, scope: &mut Scope, budget: u32) -> Option<Vec<Forms>> {
+    fn respelled(
+        &self,
+        text: &str,
+        features: FeatureSet,
+        scope: &mut Scope,
+        budget: u32,
+    ) -> Option<Vec<Forms>> {
         if text.len() > LONGEST_STATEMENT {
             return None;
         }
@@ -43,7 +51,8 @@ impl Assembler {
         let ((mnemonic, rest), budget) = (first_word(text), budget.checked_sub(1)?);
         let (mnemonic, operands) = (mnemonic.to_ascii_lowercase(), arguments(rest));
         let aliases = self.dialect.aliases.iter();
-        let aliases = aliases.filter(|&&(names, count, _)| count == operands.len() && is_listed(names, &mnemonic));
+        let aliases =
+            aliases.filter(|&&(names, count, _)| count == operands.len() && is_listed(names, &mnemonic));
         let aliases = aliases.map(|&(.., meaning)| substituted(meaning, &mnemonic, &operands));
         aliases.chain((self.dialect.respell)(&mnemonic, &operands, self.features)).find_map(|other| {
             let each = other.split(';').map(|text| self.respelled(text.trim(), features, scope, budget));
@@ -55,17 +64,20 @@ impl Assembler {
     fn forms(&self, text: &str, features: FeatureSet, scope: &mut Scope) -> Forms {
         let Some(encoder) = Encoder::new(self.tables, features) else { return Vec::new() };
         let (mnemonic, text) = (first_word(text).0.to_ascii_lowercase(), &compact(text));
-        let stems = (0..=mnemonic.len().min(32)).filter_map(|end| self.index().by_stem.get(mnemonic.get(..end)?));
+        let stems =
+            (0..=mnemonic.len().min(32)).filter_map(|end| self.index().by_stem.get(mnemonic.get(..end)?));
         let mut found = Vec::new();
         for &opcode in stems.flatten() {
             let info = self.tables.info(opcode);
             for (tokens, operands) in templates(info) {
                 let (scope, found) = (&mut *scope, &mut found);
-                Matcher { assembler: self, encoder, features, opcode, info, text, scope, operands, found }.rest(&tokens, 0);
+                Matcher { assembler: self, encoder, features, opcode, info, text, scope, operands, found }
+                    .rest(&tokens, 0);
             }
         }
         // Of two that are alike, the one that lets the linker add a stub reaches further.
-        let is_call = |form: &Encoding| form.fixups.iter().any(|fixup| fixup.kind.referent == Referent::Callee);
+        let is_call =
+            |form: &Encoding| form.fixups.iter().any(|fixup| fixup.kind.referent == Referent::Callee);
         found.sort_by_key(|form: &Encoding| (form.bytes.len(), !is_call(form)));
         if found.first().is_some_and(|form| form.fixups.is_empty()) {
             found.truncate(1);
@@ -123,7 +135,10 @@ fn templates(info: &InstInfo) -> Vec<(Vec<Token>, Vec<Option<Operand>>)> {
         for spelling in spellings {
             let (mut tokens, mut operands) = (before.clone(), known.clone());
             tokens.extend(spelling.text.iter().map(|piece| token(first, piece)));
-            spelling.omitted.iter().for_each(|&(part, default)| operands[usize::from(first + part)] = Some(default));
+            spelling
+                .omitted
+                .iter()
+                .for_each(|&(part, default)| operands[usize::from(first + part)] = Some(default));
             all.push((tokens, operands));
         }
     }
@@ -161,7 +176,9 @@ impl Matcher<'_> {
         };
         // An operand may be printed twice.
         let known = self.operands[place];
-        for (operand, end) in readings.into_iter().filter(|reading| known.is_none_or(|known| known == reading.0)) {
+        for (operand, end) in
+            readings.into_iter().filter(|reading| known.is_none_or(|known| known == reading.0))
+        {
             self.operands[place] = Some(operand);
             self.rest(tokens, end);
         }
@@ -173,9 +190,15 @@ impl Matcher<'_> {
         for letter in wanted.chars() {
             let (before, after) = self.text.split_at(at);
             at += match after.chars().next() {
-                Some(next) if next.eq_ignore_ascii_case(&letter) || (next, letter) == (' ', '\t') => next.len_utf8(),
+                Some(next) if next.eq_ignore_ascii_case(&letter) || (next, letter) == (' ', '\t') => {
+                    next.len_utf8()
+                }
                 _ if letter == '#' => 0,
-                _ if matches!(letter, ' ' | '\t') && !(before.ends_with(is_word) && after.starts_with(is_word)) => 0,
+                _ if matches!(letter, ' ' | '\t')
+                    && !(before.ends_with(is_word) && after.starts_with(is_word)) =>
+                {
+                    0
+                }
                 _ => return None,
             };
         }
@@ -185,7 +208,8 @@ impl Matcher<'_> {
     /// What stands at `at` if that is the name of a register, as the records spell it, and where it ends.
     fn register_name(&self, at: usize) -> (String, usize) {
         let start = at + usize::from(self.text[at..].starts_with('%'));
-        let end = start + self.text[start..].bytes().take_while(|&it| it.is_ascii_alphanumeric() || it == b'_').count();
+        let end = start
+            + self.text[start..].bytes().take_while(|&it| it.is_ascii_alphanumeric() || it == b'_').count();
         let name = self.text[at..end].to_ascii_lowercase();
         match self.assembler.index().registers.contains_key(name.as_str()) {
             true => (name, end),
@@ -196,7 +220,8 @@ impl Matcher<'_> {
     fn register(&self, class: ClassId, names: Option<&[&str]>, at: usize) -> Option<(Operand, usize)> {
         let ((name, end), tables) = (self.register_name(at), self.assembler.tables);
         let mut members = tables.class(class).registers.iter();
-        let found = members.find(|it| name == names.map_or(tables.register(**it).name, |names| names[it.index()]))?;
+        let found =
+            members.find(|it| name == names.map_or(tables.register(**it).name, |names| names[it.index()]))?;
         Some((Operand::read(*found), end))
     }
 
@@ -204,7 +229,9 @@ impl Matcher<'_> {
         let features = self.features;
         if let ImmFormat::Names(names) = kind.format {
             let valid = (0..).zip(names).filter(|&(value, _)| (kind.fits)(value, features));
-            return valid.filter_map(|(value, name)| Some((Operand::Imm(value), self.literal(name, at)?))).collect();
+            return valid
+                .filter_map(|(value, name)| Some((Operand::Imm(value), self.literal(name, at)?)))
+                .collect();
         }
         let mut rest = &self.text[at..];
         let Some(number) = self.scope.read(&mut rest).and_then(|value| value.constant()) else {
@@ -216,7 +243,9 @@ impl Matcher<'_> {
             printed == number.to_string().as_bytes()
         };
         let value = match kind.format {
-            ImmFormat::Custom(_) => (-SEARCHED..=SEARCHED).filter(|&it| (kind.fits)(it, features)).find(is_printed),
+            ImmFormat::Custom(_) => {
+                (-SEARCHED..=SEARCHED).filter(|&it| (kind.fits)(it, features)).find(is_printed)
+            }
             _ => Some(number),
         };
         Vec::from_iter(value.map(|value| (Operand::Imm(value), self.text.len() - rest.len())))
@@ -228,12 +257,17 @@ impl Matcher<'_> {
         let read = |(relocation, (before, after)): (u8, (&str, &str))| {
             let start = self.literal(before, at)?;
             let (mut rest, (name, end)) = (&self.text[start..], self.register_name(start));
-            if self.assembler.index().registers.contains_key(name.as_str()) && !self.text[end..].starts_with(is_word) {
+            if self.assembler.index().registers.contains_key(name.as_str())
+                && !self.text[end..].starts_with(is_word)
+            {
                 return None;
             }
             let value = self.scope.read(&mut rest).filter(|value| value.minus.is_none())?;
             let (symbol, offset) = (Symbol::Global(value.plus? as u32), value.number.try_into().ok()?);
-            Some((Operand::Symbol { symbol, offset, relocation }, self.literal(after, self.text.len() - rest.len())?))
+            Some((
+                Operand::Symbol { symbol, offset, relocation },
+                self.literal(after, self.text.len() - rest.len())?,
+            ))
         };
         (0..=u8::MAX).zip(relocations).filter_map(read).collect()
     }
@@ -241,8 +275,11 @@ impl Matcher<'_> {
     /// Adds the forms that take the operands, with those that the text does not show.
     fn encode(&mut self) {
         let (mut known, info) = (self.operands.clone(), self.info);
-        let agree = |known: &mut [Option<Operand>], place: usize, operand| *known[place].get_or_insert(operand) == operand;
-        let mut fits = info.fixed.iter().all(|&(place, fixed)| agree(&mut known, place.into(), Operand::read(fixed)));
+        let agree = |known: &mut [Option<Operand>], place: usize, operand| {
+            *known[place].get_or_insert(operand) == operand
+        };
+        let mut fits =
+            info.fixed.iter().all(|&(place, fixed)| agree(&mut known, place.into(), Operand::read(fixed)));
         for (place, kind) in info.operands.iter().enumerate() {
             if let OperandInfo::TiedUse(_, result) = *kind
                 && let Some(operand) = known[place].or(known[usize::from(result)])
@@ -251,13 +288,16 @@ impl Matcher<'_> {
             }
         }
         // A register that is not printed has no bits either.
-        let any = |kind| self.assembler.tables.class(class_of(kind)?).registers.first().copied().map(Operand::read);
-        let operands = known.into_iter().zip(info.operands).map(|(operand, &kind)| operand.or_else(|| any(kind)));
+        let any =
+            |kind| self.assembler.tables.class(class_of(kind)?).registers.first().copied().map(Operand::read);
+        let operands =
+            known.into_iter().zip(info.operands).map(|(operand, &kind)| operand.or_else(|| any(kind)));
         let Some(operands) = operands.collect::<Option<Vec<Operand>>>().filter(|_| fits) else { return };
         let mut first = 0;
         loop {
-            let mut form = Encoding::default();
-            let encoded = self.encoder.encode_from(first, self.opcode, &operands, &mut form.bytes, &mut form.fixups);
+            let mut form = Encoding { instruction: (self.opcode, operands.clone()), ..Encoding::default() };
+            let encoded =
+                self.encoder.encode_from(first, self.opcode, &operands, &mut form.bytes, &mut form.fixups);
             let Ok(number) = encoded else { return };
             if form.fixups.iter().all(|fixup| matches!(fixup.target, Operand::Symbol { .. })) {
                 self.found.push(form);

@@ -24,9 +24,16 @@ pub(super) enum Item {
     Bytes(Vec<u8>, u64),
     /// A value in so many bytes.
     Data(Value, u8),
-    Instruction { forms: Forms, chosen: usize },
+    Instruction {
+        forms: Forms,
+        chosen: usize,
+    },
     /// Copies of `padding`, unless they would be more than `most` bytes.
-    Align { align: u64, padding: Vec<u8>, most: u64 },
+    Align {
+        align: u64,
+        padding: Vec<u8>,
+        most: u64,
+    },
 }
 
 impl Item {
@@ -36,7 +43,9 @@ impl Item {
             Item::Bytes(ref bytes, count) => bytes.len() as u64 * count,
             Item::Data(_, size) => size.into(),
             Item::Instruction { ref forms, chosen } => forms[chosen].bytes.len() as u64,
-            Item::Align { align, most, .. } => Some(offset.wrapping_neg() % align).filter(|&it| it <= most).unwrap_or(0),
+            Item::Align { align, most, .. } => {
+                Some(offset.wrapping_neg() % align).filter(|&it| it <= most).unwrap_or(0)
+            }
         }
     }
 }
@@ -59,7 +68,8 @@ pub(super) fn finish(
     }
     for &(symbol, size, position) in sizes {
         let size = distance(size, &symbols).and_then(|size| u64::try_from(size).ok());
-        symbols[symbol].size = size.ok_or_else(|| Error::new(position, "the `.size` of a symbol must be known here"))?;
+        symbols[symbol].size =
+            size.ok_or_else(|| Error::new(position, "the `.size` of a symbol must be known here"))?;
     }
     let mut parts = Vec::new();
     for (number, Run { mut part, items }) in runs.into_iter().enumerate() {
@@ -67,12 +77,18 @@ pub(super) fn finish(
             let known = (part.fixups.len(), part.addresses.len());
             write(item, number, &symbols, &mut part).map_err(|message| Error::new(position, message))?;
             if in_function && number == 0 && !part.addresses.is_empty() {
-                return Err(Error::new(position, "an address among a function's code compiles only to assembly"));
+                return Err(Error::new(
+                    position,
+                    "an address among a function's code compiles only to assembly",
+                ));
             }
-            let of_data = part.addresses[known.1..].iter().flat_map(|own| own.origin.into_iter().chain([own.symbol]));
+            let of_data =
+                part.addresses[known.1..].iter().flat_map(|own| own.origin.into_iter().chain([own.symbol]));
             for symbol in part.fixups[known.0..].iter().map(|fixup| fixup.symbol).chain(of_data) {
                 let fault = match &symbols[symbol] {
-                    Symbol { name: None, place: None, .. } => "a numbered label must be in the assembly that uses it".into(),
+                    Symbol { name: None, place: None, .. } => {
+                        "a numbered label must be in the assembly that uses it".into()
+                    }
                     Symbol { name: Some(name), .. } if constants.contains_key(name) => {
                         format!("the number `{name}` must be set before it is used")
                     }
@@ -95,7 +111,8 @@ fn place_labels(run: &Run, number: usize, symbols: &mut [Symbol], room: u64) -> 
         if let Item::Label(symbol) = *item {
             symbols[symbol].place = Some((number, offset as i64));
         }
-        let too_large = || Error::new(*position, format!("assembly of more than {LARGEST} bytes is not supported"));
+        let too_large =
+            || Error::new(*position, format!("assembly of more than {LARGEST} bytes is not supported"));
         Some(offset + item.size(offset)).filter(|&end| end <= room).ok_or_else(too_large)
     })
 }
@@ -118,10 +135,16 @@ fn relax(run: &mut Run, number: usize, symbols: &[Symbol], is_impatient: bool) -
 }
 
 /// The bytes of a form at some offset of a part, and what it leaves to the file. `None` if it does not reach.
-fn resolve(form: &Encoding, (part, start): (usize, u64), symbols: &[Symbol]) -> Option<(Vec<u8>, Vec<Fixup>)> {
+fn resolve(
+    form: &Encoding,
+    (part, start): (usize, u64),
+    symbols: &[Symbol],
+) -> Option<(Vec<u8>, Vec<Fixup>)> {
     let (mut bytes, mut left, mut value) = (form.bytes.clone(), Vec::new(), None);
     for &machine::Fixup { offset, kind, target, addend, .. } in &form.fixups {
-        let Operand::Symbol { symbol: machine::Symbol::Global(symbol), offset: own, .. } = target else { return None };
+        let Operand::Symbol { symbol: machine::Symbol::Global(symbol), offset: own, .. } = target else {
+            return None;
+        };
         let (symbol, addend) = (symbol as usize, i64::from(own) + i64::from(addend));
         let (at, Symbol { place, binding, .. }) = (start as u32 + offset, &symbols[symbol]);
         let is_direct = matches!(kind.referent, Referent::Symbol | Referent::Callee);
@@ -129,7 +152,9 @@ fn resolve(form: &Encoding, (part, start): (usize, u64), symbols: &[Symbol]) -> 
         let is_final = binding.is_none_or(|binding| binding == Binding::Local);
         value = match (kind.origin, *place) {
             (Origin::Previous, _) => value,
-            (Origin::Place, Some((home, to))) if home == part && is_direct && is_final => Some(to - i64::from(at) + addend),
+            (Origin::Place, Some((home, to))) if home == part && is_direct && is_final => {
+                Some(to - i64::from(at) + addend)
+            }
             _ => None,
         };
         match value {
@@ -174,7 +199,8 @@ fn write(item: Item, number: usize, symbols: &[Symbol], part: &mut Part) -> std:
         }
         Item::Instruction { forms, chosen } => {
             let resolved = resolve(&forms[chosen], (number, offset), symbols);
-            let (bytes, fixups) = resolved.ok_or("an instruction of this assembly does not reach its label")?;
+            let (bytes, fixups) =
+                resolved.ok_or("an instruction of this assembly does not reach its label")?;
             part.bytes.extend(bytes);
             part.fixups.extend(fixups);
         }

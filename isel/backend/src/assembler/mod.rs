@@ -54,7 +54,8 @@ impl Assembler {
 
     /// The bytes that a text starts its first section with, and the offset and ELF number of each relocation there.
     pub fn code(&self, text: &str) -> Result<(Vec<u8>, Vec<[u32; 2]>), String> {
-        let first = self.assemble(&[(text, 0)], false).map_err(|error| error.to_string())?.parts.swap_remove(0);
+        let first =
+            self.assemble(&[(text, 0)], false).map_err(|error| error.to_string())?.parts.swap_remove(0);
         Ok((first.bytes, first.fixups.iter().map(|fixup| [fixup.offset, fixup.kind.elf]).collect()))
     }
 
@@ -64,7 +65,9 @@ impl Assembler {
         let find = |name: &str| known.get(name).or_else(|| known.get(format!("%{name}").as_str())).copied();
         match find(&name) {
             Some(register) => vec![register],
-            None => (self.dialect.register_alias)(&name).unwrap_or_default().split(' ').filter_map(find).collect(),
+            None => {
+                (self.dialect.register_alias)(&name).unwrap_or_default().split(' ').filter_map(find).collect()
+            }
         }
     }
 

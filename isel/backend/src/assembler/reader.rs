@@ -6,6 +6,7 @@ use super::layout::{self, Item, Run};
 use super::statements::{Statement, arguments, first_word};
 use super::unit::{Part, SectionName, Unit};
 use patsel_ir::{Error, Result};
+use patsel_machine::Operand;
 use rustc_hash::FxHashMap;
 
 /// The error is a message.
@@ -31,7 +32,8 @@ impl<'a> Reader<'a> {
     pub fn new(assembler: &'a Assembler, position: u32, in_function: bool) -> Self {
         let section = SectionName { name: ".text".into(), ..SectionName::default() };
         let sections = (!in_function).then(|| ((section.name.clone(), None), 0)).into_iter().collect();
-        let runs = vec![Run { part: Part { section, align: 1, position, ..Part::default() }, items: Vec::new() }];
+        let runs =
+            vec![Run { part: Part { section, align: 1, position, ..Part::default() }, items: Vec::new() }];
         let (scope, current, pushed, sizes, is_intel) = Default::default();
         Reader { assembler, scope, runs, sections, current, pushed, sizes, is_intel, in_function, position }
     }
@@ -48,16 +50,44 @@ impl<'a> Reader<'a> {
         self.mark_here();
         outcome.map_err(|fault| {
             let end = text.char_indices().nth(80).map_or(text.len(), |(end, _)| end);
-            Error::new(self.position, format!("cannot assemble `{}`: {fault}", text[..end].replace('\t', " ")))
+            Error::new(
+                self.position,
+                format!("cannot assemble `{}`: {fault}", text[..end].replace('\t', " ")),
+            )
         })
     }
 
-    pub fn finish(self) -> Result<Unit> {
+    pub fn finish(mut self) -> Result<Unit> {
+        for run in &mut self.runs {
+            let instructions = run.items.iter_mut().filter_map(|(item, position)| match item {
+                Item::Instruction { forms, .. } => {
+                    Some((std::mem::take(&mut forms[0].instruction), *position))
+                }
+                _ => None,
+            });
+            let (instructions, positions): (Vec<_>, Vec<_>) = instructions.unzip();
+            if let Some(place) = (self.assembler.dialect.misplaced)(&instructions) {
+                let (opcode, operands) = &instructions[place];
+                let name = |operand| {
+                    if let Operand::Imm(number) = operand { number.to_string() } else { "...".into() }
+                };
+                let text = self.assembler.tables.assembly(self.assembler.features, *opcode, operands, name);
+                return Err(Error::new(
+                    positions[place],
+                    format!("`{text}` does not fit the instructions around it"),
+                ));
+            }
+        }
         let mut needed = self.scope.symbols.iter().filter(|symbol| symbol.is_needed);
         if self.in_function && self.current[0] != 0 {
             return Err(Error::new(self.position, "this assembly does not return to its function's section"));
-        } else if let Some(name) = needed.find_map(|it| it.name.as_ref().filter(|&it| self.scope.constants.contains_key(it))) {
-            return Err(Error::new(self.position, format!("the number `{name}` cannot be a symbol of the file")));
+        } else if let Some(name) =
+            needed.find_map(|it| it.name.as_ref().filter(|&it| self.scope.constants.contains_key(it)))
+        {
+            return Err(Error::new(
+                self.position,
+                format!("the number `{name}` cannot be a symbol of the file"),
+            ));
         }
         layout::finish(self.runs, self.scope, &self.sizes, self.in_function)
     }
@@ -90,7 +120,11 @@ impl<'a> Reader<'a> {
     fn undefined(&mut self, written: &str) -> Outcome<usize> {
         let symbol = self.declared(written)?;
         let own = &self.scope.symbols[symbol];
-        if own.place.is_some() || own.alias.is_some() { Err("it is defined twice".into()) } else { Ok(symbol) }
+        if own.place.is_some() || own.alias.is_some() {
+            Err("it is defined twice".into())
+        } else {
+            Ok(symbol)
+        }
     }
 
     fn label(&mut self, written: &str) -> Outcome {
@@ -103,13 +137,17 @@ impl<'a> Reader<'a> {
     }
 
     pub fn value(&mut self, text: &str) -> Outcome<Value> {
-        self.scope.evaluate(text).ok_or_else(|| "expected a number, or a symbol less another plus a number".into())
+        self.scope
+            .evaluate(text)
+            .ok_or_else(|| "expected a number, or a symbol less another plus a number".into())
     }
 
     pub fn set(&mut self, name: &str, value: &str) -> Outcome {
         match self.value(value)? {
             Value { plus: None, minus: None, number } => {
-                self.scope.constants.insert(expression::name(name).ok_or("expected the name of a symbol")?, number);
+                self.scope
+                    .constants
+                    .insert(expression::name(name).ok_or("expected the name of a symbol")?, number);
             }
             Value { plus: Some(other), minus: None, number } => {
                 let symbol = self.undefined(name)?;

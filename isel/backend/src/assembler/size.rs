@@ -9,7 +9,9 @@ const UNKNOWN: u64 = 1 << 16;
 impl Assembler {
     /// The most bytes that `text` adds to its function, though it may hold instructions that no record spells.
     pub(crate) fn size_bound(&self, text: &str) -> u32 {
-        let Ok(all) = statements::split(&[(text, 0)], self.dialect.comment) else { return 16 * UNKNOWN as u32 };
+        let Ok(all) = statements::split(&[(text, 0)], self.dialect.comment) else {
+            return 16 * UNKNOWN as u32;
+        };
         let sizes = all.iter().filter(|own| !own.is_label).map(|own| self.statement_bound(&own.text));
         sizes.fold(0, u64::saturating_add).min(u32::MAX.into()) as u32
     }

@@ -23,9 +23,11 @@ pub(super) fn token_length(text: &str) -> usize {
     match text.as_bytes() {
         [b'"', rest @ ..] => {
             let mut is_escaped = false;
-            let is_end = |&byte: &u8| !std::mem::take(&mut is_escaped) && {
-                is_escaped = byte == b'\\';
-                byte == b'"'
+            let is_end = |&byte: &u8| {
+                !std::mem::take(&mut is_escaped) && {
+                    is_escaped = byte == b'\\';
+                    byte == b'"'
+                }
             };
             rest.iter().position(is_end).map_or(text.len(), |end| end + 2)
         }
@@ -113,7 +115,8 @@ impl Statements {
         match first_word(text) {
             (".rept", count) => {
                 let count = expression::constant(count).and_then(|count| usize::try_from(count).ok());
-                let count = count.ok_or_else(|| Error::new(position, "the count of `.rept` must be a number"))?;
+                let count =
+                    count.ok_or_else(|| Error::new(position, "the count of `.rept` must be a number"))?;
                 self.repeats.push((self.done.len(), count, position));
             }
             (".endr", _) if let Some((start, count, _)) = self.repeats.pop() => {

@@ -134,7 +134,8 @@ impl<'a> Flags<'a> {
                 // The stack protector reads these for itself.
                 "stack-protector-guard" if value == "global" || value == "tls" => {}
                 "stack-protector-guard-offset" if value.parse::<u64>().is_ok() => {}
-                "stack-protector-guard-reg" if own.is_some_and(|own| is_listed(own.thread_register, value)) => {}
+                "stack-protector-guard-reg"
+                    if own.is_some_and(|own| is_listed(own.thread_register, value)) => {}
                 _ if let Some(features) = platform.target.features_of_flag(name, value) => {
                     flags.features = features
                 }

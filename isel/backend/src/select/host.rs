@@ -127,7 +127,8 @@ impl<'b> Host<Function, machine::Function> for RuleContext<'b> {
     fn frame_slot(&mut self, value: Value, code: &mut machine::Function) -> Option<Slot> {
         self.boundary.fixed_slot(value).or_else(|| {
             let room = self.ir.slot(value);
-            let slot = code.new_slot(room.size, 1u32.checked_shl(room.align.log2().into()).unwrap_or(1 << 31));
+            let slot =
+                code.new_slot(room.size, 1u32.checked_shl(room.align.log2().into()).unwrap_or(1 << 31));
             code.slots[slot.index()].rank = self.boundary.slot_ranks.get(&value).copied().unwrap_or(0);
             Some(slot)
         })
@@ -215,7 +216,9 @@ fn select_assembly(selector: &mut Selector, value: Value) {
     let (mut results, mut inputs) = (Vec::new(), Vec::new());
     for operand in fixed {
         match operand {
-            FixedOperand::Use(value, register) => inputs.push(Operand::FixedUse(selector.register(value), register)),
+            FixedOperand::Use(value, register) => {
+                inputs.push(Operand::FixedUse(selector.register(value), register))
+            }
             FixedOperand::Def(value, register) if selector.is_read(value) => {
                 unwanted.retain(|&other| other != register);
                 results.push(Operand::FixedDef(selector.result(value), register));

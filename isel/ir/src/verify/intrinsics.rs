@@ -44,7 +44,10 @@ pub(super) fn fits(function: &Function, value: Value, operands: &[Type]) -> bool
             };
             gives_all
                 && arguments.len() == operands.len()
-                && arguments.iter().zip(operands).all(|(own, operand)| !own.is_indirect || operand.is_pointer())
+                && arguments
+                    .iter()
+                    .zip(operands)
+                    .all(|(own, operand)| !own.is_indirect || operand.is_pointer())
         }
         (WithOverflow { .. }, &[a, b]) => {
             a == b && a.is_int() && pair.is_some_and(|[result, bit]| result == a && is_truth_of(bit, a))

@@ -24,7 +24,8 @@ impl Parser<'_, '_> {
             if count == MOST_CONSTRAINTS {
                 return Err(unsupported(offset, format_args!("more than {MOST_CONSTRAINTS} constraints")));
             }
-            let fault = || Error::new(offset, format!("cannot read the constraint {}", shown(written.as_bytes())));
+            let fault =
+                || Error::new(offset, format!("cannot read the constraint {}", shown(written.as_bytes())));
             match written.strip_prefix("~{") {
                 Some(rest) => assembly.clobbers.push(rest.strip_suffix('}').ok_or_else(fault)?.into()),
                 None => assembly.constraints.push(constraint(written).ok_or_else(fault)?),
@@ -46,11 +47,13 @@ fn constraint(written: &str) -> Option<Constraint> {
     let codes = written.trim_start_matches(['=', '*', '&', '%']);
     let has = |mark| written[..written.len() - codes.len()].contains(mark);
     let alternatives = codes.split('|').map(alternative).collect::<Option<Vec<_>>>()?;
-    (!codes.is_empty() && !codes.starts_with(['~', '!', '+']) && alternatives.len() <= 32).then(|| Constraint {
-        is_output: has('='),
-        is_indirect: has('*'),
-        is_early: codes.contains('&') || has('&'),
-        alternatives,
+    (!codes.is_empty() && !codes.starts_with(['~', '!', '+']) && alternatives.len() <= 32).then(|| {
+        Constraint {
+            is_output: has('='),
+            is_indirect: has('*'),
+            is_early: codes.contains('&') || has('&'),
+            alternatives,
+        }
     })
 }
 

@@ -41,7 +41,9 @@ impl FunctionAttributes {
             _ if let Some(flags) = heeded_string(key, value) => self.flags |= flags,
             (b"target-cpu", _) => self.cpu = Some(text(value).into()),
             (b"target-features", _) => self.features = Some(text(value).into()),
-            (b"stack-protector-buffer-size", _) if number().is_some() => self.hardening.buffer_size = number(),
+            (b"stack-protector-buffer-size", _) if number().is_some() => {
+                self.hardening.buffer_size = number()
+            }
             (b"probe-stack", b"inline-asm") => self.hardening.probes_stack = true,
             (b"stack-probe-size", _) if number().is_some() => self.hardening.probe_size = number(),
             (b"branch-target-enforcement", b"" | b"true") => self.hardening.marks_branch_targets = true,

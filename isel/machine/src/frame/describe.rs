@@ -45,7 +45,10 @@ impl<'a> Describer<'a> {
         }
         let is_within_red_zone = !needs.no_red_zone && frame.saved_size <= roles.red_zone;
         let is_exposed = frame.saved.iter().any(|saved| Some(saved.0) == roles.return_address);
-        let signing = roles.branch_protection.and_then(|own| own.signing).filter(|_| needs.signs_return_address && is_exposed);
+        let signing = roles
+            .branch_protection
+            .and_then(|own| own.signing)
+            .filter(|_| needs.signs_return_address && is_exposed);
         unwinding.is_signed = signing.is_some();
         Ok(Describer { machine, frame, is_wanted: needs.frame_rules, is_within_red_zone, signing })
     }

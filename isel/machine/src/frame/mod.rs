@@ -65,10 +65,13 @@ impl Reservation {
             let written = block.written.iter().filter(|&&register| Some(register) != machine.roles.scratch);
             block.operands.iter().chain(written)
         });
-        needed.copied().find(|&register| self.units.overlaps(machine.footprint(register))).map_or(Ok(()), |taken| {
-            let name = machine.tables.register(taken).name;
-            Err(crate::Error(format!("its inline assembly uses {name}, which its stack frame needs")))
-        })
+        needed.copied().find(|&register| self.units.overlaps(machine.footprint(register))).map_or(
+            Ok(()),
+            |taken| {
+                let name = machine.tables.register(taken).name;
+                Err(crate::Error(format!("its inline assembly uses {name}, which its stack frame needs")))
+            },
+        )
     }
 }
 

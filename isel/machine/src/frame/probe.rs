@@ -18,7 +18,8 @@ pub(super) fn prologue(machine: &Machine, frame: &Frame, page: u32, out: &mut Co
     let head = u64::from(frame.saved_size.saturating_sub(roles.pushed_return_address));
     let realign = u64::from(frame.realign.unwrap_or(0));
     let is_small = page == 0 || frame.size + realign <= unprobed || frame.size <= head;
-    let (Some(stack), Some(stored), false) = (roles.stack_pointer, roles.scratch.or(roles.frame_pointer), is_small)
+    let (Some(stack), Some(stored), false) =
+        (roles.stack_pointer, roles.scratch.or(roles.frame_pointer), is_small)
     else {
         machine.rules.prologue(machine, frame, out);
         return Ok(());
@@ -30,7 +31,8 @@ pub(super) fn prologue(machine: &Machine, frame: &Frame, page: u32, out: &mut Co
     if head != 0 {
         machine.rules.prologue(machine, &Frame { size: head, has_base_pointer: false, ..frame.clone() }, out);
     }
-    let (align, probe) = (u64::from(roles.stack_align.max(1)), Frame { saved: vec![(stored, 0)], ..Frame::default() });
+    let (align, probe) =
+        (u64::from(roles.stack_align.max(1)), Frame { saved: vec![(stored, 0)], ..Frame::default() });
     let mut reach = page.saturating_sub(inherited + head + realign);
     while left != 0 {
         // A step that needs no register is one that unwind tables can follow.

@@ -72,7 +72,8 @@ impl Shape {
             || has_base_pointer && roles.base_pointer.is_none()
         {
             let role = if roles.frame_pointer.is_none() { "frame" } else { "base" };
-            let lack = "which the target lacks, or which a feature such as `reserve-x8` (-ffixed-x8) takes away";
+            let lack =
+                "which the target lacks, or which a feature such as `reserve-x8` (-ffixed-x8) takes away";
             return Err(Error(format!("its stack frame needs a {role} pointer, {lack}")));
         }
         let also_written = [

@@ -3,7 +3,8 @@
 use super::spellings::PREFIXES;
 use super::suffix_of;
 
-const SIZES: [(&str, &str); 5] = [("byte", "b"), ("word", "w"), ("dword", "l"), ("qword", "q"), ("xmmword", "")];
+const SIZES: [(&str, &str); 5] =
+    [("byte", "b"), ("word", "w"), ("dword", "l"), ("qword", "q"), ("xmmword", "")];
 
 fn register(name: &str) -> Option<String> {
     let name = name.trim().to_ascii_lowercase();
@@ -29,29 +30,42 @@ fn memory(text: &str) -> Option<String> {
     let (mut base, mut index, mut displacement) = (None, None, String::new());
     for term in sum.replace('-', "+-").split('+').map(str::trim).filter(|term| !term.is_empty()) {
         let scaled = |name, scale: &str| Some(format!(",{},{}", register(name)?, scale.trim()));
-        match (register(term), term.split_once('*').and_then(|(a, b)| scaled(a, b).or_else(|| scaled(b, a)))) {
+        match (register(term), term.split_once('*').and_then(|(a, b)| scaled(a, b).or_else(|| scaled(b, a))))
+        {
             (Some(name), _) if base.is_none() => base = Some(name),
             (Some(name), _) if index.is_none() => index = Some(format!(",{name}")),
             (_, Some(scaled)) if index.is_none() => index = Some(scaled),
-            _ if term.split(|it: char| !it.is_alphanumeric() && it != '_').any(|it| register(it).is_some()) => return None,
+            _ if term
+                .split(|it: char| !it.is_alphanumeric() && it != '_')
+                .any(|it| register(it).is_some()) =>
+            {
+                return None;
+            }
             _ => displacement.extend([if displacement.is_empty() { "" } else { "+" }, term]),
         }
     }
     let registers: String = base.into_iter().chain(index).collect();
-    Some(if registers.is_empty() { format!("{segment}{displacement}") } else { format!("{segment}{displacement}({registers})") })
+    Some(if registers.is_empty() {
+        format!("{segment}{displacement}")
+    } else {
+        format!("{segment}{displacement}({registers})")
+    })
 }
 
 pub fn translate(mnemonic: &str, operands: &[&str]) -> Option<String> {
     if let (true, [first, others @ ..]) = (PREFIXES.contains(&mnemonic), operands) {
         let (inner, first) = first.split_once(char::is_whitespace).unwrap_or((first, ""));
-        let operands: Vec<&str> = [first.trim()].into_iter().filter(|it| !it.is_empty()).chain(others.iter().copied()).collect();
+        let operands: Vec<&str> =
+            [first.trim()].into_iter().filter(|it| !it.is_empty()).chain(others.iter().copied()).collect();
         let inner = Some(inner.to_ascii_lowercase()).filter(|inner| !PREFIXES.contains(&inner.as_str()))?;
         return Some(format!("{mnemonic} {}", translate(&inner, &operands)?));
     }
     let is_jump = mnemonic.starts_with('j') || mnemonic == "call";
     let (mut all, mut size) = (Vec::new(), "");
     for &(mut operand) in operands.iter().rev() {
-        if let Some((suffix, rest)) = SIZES.iter().find_map(|(name, suffix)| Some((suffix, after("ptr", after(name, operand)?)?))) {
+        if let Some((suffix, rest)) =
+            SIZES.iter().find_map(|(name, suffix)| Some((suffix, after("ptr", after(name, operand)?)?)))
+        {
             (size, operand) = (suffix, rest);
         }
         all.push(match register(operand).or_else(|| memory(operand)) {
@@ -64,7 +78,11 @@ pub fn translate(mnemonic: &str, operands: &[&str]) -> Option<String> {
     }
     let general = operands.iter().find_map(|operand| suffix_of(operand.trim()));
     let has_vectors = all.iter().any(|operand| operand.starts_with("%xmm"));
-    let is_unsized = is_jump || has_vectors || ["set", "prefetch", "clflush", "ldmx", "stmx", "f", "cmpxchg16"].iter().any(|stem| mnemonic.starts_with(stem));
+    let is_unsized = is_jump
+        || has_vectors
+        || ["set", "prefetch", "clflush", "ldmx", "stmx", "f", "cmpxchg16"]
+            .iter()
+            .any(|stem| mnemonic.starts_with(stem));
     let mnemonic = match mnemonic {
         "movzx" | "movsx" | "movsxd" if !size.is_empty() => format!("{}{size}{}", &mnemonic[..4], general?),
         "movsd" | "stosd" if operands.is_empty() => format!("{}l", &mnemonic[..4]),

@@ -36,7 +36,8 @@ pub fn all() -> Dialect {
     ];
     all.respell = spellings::respell;
     all.from_intel = Some(intel::translate);
-    let scalar = [feature::HasPOPCNT, feature::HasLZCNT, feature::HasBMI, feature::HasBMI2, feature::HasMOVBE];
+    let scalar =
+        [feature::HasPOPCNT, feature::HasLZCNT, feature::HasBMI, feature::HasBMI2, feature::HasMOVBE];
     let sse = [feature::HasSSE3, feature::HasSSSE3, feature::HasSSE41, feature::HasSSE42];
     let legacy = scalar.into_iter().chain(sse).fold(FeatureSet::EMPTY, |all, one| all | one);
     all.other_features = vec![legacy, legacy | feature::HasAVX | feature::HasAVX2 | feature::HasFMA];
@@ -88,9 +89,13 @@ fn sized(whole: &str, modifier: char) -> Option<String> {
 
 /// The suffix of an instruction that works on the general register with this name, which has no `%`.
 fn suffix_of(name: &str) -> Option<char> {
-    let mut wholes = TABLES.class(class::GPR).registers.iter().map(|&register| &TABLES.register(register).name[1..]);
-    let is_part = |whole, modifier| sized(whole, modifier).is_some_and(|part| part.eq_ignore_ascii_case(name));
-    wholes.find_map(|whole| "bhwkq".chars().zip("bbwlq".chars()).find(|part| is_part(whole, part.0))).map(|part| part.1)
+    let mut wholes =
+        TABLES.class(class::GPR).registers.iter().map(|&register| &TABLES.register(register).name[1..]);
+    let is_part =
+        |whole, modifier| sized(whole, modifier).is_some_and(|part| part.eq_ignore_ascii_case(name));
+    wholes
+        .find_map(|whole| "bhwkq".chars().zip("bbwlq".chars()).find(|part| is_part(whole, part.0)))
+        .map(|part| part.1)
 }
 
 fn operand(operand: InlineOperand, modifier: Option<char>, is_intel: bool) -> Option<String> {
@@ -98,12 +103,20 @@ fn operand(operand: InlineOperand, modifier: Option<char>, is_intel: bool) -> Op
     let is_size = modifier.is_none_or(|modifier| "bhwkq".contains(modifier));
     Some(match (operand, modifier) {
         (InlineOperand::Register(name, _), _) if let Some(rest) = name.strip_prefix("%x") => {
-            let width = [('x', 'x'), ('t', 'y'), ('g', 'z')].into_iter().find(|it| it.0 == modifier.unwrap_or('x'))?;
+            let width = [('x', 'x'), ('t', 'y'), ('g', 'z')]
+                .into_iter()
+                .find(|it| it.0 == modifier.unwrap_or('x'))?;
             format!("{percent}{}{rest}", width.1)
         }
         (InlineOperand::Register(name, ty), _) => {
-            let own = [(8, 'b'), (16, 'w'), (32, 'k')].into_iter().find(|it| ty.size() <= it.0).map_or('q', |it| it.1);
-            format!("{percent}{}", sized(&name[1..], modifier.filter(|it| !"VP".contains(*it)).unwrap_or(own))?)
+            let own = [(8, 'b'), (16, 'w'), (32, 'k')]
+                .into_iter()
+                .find(|it| ty.size() <= it.0)
+                .map_or('q', |it| it.1);
+            format!(
+                "{percent}{}",
+                sized(&name[1..], modifier.filter(|it| !"VP".contains(*it)).unwrap_or(own))?
+            )
         }
         (InlineOperand::Memory(base), Some('H')) if is_intel => format!("[{} + 8]", &base[1..]),
         (InlineOperand::Memory(base), Some('H')) => format!("8({base})"),

@@ -9,8 +9,8 @@ pub const PREFIXES: [&str; 6] = ["lock", "rep", "repe", "repz", "repne", "repnz"
 
 /// Each with the records' name first.
 const CONDITIONS: [&str; 16] = [
-    "o", "no", "b c nae", "ae nc nb", "e z", "ne nz", "be na", "a nbe", "s", "ns", "p pe", "np po", "l nge", "ge nl",
-    "le ng", "g nle",
+    "o", "no", "b c nae", "ae nc nb", "e z", "ne nz", "be na", "a nbe", "s", "ns", "p pe", "np po", "l nge",
+    "ge nl", "le ng", "g nle",
 ];
 
 /// The records' name for a condition.
@@ -26,7 +26,8 @@ fn usual(mnemonic: &str) -> String {
         let (name, suffix) = if condition(rest).is_some() { (rest, "") } else { with_suffix()? };
         Some(format!("{stem}{}{suffix}", condition(name)?))
     });
-    conditional.unwrap_or_else(|| mnemonic.strip_prefix("sal").map_or(mnemonic.into(), |rest| format!("shl{rest}")))
+    conditional
+        .unwrap_or_else(|| mnemonic.strip_prefix("sal").map_or(mnemonic.into(), |rest| format!("shl{rest}")))
 }
 
 /// An immediate that fills its operand, as the signed number that the records have.
@@ -43,9 +44,11 @@ pub fn respell(mnemonic: &str, operands: &[&str], _: FeatureSet) -> Vec<String> 
     } else if let Some(segment) = ["%fs:", "%gs:"].into_iter().find(|segment| written.contains(segment)) {
         return vec![format!("{}; {mnemonic} {}", &segment[1..3], written.replacen(segment, "", 1))];
     }
-    let mut operands: Vec<String> = operands.iter().map(|operand| operand.replace("@PLT", "").replace("@plt", "")).collect();
+    let mut operands: Vec<String> =
+        operands.iter().map(|operand| operand.replace("@PLT", "").replace("@plt", "")).collect();
     let stem = usual(mnemonic);
-    let is_shift = ["shl", "shr", "sar", "rol", "ror"].iter().any(|shift| stem.starts_with(shift) && stem.len() < 5);
+    let is_shift =
+        ["shl", "shr", "sar", "rol", "ror"].iter().any(|shift| stem.starts_with(shift) && stem.len() < 5);
     if is_shift && operands.len() == 1 {
         operands.insert(0, "$1".into());
     }
@@ -67,7 +70,9 @@ pub fn respell(mnemonic: &str, operands: &[&str], _: FeatureSet) -> Vec<String> 
         all.push(format!("{name} {}", operands.join(", ")));
         match (name.as_str(), &operands[..]) {
             ("movq", [number, to]) if number.starts_with('$') => all.push(format!("movabsq {number}, {to}")),
-            (_, [from, to]) if name.starts_with("xchg") && !from.starts_with('%') => all.push(format!("{name} {to}, {from}")),
+            (_, [from, to]) if name.starts_with("xchg") && !from.starts_with('%') => {
+                all.push(format!("{name} {to}, {from}"))
+            }
             _ => {}
         }
     }

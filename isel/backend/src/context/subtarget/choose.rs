@@ -32,9 +32,11 @@ fn items(list: &str) -> impl Iterator<Item = (&str, bool)> {
 
 fn refusal(feature: &str, is_on: bool) -> String {
     match is_on {
-        true if let Some(register) = feature.strip_prefix("reserve-").filter(|name| name.len() < 4) => format!(
-            "the feature `{feature}` (-ffixed-{register}) is not supported: calls or frames need that register, if there is one"
-        ),
+        true if let Some(register) = feature.strip_prefix("reserve-").filter(|name| name.len() < 4) => {
+            format!(
+                "the feature `{feature}` (-ffixed-{register}) is not supported: calls or frames need that register, if there is one"
+            )
+        }
         true => format!("the feature `{feature}` is not supported"),
         false => format!("code without the feature `{feature}` is not supported"),
     }

@@ -79,7 +79,12 @@ impl Compiler<'_> {
         }
         let mut emitter = Emitter::new(&mut object, module, &self.names, self.options);
         if form == Form::Bytes {
-            emitter.module_assembly(&self.subtargets[0], least_align)?;
+            let first = &self.subtargets[0];
+            emitter.module_assembly(
+                first,
+                self.target.instruction_set(&first.configuration, file),
+                least_align,
+            )?;
         }
         let mut tables = UnwindTables::default();
         bodies.into_iter().try_for_each(|body| emitter.function(body, least_align, &mut tables))?;

@@ -5,7 +5,10 @@ use crate::assembler::{Assembler, Part, Unit};
 use crate::context::subtarget::TargetMachine;
 use patsel_ir::{Error, GlobalId, Module, Result};
 use patsel_machine::{Function, InlineBlock};
-use patsel_object::{Address, Binding, Code, Definition, Fragment, Name, Piece, Reference, SectionKind, SymbolId};
+use patsel_object::{
+    Address, Binding, Code, Definition, Fragment, InstructionSet, Name, Piece, Reference, SectionKind,
+    SymbolId,
+};
 
 /// The labels that assembly defines. They wait for the module's own definitions, with which they must not clash.
 #[derive(Default)]
@@ -24,14 +27,16 @@ pub(crate) fn text_of(module: &Module) -> String {
 }
 
 fn assembler_of(subtarget: &TargetMachine, position: u32) -> Result<&Assembler> {
-    let refusal = || format!("assembly is not supported in an object file for {}", subtarget.configuration.triple);
+    let refusal =
+        || format!("assembly is not supported in an object file for {}", subtarget.configuration.triple);
     subtarget.assembler.as_ref().ok_or_else(|| Error::new(position, refusal()))
 }
 
 /// Gives each piece of a function's inline assembly its bytes, and answers all else that it came to.
 pub(crate) fn assemble(subtarget: &TargetMachine, code: &mut Function) -> Result<Vec<Unit>> {
     let assemble = |block: &mut InlineBlock| {
-        let mut unit = assembler_of(subtarget, block.position)?.assemble(&[(&block.text, block.position)], true)?;
+        let mut unit =
+            assembler_of(subtarget, block.position)?.assemble(&[(&block.text, block.position)], true)?;
         block.bytes = std::mem::take(&mut unit.parts[0].bytes);
         Ok(unit)
     };
@@ -40,13 +45,18 @@ pub(crate) fn assemble(subtarget: &TargetMachine, code: &mut Function) -> Result
 
 impl Emitter<'_> {
     /// Adds the module's own assembly.
-    pub fn module_assembly(&mut self, subtarget: &TargetMachine, function_align: u32) -> Result<()> {
+    pub fn module_assembly(
+        &mut self,
+        subtarget: &TargetMachine,
+        set: Option<&'static InstructionSet>,
+        function_align: u32,
+    ) -> Result<()> {
         let lines = self.module.assembly.iter().filter(|(line, _)| !line.trim().is_empty());
         let lines: Vec<(&str, u32)> = lines.map(|(line, position)| (line.as_str(), *position)).collect();
         let Some(&(_, position)) = lines.first() else { return Ok(()) };
         let mut unit = assembler_of(subtarget, position)?.assemble(&lines, false)?;
         unit.parts[0].align = unit.parts[0].align.max(function_align.into());
-        self.unit(&unit, None).map(drop)
+        self.unit(&unit, None, set).map(drop)
     }
 
     /// Adds to a function's `code` what its `units` refer to and define, given the offset of each that remains.
@@ -57,10 +67,12 @@ impl Emitter<'_> {
         offsets: &[(usize, u32)],
         code: &mut Code,
     ) -> Result<()> {
+        let set = self.object[self.symbol(function)].instruction_set;
         for &(number, offset) in offsets {
             let start = Address { base: Name::Symbol(self.symbol(function)), offset: offset.into() };
-            let references = self.unit(&units[number], Some(start))?;
-            code.references.extend(references.into_iter().map(|own| Reference { offset: own.offset + offset, ..own }));
+            let references = self.unit(&units[number], Some(start), set)?;
+            code.references
+                .extend(references.into_iter().map(|own| Reference { offset: own.offset + offset, ..own }));
         }
         if !offsets.is_empty() {
             code.references.sort_by_key(|reference| reference.offset);
@@ -92,7 +104,12 @@ impl Emitter<'_> {
     }
 
     /// If the first part lies within a function, at `within`, this answers its references.
-    fn unit(&mut self, unit: &Unit, within: Option<Address>) -> Result<Vec<Reference>> {
+    fn unit(
+        &mut self,
+        unit: &Unit,
+        within: Option<Address>,
+        set: Option<&'static InstructionSet>,
+    ) -> Result<Vec<Reference>> {
         let ids: Vec<Option<SymbolId>> = (unit.symbols.iter())
             .map(|symbol| match &symbol.name {
                 _ if !symbol.is_needed => None,
@@ -102,7 +119,9 @@ impl Emitter<'_> {
             .collect();
         let name = |symbol: usize| Name::Symbol(ids[symbol].expect("what is referred to is needed"));
         let mut is_labelled = vec![false; unit.parts.len()];
-        for (part, _) in unit.symbols.iter().filter(|symbol| symbol.is_needed).filter_map(|symbol| symbol.place) {
+        for (part, _) in
+            unit.symbols.iter().filter(|symbol| symbol.is_needed).filter_map(|symbol| symbol.place)
+        {
             is_labelled[part] = true;
         }
         let (mut starts, mut own) = (Vec::new(), Vec::new());
@@ -115,10 +134,10 @@ impl Emitter<'_> {
             starts.push(match within.filter(|_| number == 0) {
                 Some(start) => {
                     own.extend(references);
-                    Some((start, true))
+                    Some((start, false))
                 }
                 None if part.bytes.is_empty() && !is_labelled[number] => None,
-                None => Some(self.part(part, references.collect(), &name)?),
+                None => Some(self.part(part, references.collect(), set, &name)?),
             });
         }
         for (symbol, id) in unit.symbols.iter().zip(&ids).filter_map(|(symbol, id)| Some((symbol, (*id)?))) {
@@ -129,8 +148,9 @@ impl Emitter<'_> {
             self.object[id].visibility = symbol.visibility.unwrap_or(self.object[id].visibility);
             let address = match (symbol.place, symbol.alias) {
                 (Some((part, offset)), _) => {
-                    let (start, runs) = starts[part].expect("a part with a label is kept");
-                    let is_function = symbol.is_function.unwrap_or(runs && symbol.binding.is_some());
+                    let (start, has_functions) = starts[part].expect("a part with a label is kept");
+                    let is_listed = symbol.name.as_ref().is_some_and(|name| !name.starts_with(".L"));
+                    let is_function = symbol.is_function.unwrap_or(has_functions && is_listed);
                     self.object[id].declared = Some((is_function, symbol.size));
                     Address { offset: start.offset + offset, ..start }
                 }
@@ -147,15 +167,20 @@ impl Emitter<'_> {
         &mut self,
         part: &Part,
         references: Vec<Reference>,
+        set: Option<&'static InstructionSet>,
         name: &dyn Fn(usize) -> Name,
     ) -> Result<(Address, bool)> {
         let position = part.position;
-        let section = sections::of_directive(&part.section).map_err(|message| Error::new(position, message))?;
+        let section =
+            sections::of_directive(&part.section).map_err(|message| Error::new(position, message))?;
         // Empty data would be given a byte.
         let (runs, mut pieces) = (section.flags.runs, Vec::new());
         let is_code = runs || !references.is_empty() || part.bytes.is_empty();
         if section.kind == SectionKind::Zeros {
-            if !references.is_empty() || !part.addresses.is_empty() || part.bytes.iter().any(|&byte| byte != 0) {
+            if !references.is_empty()
+                || !part.addresses.is_empty()
+                || part.bytes.iter().any(|&byte| byte != 0)
+            {
                 return Err(Error::new(position, format!("the section {:?} holds only zeros", section.name)));
             }
             pieces.push(Piece::Zeros(part.bytes.len() as u64));
@@ -177,8 +202,10 @@ impl Emitter<'_> {
                 }
             }
         }
-        let (section, base) = (self.object.section(section), Name::Symbol(self.unnamed_symbol()));
-        let (align, trailer) = (part.align, String::new());
+        let (section, id) = (self.object.section(section), self.unnamed_symbol());
+        self.object[id].instruction_set = set.filter(|_| runs);
+        let (base, align, trailer) =
+            (Name::Symbol(id), part.align.max(if runs { 4 } else { 1 }), String::new());
         self.object.push(Fragment { section, align, name: Some(base), pieces, trailer, position });
         Ok((base.into(), runs))
     }

@@ -54,7 +54,9 @@ impl<'a> Emitter<'a> {
     /// Adds a function, with its jump tables and constants.
     pub fn function(&mut self, body: Body, least_align: u32, tables: &mut UnwindTables) -> Result<()> {
         self.object[self.symbols[body.id.index()]].instruction_set = body.instruction_set;
-        let Body { id, number, instructions, jump_tables, entry, constants, unwinding, trailer, units, .. } = body;
+        let Body {
+            id, number, instructions, jump_tables, entry, constants, unwinding, trailer, units, ..
+        } = body;
         let global = &self.module[id];
         let code = match instructions {
             Instructions::Text(text) => Piece::Text(text),

@@ -64,7 +64,11 @@ impl Names {
             }
         };
         let all: Vec<String> = module.ids().zip(&module.globals).map(spell).collect();
-        let misread = (0..).zip(&all).filter(|(_, name)| (syntax.is_misread)(name, true)).map(|(id, name)| (id, (syntax.is_misread)(name, false))).collect();
+        let misread = (0..)
+            .zip(&all)
+            .filter(|(_, name)| (syntax.is_misread)(name, true))
+            .map(|(id, name)| (id, (syntax.is_misread)(name, false)))
+            .collect();
         Ok(Names { all, is_register_name: syntax.is_register_name, misread })
     }
 
@@ -79,7 +83,8 @@ impl Names {
                     && self.misread.get(&id).is_some_and(|&is_always| is_always || has_specifier())
                 {
                     let Global { name, offset, .. } = &module[GlobalId(id)];
-                    let fault = "cannot stand in an instruction for GNU's assembler; compile with --filetype=obj";
+                    let fault =
+                        "cannot stand in an instruction for GNU's assembler; compile with --filetype=obj";
                     return Err(Error::new(*offset, format!("the name {name:?} {fault}")));
                 }
             }

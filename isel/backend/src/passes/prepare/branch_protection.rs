@@ -24,12 +24,18 @@ pub(super) fn ask(e: &mut Editor) -> Result<()> {
     }
     let needs = &mut e.code.needs;
     needs.marks_branch_targets = marks_branch_targets;
-    (needs.signs_return_address, needs.saves_return_address) = (signing != Signing::Never, signing == Signing::Always);
+    (needs.signs_return_address, needs.saves_return_address) =
+        (signing != Signing::Never, signing == Signing::Always);
 
     let calls = if marks_branch_targets { e.ir.instructions_of([Op::CALL]) } else { Vec::new() };
     let is_direct = |call| e.ir.address(e.ir.operand(call, 0)).is_some();
-    match calls.into_iter().find(|&call| e.ir.call(call).attributes.contains(Attributes::UNMARKED) && !is_direct(call)) {
-        Some(call) => Err(e.ir.error(call, "a `nocf_check` call is not supported where branch targets are marked")),
+    match calls
+        .into_iter()
+        .find(|&call| e.ir.call(call).attributes.contains(Attributes::UNMARKED) && !is_direct(call))
+    {
+        Some(call) => {
+            Err(e.ir.error(call, "a `nocf_check` call is not supported where branch targets are marked"))
+        }
         None => Ok(()),
     }
 }

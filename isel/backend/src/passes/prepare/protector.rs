@@ -45,7 +45,8 @@ impl Protection {
             buffer_size: hardening.buffer_size.unwrap_or(USUAL_BUFFER_SIZE).into(),
             known: FxHashMap::default(),
         };
-        let ranked = e.ir.instructions_of([host::ALLOCA]).into_iter().map(|alloca| (alloca, judge.object(alloca)));
+        let ranked =
+            e.ir.instructions_of([host::ALLOCA]).into_iter().map(|alloca| (alloca, judge.object(alloca)));
         let ranks: FxHashMap<_, _> = ranked.filter(|&(_, rank)| rank != Rank::Plain).collect();
         (!ranks.is_empty() || hardening.protector == Protector::Required)
             .then(|| Protection { ranks, guards: Vec::new() })
@@ -86,12 +87,14 @@ impl Protection {
         calls::call_library(e, "__stack_chk_fail", Type::VOID, &[])?;
         for exit in exits {
             // A tail call touches no object of the frame, and may never come back.
-            let is_tail = |&at: &Value| e.ir.op(at) == Op::CALL && e.ir.call(at).attributes.contains(Attributes::TAIL);
+            let is_tail =
+                |&at: &Value| e.ir.op(at) == Op::CALL && e.ir.call(at).attributes.contains(Attributes::TAIL);
             e.cursor = e.ir.previous(exit).filter(is_tail).unwrap_or(exit);
             let secret = load_secret(e, access)?;
             for &(base, offset) in &self.guards {
                 let found = e.load(e.pointer, base, offset, access);
-                let differs = e.insert(Operation::new(Op::ICMP, Type::I1).with_cond(Cond::NE), &[found, secret]);
+                let differs =
+                    e.insert(Operation::new(Op::ICMP, Type::I1).with_cond(Cond::NE), &[found, secret]);
                 let (block, position) = (e.block_of(e.cursor), e.ir.offset(e.cursor));
                 let rest = e.ir.split_block(e.cursor);
                 e.ir.append(block, Operation::new(Op::BR_IF, Type::VOID), &[differs], position);
@@ -152,8 +155,10 @@ impl Judge<'_> {
     fn contents(&mut self, ty: Type) -> Rank {
         let ir = self.ir;
         match ir.types.aggregate(ty) {
-            None => Rank::Plain,
-            Some(&Aggregate::Array { element, .. }) => self.array(ir.types.size(ty).into(), element == Type::I8),
+            None | Some(Aggregate::Integer { .. }) => Rank::Plain,
+            Some(&Aggregate::Array { element, .. }) => {
+                self.array(ir.types.size(ty).into(), element == Type::I8)
+            }
             Some(Aggregate::Struct { fields, .. }) => self.known.get(&ty).copied().unwrap_or_else(|| {
                 let rank = fields.iter().map(|&field| self.contents(field)).max().unwrap_or(Rank::Plain);
                 self.known.insert(ty, rank);

@@ -18,7 +18,8 @@ const MOST_UNROLLED_PROBES: u64 = 16;
 pub(super) fn place_static_allocas(e: &mut Editor) -> Result<()> {
     if e.header.hardening.probes_stack {
         let align = e.subtarget.machine.roles.stack_align.max(1);
-        e.code.needs.probe_size = (e.header.hardening.probe_size.unwrap_or(USUAL_PROBE_SIZE) / align).max(1) * align;
+        e.code.needs.probe_size =
+            (e.header.hardening.probe_size.unwrap_or(USUAL_PROBE_SIZE) / align).max(1) * align;
     }
     let (page, mut protection) = (u64::from(e.code.needs.probe_size), Protection::of(e));
     let mut room = 1u128 << (e.pointer.width() - 1).min(48);

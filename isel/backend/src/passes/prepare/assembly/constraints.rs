@@ -63,21 +63,36 @@ pub(super) fn resolve(
     let mut operands = Vec::new();
     for own in all {
         let argument = if own.is_result() { None } else { arguments.next() };
-        let (ty, is_read) = argument.map(|value| (e.ir.ty(value), true)).or_else(|| results.next()).expect("verified");
-        let (place, is_output, is_exclusive, is_ignored) = (Place::Register, own.is_output, own.is_early, !is_read);
+        let (ty, is_read) =
+            argument.map(|value| (e.ir.ty(value), true)).or_else(|| results.next()).expect("verified");
+        let (place, is_output, is_exclusive, is_ignored) =
+            (Place::Register, own.is_output, own.is_early, !is_read);
         let (candidates, register) = Default::default();
-        operands.push(Operand { place, ty, argument, is_output, is_exclusive, is_ignored, candidates, register });
+        operands.push(Operand {
+            place,
+            ty,
+            argument,
+            is_output,
+            is_exclusive,
+            is_ignored,
+            candidates,
+            register,
+        });
     }
 
-    let codes_of = |number: usize| all[number].alternatives.get(alternative).unwrap_or(&all[number].alternatives[0]);
+    let codes_of =
+        |number: usize| all[number].alternatives.get(alternative).unwrap_or(&all[number].alternatives[0]);
     let mut is_tied = vec![false; all.len()];
     for number in 0..all.len() {
-        let Some(output) = codes_of(number).iter().find_map(|code| code.parse::<usize>().ok()) else { continue };
+        let Some(output) = codes_of(number).iter().find_map(|code| code.parse::<usize>().ok()) else {
+            continue;
+        };
         let is_free = all.get(output).is_some_and(|own| own.is_output) && !is_tied[output];
         if !is_free || all[number].is_output || all[number].is_indirect {
             return Err(format!("inline assembly that ties operand {number} to operand {output}"));
         }
-        (operands[number].place, operands[output].is_exclusive, is_tied[output]) = (Place::Tied(output), true, true);
+        (operands[number].place, operands[output].is_exclusive, is_tied[output]) =
+            (Place::Tied(output), true, true);
         operands[output].is_ignored = false;
         // It goes through a register, and is stored afterwards.
         if all[output].is_indirect {
@@ -87,7 +102,8 @@ pub(super) fn resolve(
     for (number, operand) in operands.iter_mut().enumerate().filter(|(_, own)| own.place == Place::Register) {
         let (codes, is_indirect) = (codes_of(number), all[number].is_indirect && !is_tied[number]);
         let offers = codes.iter().flat_map(|code| offers(e, assembler, code, operand, is_indirect));
-        let offers = offers.filter(|(place, _)| !is_tied[number] || matches!(place, Place::Register | Place::Named));
+        let offers =
+            offers.filter(|(place, _)| !is_tied[number] || matches!(place, Place::Register | Place::Named));
         let cost = |(place, _): &(Place, _)| match place {
             Place::Number(_) => 0,
             // Unlike a symbol, a register serves in position-independent code too.
@@ -98,7 +114,10 @@ pub(super) fn resolve(
         };
         (operand.place, operand.candidates) = offers.min_by_key(cost).ok_or_else(|| {
             let what = if is_indirect { "memory".into() } else { e.ir.types.brief(operand.ty) };
-            format!("the constraint `{}` for operand {number} of inline assembly, here {what},", codes.concat())
+            format!(
+                "the constraint `{}` for operand {number} of inline assembly, here {what},",
+                codes.concat()
+            )
         })?;
         operand.is_ignored &= operand.place == Place::Named;
     }
@@ -115,7 +134,11 @@ fn offers(
 ) -> Vec<(Place, Vec<PhysReg>)> {
     let ask = |code: &str, ty| (assembler.dialect.constraint)(code, ty);
     let fitting = |registers: &[PhysReg], ty| -> Vec<PhysReg> {
-        registers.iter().copied().filter(|&register| carrier(e, ty, register, operand.is_output).is_some()).collect()
+        registers
+            .iter()
+            .copied()
+            .filter(|&register| carrier(e, ty, register, operand.is_output).is_some())
+            .collect()
     };
     let general = |ty| match ask("r", e.pointer) {
         Some(Constraint::Registers(registers)) => fitting(registers, ty),
@@ -138,11 +161,15 @@ fn offers(
         "n" => vec![any_number],
         "s" => vec![Constraint::Symbol],
         "i" => vec![any_number, Constraint::Symbol],
-        "g" | "X" => [any_number, Constraint::Symbol, Constraint::Memory].into_iter().chain(ask("r", ty)).collect(),
+        "g" | "X" => {
+            [any_number, Constraint::Symbol, Constraint::Memory].into_iter().chain(ask("r", ty)).collect()
+        }
         _ => ask(code, ty).into_iter().collect(),
     };
     let offer = |kind: Constraint| match kind {
-        Constraint::Memory => Some((if is_indirect { Place::Memory } else { Place::Temporary }, general(e.pointer))),
+        Constraint::Memory => {
+            Some((if is_indirect { Place::Memory } else { Place::Temporary }, general(e.pointer)))
+        }
         Constraint::Registers(registers) => {
             Some((Place::Register, fitting(registers, ty))).filter(|(_, all)| !all.is_empty() && !is_indirect)
         }
@@ -150,7 +177,8 @@ fn offers(
             let value = input.filter(|_| ty.is_int() && !ty.is_vector())?;
             let (signed, unsigned) = (e.signed(value)?, e.ir.constant_bits(value)? as i128);
             let readings = [if ty == Type::I1 { unsigned } else { signed }, unsigned];
-            let number = readings.into_iter().filter_map(|number| i64::try_from(number).ok()).find(|&it| holds(it))?;
+            let number =
+                readings.into_iter().filter_map(|number| i64::try_from(number).ok()).find(|&it| holds(it))?;
             Some((Place::Number(number), Vec::new()))
         }
         Constraint::Symbol => {

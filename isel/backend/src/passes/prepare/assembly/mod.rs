@@ -48,13 +48,15 @@ fn plan(
         Ok(operands)
     };
     let count = assembly.constraints.iter().map(|own| own.alternatives.len()).max().unwrap_or(1);
-    let operands = attempt(0).or_else(|fault| (1..count).find_map(|other| attempt(other).ok()).ok_or(fault))?;
+    let operands =
+        attempt(0).or_else(|fault| (1..count).find_map(|other| attempt(other).ok()).ok_or(fault))?;
 
     let text = template::fill(e, &assembler.dialect, assembly, &operands)?;
     let (size, position) = (assembler.size_bound(&text), e.ir.offset(call));
     let mut block = InlineBlock { text, size, position, written: clobbers, ..InlineBlock::default() };
     for (operand, register) in operands.iter().filter_map(|operand| Some((operand, operand.register?))) {
-        if operand.is_written() && !registers::is_reserved(e, register) && !block.written.contains(&register) {
+        if operand.is_written() && !registers::is_reserved(e, register) && !block.written.contains(&register)
+        {
             block.written.push(register);
         }
         block.operands.extend((!operand.is_ignored).then_some(register));
@@ -93,7 +95,8 @@ fn build(e: &mut Editor, call: Value, operands: &[Operand], block: InlineBlock) 
             (_, value) => value.expect("an input is an argument"),
         };
         if !read.contains(&register) {
-            let carrier = carrier(e, e.ir.ty(input), register, false).expect("the register was chosen to fit");
+            let carrier =
+                carrier(e, e.ir.ty(input), register, false).expect("the register was chosen to fit");
             inputs.push(convert(e, input, carrier));
             read.push(register);
         }
@@ -154,7 +157,8 @@ fn results_of(e: &Editor, call: Value, count: usize) -> Vec<(Type, bool)> {
         return vec![(ty, e.ir.use_count(call) != 0)];
     }
     let members = (0..).map_while(|index| e.ir.types.member(ty, index));
-    let mut all: Vec<_> = members.map(|(member, _)| (e.ir.types.layout().as_integer(member), false)).collect();
+    let mut all: Vec<_> =
+        members.map(|(member, _)| (e.ir.types.layout().as_integer(member), false)).collect();
     for user in e.ir.users(call) {
         match e.ir.op(user) {
             host::EXTRACT_VALUE => all[e.ir.numbers(user)[0] as usize].1 = true,

@@ -15,7 +15,9 @@ pub(super) fn carrier(e: &Editor, ty: Type, register: PhysReg, is_output: bool) 
     }
     // Assembly does not keep a class's promise about the bits above a narrow integer.
     let needs_whole_register = ty.is_int() && !ty.is_vector() && (is_output || ty.width() < 8);
-    let is_held = |ty| e.subtarget.rules.home(ty).is_some_and(|home| e.subtarget.machine.contains(home.class, register));
+    let is_held = |ty| {
+        e.subtarget.rules.home(ty).is_some_and(|home| e.subtarget.machine.contains(home.class, register))
+    };
     let all = [ty, e.pointer, Type::F32, Type::F64, Type::F128];
     all.into_iter().skip(needs_whole_register.into()).find(|&wide| wide.size() >= ty.size() && is_held(wide))
 }
@@ -30,9 +32,12 @@ pub(super) fn is_reserved(e: &Editor, register: PhysReg) -> bool {
 pub(super) fn clobbered(e: &Editor, assembler: &Assembler, names: &[String]) -> Planned<Vec<PhysReg>> {
     let mut all = Vec::new();
     // All assembly is taken to change memory and the flags.
-    for name in names.iter().filter(|name| !matches!(name.as_str(), "memory" | "cc" | "flags" | "dirflag" | "fpsr")) {
+    for name in
+        names.iter().filter(|name| !matches!(name.as_str(), "memory" | "cc" | "flags" | "dirflag" | "fpsr"))
+    {
         let registers = assembler.registers_named(name);
-        if registers.is_empty() && !is_listed(assembler.dialect.harmless_clobbers, &name.to_ascii_lowercase()) {
+        if registers.is_empty() && !is_listed(assembler.dialect.harmless_clobbers, &name.to_ascii_lowercase())
+        {
             return Err(format!("the clobber `{name}` of inline assembly"));
         }
         all.extend(registers.into_iter().filter(|&register| !is_reserved(e, register)));
@@ -45,12 +50,16 @@ pub(super) fn clobbered(e: &Editor, assembler: &Assembler, names: &[String]) -> 
 /// Gives a register to each operand that needs one. Those with the fewest candidates choose first.
 pub(super) fn assign(e: &Editor, operands: &mut [Operand], clobbers: &[PhysReg]) -> Planned<()> {
     let machine = &e.subtarget.machine;
-    let (roles, among) = (&machine.roles, |register, all: &[PhysReg]| all.iter().any(|&it| machine.overlap(it, register)));
-    let of_frame = Vec::from_iter([roles.frame_pointer, roles.base_pointer, roles.scratch].into_iter().flatten());
+    let (roles, among) =
+        (&machine.roles, |register, all: &[PhysReg]| all.iter().any(|&it| machine.overlap(it, register)));
+    let of_frame =
+        Vec::from_iter([roles.frame_pointer, roles.base_pointer, roles.scratch].into_iter().flatten());
     let preserved = Vec::from_iter(roles.callee_saved.iter().copied().chain(roles.return_address));
 
-    let is_constant = |own: &Operand| matches!(own.place, Place::Tied(_) | Place::Number(_) | Place::Symbol(..));
-    let mut order: Vec<usize> = (0..operands.len()).filter(|&number| !is_constant(&operands[number])).collect();
+    let is_constant =
+        |own: &Operand| matches!(own.place, Place::Tied(_) | Place::Number(_) | Place::Symbol(..));
+    let mut order: Vec<usize> =
+        (0..operands.len()).filter(|&number| !is_constant(&operands[number])).collect();
     order.sort_by_key(|&number| (operands[number].place != Place::Named, operands[number].candidates.len()));
     for (done, &number) in order.iter().enumerate() {
         let own = &operands[number];
@@ -72,19 +81,26 @@ pub(super) fn assign(e: &Editor, operands: &mut [Operand], clobbers: &[PhysReg])
         let cost = |&register: &PhysReg| {
             (among(register, &of_frame), others(register).next().is_some(), among(register, &preserved))
         };
-        operands[number].register = Some(usable.min_by_key(cost).ok_or_else(|| match own.candidates[..] {
-            [only] => {
-                let name = machine.tables.register(only).name;
-                format!("inline assembly with operand {number} in {name}, which is reserved or taken,")
-            }
-            _ => format!("inline assembly that leaves no register for operand {number}"),
-        })?);
+        operands[number].register =
+            Some(usable.min_by_key(cost).ok_or_else(|| match own.candidates[..] {
+                [only] => {
+                    let name = machine.tables.register(only).name;
+                    format!("inline assembly with operand {number} in {name}, which is reserved or taken,")
+                }
+                _ => format!("inline assembly that leaves no register for operand {number}"),
+            })?);
     }
     for number in 0..operands.len() {
         let Place::Tied(output) = operands[number].place else { continue };
-        let is_taken = |register| operands.iter().any(|other| !other.is_written() && among(register, other.register.as_slice()));
-        let fits = |&register: &PhysReg| carrier(e, operands[number].ty, register, false).is_some() && !is_taken(register);
-        let fault = || format!("inline assembly whose operand {number} cannot be in the register of operand {output}");
+        let is_taken = |register| {
+            operands.iter().any(|other| !other.is_written() && among(register, other.register.as_slice()))
+        };
+        let fits = |&register: &PhysReg| {
+            carrier(e, operands[number].ty, register, false).is_some() && !is_taken(register)
+        };
+        let fault = || {
+            format!("inline assembly whose operand {number} cannot be in the register of operand {output}")
+        };
         operands[number].register = Some(operands[output].register.filter(fits).ok_or_else(fault)?);
     }
     Ok(())

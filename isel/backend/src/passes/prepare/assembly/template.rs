@@ -6,7 +6,12 @@ use crate::context::editor::Editor;
 use crate::{Dialect, InlineOperand};
 use patsel_ir::InlineAssembly;
 
-pub(super) fn fill(e: &Editor, dialect: &Dialect, assembly: &InlineAssembly, operands: &[Operand]) -> Planned<String> {
+pub(super) fn fill(
+    e: &Editor,
+    dialect: &Dialect,
+    assembly: &InlineAssembly,
+    operands: &[Operand],
+) -> Planned<String> {
     let (mut text, mut rest, is_intel) = (String::new(), assembly.template.as_str(), assembly.is_intel);
     // Which of the variants between `$(`, `$|` and `$)` is being read.
     let mut variant = None;
@@ -45,7 +50,8 @@ pub(super) fn fill(e: &Editor, dialect: &Dialect, assembly: &InlineAssembly, ope
     }
     for own in operands {
         if let (Place::Condition(condition), Some(register)) = (&own.place, own.register) {
-            let reader = (dialect.read_condition)(condition, e.subtarget.machine.tables.register(register).name);
+            let reader =
+                (dialect.read_condition)(condition, e.subtarget.machine.tables.register(register).name);
             text += "\n\t";
             text += &reader.ok_or_else(|| format!("the constraint `@cc{condition}`"))?;
         }
@@ -60,7 +66,13 @@ fn unique_number(e: &Editor) -> u64 {
 }
 
 /// The text for `0` or `0:w`.
-fn operand(e: &Editor, dialect: &Dialect, operands: &[Operand], written: &str, is_intel: bool) -> Option<String> {
+fn operand(
+    e: &Editor,
+    dialect: &Dialect,
+    operands: &[Operand],
+    written: &str,
+    is_intel: bool,
+) -> Option<String> {
     let (number, modifier) = match written.split_once(':') {
         Some((number, modifier)) => (number, Some(modifier.parse::<char>().ok()?)),
         None => (written, None),
@@ -73,7 +85,8 @@ fn operand(e: &Editor, dialect: &Dialect, operands: &[Operand], written: &str, i
         Place::Symbol(id, offset) => {
             let mut name = Vec::new();
             e.names.write_name(id.0, &mut name);
-            symbol = String::from_utf8(name).ok()? + &if offset == 0 { String::new() } else { format!("{offset:+}") };
+            symbol = String::from_utf8(name).ok()?
+                + &if offset == 0 { String::new() } else { format!("{offset:+}") };
             InlineOperand::Symbol(&symbol)
         }
         Place::Memory | Place::Temporary => InlineOperand::Memory(register?),
