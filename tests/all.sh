@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(
-  llvm-22 llvm-22-dev clang-22 lld-22 qemu-user gdb cvc5 python3-venv
+  llvm-22 llvm-22-dev clang-22 lld-22 qemu-user qemu-system-arm gdb cvc5 python3-venv
   binutils-riscv64-linux-gnu binutils-arm-linux-gnueabihf
   binutils-aarch64-linux-gnu libc6-dev-arm64-cross libgcc-12-dev-arm64-cross
   libc6-dev-riscv64-cross libgcc-12-dev-riscv64-cross libc6-dev-armhf-cross libgcc-12-dev-armhf-cross

@@ -4,6 +4,9 @@ use crate::{here, output_of, patsel};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+/// QEMU runs a microcontroller only as a part of a board.
+const BOARD: &str = "-M mps3-an547 -nodefaults -display none -chardev stdio,id=console -semihosting-config chardev=console -kernel";
+
 /// What a program may rely on.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Library {
@@ -77,6 +80,7 @@ machines! {
     arm_div_pic: "armv7a-linux-gnueabihf" "--mcpu=cortex-a15 --relocation-model=pic" "-mcpu=cortex-a15 -marm -mfpu=vfpv3-d16" "qemu-arm" Hosted32;
     thumb: "thumbv7a-linux-gnueabihf" "--mcpu=cortex-a9" "-mcpu=cortex-a9 -mthumb -mfpu=vfpv3-d16" "qemu-arm" Hosted32;
     thumb_div_pic: "thumbv7a-linux-gnueabihf" "--mcpu=cortex-a15 --relocation-model=pic" "-mcpu=cortex-a15 -mthumb -mfpu=vfpv3-d16" "qemu-arm" Hosted32;
+    cortex_m55: "thumbv8.1m.main-none-eabihf" "--mcpu=cortex-m55" "-mcpu=cortex-m55" "qemu-system-arm" BareWithFloats;
     a64: "aarch64-linux-gnu" "--mcpu=generic" "-march=armv8-a" "qemu-aarch64" Hosted;
     a64_lse_pic: "aarch64-linux-gnu" "--mattr=+lse --relocation-model=pic" "-march=armv8-a+lse" "qemu-aarch64" Hosted;
     hexagon: "hexagon-unknown-elf" "--mcpu=hexagonv60" "-mv60 -G0" "qemu-hexagon" Bare;
@@ -209,7 +213,13 @@ impl Machine {
             Library::Hosted | Library::Hosted32 => link.args(libraries).arg("-lm"),
             _ => link.arg(here("runtime.c")),
         };
+        let mut qemu = Command::new("timeout");
+        qemu.args(["60", self.qemu]);
+        if self.qemu.starts_with("qemu-system") {
+            link.arg("-T").arg(here("../board.ld"));
+            qemu.args(BOARD.split(' '));
+        }
         output_of(link.arg("-o").arg(&program));
-        output_of(Command::new("timeout").args(["60", self.qemu]).arg(program))
+        output_of(qemu.arg(program))
     }
 }

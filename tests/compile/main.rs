@@ -2,6 +2,7 @@
 
 mod built;
 mod conventions;
+mod counted;
 mod debug;
 mod expected;
 mod flags;

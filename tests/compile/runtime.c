@@ -13,6 +13,28 @@ enum { WRITE = 1, EXIT = 60 };
 enum { WRITE = 64, EXIT = 93 };
 #endif
 
+extern int main(void);
+
+#if __ARM_ARCH_PROFILE == 'M'
+// A board has no Linux. Its debugger, which is QEMU, prints a letter or stops.
+static void ask_debugger(int service, const void *argument) {
+  __asm__ volatile("mov r0, %0; mov r1, %1; bkpt #0xab" : : "r"(service), "r"(argument) : "r0", "r1", "memory");
+}
+
+void _start(void) {
+  *(volatile u32 *)0xe000ed88 = 0xf << 20;  // switches the float and vector unit on
+  __asm__ volatile("isb" ::: "memory");
+  u32 outcome[] = {0x20026, main()};
+  ask_debugger(0x20, outcome);
+}
+
+__attribute__((used, section(".reset"))) static void *const reset[] = {(void *)0x68000000, _start};
+
+int putchar(int letter) {
+  ask_debugger(3, &letter);
+  return letter;
+}
+#else
 static void ask_linux(long service, long first, const void *second, long third) {
 #if defined(__riscv)
   __asm__ volatile("mv a7, %0; mv a0, %1; mv a1, %2; mv a2, %3; ecall"
@@ -39,8 +61,6 @@ static void ask_linux(long service, long first, const void *second, long third) 
 #endif
 }
 
-extern int main(void);
-
 #if defined(__x86_64__)
 // No call has pushed a return address.
 __attribute__((force_align_arg_pointer))
@@ -51,6 +71,7 @@ int putchar(int letter) {
   ask_linux(WRITE, 1, &letter, 1);
   return letter;
 }
+#endif
 
 void *memset(void *start, int byte, size length) {
   for (char *at = start; length; length--) *at++ = byte;
@@ -101,7 +122,7 @@ SHIFT(__ashldi3, u64, <<=)
 SHIFT(__lshrdi3, u64, >>=)
 SHIFT(__ashrdi3, i64, >>=)
 
-#if defined(__riscv) && __riscv_xlen == 32
+#if defined(__riscv) && __riscv_xlen == 32 || __ARM_ARCH_PROFILE == 'M'
 // For what the processor cannot do itself. The programs have one thread.
 #define NAMED(name, bytes) __asm__("__atomic_" #name "_" #bytes)
 #define UPDATE(name, T, bytes, new) \

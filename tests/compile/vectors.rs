@@ -1,6 +1,6 @@
 //! Each operation on vectors and pairs of them, under QEMU against LLVM's build for this computer.
 
-use crate::machines::{Machine, a64, run_on_host, with_hvx, x64, x64_v3_pic};
+use crate::machines::{Machine, a64, cortex_m55, run_on_host, with_hvx, x64, x64_v3_pic};
 use crate::running::{compare, folder};
 
 /// In a body, `T` is the vector, `E` its lane, `M` its mask, and `N` the number of lanes. It makes `%r` from the
@@ -290,6 +290,12 @@ fn every_version_of_hvx_computes_the_same() {
 #[ignore = "needs LLVM 22, QEMU and the cross libraries"]
 fn neon_computes_the_same() {
     compute_as_the_host(&[a64::MACHINE], &program(&[8, 16, 32, 64], &[64, 128, 256]));
+}
+
+#[test]
+#[ignore = "needs LLVM 22 and QEMU"]
+fn mve_computes_the_same() {
+    compute_as_the_host(&[cortex_m55::MACHINE], &program(&[8, 16, 32], &[128, 256]));
 }
 
 /// With AVX, a vector of 256 bits cannot be passed.

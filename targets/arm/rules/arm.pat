@@ -35,6 +35,7 @@ include "linkage.pat"
 include "atomic.pat"
 include "stack.pat"
 include "assembly.pat"
+include "armv8_1m.pat"
 
 def : Supports<IntegerOps, [i1, i8, i16, i32, i64, i128]>;
 def : Supports<FloatOps, [f32, f64, i1, i8, i16, i32, i64]>;

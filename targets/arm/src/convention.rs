@@ -11,6 +11,7 @@ use crate::rules::reg::*;
 const WORDS: [PhysReg; 4] = [R0, R1, R2, R3];
 const SINGLES: [PhysReg; 16] = [S0, S1, S2, S3, S4, S5, S6, S7, S8, S9, S10, S11, S12, S13, S14, S15];
 const DOUBLES: [PhysReg; 8] = [D0, D1, D2, D3, D4, D5, D6, D7];
+const QUADS: [PhysReg; 4] = [Q0, Q1, Q2, Q3];
 
 const BASE: &str = "arm_aapcscc";
 const HARD: &str = "arm_aapcs_vfpcc";
@@ -18,6 +19,7 @@ const HARD: &str = "arm_aapcs_vfpcc";
 pub struct Aapcs {
     has_hard_floats: bool,
     has_neon: bool,
+    has_mve: bool,
 }
 
 pub fn uses_vfp(configuration: &Configuration) -> bool {
@@ -60,7 +62,8 @@ impl Aapcs {
         if has(feature::HasLongCalls) && has(feature::IsPIC) {
             return Err("the feature `long-calls` is not supported in position-independent code".into());
         }
-        Ok(Aapcs { has_hard_floats, has_neon: uses_vfp && has(feature::HasNEON) })
+        let [has_neon, has_mve] = [feature::HasNEON, feature::HasMVE].map(|unit| uses_vfp && has(unit));
+        Ok(Aapcs { has_hard_floats, has_neon, has_mve })
     }
 
     /// Whether floats go in float registers. A variadic function takes even its named ones as words.
@@ -72,16 +75,29 @@ impl Aapcs {
             }
     }
 
-    fn is_neon(&self, vector: Type) -> bool {
-        self.has_neon && vector.size() >= 64 && matches!(vector.width(), 8 | 16 | 32 | 64)
+    /// Whether a vector goes in doubles. Those of MVE's registers, or that are extended to fill one, go whole.
+    fn is_in_doubles(&self, vector: Type) -> bool {
+        (self.has_neon || self.has_mve && self.in_quads(vector).is_none())
+            && vector.size() >= 64
+            && matches!(vector.width(), 8 | 16 | 32 | 64)
+    }
+
+    /// A vector of integers as MVE's registers carry it. As in LLVM, one that does not fill them gets wider lanes.
+    fn in_quads(&self, vector: Type) -> Option<Type> {
+        let (lanes, width) = (vector.lanes(), vector.width());
+        let least = (128 / lanes).max(8);
+        let is_carried = self.has_mve && vector.is_int() && lanes.is_power_of_two() && lanes >= 4;
+        (is_carried && (width < least || matches!(width, 8 | 16 | 32)))
+            .then(|| vector.with_lane(Type::int(width.max(least))))
     }
 
     /// In how many parts the vector comes that `value` is a part of.
     fn parts_of_vector(&self, value: &Argument) -> u32 {
-        value.vector.map_or(
-            1,
-            |vector| if self.is_neon(vector) { vector.size().div_ceil(64) } else { vector.lanes() },
-        )
+        match value.vector.filter(|_| !value.ty.is_vector()) {
+            Some(vector) if self.is_in_doubles(vector) => vector.size().div_ceil(64),
+            Some(vector) => vector.lanes(),
+            None => 1,
+        }
     }
 
     /// Whether `value` is of a homogeneous aggregate: up to four floats, or vectors of 64 or 128 bits, of one kind.
@@ -93,9 +109,12 @@ impl Aapcs {
 
     /// A homogeneous aggregate takes neighbouring registers, or all goes on the stack. A single may fill a gap.
     fn place_float(&self, value: &Argument, places: &mut Assigner) {
-        let (ty, registers) =
-            if value.ty == Type::F64 { (Type::F64, &DOUBLES[..]) } else { (Type::F32, &SINGLES[..]) };
-        let is_quad = value.vector.is_some_and(|vector| self.is_neon(vector) && vector.size() > 64);
+        let (ty, registers) = match value.ty {
+            Type::F64 => (Type::F64, &DOUBLES[..]),
+            vector if vector.is_vector() => (vector, &QUADS[..]),
+            _ => (Type::F32, &SINGLES[..]),
+        };
+        let is_quad = value.vector.is_some_and(|vector| self.is_in_doubles(vector) && vector.size() > 64);
         let step = 1 + usize::from(is_quad);
         let run = if self.is_homogeneous(value) { value.members as usize } else { step };
         let is_first = (value.member as usize).is_multiple_of(run);
@@ -117,6 +136,7 @@ impl Aapcs {
         let bytes = match (value.abi.stack_align, value.vector) {
             _ if value.abi.byval.is_some() => value.abi.align.bytes(),
             (Some(align), _) if value.member == 0 => align.bytes(),
+            _ if value.ty.is_vector() => 8,
             (_, Some(vector)) if starts_vector => u64::from(vector.size() / 8),
             _ => value.align.bytes(),
         };
@@ -169,12 +189,13 @@ impl CallingConvention for Aapcs {
     fn argument(&self, argument: &Argument, places: &mut Assigner) {
         match argument.ty {
             Type::F16 | Type::F32 | Type::F64 if self.is_hard(places) => self.place_float(argument, places),
+            ty if ty.is_vector() && self.is_hard(places) => self.place_float(argument, places),
             _ => self.place_words(argument, places),
         }
     }
 
     fn result(&self, result: &Argument, places: &mut Assigner) {
-        match result.ty.is_int() {
+        match result.ty.is_int() && !result.ty.is_vector() {
             true => places.words(result.ty, Type::I32, &WORDS, 4),
             false => self.argument(result, places),
         }
@@ -182,7 +203,10 @@ impl CallingConvention for Aapcs {
 
     /// NEON's registers are pairs of double ones, so its vectors can be passed without it.
     fn vector_piece(&self, vector: Type) -> Option<Type> {
-        self.is_neon(vector).then_some(Type::F64)
+        match self.in_quads(vector) {
+            Some(carried) => (carried != vector).then_some(carried),
+            None => self.is_in_doubles(vector).then_some(Type::F64),
+        }
     }
 
     fn variadic_registers(&self) -> &[PhysReg] {

@@ -56,7 +56,15 @@ fn disagrees_with_it(instructions: &[(Opcode, Vec<Operand>)]) -> Option<usize> {
 }
 
 fn register_alias(name: &str) -> Option<String> {
-    let others = [("sb", "r9"), ("sl", "r10"), ("fp", "r11"), ("ip", "r12"), ("r13", "sp"), ("r14", "lr")];
+    let others = [
+        ("sb", "r9"),
+        ("sl", "r10"),
+        ("fp", "r11"),
+        ("ip", "r12"),
+        ("r13", "sp"),
+        ("r14", "lr"),
+        ("vpr", "p0"),
+    ];
     match name.strip_prefix('q').and_then(|number| number.parse::<u8>().ok()) {
         Some(number @ 0..8) => Some(format!("d{} d{}", 2 * number, 2 * number + 1)),
         _ => others.into_iter().find(|other| other.0 == name).map(|other| other.1.into()),
@@ -76,6 +84,7 @@ fn constraint(code: &str, ty: Type) -> Option<Constraint> {
         "r" => Registers(TABLES.class(class::GPR).registers),
         "l" => Registers(&[R0, R1, R2, R3, R4, R5, R6, R7]),
         "h" => Registers(&[R12, LR, R8, R9, R10, R11]),
+        "w" | "t" if ty.is_vector() && ty.size() == 128 => Registers(TABLES.class(class::QPR).registers),
         "w" | "t" => Registers(floats),
         "x" => Registers(&floats[..floats.len() / 2]),
         "Q" | "Um" | "Un" | "Uq" | "Us" | "Ut" | "Uv" | "Uy" => Constraint::Memory,

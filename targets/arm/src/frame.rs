@@ -2,13 +2,13 @@
 
 use patsel::backend::FrameExpander;
 use patsel::machine::{
-    Code, Frame, FrameRules, Function, JumpTableEntry, Machine, Opcode, Operand, PhysReg, Roles, UnwindAbi,
-    UnwindFormat,
+    Code, Frame, FrameRules, Function, Inst, JumpTableEntry, Machine, Opcode, Operand, PhysReg, Roles,
+    UnwindAbi, UnwindFormat,
 };
 
-use crate::it_blocks;
 use crate::rules::opcode::*;
 use crate::rules::reg::*;
+use crate::{it_blocks, loops};
 
 const FRAME_POINTER: PhysReg = R11;
 const BASE_POINTER: PhysReg = R6;
@@ -86,6 +86,7 @@ impl FrameRules for Frames {
         roles.base_pointer = Some(BASE_POINTER);
         roles.scratch = Some(R12);
         roles.return_address = Some(LR);
+        roles.loop_counter = Some(LR);
         roles.callee_saved = [SAVED_WORDS, SAVED_DOUBLES].concat();
         roles.reserved.extend(self.reserves_r9.then_some(R9));
         roles.stack_align = 8;
@@ -162,7 +163,14 @@ impl FrameRules for Frames {
         }
     }
 
+    fn far_branch(&self, branch: Inst, code: &mut Code) -> bool {
+        loops::emit_plain(&self.expander, branch, code)
+    }
+
     fn late_pass(&self, _: &Machine, function: &mut Function) {
+        if function.needs.loop_counter {
+            loops::replace_misdirected(&self.expander, function);
+        }
         if self.is_thumb {
             it_blocks::insert(function);
         }

@@ -4,6 +4,7 @@ mod convention;
 mod dialect;
 mod frame;
 mod it_blocks;
+mod loops;
 mod object;
 mod vocabulary;
 
@@ -66,6 +67,7 @@ impl Target for Arm {
             tuning.jump_table_cases = 4;
             tuning.pair_reach = 1020;
         }
+        tuning.unaligned_vectors = true;
         tuning.enough_alignment = 4;
         tuning.offset_bits = 13;
         // `movw` and `movt` hold a symbol's offset in their 16 bits, with their own distance from `pc` if it is relative.

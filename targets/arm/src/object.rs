@@ -69,12 +69,22 @@ impl Needs {
 /// The directives for the top of a file.
 pub fn directives(configuration: &Configuration) -> String {
     let Needs { architecture: (architecture, _), unit: (unit, _), extensions } = Needs::of(configuration);
-    let extensions: String =
-        extensions.iter().flat_map(|(name, _)| ["\t.arch_extension ", name, "\n"]).collect();
+    // LLVM's assembler takes neither `dsp` nor `mve` as an extension, so what includes them stands in.
+    let has = |feature| configuration.features.contains(feature);
+    let start = match (has(feature::HasV8M) && has(feature::HasDSP), has(feature::HasV8_1M)) {
+        (true, true) => format!(".arch {architecture}\n\t.fpu {unit}\n\t.arch_extension mve.fp"),
+        (true, false) => format!(".cpu cortex-m33\n\t.fpu {unit}"),
+        (false, _) => format!(".arch {architecture}\n\t.fpu {unit}"),
+    };
+    let extension = |(name, [tag, value]): &(&str, [u8; 2])| match has(feature::HasV8M) {
+        true => format!("\t.eabi_attribute {tag}, {value}\n"),
+        false => format!("\t.arch_extension {name}\n"),
+    };
+    let extensions: String = extensions.iter().map(extension).collect();
     let floats = u8::from(has_hard_floats(configuration));
     let set = if configuration.features.contains(feature::IsThumb) { "thumb" } else { "arm" };
     format!(
-        "\t.syntax unified\n\t.arch {architecture}\n\t.fpu {unit}\n{extensions}\t.eabi_attribute {TAG_ABI_VFP_ARGS}, {floats}\n\t.{set}\n"
+        "\t.syntax unified\n\t{start}\n{extensions}\t.eabi_attribute {TAG_ABI_VFP_ARGS}, {floats}\n\t.{set}\n"
     )
 }
 

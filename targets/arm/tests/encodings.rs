@@ -11,7 +11,7 @@ fn prefix(subtarget: &Subtarget, name: &str, operands: &[Operand]) -> String {
     let condition =
         operands.iter().find_map(|operand| if let Operand::Imm(cc) = *operand { Some(cc) } else { None });
     match condition {
-        _ if !subtarget.features.contains(&"thumb-mode") => String::new(),
+        _ if !subtarget.flags[0].contains("thumb") => String::new(),
         Some(cc) if name.starts_with("IF_") && !name.ends_with("_B") => {
             format!("it {}", CONDITIONS[cc as usize])
         }
@@ -31,6 +31,10 @@ fn encodings_are_the_assemblers() {
         Subtarget {
             features: &["thumb-mode", "hwdiv", "dsp", "vfp2", "read-tp-tpidruro"],
             flags: &["--triple=thumbv7a-linux-gnueabihf", "--mcpu=cortex-a15"],
+        },
+        Subtarget {
+            features: &["mve", "lob", "vfp2"],
+            flags: &["--triple=thumbv8.1m.main-none-eabihf", "--mcpu=cortex-m55"],
         },
     ];
     // These are nothing without what follows them. Whole objects are compared with the assembler's too.

@@ -61,6 +61,32 @@ const THUMB: Bench = Bench {
     ..CORTEX_A15
 };
 
+/// It starts from reset, with the vector unit off, and reaches the host through semihosting.
+const CORTEX_M55: Bench = Bench {
+    triple: "thumbv8.1m.main-none-eabihf",
+    cpu: "cortex-m55",
+    features: "",
+    qemu: &[
+        "qemu-system-arm",
+        "-M",
+        "mps3-an547",
+        "-nodefaults",
+        "-display",
+        "none",
+        "-semihosting",
+        "-kernel",
+    ],
+    start: ".pushsection .reset, \"a\"; .word table, _start + 1; .popsection; \
+            movw r0, #0xed88; movt r0, #0xe000; mov r1, #0xf00000; str r1, [r0]; isb",
+    finish: ".pushsection .data; open: .word console, 4, 3; write: .word 0, table, table_size; \
+             console: .asciz \":tt\"; .popsection; \
+             mov r0, #1; ldr r1, =open; bkpt #0xab; ldr r1, =write; str r0, [r1]; mov r0, #5; bkpt #0xab; \
+             mov r0, #0x18; ldr r1, =0x20026; bkpt #0xab",
+    unaligned: &["VLDRB", "VSTRB"],
+    cases: 20,
+    ..THUMB
+};
+
 /// The triple implies NEON, which goes with the registers that it needs.
 fn flags(features: &[&str]) -> Vec<String> {
     let added: String =
@@ -76,6 +102,6 @@ fn flags(features: &[&str]) -> Vec<String> {
 tests_of!(Subject {
     target: &patsel_arm::Arm,
     assembler: Assembler { flags, packet: None },
-    benches: &[CORTEX_A15, THUMB],
+    benches: &[CORTEX_A15, THUMB, CORTEX_M55],
     blind_to: &[],
 });

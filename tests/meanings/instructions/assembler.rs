@@ -2,6 +2,7 @@
 //! numbers that it takes, its `Size` and its `Reach`.
 
 use super::Faults;
+use super::bench::directions;
 use super::text::{spell, spell_immediate, valid_numbers};
 use crate::samples::Samples;
 use crate::{llvm, output_of};
@@ -126,14 +127,15 @@ impl Writer<'_> {
             let most_bytes = instruction.size + prefix_size + packet.map_or(0, |packet| packet.added_bytes);
             Line { instruction: id, text, most_bytes, distance, is_out_of_reach }
         };
-        let mut lines: Vec<Line> = variants.iter().map(|&variant| line(variant, 0, false)).collect();
+        let nearby = if directions(instruction) == [1] { SLACK } else { 0 };
+        let mut lines: Vec<Line> = variants.iter().map(|&variant| line(variant, nearby, false)).collect();
         if instruction.inputs().iter().any(|input| input.kind == OperandKind::Block) {
             let reach = instruction.reach.map(i64::from);
-            for sign in [1, -1] {
+            for &sign in directions(instruction) {
                 lines.push(line(variants[0], sign * (reach.unwrap_or(ANY_DISTANCE) - SLACK), false));
                 lines.extend(
                     reach
-                        .filter(|_| is_tightest)
+                        .filter(|_| is_tightest && directions(instruction) != [1])
                         .map(|reach| line(variants[0], sign * (reach + SLACK), true)),
                 );
             }

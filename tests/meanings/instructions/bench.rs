@@ -25,6 +25,26 @@ pub struct Bench {
     pub cases: usize,
 }
 
+impl Bench {
+    /// Whether QEMU emulates a whole board, whose memory `tests/board.ld` describes.
+    pub fn is_board(&self) -> bool {
+        self.qemu.first().is_some_and(|emulator| emulator.starts_with("qemu-system"))
+    }
+
+    pub fn table_address(&self) -> u64 {
+        if self.is_board() { 0x6000_0000 } else { 0x1000_0000 }
+    }
+}
+
+/// The signs of the distances that a branch spans. A few of Thumb's go only one way.
+pub fn directions(branch: &Instruction) -> &'static [i64] {
+    match &*branch.name {
+        "CBZ" | "WLS" => &[1],
+        "LoopEnd" => &[-1],
+        _ => &[1, -1],
+    }
+}
+
 /// Assembly that moves flags, as the number that meanings use, to and from the register `{r}`.
 pub struct FlagMoves {
     pub class: &'static str,

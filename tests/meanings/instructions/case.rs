@@ -1,7 +1,7 @@
 //! One run of one instruction: its operands, and where its outcomes are left in the table.
 
-use super::bench::{Bench, FlagMoves};
-use super::script::{LANDING, Script, TABLE};
+use super::bench::{Bench, FlagMoves, directions};
+use super::script::{LANDING, Script};
 use super::text::{spell, spell_immediate, valid_numbers};
 use crate::samples::Samples;
 use patsel::Type;
@@ -227,7 +227,9 @@ impl<'w, 'a> Writer<'w, 'a> {
                 }
                 OperandKind::Flags(flags) => Choice::Flags(flags),
                 OperandKind::Immediate(id) => Choice::Number(self.immediate(&self.machine().immediates[id])),
-                OperandKind::Symbol if !self.instruction.effects.jumps => Choice::Number(TABLE as i64),
+                OperandKind::Symbol if !self.instruction.effects.jumps => {
+                    Choice::Number(self.script.table_address as i64)
+                }
                 OperandKind::Symbol | OperandKind::Block => Choice::Number(LANDING.1 as i64),
             };
         }
@@ -416,7 +418,7 @@ impl<'w, 'a> Writer<'w, 'a> {
                 }
                 (Choice::Number(address), OperandKind::Symbol) => Some(Operand::Symbol {
                     symbol: Symbol::Global(0),
-                    offset: (address - TABLE as i64) as i32,
+                    offset: (address - self.script.table_address as i64) as i32,
                     relocation: 0,
                 }),
                 (Choice::Number(number), _) => Some(Operand::Imm(number)),
@@ -427,13 +429,18 @@ impl<'w, 'a> Writer<'w, 'a> {
             &self.choices.iter().enumerate().filter_map(operand).collect::<Vec<_>>(),
         );
         let text = if plan.is_altered { self.spelled() } else { self.script.text_of(&code) };
-        if !self.instruction.effects.jumps {
+        if !self.names_code() {
             self.script.run_as(&text, &code);
             return text;
         }
-        let (mark, size) = self.script.run_branch(&text, &code);
+        let (mark, size) = self.script.run_branch(&text, &code, directions(self.instruction) == [-1]);
         self.expect("the mark, which stays as it is if it jumps,", mark, size, Vec::new());
         text
+    }
+
+    fn names_code(&self) -> bool {
+        self.instruction.effects.jumps
+            || self.instruction.inputs().iter().any(|input| input.kind == OperandKind::Block)
     }
 
     fn spelled(&self) -> String {
@@ -445,8 +452,8 @@ impl<'w, 'a> Writer<'w, 'a> {
             (Choice::Number(number), OperandKind::Immediate(id)) => {
                 spell_immediate(&self.script.processor.isa, &self.machine().immediates[id], number)
             }
-            (Choice::Number(address), _) if !self.instruction.effects.jumps => {
-                format!("table+{}", address - TABLE as i64)
+            (Choice::Number(address), _) if !self.names_code() => {
+                format!("table+{}", address - self.script.table_address as i64)
             }
             _ => self.script.landing(),
         })

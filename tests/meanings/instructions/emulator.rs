@@ -7,7 +7,7 @@
 use super::Faults;
 use super::bench::{Bench, reason_to_skip};
 use super::case::{Case, Plan};
-use super::script::{Script, TABLE};
+use super::script::Script;
 use crate::samples::Samples;
 use crate::{agree, llvm, try_output_of};
 use patsel::backend::{Compiler, Options, Report, Target};
@@ -60,7 +60,7 @@ pub fn run(
     let compiler = Compiler::new(&source, &[target], &options).unwrap();
     let machine = compiler.machine_code(&mut Report::default()).unwrap()[0].machine;
 
-    let mut script = Script::new(Isa::new(model, machine.features).unwrap(), machine);
+    let mut script = Script::new(Isa::new(model, machine.features).unwrap(), machine, bench.table_address());
     let (mut tested, mut faults) = (Vec::new(), Faults::new());
     for &id in instructions {
         let instruction = &model.machine.instructions[id];
@@ -92,7 +92,8 @@ pub fn run(
             cases.iter().flat_map(|case| case.outcomes.iter().map(move |outcome| (case, outcome)));
         faults.extend(outcomes.find_map(|(case, outcome)| {
             let meant = script.processor.memory.read(outcome.address, outcome.size).unwrap();
-            let found = Bits::from(&table[(outcome.address - TABLE) as usize..][..outcome.size]);
+            let found =
+                Bits::from(&table[(outcome.address - script.table_address) as usize..][..outcome.size]);
             (!agree(&meant, &found, &outcome.float_widths))
                 .then(|| {
                     let (Bench { triple, cpu, .. }, what) = (bench, &outcome.what);
@@ -138,7 +139,10 @@ fn emulate(
     let flags =
         flags.into_iter().chain(bench.triple.starts_with("thumb").then(|| "--arm-implicit-it=always".into()));
     try_output_of(llvm("llvm-mc").current_dir(&folder).args(flags).args(["cases.s", "-o", "cases.o"]))?;
-    let place = format!("--section-start=.table={TABLE:#x}");
+    let place = match bench.is_board() {
+        true => concat!("--script=", env!("CARGO_MANIFEST_DIR"), "/tests/board.ld").into(),
+        false => format!("--section-start=.table={:#x}", script.table_address),
+    };
     try_output_of(llvm("ld.lld").current_dir(&folder).args(["-static", &place, "cases.o", "-o", "cases"]))?;
     if bench.qemu.is_empty() {
         return Ok(None);

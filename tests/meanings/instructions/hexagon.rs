@@ -17,6 +17,13 @@ const HVX128: Bench = Bench {
     exceptions: &[
         Exception { instruction: "S2_allocframe", when: None, reason: FRAME },
         Exception { instruction: "L2_deallocframe", when: None, reason: FRAME },
+        Exception {
+            instruction: "ENDLOOP0",
+            when: None,
+            reason: "it jumps to where an earlier `loop0` says",
+        },
+        Exception { instruction: "A2_tfrrcr", when: None, reason: "the loop counter is reserved" },
+        Exception { instruction: "A2_tfrcrr", when: None, reason: "the loop counter is reserved" },
         Exception { instruction: "Y2_break", when: None, reason: "it waits for a debugger" },
         thread_local("ReadThreadPointer"),
         thread_local("LoadThreadOffset"),

@@ -8,8 +8,6 @@ use patsel_machine::{
 use patsel_simulator::{Bits, Contents, Isa, Memory, Processor};
 use std::fmt::Write;
 
-/// The table's address.
-pub const TABLE: u64 = 0x1000_0000;
 const LARGEST_TABLE: u64 = 1 << 28;
 /// The block that a case's branch goes to, and its address in the simulator.
 pub const LANDING: (Block, u64) = (Block(1), 0x1_0000);
@@ -17,6 +15,7 @@ pub const LANDING: (Block, u64) = (Block(1), 0x1_0000);
 pub struct Script<'a> {
     pub processor: Processor<'a>,
     pub machine: &'a Machine,
+    pub table_address: u64,
     stack_pointer: PhysReg,
     /// What the stack pointer holds.
     cursor: u64,
@@ -42,14 +41,24 @@ impl Symbols for TableName {
 }
 
 impl<'a> Script<'a> {
-    pub fn new(isa: Isa<'a>, machine: &'a Machine) -> Script<'a> {
+    pub fn new(isa: Isa<'a>, machine: &'a Machine, table_address: u64) -> Script<'a> {
         let mut memory = Memory::default();
-        memory.map("the table", TABLE..TABLE + LARGEST_TABLE, Contents::Variable);
+        memory.map("the table", table_address..table_address + LARGEST_TABLE, Contents::Variable);
         let mut processor = Processor::new(isa, memory, Rng::with_seed(0));
         let stack_pointer = machine.roles.stack_pointer.expect("the target has a stack pointer");
-        processor.registers.write(stack_pointer, &TABLE.to_le_bytes());
+        processor.registers.write(stack_pointer, &table_address.to_le_bytes());
         let (text, table, labels, landings) = Default::default();
-        Script { processor, machine, stack_pointer, cursor: TABLE, text, table, labels, landings }
+        Script {
+            processor,
+            machine,
+            table_address,
+            stack_pointer,
+            cursor: table_address,
+            text,
+            table,
+            labels,
+            landings,
+        }
     }
 
     pub fn table(&self) -> &[u8] {
@@ -74,7 +83,7 @@ impl<'a> Script<'a> {
     /// Adds bytes to the table, and gives their address.
     pub fn add(&mut self, bytes: &[u8], align: usize) -> u64 {
         self.table.resize(self.table.len().next_multiple_of(align), 0);
-        let address = TABLE + self.table.len() as u64;
+        let address = self.table_address + self.table.len() as u64;
         self.table.extend(bytes);
         self.processor.memory.write(address, bytes).unwrap();
         address
@@ -108,10 +117,10 @@ impl<'a> Script<'a> {
     /// Adds `text`, and simulates `code`. Says whether its last instruction jumps.
     pub fn run_as(&mut self, text: &str, code: &Code) -> bool {
         self.line(text);
-        let mut jumps = false;
+        let (mut jumps, table) = (false, self.table_address);
         let address = &mut |operand| match operand {
             Operand::Block(_) | Operand::Symbol { symbol: Symbol::Block(_), .. } => LANDING.1,
-            _ => TABLE,
+            _ => table,
         };
         for &inst in &code.insts {
             let step = self.processor.isa.decode(inst.opcode, code.operands(inst), address);
@@ -123,11 +132,20 @@ impl<'a> Script<'a> {
 
     /// Like [`Script::run_as`], for a branch to the landing. Gives the place of a word that is
     /// overwritten unless it is taken.
-    pub fn run_branch(&mut self, text: &str, code: &Code) -> (u64, usize) {
+    pub fn run_branch(&mut self, text: &str, code: &Code, goes_backwards: bool) -> (u64, usize) {
         let (class, rules) = (self.word_class(), self.machine.tables.spills);
         let (size, align) = self.layout(class);
         let mark = self.add(&vec![0xff; size], align);
         self.point_at(mark);
+        // Such a branch lands on a jump to the next landing.
+        if goes_backwards {
+            let (back, mut jump) = (self.landing(), Code::default());
+            jump.push(self.machine.tables.jump, &[Operand::Block(LANDING.0)]);
+            self.landings += 1;
+            let onwards = self.text_of(&jump);
+            let past = onwards.replace(&self.landing(), "1f");
+            self.line(&format!("{past}\n{back}:\n\t{onwards}\n1:"));
+        }
         let is_taken = self.run_as(text, code);
         let store =
             self.code_of(self.accesses(rules, class, self.known_register(class).unwrap()).unwrap()[0]);
