@@ -15,6 +15,11 @@ pub enum Intrinsic {
     Memset {
         inline: bool,
     },
+    /// (address, mask, others): the lanes that the mask chooses, from a vector or from a vector of addresses.
+    /// Older IR has an alignment after the address.
+    MaskedLoad,
+    /// (vector, address, mask), likewise.
+    MaskedStore,
     /// (list).
     VaStart,
     /// (list).

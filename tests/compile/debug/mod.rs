@@ -1,7 +1,7 @@
 //! Debug information.
 
 use crate::flags::{check, compile};
-use crate::machines::{Linker, Machine, a64, arm, llvm, rv64, x64};
+use crate::machines::{Linker, Machine, a64, arm, llvm, rv64, thumb, x64};
 use crate::running::folder;
 use crate::{here, output_of};
 use patsel::backend::Options;
@@ -43,7 +43,7 @@ fn with_programs(machine: &Machine, name: &str, level: &str, inspect: impl Fn(&P
 #[test]
 #[ignore = "needs LLVM 22, QEMU and the cross libraries"]
 fn a_call_is_found_with_the_calls_that_it_is_inlined_in() {
-    for machine in [x64::MACHINE, a64::MACHINE, rv64::MACHINE, arm::MACHINE] {
+    for machine in [x64::MACHINE, a64::MACHINE, rv64::MACHINE, arm::MACHINE, thumb::MACHINE] {
         with_programs(&machine, "inlined", "-O1", |program| {
             output_of(llvm("llvm-dwarfdump").arg("--verify").arg(program));
             let listing =

@@ -175,6 +175,31 @@ fn halves_saturating_casts_and_atomic_updates() {
 }
 
 #[test]
+#[ignore = "needs LLVM 22, QEMU and the cross libraries"]
+fn masks_and_masked_accesses() {
+    let mut cases = Cases::default();
+    for (lanes, lane) in [(3, "i16"), (8, "i32"), (32, "i8")] {
+        let (ty, mask, bits) = (format!("<{lanes} x {lane}>"), format!("<{lanes} x i1>"), format!("i{lanes}"));
+        let mut add = |result: &str, body: &str| {
+            cases.add(&ty, result, &format!("%m = icmp slt $T %a, %b; {}", body.replace("$M", &mask)))
+        };
+        add(&bits, &format!("%r = bitcast $M %m to {bits}"));
+        add("i1", "%r = call i1 @llvm.vector.reduce.xor($M %m)");
+        add(&ty, "store $M %m, ptr %pa; %n = load volatile $M, ptr %pa; %r = sext $M %n to $T");
+        add(&ty, "%r = call $T @llvm.masked.load(ptr align 4 %pa, $M %m, $T %b)");
+        add(&ty, "call void @llvm.masked.store($T %b, ptr %pa, $M %m); %r = load $T, ptr %pa");
+        // The addresses of the other lanes are null.
+        let addresses = format!(
+            "%i = and $T %b, splat ({lane} 7); %all = getelementptr {lane}, ptr %pa, $T %i; \
+             %p = select $M %m, <{lanes} x ptr> %all, <{lanes} x ptr> zeroinitializer"
+        );
+        add(&ty, &format!("{addresses}; %r = call $T @llvm.masked.gather(<{lanes} x ptr> %p, $M %m, $T %b)"));
+        add(&ty, &format!("{addresses}; call void @llvm.masked.scatter($T %b, <{lanes} x ptr> %p, $M %m); %r = load $T, ptr %pa"));
+    }
+    cases.check("masks", &HOSTED);
+}
+
+#[test]
 #[ignore = "needs LLVM 22 and QEMU, and AVX2 on this computer"]
 fn x86_intrinsics() {
     let mut cases = Cases::default();

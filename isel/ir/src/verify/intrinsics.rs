@@ -15,7 +15,17 @@ pub(super) fn fits(function: &Function, value: Value, operands: &[Type]) -> bool
         Some(Aggregate::Struct { fields, .. }) => <[Type; 2]>::try_from(&fields[..]).ok(),
         _ => None,
     };
+    let is_masked = |vector: Type, address: Type, mask: Type| {
+        let is_address = address.is_pointer() || address.address_space().is_some() && same_shape(address, vector);
+        vector.vector_length().is_some() && vector.width().is_multiple_of(8) && is_address && is_truth_of(mask, vector)
+    };
     match (function.intrinsic(value), operands) {
+        (MaskedLoad, &([address, mask, others] | [address, Type::I32, mask, others])) => {
+            others == ty && is_masked(ty, address, mask)
+        }
+        (MaskedStore, &([vector, address, mask] | [vector, address, Type::I32, mask])) => {
+            is_void && is_masked(vector, address, mask)
+        }
         (Memcpy { .. } | Memmove, &[to, from, length, Type::I1]) => {
             is_void && to.is_pointer() && from.is_pointer() && is_scalar_int(length) && is_constant(3)
         }

@@ -1,6 +1,6 @@
 //! Intrinsics that are no generic operation.
 
-use super::{floats, vectors};
+use super::{floats, masked, vectors};
 use crate::CoordinateForm;
 use crate::context::calls::{Incoming, ListLayout};
 use crate::context::editor::Editor;
@@ -32,6 +32,7 @@ pub(super) fn lower(e: &mut Editor, value: Value, entry: &Incoming) -> Result<Op
             parts::of_members(e, ty, &members)?
         }
         Intrinsic::Reduce(op) => vectors::reduce(e, op, &operands),
+        Intrinsic::MaskedLoad => masked::load(e, value)?,
         Intrinsic::PtrMask => {
             let mask = e.resize(operands[1], ty, Op::SEXT);
             e.binary(Op::AND, operands[0], mask)
@@ -75,6 +76,7 @@ fn perform(e: &mut Editor, value: Value, intrinsic: Intrinsic, entry: &Incoming)
         Intrinsic::Memcpy { .. } | Intrinsic::Memmove | Intrinsic::Memset { .. } => {
             copies::lower(e, value, intrinsic)?;
         }
+        Intrinsic::MaskedStore => masked::store(e, value)?,
         Intrinsic::VaStart => entry.start_list(e, operands[0])?,
         Intrinsic::VaCopy => {
             let size = ListLayout::of(e).map_or(word.align.bytes(), |layout| layout.size);

@@ -15,6 +15,7 @@ mod half;
 mod hooks;
 mod intrinsics;
 mod libatomic;
+mod masked;
 mod masks;
 mod memory;
 mod protector;

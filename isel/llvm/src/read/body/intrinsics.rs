@@ -44,6 +44,8 @@ fn intrinsic(stem: &str) -> Option<Intrinsic> {
         "memcpy" | "memcpy.inline" => Memcpy { inline: stem.ends_with(".inline") },
         "memset" | "memset.inline" => Memset { inline: stem.ends_with(".inline") },
         "memmove" => Memmove,
+        "masked.load" | "masked.gather" => MaskedLoad,
+        "masked.store" | "masked.scatter" => MaskedStore,
         "va_start" => VaStart,
         "va_end" => VaEnd,
         "va_copy" => VaCopy,
