@@ -199,6 +199,7 @@ fn what_would_be_dropped_is_refused() {
 
 #[test]
 fn what_is_harmless_is_taken() {
+    gives(&with_flags(LEAF, &["!\"probe-stack\", !\"inline-asm\""]), RV64, &["ret"], &[]);
     let attributes =
         "uwtable \"tune-cpu\"=\"x\" \"zero-call-used-regs\"=\"skip\" \"target-features\"=\"+v,+zicond,-e\"";
     let text =

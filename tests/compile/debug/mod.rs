@@ -50,7 +50,9 @@ fn a_call_is_found_with_the_calls_that_it_is_inlined_in() {
                 output_of(llvm("llvm-objdump").arg("--disassemble-symbols=_ZL6middlei").arg(program));
             let call = listing.lines().find(|line| line.contains("<_ZN5outer4leaf")).unwrap();
             let address = format!("0x{}", call.split(':').next().unwrap().trim());
-            let frames = output_of(llvm("llvm-addr2line").args(["-fipsC", "-e"]).arg(program).arg(address));
+            let frames = output_of(
+                llvm("llvm-addr2line").args(["-fipC", "--basenames", "-e"]).arg(program).arg(address),
+            );
             let (inlined, middle) = (place("inlined"), place("middle"));
             assert_eq!(
                 frames,
@@ -101,7 +103,7 @@ const DESCRIBED: &str = r#"define i32 @f(i32 %a) !dbg !3 {
 #[test]
 fn metadata_is_honoured_or_refused_with_its_place() {
     let flags = "--mtriple aarch64";
-    let rows = [r#"1 "/here/a\"\012.c""#, ".loc 1 7 0", ".loc 1 8 3 prologue_end", ".loc 1 9 65535"];
+    let rows = [r#"1 "/here/a\"\012.c""#, ".loc\t1 7 0", ".loc\t1 8 3 prologue_end", ".loc\t1 9 65535"];
     check(DESCRIBED, flags, 0, &rows);
     for (from, to) in [("FullDebug", "NoDebug"), ("Debug Info Version", "Dwarf Version")] {
         let (_, assembly) = compile(&DESCRIBED.replace(from, to), flags);
@@ -141,7 +143,7 @@ fn a_builder_gives_lines() {
     let lines = assembly.lines().skip_while(|line| *line != "second:").filter(|line| line.starts_with('\t'));
     let words = lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
     assert!(
-        words.contains(".loc 1 20 0")
+        words.contains(".loc 1 20 1")
             && words.contains(".loc 2 21 4 prologue_end xori a0, a0, 5 .loc 1 22 0 ret"),
         "{assembly}"
     );

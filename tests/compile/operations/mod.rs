@@ -179,7 +179,8 @@ fn halves_saturating_casts_and_atomic_updates() {
 fn masks_and_masked_accesses() {
     let mut cases = Cases::default();
     for (lanes, lane) in [(3, "i16"), (8, "i32"), (32, "i8")] {
-        let (ty, mask, bits) = (format!("<{lanes} x {lane}>"), format!("<{lanes} x i1>"), format!("i{lanes}"));
+        let (ty, mask, bits) =
+            (format!("<{lanes} x {lane}>"), format!("<{lanes} x i1>"), format!("i{lanes}"));
         let mut add = |result: &str, body: &str| {
             cases.add(&ty, result, &format!("%m = icmp slt $T %a, %b; {}", body.replace("$M", &mask)))
         };
@@ -194,7 +195,12 @@ fn masks_and_masked_accesses() {
              %p = select $M %m, <{lanes} x ptr> %all, <{lanes} x ptr> zeroinitializer"
         );
         add(&ty, &format!("{addresses}; %r = call $T @llvm.masked.gather(<{lanes} x ptr> %p, $M %m, $T %b)"));
-        add(&ty, &format!("{addresses}; call void @llvm.masked.scatter($T %b, <{lanes} x ptr> %p, $M %m); %r = load $T, ptr %pa"));
+        add(
+            &ty,
+            &format!(
+                "{addresses}; call void @llvm.masked.scatter($T %b, <{lanes} x ptr> %p, $M %m); %r = load $T, ptr %pa"
+            ),
+        );
     }
     cases.check("masks", &HOSTED);
 }

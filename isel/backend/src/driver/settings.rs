@@ -34,6 +34,8 @@ const HARMLESS_FLAGS: &[&str] = &[
     "nosanitize_memory",
     "nosanitize_thread",
     "openmp",
+    "probe-stack",
+    "stack-probe-size",
     "uwtable",
     "wchar_size",
 ];

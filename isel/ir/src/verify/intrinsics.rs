@@ -16,8 +16,12 @@ pub(super) fn fits(function: &Function, value: Value, operands: &[Type]) -> bool
         _ => None,
     };
     let is_masked = |vector: Type, address: Type, mask: Type| {
-        let is_address = address.is_pointer() || address.address_space().is_some() && same_shape(address, vector);
-        vector.vector_length().is_some() && vector.width().is_multiple_of(8) && is_address && is_truth_of(mask, vector)
+        let is_address =
+            address.is_pointer() || address.address_space().is_some() && same_shape(address, vector);
+        vector.vector_length().is_some()
+            && vector.width().is_multiple_of(8)
+            && is_address
+            && is_truth_of(mask, vector)
     };
     match (function.intrinsic(value), operands) {
         (MaskedLoad, &([address, mask, others] | [address, Type::I32, mask, others])) => {

@@ -160,6 +160,9 @@ impl Parser<'_, '_> {
 
     #[inline(never)]
     fn rarer_literal(&mut self, ty: Type) -> Result<u128> {
+        if self.types.is_wide_integer(ty) {
+            return Err(unsupported(self.offset(), "a case of more than 128 bits"));
+        }
         let mut end = self.at + self.peek_word().len();
         if self.byte(end) == b'+' {
             end += 1 + self.word_at(end + 1).len();

@@ -36,7 +36,10 @@ fn each_lane(
 ) -> Result<()> {
     let (base, size) = (e.ir.operand(value, place), u64::from(ty.width() / 8));
     // The spare place must be within reach of the same kind of address.
-    if e.stack_pointer().is_err() || e.subtarget.tuning.address_spaces.is_some() || e.ir.ty(base).lane() != e.pointer {
+    if e.stack_pointer().is_err()
+        || e.subtarget.tuning.address_spaces.is_some()
+        || e.ir.ty(base).lane() != e.pointer
+    {
         return Err(e.unsupported("a masked load or store"));
     }
     let align = e.ir.argument_abis(value)[place].align.at_offset(size);
