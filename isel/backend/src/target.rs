@@ -186,6 +186,8 @@ pub struct Tuning {
     pub jump_table_cases: u32,
     /// Whether a jump table of addresses is read through `table_entry`, so that a rule can put it in the code.
     pub inline_jump_tables: bool,
+    /// A vector by which memory at any alignment is copied or cleared, where a register holds it.
+    pub copy_vector: Option<Type>,
     /// Whether a branch on the `and` or the `or` of two conditions becomes a branch on each.
     pub splits_conditions: bool,
     /// Whether two compares of integers stay one branch all the same, since the second can depend on the first.
@@ -250,6 +252,7 @@ impl Default for Tuning {
             inline_stores: 8,
             jump_table_cases: 5,
             inline_jump_tables: false,
+            copy_vector: None,
             splits_conditions: false,
             chains_compares: false,
             branches_compare: false,

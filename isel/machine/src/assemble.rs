@@ -35,6 +35,7 @@ struct Mark {
 }
 
 /// An instruction whose size depends on how far away its block is, or a bundle that holds one. Or else padding.
+#[derive(Default)]
 struct Branch<'a> {
     insts: &'a [Inst],
     at: Mark,
@@ -44,6 +45,8 @@ struct Branch<'a> {
     fixups: Range<usize>,
     /// Unless 0, it has no instructions, and its bytes are repeated up to a multiple of this.
     aligns_to: usize,
+    /// Unless empty, one of these is the padding, or else there is none.
+    fillers: &'static [&'static [u8]],
 }
 
 impl Branch<'_> {
@@ -51,7 +54,10 @@ impl Branch<'_> {
     fn size(&self, before: usize) -> usize {
         match self.aligns_to {
             0 => self.bytes.len(),
-            bytes => (self.at.bytes + before).wrapping_neg() % bytes,
+            bytes => match (self.at.bytes + before).wrapping_neg() % bytes {
+                gap if (1..gap).contains(&self.fillers.len()) => 0,
+                gap => gap,
+            },
         }
     }
 }
@@ -159,6 +165,10 @@ impl<'a> Assembler<'a> {
         self.fixed.bytes.reserve(function.code.insts.len() * 4);
         let mut events = function.unwinding.in_order();
         for &block in &function.layout {
+            if function.blocks[block.index()].is_aligned {
+                let (at, fillers) = (self.mark(), self.machine.roles.loop_padding);
+                self.branches.push(Branch { at, aligns_to: 16, fillers, ..Branch::default() });
+            }
             self.blocks[block.index()] = self.mark();
             for insts in function.insts(block).split_inclusive(|inst| !inst.marks.bundled) {
                 events.pass(insts.len(), |_| self.events.push(self.mark()));
@@ -193,7 +203,7 @@ impl<'a> Assembler<'a> {
         let encoded = self.encoder.encode(padding, &[], &mut self.forms.bytes, &mut self.forms.fixups);
         encoded.map_err(|error| Error(error.to_string()))?;
         let (at, bytes) = (self.mark(), start..self.forms.bytes.len());
-        self.branches.push(Branch { insts: &[], at, form: 0, bytes, fixups: 0..0, aligns_to });
+        self.branches.push(Branch { at, bytes, aligns_to, ..Branch::default() });
         Ok(())
     }
 
@@ -249,7 +259,7 @@ impl<'a> Assembler<'a> {
             form,
             bytes: bytes..self.forms.bytes.len(),
             fixups: fixups..self.forms.fixups.len(),
-            aligns_to: 0,
+            ..Branch::default()
         })
     }
 
@@ -291,9 +301,10 @@ impl<'a> Assembler<'a> {
     fn write(&self, branch: &Branch, out: &mut Vec<u8>) -> bool {
         let (start, mut value) = (out.len(), 0);
         let own = &self.forms.bytes[branch.bytes.clone()];
-        match branch.aligns_to {
-            0 => out.extend_from_slice(own),
-            _ => out.extend(own.iter().cycle().take(branch.size(self.totals[branch.at.branches]))),
+        match branch.size(self.totals[branch.at.branches]) {
+            _ if branch.aligns_to == 0 => out.extend_from_slice(own),
+            gap @ 1.. if !branch.fillers.is_empty() => out.extend_from_slice(branch.fillers[gap - 1]),
+            gap => out.extend(own.iter().cycle().take(gap)),
         }
         self.forms.fixups[branch.fixups.clone()].iter().filter(|fixup| is_local(fixup)).all(|fixup| {
             let within = fixup.offset as usize - branch.bytes.start;

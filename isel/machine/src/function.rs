@@ -77,6 +77,8 @@ pub struct BlockData {
     pub(crate) frequency: f32,
     /// Whether the frame is in place at its start. With `None`, it is as the block before it in the layout leaves it.
     pub(crate) is_framed: Option<bool>,
+    /// Whether [padding](crate::Roles::loop_padding) comes before it.
+    pub(crate) is_aligned: bool,
 }
 
 /// An object in the frame.

@@ -43,6 +43,11 @@ impl Function {
         let mut rows = Vec::new();
         let (open, close) = machine.roles.bundle_brackets;
         for &block in &self.layout {
+            if self.blocks[block.index()].is_aligned {
+                printer.text("\t.p2align\t4,,");
+                write_number(machine.roles.loop_padding.len() as u32, printer.out);
+                printer.text("\n");
+            }
             if has_label[block.index()] {
                 write_block_label(self.number, block, printer.out);
                 printer.text(":\n");

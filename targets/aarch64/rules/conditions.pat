@@ -84,6 +84,7 @@ let Types = [i32, i64] in {
   def : Pat<(select Compared, $x, -1), (CSINV $x, XZR, $cc, $flags)>;
   def : Pat<(select Compared, -1, $x), (CSINV $x, XZR, [{ cc ^ 1 }], $flags)>;
   def : Pat<(add $x, (one_use (zext Compared))), (CSINC $x, $x, [{ cc ^ 1 }], $flags)>;
+  def : Pat<(add $x, (one_use (zext (one_use (not Compared))))), (CSINC $x, $x, $cc, $flags)>;
   def : Pat<(sext Compared), (CSINV XZR, XZR, [{ cc ^ 1 }], $flags)>;
 }
 foreach size = [W, X] in def : Pat<(abs size.Type:$a), (CSNEG $a, $a, PL, (At<"CMP", size, "ri">.I $a, 0))>;
@@ -96,3 +97,8 @@ def : Pat<(select $x, (one_use Compared), 0), (CSEL $x, XZR, $cc, $flags)>;
 def : Pat<(select $x, 1, (one_use Compared)), (CSINC $x, XZR, [{ cc ^ 1 }], $flags)>;
 def : Pat<(select $a, i1:$b, 0), (ANDWrr $a, $b)>;
 def : Pat<(select $a, 1, i1:$b), (ORRWrr $a, $b)>;
+
+// Whether a byte lies in a range: it is extended before the subtraction, where a load may have done so already.
+let When = [{ c < offset && (p == ult || p == ule || p == ugt || p == uge) }] in
+def : Lower<(icmp cond:$p, (one_use (add i8:$x, imm:$offset)), imm:$c),
+            (icmp $p, (add (i32 (zext $x)), [{ offset - 256 }]), [{ c }])>;

@@ -124,3 +124,8 @@ let AddedComplexity = 8 in {
   def : Pat<(select $a, i1:$b, 0), (AND $a, $b)>;
   def : Pat<(select $a, 1, i1:$b), (OR $a, $b)>;
 }
+
+// Whether a byte lies in a range: it is extended before the subtraction, where a load may have done so already.
+let When = [{ c < offset && (p == ult || p == ule || p == ugt || p == uge) }] in
+def : Lower<(icmp cond:$p, (one_use (add i8:$x, imm:$offset)), imm:$c),
+            (icmp $p, (add (i32 (zext $x)), [{ offset - 256 }]), [{ c }])>;

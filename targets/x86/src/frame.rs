@@ -19,6 +19,20 @@ pub struct Frames {
 }
 
 /// The bytes that saving the registers takes.
+/// The forms of `nop` that the manuals recommend, by length.
+const NOPS: &[&[u8]] = &[
+    b"\x90",
+    b"\x66\x90",
+    b"\x0f\x1f\0",
+    b"\x0f\x1f\x40\0",
+    b"\x0f\x1f\x44\0\0",
+    b"\x66\x0f\x1f\x44\0\0",
+    b"\x0f\x1f\x80\0\0\0\0",
+    b"\x0f\x1f\x84\0\0\0\0\0",
+    b"\x66\x0f\x1f\x84\0\0\0\0\0",
+    b"\x66\x2e\x0f\x1f\x84\0\0\0\0\0",
+];
+
 fn pushed(frame: &Frame) -> i64 {
     frame.saved.len() as i64 * i64::from(WORD)
 }
@@ -34,6 +48,7 @@ impl FrameRules for Frames {
         roles.scratch = Some(SCRATCH);
         roles.pushed_return_address = WORD;
         roles.red_zone = 128;
+        roles.loop_padding = NOPS;
         roles.callee_saved = vec![RBP, R15, R14, R13, R12, RBX];
         roles.branch_protection = Some(BranchProtection {
             call_target: (ENDBR64, &[]),

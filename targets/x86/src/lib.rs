@@ -59,6 +59,7 @@ impl Target for X86 {
         tuning.unaligned_vectors = true;
         tuning.enough_alignment = 1;
         tuning.inline_stores = 16;
+        tuning.copy_vector = Some(Type::I64.with_lanes(2));
         tuning.offset_bits = 32;
         tuning.takes_index = |_, shift| shift <= 3;
         tuning.offset_with_index = true;

@@ -45,9 +45,11 @@ fn transfer(
     let limit = if must_inline { MOST_STORES } else { e.subtarget.tuning.inline_stores };
     let to = improve_alignment(e, to);
     let from = if is_set { (from.0, to.1) } else { improve_alignment(e, from) };
+    let is_plain = !to.1.volatile && (!is_set || e.ir.constant_bits(from.0) == Some(0));
+    let vector = e.subtarget.tuning.copy_vector.filter(|&ty| is_plain && e.subtarget.holds(ty));
+    let align = to.1.align.min(from.1.align);
     let pieces =
-        e.ir.constant_bits(length)
-            .and_then(|size| pieces(e, size, to.1.align.min(from.1.align), limit, !to.1.volatile));
+        e.ir.constant_bits(length).and_then(|size| pieces(e, size, align, limit, !to.1.volatile, vector));
     let Some(pieces) = pieces else {
         if must_inline {
             return Err(e.unsupported("copying or filling this much memory without a call"));
@@ -61,10 +63,10 @@ fn transfer(
         return calls::call_library(e, name, Type::VOID, &[to.0, second, length]).map(drop);
     };
     if is_set {
-        let widest = pieces.first().map_or(Type::I8, |&(ty, _)| ty);
+        let widest = pieces.iter().map(|&(ty, _)| ty).find(|&ty| Some(ty) != vector).unwrap_or(Type::I8);
         let filled = expand(e, op::repeat_byte, widest, &[from.0]);
         for (ty, offset) in pieces {
-            let piece = e.resize(filled, ty, Op::ZEXT);
+            let piece = if Some(ty) == vector { e.constant(ty, 0) } else { e.resize(filled, ty, Op::ZEXT) };
             e.store(piece, to.0, offset, to.1);
         }
         return Ok(());
@@ -85,6 +87,7 @@ fn pieces(
     align: Align,
     limit: u32,
     may_overlap: bool,
+    vector: Option<Type>,
 ) -> Option<SmallVec<[(Type, u64); 8]>> {
     let size = u64::try_from(size).ok()?;
     let unaligned = u64::from(e.subtarget.tuning.unaligned_integers / 8);
@@ -93,6 +96,11 @@ fn pieces(
     while offset < size {
         if pieces.len() == limit as usize {
             return None;
+        }
+        if let Some(ty) = vector.filter(|ty| u64::from(ty.size() / 8) <= size - offset) {
+            pieces.push((ty, offset));
+            offset += u64::from(ty.size() / 8);
+            continue;
         }
         let mut bytes = allowed.min(widest(e)).min(1 << (size - offset).ilog2());
         // One unaligned access that goes back over some bytes stands for several short ones.

@@ -1,5 +1,6 @@
 //! Puts the blocks in order, and makes their branches final.
 
+mod align;
 mod chains;
 mod jumps;
 mod landings;
@@ -33,5 +34,6 @@ pub(crate) fn run(
     tables::run(machine, function);
     relax::run(machine, function, has_scratch)?;
     peepholes::run(machine, function);
+    align::run(machine, function);
     Ok(())
 }

@@ -107,6 +107,9 @@ pub struct Roles {
     pub scratch: Option<PhysReg>,
     /// What the instructions for `loops.pat` count in. It is reserved in functions that have such loops.
     pub loop_counter: Option<PhysReg>,
+    /// Instructions that do nothing, of one byte, two bytes and so on. A loop starts at a multiple of 16 bytes if one of
+    /// them fills the gap. Branches must reach all the same.
+    pub loop_padding: &'static [&'static [u8]],
     /// Where a call leaves its return address. It is saved if a call or the allocator overwrites it.
     pub return_address: Option<PhysReg>,
     /// The bytes of the return address, if a call pushes it and a return pops it. It then lies just below the incoming

@@ -5,6 +5,7 @@ use crate::context::induction::{Induction, SimpleLoop};
 use patsel_core::{Flags, Op};
 use patsel_ir::analysis::Flow;
 use patsel_ir::{Block, Use, Value};
+use patsel_rewrite::Operation;
 use smallvec::SmallVec;
 
 /// Each costs a walk over a block.
@@ -33,6 +34,7 @@ pub(super) fn run(e: &mut Editor) {
                     .filter(|test| test.induction.phi != induction.phi)
                     .map_or(branch, |test| test.compare),
             };
+            release_addresses(e, &flow, induction, place);
             move_step(e, &flow, induction, place);
             undo_step_after_exit(e, &flow, simple, induction);
         }
@@ -47,6 +49,38 @@ fn move_before(e: &mut Editor, value: Value, place: Value) {
 
 fn block_of_use(e: &Editor, used: Use) -> Block {
     e.block_of(e.place_of_use(used.user, used.index))
+}
+
+fn is_address(e: &Editor, used: Use) -> bool {
+    matches!((e.ir.op(used.user), used.index), (Op::LOAD, 0) | (Op::STORE, 1))
+}
+
+/// An access to the new value that comes before a reader of the old one adds the step for itself, as an offset.
+fn release_addresses(
+    e: &mut Editor,
+    flow: &Flow,
+    Induction { phi, next, step, .. }: Induction,
+    place: Value,
+) {
+    let mut addresses: SmallVec<[Use; 4]> = e.ir.uses(next).filter(|&used| is_address(e, used)).collect();
+    if addresses.is_empty() || e.signed(step).is_none_or(|step| step.unsigned_abs() >= 256) {
+        return;
+    }
+    let block = e.block_of(place);
+    let backwards = || std::iter::successors(Some(place), |&value| e.ir.previous(value));
+    let reads_old = |value: Value| value != next && e.ir.operands(value).contains(&phi);
+    if !backwards().any(reads_old) {
+        return;
+    }
+    addresses.retain(|used| !flow.dominators.dominates(block, e.block_of(used.user)));
+    for user in backwards().skip_while(|&value| !reads_old(value)) {
+        let uses = (0..2).map(|index| Use { user, index });
+        addresses.extend(uses.filter(|&used| is_address(e, used) && e.ir.operand(user, used.index) == next));
+    }
+    for Use { user, index } in addresses {
+        let address = e.ir.insert_before(user, Operation::new(Op::ADD, e.ir.ty(phi)), &[phi, step]);
+        e.ir.set_operand(user, index, address);
+    }
 }
 
 /// An access that can step the variable: one in each iteration, after which no other block reads the old value.
@@ -65,9 +99,8 @@ fn last_access(
         .map(|used| block_of_use(e, used))?;
     let is_regular =
         flow.loops.header(last) == Some(simple.header) && flow.dominators.dominates(last, simple.latch);
-    let is_address = |used: &Use| matches!((e.ir.op(used.user), used.index), (Op::LOAD, 0) | (Op::STORE, 1));
     readers()
-        .filter(is_address)
+        .filter(|&used| is_address(e, used))
         .map(|used| used.user)
         .find(|&access| is_regular && e.block_of(access) == last)
 }
