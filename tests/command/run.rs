@@ -6,6 +6,7 @@ use crate::{Run, patsel};
 const SUBTARGETS: [&[&str]; 5] = [
     &["--mtriple=aarch64"],
     &["--mtriple=armv7a-linux-gnueabihf"],
+    &["--mtriple=thumbv7em-none-eabihf"],
     &["--mtriple=hexagon"],
     &["--mtriple=riscv32"],
     &["--mtriple=riscv64", "--mattr=+m,+d,+b", "--relocation-model=pic"],

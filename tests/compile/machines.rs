@@ -89,6 +89,11 @@ machines! {
     x64_v3_pic: "x86_64-linux-gnu" "--mcpu=x86-64-v3 --relocation-model=pic" "-march=x86-64-v3" "qemu-x86_64" Hosted;
 }
 
+/// A microcontroller's code, which Linux runs too.
+pub fn microcontroller(name: &'static str, flags: &'static str) -> Machine {
+    Machine { name, flags, ..thumb::MACHINE }
+}
+
 /// Hexagon with these flags, for patsel and for clang.
 pub fn with_hvx(name: &'static str, flags: &'static str, clang: &'static str) -> Machine {
     Machine { name, flags, clang, ..hexagon::MACHINE }

@@ -1,8 +1,8 @@
 //! What is Thumb's own: its short forms, its table branches, its microcontrollers, and files that mix it with A32.
 
 use crate::flags::compile;
-use crate::machines::{Linker, Machine, arm, arm_div_pic, llvm, thumb};
-use crate::running::{compare, folder, reference_of};
+use crate::machines::{Linker, Machine, arm, arm_div_pic, llvm, microcontroller, thumb};
+use crate::running::{compare, folder, random_programs, reference_of};
 use crate::{here, output_of};
 use std::fmt::Write;
 use std::fs;
@@ -28,7 +28,7 @@ fn one_it_serves_neighbours_and_no_short_form_spoils_their_flags() {
                 %r = select i1 %less, i64 %both, i64 21474836487\n  ret i64 %r\n}\n";
     let found = mnemonics(text, THUMB);
     assert!(found.contains(" itt ") && !found.contains(" it "), "{found}");
-    let under_the_flags = found.split_once(" cmp ").unwrap().1.split_once(" itt ").unwrap().0;
+    let under_the_flags = &found[found.find(" cmp ").unwrap()..found.find(" itt ").unwrap()];
     assert!(!under_the_flags.contains("movs"), "{found}");
 }
 
@@ -69,6 +69,12 @@ fn a_microcontroller_gets_only_what_it_has() {
     let wide = "define i64 @f(ptr %p) {\n  %x = load atomic i64, ptr %p acquire, align 8\n  fence seq_cst\n  ret i64 %x\n}\n";
     let (_, printed) = compile(wide, "--mtriple thumbv7m-none-eabi");
     assert!(printed.contains("__atomic_load_8") && printed.contains("dmb sy"), "{printed}");
+}
+
+#[test]
+#[ignore = "needs LLVM 22, QEMU and the cross libraries"]
+fn a_unit_for_single_precision_leaves_doubles_to_the_library() {
+    random_programs(&microcontroller("cortex_m4", "--mcpu=cortex-m4"));
 }
 
 /// Runs a module as assembly and as an object, and gives the object's listing.

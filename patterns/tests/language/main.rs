@@ -13,6 +13,7 @@ mod matcher;
 mod operands;
 mod overread;
 mod own_ir;
+mod peepholes;
 mod rules;
 mod soundness;
 mod ties;

@@ -15,6 +15,8 @@ multiclass Extension<Op extend, ValueType from, string mnemonic, code semantics>
     code Extended = semantics;
   }
   def : Pat<(extend from:$a), (!cast<Instruction>(NAME) $a)>;
+  // An immediate serves better than the register that this would need for a constant.
+  let AddedComplexity = -3 in
   def : Pat<(add $a, (one_use (extend from:$b))), (!cast<Instruction>(NAME # "_ADD") $a, $b)>;
 }
 defm UXTB : Extension<zext, i8, "uxtb", [{ wrap(rm, 8) }]>;
@@ -46,6 +48,10 @@ def low_mask : ImmLeaf<[{ imm != 0 && imm != ones(imm) && is_power_of_two(imm + 
 def : Pat<(and i32:$a, low_mask:$mask), (UBFX $a, 0, [{ popcount(mask) }])>;
 let When = [{ low + popcount(mask) <= 32 }] in
 def : Pat<(and (lshr i32:$a, imm:$low), low_mask:$mask), (UBFX $a, $low, [{ popcount(mask) }])>;
+def one_gap : ImmLeaf<[{ inverse(imm) != 0 && imm != 0 && is_power_of_two((inverse(imm) >> trailing_zeros(inverse(imm), 32)) + 1) }]>;
+// Only where there is nothing that leaves its input alone.
+let AddedComplexity = -1 in
+def : Pat<(and i32:$a, one_gap:$c), (BFC $a, [{ trailing_zeros(inverse(c), 32) }], [{ popcount(inverse(c)) }])>;
 let When = [{ up > 0 && up <= down && down < 32 }] in
 def : Pat<(ashr (shl i32:$a, imm:$up), imm:$down), (SBFX $a, [{ down - up }], [{ 32 - down }])>;
 

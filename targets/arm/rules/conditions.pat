@@ -115,12 +115,12 @@ multiclass UsersOf<string If, list<Form> common, list<Form> rare, list<Form> fou
   def : Pat<(or $x, (one_use Holds)), (SetIf $cc, $flags, $x, 1)>;
   let Types = [i32] in {
     def : Pat<(sext Holds), (Own<If, "_MVNi">.I $cc, $flags, (MOVi 0), 0)>;
-    def : Pat<(add $x, (one_use (zext Holds))), (Own<If, "_ADDri">.I $cc, $flags, $x, $x, 1)>;
+    def : Pat<(add $x, (one_use (zext Holds))), (Own<If, "_ADDri">.I $cc, $flags, $x, 1)>;
     def : Pat<(select Holds, inverted_modified:$k, $z), (Own<If, "_MVNi">.I $cc, $flags, $z, [{ inverse(k) }])>;
     foreach arm = [Arm<(add $x, $y), "_ADDrr">, Arm<(add $x, modified:$y), "_ADDri">, Arm<(sub $x, $y), "_SUBrr">,
-                   Arm<(or $x, modified:$y), "_ORRri">, Arm<(xor $x, $y), "_EORrr">] in {
-      def : Pat<(select Holds, (one_use arm.Does), $z), (Own<If, arm.Name>.I $cc, $flags, $z, $x, $y)>;
-      def : Pat<(select Holds, $z, (one_use arm.Does)), (Own<If, arm.Name>.I [{ cc ^ 1 }], $flags, $z, $x, $y)>;
+                   Arm<(or $x, modified:$y), "_ORRri">, Arm<(xor $x, $y), "_EORrr">, Arm<(xor $x, modified:$y), "_EORri">] in {
+      def : Pat<(select Holds, (one_use arm.Does), $x), (Own<If, arm.Name>.I $cc, $flags, $x, $y)>;
+      def : Pat<(select Holds, $x, (one_use arm.Does)), (Own<If, arm.Name>.I [{ cc ^ 1 }], $flags, $x, $y)>;
     }
     def : Pat<(select Holds, (one_use (add $x, negated_modified:$k)), $z),
               (Own<If, "_SUBri">.I $cc, $flags, $z, $x, [{ negative(k) }])>;
@@ -130,12 +130,13 @@ defm IF : UsersOf<"IF", WordCompares, !listconcat(OtherWordCompares, LongCompare
 defm IF_NZ : UsersOf<"IF_NZ", WordTests, OtherTests, RegisterTests>;
 
 // A branch on two conditions becomes a branch on each, which costs no more than a chain.
-let Types = [i1, i32] in {
-  def : Pat<(Chained $cc, $flags), (IF_MOVi $cc, $flags, (MOVi 0), 1)>;
-  def : Pat<(select (Chained $cc, $flags), i32:$x, $y), (IF_MOVr $cc, $flags, $y, $x)>;
-}
+def : Pat<(Chained $cc, $flags), (IF_MOVi $cc, $flags, (MOVi 0), 1)>;
+def : Pat<(select (Chained $cc, $flags), $x, $y), (IF_MOVr $cc, $flags, $y, $x)>;
 
-def : Pat<(abs i32:$a), (IF_NZ_RSBri MI, (CMPZ $a), $a, $a, 0)>;
+// A byte that is loaded only to be tested has zeros above it, so the branch may become a `cbz`.
+let When = IsEquality in
+def : Pat<(br_if (one_use (icmp cond:$p, (i8 (load (FarAddress $base, $offset))), 0)), $target),
+          (IF_NZ_B IntegerCondition, (CMPZ (LDRBi $base, $offset)), $target)>;
 
 // A select of conditions is logic: machine values have no poison to shield.
 def : Pat<(select $a, i1:$b, 0), (ANDrr $a, $b)>;

@@ -4,9 +4,11 @@ def AluMov : Alu<"mov", 0b1101, 0b0010, [{ op2 }], [{}], [{ 00100 rd[2:0] number
 def AluMvn : Alu<"mvn", 0b1111, 0b0011, [{ !op2 }], [{ 0100001111 rm[2:0] rd[2:0] }]>;
 class Move<Alu alu, Operand2 second> : Flexible<alu, second, "", (outs GPR:$rd), (ins), [{ value }], false, true, false>;
 defvar ShortMove = [{ 01000110 rd[3] rm rd[2:0] }];
+// It is no shorter, but it is what LLVM's assembler makes.
+defvar HalfwordMove = [{ 11110 number(imm)[11] 100100 number(imm)[15:12] 0 number(imm)[10:8] rd number(imm)[7:0] where imm[15:8] != 0 }];
 
 def MOVr : Instruction<(outs GPRsp:$rd), (ins GPRsp:$rm), "mov $rd, $rm", [{ rm }]>, Encodes<[{ 0xe1a0 rd 0x00 rm }], ShortMove>;
-def MOVi : Move<AluMov, ModifiedImmediate>;
+def MOVi : Move<AluMov, ModifiedImmediate> { let Short = HalfwordMove; }
 def MVNr : Move<AluMvn, PlainRegister>;
 def MVNi : Move<AluMvn, ModifiedImmediate>;
 def MVNs : Move<AluMvn, ConstantShift>;
@@ -16,6 +18,7 @@ defvar A32Low = [{ 1110 0011 0000 n[15:12] rd n[11:0] }];
 defvar A32High = [{ 1110 0011 0100 n[31:28] rd n[27:16] }];
 defvar T32Low = [{ 11110 n[11] 100100 n[15:12] 0 n[10:8] rd n[7:0] }];
 defvar T32High = [{ 11110 n[27] 101100 n[31:28] 0 n[26:24] rd n[23:16] }];
+let isAlias = true in
 def MOVW : Instruction<(outs GPR:$rd), (ins uimm16:$n), "movw $rd, #$n", [{ n }]>, Encodes<A32Low, T32Low>;
 
 // Either half of an address. Each holds the whole addend, which must be small.

@@ -15,6 +15,8 @@ def GPR : RegisterClass<[i32, i1, i8, i16], [R0, R1, R2, R3, R12, LR, R4, R5, R6
 // Thumb takes the stack pointer in few places, and most of its short forms take only the first eight registers.
 def GPRsp : RegisterClass<GPR.Types, !listconcat(GPR.Members, [SP])>;
 def LowGPR : RegisterClass<GPR.Types, [R0, R1, R2, R3, R4, R5, R6, R7]>;
+// What a function restores as it returns.
+def SavedGPR : RegisterClass<GPR.Types, [R4, R5, R6, R7, R8, R9, R10, R11]>;
 // What survives the epilogue before a tail call.
 def GPRTail : RegisterClass<GPR.Types, [R0, R1, R2, R3, R12]>;
 // Accesses to two words take an even register and the next. They get these, which spares the allocator pairs.
@@ -26,14 +28,14 @@ let Predicates = [UsesVFP] in {
 }
 
 // In A32 a modified immediate is a byte, rotated by an even number of bits. In Thumb it is a byte that is shifted by
-// any number, or repeated in each halfword or each byte.
+// any number, or repeated in each halfword or each byte. All ones are left out, since the opposite instruction is shorter.
 def is_rotated_byte : Fn<(ops $v), [{
   let turned = wrap(v << 8 | v >> 24, 32);
   v >> (trailing_zeros(v, 32) & 30) < 256 || turned >> (trailing_zeros(turned, 32) & 30) < 256
 }]>;
 def is_spread_byte : Fn<(ops $v), [{
   let (low, high) = (v & 0xff, v >> 8 & 0xff);
-  v >> trailing_zeros(v, 32) < 256 || v >> 16 == v & 0xffff && (low == 0 || high == 0 || low == high)
+  v >> trailing_zeros(v, 32) < 256 || v >> 16 == v & 0xffff && (low == 0 || high == 0 || low == high && low != 0xff)
 }]>;
 def is_modified : Fn<(ops $v), [{ if InThumb == 1 { is_spread_byte(v) } else { is_rotated_byte(v) } }]>;
 class ModifiedField : Decoded<12, [{

@@ -14,16 +14,22 @@ class Conditional<Immediate cc> : SetByPrefix<T32, "cc"> {
   bit isConditional = true;
   code OwnCondition = !if(!eq(cc.Width, 4), [{ cc }], [{ 0 cc }]);
 }
-class OperateIf<Alu alu, Operand2 second, FlagsClass Flags, Immediate cc, bit has_first = true>
-    : Flexible<alu, second, "${cc}", (outs GPR:$rd),
-               !con((ins cc:$cc, Flags:$flags, GPR:$otherwise), !if(has_first, (ins GPR:$rn), (ins))),
-               [{ if passes(cc, flags) { value } else { otherwise } }], false, true, has_first>,
+// `kept` is the input that it leaves in its result if the condition fails.
+class RunIf<Alu alu, Operand2 second, FlagsClass Flags, Immediate cc, dag inputs, string kept, bit has_first>
+    : Flexible<alu, second, "${cc}", (outs GPR:$rd), !con((ins cc:$cc, Flags:$flags), inputs),
+               [{ if passes(cc, flags) { value } else { Kept } }], false, true, has_first>,
       Conditional<cc> {
-  let Constraints = "$rd = $otherwise";
+  string Kept = kept;
+  let Constraints = "$rd = $" # kept;
   let Condition = [{ OwnCondition }];
   code WithLowRegisters = ShortForms<alu, second>.Forms;
   let Short = [{ WithLowRegisters }];
 }
+class MoveIf<Alu alu, Operand2 second, FlagsClass Flags, Immediate cc>
+    : RunIf<alu, second, Flags, cc, (ins GPR:$otherwise), "otherwise", false>;
+class UpdateIf<Alu alu, Operand2 second, FlagsClass Flags, Immediate cc> : RunIf<alu, second, Flags, cc, (ins GPR:$rn), "rn", true>;
+class OperateIf<Alu alu, Operand2 second, FlagsClass Flags, Immediate cc>
+    : RunIf<alu, second, Flags, cc, (ins GPR:$otherwise, GPR:$rn), "otherwise", true>;
 
 multiclass Predicated<FlagsClass Flags, Immediate cc> {
   defvar when = !if(!eq(cc.Width, 4), "cc", "0 cc");
@@ -36,16 +42,17 @@ multiclass Predicated<FlagsClass Flags, Immediate cc> {
   defvar B = !cast<Instruction>(NAME # "_B");
   def : Invert<(B $cc, $flags, $target), (B [{ cc ^ 1 }], $flags, $target)>;
 
-  def _MOVr : OperateIf<AluMov, PlainRegister, Flags, cc, false> { let Short = ShortMove; }
-  def _MOVi : OperateIf<AluMov, ModifiedImmediate, Flags, cc, false>;
-  def _MVNi : OperateIf<AluMvn, ModifiedImmediate, Flags, cc, false>;
-  def _ADDrr : OperateIf<AluAdd, PlainRegister, Flags, cc> { let Short = [{ WithLowRegisters; ShortSum }]; }
-  def _ADDri : OperateIf<AluAdd, ModifiedImmediate, Flags, cc>;
-  def _SUBrr : OperateIf<AluSub, PlainRegister, Flags, cc>;
+  def _MOVr : MoveIf<AluMov, PlainRegister, Flags, cc> { let Short = ShortMove; }
+  def _MOVi : MoveIf<AluMov, ModifiedImmediate, Flags, cc> { let Short = [{ WithLowRegisters; HalfwordMove }]; }
+  def _MVNi : MoveIf<AluMvn, ModifiedImmediate, Flags, cc>;
+  def _ADDrr : UpdateIf<AluAdd, PlainRegister, Flags, cc> { let Short = [{ WithLowRegisters; ShortSum }]; }
+  def _ADDri : UpdateIf<AluAdd, ModifiedImmediate, Flags, cc>;
+  def _SUBrr : UpdateIf<AluSub, PlainRegister, Flags, cc>;
+  def _RSBri : UpdateIf<AluRsb, ModifiedImmediate, Flags, cc>;
+  def _ORRri : UpdateIf<AluOrr, ModifiedImmediate, Flags, cc>;
+  def _EORrr : UpdateIf<AluEor, PlainRegister, Flags, cc>;
+  def _EORri : UpdateIf<AluEor, ModifiedImmediate, Flags, cc>;
   def _SUBri : OperateIf<AluSub, ModifiedImmediate, Flags, cc>;
-  def _RSBri : OperateIf<AluRsb, ModifiedImmediate, Flags, cc>;
-  def _ORRri : OperateIf<AluOrr, ModifiedImmediate, Flags, cc>;
-  def _EORrr : OperateIf<AluEor, PlainRegister, Flags, cc>;
 
   foreach FPR = [SPR, DPR] in
   def _MOV#FPR : Instruction<(outs FPR:$rd), (ins cc:$cc, Flags:$flags, FPR:$otherwise, FPR:$rm),

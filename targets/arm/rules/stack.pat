@@ -2,10 +2,10 @@
 
 include "frames.pat"
 
-class RegisterList<dag kind, RegisterClass of, int count, int size> {
+class RegisterList<dag kind, RegisterClass of, int count, int size, RegisterClass last = of> {
   list<int> Places = !range(count);
   list<string> Names = !foreach(i, Places, "r" # i);
-  dag Operands = !dag(!getdagop(kind), !listsplat(of, count), Names);
+  dag Operands = !dag(!getdagop(kind), !listconcat(!listsplat(of, !sub(count, 1)), [last]), Names);
   string Text = "{$" # !interleave(Names, ", $") # "}";
   int Bytes = !mul(count, size);
   list<string> Stores = !foreach(i, Places, "store(sp - " # !mul(!sub(count, i), size) # ", " # !mul(size, 8) # ", r" # i # "); ");
@@ -36,7 +36,7 @@ foreach count = 1...9 in {
               !if(is_one, [{ 0xbc set(8, r0); 0xf85d r0 0xb04 }], [{ 0xbc set(8, names); 0xe8bd set(16, names) }])>;
 
   // The last of the list is the link register, whose value goes straight to the program counter.
-  def POP_RET#count : Pop<"pop", RegisterList<(outs), GPR, count, 4>, "jump(load(sp + " # !mul(last, 4) # ", 32)); ">,
+  def POP_RET#count : Pop<"pop", RegisterList<(outs), SavedGPR, count, 4, GPR>, "jump(load(sp + " # !mul(last, 4) # ", 32)); ">,
       Encodes<!if(is_one, [{ 0xe49df004 }], [{ 0xe8bd 1 set(15, others) }]),
               !if(is_one, [{ 0xbd00 }], [{ 0xbd set(8, others); 0xe8bd 1 set(15, others) }])> {
     let AsmString = !subst("$r" # last, "pc", "pop " # RegisterList<(outs), GPR, count, 4>.Text);

@@ -62,7 +62,12 @@ impl Target for Arm {
             if configuration.features.contains(feature::NeedsAlignment) { 8 } else { 32 };
         tuning.atomic_bits = Some(if configuration.features.contains(feature::IsMClass) { 32 } else { 64 });
         tuning.splits_conditions = true;
+        tuning.post_increment_reach = 256;
+        tuning.anchor_reach = 1024;
+        tuning.subtraction_compares = true;
+        tuning.takes_index = |ty, shift| ty.is_int() && ty.size() <= 32 && (shift == 0 || ty != Type::I16);
         if configuration.features.contains(feature::IsThumb) {
+            tuning.takes_index = |ty, shift| ty.is_int() && ty.size() <= 32 && shift < 4;
             tuning.inline_jump_tables = true;
             tuning.jump_table_cases = 4;
             tuning.pair_reach = 1020;

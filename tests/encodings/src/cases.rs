@@ -80,11 +80,16 @@ impl Maker {
         let (rng, mut first) = (&mut self.drawer.rng, 0);
         // Most are near the reach of a short form.
         let bits = if rng.bool() { rng.u32(6..13) } else { rng.u32(3..27) };
-        let distance = (1 << bits) * [1, -1][rng.usize(..2)] + 4 * rng.i64(-2..=2);
+        let mut distance = (1 << bits) * [1, -1][rng.usize(..2)] + 4 * rng.i64(-2..=2);
         loop {
             let (mut bytes, mut fixups) = (Vec::new(), Vec::new());
             let form = match self.encoder.encode_from(first, opcode, operands, &mut bytes, &mut fixups) {
                 Ok(form) => form,
+                // One that reaches hardly anywhere gets a second chance.
+                Err(_) if first > 0 && !(1..128).contains(&distance) => {
+                    (distance, first) = (4 * rng.i64(1..32), 0);
+                    continue;
+                }
                 Err(_) if first > 0 => return Ok(None),
                 Err(error) => return Err(format!("`{text}`: {error}")),
             };
