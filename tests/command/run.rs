@@ -3,7 +3,7 @@
 use crate::{Run, patsel};
 
 /// Every program must give the same results on each of these.
-const SUBTARGETS: [&[&str]; 5] = [
+const SUBTARGETS: [&[&str]; 6] = [
     &["--mtriple=aarch64"],
     &["--mtriple=armv7a-linux-gnueabihf"],
     &["--mtriple=thumbv7em-none-eabihf"],
