@@ -9,10 +9,15 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::ptr::{null, null_mut, with_exposed_provenance_mut};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 /// Up to this size, it is cheaper to ask for the pages at once than to fault on each.
 const SMALL: usize = 1 << 16;
+/// How much is mapped at a time for small images. Each change to the mappings costs as much as compiling a few operations.
+const RESERVE_SIZE: usize = 2 * SMALL;
+
+/// Writable zeros that nothing has used yet.
+static RESERVE: Mutex<Option<Mapping>> = Mutex::new(None);
 
 #[derive(Debug)]
 pub(super) struct Mapping {
@@ -35,6 +40,36 @@ impl Mapping {
         // SAFETY: the table describes only this mapping's code, cannot be written, and is withdrawn before it goes.
         unsafe { __register_frame(with_exposed_provenance_mut(address)) };
         self.frames = Some(address);
+    }
+
+    /// Writable zeros. `is_populated` asks for the pages at once.
+    fn new(size: usize, is_populated: bool) -> io::Result<Mapping> {
+        let flags =
+            libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | if is_populated { libc::MAP_POPULATE } else { 0 };
+        // SAFETY: with no address named, the system chooses pages that nothing uses.
+        let start = unsafe { libc::mmap(null_mut(), size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+        if start == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error());
+        }
+        Ok(Mapping { start: start.expose_provenance(), size, frames: None })
+    }
+
+    /// The same for at most [`SMALL`] bytes, from the reserve.
+    fn small(size: usize) -> io::Result<Mapping> {
+        let size = size.next_multiple_of(page_size());
+        // Nothing waits for the lock, which after a `fork` may be that of a thread that is gone.
+        let Ok(mut reserve) = RESERVE.try_lock() else { return Mapping::new(size, true) };
+        let mut whole = match reserve.take().filter(|reserve| reserve.size >= size) {
+            Some(whole) => whole,
+            None => Mapping::new(RESERVE_SIZE.max(size), true)?,
+        };
+        if whole.size == size {
+            return Ok(whole);
+        }
+        whole.size -= size;
+        let part = Mapping { start: whole.start + whole.size, size, frames: None };
+        *reserve = Some(whole);
+        Ok(part)
     }
 }
 
@@ -66,15 +101,7 @@ impl Pages {
     /// `align` is a multiple of the size of a page.
     pub fn new(size: usize, align: usize) -> io::Result<Pages> {
         let whole = size.max(1).saturating_add(align - page_size());
-        let flags =
-            libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | if whole <= SMALL { libc::MAP_POPULATE } else { 0 };
-        // SAFETY: with no address named, the system chooses pages that nothing uses.
-        let start =
-            unsafe { libc::mmap(null_mut(), whole, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
-        if start == libc::MAP_FAILED {
-            return Err(io::Error::last_os_error());
-        }
-        let mapping = Mapping { start: start.expose_provenance(), size: whole, frames: None };
+        let mapping = if whole <= SMALL { Mapping::small(whole) } else { Mapping::new(whole, false) }?;
         Ok(Pages { start: mapping.start.next_multiple_of(align), size, mapping })
     }
 
