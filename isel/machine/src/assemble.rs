@@ -62,7 +62,6 @@ impl Branch<'_> {
     }
 }
 
-#[derive(Default)]
 struct Buffer {
     bytes: Vec<u8>,
     fixups: Vec<Fixup>,
@@ -84,6 +83,8 @@ struct Assembler<'a> {
     /// For each number of branches from the first on, their bytes.
     totals: Vec<usize>,
     tables: Vec<(Mark, InlineTable)>,
+    /// All the branches with their distances filled in, as of the last round.
+    written: Vec<u8>,
 }
 
 #[doc(hidden)]
@@ -92,7 +93,13 @@ impl Function {
     pub fn assemble(&self, machine: &Machine) -> Result<Assembled, Error> {
         let encoder = Encoder::new(machine.tables, machine.features);
         let encoder = encoder.ok_or_else(|| Error("the target has no encodings".into()))?;
-        let (fixed, forms, branches, rows, assemblies, totals, tables) = Default::default();
+        // Few blocks have more than one branch.
+        let count = self.layout.len();
+        let (fixed, forms) =
+            (Buffer::with_room(self.code.insts.len(), 0), Buffer::with_room(count, 2 * count));
+        let (branches, totals, written) =
+            (Vec::with_capacity(count), Vec::with_capacity(count + 1), Vec::new());
+        let (rows, assemblies, tables) = Default::default();
         let blocks = vec![Mark::default(); self.blocks.len()];
         let events = Vec::with_capacity(self.unwinding.events.len());
         let mut assembler = Assembler {
@@ -108,6 +115,7 @@ impl Function {
             assemblies,
             totals,
             tables,
+            written,
         };
         assembler.encode_all()?;
         for round in 0.. {
@@ -124,8 +132,18 @@ fn is_local(fixup: &Fixup) -> bool {
     matches!((fixup.target, fixup.kind.origin), (Operand::Block(_), Origin::Place | Origin::Previous))
 }
 
+/// A fixup of bytes that have gone from one offset to another.
+fn moved(fixup: &Fixup, from: usize, to: usize) -> Fixup {
+    Fixup { offset: (fixup.offset as usize - from + to) as u32, ..*fixup }
+}
+
 impl Buffer {
+    fn with_room(insts: usize, fixups: usize) -> Buffer {
+        Buffer { bytes: Vec::with_capacity(5 * insts + 16), fixups: Vec::with_capacity(fixups) }
+    }
+
     /// Appends the first form, from `first` on, that leaves to the file only what a relocation can fill in.
+    #[inline(always)]
     fn encode(
         &mut self,
         (machine, encoder): (&Machine, Encoder),
@@ -162,7 +180,6 @@ impl<'a> Assembler<'a> {
 
     fn encode_all(&mut self) -> Result<(), Error> {
         let function = self.function;
-        self.fixed.bytes.reserve(function.code.insts.len() * 4);
         let mut events = function.unwinding.in_order();
         for &block in &function.layout {
             if function.blocks[block.index()].is_aligned {
@@ -186,11 +203,15 @@ impl<'a> Assembler<'a> {
                 if let Some(number) = function.assembly_number(insts[0]) {
                     self.assemblies.push((number, self.mark()));
                     self.fixed.bytes.extend_from_slice(&function.assemblies[number].bytes);
-                } else if insts.iter().any(|&inst| self.names_block(inst)) {
-                    let branch = self.branch(insts, self.mark(), 0)?;
-                    self.branches.push(branch);
-                } else {
-                    self.fixed.encode((self.machine, self.encoder), &function.code, insts, 0)?;
+                    continue;
+                }
+                let at = self.mark();
+                let form = self.fixed.encode((self.machine, self.encoder), &function.code, insts, 0)?;
+                if self.fixed.fixups[at.fixups..]
+                    .iter()
+                    .any(|fixup| matches!(fixup.target, Operand::Block(_)))
+                {
+                    self.set_aside(insts, at, form);
                 }
             }
         }
@@ -240,14 +261,16 @@ impl<'a> Assembler<'a> {
         self.tables.iter().map(fill).collect()
     }
 
-    fn names_block(&self, inst: Inst) -> bool {
-        let count = self.machine.tables.info(inst.opcode).operands.len();
-        self.function
-            .code
-            .operands(inst)
-            .iter()
-            .take(count)
-            .any(|operand| matches!(operand, Operand::Block(_)))
+    /// Makes a branch of what has been encoded since `at`.
+    fn set_aside(&mut self, insts: &'a [Inst], at: Mark, form: u8) {
+        let (fixed, forms) = (&mut self.fixed, &mut self.forms);
+        let starts = (forms.bytes.len(), forms.fixups.len());
+        forms.bytes.extend_from_slice(&fixed.bytes[at.bytes..]);
+        forms.fixups.extend(fixed.fixups[at.fixups..].iter().map(|own| moved(own, at.bytes, starts.0)));
+        fixed.bytes.truncate(at.bytes);
+        fixed.fixups.truncate(at.fixups);
+        let (bytes, fixups) = (starts.0..forms.bytes.len(), starts.1..forms.fixups.len());
+        self.branches.push(Branch { insts, at, form, bytes, fixups, ..Branch::default() });
     }
 
     fn branch(&mut self, insts: &'a [Inst], at: Mark, first: u8) -> Result<Branch<'a>, Error> {
@@ -274,14 +297,12 @@ impl<'a> Assembler<'a> {
         for (before, branch) in self.branches.iter().enumerate() {
             self.totals.push(self.totals[before] + branch.size(self.totals[before]));
         }
-        let (mut bytes, mut has_grown) = (Vec::new(), false);
+        let (mut bytes, mut has_grown) = (std::mem::take(&mut self.written), false);
+        bytes.clear();
+        bytes.reserve(self.forms.bytes.len());
         for index in 0..self.branches.len() {
-            if self.branches[index].aligns_to != 0 {
-                continue;
-            }
-            bytes.clear();
             let is_short = !self.write(&self.branches[index], &mut bytes);
-            if is_short || is_impatient {
+            if is_short || is_impatient && self.branches[index].aligns_to == 0 {
                 let Branch { insts, at, form, .. } = self.branches[index];
                 match self.branch(insts, at, form + 1) {
                     Ok(longer) => self.branches[index] = longer,
@@ -294,6 +315,7 @@ impl<'a> Assembler<'a> {
                 has_grown = true;
             }
         }
+        self.written = bytes;
         Ok(has_grown)
     }
 
@@ -325,10 +347,6 @@ impl<'a> Assembler<'a> {
         let assemblies =
             self.assemblies.iter().map(|&(number, mark)| (number, self.offset(mark) as u32)).collect();
         let (mut bytes, mut fixups) = (Vec::with_capacity(self.offset(end)), Vec::with_capacity(end.fixups));
-        let moved = |fixup: &Fixup, from: usize, to: usize| Fixup {
-            offset: (fixup.offset as usize - from + to) as u32,
-            ..*fixup
-        };
         let mut done = Mark::default();
         for branch in self.branches.iter().map(Some).chain([None]) {
             let next = branch.map_or(end, |branch| branch.at);
@@ -341,7 +359,9 @@ impl<'a> Assembler<'a> {
             if let Some(branch) = branch {
                 let left = self.forms.fixups[branch.fixups.clone()].iter().filter(|fixup| !is_local(fixup));
                 fixups.extend(left.map(|own| moved(own, branch.bytes.start, bytes.len())));
-                self.write(branch, &mut bytes);
+                bytes.extend_from_slice(
+                    &self.written[self.totals[next.branches]..self.totals[next.branches + 1]],
+                );
             }
             done = next;
         }
