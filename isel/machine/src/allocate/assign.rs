@@ -67,6 +67,9 @@ pub(super) struct Pieces {
     pub holders: Holders,
     /// The pieces that lie in one block, by the position where they start.
     locals: Lists<u32>,
+    found_locals: Vec<(u32, u32)>,
+    /// Pieces to be taken in turn, each below its sorting key.
+    turns: Vec<u64>,
     /// Longest first.
     queue: BinaryHeap<(u32, Reverse<u32>)>,
     /// Pieces to split once the queue is empty, when it is clear what they must fit around.
@@ -122,8 +125,9 @@ impl<'a> Assigner<'a> {
     fn run(&mut self) -> Result<(), Error> {
         self.make_whole_pieces();
         self.grant_fixed_registers();
-        for piece in self.initial_order() {
-            self.place(piece as usize)?;
+        self.find_initial_order();
+        for turn in 0..self.pieces.turns.len() {
+            self.place(self.pieces.turns[turn] as u32 as usize)?;
         }
         loop {
             if let Some((_, Reverse(piece))) = self.pieces.queue.pop() {
@@ -140,33 +144,50 @@ impl<'a> Assigner<'a> {
     fn make_whole_pieces(&mut self) {
         let (lives, webs) = (self.lives, self.webs);
         for web in 0..webs.web_of.len() {
-            let segments = webs.segments(lives, web);
-            if webs.web_of[web] as usize != web || segments.is_empty() {
+            if webs.web_of[web] as usize != web {
                 continue;
             }
+            let segments = webs.segments(lives, web);
+            let (Some(&Segment { start, .. }), Some(&Segment { end, .. })) =
+                (segments.first(), segments.last())
+            else {
+                continue;
+            };
             let mut places = (lives.segments.range(web), lives.uses.range(web));
+            let mut has_outer_hints = true;
             if webs.is_joined(web) {
                 let starts = (self.pieces.segments.len(), self.pieces.uses.len());
                 self.pieces.segments.extend_from_slice(segments);
-                let is_inner = |used: &Use| {
-                    used.kind == UseKind::Edge
-                        && matches!(used.hint, Hint::Same(other) if webs.web_of[other as usize] as usize == web)
-                };
-                let uses = webs.members(web).iter().flat_map(|&value| &lives.uses[value as usize]);
-                self.pieces.uses.extend(uses.filter(|used| !is_inner(used)));
-                self.pieces.uses[starts.1..].sort_by_key(|used| used.start);
+                has_outer_hints = self.gather_uses(web);
                 places = self.pieces.since(starts);
             }
-            let (start, end) = (segments[0].start, segments[segments.len() - 1].end);
             let block = lives.points.block_at(start);
             let is_local = start > lives.points.start(block) && end < lives.points.end(block);
-            self.new_piece(
+            let piece = self.new_piece(
                 web as u32,
                 places,
                 if is_local { Stage::Local } else { Stage::Global { regions: 3, loops: true } },
             );
+            self.pieces.list[piece].has_hints &= has_outer_hints;
         }
         self.pieces.whole = self.pieces.list.len();
+    }
+
+    /// Appends the uses of a joined web, in order. Answers whether any has a hint that leads out of the web.
+    fn gather_uses(&mut self, web: usize) -> bool {
+        let (uses, mut has_outer_hints) = (&mut self.pieces.uses, false);
+        let first = uses.len();
+        for &value in self.webs.members(web) {
+            for used in &self.lives.uses[value as usize] {
+                let is_inner = matches!(used.hint, Hint::Same(other) if self.webs.web_of[other as usize] as usize == web);
+                has_outer_hints |= !is_inner && used.hint != Hint::None;
+                if !is_inner || used.kind != UseKind::Edge {
+                    uses.push(*used);
+                }
+            }
+        }
+        uses[first..].sort_by_key(|used| used.start);
+        has_outer_hints
     }
 
     /// Makes a piece of the segments and the uses in these places.
@@ -224,7 +245,8 @@ impl<'a> Assigner<'a> {
 
     /// Lets pieces that want a fixed register take it.
     fn grant_fixed_registers(&mut self) {
-        let mut keys = Vec::with_capacity(self.pieces.whole);
+        let mut keys = std::mem::take(&mut self.pieces.turns);
+        keys.clear();
         for piece in (0..self.pieces.whole).filter(|&piece| self.pieces.list[piece].has_hints) {
             let fixed = self.pieces.uses_of(piece).iter().filter(|used| matches!(used.hint, Hint::Fixed(_)));
             if let Some(weight) = fixed.map(|used| used.weight).reduce(f32::max) {
@@ -232,7 +254,7 @@ impl<'a> Assigner<'a> {
             }
         }
         keys.sort_unstable();
-        for piece in keys.into_iter().map(|key| key as u32 as usize) {
+        for piece in keys.iter().map(|&key| key as u32 as usize) {
             let busy = self.busy(piece, &self.pieces.occupancy).union(&self.pieces.unopened);
             if let Some(register) = self.hinted(piece, &busy) {
                 self.give(piece, register);
@@ -242,12 +264,16 @@ impl<'a> Assigner<'a> {
                 self.pieces.hinted.insert(self.input.machine.footprint(argument));
             }
         }
+        self.pieces.turns = keys;
     }
 
     /// Long pieces go first, being the hardest to fit, and then local ones in the order of the code, which
     /// colours a block best.
-    fn initial_order(&mut self) -> Vec<u32> {
-        let (mut keys, mut locals) = (Vec::new(), Vec::with_capacity(self.pieces.whole));
+    fn find_initial_order(&mut self) {
+        let (mut keys, mut locals) =
+            (std::mem::take(&mut self.pieces.turns), std::mem::take(&mut self.pieces.found_locals));
+        keys.clear();
+        locals.clear();
         for (index, piece) in (0..).zip(&self.pieces.list).filter(|(_, piece)| piece.register.is_none()) {
             let is_pair =
                 self.input.machine.tables.class(self.webs.classes[piece.web as usize]).half.is_some();
@@ -272,7 +298,8 @@ impl<'a> Assigner<'a> {
         }
         keys.sort_unstable();
         self.pieces.locals.group((self.lives.points.count() / STEP) as usize, &locals);
-        keys.iter().map(|&key| key as u32).chain(self.pieces.locals.items().iter().copied()).collect()
+        keys.extend(self.pieces.locals.items().iter().copied().map(u64::from));
+        (self.pieces.turns, self.pieces.found_locals) = (keys, locals);
     }
 
     pub fn enqueue(&mut self, piece: usize) {

@@ -27,6 +27,8 @@ pub(super) struct Holders {
     /// How many lists have been searched, and may be. Long pieces that evict each other in turn would take quadratic time.
     pub visits: usize,
     most_visits: usize,
+    /// The holders that the last search found light enough, some more than once, each after its word.
+    lighter: Vec<(usize, Holder)>,
 }
 
 /// One segment of a piece that has a register, and that register's units in one word.
@@ -72,18 +74,24 @@ impl Assigner<'_> {
             return None;
         }
         let barred = self.barred_to(piece)?;
-        let lighter = self.holders_outside(piece, &barred);
+        self.find_holders_outside(piece, &barred);
 
         // For each unit, the weight of its heaviest holder.
-        let mut heaviest = SmallVec::<[f32; 128]>::from_elem(0.0, machine.words * 64);
-        for &(holder, register) in &lighter {
-            for &unit in machine.tables.register(register).units {
-                let known = &mut heaviest[usize::from(unit)];
-                *known = known.max(self.pieces.list[holder].weight);
+        let mut heaviest = SmallVec::<[u32; 128]>::from_elem(0, machine.words * 64);
+        for &(word, Holder { weight, mut units, .. }) in &self.pieces.holders.lighter {
+            while units != 0 {
+                let known = &mut heaviest[word * 64 + units.trailing_zeros() as usize];
+                (*known, units) = (weight.max(*known), units & (units - 1));
             }
         }
         let price = |register: PhysReg| -> f32 {
-            machine.tables.register(register).units.iter().map(|&unit| heaviest[usize::from(unit)]).sum()
+            machine
+                .tables
+                .register(register)
+                .units
+                .iter()
+                .map(|&unit| f32::from_bits(heaviest[usize::from(unit)]))
+                .sum()
         };
         let Piece { weight, cost, .. } = self.pieces.list[piece];
         let is_affordable = |register| {
@@ -97,9 +105,12 @@ impl Assigner<'_> {
             .copied()
             .filter(|&register| !barred.overlaps(machine.footprint(register)) && is_affordable(register));
         let best = open.min_by_key(|&register| price(register).to_bits())?;
-        for (holder, _) in lighter.into_iter().filter(|&(_, register)| machine.overlap(register, best)) {
-            self.evict(holder);
+        let (mut needed, lighter) = (Units::default(), std::mem::take(&mut self.pieces.holders.lighter));
+        needed.insert(machine.footprint(best));
+        for (_, holder) in lighter.iter().filter(|(word, holder)| needed.0[*word] & holder.units != 0) {
+            self.evict(holder.piece as usize);
         }
+        self.pieces.holders.lighter = lighter;
         Some(best)
     }
 
@@ -135,21 +146,23 @@ impl Assigner<'_> {
         Some(barred)
     }
 
-    /// The pieces in the way of `piece` that hold units other than `barred`, some more than once, with their registers.
-    fn holders_outside(&self, piece: usize, barred: &Units) -> Vec<(usize, PhysReg)> {
-        let (holders, mut found) = (&self.pieces.holders, Vec::new());
+    /// Lists the holders in the way of `piece` that have units other than `barred`.
+    fn find_holders_outside(&mut self, piece: usize, barred: &Units) {
+        let mut found = std::mem::take(&mut self.pieces.holders.lighter);
+        found.clear();
         for segment in self.pieces.segments_of(piece) {
             for &(word, wanted) in &self.class(piece).words {
-                let open = wanted & !barred.0[word];
+                let (holders, open) = (&self.pieces.holders, wanted & !barred.0[word]);
                 for list in &holders.lists[holders.near(word, segment)] {
-                    for holder in list.iter().filter(|holder| holder.units_in(segment, 0) & open != 0) {
-                        let piece = holder.piece as usize;
-                        found.extend(self.pieces.list[piece].register.map(|register| (piece, register)));
+                    for holder in list.iter().filter(|holder| holder.units & open != 0) {
+                        if holder.start < segment.end && holder.end > segment.start {
+                            found.push((word, *holder));
+                        }
                     }
                 }
             }
         }
-        found
+        self.pieces.holders.lighter = found;
     }
 
     fn list_holders(&mut self) {

@@ -17,7 +17,7 @@ pub(super) fn find(Input { machine, function, flow, .. }: Input) -> Vec<usize> {
                 || function.code.operands(inst).iter().any(|operand| matches!(operand, Operand::Slot(..)))
         })
     };
-    if !function.needs.allows_late_frame() || needs_frame(0) {
+    if graph.len() == 1 || !function.needs.allows_late_frame() || needs_frame(0) {
         return Vec::new();
     }
     // How often each block is reached before any loop or need of a frame.

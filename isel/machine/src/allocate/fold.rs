@@ -22,6 +22,7 @@ pub(super) struct Fold {
 
 impl Fold {
     /// `moves` are the placement's, from `point` on.
+    #[inline]
     pub fn find(
         input: Input,
         lives: &Lives,
@@ -29,6 +30,7 @@ impl Fold {
         moves: &[(Site, Move)],
         (inst, point): (Inst, Point),
     ) -> Option<Fold> {
+        moves.first().filter(|(site, _)| site.point <= point + 2)?;
         let Input { machine, function, .. } = input;
         let (info, operands) = (machine.tables.info(inst.opcode), function.code.operands(inst));
         let near = || moves.iter().take_while(|(site, _)| site.point <= point + 2);

@@ -12,7 +12,6 @@ use crate::{Error, Inst, InstInfo, Opcode, Operand, OperandInfo, PhysReg, Reg, T
 pub(super) struct Segment {
     pub start: Point,
     pub end: Point,
-    pub value: u32,
 }
 
 /// Points at which a value is wanted in a register.
@@ -98,8 +97,11 @@ pub(super) struct Lives {
     /// Whether values must not change places on edges: some edge cannot hold moves, or liveness is only a bound.
     pub has_rigid_edges: bool,
     found_uses: Vec<(u32, Use)>,
+    found_inputs: Vec<(u32, PhiInput)>,
     /// For each block, the value last found live in it, and up to where.
     reach: Vec<(u32, Point)>,
+    /// The blocks in which that value has been found.
+    reached: Vec<u32>,
 }
 
 /// The operand of `inst` whose register the one in `place` is moved to beforehand, and to which half of it.
@@ -132,16 +134,19 @@ impl Lives {
         self.moves.clear();
         self.found_uses.clear();
         self.found_uses.reserve(function.code.insts.len() * 2);
-        self.has_rigid_edges = (0..graph.len()).any(|rank| {
-            function.jumps_to_address(machine.tables, graph.order[rank])
-                && graph.successors[rank].iter().any(|&target| graph.predecessors[target as usize].len() > 1)
-        });
+        self.has_rigid_edges = function.jumps_to_addresses
+            && (0..graph.len()).any(|rank| {
+                function.jumps_to_address(machine.tables, graph.order[rank])
+                    && graph.successors[rank]
+                        .iter()
+                        .any(|&target| graph.predecessors[target as usize].len() > 1)
+            });
         self.collect_phi_inputs(input);
         for rank in 0..graph.len() {
             self.visit_block(input, rank);
         }
         for &rank in fast_path {
-            let block = Segment { start: self.points.start(rank), end: self.points.end(rank), value: NONE };
+            let block = Segment { start: self.points.start(rank), end: self.points.end(rank) };
             self.fixed.take(machine.preserved.parts(), &[block]);
         }
         self.uses.group(self.values.len(), &self.found_uses);
@@ -163,7 +168,7 @@ impl Lives {
 
     fn collect_phi_inputs(&mut self, Input { function, flow, .. }: Input) {
         let graph = &flow.graph;
-        let mut inputs = Vec::new();
+        self.found_inputs.clear();
         // The phi last seen to name each block: a switch may be named once for each of its cases.
         refill(&mut self.reach, graph.len(), (NONE, 0));
         for (target, &block) in graph.order.iter().enumerate() {
@@ -174,7 +179,7 @@ impl Lives {
                         != result.index() as u32
                     {
                         let frequency = function.edge_frequency(source, graph.successors[rank].len(), block);
-                        inputs.push((
+                        self.found_inputs.push((
                             rank as u32,
                             PhiInput { target: target as u32, result, value, frequency },
                         ));
@@ -182,7 +187,7 @@ impl Lives {
                 }
             }
         }
-        self.phi_inputs.group(graph.len(), &inputs);
+        self.phi_inputs.group(graph.len(), &self.found_inputs);
     }
 
     #[inline(always)]
@@ -379,19 +384,18 @@ impl Lives {
     fn find_segments(&mut self, input: Input) -> Result<(), Error> {
         refill(&mut self.reach, input.flow.graph.len(), (NONE, 0));
         self.segments.clear();
-        let mut blocks = Vec::new();
         // Exact liveness takes blocks times values. Past this, a value is taken to live to the function's end.
         let mut budget = 16 * self.points.count() as usize + (1 << 17);
         for value in 0..self.values.len() {
             if let Some((last, end)) = self.last_use(value)? {
                 let (born, value) = (self.values[value].born, value as u32);
                 if self.points.block_at(last) == self.points.block_at(born) {
-                    self.segments.push(Segment { start: born, end, value });
+                    self.segments.push(Segment { start: born, end });
                 } else if budget == 0 {
                     self.has_rigid_edges = true;
-                    self.segments.push(Segment { start: born, end: self.points.count(), value });
+                    self.segments.push(Segment { start: born, end: self.points.count() });
                 } else {
-                    budget = budget.saturating_sub(self.trace_back(input, value, &mut blocks)?);
+                    budget = budget.saturating_sub(self.trace_back(input, value)?);
                 }
             }
             self.segments.close();
@@ -426,10 +430,10 @@ impl Lives {
 
     /// Walks from a value's reads back to its definition. Answers how many edges that took.
     #[inline(never)]
-    fn trace_back(&mut self, input: Input, value: u32, blocks: &mut Vec<u32>) -> Result<usize, Error> {
+    fn trace_back(&mut self, input: Input, value: u32) -> Result<usize, Error> {
         let born = self.values[value as usize].born;
         let home = self.points.block_at(born);
-        let reach = &mut self.reach[..];
+        let (reach, blocks) = (&mut self.reach[..], &mut self.reached);
         let mut extend = |blocks: &mut Vec<u32>, block: usize, end: Point| {
             if reach[block].0 == value {
                 reach[block].1 = reach[block].1.max(end);
@@ -456,7 +460,7 @@ impl Lives {
             (next, last) = (next + 1, last.max(block as usize));
         }
 
-        let mut open = Segment { start: born, end: self.reach[home].1, value };
+        let mut open = Segment { start: born, end: self.reach[home].1 };
         let (segments, points) = (&mut self.segments, &self.points);
         let mut add = |block: usize, end: Point| {
             let start = points.start(block);

@@ -2,7 +2,7 @@
 
 use super::Input;
 use super::assign::Pieces;
-use super::lives::Lives;
+use super::lives::{Lives, Segment};
 use super::moves::{Move, Place};
 use super::points::{Point, STEP};
 use super::webs::Webs;
@@ -43,7 +43,10 @@ pub(super) struct Placement {
     /// In the order of their sites.
     pub moves: Vec<(Site, Move)>,
     homes: Vec<Home>,
+    /// By value, by web, and as they are found.
     spans: Lists<Span>,
+    web_spans: Lists<Span>,
+    found_spans: Vec<(u32, Span)>,
     /// Stores that are needless if their value is stored where it is made, and how often each runs.
     stores: Vec<(u32, Site, Move, f32)>,
 }
@@ -59,13 +62,17 @@ impl Placement {
     pub fn decide(&mut self, input: Input, lives: &Lives, webs: &Webs, pieces: &Pieces, out: &mut Function) {
         self.moves.clear();
         self.stores.clear();
-        let split = self.find_homes(input, lives, webs, pieces, out);
-        for &value in &split {
-            self.connect_spans(input, lives, value as usize);
+        if self.find_homes(input, lives, webs, pieces, out) {
+            self.find_spans(lives, webs, pieces);
+            for value in 0..lives.values.len() {
+                if self.is_split(value) {
+                    self.connect_spans(input, lives, value);
+                }
+            }
         }
         self.connect_phis(input, lives);
         self.place_stores(input, lives);
-        self.moves.sort_by_key(|entry| entry.0);
+        self.moves.sort_by_key(|(site, _)| u64::from(site.point) << 32 | u64::from(site.target));
     }
 
     /// Where a value is at a point of its life.
@@ -110,7 +117,7 @@ impl Placement {
         Move { to, from: from.unwrap_or(Place::Remade(value)), class }
     }
 
-    /// Answers the values whose webs were split.
+    /// Answers whether any web was split.
     fn find_homes(
         &mut self,
         input: Input,
@@ -118,7 +125,7 @@ impl Placement {
         webs: &Webs,
         pieces: &Pieces,
         out: &mut Function,
-    ) -> Vec<u32> {
+    ) -> bool {
         refill(&mut self.homes, lives.values.len(), Home::Nowhere);
         let mut spilled = Vec::new();
         for piece in &pieces.list[..pieces.whole] {
@@ -150,28 +157,45 @@ impl Placement {
             self.homes[web] = Home::Slot(slot, class);
         }
 
-        let mut split = Vec::new();
         for (value, &web) in webs.web_of.iter().enumerate() {
             self.homes[value] = self.homes[web as usize];
-            if matches!(self.homes[value], Home::Slot(..) | Home::Remade) {
-                split.push(value as u32);
-            }
         }
-        if !split.is_empty() {
-            let mut spans = Vec::new();
-            for (index, piece) in pieces.list.iter().enumerate().skip(pieces.whole) {
-                let Some(register) = piece.register else { continue };
-                let segments = pieces.segments_of(index).iter();
-                spans.extend(
-                    segments.map(|part| (part.value, Span { start: part.start, end: part.end, register })),
-                );
-            }
-            self.spans.group(lives.values.len(), &spans);
-            for &value in &split {
-                self.spans.list_mut(value as usize).sort_unstable_by_key(|span| span.start);
-            }
+        pieces.list[..pieces.whole].iter().any(|piece| piece.register.is_none())
+    }
+
+    /// Gives each value its share of the registers that the parts of its web have.
+    fn find_spans(&mut self, lives: &Lives, webs: &Webs, pieces: &Pieces) {
+        self.found_spans.clear();
+        for (index, piece) in pieces.list.iter().enumerate().skip(pieces.whole) {
+            let Some(register) = piece.register else { continue };
+            let span = |&Segment { start, end }| (piece.web, Span { start, end, register });
+            self.found_spans.extend(pieces.segments_of(index).iter().map(span));
         }
-        split
+        self.web_spans.group(lives.values.len(), &self.found_spans);
+        for piece in pieces.list[..pieces.whole].iter().filter(|piece| piece.register.is_none()) {
+            self.web_spans.list_mut(piece.web as usize).sort_unstable_by_key(|span| span.start);
+        }
+        self.spans.clear();
+        for (value, &web) in webs.web_of.iter().enumerate() {
+            if self.is_split(value) {
+                let mut ahead = &self.web_spans[web as usize];
+                for &Segment { start, end } in &lives.segments[value] {
+                    ahead = &ahead[ahead.partition_point(|span| span.end <= start)..];
+                    for &span in ahead.iter().take_while(|span| span.start < end) {
+                        self.spans.push(Span {
+                            start: span.start.max(start),
+                            end: span.end.min(end),
+                            ..span
+                        });
+                    }
+                }
+            }
+            self.spans.close();
+        }
+    }
+
+    fn is_split(&self, value: usize) -> bool {
+        matches!(self.homes[value], Home::Slot(..) | Home::Remade)
     }
 
     /// Notes the move, if any, that takes a value from where it is at `from` to where it is at `to`.

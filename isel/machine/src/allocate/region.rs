@@ -10,6 +10,7 @@ use super::points::{Point, STEP};
 use crate::PhysReg;
 use crate::flow::Graph;
 use crate::lists::{Lists, NONE, Partition, refill};
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// How many registers are tried for each region.
@@ -21,11 +22,16 @@ pub(super) struct Regions {
     junction_of: Vec<[u32; 2]>,
     /// For each junction, its place among `junctions` if the piece touches it.
     local: Vec<u32>,
+    /// Only those with a junction at which some register is free.
     parts: Vec<Part>,
     junctions: Vec<Junction>,
     links: Lists<Link>,
     found_links: Vec<(u32, Link)>,
     groups: Partition,
+    /// Junctions that have left the register, and whose neighbours have yet to hear of it.
+    leaving: Vec<u32>,
+    /// Where the best solution so far has the value in its register.
+    ranges: Vec<(Point, Point)>,
     /// How many more blocks may be looked at for splitting in this function.
     pub budget: usize,
 }
@@ -39,22 +45,26 @@ struct Part {
     junctions: [Option<u32>; 2],
     uses: Range<usize>,
     is_written: bool,
-    /// The units taken somewhere in it, at its start, at its end, up to its first use, and from its last.
-    busy: u64,
-    busy_at: [u64; 2],
-    busy_near: [u64; 2],
+    /// Of the units that are free at its junctions, those that are free throughout it, and those that are so from
+    /// each of its ends to the nearest use.
+    clear: u64,
+    reaching: [u64; 2],
 }
 
 #[derive(Clone, Copy, Default)]
 struct Junction {
+    /// Its number in the function.
+    number: u32,
+    /// The units that are free at all of it.
+    free: u64,
     /// What it saves to be in the register here, given its neighbours' present choice.
     gain: f32,
     /// The same if all of them were in memory, and the sum of all that was weighed, for telling ties from rounding.
     alone: f32,
     scale: f32,
+    /// What the connected group that it names saves.
+    group_saving: f32,
     in_memory: bool,
-    /// Whether some use gains by it directly.
-    is_wanted: bool,
 }
 
 impl Junction {
@@ -63,7 +73,6 @@ impl Junction {
         self.alone += alone;
         self.gain = self.gain + alone + linked;
         self.scale += scale;
-        self.is_wanted |= alone > 0.0;
     }
 }
 
@@ -109,140 +118,148 @@ impl Regions {
 
     /// Decides each junction for a register with these units. Answers what that saves.
     fn solve(&mut self, units: u64, frequency: &[f32], store_cost: f32, write_cost: f32) -> f32 {
-        self.junctions.fill(Junction::default());
+        for junction in &mut self.junctions {
+            let Junction { number, free, .. } = *junction;
+            *junction = Junction { number, free, in_memory: free & units != units, ..Junction::default() };
+        }
         self.found_links.clear();
+        let (junctions, mut is_wanted) = (&mut self.junctions[..], false);
         for part in &self.parts {
+            let ends = part.junctions.map(|at| at.filter(|&at| !junctions[at as usize].in_memory));
             let (reload, store) = (frequency[part.block], frequency[part.block] * store_cost);
-            let is_clear = part.uses.is_empty() && part.busy & units == 0;
-            let link = part.junctions[0].zip(part.junctions[1]).filter(|_| is_clear);
-            if let Some((entry, exit)) = link {
+            if let [Some(entry), Some(exit)] = ends
+                && part.uses.is_empty()
+                && part.clear & units == units
+            {
                 if entry != exit {
                     for (junction, other, alone) in [(entry, exit, -store), (exit, entry, -reload)] {
-                        self.junctions[junction as usize].weigh(alone, reload + store, reload);
+                        junctions[junction as usize].weigh(alone, reload + store, reload);
                         self.found_links.push((junction, Link { other, saving: reload + store }));
                     }
                 }
                 continue;
             }
-            for end in 0..2 {
-                let Some(junction) = part.junctions[end] else { continue };
-                let is_reached = !part.uses.is_empty() && part.busy_near[end] & units == 0;
-                let alone = match (end, is_reached) {
+            for (end, junction) in ends.into_iter().enumerate() {
+                let Some(junction) = junction else { continue };
+                let alone = match (end, part.reaching[end] & units == units) {
                     (0, true) => reload,
                     (0, false) => -store,
                     (_, true) if part.is_written => reload * write_cost,
                     (_, true) => store,
                     (_, false) => -reload,
                 };
-                let state = &mut self.junctions[junction as usize];
-                state.in_memory |= part.busy_at[end] & units != 0;
-                state.weigh(alone, 0.0, reload);
+                is_wanted |= alone > 0.0;
+                junctions[junction as usize].weigh(alone, 0.0, reload);
             }
         }
-        if !self.junctions.iter().any(|junction| !junction.in_memory && junction.is_wanted) {
+        if !is_wanted {
             return 0.0;
         }
-        self.links.group(self.junctions.len(), &self.found_links);
+        self.links.group(junctions.len(), &self.found_links);
 
         let loses = |junction: &Junction| junction.gain <= junction.scale * 1e-4;
-        let mut leaving = Vec::new();
-        for (index, junction) in self.junctions.iter_mut().enumerate() {
-            if junction.in_memory || loses(junction) {
+        for (index, junction) in (0..).zip(&mut *junctions) {
+            if !junction.in_memory && loses(junction) {
                 junction.in_memory = true;
-                leaving.push(index);
+                self.leaving.push(index);
             }
         }
-        while let Some(index) = leaving.pop() {
-            for link in &self.links[index] {
-                let other = &mut self.junctions[link.other as usize];
+        while let Some(index) = self.leaving.pop() {
+            for link in &self.links[index as usize] {
+                let other = &mut junctions[link.other as usize];
                 other.gain -= link.saving;
                 if !other.in_memory && loses(other) {
                     other.in_memory = true;
-                    leaving.push(link.other as usize);
+                    self.leaving.push(link.other);
                 }
             }
         }
 
         // A loop holds itself in the register, so each connected group must also pay as a whole.
-        self.groups.reset(self.junctions.len());
+        self.groups.reset(junctions.len());
         // Each link is there in both directions.
         for &(junction, link) in self.found_links.iter().step_by(2) {
-            if !self.junctions[junction as usize].in_memory && !self.junctions[link.other as usize].in_memory
-            {
+            if !junctions[junction as usize].in_memory && !junctions[link.other as usize].in_memory {
                 self.groups.join(junction, link.other);
             }
         }
-        let mut savings = vec![0.0; self.junctions.len()];
-        for (index, junction) in (0..).zip(&self.junctions).filter(|(_, junction)| !junction.in_memory) {
-            savings[self.groups.find(index) as usize] += (junction.gain + junction.alone) / 2.0;
+        for index in 0..junctions.len() {
+            if let Junction { in_memory: false, gain, alone, .. } = junctions[index] {
+                junctions[self.groups.find(index as u32) as usize].group_saving += (gain + alone) / 2.0;
+            }
         }
-        for (index, junction) in (0..).zip(&mut self.junctions) {
-            junction.in_memory |= savings[self.groups.find(index) as usize] <= junction.scale * 1e-4;
+        let mut total = 0.0;
+        for index in 0..junctions.len() {
+            if let Junction { in_memory: false, scale, group_saving, .. } = junctions[index] {
+                junctions[index].in_memory =
+                    junctions[self.groups.find(index as u32) as usize].group_saving <= scale * 1e-4;
+                total += group_saving.max(0.0);
+            }
         }
-        savings.iter().filter(|&&saving| saving > 0.0).sum()
+        total
     }
 }
 
 impl Assigner<'_> {
-    /// Lists what a piece has in each block. Answers whether there are several.
-    fn survey(&mut self, piece: usize) -> bool {
+    /// Lists what a piece has in each block, and which of the `wanted` units of `word` are free at its junctions.
+    fn survey(&mut self, piece: usize, word: usize, wanted: u64) {
         let (points, pieces) = (&self.lives.points, &mut *self.pieces);
-        let (whole, regions) = (&pieces.list[piece], &mut pieces.regions);
+        let (whole, regions, plane) =
+            (&pieces.list[piece], &mut pieces.regions, pieces.occupancy.plane(word));
         if regions.junction_of.is_empty() {
             regions.connect(&self.input.flow.graph);
         }
-        regions.parts.clear();
+        let Regions { junction_of, local, parts, junctions, .. } = regions;
+        parts.clear();
+        junctions.clear();
         let segments = &pieces.segments[whole.segments.start as usize..whole.segments.end as usize];
         let (mut next, uses) = (whole.uses.start as usize, &pieces.uses[..whole.uses.end as usize]);
-        let mut touched = Vec::new();
+        let mut touch = |number: u32, point: Point| {
+            let place = &mut local[number as usize];
+            if *place == NONE {
+                *place = junctions.len() as u32;
+                junctions.push(Junction { number, free: wanted, ..Junction::default() });
+            }
+            junctions[*place as usize].free &= !plane.at(point);
+            *place
+        };
         for segment in segments {
             for block in points.block_at(segment.start)..points.block_at(segment.end - 1) + 1 {
-                let bounds = [points.start(block), points.end(block)];
+                let (bounds, [above, below]) = ([points.start(block), points.end(block)], junction_of[block]);
                 let (start, end) = (segment.start.max(bounds[0]), segment.end.min(bounds[1]));
-                let mut junction = |side: usize, point: Point| {
-                    let junction = regions.junction_of[block][side];
-                    let local = &mut regions.local[junction as usize];
-                    if point == bounds[side] && *local == NONE {
-                        *local = touched.len() as u32;
-                        touched.push(junction);
-                    }
-                    (point == bounds[side]).then_some(*local)
-                };
-                let (junctions, first, mut is_written) =
-                    ([junction(0, start), junction(1, end)], next, false);
+                let entry = (start == bounds[0]).then(|| touch(above, start));
+                let exit = (end == bounds[1]).then(|| touch(below, end - 1));
+                let (first, mut is_written) = (next, false);
                 while let Some(used) = uses.get(next).filter(|used| used.start < end) {
                     is_written |= matches!(used.kind, UseKind::Write | UseKind::MoveTo);
                     next += 1;
                 }
-                match regions.parts.last_mut() {
+                match parts.last_mut() {
                     Some(part) if part.block == block => {
-                        (part.end, part.junctions[1], part.uses.end) = (end, junctions[1], next);
+                        (part.end, part.junctions[1], part.uses.end) = (end, exit, next);
                         part.is_written |= is_written;
                     }
-                    _ => regions.parts.push(Part {
+                    _ => parts.push(Part {
                         block,
                         start,
                         end,
-                        junctions,
+                        junctions: [entry, exit],
                         uses: first..next,
                         is_written,
-                        busy: 0,
-                        busy_at: [0; 2],
-                        busy_near: [0; 2],
+                        clear: 0,
+                        reaching: [0; 2],
                     }),
                 }
             }
         }
-        touched.iter().for_each(|&junction| regions.local[junction as usize] = NONE);
-        refill(&mut regions.junctions, touched.len(), Junction::default());
-        regions.parts.len() > 1
+        junctions.iter().for_each(|junction| local[junction.number as usize] = NONE);
+        if parts.len() == 1 {
+            parts.clear();
+        }
     }
 
     /// Gives the best region of a piece its register, and queues the rest.
     pub(super) fn split_region(&mut self, piece: usize, stage: Stage) -> bool {
-        if !self.survey(piece) {
-            return false;
-        }
         let (machine, frequency) = (self.input.machine, &self.input.flow.frequency);
         let web = self.pieces.list[piece].web;
         // A single value can be stored once, where it is made; a remade one never is.
@@ -251,47 +268,60 @@ impl Assigner<'_> {
             0 => (0.2, 1.0),
             _ => (0.01, 0.5),
         };
-        let (mut best, mut most) = (None, 0.0);
-        for &(word, _) in &self.class(piece).words {
-            for (register, units) in self.candidates(piece, word) {
+        let (mut best, mut most, mut ranges) = (None, 0.0, std::mem::take(&mut self.pieces.regions.ranges));
+        for &(word, units) in &self.class(piece).words {
+            let wanted = units & !self.input.reserved.0[word];
+            self.survey(piece, word, wanted);
+            for (_, register, units) in self.candidates(piece, word) {
                 let opening =
                     if self.pieces.unopened.overlaps(machine.footprint(register)) { SAVE_COST } else { 0.0 };
                 let saving = self.pieces.regions.solve(units, frequency, store_cost, write_cost) - opening;
                 if saving > most {
-                    (best, most) = (Some((register, self.ranges(word, units))), saving);
+                    (best, most) = (Some(register), saving);
+                    self.find_ranges(word, units, &mut ranges);
                 }
             }
         }
-        let Some((register, ranges)) = best else { return false };
-        let Some(region) = self.extract(piece, &ranges, stage) else { return false };
-        self.give(region, register);
-        self.enqueue_rest(piece, &ranges, stage);
-        true
+        let found =
+            best.and_then(|register| Some((self.extract(piece, ranges.iter().copied(), stage)?, register)));
+        if let Some((region, register)) = found {
+            self.give(region, register);
+            self.enqueue_rest(piece, &ranges, stage);
+        }
+        self.pieces.regions.ranges = ranges;
+        found.is_some()
     }
 
-    /// Notes what is taken in each part, and answers the registers of this word that are least in the way.
-    fn candidates(&mut self, piece: usize, word: usize) -> Vec<(PhysReg, u64)> {
+    /// Notes what is free in each part, and answers the registers of this word that are least in the way, with their
+    /// scores and units.
+    fn candidates(&mut self, piece: usize, word: usize) -> SmallVec<[(f32, PhysReg, u64); 16]> {
         let (machine, class) = (self.input.machine, self.class(piece));
-        let wanted = class
-            .words
-            .iter()
-            .find(|part| part.0 == word)
-            .map_or(0, |part| part.1 & !self.input.reserved.0[word]);
-        let plane = self.pieces.occupancy.plane(word);
-        let busy = |start, end| plane.add_busy(start, end, !wanted) & wanted;
-        let mut offers = Offers { worth: [0.0; 64] };
-        for part in &mut self.pieces.regions.parts {
-            part.busy = busy(part.start, part.end);
-            let within = |start, end| plane.add_busy(start, end, !part.busy) & part.busy;
-            part.busy_at = [plane.at(part.start), plane.at(part.end - 1)];
-            let uses = &self.pieces.uses[part.uses.clone()];
-            let frequency = self.input.flow.frequency[part.block];
-            offers.add(wanted & !part.busy, frequency * if uses.is_empty() { 1.0 } else { 2.0 });
-            if let (Some(first), Some(last)) = (uses.first(), uses.last()) {
-                part.busy_near = [within(part.start, first.end), within(last.start, part.end)];
-                offers.add(wanted & !(part.busy_near[0] & part.busy_near[1]), 2.0 * frequency);
-            }
+        let (plane, Regions { parts, junctions, .. }) =
+            (self.pieces.occupancy.plane(word), &mut self.pieces.regions);
+        let free_in =
+            |start, end, units: u64| if units == 0 { 0 } else { !plane.add_busy(start, end, !units) };
+        let free_at = |part: &Part| part.junctions.map(|at| at.map_or(0, |at| junctions[at as usize].free));
+        // Only a unit that gets from a junction to a use can save anything. Often there is none.
+        let mut useful = 0;
+        for part in parts.iter_mut().filter(|part| !part.uses.is_empty()) {
+            let (first, last) = (&self.pieces.uses[part.uses.start], &self.pieces.uses[part.uses.end - 1]);
+            let [entry, exit] = free_at(part);
+            part.reaching = [free_in(part.start, first.end, entry), free_in(last.start, part.end, exit)];
+            useful |= part.reaching[0] | part.reaching[1];
         }
+        let (mut offers, mut scored) =
+            (Offers { worth: [0.0; 64] }, SmallVec::<[(f32, PhysReg, u64); 16]>::new());
+        if useful == 0 {
+            return scored;
+        }
+        parts.retain_mut(|part| {
+            let [entry, exit] = free_at(part).map(|free| free & useful);
+            let frequency = self.input.flow.frequency[part.block];
+            part.clear = free_in(part.start, part.end, entry | exit);
+            offers.add(part.clear, frequency * if part.uses.is_empty() { 1.0 } else { 2.0 });
+            offers.add(part.reaching[0] | part.reaching[1], 2.0 * frequency);
+            entry | exit != 0
+        });
         for used in self.pieces.uses_of(piece) {
             let hinted = self.resolve(used.hint).and_then(|register| machine.footprint(register).single());
             if let Some((_, units)) = hinted.filter(|at| at.0 == word) {
@@ -299,10 +329,9 @@ impl Assigner<'_> {
             }
         }
 
-        let mut scored: Vec<(f32, PhysReg, u64)> = Vec::with_capacity(class.order.len());
         for &register in &class.order {
             let Some((_, units)) =
-                machine.footprint(register).single().filter(|at| at.0 == word && at.1 & !wanted == 0)
+                machine.footprint(register).single().filter(|at| at.0 == word && at.1 & !useful == 0)
             else {
                 continue;
             };
@@ -314,16 +343,17 @@ impl Assigner<'_> {
             }
         }
         scored.sort_by(|a, b| a.0.total_cmp(&b.0));
-        scored.into_iter().take(TRIES).map(|(_, register, units)| (register, units)).collect()
+        scored.truncate(TRIES);
+        scored
     }
 
-    /// Where the last solution has the value in its register.
-    fn ranges(&self, word: usize, units: u64) -> Vec<(Point, Point)> {
+    /// Finds where the last solution has the value in its register.
+    fn find_ranges(&self, word: usize, units: u64, ranges: &mut Vec<(Point, Point)>) {
         let (regions, points) = (&self.pieces.regions, &self.lives.points);
         let plane = self.pieces.occupancy.plane(word);
         let is_free =
             |start: Point, end: Point| start >= end || plane.add_busy(start, end, !units) & units == 0;
-        let mut ranges: Vec<(Point, Point)> = Vec::new();
+        ranges.clear();
         let mut add = |start: Point, end: Point| match ranges.last_mut() {
             Some(last) if last.1 >= start => last.1 = last.1.max(end),
             _ => ranges.push((start, end)),
@@ -331,7 +361,7 @@ impl Assigner<'_> {
         for part in &regions.parts {
             let [enters, leaves] =
                 part.junctions.map(|at| at.is_some_and(|at| !regions.junctions[at as usize].in_memory));
-            if enters && leaves && part.busy & units == 0 {
+            if enters && leaves && part.clear & units == units {
                 add(part.start, part.end);
                 continue;
             }
@@ -361,7 +391,6 @@ impl Assigner<'_> {
                 add(reached, part.end);
             }
         }
-        ranges
     }
 }
 

@@ -264,11 +264,11 @@ impl<'a> Rewriter<'a> {
         Ok(())
     }
 
-    /// Does what [`Rewriter::write_inst`] would, if the instruction is plain and needs no moves.
+    /// Does what [`Rewriter::write_inst`] would, if the instruction needs no moves and is plain but for a tie.
     #[inline]
     fn write_plain(&mut self, inst: Inst, point: Point) -> bool {
         let has_moves = self.ahead.first().is_some_and(|entry| entry.0.point <= point + 2);
-        if has_moves || !self.assign_plain(inst, point) {
+        if has_moves || !self.assign_plain(inst, point) && !self.assign_tied(inst, point) {
             return false;
         }
         self.mover.steps.iter_mut().for_each(|steps| steps.push(Event::Inst(inst)));
@@ -278,16 +278,37 @@ impl<'a> Rewriter<'a> {
 
     #[inline(always)]
     fn assign_plain(&mut self, inst: Inst, point: Point) -> bool {
-        self.input.machine.is_plain(inst.opcode)
-            && self.mover.out.code.operands_mut(inst).iter_mut().all(|operand| {
-                let (reg, point) = match operand {
-                    Operand::Def(reg) if reg.is_virtual() && self.is_orphan[reg.index()] => return false,
-                    Operand::Def(reg) => (reg, point + 1),
-                    Operand::Use(reg) => (reg, point),
-                    other => return other.reg().is_none(),
-                };
-                self.placement.register(*reg, point).map(|register| *reg = register.into()).is_some()
-            })
+        self.input.machine.is_plain(inst.opcode) && self.assign_operands(inst, point)
+    }
+
+    /// Assigns an instruction whose tied input is in its result's register already.
+    #[inline]
+    fn assign_tied(&mut self, inst: Inst, point: Point) -> bool {
+        let Some(tie) = self.input.machine.tie(inst.opcode).filter(|tie| tie.is_alone) else { return false };
+        let (operands, place) = (self.mover.out.code.operands_mut(inst), usize::from(tie.place));
+        if let (Operand::Def(result), Operand::Use(input)) = (operands[0], operands[place])
+            && input.is_virtual()
+            && !self.lives.is_trivial(input)
+            && let Some(register) = self.placement.register(input, point - 1)
+            && self.placement.register(result, point + 1) == Some(register)
+        {
+            operands[place] = Operand::read(register);
+            return self.assign_operands(inst, point);
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn assign_operands(&mut self, inst: Inst, point: Point) -> bool {
+        self.mover.out.code.operands_mut(inst).iter_mut().all(|operand| {
+            let (reg, point) = match operand {
+                Operand::Def(reg) if reg.is_virtual() && self.is_orphan[reg.index()] => return false,
+                Operand::Def(reg) => (reg, point + 1),
+                Operand::Use(reg) => (reg, point),
+                other => return other.reg().is_none(),
+            };
+            self.placement.register(*reg, point).map(|register| *reg = register.into()).is_some()
+        })
     }
 
     #[inline(never)]

@@ -3,11 +3,13 @@
 use super::assign::{Assigner, Stage};
 use super::lives::{Segment, Use, UseKind};
 use super::points::Point;
+use crate::PhysReg;
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// A piece is searched for a region only if it has a use for every so many of its blocks. A sparser one takes
 /// long to search, and is as well off in memory between its loops and its uses.
-const BLOCKS_PER_USE: usize = 8;
+const BLOCKS_PER_USE: usize = 3;
 
 impl Assigner<'_> {
     pub(super) fn split(&mut self, piece: usize) {
@@ -20,6 +22,7 @@ impl Assigner<'_> {
             let is_dense = blocks <= BLOCKS_PER_USE * self.pieces.uses_of(piece).len();
             if regions > 0
                 && is_dense
+                && self.meets_fixed_registers(piece)
                 && self.split_region(piece, Stage::Global { regions: regions - 1, loops })
             {
                 return;
@@ -31,6 +34,14 @@ impl Assigner<'_> {
         self.split_blocks(piece);
     }
 
+    /// Whether a quarter of a piece's registers are barred to it for good, as by a call or a fast path. If only other
+    /// values are in its way, a region gains about what it takes from them.
+    fn meets_fixed_registers(&self, piece: usize) -> bool {
+        let (barred, order) = (self.busy(piece, &self.lives.fixed), &self.class(piece).order);
+        let is_barred = |register: &&PhysReg| barred.overlaps(self.input.machine.footprint(**register));
+        4 * order.iter().filter(is_barred).count() >= order.len()
+    }
+
     /// The blocks of each segment of a piece.
     fn block_runs(&self, piece: usize) -> impl Iterator<Item = Range<usize>> {
         let points = &self.lives.points;
@@ -39,12 +50,17 @@ impl Assigner<'_> {
     }
 
     /// Makes a piece of what `piece` has in the given rising ranges, unless it has no use for a register there.
-    pub(super) fn extract(&mut self, piece: usize, ranges: &[(Point, Point)], stage: Stage) -> Option<usize> {
+    pub(super) fn extract(
+        &mut self,
+        piece: usize,
+        ranges: impl IntoIterator<Item = (Point, Point)>,
+        stage: Stage,
+    ) -> Option<usize> {
         let pieces = &mut *self.pieces;
         let starts = (pieces.segments.len(), pieces.uses.len());
         let whole = pieces.list[piece].clone();
         let (mut segment, mut used) = (whole.segments.start as usize, whole.uses.start as usize);
-        for &(start, end) in ranges.iter().filter(|range| range.0 < range.1) {
+        for (start, end) in ranges.into_iter().filter(|range| range.0 < range.1) {
             segment += pieces.segments[segment..whole.segments.end as usize]
                 .partition_point(|part| part.end <= start);
             for index in segment..whole.segments.end as usize {
@@ -52,11 +68,7 @@ impl Assigner<'_> {
                 if part.start >= end {
                     break;
                 }
-                pieces.segments.push(Segment {
-                    start: part.start.max(start),
-                    end: part.end.min(end),
-                    ..part
-                });
+                pieces.segments.push(Segment { start: part.start.max(start), end: part.end.min(end) });
             }
             used += pieces.uses[used..whole.uses.end as usize].partition_point(|used| used.start < start);
             while used < whole.uses.end as usize && pieces.uses[used].start < end {
@@ -79,7 +91,7 @@ impl Assigner<'_> {
     pub(super) fn enqueue_rest(&mut self, piece: usize, ranges: &[(Point, Point)], stage: Stage) {
         let ends = std::iter::once(0).chain(ranges.iter().map(|range| range.1));
         let starts = ranges.iter().map(|range| range.0).chain([self.lives.points.count()]);
-        if let Some(rest) = self.extract(piece, &ends.zip(starts).collect::<Vec<_>>(), stage) {
+        if let Some(rest) = self.extract(piece, ends.zip(starts), stage) {
             self.enqueue(rest);
         }
     }
@@ -87,9 +99,14 @@ impl Assigner<'_> {
     /// Gives each loop that keeps using the value a piece of its own, heavy enough to evict what idles there.
     fn split_loops(&mut self, piece: usize) -> bool {
         let (flow, points) = (self.input.flow, &self.lives.points);
-        let mut used_in: Vec<(usize, f32)> = (self.pieces.uses_of(piece).iter())
-            .filter_map(|used| Some((flow.loops.header(points.block_at(used.start))?, used.weight)))
-            .collect();
+        let mut used_in = SmallVec::<[(usize, f32); 16]>::new();
+        for used in self.pieces.uses_of(piece) {
+            match (flow.loops.header(points.block_at(used.start)), used_in.last_mut()) {
+                (Some(header), Some(last)) if last.0 == header => last.1 += used.weight,
+                (Some(header), _) => used_in.push((header, used.weight)),
+                (None, _) => {}
+            }
+        }
         used_in.sort_by_key(|used| used.0);
         let pays = |uses: &&[(usize, f32)]| {
             let header = uses[0].0;
@@ -98,7 +115,7 @@ impl Assigner<'_> {
             let entered: f32 = entries.map(|&source| flow.frequency[source as usize]).sum();
             uses.iter().map(|used| used.1).sum::<f32>() > 2.0 * entered
         };
-        let chosen: Vec<usize> =
+        let chosen: SmallVec<[usize; 8]> =
             used_in.chunk_by(|a, b| a.0 == b.0).filter(pays).map(|uses| uses[0].0).collect();
         if chosen.is_empty() {
             return false;
@@ -107,7 +124,7 @@ impl Assigner<'_> {
         // The innermost loop of the last block, and its chosen one.
         let mut last = (None, None);
         // Runs of blocks that are in the same chosen loop, or in none.
-        let mut runs: Vec<(Option<usize>, Range<usize>)> = Vec::new();
+        let mut runs = SmallVec::<[(Option<usize>, Range<usize>); 16]>::new();
         for blocks in self.block_runs(piece) {
             for block in blocks {
                 if last.0 != flow.loops.header(block) {
@@ -124,10 +141,9 @@ impl Assigner<'_> {
             return false;
         }
         for group in runs.chunk_by(|a, b| a.0 == b.0) {
-            let ranges: Vec<_> =
-                group.iter().map(|(_, run)| (points.start(run.start), points.start(run.end))).collect();
+            let ranges = group.iter().map(|(_, run)| (points.start(run.start), points.start(run.end)));
             let stage = Stage::Global { regions: 1 + u8::from(group[0].0.is_some()), loops: false };
-            if let Some(part) = self.extract(piece, &ranges, stage) {
+            if let Some(part) = self.extract(piece, ranges, stage) {
                 self.enqueue(part);
             }
         }
@@ -150,11 +166,11 @@ impl Assigner<'_> {
         let class = self.class(piece);
         let all = self.pieces.list[piece].uses.clone();
         let uses = self.pieces.uses_of(piece);
-        let (mut cuts, mut possible) = (Vec::new(), Vec::new());
+        let [mut cuts, mut possible]: [SmallVec<[u32; 8]>; 2] = Default::default();
         let (mut busy, mut reached) = (self.pieces.unopened, uses[0].start);
         for (index, used) in all.clone().zip(uses) {
             let can_cut = index != all.start && used.start >= reached;
-            let stretch = |start: Point| [Segment { start: start.min(used.end), end: used.end, value: 0 }];
+            let stretch = |start: Point| [Segment { start: start.min(used.end), end: used.end }];
             self.pieces.occupancy.add_busy(class, &stretch(reached), &mut busy);
             if can_cut {
                 possible.push(index);
@@ -192,7 +208,7 @@ impl Assigner<'_> {
         };
         let start = uses.iter().find(opens).map(|used| used.start);
         let end = uses.iter().filter(closes).map(|used| used.end).max();
-        if let Some(part) = start.zip(end).and_then(|range| self.extract(piece, &[range], Stage::Local)) {
+        if let Some(part) = start.zip(end).and_then(|range| self.extract(piece, [range], Stage::Local)) {
             self.enqueue(part);
         }
     }

@@ -19,7 +19,7 @@ impl Flow {
         refill(&mut self.frequency, count, 0.0);
         let mut trips = vec![1.0; count];
         if !self.loops.headers().is_empty() {
-            let mut pairs = Vec::new();
+            let mut pairs = Vec::with_capacity(2 * count);
             for block in 0..count {
                 pairs.extend(self.loops.around(block).map(|header| (header as u32, block as u32)));
             }

@@ -26,6 +26,7 @@ pub struct Machine {
     footprints: Vec<Footprint>,
     /// By opcode.
     is_plain: Vec<bool>,
+    ties: Vec<Option<Tie>>,
     classes: Vec<Class>,
     /// For each register, the pairs that it is the low and the high half of.
     pairs: Vec<[Option<PhysReg>; 2]>,
@@ -87,7 +88,8 @@ impl Machine {
             rules,
             footprints: tables.registers.iter().map(|register| Footprint::new(register.units)).collect(),
             texts: texts::Texts::new(tables),
-            is_plain: tables.instructions.iter().map(is_plain).collect(),
+            is_plain: tables.instructions.iter().map(|info| constraints(info) == 0).collect(),
+            ties: tables.instructions.iter().map(Tie::of).collect(),
             classes: Vec::new(),
             pairs: vec![[None; 2]; tables.registers.len()],
             widest: Vec::new(),
@@ -205,6 +207,11 @@ impl Machine {
         self.is_plain.get(opcode.index()).is_some_and(|&is_plain| is_plain)
     }
 
+    #[inline]
+    pub(crate) fn tie(&self, opcode: Opcode) -> Option<Tie> {
+        *self.ties.get(opcode.index())?
+    }
+
     pub(crate) fn units_of(&self, registers: impl IntoIterator<Item = PhysReg>) -> Units {
         let mut units = Units::default();
         for register in registers {
@@ -249,11 +256,28 @@ impl Machine {
     }
 }
 
-fn is_plain(info: &InstInfo) -> bool {
+/// The first input that an instruction overwrites.
+#[derive(Clone, Copy)]
+pub(crate) struct Tie {
+    pub place: u8,
+    /// Whether it is tied to the first result, and the instruction is otherwise [plain](Machine::is_plain).
+    pub is_alone: bool,
+}
+
+impl Tie {
+    fn of(info: &InstInfo) -> Option<Tie> {
+        let place = info.operands.iter().position(|operand| matches!(operand, OperandInfo::TiedUse(..)))?;
+        let is_alone = matches!(info.operands[place], OperandInfo::TiedUse(_, 0)) && constraints(info) == 1;
+        Some(Tie { place: place as u8, is_alone })
+    }
+}
+
+/// How many things an instruction asks of the allocator, besides classes.
+fn constraints(info: &InstInfo) -> usize {
     let is_bound =
-        |operand: &OperandInfo| matches!(operand, OperandInfo::EarlyDef(_) | OperandInfo::TiedUse(..));
-    !info.is(Traits::CALL.with(Traits::RETURN))
-        && info.implicit_defs.is_empty()
-        && info.fixed.is_empty()
-        && !info.operands.iter().any(is_bound)
+        |operand: &&OperandInfo| matches!(operand, OperandInfo::EarlyDef(_) | OperandInfo::TiedUse(..));
+    usize::from(info.is(Traits::CALL.with(Traits::RETURN)))
+        + info.implicit_defs.len()
+        + info.fixed.len()
+        + info.operands.iter().filter(is_bound).count()
 }

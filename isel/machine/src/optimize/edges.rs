@@ -28,12 +28,13 @@ pub(super) fn isolate_indirect_targets(
 ) -> Result<(), Error> {
     let tables = machine.tables;
     let count = function.blocks.len();
-    let is_indirect: Vec<bool> =
-        (0..count as u32).map(|block| function.lists_targets(tables, Block(block))).collect();
-    function.jumps_to_addresses = is_indirect.contains(&true);
-    if !function.jumps_to_addresses {
+    let indirect = (0..count as u32).map(|block| function.lists_targets(tables, Block(block)));
+    if !indirect.clone().any(|is_indirect| is_indirect) {
+        function.jumps_to_addresses = false;
         return Ok(());
     }
+    let is_indirect: Vec<bool> = indirect.collect();
+    function.jumps_to_addresses = true;
     graph.build(tables, function);
     let mut body_of: Vec<Block> = (0..count as u32).map(Block).collect();
     let mut landings = Vec::new();

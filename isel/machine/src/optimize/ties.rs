@@ -43,11 +43,10 @@ impl Retier {
             for place in places.clone() {
                 let inst = function.code.insts[place];
                 let info = machine.tables.info(inst.opcode);
-                let Some(result) =
-                    info.operands.first().and_then(|_| function.code.operands(inst)[0].defined())
-                else {
+                if info.reties.is_empty() && machine.tie(inst.opcode).is_none() {
                     continue;
-                };
+                }
+                let Some(result) = function.code.operands(inst)[0].defined() else { continue };
                 let judge = |values: &[Value], code: &Code, inst| {
                     overwritten(values, flow, (rank, place), tied_input(machine, code, inst))
                 };
@@ -79,24 +78,20 @@ impl Retier {
 
     fn find_lives(&mut self, function: &Function, flow: &Flow) {
         refill(&mut self.values, function.classes.len(), Value::default());
+        let values = &mut self.values[..];
         for (rank, &block) in (0..).zip(&flow.graph.order) {
             for place in function.places(block) {
                 let inst = function.code.insts[place];
-                let mut reader = place;
-                for &operand in function.code.operands(inst) {
-                    match (operand, operand.reg().filter(|reg| reg.is_virtual())) {
-                        (Operand::Block(source), _) if inst.opcode == Opcode::PHI => {
-                            reader = function.places(source).end
-                        }
-                        (_, Some(reg)) if operand.defined().is_some() => {
-                            let value = &mut self.values[reg.index()];
-                            (value.block, value.is_variable) = (rank, inst.opcode == Opcode::PHI);
-                        }
-                        (_, Some(reg)) => {
-                            let value = &mut self.values[reg.index()];
-                            value.last_read = value.last_read.max(reader as u32);
-                        }
-                        _ => {}
+                let (is_phi, mut reader) = (inst.opcode == Opcode::PHI, place as u32);
+                for operand in function.code.operands(inst) {
+                    // A physical register's number is past the table's end.
+                    if let Some(value) = operand.used().and_then(|reg| values.get_mut(reg.index())) {
+                        value.last_read = value.last_read.max(reader);
+                    } else if let Some(value) = operand.defined().and_then(|reg| values.get_mut(reg.index()))
+                    {
+                        (value.block, value.is_variable) = (rank, is_phi);
+                    } else if is_phi && let Operand::Block(source) = *operand {
+                        reader = function.places(source).end as u32;
                     }
                 }
             }
@@ -105,13 +100,7 @@ impl Retier {
 }
 
 fn tied_input(machine: &Machine, code: &Code, inst: Inst) -> Option<Reg> {
-    let place = machine
-        .tables
-        .info(inst.opcode)
-        .operands
-        .iter()
-        .position(|info| matches!(info, OperandInfo::TiedUse(..)));
-    code.operands(inst)[place?].used()
+    code.operands(inst)[usize::from(machine.tie(inst.opcode)?.place)].used()
 }
 
 /// A read on another path is taken for a later one, which at worst costs a copy.
