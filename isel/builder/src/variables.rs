@@ -7,11 +7,10 @@ use patsel_core::{Op, Type};
 use patsel_ir::analysis::Flow;
 use patsel_ir::{Block, Function, Value, host};
 use patsel_rewrite::Operation;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use std::collections::hash_map::Entry;
 
-#[derive(Default)]
 pub(crate) struct Variables {
     variables: Vec<Variable>,
     /// What each variable holds so far in each block that has set or read it.
@@ -27,6 +26,14 @@ struct Variable {
 }
 
 impl Variables {
+    /// With room for a small function's.
+    pub fn new() -> Variables {
+        Variables {
+            variables: Vec::with_capacity(16),
+            latest: FxHashMap::with_capacity_and_hasher(48, FxBuildHasher),
+        }
+    }
+
     pub fn add(&mut self, ty: Type) -> u32 {
         self.variables.push(Variable { ty, set_in: SmallVec::new(), reads: SmallVec::new() });
         self.variables.len() as u32 - 1

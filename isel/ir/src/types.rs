@@ -4,7 +4,7 @@ use crate::pointer::FIRST_AGGREGATE;
 use crate::{Align, DataLayout, PointerType};
 use patsel_core::Type;
 use rustc_hash::FxHashMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 /// A struct, an array, or an integer too wide for a [`Type`], whose members are its limbs, lowest first.
 /// Structs with the same fields are the same type, whatever their names.
@@ -29,7 +29,7 @@ struct AggregateLayout {
 /// Interned aggregates, and the layout of every type.
 ///
 /// A function's table extends its module's, so that bodies can be read side by side.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Types {
     layout: Arc<DataLayout>,
     outer: Option<Arc<Types>>,
@@ -38,6 +38,21 @@ pub struct Types {
     entries: Vec<AggregateLayout>,
     interned: FxHashMap<Aggregate, Type>,
     has_wide_integers: bool,
+}
+
+impl Default for Types {
+    fn default() -> Types {
+        // Each new function starts with this.
+        static LAYOUT: LazyLock<Arc<DataLayout>> = LazyLock::new(Arc::default);
+        Types {
+            layout: LAYOUT.clone(),
+            outer: None,
+            first: 0,
+            entries: Vec::new(),
+            interned: FxHashMap::default(),
+            has_wide_integers: false,
+        }
+    }
 }
 
 impl Types {

@@ -39,15 +39,16 @@ pub(super) struct Draft {
     pub progress: Progress,
 }
 
-/// A thread's memory, which may serve one module after another if their options are the same.
+/// A thread's memory, which may serve one module after another if their options and subtarget are the same.
 pub(super) struct Workspace {
     pub buffers: Buffers,
+    pub call_layouts: CallLayouts,
     pub drafts: Vec<Draft>,
 }
 
 impl Workspace {
     pub fn new(options: &Options) -> Workspace {
-        Workspace { buffers: new_buffers(options), drafts: Vec::new() }
+        Workspace { buffers: new_buffers(options), call_layouts: CallLayouts::default(), drafts: Vec::new() }
     }
 }
 
@@ -56,7 +57,7 @@ pub(super) struct Worker<'a> {
     names: &'a Names,
     options: &'a Options,
     logger: Logger<'a>,
-    call_layouts: CallLayouts,
+    call_layouts: &'a mut CallLayouts,
     reader: Reader<'a>,
     buffers: &'a mut Buffers,
     text: Vec<u8>,
@@ -68,18 +69,10 @@ impl<'a> Worker<'a> {
         names: &'a Names,
         options: &'a Options,
         buffers: &'a mut Buffers,
+        call_layouts: &'a mut CallLayouts,
     ) -> Self {
         let (logger, reader) = (Logger::new(input, names, options), input.reader());
-        Worker {
-            input,
-            names,
-            options,
-            logger,
-            call_layouts: CallLayouts::default(),
-            reader,
-            buffers,
-            text: Vec::new(),
-        }
+        Worker { input, names, options, logger, call_layouts, reader, buffers, text: Vec::new() }
     }
 
     /// Compiles each job into its draft. All of them take a step before any takes the next: the passes together

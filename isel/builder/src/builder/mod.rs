@@ -26,6 +26,9 @@ use std::fmt;
 
 type Values = SmallVec<[ir::Value; 8]>;
 
+/// A function of up to so many instructions is built without growing a list.
+const USUAL_LENGTH: usize = 64;
+
 /// A number or a vector in one function. It may be used wherever the operation that made it must have run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Value(Owner, Option<ir::Value>);
@@ -86,7 +89,7 @@ impl Builder {
         let pointer = backend.pointer_type();
         ir.reset(backend.types());
         ir.retype_pointers_as_integers();
-        ir.reserve(32);
+        ir.reserve(USUAL_LENGTH);
         ir.signature = function.0.prototype.lower(Side::Callee, &mut ir.types, pointer);
         let mut builder = Builder {
             owner: Owner::new(),
@@ -95,15 +98,16 @@ impl Builder {
             block: ir.add_block(),
             ir,
             verifier: Verifier::incremental(),
-            blocks: vec![BlockData { offset: 0, is_cold: false }],
-            variables: Variables::default(),
+            blocks: Vec::with_capacity(USUAL_LENGTH / 4),
+            variables: Variables::new(),
             parameters: Values::new(),
-            sites: Vec::with_capacity(32),
+            sites: Vec::with_capacity(2 * USUAL_LENGTH),
             lines: Lines::default(),
             error: None,
             landing_pad: None,
             personality: None,
         };
+        builder.blocks.push(BlockData { offset: 0, is_cold: false });
         builder.effect("Builder::new", Builder::receive_parameters);
         builder
     }
@@ -243,15 +247,18 @@ impl Builder {
         self.typed(value, self.pointer, "an address")
     }
 
+    #[inline]
     fn variable_type(&self, Variable(owner, number): Variable) -> Checked<Type> {
         let ty = self.variables.ty(number).filter(|_| owner == self.owner);
         ty.ok_or_else(|| "the variable is another builder's".into())
     }
 
+    #[inline]
     fn has_ended(&self, block: ir::Block) -> bool {
         self.ir.last(block).is_some_and(|last| host::is_terminator(self.ir.op(last)))
     }
 
+    #[inline]
     fn open_block(&self) -> Checked<ir::Block> {
         if self.has_ended(self.block) {
             Err("the block has ended; switch to another".into())

@@ -121,6 +121,12 @@ pub(super) struct Details {
 }
 
 impl Details {
+    pub fn reserve(&mut self, constants: usize) {
+        self.constants.reserve(constants);
+        self.constant_values.reserve(constants);
+        self.interned_constants.reserve(constants);
+    }
+
     pub fn clear(&mut self) {
         self.constants.clear();
         self.addresses.clear();

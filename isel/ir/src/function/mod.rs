@@ -163,6 +163,7 @@ impl Function {
         self.operands.reserve(instructions * 2);
         self.links.reserve(instructions * 2);
         self.blocks.reserve(instructions / 5);
+        self.details.reserve((instructions / 4).min(64));
     }
 
     #[inline]

@@ -14,9 +14,24 @@ pub(super) fn check(function: &Function, value: Value, buffer: &mut Vec<Type>) -
     Ok(())
 }
 
-fn check_operands(function: &Function, value: Value, types: &mut Vec<Type>) -> Result<()> {
-    types.clear();
-    types.extend(function.operands(value).iter().map(|&operand| function.ty(operand)));
+fn check_operands(function: &Function, value: Value, buffer: &mut Vec<Type>) -> Result<()> {
+    let (ty, mut few) = (|operand| function.ty(operand), [Type::VOID; 2]);
+    let types = match *function.operands(value) {
+        [] => &few[..0],
+        [only] => {
+            few[0] = ty(only);
+            &few[..1]
+        }
+        [first, second] => {
+            few = [ty(first), ty(second)];
+            &few[..]
+        }
+        ref many => {
+            buffer.clear();
+            buffer.extend(many.iter().copied().map(ty));
+            &buffer[..]
+        }
+    };
     let fits = is_well_typed(function, value, types) || super::wide::fits(function, value, types);
     if fits { Ok(()) } else { Err(ill_typed(function, value, types)) }
 }

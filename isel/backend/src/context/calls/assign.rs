@@ -10,12 +10,14 @@ use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The error says what is not supported.
 type Result<T> = std::result::Result<T, String>;
 
 const MOST_PARTS: usize = 4096;
+/// A JIT keeps its layouts for good, so they must not grow without end.
+const MOST_LAYOUTS: usize = 1024;
 
 /// A number or a vector that is passed or returned.
 pub(crate) struct Part {
@@ -241,11 +243,11 @@ struct Known {
     /// The address of its subtarget, and the prototype.
     key: (usize, Convention, Parameter, Option<usize>),
     parameters: Vec<Parameter>,
-    call_layout: Rc<CallLayout>,
+    call_layout: Arc<CallLayout>,
 }
 
 impl CallLayouts {
-    pub(super) fn place(&mut self, placer: Placer, prototype: &Prototype) -> Result<Rc<CallLayout>> {
+    pub(super) fn place(&mut self, placer: Placer, prototype: &Prototype) -> Result<Arc<CallLayout>> {
         let &Prototype { convention, result, parameters, named } = prototype;
         let all = || parameters.iter().chain([&result]);
         let mut hasher = FxHasher::default();
@@ -258,10 +260,13 @@ impl CallLayouts {
         {
             return Ok(known.call_layout.clone());
         }
-        let call_layout = Rc::new(placer.place(prototype)?);
+        let call_layout = Arc::new(placer.place(prototype)?);
         // The number of an aggregate type may mean another in the next function.
         if !all().any(|parameter| parameter.ty.is_aggregate()) {
             let known = Known { key, parameters: parameters.to_vec(), call_layout: call_layout.clone() };
+            if self.0.len() == MOST_LAYOUTS {
+                self.0.clear();
+            }
             self.0.insert(hasher.finish(), known);
         }
         Ok(call_layout)

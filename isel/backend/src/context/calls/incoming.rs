@@ -11,11 +11,11 @@ use patsel_core::{Op, Type};
 use patsel_ir::{Access, Align, Block, Extension, Intrinsic, Result, Slot, Value, host};
 use patsel_machine::{self as machine, PhysReg};
 use smallvec::SmallVec;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// What the rest of a function needs to know of how it was called.
 pub(crate) struct Incoming {
-    pub(super) call_layout: Rc<CallLayout>,
+    pub(super) call_layout: Arc<CallLayout>,
     /// Where the result goes, if that is in memory.
     pub(super) result_address: Option<Value>,
     /// That address or an `sret` argument, and its register, if the convention has it given back.

@@ -5,13 +5,13 @@ use crate::context::editor::{Editor, Values};
 use crate::context::parts;
 use patsel_core::{Op, Type};
 use patsel_ir::{PointerType, Result, Value};
-use std::rc::Rc;
+use std::sync::Arc;
 
 fn placer<'a>(e: &'a Editor) -> Placer<'a> {
     Placer { subtarget: e.subtarget, types: &e.ir.types }
 }
 
-pub(super) fn place(e: &mut Editor, prototype: &Prototype) -> Result<Rc<CallLayout>> {
+pub(super) fn place(e: &mut Editor, prototype: &Prototype) -> Result<Arc<CallLayout>> {
     let placer = Placer { subtarget: e.subtarget, types: &e.ir.types };
     e.call_layouts.place(placer, prototype).map_err(|what| e.unsupported(what))
 }

@@ -11,7 +11,7 @@ use patsel_ir::{Abi, Access, Align, Attributes, Base, Call, Extension, Parameter
 use patsel_machine::{self as machine, PhysReg};
 use patsel_rewrite::Operation;
 use smallvec::SmallVec;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Whether a `CALL` is one that this module made.
 pub(crate) fn is_lowered(e: &Editor, call: Value) -> bool {
@@ -85,7 +85,7 @@ pub(crate) fn call_for_address(e: &mut Editor, callee: Value) -> Result<Value> {
     emit(e, result.ty, &[callee], &call_layout, None).map(|result| result.expect("the function has a result"))
 }
 
-pub(super) fn layout_of(e: &mut Editor, call: Value) -> Result<Rc<CallLayout>> {
+pub(super) fn layout_of(e: &mut Editor, call: Value) -> Result<Arc<CallLayout>> {
     if !e.subtarget.convention.has_calls() {
         return Err(e.unsupported("a call"));
     }

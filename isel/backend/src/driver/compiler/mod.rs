@@ -233,8 +233,8 @@ impl<'a> Compiler<'a> {
         let work = || {
             let kept = idle().and_then(|mut idle| idle.pop());
             let mut workspace = kept.unwrap_or_else(|| Workspace::new(self.options));
-            let (Workspace { buffers, drafts }, mut done) = (&mut workspace, Vec::new());
-            let mut worker = Worker::new(listing.input, listing.names, self.options, buffers);
+            let (Workspace { buffers, call_layouts, drafts }, mut done) = (&mut workspace, Vec::new());
+            let mut worker = Worker::new(listing.input, listing.names, self.options, buffers, call_layouts);
             while let Some(jobs) = batches.get(next.fetch_add(1, Ordering::Relaxed)) {
                 if jobs.iter().all(|job| job.id.index() > first_fault.load(Ordering::Relaxed)) {
                     continue;
