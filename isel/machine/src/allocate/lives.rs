@@ -98,7 +98,7 @@ pub(super) struct Lives {
     pub has_rigid_edges: bool,
     found_uses: Vec<(u32, Use)>,
     found_inputs: Vec<(u32, PhiInput)>,
-    /// For each block, the value last found live in it, and up to where.
+    /// For each block, the value last found live in it, and up to where. Any point past its end means that end.
     reach: Vec<(u32, Point)>,
     /// The blocks in which that value has been found.
     reached: Vec<u32>,
@@ -453,14 +453,16 @@ impl Lives {
                 return Err(Error::internal(format!("%{value} may be read before it is written")));
             }
             let sources = &input.flow.graph.predecessors[block as usize];
-            sources
-                .iter()
-                .for_each(|&source| extend(blocks, source as usize, self.points.end(source as usize)));
+            for &source in sources {
+                if std::mem::replace(&mut reach[source as usize], (value, Point::MAX)).0 != value {
+                    blocks.push(source);
+                }
+            }
             edges += sources.len();
             (next, last) = (next + 1, last.max(block as usize));
         }
 
-        let mut open = Segment { start: born, end: self.reach[home].1 };
+        let mut open = Segment { start: born, end: self.reach[home].1.min(self.points.end(home)) };
         let (segments, points) = (&mut self.segments, &self.points);
         let mut add = |block: usize, end: Point| {
             let start = points.start(block);
@@ -468,7 +470,7 @@ impl Lives {
                 segments.push(open);
                 open.start = start;
             }
-            open.end = end;
+            open.end = end.min(points.end(block));
         };
         if blocks.len() * 8 > last - home {
             let later = (home + 1..).zip(&self.reach[home + 1..=last]);

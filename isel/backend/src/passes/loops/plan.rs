@@ -59,6 +59,9 @@ pub(super) struct Plan {
 impl Plan {
     /// `None` unless it is cheaper than the loop as it stands.
     pub fn cheapest(e: &Editor, survey: &Survey) -> Option<Plan> {
+        if survey.streams.is_empty() && survey.exit.is_none() {
+            return None;
+        }
         let prices = Prices::new(e, survey);
         let ways = smallvec![Way::AsBefore; survey.streams.len()];
         let unchanged = Plan { counter: Counter::None, ways, tested: Tested::AsBefore };
