@@ -114,6 +114,29 @@ fn dropped_code_gives_its_memory_back() {
     assert!(executable_bytes() < with_500);
 }
 
+/// Small images are cut from one mapping, and the largest of these has its own.
+#[test]
+fn images_of_any_size_outlive_their_neighbours() {
+    let counter = |pages: u64| {
+        let mut module = JIT.module();
+        let cells = module.declare_data("cells", Linkage::Local).unwrap();
+        module.define_data(cells, Data::zeros(pages << 12, 8).writable()).unwrap();
+        let function = define(&mut module, &[], I64, |b, _| {
+            let (start, step) = (b.address_of(cells), b.constant(Type::I64, pages));
+            let last = b.offset_by(start, (pages as i64) * 4096 - 8);
+            let old = b.load(Type::I64, last);
+            let new = b.binary(Op::ADD, old, step);
+            b.store(new, last);
+            b.ret(new);
+        });
+        (pages as i64, JIT.compile(&module).unwrap(), function)
+    };
+    let mut all = Vec::from_iter((1..20).map(counter));
+    all.iter().for_each(|(pages, code, function)| assert_eq!(call(code, function), *pages));
+    all.retain(|(pages, ..)| pages % 2 == 1);
+    all.iter().for_each(|(pages, code, function)| assert_eq!(call(code, function), 2 * pages));
+}
+
 #[test]
 fn options_are_honoured_or_refused() {
     let error = Jit::with_options(|options| options.features = "+no-such".into()).unwrap_err();
