@@ -236,3 +236,14 @@ fn cortex_m55_counts_every_trip() {
     assert!(body(&assembly, "short").contains("\twls lr") && assembly.contains("\tdls lr"));
     assert!(body(&assembly, "long").contains("\tbhi "));
 }
+
+#[test]
+fn inline_assembly_keeps_the_link_register() {
+    let function =
+        padded_loop("f", [0, 1]).replace("entry:", "entry:\n  call void asm sideeffect \"nop\", \"~{lr}\"()");
+    let folder = folder(&cortex_m55::MACHINE, "clobber");
+    fs::write(folder.join("f.ll"), function).unwrap();
+    let assembly =
+        fs::read_to_string(cortex_m55::MACHINE.with_patsel(&folder.join("f.ll"), &folder)).unwrap();
+    assert!(assembly.contains("nop") && !assembly.contains("\tle lr"), "{assembly}");
+}

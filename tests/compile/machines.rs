@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// QEMU runs a microcontroller only as a part of a board.
-const BOARD: &str = "-M mps3-an547 -nodefaults -display none -chardev stdio,id=console -semihosting-config chardev=console -kernel";
+const BOARD: &str = "-M mps3-an547 -serial none -monitor none -display none -chardev stdio,id=console -semihosting-config chardev=console -kernel";
 
 /// What a program may rely on.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

@@ -115,6 +115,21 @@ DIVISION(mod, int)
 void *__hexagon_memcpy_likely_aligned_min32bytes_mult8bytes(void *, const void *, size) __attribute__((alias("memmove")));
 #endif
 
+#if __ARM_ARCH_PROFILE == 'M'
+// llc calls the EABI's names. A division gives the quotient and the remainder together, in r0 to r3.
+typedef u64 Both __attribute__((vector_size(16)));
+__attribute__((pcs("aapcs"))) Both __aeabi_uldivmod(u64 a, u64 b) { return (Both){__udivdi3(a, b), __umoddi3(a, b)}; }
+__attribute__((pcs("aapcs"))) Both __aeabi_ldivmod(i64 a, i64 b) { return (Both){__divdi3(a, b), __moddi3(a, b)}; }
+#define MEMORY(alignment) \
+  void __aeabi_memcpy##alignment(void *to, const void *from, size length) { memmove(to, from, length); } \
+  void __aeabi_memmove##alignment(void *to, const void *from, size length) { memmove(to, from, length); } \
+  void __aeabi_memset##alignment(void *start, size length, int byte) { memset(start, byte, length); } \
+  void __aeabi_memclr##alignment(void *start, size length) { memset(start, 0, length); }
+MEMORY()
+MEMORY(4)
+MEMORY(8)
+#endif
+
 // llc may call these; patsel does not.
 #define SHIFT(name, type, step) \
   type name(type value, int count) { for (volatile int left = count; left; left--) value step 1; return value; }

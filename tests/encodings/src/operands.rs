@@ -105,6 +105,10 @@ impl Drawer {
                 }
             }
             _ if info.is(Traits::BRANCH) => vec![(Operand::Block(Block(0)), 0)],
+            // Without a relocation it can only be a block, as the top of a loop is.
+            _ if sites(layout, place).next().is_some_and(|site| site.kind.elf == 0) => {
+                vec![(Operand::Block(Block(0)), 0)]
+            }
             _ => sites(layout, place).map(symbol).collect(),
         }
     }

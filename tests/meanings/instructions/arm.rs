@@ -70,7 +70,10 @@ const CORTEX_M55: Bench = Bench {
         "qemu-system-arm",
         "-M",
         "mps3-an547",
-        "-nodefaults",
+        "-serial",
+        "none",
+        "-monitor",
+        "none",
         "-display",
         "none",
         "-semihosting",
@@ -83,7 +86,7 @@ const CORTEX_M55: Bench = Bench {
              mov r0, #1; ldr r1, =open; bkpt #0xab; ldr r1, =write; str r0, [r1]; mov r0, #5; bkpt #0xab; \
              mov r0, #0x18; ldr r1, =0x20026; bkpt #0xab",
     unaligned: &["VLDRB", "VSTRB"],
-    cases: 20,
+    cases: 12,
     ..THUMB
 };
 

@@ -30,9 +30,12 @@ def ASRLi : LongShiftByConstant<"asrl", ASR, [{ signed(whole) >> n }]>;
 def LSLLr : LongShiftByRegister<"lsll", LSL, [{ shifted_left_by_byte(whole, 64, signed(rm, 8)) }]>;
 def ASRLr : LongShiftByRegister<"asrl", ASR, [{ shifted_left_by_byte(signed(whole), 64, -signed(rm, 8)) }]>;
 
-def : Pat<(i64 (shl SplitA, SplitB)), (BothOutputs (LSLLr $a0, $a1, $b0))>;
-def : Pat<(i64 (lshr SplitA, SplitB)), (BothOutputs (LSLLr $a0, $a1, (RSBri $b0, 0)))>;
-def : Pat<(i64 (ashr SplitA, SplitB)), (BothOutputs (ASRLr $a0, $a1, $b0))>;
+// A constant amount of 32 or more is better lowered, since only one word moves.
+let When = [{ known_zeros(n) | known_ones(n) != ones(n) }] in {
+  def : Pat<(i64 (shl SplitA, $n)), (BothOutputs (LSLLr $a0, $a1, (low_half $n)))>;
+  def : Pat<(i64 (lshr SplitA, $n)), (BothOutputs (LSLLr $a0, $a1, (RSBri (low_half $n), 0)))>;
+  def : Pat<(i64 (ashr SplitA, $n)), (BothOutputs (ASRLr $a0, $a1, (low_half $n)))>;
+}
 
 def : Pat<(i64 (shl SplitA, distance:$n)), (BothOutputs (LSLLi $a0, $a1, $n))>;
 def : Pat<(i64 (lshr SplitA, distance:$n)), (BothOutputs (LSRLi $a0, $a1, $n))>;

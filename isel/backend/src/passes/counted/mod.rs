@@ -40,7 +40,10 @@ struct Body {
 
 /// Answers whether it changed anything. What it builds is neither combined nor legal.
 pub(crate) fn run(e: &mut Editor) -> bool {
-    if e.subtarget.machine.roles.loop_counter.is_none() || e.code.needs.returns_twice {
+    let Some(register) = e.subtarget.machine.roles.loop_counter else { return false };
+    // The counter is reserved throughout, which would leave inline assembly without it.
+    let mut named = e.code.assemblies.iter().flat_map(|block| block.operands.iter().chain(&block.written));
+    if e.code.needs.returns_twice || named.any(|&named| named == register) {
         return false;
     }
     let op = |wanted| e.target_op(wanted, COUNTER, COUNTER);
