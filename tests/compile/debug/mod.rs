@@ -50,9 +50,8 @@ fn a_call_is_found_with_the_calls_that_it_is_inlined_in() {
                 output_of(llvm("llvm-objdump").arg("--disassemble-symbols=_ZL6middlei").arg(program));
             let call = listing.lines().find(|line| line.contains("<_ZN5outer4leaf")).unwrap();
             let address = format!("0x{}", call.split(':').next().unwrap().trim());
-            let frames = output_of(
-                llvm("llvm-addr2line").args(["-fipC", "--basenames", "-e"]).arg(program).arg(address),
-            );
+            let frames = output_of(llvm("llvm-addr2line").args(["-fipC", "-e"]).arg(program).arg(address));
+            let frames = frames.replace(here("debug/").to_str().unwrap(), "");
             let (inlined, middle) = (place("inlined"), place("middle"));
             assert_eq!(
                 frames,
