@@ -41,6 +41,7 @@ const LEVEL_3: Bench = Bench {
         Exception { instruction: "CALL*", when: None, reason: NEEDS_THE_STACK },
         Exception { instruction: "JMPm", when: None, reason: "the table has no address of code for it" },
         Exception { instruction: "INT3", when: None, reason: "it waits for a debugger" },
+        Exception { instruction: "XGETBV", when: None, reason: "the system chooses what it gives" },
         Exception { instruction: "LoadGOT", when: None, reason: "it takes no offset from its symbol" },
         Exception { instruction: "BSF32rr", when: Some(finds_no_bit), reason: UPPER_HALF_VARIES },
         Exception { instruction: "BSR32rr", when: Some(finds_no_bit), reason: UPPER_HALF_VARIES },
