@@ -30,6 +30,7 @@ with_unwinding! {
     rv64_zb_pic "-O2" each_instruction;
     arm "-O0" for_debuggers;
     arm_div_pic "-O2" for_debuggers;
+    thumb_div_pic "-O2" for_debuggers;
 }
 
 fn to_ir(machine: &Machine, source: &str, flags: &str, folder: &Path) -> PathBuf {

@@ -5,7 +5,7 @@ use crate::error::{Error, Stop};
 use crate::flow::{Flow, Graph};
 use crate::frame::{self, Reservation};
 use crate::optimize::{Optimizer, fix_operands};
-use crate::{Function, Machine, layout, unwind};
+use crate::{Function, Machine, layout};
 
 /// A pass that has just finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,7 +108,7 @@ impl Pipeline {
         }
         progress.allocated.constants = std::mem::take(&mut function.constants);
         progress.allocated.handlers = std::mem::take(&mut function.handlers);
-        unwind::list_events(machine, &mut progress.allocated);
+
         std::mem::swap(function, &mut progress.allocated);
         observe(Stage::Layout, function);
         Ok(())

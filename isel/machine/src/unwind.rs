@@ -1,6 +1,6 @@
 //! What a function's unwind tables are to say, in the order of its final code.
 
-use crate::{CallSite, FrameRule, Function, LocalLabel, Machine, Operand, Traits};
+use crate::{CallSite, FrameRule, LocalLabel};
 
 /// A function's frame and its calls, as an unwinder sees them. Registers go by their DWARF numbers.
 #[derive(Clone, Debug, Default)]
@@ -16,7 +16,7 @@ pub struct Unwinding {
     /// Each has the number of instructions that come before it in the layout. These rise.
     pub events: Vec<(u32, UnwindEvent)>,
     pub call_sites: Vec<CallSite>,
-    /// Indexed by [`Operand::FrameState`].
+    /// Indexed by [`Operand::FrameState`](crate::Operand).
     pub(crate) states: Vec<State>,
 }
 
@@ -92,7 +92,7 @@ impl Unwinding {
     }
 
     /// Adds the rules that lead from one state to another. `on_entry` is the stack pointer and its distance from the CFA.
-    fn change(&mut self, count: u32, from: State, to: State, on_entry: (u16, i64)) {
+    pub(crate) fn change(&mut self, count: u32, from: State, to: State, on_entry: (u16, i64)) {
         let mut add = |rule| self.events.push((count, UnwindEvent::Rule(rule)));
         match (from.lowered, to.lowered, self.frame_pointer) {
             (before, after, _) if before == after => {}
@@ -112,52 +112,5 @@ impl Unwinding {
             add(if is_saved { FrameRule::Saved(register, offset) } else { FrameRule::Restored(register) });
             changed &= changed - 1;
         }
-    }
-}
-
-/// Fills in the events and the call sites of a function that is laid out.
-pub(crate) fn list_events(machine: &Machine, function: &mut Function) {
-    let Function { code, blocks, layout, needs, unwinding, .. } = function;
-    let (roles, has_states) = (&machine.roles, !unwinding.states.is_empty());
-    let Some(abi) = roles.unwinding.as_ref().filter(|_| has_states || needs.call_sites) else { return };
-    let stack_pointer = roles.stack_pointer.and_then(|register| abi.number(register)).unwrap_or_default();
-    let on_entry = (stack_pointer, roles.pushed_return_address.into());
-    let whole = State::whole(
-        unwinding.size,
-        unwinding.saved.len(),
-        unwinding.frame_pointer.is_some(),
-        unwinding.is_signed,
-    );
-
-    let (mut count, mut state, mut ends) = (0, State::ENTRY, Vec::new());
-    for data in layout.iter().map(|block| &blocks[block.index()]).filter(|data| !data.range.is_empty()) {
-        let first = data.is_framed.map_or(state, |is_framed| if is_framed { whole } else { State::ENTRY });
-        if has_states && first != state {
-            unwinding.change(count, std::mem::replace(&mut state, first), first, on_entry);
-        }
-        for &inst in &code.insts[data.range.start as usize..data.range.end as usize] {
-            count += 1;
-            let is = |traits| machine.tables.info(inst.opcode).is(traits);
-            let site = match code.operands(inst).last() {
-                Some(&Operand::FrameState(number)) => {
-                    let next = unwinding.states[number as usize];
-                    unwinding.change(count, std::mem::replace(&mut state, next), next, on_entry);
-                    continue;
-                }
-                Some(&Operand::Landing { action, pad }) => CallSite { pad, action },
-                _ if needs.call_sites && is(Traits::CALL) && !is(Traits::RETURN) => CallSite::default(),
-                _ => continue,
-            };
-            if unwinding.call_sites.last() == Some(&site) {
-                ends.pop();
-            } else {
-                unwinding.call_sites.push(site);
-            }
-            ends.push((count, UnwindEvent::CallSite(ends.len() as u32)));
-        }
-    }
-    if !ends.is_empty() {
-        unwinding.events.append(&mut ends);
-        unwinding.events.sort_by_key(|&(count, _)| count);
     }
 }

@@ -2,6 +2,7 @@
 
 mod align;
 mod chains;
+mod events;
 mod jumps;
 mod landings;
 mod peepholes;
@@ -35,5 +36,6 @@ pub(crate) fn run(
     relax::run(machine, function, has_scratch)?;
     peepholes::run(machine, function);
     align::run(machine, function);
+    events::list(machine, function);
     Ok(())
 }
