@@ -49,11 +49,12 @@ fn tests_of_zero_join_their_neighbours() {
 }
 
 #[test]
-fn a_microcontroller_gets_only_what_it_has() {
+fn a_processor_gets_only_what_it_has() {
     let text = "define double @f(float %a, double %b, i32 %c, i32 %d, ptr %p) nounwind {\n  %x = fadd float %a, %a\n\
                 store float %x, ptr %p\n  %y = fmul double %b, %b\n  %q = sdiv i32 %c, %d\n\
                 %s = call i32 @llvm.sadd.sat.i32(i32 %q, i32 %d)\n  store volatile i32 %s, ptr %p\n  ret double %y\n}\n";
     for (flags, present, absent) in [
+        ("armv7-none-linux-android --mattr +thumb-mode", "vadd.f32 vmul.f64 qadd __divsi3", "sdiv"),
         ("thumbv7m-none-eabi", "sdiv __addsf3 __muldf3", "qadd vmov"),
         ("thumbv7em-none-eabi", "sdiv qadd __addsf3", "vmov"),
         ("thumbv7em-none-eabihf", "vadd.f32 __aeabi_dmul", "vmul.f64 vmov.f64"),

@@ -51,7 +51,7 @@ abis! {
     aapcs_neon: "armv7a-linux-gnueabihf" "qemu-arm" "-marm -mfpu=neon";
     thumb_soft: "armv7a-linux-gnueabi" "qemu-arm" "-mthumb -mfloat-abi=soft";
     thumb_vfp: "armv7a-linux-gnueabihf" "qemu-arm" "-mthumb -mfpu=vfpv3-d16";
-    thumb_singles: "thumbv7em-linux-gnueabihf" "qemu-arm" "-mcpu=cortex-m4";
+    thumb_singles: "thumbv7em-linux-gnueabihf" "qemu-system-arm" "-mcpu=cortex-m4";
     aapcs64: "aarch64-linux-gnu" "qemu-aarch64" "-march=armv8-a";
     hexagon: "hexagon-unknown-elf" "qemu-hexagon" "-mv60 -G0";
     hexagon_hvx: "hexagon-unknown-elf" "qemu-hexagon" "-mv66 -mhvx -mhvx-length=128B -G0";

@@ -88,8 +88,12 @@ fn environment_of(triple: &str, own_systems: &str) -> Result<Environment, String
         "" => "unknown",
         _ => part,
     };
-    let parts: Vec<&str> =
+    let mut parts: Vec<&str> =
         ["unknown"].into_iter().chain(triple.split('-').skip(1).map(unversioned)).collect();
+    // Nor does it know `none` as a vendor, which ARM's toolchains write.
+    if let [_, vendor @ "none", "linux", ..] = &mut parts[..] {
+        *vendor = "unknown";
+    }
     let Triple { operating_system, environment, binary_format, .. } =
         parts.join("-").parse().map_err(|error| {
             use target_lexicon::ParseError::*;

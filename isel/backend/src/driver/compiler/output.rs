@@ -79,12 +79,11 @@ impl Compiler<'_> {
         }
         let mut emitter = Emitter::new(&mut object, module, &self.names, self.options);
         if form == Form::Bytes {
-            let first = &self.subtargets[0];
-            emitter.module_assembly(
-                first,
-                self.target.instruction_set(&first.configuration, file),
-                least_align,
-            )?;
+            // As in text, it is in the instruction set that the top of the file names.
+            let set = self.target.instruction_set(file, file);
+            let mut subtargets = self.subtargets.iter();
+            let first = subtargets.find(|own| self.target.instruction_set(&own.configuration, file) == set);
+            emitter.module_assembly(first.unwrap_or(&self.subtargets[0]), set, least_align)?;
         }
         let mut tables = UnwindTables::default();
         bodies.into_iter().try_for_each(|body| emitter.function(body, least_align, &mut tables))?;
