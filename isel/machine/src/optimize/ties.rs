@@ -34,7 +34,9 @@ enum Overwritten {
 impl Retier {
     /// The code must be in the order of its blocks' ranks.
     pub fn run(&mut self, machine: &Machine, function: &mut Function, flow: &Flow) {
-        if !machine.has_reties {
+        let is_concerned =
+            |opcode| !machine.tables.info(opcode).reties.is_empty() || machine.tie(opcode).is_some();
+        if !machine.has_reties || !function.code.insts.iter().any(|inst| is_concerned(inst.opcode)) {
             return;
         }
         self.find_lives(function, flow);
@@ -42,10 +44,10 @@ impl Retier {
             let places = function.places(block);
             for place in places.clone() {
                 let inst = function.code.insts[place];
-                let info = machine.tables.info(inst.opcode);
-                if info.reties.is_empty() && machine.tie(inst.opcode).is_none() {
+                if !is_concerned(inst.opcode) {
                     continue;
                 }
+                let info = machine.tables.info(inst.opcode);
                 let Some(result) = function.code.operands(inst)[0].defined() else { continue };
                 let judge = |values: &[Value], code: &Code, inst| {
                     overwritten(values, flow, (rank, place), tied_input(machine, code, inst))
