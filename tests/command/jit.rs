@@ -78,3 +78,22 @@ fn main_must_be_as_in_c() {
         assert!(run.status == Some(1) && run.errors.contains(words), "{}", run.errors);
     }
 }
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn assembly_is_assembled_in_memory() {
+    let text = r#"
+module asm "doubled: lea (%rdi,%rdi), %eax; ret"
+declare i32 @doubled(i32)
+define i32 @main() {
+  %all = call {i64, i32, i32, i32} asm sideeffect inteldialect "mov ${0:q}, rbx\0Acpuid\0Axchg ${0:q}, rbx",
+      "=&r,=&{ax},=&{cx},=&{dx},1,2,~{memory}"(i32 0, i32 0)
+  %leaves = extractvalue {i64, i32, i32, i32} %all, 1
+  %any = icmp ne i32 %leaves, 0
+  %n = select i1 %any, i32 21, i32 0
+  %twice = call i32 @doubled(i32 %n)
+  ret i32 %twice
+}
+"#;
+    assert_eq!(patsel(&["jit", "-"], text).status, 42);
+}

@@ -48,9 +48,8 @@ def AsmMoveWord#i : Written<["movn", "movz", "movk"][i] # " $rd, #$imm$hw", "0 "
 
 foreach size = [W, X] in {
   defvar sf = !if(size.sf, "1", "0");
-  foreach i = 0...1 in
-  def AsmSetFlags#i#size : Written<["adds", "subs"][i] # " $rd, $rn, #$imm", sf # " " # i # " 1100010 0 imm rn rd",
-                                   (ins size.Reg:$rd, size.RegOrSP:$rn, UImm<12>:$imm)>;
+  def AsmAdds#size : Written<"adds $rd, $rn, #$imm", sf # " 0 1100010 0 imm rn rd",
+                             (ins size.Reg:$rd, size.RegOrSP:$rn, UImm<12>:$imm)>;
 }
 
 def acquires : Named<["ldxr", "ldaxr"]>;

@@ -1,6 +1,5 @@
 //! Stack frames: registers are saved in pairs, of which the lowest moves the stack pointer if it can.
 
-use patsel::FeatureSet;
 use patsel::backend::{Configuration, FrameExpander};
 use patsel::machine::{
     BranchProtection, Code, Frame, FrameRules, JumpTableEntry, Machine, Opcode, Operand, PhysReg, Roles,
@@ -19,26 +18,6 @@ const SAVED_INTEGERS: [PhysReg; 12] = [X30, X29, X19, X20, X21, X22, X23, X24, X
 const SAVED_FLOATS: [PhysReg; 8] = [V8, V9, V10, V11, V12, V13, V14, V15];
 /// The largest frame whose top `ldp` reaches.
 const PAIR_REACH: i64 = 512;
-
-const RESERVABLE: [(FeatureSet, PhysReg); 17] = [
-    (feature::ReservesX9, X9),
-    (feature::ReservesX10, X10),
-    (feature::ReservesX11, X11),
-    (feature::ReservesX12, X12),
-    (feature::ReservesX13, X13),
-    (feature::ReservesX14, X14),
-    (feature::ReservesX15, X15),
-    (feature::ReservesX18, X18),
-    (feature::ReservesX20, X20),
-    (feature::ReservesX21, X21),
-    (feature::ReservesX22, X22),
-    (feature::ReservesX23, X23),
-    (feature::ReservesX24, X24),
-    (feature::ReservesX25, X25),
-    (feature::ReservesX26, X26),
-    (feature::ReservesX27, X27),
-    (feature::ReservesX28, X28),
-];
 
 pub struct Frames {
     expander: FrameExpander,
@@ -100,7 +79,7 @@ fn first_step(frame: &Frame) -> i64 {
 impl Frames {
     pub fn of(configuration: &Configuration) -> Frames {
         let has = |feature| configuration.features.contains(feature);
-        let fixed = RESERVABLE.iter().filter(|(feature, _)| has(*feature)).map(|&(_, register)| register);
+        let fixed = DESCRIPTION.numbered_features(configuration.features, "reserve-x").map(|n| PhysReg(X0.0 + n));
         // Android keeps x18 for its shadow call stack.
         let platform = (configuration.environment == "android").then_some(X18);
         Frames {

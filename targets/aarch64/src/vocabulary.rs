@@ -28,8 +28,8 @@ pub fn all() -> Vocabulary {
     all.aliases = ALIASES;
     all.property =
         (0xc000_0000, &["branch-target-enforcement", "sign-return-address", "guarded-control-stack"]);
-    // Each return goes where its call came from, and the second is read where functions are prepared.
-    all.harmless_attributes = "guarded-control-stack sign-return-address-all";
+    // It is read where functions are prepared.
+    all.harmless_attributes = "sign-return-address-all";
     all.required_features = "fp-armv8 neon v8a";
     // Extensions that go unused, and tuning. No code has data in it, so all may be execute-only.
     all.harmless_features = "\

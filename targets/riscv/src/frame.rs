@@ -1,6 +1,5 @@
 //! Stack frames.
 
-use patsel::FeatureSet;
 use patsel::backend::{Configuration, FrameExpander};
 use patsel::machine::{
     Block, Code, Frame, FrameRules, JumpTableEntry, Machine, Operand, PhysReg, Roles, UnwindAbi,
@@ -15,27 +14,6 @@ const SCRATCH: PhysReg = X31;
 const SAVED_INTEGERS: [PhysReg; 12] = [X8, X9, X18, X19, X20, X21, X22, X23, X24, X25, X26, X27];
 const SAVED_FLOATS: [PhysReg; 12] = [F8, F9, F18, F19, F20, F21, F22, F23, F24, F25, F26, F27];
 
-const RESERVABLE: [(FeatureSet, PhysReg); 18] = [
-    (feature::ReservesX5, X5),
-    (feature::ReservesX6, X6),
-    (feature::ReservesX7, X7),
-    (feature::ReservesX8, X8),
-    (feature::ReservesX9, X9),
-    (feature::ReservesX18, X18),
-    (feature::ReservesX19, X19),
-    (feature::ReservesX20, X20),
-    (feature::ReservesX21, X21),
-    (feature::ReservesX22, X22),
-    (feature::ReservesX23, X23),
-    (feature::ReservesX24, X24),
-    (feature::ReservesX25, X25),
-    (feature::ReservesX26, X26),
-    (feature::ReservesX27, X27),
-    (feature::ReservesX28, X28),
-    (feature::ReservesX29, X29),
-    (feature::ReservesX30, X30),
-];
-
 pub struct Frames {
     expander: FrameExpander,
     /// How many bits of a saved float register the ABI preserves, and how many it has.
@@ -49,15 +27,12 @@ impl Frames {
     pub fn of(configuration: &Configuration) -> Frames {
         let has = |feature| configuration.features.contains(feature);
         let register_bits = if has(feature::HasD) { 64 } else { 32 };
+        let fixed = DESCRIPTION.numbered_features(configuration.features, "reserve-x").map(|n| PhysReg(X0.0 + n));
         Frames {
             expander: FrameExpander::new(&DESCRIPTION, configuration),
             float_bits: (Abi::of(configuration).map_or(0, |abi| abi.float_bits), register_bits),
             is_position_independent: has(feature::IsPIC) || has(feature::IsMedany),
-            fixed: RESERVABLE
-                .iter()
-                .filter(|(feature, _)| has(*feature))
-                .map(|(_, register)| *register)
-                .collect(),
+            fixed: fixed.collect(),
         }
     }
 }

@@ -99,7 +99,7 @@ APART int condition(long a, long b) {
 
 // A branch round this must allow for its size.
 APART long skips(long a) {
-  if (a & 4) __asm__ volatile(".rept 9000\n" PICK("add $1, %0", "add %0, %0, 1", "xori %0, %0, 0", "add %0, #1") "\n.endr" : "+r"(a));
+  if (a & 4) __asm__ volatile(".rept 9000\n" PICK("add $1, %0", "add %0, %0, 1", "addi %0, %0, 1", "add %0, #1") "\n.endr" : "+r"(a));
   return a;
 }
 

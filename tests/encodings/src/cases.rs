@@ -2,6 +2,7 @@
 
 use crate::operands::Drawer;
 use patsel::FeatureSet;
+use patsel_backend::{Assembler, Dialect};
 use patsel_code::forms::{Derived, Layout, Test};
 use patsel_code::{Encoder, Fixup, InstInfo, Opcode, Operand, OperandInfo, Origin, Tables};
 
@@ -36,13 +37,16 @@ pub struct Maker {
     tables: &'static Tables,
     features: FeatureSet,
     encoder: Encoder,
+    /// It knows nothing but the records.
+    assembler: Assembler,
     drawer: Drawer,
 }
 
 impl Maker {
     pub fn new(tables: &'static Tables, features: FeatureSet) -> Maker {
         let encoder = Encoder::new(tables, features).expect("the target has encodings");
-        Maker { tables, features, encoder, drawer: Drawer::new(tables, features) }
+        let assembler = Assembler::new(tables, features, Dialect::default());
+        Maker { tables, features, encoder, assembler, drawer: Drawer::new(tables, features) }
     }
 
     /// Operands are drawn to suit each form in turn, but it is the encoder that chooses the form.
@@ -98,6 +102,17 @@ impl Maker {
                 return Ok(Some(Case { opcode, form, operands, prefix, text, distance, bytes, fixups }));
             }
             first = form + 1;
+        }
+    }
+
+    /// The assembler for inline assembly must make the encoder's bytes of any record that is one statement.
+    pub fn reassemble(&self, case: &Case) -> Result<(), String> {
+        let text = case.text.replace("{to}", &format!(".{:+}", case.distance)).replace("{symbol}", "symbol");
+        let relocations = case.fixups.iter().map(|fixup| [fixup.offset, fixup.kind.elf]).collect();
+        match self.assembler.code(&text) {
+            _ if text.contains('\n') => Ok(()),
+            Ok(found) if found == (case.bytes.clone(), relocations) => Ok(()),
+            found => Err(format!("`{text}` is {:02x?}, and as inline assembly {found:02x?}", case.bytes)),
         }
     }
 

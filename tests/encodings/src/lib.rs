@@ -19,7 +19,8 @@ pub struct Subtarget<'a> {
     pub flags: &'a [&'a str],
 }
 
-/// Panics unless each instruction has the assembler's bytes and relocations, and is read back by the decoder.
+/// Panics unless each instruction has the assembler's bytes and relocations, and is read back by the decoder and
+/// by the assembler for inline assembly.
 ///
 /// Operands that the assembler refuses, as it may refuse a pair that overlaps, are passed over. But each instruction
 /// must be compared on some subtarget, unless it is among those that are `tested_elsewhere`.
@@ -66,6 +67,9 @@ pub fn compare_after(
                     let verdict = case
                         .compare(&theirs)
                         .and_then(|()| if is_new { maker.read_back(case) } else { Ok(()) });
+                    // Hexagon has no inline assembly.
+                    let is_sampled = description.name != "hexagon" && (is_new || count % 8 == 0);
+                    let verdict = verdict.and_then(|()| if is_sampled { maker.reassemble(case) } else { Ok(()) });
                     verdict.unwrap_or_else(|text| fault(case.opcode, text));
                 }
             }

@@ -80,6 +80,11 @@ impl Description {
         self.target.without_feature(features, name)
     }
 
+    /// The numbers of those of `features` that are called `stem` and then a number, as `reserve-x18` is.
+    pub fn numbered_features(&self, features: FeatureSet, stem: &str) -> impl Iterator<Item = u16> {
+        features.indices().filter_map(move |index| self.features.get(index)?.name.strip_prefix(stem)?.parse().ok())
+    }
+
     /// The name of a built-in or declared operation, or of one of the bundled IR's own.
     pub(crate) fn name_of(&self, op: Op) -> &'static str {
         let own = || crate::boundary::own_name(op).or(patsel_ir::host::name(op));

@@ -79,11 +79,11 @@ const HARMLESS_STRINGS: &str = "alloc-family alloc-variant-zeroed approx-func-fp
     no-signed-zeros-fp-math no-trapping-math prefer-vector-width profile-sample-accurate reciprocal-estimates \
     sample-profile-suffix-elision-policy tune-cpu uniform-work-group-size unsafe-fp-math \
     use-sample-profile warn-stack-size call-inline-cost call-threshold-bonus function-inline-cost \
-    function-inline-cost-multiplier function-inline-threshold inline-remark";
+    function-inline-cost-multiplier function-inline-threshold inline-remark guarded-control-stack";
 
 /// Those that ask for nothing while they are "false".
 const OFF_BY_DEFAULT: &str = "branch-protection-pauth-lr branch-target-enforcement disable-tail-calls \
-    guarded-control-stack no-frame-pointer-elim no-jump-tables use-soft-float";
+    no-frame-pointer-elim no-jump-tables use-soft-float";
 
 /// Function attributes that ask for something, and may stand outside a group.
 const OTHER_WORDS: &str = "alignstack coro_elide_safe coro_only_destroy_when_complete fn_ret_thunk_extern \

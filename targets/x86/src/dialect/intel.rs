@@ -6,6 +6,9 @@ use super::suffix_of;
 const SIZES: [(&str, &str); 5] =
     [("byte", "b"), ("word", "w"), ("dword", "l"), ("qword", "q"), ("xmmword", "")];
 
+/// The starts of the mnemonics that take no suffix.
+const UNSIZED: [&str; 7] = ["set", "prefetch", "clflush", "ldmx", "stmx", "f", "cmpxchg16"];
+
 fn register(name: &str) -> Option<String> {
     let name = name.trim().to_ascii_lowercase();
     let is_vector = name.strip_prefix("xmm").is_some_and(|number| number.parse::<u8>().is_ok());
@@ -80,10 +83,11 @@ pub fn translate(mnemonic: &str, operands: &[&str]) -> Option<String> {
     let has_vectors = all.iter().any(|operand| operand.starts_with("%xmm"));
     let is_unsized = is_jump
         || has_vectors
-        || ["set", "prefetch", "clflush", "ldmx", "stmx", "f", "cmpxchg16"]
-            .iter()
+        || UNSIZED.iter()
             .any(|stem| mnemonic.starts_with(stem));
     let mnemonic = match mnemonic {
+        // The two syntaxes disagree on which of these are reversed.
+        _ if mnemonic.starts_with("fsub") || mnemonic.starts_with("fdiv") => return None,
         "movzx" | "movsx" | "movsxd" if !size.is_empty() => format!("{}{size}{}", &mnemonic[..4], general?),
         "movsd" | "stosd" if operands.is_empty() => format!("{}l", &mnemonic[..4]),
         // The size of such an operand is in the suffix, which must not be left to a guess.

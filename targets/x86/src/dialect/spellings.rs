@@ -64,8 +64,9 @@ pub fn respell(mnemonic: &str, operands: &[&str], _: FeatureSet) -> Vec<String> 
     let mut all = Vec::new();
     for name in with_suffix.into_iter().chain([stem.clone()]) {
         let mut operands = operands.clone();
+        let suffix = name.chars().last().filter(|suffix| sizes.last().is_none_or(|size| size == suffix));
         if let Some(first) = operands.first_mut().filter(|_| !is_shift) {
-            *first = signed(first, name.chars().last()).unwrap_or_else(|| first.clone());
+            *first = signed(first, suffix).unwrap_or_else(|| first.clone());
         }
         all.push(format!("{name} {}", operands.join(", ")));
         match (name.as_str(), &operands[..]) {
