@@ -70,7 +70,11 @@ fn what_is_not_supported_is_named_at_its_place() {
     let cases = [
         ("define ghccc void @f() {\n  ret void\n}", "ghccc", "in.ll:1:"),
         ("define void @f() naked {\n  unreachable\n}", "naked", "in.ll:2:"),
-        ("define void @f(...) {\n  musttail call void (...) @f(...)\n  ret void\n}", "variable arguments", "in.ll:2:"),
+        (
+            "define void @f(...) {\n  musttail call void (...) @f(...)\n  ret void\n}",
+            "variable arguments",
+            "in.ll:2:",
+        ),
         (
             "define void @f(ptr %p) {\n  %v = atomicrmw rotate ptr %p, i32 9 acquire\n  ret void\n}",
             "rotate",

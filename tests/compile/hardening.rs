@@ -12,7 +12,9 @@ fn printed_by(machine: &Machine, name: &str, flags: &str) -> String {
     let module = folder.join("program.ll");
     machine.c_to_ir(&here(&format!("hardening/{name}.c")), &format!("-O2 -funwind-tables {flags}"), &module);
     // clang does not ask for them on ARM.
-    let text = fs::read_to_string(&module).unwrap().replace("\"target-cpu\"", "\"probe-stack\"=\"inline-asm\" \"target-cpu\"");
+    let text = fs::read_to_string(&module)
+        .unwrap()
+        .replace("\"target-cpu\"", "\"probe-stack\"=\"inline-asm\" \"target-cpu\"");
     fs::write(&module, text).unwrap();
     let assembly = machine.with_patsel(&module, &folder);
     machine.assemble_with_gnu(&assembly);
@@ -45,7 +47,9 @@ fn protected_code_branches_and_unwinds() {
 fn function(attributes: &str, body: &str, flags: &[&str]) -> String {
     let flags: Vec<String> = flags.iter().map(|flag| format!("!{{i32 1, {flag}}}")).collect();
     let flags = format!("!llvm.module.flags = !{{{}}}", flags.join(", "));
-    format!("declare void @g(ptr)\ndefine void @f(i64 %n) {attributes} {{\n  {body}\n  ret void\n}}\n{flags}\n")
+    format!(
+        "declare void @g(ptr)\ndefine void @f(i64 %n) {attributes} {{\n  {body}\n  ret void\n}}\n{flags}\n"
+    )
 }
 
 #[test]
@@ -62,8 +66,15 @@ fn each_kind_of_protector_guards_what_it_should() {
         ("i8, i64 %n", stored, 4),
     ] {
         for (place, kind) in kinds.iter().enumerate() {
-            let (status, text) = compile(&function(kind, &format!("%a = alloca {object}\n  {user}"), &[]), "--mtriple riscv64");
-            assert_eq!((status, text.contains("__stack_chk_fail")), (0, place < count), "{kind}, {object}: {text}");
+            let (status, text) = compile(
+                &function(kind, &format!("%a = alloca {object}\n  {user}"), &[]),
+                "--mtriple riscv64",
+            );
+            assert_eq!(
+                (status, text.contains("__stack_chk_fail")),
+                (0, place < count),
+                "{kind}, {object}: {text}"
+            );
         }
     }
 }
@@ -74,7 +85,12 @@ fn the_secret_is_where_the_abi_or_the_flags_put_it() {
     check(&guarded(&[]), "--mtriple x86_64-linux-gnu", 0, &["%fs:0", "movq 40("]);
     check(&guarded(&[]), "--mtriple x86_64-unknown-freebsd", 0, &["__stack_chk_guard(%rip)"]);
     check(&guarded(&[]), "--mtriple aarch64-linux-android29", 0, &["tpidr_el0", "#40]"]);
-    check(&guarded(&[]), "--mtriple aarch64-linux-gnu --relocation-model pic", 0, &[":got:__stack_chk_guard"]);
+    check(
+        &guarded(&[]),
+        "--mtriple aarch64-linux-gnu --relocation-model pic",
+        0,
+        &[":got:__stack_chk_guard"],
+    );
     let global = ["!\"stack-protector-guard\", !\"global\""];
     check(&guarded(&global), "--mtriple x86_64-linux-gnu", 0, &["__stack_chk_guard"]);
     let moved = ["!\"stack-protector-guard\", !\"tls\"", "!\"stack-protector-guard-offset\", i32 -16"];
@@ -97,9 +113,19 @@ fn probes_are_a_page_apart() {
 fn branch_protection_marks_the_code_and_the_file() {
     let call = "call void @g(ptr null)";
     let marked = function("", call, &["!\"cf-protection-branch\", i32 1"]);
-    check(&marked, "--mtriple x86_64", 0, &["endbr64", ".note.gnu.property", "\\300\\004\\000\\000\\000\\001"]);
+    check(
+        &marked,
+        "--mtriple x86_64",
+        0,
+        &["endbr64", ".note.gnu.property", "\\300\\004\\000\\000\\000\\001"],
+    );
     let signed = function("\"branch-target-enforcement\" \"sign-return-address\"=\"non-leaf\"", call, &[]);
     check(&signed, "--mtriple aarch64", 0, &["hint #34\n\thint #25\n\t.cfi_negate_ra_state", "hint #29\n"]);
     check(&function("\"sign-return-address\"=\"all\"", "", &[]), "--mtriple aarch64", 0, &["hint #25"]);
-    check(&function("\"sign-return-address-key\"=\"b_key\"", "", &[]), "--mtriple aarch64", 1, &["address-key"]);
+    check(
+        &function("\"sign-return-address-key\"=\"b_key\"", "", &[]),
+        "--mtriple aarch64",
+        1,
+        &["address-key"],
+    );
 }

@@ -35,8 +35,10 @@ fn other_spellings_give_the_assemblers_bytes() {
         let folder = folder(&machine, "spellings");
         let (text, module) = (folder.join("theirs.s"), folder.join("ours.ll"));
         fs::copy(here(&format!("inline/{name}.s")), &text).unwrap();
-        let quoted = |line: &str| format!("module asm \"{}\"\n", line.replace('\\', "\\5C").replace('"', "\\22"));
-        fs::write(&module, fs::read_to_string(&text).unwrap().lines().map(quoted).collect::<String>()).unwrap();
+        let quoted =
+            |line: &str| format!("module asm \"{}\"\n", line.replace('\\', "\\5C").replace('"', "\\22"));
+        fs::write(&module, fs::read_to_string(&text).unwrap().lines().map(quoted).collect::<String>())
+            .unwrap();
         let [ours, theirs] = [machine.object(&module, &folder), machine.assemble(&text)].map(|object| {
             let sections = ["--section=.text", "--section=.rel.text", "--section=.rela.text"];
             let dump = output_of(llvm("llvm-objdump").arg("--reloc").args(sections).arg(&object))
@@ -53,7 +55,8 @@ fn calling(assembly: &str) -> String {
 
 #[test]
 fn templates_are_filled_in() {
-    let text = r#"void asm "$$ $(att$|intel$) ${0:k} ${0:b} $1 ${1:n} ${2:c}", "{si},i,s"(i64 %a, i32 7, ptr @f)"#;
+    let text =
+        r#"void asm "$$ $(att$|intel$) ${0:k} ${0:b} $1 ${1:n} ${2:c}", "{si},i,s"(i64 %a, i32 7, ptr @f)"#;
     check(&calling(text), "--mtriple x86_64", 0, &["$ att %esi %sil $7 -7 f\n"]);
     // The first alternative wants a constant.
     check(&calling(r#"void asm "$0 $1", "n|c,a|d"(i64 %a, i64 %a)"#), "--mtriple x86_64", 0, &["%rcx %rdx"]);

@@ -79,7 +79,8 @@ fn first_step(frame: &Frame) -> i64 {
 impl Frames {
     pub fn of(configuration: &Configuration) -> Frames {
         let has = |feature| configuration.features.contains(feature);
-        let fixed = DESCRIPTION.numbered_features(configuration.features, "reserve-x").map(|n| PhysReg(X0.0 + n));
+        let fixed =
+            DESCRIPTION.numbered_features(configuration.features, "reserve-x").map(|n| PhysReg(X0.0 + n));
         // Android keeps x18 for its shadow call stack.
         let platform = (configuration.environment == "android").then_some(X18);
         Frames {

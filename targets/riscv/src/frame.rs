@@ -27,7 +27,8 @@ impl Frames {
     pub fn of(configuration: &Configuration) -> Frames {
         let has = |feature| configuration.features.contains(feature);
         let register_bits = if has(feature::HasD) { 64 } else { 32 };
-        let fixed = DESCRIPTION.numbered_features(configuration.features, "reserve-x").map(|n| PhysReg(X0.0 + n));
+        let fixed =
+            DESCRIPTION.numbered_features(configuration.features, "reserve-x").map(|n| PhysReg(X0.0 + n));
         Frames {
             expander: FrameExpander::new(&DESCRIPTION, configuration),
             float_bits: (Abi::of(configuration).map_or(0, |abi| abi.float_bits), register_bits),

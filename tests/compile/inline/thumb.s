@@ -1,6 +1,6 @@
 @ Conditions that an `it` holds.
 .syntax unified
 .thumb
-cmp r0, #1; ite eq; moveq r0, #1; movne r0, r1; adds r0, #4; add r0, r1; ldr r0, [r1]; dmb; yield; svc 0
+cmp r0, #1; ite eq; moveq r0, #1; movne r0, r1; adds r0, r1, #4; add r0, r1; ldr r0, [r1]; dmb; yield; svc 0
 1: cbz r0, 2f; bne 1b; bl outside; nop
 2: bx lr

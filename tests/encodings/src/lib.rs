@@ -69,7 +69,8 @@ pub fn compare_after(
                         .and_then(|()| if is_new { maker.read_back(case) } else { Ok(()) });
                     // Hexagon has no inline assembly.
                     let is_sampled = description.name != "hexagon" && (is_new || count % 8 == 0);
-                    let verdict = verdict.and_then(|()| if is_sampled { maker.reassemble(case) } else { Ok(()) });
+                    let verdict =
+                        verdict.and_then(|()| if is_sampled { maker.reassemble(case) } else { Ok(()) });
                     verdict.unwrap_or_else(|text| fault(case.opcode, text));
                 }
             }

@@ -82,7 +82,9 @@ impl Description {
 
     /// The numbers of those of `features` that are called `stem` and then a number, as `reserve-x18` is.
     pub fn numbered_features(&self, features: FeatureSet, stem: &str) -> impl Iterator<Item = u16> {
-        features.indices().filter_map(move |index| self.features.get(index)?.name.strip_prefix(stem)?.parse().ok())
+        features
+            .indices()
+            .filter_map(move |index| self.features.get(index)?.name.strip_prefix(stem)?.parse().ok())
     }
 
     /// The name of a built-in or declared operation, or of one of the bundled IR's own.

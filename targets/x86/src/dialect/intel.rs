@@ -81,10 +81,7 @@ pub fn translate(mnemonic: &str, operands: &[&str]) -> Option<String> {
     }
     let general = operands.iter().find_map(|operand| suffix_of(operand.trim()));
     let has_vectors = all.iter().any(|operand| operand.starts_with("%xmm"));
-    let is_unsized = is_jump
-        || has_vectors
-        || UNSIZED.iter()
-            .any(|stem| mnemonic.starts_with(stem));
+    let is_unsized = is_jump || has_vectors || UNSIZED.iter().any(|stem| mnemonic.starts_with(stem));
     let mnemonic = match mnemonic {
         // The two syntaxes disagree on which of these are reversed.
         _ if mnemonic.starts_with("fsub") || mnemonic.starts_with("fdiv") => return None,

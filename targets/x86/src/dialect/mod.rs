@@ -17,7 +17,8 @@ pub fn all() -> Dialect {
         let is_condition = spellings::condition(condition).is_some();
         is_condition.then_some(format!("set{condition} %{}", sized(&register[1..], 'b')?))
     };
-    all.register_alias = |name| name.strip_prefix(['y', 'z']).filter(|it| it.starts_with("mm")).map(|it| format!("x{it}"));
+    all.register_alias =
+        |name| name.strip_prefix(['y', 'z']).filter(|it| it.starts_with("mm")).map(|it| format!("x{it}"));
     all.harmless_clobbers = "eflags fpcr fpsw mxcsr st st(* mm* k* tmm* xmm* ymm* zmm*";
     all.comment = Some('#');
     all.longest = |_| 16;
