@@ -67,6 +67,46 @@ fn templates_are_filled_in() {
 }
 
 #[test]
+fn an_output_that_nothing_reads_is_a_clobber() {
+    for (triple, ty, name, wanted) in [
+        ("aarch64", "<2 x i64>", "q9", "stp d9"),
+        ("armv7a-linux-gnueabihf", "<2 x i64>", "q4", "vpush {d8, d9}"),
+        ("armv7a-linux-gnueabihf", "double", "d16", "\tnop\n"),
+        ("x86_64", "float", "xmm16", "\tnop\n"),
+        ("x86_64", "i8", "bh", "pushq %rbx"),
+    ] {
+        let text = calling(&format!(r#"{ty} asm sideeffect "nop", "={{{name}}}"()"#));
+        check(&text, &format!("--mtriple {triple}"), 0, &[wanted]);
+    }
+}
+
+#[test]
+fn a_half_in_a_float_register_is_nan_boxed() {
+    let text = calling(r#"void asm sideeffect "fsqrt.h $0, $0", "f"(half 1.0)"#);
+    let (_, text) = compile(&text, "--mtriple riscv64 --mattr +f --print-after combine");
+    assert!(text.to_ascii_lowercase().contains("ffff3c00"), "{text}");
+}
+
+#[test]
+fn no_access_joins_one_beyond_a_barrier() {
+    let text = "define i32 @f(ptr %p) {\n%a = load i32, ptr %p\nBETWEEN\n%q = getelementptr i32, ptr %p, i32 1\n\
+        %b = load i32, ptr %q\n%c = sub i32 %a, %b\nret i32 %c\n}\n";
+    for (between, is_paired) in [("", true), (r#"call void asm sideeffect "", "~{memory}"()"#, false)] {
+        let (status, text) = compile(&text.replace("BETWEEN", between), "--mtriple aarch64");
+        assert_eq!((status, text.contains("ldp")), (0, is_paired), "{text}");
+    }
+}
+
+#[test]
+fn no_load_is_scheduled_across_a_barrier() {
+    let text = "define i32 @f(ptr %p, ptr %q) {\n%r = load ptr, ptr %q\n%a = load i8, ptr %r\n\
+        call void asm sideeffect \"\", \"~{memory}\"()\n%b = load i16, ptr %p\n\
+        %c = zext i8 %a to i32\n%d = zext i16 %b to i32\n%e = sub i32 %c, %d\nret i32 %e\n}\n";
+    let (_, text) = compile(text, "--mtriple hexagon");
+    assert!(text.find("memub").unwrap() < text.find("memuh").unwrap(), "{text}");
+}
+
+#[test]
 fn what_cannot_be_honoured_is_named_at_its_place() {
     let object = "--mtriple x86_64 --filetype obj";
     for (assembly, flags, name) in [
@@ -74,6 +114,8 @@ fn what_cannot_be_honoured_is_named_at_its_place() {
         (r#"void asm "$0", "I"(i32 99)"#, object, "constraint `I`"),
         (r#"void asm "$1", "r"(i64 %a)"#, object, "`$1`"),
         (r#"void asm "nop", "{rsp}"(i64 %a)"#, object, "%rsp"),
+        (r#"void asm "nop", "{ah}"(i8 1)"#, object, "`{ah}`"),
+        (r#"void asm inteldialect "mov eax, 1 + 2 << 3", ""()"#, object, "1 + 2 << 3"),
         (r#"void asm "nop", "~{r99}"()"#, object, "`r99`"),
         (r#"void asm "nop", "r,r"(i64 %a)"#, object, "these constraints"),
         (r#"void asm "nop; wrmsr", ""()"#, object, "`wrmsr`"),

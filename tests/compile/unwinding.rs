@@ -94,6 +94,15 @@ fn only_functions_that_ask_get_tables() {
 }
 
 #[test]
+fn netbsd_on_arm_has_dwarfs_tables() {
+    let text = function(&format!("{INVOKE}%e = landingpad {{ptr, i32}} cleanup\nresume {{ptr, i32}} %e"));
+    let (text, flags) =
+        (text.replace("@p", "@__gxx_personality_v0"), "--mtriple armv7a-unknown-netbsd-eabihf");
+    check(&text, flags, 0, &[".cfi_lsda", "_Unwind_Resume"]);
+    check(&text, &format!("{flags} --filetype obj"), 0, &[".eh_frame", ".gcc_except_table"]);
+}
+
+#[test]
 fn a_frame_of_gigabytes_is_described() {
     let text = "declare void @g(ptr)\ndefine void @f() {\n%a = alloca [5000000000 x i8]\ncall void @g(ptr %a)\nret void\n}";
     check(text, X64, 0, &[".cfi_def_cfa_offset\t5000000016"]);
@@ -124,5 +133,6 @@ fn malformed_landing_pads_are_refused() {
     let whole = function(&format!("{INVOKE}{pad} cleanup\nresume {{ptr, i32}} %e"));
     check(&whole, X64, 0, &["_Unwind_Resume"]);
     check(&whole.replace("personality ptr @p", ""), X64, 1, &["needs a `personality`"]);
+    check(&whole.replace("@p", "@__gxx_personality_sj0"), X64, 1, &["`__gxx_personality_sj0`"]);
     check(&whole, "--mtriple hexagon", 1, &["is not supported on hexagon"]);
 }

@@ -19,6 +19,8 @@ pub struct Dialect {
     pub register_alias: fn(&str) -> Option<String>,
     /// Clobbers that compiled code keeps nothing in, with spaces between them. A `*` stands for any text.
     pub harmless_clobbers: &'static str,
+    /// Names for parts that do not start at a register's lowest bit. They may be clobbered, but hold no operand.
+    pub upper_parts: &'static str,
     /// What starts a comment within a line, besides `//`.
     pub comment: Option<char>,
     /// The most bytes that any assembler makes of an instruction with this mnemonic.
@@ -49,6 +51,7 @@ impl Default for Dialect {
             read_condition: |_, _| None,
             register_alias: |_| None,
             harmless_clobbers: "",
+            upper_parts: "",
             comment: None,
             longest: |_| 4,
             directives: &[],

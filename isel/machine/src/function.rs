@@ -140,6 +140,8 @@ pub struct FrameNeeds {
     pub signs_return_address: bool,
     /// Whether its return address is to be saved, even if nothing overwrites it.
     pub saves_return_address: bool,
+    /// Whether it has a barrier that is no instruction, so that its accesses must stay in their order.
+    pub ordered_accesses: bool,
 }
 
 impl FrameNeeds {

@@ -30,7 +30,8 @@ pub fn of(configuration: &Configuration) -> Dialect {
     all.register_alias = |name| match name {
         "fp" => Some("x29".into()),
         "lr" => Some("x30".into()),
-        _ => None,
+        // No record has q8 to q15, since a call keeps only half of each.
+        _ => name.strip_prefix('q')?.parse::<u8>().ok().map(|number| format!("v{number}")),
     };
     all.harmless_clobbers = "nzcv fpcr fpmr ffr p* za zt0";
     all.directives = &[(".inst", ".4byte"), (".arch", ""), (".arch_extension", "")];

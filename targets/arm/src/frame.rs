@@ -28,6 +28,7 @@ pub struct Frames {
     pub is_position_independent: bool,
     pub reserves_r9: bool,
     pub is_thumb: bool,
+    pub unwind_format: UnwindFormat,
 }
 
 /// The saved registers of a frame, each kind in rising order.
@@ -47,11 +48,11 @@ impl Saved {
     }
 }
 
-fn unwinding() -> UnwindAbi {
+fn unwinding(format: UnwindFormat) -> UnwindAbi {
     let words = [R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10, R11, R12, SP, LR].into_iter().zip(0..);
     let doubles = [D8, D9, D10, D11, D12, D13, D14, D15].into_iter().zip(264..);
     let mut abi = UnwindAbi::new(words.chain(doubles), 14, [R0, R1]);
-    abi.format = UnwindFormat::Ehabi;
+    abi.format = format;
     abi
 }
 
@@ -90,7 +91,7 @@ impl FrameRules for Frames {
         roles.callee_saved = [SAVED_WORDS, SAVED_DOUBLES].concat();
         roles.reserved.extend(self.reserves_r9.then_some(R9));
         roles.stack_align = 8;
-        roles.unwinding = Some(unwinding());
+        roles.unwinding = Some(unwinding(self.unwind_format));
         roles.small_frame = 4088;
         // Nearly all of Thumb's tables lie in the code, and those start as tables of addresses.
         roles.jump_table_entry = match self.is_position_independent && !self.is_thumb {

@@ -17,7 +17,7 @@ use patsel::backend::{
     Architecture, CallingConvention, Configuration, Description, Dialect, FrameExpander, InstructionSet,
     ObjectFormat, Syntax, Target, Tuning, Vocabulary,
 };
-use patsel::machine::FrameRules;
+use patsel::machine::{FrameRules, UnwindFormat};
 
 use rules::feature;
 
@@ -53,6 +53,10 @@ impl Target for Arm {
             is_position_independent: has(feature::IsPIC),
             reserves_r9: has(feature::ReservesR9),
             is_thumb: has(feature::IsThumb),
+            unwind_format: match configuration.triple.contains("-netbsd") {
+                true => UnwindFormat::Dwarf,
+                false => UnwindFormat::Ehabi,
+            },
         })
     }
 

@@ -17,6 +17,7 @@ mod unit;
 pub(crate) use unit::{Part, SectionName, Unit};
 
 use crate::Dialect;
+use crate::vocabulary::is_listed;
 use patsel_core::FeatureSet;
 use patsel_machine::{Opcode, PhysReg, Piece, Tables};
 use rustc_hash::FxHashMap;
@@ -69,6 +70,12 @@ impl Assembler {
                 (self.dialect.register_alias)(&name).unwrap_or_default().split(' ').filter_map(find).collect()
             }
         }
+    }
+
+    /// Those in which compiled code may keep a value, of the registers that a clobber covers. `None` if it is unknown.
+    pub(crate) fn registers_clobbered(&self, name: &str) -> Option<Vec<PhysReg>> {
+        let is_harmless = || is_listed(self.dialect.harmless_clobbers, &name.to_ascii_lowercase());
+        Some(self.registers_named(name)).filter(|all| !all.is_empty() || is_harmless())
     }
 
     fn index(&self) -> &Index {

@@ -167,7 +167,11 @@ impl<'b> Host<Function, machine::Function> for RuleContext<'b> {
                 select_assembly(selector, value);
                 return true;
             }
-            _ => return matches!(op, host::UNREACHABLE | boundary::BARRIER | boundary::RESULT),
+            boundary::BARRIER => {
+                selector.emitter.function.needs.ordered_accesses = true;
+                return true;
+            }
+            _ => return matches!(op, host::UNREACHABLE | boundary::RESULT),
         };
         selector.emitter.copy(Operand::Def(to), Operand::Use(from));
         true

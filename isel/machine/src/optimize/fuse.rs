@@ -72,7 +72,11 @@ impl Fuser {
         places: [usize; 2],
     ) -> bool {
         let [early, late] = places.map(|place| function.code.insts[place]);
-        let both_store = [early, late].iter().all(|inst| machine.tables.info(inst.opcode).is(Traits::STORE));
+        let both = |traits| [early, late].iter().all(|inst| machine.tables.info(inst.opcode).is(traits));
+        if function.needs.ordered_accesses && both(ACCESS) {
+            return false;
+        }
+        let both_store = both(Traits::STORE);
         for fusion in machine.tables.info(late.opcode).fusions {
             if fusion.partner != early.opcode || fusion.is_first && both_store {
                 continue;

@@ -18,7 +18,8 @@ use liveness::Liveness;
 pub fn form(machine: &Machine, function: &mut Function) {
     let liveness = Liveness::of(machine, function);
     let frame_is_private = dependences::frame_is_private(function);
-    let mut scheduler = Scheduler::new(schedule::Packets { frame_is_private });
+    let ordered_accesses = function.needs.ordered_accesses;
+    let mut scheduler = Scheduler::new(schedule::Packets { frame_is_private, ordered_accesses });
     for place in 0..function.layout.len() {
         let block = function.layout[place];
         let mut insts = function.insts(block).to_vec();

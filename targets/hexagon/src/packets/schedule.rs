@@ -9,6 +9,7 @@ use crate::rules::{TABLES, field, opcode};
 
 pub struct Packets {
     pub frame_is_private: bool,
+    pub ordered_accesses: bool,
 }
 
 pub struct Packet {
@@ -28,7 +29,8 @@ impl Bundler for Packets {
     type Effects = Effects;
     type Bundle = Packet;
 
-    fn effects(&self, code: &Code, inst: Inst, earlier: &[Effects]) -> Effects {
+    fn effects(&self, code: &Code, mut inst: Inst, earlier: &[Effects]) -> Effects {
+        inst.marks.volatile |= self.ordered_accesses;
         Effects::of(code, inst, earlier, self.frame_is_private)
     }
 

@@ -21,6 +21,23 @@ fn after<'t>(word: &str, text: &'t str) -> Option<&'t str> {
     (first.eq_ignore_ascii_case(word) && !rest.starts_with(char::is_alphanumeric)).then(|| rest.trim_start())
 }
 
+/// Whether a shift or a bitwise operator stands beside another, with no parentheses to say which binds tighter. In
+/// this syntax, assemblers do not agree on that.
+fn is_ambiguous(operand: &str) -> bool {
+    // For each open parenthesis: how many operators it has, and whether one is of that kind.
+    let mut levels = vec![(0, false)];
+    operand.replace("<<", "|").replace(">>", "|").chars().any(|letter| {
+        match (letter, &mut levels[..]) {
+            ('(', _) => levels.push((0, false)),
+            (')', [_, _, ..]) => levels.truncate(levels.len() - 1),
+            ('+' | '-' | '*' | '/' | '%', [.., (count, _)]) => *count += 1,
+            ('|' | '&' | '^', [.., level]) => *level = (level.0 + 1, true),
+            _ => {}
+        }
+        matches!(levels[..], [.., (2.., true)])
+    })
+}
+
 /// `fs:[base + index*scale + displacement]`, in any order.
 fn memory(text: &str) -> Option<String> {
     let (segment, sum) = text.strip_suffix(']')?.split_once('[')?;
@@ -62,6 +79,9 @@ pub fn translate(mnemonic: &str, operands: &[&str]) -> Option<String> {
             [first.trim()].into_iter().filter(|it| !it.is_empty()).chain(others.iter().copied()).collect();
         let inner = Some(inner.to_ascii_lowercase()).filter(|inner| !PREFIXES.contains(&inner.as_str()))?;
         return Some(format!("{mnemonic} {}", translate(&inner, &operands)?));
+    }
+    if operands.iter().any(|operand| is_ambiguous(operand)) {
+        return None;
     }
     let is_jump = mnemonic.starts_with('j') || mnemonic == "call";
     let (mut all, mut size) = (Vec::new(), "");

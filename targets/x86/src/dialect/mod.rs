@@ -17,9 +17,13 @@ pub fn all() -> Dialect {
         let is_condition = spellings::condition(condition).is_some();
         is_condition.then_some(format!("set{condition} %{}", sized(&register[1..], 'b')?))
     };
-    all.register_alias =
-        |name| name.strip_prefix(['y', 'z']).filter(|it| it.starts_with("mm")).map(|it| format!("x{it}"));
+    all.register_alias = |name| match name.as_bytes() {
+        [b'y' | b'z', b'm', b'm', ..] => Some(format!("x{}", &name[1..])),
+        [letter @ b'a'..=b'd', b'h'] => Some(format!("r{}x", char::from(*letter))),
+        _ => None,
+    };
     all.harmless_clobbers = "eflags fpcr fpsw mxcsr st st(* mm* k* tmm* xmm* ymm* zmm*";
+    all.upper_parts = "ah bh ch dh";
     all.comment = Some('#');
     all.longest = |_| 16;
     all.directives = &[(".word", ".2byte"), (".align", ".balign"), (".code64", "")];

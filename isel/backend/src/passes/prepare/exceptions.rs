@@ -6,6 +6,7 @@
 use crate::boundary::{PASS_THROUGH, RESULT};
 use crate::context::editor::{Editor, Values};
 use crate::context::{calls, parts};
+use crate::vocabulary::is_listed;
 use patsel_core::{Op, Type};
 use patsel_ir::{Address, Attributes, Base, Block, PointerType, Result, Value, host};
 use patsel_machine::{Clause, PhysReg, UnwindFormat};
@@ -15,6 +16,11 @@ const CPP_PERSONALITY: &str = "__gxx_personality_v0";
 
 /// The ends of the names of personalities that do nothing in a function without landing pads.
 const PASSIVE_PERSONALITIES: [&str; 3] = [CPP_PERSONALITY, "__gcc_personality_v0", "rust_eh_personality"];
+
+/// Those that read other tables than the Itanium ABI's: for `setjmp`, for Windows and for WebAssembly.
+const FOREIGN_PERSONALITIES: &str = "__gxx_personality_sj0 __gcc_personality_sj0 __gnu_objc_personality_sj0 \
+    __gxx_personality_seh0 __gcc_personality_seh0 __gnu_objc_personality_seh0 __gxx_wasm_personality_v0 \
+    __CxxFrameHandler* __C_specific_handler _except_handler*";
 
 /// No filter of a real program names more types.
 const LONGEST_FILTER: u64 = 4096;
@@ -69,6 +75,9 @@ fn clause(e: &mut Editor, operand: Value) -> Result<Clause> {
 pub(super) fn lower_landing_pad(e: &mut Editor, pad: Value) -> Result<()> {
     e.cursor = pad;
     let abi = e.subtarget.machine.roles.unwinding.as_ref().ok_or_else(|| e.unsupported("a landing pad"))?;
+    if let Some(name) = personality(e).filter(|name| is_listed(FOREIGN_PERSONALITIES, name)) {
+        return Err(e.unsupported(format_args!("a landing pad under the personality `{name}`")));
+    }
     let (registers, block, ty) = (abi.exception_registers, e.block_of(pad), e.ir.ty(pad));
     let mut clauses =
         e.operands(pad).iter().map(|&operand| clause(e, operand)).collect::<Result<Vec<_>>>()?;

@@ -5,6 +5,7 @@ use super::{Planned, results_of};
 use crate::Constraint;
 use crate::assembler::Assembler;
 use crate::context::editor::Editor;
+use crate::vocabulary::is_listed;
 use patsel_core::Type;
 use patsel_ir::{Base, GlobalId, InlineAssembly, Value};
 use patsel_machine::PhysReg;
@@ -30,6 +31,8 @@ pub(super) enum Place {
     Register,
     /// The one register that its constraint names.
     Named,
+    /// An output that nothing reads, under a name that is not one register's. All its candidates are overwritten.
+    Discarded,
     /// The register of the output with this number.
     Tied(usize),
     /// A register that is set afterwards, to whether this condition holds.
@@ -150,7 +153,13 @@ fn offers(
         _ if let Some(name) = code.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) => {
             let (place, candidates) = match name.strip_prefix("@cc") {
                 Some(condition) if operand.is_output => (Place::Condition(condition.into()), general(ty)),
-                _ if operand.is_ignored => (Place::Named, assembler.registers_named(name)),
+                _ if operand.is_ignored => match assembler.registers_clobbered(name) {
+                    Some(all) => (if all.len() == 1 { Place::Named } else { Place::Discarded }, all),
+                    None => return Vec::new(),
+                },
+                _ if is_listed(assembler.dialect.upper_parts, &name.to_ascii_lowercase()) => {
+                    return Vec::new();
+                }
                 _ => (Place::Named, fitting(&assembler.registers_named(name), ty)),
             };
             let fits = !is_indirect && (candidates.len() == 1 || place != Place::Named);

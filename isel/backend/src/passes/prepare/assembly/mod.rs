@@ -42,18 +42,18 @@ fn plan(
     assembly: &InlineAssembly,
 ) -> Planned<(Vec<Operand>, InlineBlock)> {
     let clobbers = registers::clobbered(e, assembler, &assembly.clobbers)?;
-    let attempt = |alternative: usize| -> Planned<Vec<Operand>> {
+    let attempt = |alternative: usize| -> Planned<_> {
         let mut operands = constraints::resolve(e, assembler, call, assembly, alternative)?;
-        registers::assign(e, &mut operands, &clobbers)?;
-        Ok(operands)
+        let written = registers::assign(e, &mut operands, &clobbers)?;
+        Ok((operands, written))
     };
     let count = assembly.constraints.iter().map(|own| own.alternatives.len()).max().unwrap_or(1);
-    let operands =
+    let (operands, written) =
         attempt(0).or_else(|fault| (1..count).find_map(|other| attempt(other).ok()).ok_or(fault))?;
 
     let text = template::fill(e, &assembler.dialect, assembly, &operands)?;
     let (size, position) = (assembler.size_bound(&text), e.ir.offset(call));
-    let mut block = InlineBlock { text, size, position, written: clobbers, ..InlineBlock::default() };
+    let mut block = InlineBlock { text, size, position, written, ..InlineBlock::default() };
     for (operand, register) in operands.iter().filter_map(|operand| Some((operand, operand.register?))) {
         if operand.is_written() && !registers::is_reserved(e, register) && !block.written.contains(&register)
         {
@@ -145,8 +145,12 @@ fn convert(e: &mut Editor, value: Value, ty: Type) -> Value {
     if e.ir.ty(value).size() == ty.size() {
         return e.bitcast(value, ty);
     }
-    let bits = e.bits_of(value);
-    let bits = e.resize(bits, Type::int(ty.size()), Op::ZEXT);
+    let (from, bits) = (e.ir.ty(value), e.bits_of(value));
+    let mut bits = e.resize(bits, Type::int(ty.size()), Op::ZEXT);
+    // Where floats are NaN-boxed, an instruction on halves would otherwise read a NaN.
+    if (from, ty) == (Type::F16, Type::F32) {
+        bits = e.apply(Op::OR, bits, -1i64 << from.size());
+    }
     e.bitcast(bits, ty)
 }
 

@@ -4,7 +4,6 @@ use super::constraints::{Operand, Place};
 use super::{Planned, is_plain_value};
 use crate::assembler::Assembler;
 use crate::context::editor::Editor;
-use crate::vocabulary::is_listed;
 use patsel_core::Type;
 use patsel_machine::PhysReg;
 
@@ -35,20 +34,22 @@ pub(super) fn clobbered(e: &Editor, assembler: &Assembler, names: &[String]) -> 
     for name in
         names.iter().filter(|name| !matches!(name.as_str(), "memory" | "cc" | "flags" | "dirflag" | "fpsr"))
     {
-        let registers = assembler.registers_named(name);
-        if registers.is_empty() && !is_listed(assembler.dialect.harmless_clobbers, &name.to_ascii_lowercase())
-        {
-            return Err(format!("the clobber `{name}` of inline assembly"));
-        }
+        let registers = assembler
+            .registers_clobbered(name)
+            .ok_or_else(|| format!("the clobber `{name}` of inline assembly"))?;
         all.extend(registers.into_iter().filter(|&register| !is_reserved(e, register)));
     }
-    all.sort_unstable();
-    all.dedup();
     Ok(all)
 }
 
 /// Gives a register to each operand that needs one. Those with the fewest candidates choose first.
-pub(super) fn assign(e: &Editor, operands: &mut [Operand], clobbers: &[PhysReg]) -> Planned<()> {
+/// The answer has the clobbers and the registers of the discarded outputs.
+pub(super) fn assign(e: &Editor, operands: &mut [Operand], clobbers: &[PhysReg]) -> Planned<Vec<PhysReg>> {
+    let discarded =
+        operands.iter().filter(|own| own.place == Place::Discarded).flat_map(|own| &own.candidates);
+    let mut clobbers = Vec::from_iter(clobbers.iter().chain(discarded).copied());
+    clobbers.sort_unstable();
+    clobbers.dedup();
     let machine = &e.subtarget.machine;
     let (roles, among) =
         (&machine.roles, |register, all: &[PhysReg]| all.iter().any(|&it| machine.overlap(it, register)));
@@ -56,8 +57,9 @@ pub(super) fn assign(e: &Editor, operands: &mut [Operand], clobbers: &[PhysReg])
         Vec::from_iter([roles.frame_pointer, roles.base_pointer, roles.scratch].into_iter().flatten());
     let preserved = Vec::from_iter(roles.callee_saved.iter().copied().chain(roles.return_address));
 
-    let is_constant =
-        |own: &Operand| matches!(own.place, Place::Tied(_) | Place::Number(_) | Place::Symbol(..));
+    let is_constant = |own: &Operand| {
+        matches!(own.place, Place::Discarded | Place::Tied(_) | Place::Number(_) | Place::Symbol(..))
+    };
     let mut order: Vec<usize> =
         (0..operands.len()).filter(|&number| !is_constant(&operands[number])).collect();
     order.sort_by_key(|&number| (operands[number].place != Place::Named, operands[number].candidates.len()));
@@ -75,7 +77,7 @@ pub(super) fn assign(e: &Editor, operands: &mut [Operand], clobbers: &[PhysReg])
         };
         let usable = own.candidates.iter().copied().filter(|&register| {
             (own.is_ignored || !is_reserved(e, register))
-                && (is_named || !among(register, clobbers))
+                && (is_named || !among(register, &clobbers))
                 && others(register).all(may_share)
         });
         let cost = |&register: &PhysReg| {
@@ -103,5 +105,5 @@ pub(super) fn assign(e: &Editor, operands: &mut [Operand], clobbers: &[PhysReg])
         };
         operands[number].register = Some(operands[output].register.filter(fits).ok_or_else(fault)?);
     }
-    Ok(())
+    Ok(clobbers)
 }
