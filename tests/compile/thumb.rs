@@ -1,7 +1,7 @@
 //! What is Thumb's own: its short forms, its table branches, its microcontrollers, and files that mix it with A32.
 
 use crate::flags::compile;
-use crate::machines::{Linker, Machine, arm, arm_div_pic, llvm, microcontroller, thumb};
+use crate::machines::{Linker, Machine, arm, arm_div_pic, cortex_m55, llvm, microcontroller, thumb};
 use crate::running::{compare, folder, random_programs, reference_of};
 use crate::{here, output_of};
 use std::fmt::Write;
@@ -89,7 +89,13 @@ fn runs_in_both_forms(machine: &Machine, name: &str, text: &str) -> String {
     let for_the_host = [folder.join("host.ll"), here("show.ll")];
     fs::write(&for_the_host[0], text.replace("thumb-mode", "sse2")).unwrap();
     let expected = reference_of(&for_the_host, &folder);
-    for (files, linker) in [(&assemblies, Linker::Lld), (&objects, Linker::Lld), (&objects, Linker::Gnu)] {
+    let from_gnu = [assemblies[0].with_extension("o"), objects[1].clone()];
+    for (files, linker) in [
+        (&assemblies, Linker::Lld),
+        (&objects, Linker::Lld),
+        (&objects, Linker::Gnu),
+        (&from_gnu, Linker::Gnu),
+    ] {
         compare(&machine.link_and_run(files, linker, &folder), &expected, &folder);
     }
     let listing = output_of(llvm("llvm-objdump").arg("-d").arg(&objects[0]));
@@ -162,4 +168,29 @@ fn functions_of_either_set_call_and_name_each_other() {
         let listing = runs_in_both_forms(machine, "mixed", &text);
         assert!(listing.contains("e12fff1e") && listing.contains(" 4770 "), "{listing}");
     }
+}
+
+/// Runs C on a Cortex-M55, once with each of `sides` defined. What patsel builds has `OURS` too, and clang does the rest.
+fn runs_beside_clang(name: &str, sides: &[&str], expected: &str) {
+    let (machine, source) = (&cortex_m55::MACHINE, here(&format!("mve/{name}.c")));
+    let folder = folder(machine, name);
+    for side in sides {
+        let (module, other) = (folder.join("own.ll"), folder.join("other.c"));
+        machine.c_to_ir(&source, &format!("-O2 -DOURS -D{side}"), &module);
+        fs::write(&other, format!("#define {side}\n{}", fs::read_to_string(&source).unwrap())).unwrap();
+        assert_eq!(machine.run(&[machine.with_patsel(&module, &folder), other], &folder), expected, "{side}");
+    }
+    fs::remove_dir_all(folder).unwrap();
+}
+
+#[test]
+#[ignore = "needs LLVM 22 and QEMU"]
+fn structs_of_unlike_vectors_are_passed_as_clang_does() {
+    runs_beside_clang("aggregates", &["CALLER", "CALLEE"], "yyyyy\n");
+}
+
+#[test]
+#[ignore = "needs LLVM 22 and QEMU"]
+fn loops_that_clang_vectorises_stop_at_their_ends() {
+    runs_beside_clang("tails", &["ALL"], "yyyy\n");
 }

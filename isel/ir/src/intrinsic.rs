@@ -20,6 +20,8 @@ pub enum Intrinsic {
     MaskedLoad,
     /// (vector, address, mask), likewise.
     MaskedStore,
+    /// (start, end): the mask of the lanes whose number, added to `start` without wrapping, is below `end`.
+    ActiveLanes,
     /// (list).
     VaStart,
     /// (list).

@@ -82,9 +82,13 @@ impl Aapcs {
             && matches!(vector.width(), 8 | 16 | 32 | 64)
     }
 
-    /// A vector of integers as MVE's registers carry it. As in LLVM, one that does not fill them gets wider lanes.
+    /// A vector as MVE's registers carry it. As in LLVM, one of integers that does not fill them gets wider lanes.
     fn in_quads(&self, vector: Type) -> Option<Type> {
         let (lanes, width) = (vector.lanes(), vector.width());
+        // One type stands for all that fill a register, since a homogeneous aggregate may mix them.
+        if self.has_mve && vector.size() == 128 && matches!(width, 8 | 16 | 32 | 64) {
+            return Some(Type::I32.with_lanes(4));
+        }
         let least = (128 / lanes).max(8);
         let is_carried = self.has_mve && vector.is_int() && lanes.is_power_of_two() && lanes >= 4;
         (is_carried && (width < least || matches!(width, 8 | 16 | 32)))

@@ -101,6 +101,7 @@ fn constraint(code: &str, ty: Type) -> Option<Constraint> {
 fn operand(operand: InlineOperand, modifier: Option<char>, _: bool) -> Option<String> {
     Some(match (operand, modifier) {
         (InlineOperand::Register(name, _), None | Some('P')) => name.into(),
+        (InlineOperand::Register(name, _), Some('q')) if name.starts_with('q') => name.into(),
         (InlineOperand::Symbol(name), None) | (InlineOperand::Memory(name), Some('m')) => name.into(),
         (InlineOperand::Memory(base), None) => format!("[{base}]"),
         (InlineOperand::Number(number), None) => format!("#{number}"),

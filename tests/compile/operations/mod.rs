@@ -189,6 +189,13 @@ fn masks_and_masked_accesses() {
         add(&ty, "store $M %m, ptr %pa; %n = load volatile $M, ptr %pa; %r = sext $M %n to $T");
         add(&ty, "%r = call $T @llvm.masked.load(ptr align 4 %pa, $M %m, $T %b)");
         add(&ty, "call void @llvm.masked.store($T %b, ptr %pa, $M %m); %r = load $T, ptr %pa");
+        add(
+            &ty,
+            &format!(
+                "%s = extractelement $T %a, i32 0; %d = extractelement $T %b, i32 0; %near = srem {lane} %d, 37; \
+                 %e = add {lane} %s, %near; %n = call $M @llvm.get.active.lane.mask({lane} %s, {lane} %e); %r = sext $M %n to $T"
+            ),
+        );
         // The addresses of the other lanes are null.
         let addresses = format!(
             "%i = and $T %b, splat ({lane} 7); %all = getelementptr {lane}, ptr %pa, $T %i; \

@@ -2,10 +2,12 @@
 
 use patsel_ir::AtomicOp;
 
-/// Each is an `Op` record, with its meaning, in one of the built-in files. A target has those that it includes.
+/// Each is an `Op` record with its meaning, mostly in a built-in file. A target has those that it includes or declares.
 #[derive(Clone, Copy)]
 pub(crate) enum TargetOp {
     GotEntry,
+    /// The address of a local function in position-independent code, if it is not found as other symbols are.
+    LocalFunction,
     TlsOffset,
     TlsGotOffset,
     TlsIndex,
@@ -40,6 +42,7 @@ impl TargetOp {
     pub fn is_called(self, name: &str) -> bool {
         let own = match self {
             TargetOp::GotEntry => "got_entry",
+            TargetOp::LocalFunction => "local_function",
             TargetOp::TlsOffset => "tls_offset",
             TargetOp::TlsGotOffset => "tls_got_offset",
             TargetOp::TlsIndex => "tls_index",

@@ -30,6 +30,9 @@ pub(super) fn fits(function: &Function, value: Value, operands: &[Type]) -> bool
         (MaskedStore, &([vector, address, mask] | [vector, address, Type::I32, mask])) => {
             is_void && is_masked(vector, address, mask)
         }
+        (ActiveLanes, &[start, end]) => {
+            start == end && is_scalar_int(start) && ty.vector_length().is_some() && ty.lane() == Type::I1
+        }
         (Memcpy { .. } | Memmove, &[to, from, length, Type::I1]) => {
             is_void && to.is_pointer() && from.is_pointer() && is_scalar_int(length) && is_constant(3)
         }

@@ -33,6 +33,7 @@ pub(super) fn lower(e: &mut Editor, value: Value, entry: &Incoming) -> Result<Op
         }
         Intrinsic::Reduce(op) => vectors::reduce(e, op, &operands),
         Intrinsic::MaskedLoad => masked::load(e, value)?,
+        Intrinsic::ActiveLanes => masked::active_lanes(e, ty, operands[0], operands[1]),
         Intrinsic::PtrMask => {
             let mask = e.resize(operands[1], ty, Op::SEXT);
             e.binary(Op::AND, operands[0], mask)

@@ -4,7 +4,7 @@
 
 use crate::context::editor::{Editor, Values};
 use crate::context::parts;
-use patsel_core::{Op, Type};
+use patsel_core::{Cond, Op, Type};
 use patsel_ir::{Access, Result, Slot, Value};
 
 pub(super) fn load(e: &mut Editor, value: Value) -> Result<Value> {
@@ -25,6 +25,17 @@ pub(super) fn store(e: &mut Editor, value: Value) -> Result<()> {
         let lane = e.lane(vector, index);
         e.store(lane, address, 0, access);
     })
+}
+
+/// The mask with which a vectorised loop does its last few elements.
+pub(super) fn active_lanes(e: &mut Editor, ty: Type, start: Value, end: Value) -> Value {
+    let (left, greatest) = (e.binary(Op::USUB_SAT, end, start), e.ir.ty(end).mask());
+    let is_active = |index: u32| match u128::from(index) < greatest {
+        true => e.compare(Cond::UGT, left, index),
+        false => e.constant(Type::I1, 0),
+    };
+    let lanes: Values = (0..ty.lanes()).map(is_active).collect();
+    parts::of_lanes(e, ty, &lanes)
 }
 
 /// Gives `visit` the address of each lane of a vector of type `ty`, in order. Operand `place` of `value` has those.

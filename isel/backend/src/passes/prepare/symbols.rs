@@ -6,7 +6,9 @@ use crate::context::calls;
 use crate::context::editor::Editor;
 use crate::context::target_op::TargetOp;
 use patsel_core::Op;
-use patsel_ir::{Access, Address, Base, Function, Global, Linkage, Result, ThreadLocal, Use, Value};
+use patsel_ir::{
+    Access, Address, Base, Definition, Function, Global, Linkage, Result, ThreadLocal, Use, Value,
+};
 use patsel_object::is_bare;
 
 pub(super) fn locate(e: &mut Editor) -> Result<()> {
@@ -28,11 +30,18 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
             }
             None => is_pic && matches!(address.base, Base::External(_)),
         };
+        let is_local_code = |global: &Global| {
+            global.linkage.is_local() && !matches!(global.definition, Definition::Variable(_))
+        };
+        let own_way = global
+            .filter(|global| is_pic && is_local_code(global))
+            .and_then(|_| e.subtarget.operation(TargetOp::LocalFunction));
         let is_quoted =
             global.is_some_and(|global| global.linkage != Linkage::Private && !is_bare(&global.name));
         let is_called_within = || address.offset != 0 && e.ir.uses(value).any(|used| is_callee(e.ir, used));
         let is_callable = e.subtarget.tuning.calls_quoted_names || !is_quoted && !is_called_within();
-        if model.is_none() && !is_foreign && is_callable && address.offset.unsigned_abs() < far {
+        let is_plain = model.is_none() && own_way.is_none() && !is_foreign;
+        if is_plain && is_callable && address.offset.unsigned_abs() < far {
             continue;
         }
         let ty = e.ir.ty(value);
@@ -52,6 +61,7 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
                     e.ir.set_access(entry, Access { volatile, ..Access::default() });
                     entry
                 }
+                None if let Some(op) = own_way => e.build(op, ty, &[symbol]),
                 // No rule may put the offset back into the symbol.
                 None => e.build(OPAQUE_COPY, ty, &[symbol]),
             };

@@ -46,6 +46,7 @@ fn intrinsic(stem: &str) -> Option<Intrinsic> {
         "memmove" => Memmove,
         "masked.load" | "masked.gather" => MaskedLoad,
         "masked.store" | "masked.scatter" => MaskedStore,
+        "get.active.lane.mask" => ActiveLanes,
         "va_start" => VaStart,
         "va_end" => VaEnd,
         "va_copy" => VaCopy,
