@@ -44,6 +44,13 @@ fn protected_code_branches_and_unwinds() {
     }
 }
 
+#[test]
+#[ignore = "needs LLVM 22, QEMU and the cross libraries"]
+fn a_return_address_is_read_without_its_signature() {
+    let flags = "-mbranch-protection=standard -fno-omit-frame-pointer -finstrument-functions-after-inlining";
+    assert_eq!(printed_by(&a64::MACHINE, "returns", flags), "1 1 1");
+}
+
 fn function(attributes: &str, body: &str, flags: &[&str]) -> String {
     let flags: Vec<String> = flags.iter().map(|flag| format!("!{{i32 1, {flag}}}")).collect();
     let flags = format!("!llvm.module.flags = !{{{}}}", flags.join(", "));

@@ -29,6 +29,20 @@ fn operands_of_each_kind_have_their_values() {
 }
 
 #[test]
+#[ignore = "needs LLVM 22, QEMU and the cross libraries"]
+fn a_double_word_takes_a_pair_on_arm() {
+    for machine in [arm::MACHINE, thumb::MACHINE] {
+        let folder = folder(&machine, "pairs");
+        let module = folder.join("pairs.ll");
+        machine.c_to_ir(&here("inline/pairs.c"), "-O2", &module);
+        let wanted = "300000001 1 500000007\n500000007 900000002 fffffffe00000006\n200000001 -1.5 800000004\n";
+        for file in [machine.with_patsel(&module, &folder), machine.object(&module, &folder)] {
+            assert_eq!(machine.run(&[file], &folder), wanted, "{}", machine.name);
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs LLVM 22"]
 fn other_spellings_give_the_assemblers_bytes() {
     for (machine, name) in MACHINES {
@@ -67,11 +81,35 @@ fn templates_are_filled_in() {
 }
 
 #[test]
+fn modifiers_on_x86_give_what_llc_gives_or_are_refused() {
+    let text = r#"void asm "${0:a} ${0:V} ${1:A} ${2:P} ${3:P}", "{cx},{si},i,*m"(i32 1, i64 %a, ptr @f, ptr elementtype(i8) %p)"#;
+    let text = calling(text).replace("i128 %b", "ptr %p");
+    check(&text, "--mtriple x86_64", 0, &["(%ecx) rcx *%rsi f (%r"]);
+    for (modifier, address) in [("P", "@f"), ("P", "inttoptr (i64 40 to ptr)"), ("p", "@f"), ("a", "@f")] {
+        let text = format!(r#"void asm "call ${{0:{modifier}}}", "*m"(ptr elementtype(i8) {address})"#);
+        check(&calling(&text), "--mtriple x86_64", 1, &[&format!("`${{0:{modifier}}}`"), "in.ll:2:"]);
+    }
+}
+
+#[test]
+fn assembly_without_text_hides_a_value_where_it_is() {
+    let text = "define i32 @f(i32 %a, i32 %b) {\n%c = call i32 asm \"\", \"=r,0\"(i32 %b)\n\
+        %d = xor i32 %c, %b\n%e = call i32 asm \"\", \"=r,0\"(i32 %d)\n%r = add i32 %e, %a\nret i32 %r\n}\n";
+    let (_, text) = compile(text, "--mtriple aarch64");
+    assert!(text.contains("\teor ") && text.matches("\tmov ").count() <= 1, "{text}");
+    let text = "define i64 @f(ptr %p) {\n%a = load i64, ptr %p\n%b = call i64 asm \"\", \"=r,0\"(i64 %a)\n\
+        %q = getelementptr i64, ptr %p, i32 1\n%c = load i64, ptr %q\n%r = sub i64 %b, %c\nret i64 %r\n}\n";
+    let (status, text) = compile(text, "--mtriple aarch64");
+    assert!(status == 0 && !text.contains("ldp") && !text.contains("mov"), "{text}");
+}
+
+#[test]
 fn an_output_that_nothing_reads_is_a_clobber() {
     for (triple, ty, name, wanted) in [
         ("aarch64", "<2 x i64>", "q9", "stp d9"),
         ("armv7a-linux-gnueabihf", "<2 x i64>", "q4", "vpush {d8, d9}"),
         ("armv7a-linux-gnueabihf", "double", "d16", "\tnop\n"),
+        ("armv7a-linux-gnueabihf", "i64", "r4", "r4, r5"),
         ("x86_64", "float", "xmm16", "\tnop\n"),
         ("x86_64", "i8", "bh", "pushq %rbx"),
     ] {
@@ -111,6 +149,8 @@ fn what_cannot_be_honoured_is_named_at_its_place() {
     let object = "--mtriple x86_64 --filetype obj";
     for (assembly, flags, name) in [
         (r#"void asm "$0", "r"(i128 %b)"#, object, "constraint `r`"),
+        (r#"i128 asm "nop", "={ax}"()"#, object, "`{ax}`"),
+        (r#"void asm "nop", "{r1}"(i64 %a)"#, "--mtriple armv7a", "`{r1}`"),
         (r#"void asm "$0", "I"(i32 99)"#, object, "constraint `I`"),
         (r#"void asm "$1", "r"(i64 %a)"#, object, "`$1`"),
         (r#"void asm "nop", "{rsp}"(i64 %a)"#, object, "%rsp"),

@@ -21,6 +21,10 @@ pub struct Dialect {
     pub harmless_clobbers: &'static str,
     /// Names for parts that do not start at a register's lowest bit. They may be clobbered, but hold no operand.
     pub upper_parts: &'static str,
+    /// The registers that hold the low and the high half of a value as wide as two addresses.
+    pub pairs: &'static [[PhysReg; 2]],
+    /// Modifiers that ask for a memory operand's constant address in place of its register. Such a use is refused.
+    pub displacement_modifiers: &'static str,
     /// What starts a comment within a line, besides `//`.
     pub comment: Option<char>,
     /// The most bytes that any assembler makes of an instruction with this mnemonic.
@@ -52,6 +56,8 @@ impl Default for Dialect {
             register_alias: |_| None,
             harmless_clobbers: "",
             upper_parts: "",
+            pairs: &[],
+            displacement_modifiers: "",
             comment: None,
             longest: |_| 4,
             directives: &[],
@@ -83,6 +89,8 @@ pub enum Constraint {
 pub enum InlineOperand<'a> {
     /// A register, and the type of its value.
     Register(&'a str, Type),
+    /// One of [`Dialect::pairs`].
+    Pair(&'a str, &'a str),
     /// Memory at the address in a register.
     Memory(&'a str),
     /// A constant.

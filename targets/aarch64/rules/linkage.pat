@@ -40,3 +40,11 @@ def : Pat<(tls_descriptor_offset symbol:$s), (CallDescriptor $s)>;
 
 def ReadThreadPointer : Inst<(outs GPR64:$rd), (ins), "mrs $rd, tpidr_el0", [{ 0 }], [{ 0xd53bd0 010 rd }]>;
 def : Pat<(thread_pointer), (ReadThreadPointer)>;
+
+// A return address without its signature. The meaning is for addresses of 48 bits; the system decides how many there are.
+// `xpaclri` is written as the hint that it is, which older processors pass over.
+let isLaneWise = false in def strip_signature : Op<(i64 i64:$a), [{ wrap(a, 48) }]>;
+let isAlias = true in
+def XPACLRI : Inst<(outs FixedRegister<GPR64, X30>:$rd), (ins FixedRegister<GPR64, X30>:$rn), "hint #7", [{ wrap(rn, 48) }],
+                   [{ 0xd50320ff }]>;
+def : Pat<(strip_signature $a), (XPACLRI $a)>;

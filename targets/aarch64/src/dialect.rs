@@ -17,6 +17,7 @@ const ALIASES: &[(&str, usize, &str)] = &[
     ("bcc b.cc", 1, "b.lo $0"),
     ("paciasp", 0, "hint #25"),
     ("autiasp", 0, "hint #29"),
+    ("xpaclri", 0, "hint #7"),
     ("csdb", 0, "hint #20"),
 ];
 
@@ -69,6 +70,7 @@ fn constraint(code: &str, _: Type) -> Option<Constraint> {
 fn operand(operand: InlineOperand, modifier: Option<char>, _: bool) -> Option<String> {
     Some(match (operand, modifier) {
         (InlineOperand::Register(name, _) | InlineOperand::Symbol(name), None) => name.into(),
+        (InlineOperand::Register(base, _) | InlineOperand::Memory(base), Some('a')) => format!("[{base}]"),
         (InlineOperand::Register(name, _), Some(part)) => {
             let parts = if name.starts_with('x') { "wx" } else { "bhsdq" };
             parts.contains(part).then(|| format!("{part}{}", &name[1..]))?

@@ -22,6 +22,8 @@ pub fn of(configuration: &Configuration) -> Dialect {
     all.operand = operand;
     all.register_alias = register_alias;
     all.harmless_clobbers = "apsr cpsr fpscr d1* d2* d3* q8 q9 q1*";
+    // A32's accesses to two words take an even register and the next.
+    all.pairs = &[[R0, R1], [R2, R3], [R4, R5], [R6, R7], [R8, R9], [R10, R11]];
     all.comment = Some('@');
     // An assembler may add an `it`, or a word to load.
     all.longest = |_| 8;
@@ -103,7 +105,12 @@ fn operand(operand: InlineOperand, modifier: Option<char>, _: bool) -> Option<St
         (InlineOperand::Register(name, _), None | Some('P')) => name.into(),
         (InlineOperand::Register(name, _), Some('q')) if name.starts_with('q') => name.into(),
         (InlineOperand::Symbol(name), None) | (InlineOperand::Memory(name), Some('m')) => name.into(),
-        (InlineOperand::Memory(base), None) => format!("[{base}]"),
+        (InlineOperand::Pair(low, _), None | Some('Q')) => low.into(),
+        (InlineOperand::Pair(_, high), Some('H' | 'R')) => high.into(),
+        (InlineOperand::Pair(low, high), Some('M')) => format!("{{{low}, {high}}}"),
+        (InlineOperand::Memory(base), None | Some('a')) | (InlineOperand::Register(base, _), Some('a')) => {
+            format!("[{base}]")
+        }
         (InlineOperand::Number(number), None) => format!("#{number}"),
         (InlineOperand::Number(number), Some('B')) => (!number).to_string(),
         (InlineOperand::Number(number), Some('L')) => (number & 0xffff).to_string(),
@@ -114,6 +121,11 @@ fn operand(operand: InlineOperand, modifier: Option<char>, _: bool) -> Option<St
 fn respell(mnemonic: &str, operands: &[&str], _: FeatureSet) -> Vec<String> {
     let [others @ .., last] = operands else { return Vec::new() };
     let with_last = |mnemonic: &str, last: String| format!("{mnemonic} {}, {last}", others.join(", "));
+    // The second register of a pair may be left out.
+    if let ("ldrd" | "strd" | "ldrexd", [low]) | ("strexd", [_, low]) = (mnemonic, others) {
+        let number = low.strip_prefix('r').and_then(|number| number.parse::<u8>().ok());
+        return Vec::from_iter(number.map(|it| with_last(mnemonic, format!("r{}, {last}", u32::from(it) + 1))));
+    }
     let (Some(number), Some(_)) = (Dialect::number(last), others.first()) else {
         let base = last.strip_suffix(']').filter(|base| base.starts_with('[') && !base.contains(','));
         return Vec::from_iter(base.map(|base| with_last(mnemonic, format!("{base}, #0]"))));

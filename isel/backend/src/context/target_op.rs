@@ -13,6 +13,8 @@ pub(crate) enum TargetOp {
     TlsIndex,
     TlsResolver,
     ThreadPointer,
+    /// A return address without the signature that it may have.
+    StripSignature,
     Fence,
     CompareSwap,
     AtomicLoad,
@@ -48,6 +50,7 @@ impl TargetOp {
             TargetOp::TlsIndex => "tls_index",
             TargetOp::TlsResolver => "tls_resolver",
             TargetOp::ThreadPointer => "thread_pointer",
+            TargetOp::StripSignature => "strip_signature",
             TargetOp::Fence => "fence",
             TargetOp::CompareSwap => "compare_swap",
             TargetOp::AtomicLoad => "atomic_load",

@@ -24,6 +24,7 @@ pub fn all() -> Dialect {
     };
     all.harmless_clobbers = "eflags fpcr fpsw mxcsr st st(* mm* k* tmm* xmm* ymm* zmm*";
     all.upper_parts = "ah bh ch dh";
+    all.displacement_modifiers = "P";
     all.comment = Some('#');
     all.longest = |_| 16;
     all.directives = &[(".word", ".2byte"), (".align", ".balign"), (".code64", "")];
@@ -103,6 +104,9 @@ fn operand(operand: InlineOperand, modifier: Option<char>, is_intel: bool) -> Op
     let (percent, dollar) = if is_intel || modifier == Some('V') { ("", "") } else { ("%", "$") };
     let is_size = modifier.is_none_or(|modifier| "bhwkq".contains(modifier));
     Some(match (operand, modifier) {
+        (_, Some('a' | 'A' | 'H')) if is_intel => return None,
+        (InlineOperand::Register(..), Some('a')) => format!("({})", self::operand(operand, None, false)?),
+        (InlineOperand::Register(..), Some('A')) => format!("*{}", self::operand(operand, None, false)?),
         (InlineOperand::Register(name, _), _) if let Some(rest) = name.strip_prefix("%x") => {
             let width = [('x', 'x'), ('t', 'y'), ('g', 'z')]
                 .into_iter()
@@ -114,19 +118,21 @@ fn operand(operand: InlineOperand, modifier: Option<char>, is_intel: bool) -> Op
                 .into_iter()
                 .find(|it| ty.size() <= it.0)
                 .map_or('q', |it| it.1);
-            format!(
-                "{percent}{}",
-                sized(&name[1..], modifier.filter(|it| !"VP".contains(*it)).unwrap_or(own))?
-            )
+            let part = match modifier {
+                None | Some('P') => own,
+                Some('V') => 'q',
+                Some(part) => part,
+            };
+            format!("{percent}{}", sized(&name[1..], part)?)
         }
-        (InlineOperand::Memory(base), Some('H')) if is_intel => format!("[{} + 8]", &base[1..]),
         (InlineOperand::Memory(base), Some('H')) => format!("8({base})"),
-        (_, Some(other)) if !is_size && !"Ppa".contains(other) => return None,
+        (InlineOperand::Symbol(name), Some('p')) => name.into(),
+        (InlineOperand::Symbol(name), Some('a')) => format!("{name}(%rip)"),
+        (InlineOperand::Pair(..), _) => return None,
+        _ if !is_size && modifier != Some('P') => return None,
         (InlineOperand::Memory(base), _) if is_intel => format!("[{}]", &base[1..]),
         (InlineOperand::Memory(base), _) => format!("({base})"),
         (InlineOperand::Number(number), _) => format!("{}{number}", if is_size { dollar } else { "" }),
-        (InlineOperand::Symbol(name), Some('a')) if is_intel => format!("[rip + {name}]"),
-        (InlineOperand::Symbol(name), Some('a')) => format!("{name}(%rip)"),
         (InlineOperand::Symbol(name), _) if is_size && is_intel => format!("offset {name}"),
         (InlineOperand::Symbol(name), _) => format!("{}{name}", if is_size { dollar } else { "" }),
     })

@@ -48,11 +48,12 @@ pub(super) fn lower(e: &mut Editor, value: Value, entry: &Incoming) -> Result<Op
         Intrinsic::StackSave => e.read_register(e.stack_pointer()?),
         Intrinsic::ThreadPointer => super::symbols::thread_pointer(e)?,
         Intrinsic::FrameAddress => frame_address(e, operands[0])?,
-        Intrinsic::ReturnAddress if e.code.needs.signs_return_address => return Err(signed_address(e)),
         Intrinsic::ReturnAddress if e.ir.constant_bits(operands[0]) == Some(0) => return_address(e)?,
         Intrinsic::ReturnAddress => {
             let frame = frame_address(e, operands[0])?;
-            frame_record(e, frame, 1)
+            let saved = frame_record(e, frame, 1);
+            // A caller may sign its own, whatever this function does.
+            e.try_target_op(TargetOp::StripSignature, ty, &[saved]).unwrap_or(saved)
         }
         Intrinsic::CanonicalFrameAddress => {
             e.stack_pointer()?;
@@ -99,15 +100,17 @@ fn perform(e: &mut Editor, value: Value, intrinsic: Intrinsic, entry: &Incoming)
     Ok(())
 }
 
-fn signed_address(e: &Editor) -> patsel_ir::Error {
-    e.unsupported("reading a return address under \"sign-return-address\"")
+pub(super) fn return_address(e: &mut Editor) -> Result<Value> {
+    let address = arriving_return_address(e)?;
+    if !e.code.needs.signs_return_address {
+        return Ok(address);
+    }
+    e.try_target_op(TargetOp::StripSignature, e.pointer, &[address])
+        .ok_or_else(|| e.unsupported("reading a return address under \"sign-return-address\""))
 }
 
-/// The return address arrives in its register, or on the stack, as an argument does.
-pub(super) fn return_address(e: &mut Editor) -> Result<Value> {
-    if e.code.needs.signs_return_address {
-        return Err(signed_address(e));
-    }
+/// It arrives in its register, or on the stack, as an argument does.
+fn arriving_return_address(e: &mut Editor) -> Result<Value> {
     if let pushed @ 1.. = e.subtarget.machine.roles.pushed_return_address {
         let incoming = e.boundary.slot_address(e.ir, e.pointer, patsel_machine::Slot::INCOMING);
         let address = e.apply(Op::ADD, incoming, -i64::from(pushed));

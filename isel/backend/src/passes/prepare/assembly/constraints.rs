@@ -1,6 +1,6 @@
 //! From an operand's codes to the kind of place that it gets.
 
-use super::registers::carrier;
+use super::registers::{carrier, upper_half};
 use super::{Planned, results_of};
 use crate::Constraint;
 use crate::assembler::Assembler;
@@ -24,6 +24,8 @@ pub(super) struct Operand {
     /// The registers that it, or its address, may be in.
     pub candidates: Vec<PhysReg>,
     pub register: Option<PhysReg>,
+    /// The register of its high half, if it is in a pair.
+    pub upper: Option<PhysReg>,
 }
 
 #[derive(PartialEq)]
@@ -46,6 +48,11 @@ pub(super) enum Place {
 }
 
 impl Operand {
+    /// Its registers, the low half's first.
+    pub fn registers(&self) -> impl Iterator<Item = PhysReg> + use<> {
+        self.register.into_iter().chain(self.upper)
+    }
+
     /// Whether its register is written, rather than read.
     pub fn is_written(&self) -> bool {
         self.is_output && !matches!(self.place, Place::Memory | Place::Temporary)
@@ -70,7 +77,7 @@ pub(super) fn resolve(
             argument.map(|value| (e.ir.ty(value), true)).or_else(|| results.next()).expect("verified");
         let (place, is_output, is_exclusive, is_ignored) =
             (Place::Register, own.is_output, own.is_early, !is_read);
-        let (candidates, register) = Default::default();
+        let (candidates, register, upper) = Default::default();
         operands.push(Operand {
             place,
             ty,
@@ -80,6 +87,7 @@ pub(super) fn resolve(
             is_ignored,
             candidates,
             register,
+            upper,
         });
     }
 
@@ -137,11 +145,10 @@ fn offers(
 ) -> Vec<(Place, Vec<PhysReg>)> {
     let ask = |code: &str, ty| (assembler.dialect.constraint)(code, ty);
     let fitting = |registers: &[PhysReg], ty| -> Vec<PhysReg> {
-        registers
-            .iter()
-            .copied()
-            .filter(|&register| carrier(e, ty, register, operand.is_output).is_some())
-            .collect()
+        let fits = |&register: &PhysReg| {
+            upper_half(e, ty, register).is_some() || carrier(e, ty, register, operand.is_output).is_some()
+        };
+        registers.iter().copied().filter(fits).collect()
     };
     let general = |ty| match ask("r", e.pointer) {
         Some(Constraint::Registers(registers)) => fitting(registers, ty),
@@ -154,6 +161,14 @@ fn offers(
             let (place, candidates) = match name.strip_prefix("@cc") {
                 Some(condition) if operand.is_output => (Place::Condition(condition.into()), general(ty)),
                 _ if operand.is_ignored => match assembler.registers_clobbered(name) {
+                    // It would overwrite another register too.
+                    Some(all)
+                        if ty.size() > e.pointer.size()
+                            && fitting(&all, ty).is_empty()
+                            && general(e.pointer).iter().any(|register| all.contains(register)) =>
+                    {
+                        return Vec::new();
+                    }
                     Some(all) => (if all.len() == 1 { Place::Named } else { Place::Discarded }, all),
                     None => return Vec::new(),
                 },

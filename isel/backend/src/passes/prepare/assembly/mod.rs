@@ -6,7 +6,7 @@ mod registers;
 mod template;
 
 use crate::assembler::Assembler;
-use crate::boundary::{ASSEMBLY, BARRIER, RESULT};
+use crate::boundary::{ASSEMBLY, BARRIER, OPAQUE_COPY, RESULT};
 use crate::context::editor::{Editor, Values};
 use crate::context::parts;
 use constraints::{Operand, Place};
@@ -26,7 +26,10 @@ pub(super) fn lower(e: &mut Editor, call: Value, number: u32) -> Result<Option<V
     match planned {
         Ok((operands, block)) => {
             e.code.needs.aligned_stack |= assembly.aligns_stack;
-            build(e, call, &operands, block)
+            match conceal(e, call, &operands, &block) {
+                Some(result) => Ok(Some(result)),
+                None => build(e, call, &operands, block),
+            }
         }
         Err(what) => barrier(e, call, &assembly).ok_or_else(|| e.unsupported(what)),
     }
@@ -54,7 +57,7 @@ fn plan(
     let text = template::fill(e, &assembler.dialect, assembly, &operands)?;
     let (size, position) = (assembler.size_bound(&text), e.ir.offset(call));
     let mut block = InlineBlock { text, size, position, written, ..InlineBlock::default() };
-    for (operand, register) in operands.iter().filter_map(|operand| Some((operand, operand.register?))) {
+    for (operand, register) in operands.iter().flat_map(|own| own.registers().map(move |it| (own, it))) {
         if operand.is_written() && !registers::is_reserved(e, register) && !block.written.contains(&register)
         {
             block.written.push(register);
@@ -81,6 +84,21 @@ fn barrier(e: &mut Editor, call: Value, assembly: &InlineAssembly) -> Option<Opt
     Some(result)
 }
 
+/// `asm("" : "+r"(x))` only hides a value and keeps accesses from crossing it, so the allocator may choose the register.
+fn conceal(e: &mut Editor, call: Value, operands: &[Operand], block: &InlineBlock) -> Option<Value> {
+    let ([output, input], &[register]) = (operands, &block.written[..]) else { return None };
+    let is_tied = output.place == Place::Register && input.place == Place::Tied(0) && output.ty == input.ty;
+    // A copy that nothing reads would be dropped, and with it the work that the assembly is there to keep.
+    if !block.text.is_empty() || !is_tied || e.ir.use_count(call) == 0 {
+        return None;
+    }
+    let carrier = carrier(e, input.ty, register, false)?;
+    let held = convert(e, input.argument?, carrier);
+    let hidden = e.build(OPAQUE_COPY, carrier, &[held]);
+    e.build(BARRIER, Type::VOID, &[]);
+    Some(convert(e, hidden, output.ty))
+}
+
 fn build(e: &mut Editor, call: Value, operands: &[Operand], block: InlineBlock) -> Result<Option<Value>> {
     let (mut inputs, mut read) = (Values::new(), Vec::<PhysReg>::new());
     let mut temporaries = vec![None; operands.len()];
@@ -94,11 +112,18 @@ fn build(e: &mut Editor, call: Value, operands: &[Operand], block: InlineBlock) 
             }
             (_, value) => value.expect("an input is an argument"),
         };
-        if !read.contains(&register) {
+        if read.contains(&register) {
+            continue;
+        }
+        read.extend(operand.registers());
+        if operand.upper.is_some() {
+            let (word, both) = (e.pointer, convert(e, input, Type::int(operand.ty.size())));
+            let high = e.apply(Op::LSHR, both, word.size());
+            inputs.extend([both, high].map(|half| convert(e, half, word)));
+        } else {
             let carrier =
                 carrier(e, e.ir.ty(input), register, false).expect("the register was chosen to fit");
             inputs.push(convert(e, input, carrier));
-            read.push(register);
         }
     }
     let number = e.code.assemblies.len() as i64;
@@ -117,10 +142,10 @@ fn build(e: &mut Editor, call: Value, operands: &[Operand], block: InlineBlock) 
         let value = match (&operand.place, operand.register, temporary) {
             (Place::Memory, ..) => continue,
             (.., Some(address)) => e.load(operand.ty, address, 0, e.natural(operand.ty)),
+            _ if operand.upper.is_some() && !operand.is_ignored => from_pair(e, node, operand),
             (place, Some(register), _) if !operand.is_ignored => {
                 let carrier = carrier(e, operand.ty, register, true).expect("the register was chosen to fit");
-                let mut held = e.ir.insert_after(node, Operation::new(RESULT, carrier), &[node]);
-                e.boundary.set_registers(held, &[register]);
+                let mut held = result_in(e, node, register, carrier);
                 if let Place::Condition(..) = place {
                     held = convert(e, held, Type::I8);
                 }
@@ -138,6 +163,22 @@ fn build(e: &mut Editor, call: Value, operands: &[Operand], block: InlineBlock) 
         [only] => Ok(Some(only)),
         _ => parts::of_members(e, e.ir.ty(call), &results).map(Some),
     }
+}
+
+/// What the assembly at `node` leaves in `register`.
+fn result_in(e: &mut Editor, node: Value, register: PhysReg, ty: Type) -> Value {
+    let held = e.ir.insert_after(node, Operation::new(RESULT, ty), &[node]);
+    e.boundary.set_registers(held, &[register]);
+    held
+}
+
+fn from_pair(e: &mut Editor, node: Value, output: &Operand) -> Value {
+    let (word, double) = (e.pointer, Type::int(output.ty.size()));
+    let halves = Values::from_iter(output.registers().map(|register| result_in(e, node, register, word)));
+    let [low, high] = [halves[0], halves[1]].map(|half| convert(e, half, double));
+    let high = e.apply(Op::SHL, high, word.size());
+    let both = e.binary(Op::OR, low, high);
+    convert(e, both, output.ty)
 }
 
 /// The low bits of `value`, or those with zeros above, as a value of type `ty`.

@@ -21,6 +21,12 @@ pub(super) fn carrier(e: &Editor, ty: Type, register: PhysReg, is_output: bool) 
     all.into_iter().skip(needs_whole_register.into()).find(|&wide| wide.size() >= ty.size() && is_held(wide))
 }
 
+/// The register of the high half, if a value of type `ty` takes a pair that starts at `low`.
+pub(super) fn upper_half(e: &Editor, ty: Type, low: PhysReg) -> Option<PhysReg> {
+    let pair = e.subtarget.assembler.as_ref()?.dialect.pairs.iter().find(|pair| pair[0] == low)?;
+    (is_plain_value(ty) && ty.size() == 2 * e.pointer.size()).then_some(pair[1])
+}
+
 /// Whether no function keeps a value in it.
 pub(super) fn is_reserved(e: &Editor, register: PhysReg) -> bool {
     let machine = &e.subtarget.machine;
@@ -57,6 +63,8 @@ pub(super) fn assign(e: &Editor, operands: &mut [Operand], clobbers: &[PhysReg])
         Vec::from_iter([roles.frame_pointer, roles.base_pointer, roles.scratch].into_iter().flatten());
     let preserved = Vec::from_iter(roles.callee_saved.iter().copied().chain(roles.return_address));
 
+    let is_in = |register, own: &Operand| own.registers().any(|it| machine.overlap(it, register));
+
     let is_constant = |own: &Operand| {
         matches!(own.place, Place::Discarded | Place::Tied(_) | Place::Number(_) | Place::Symbol(..))
     };
@@ -68,42 +76,50 @@ pub(super) fn assign(e: &Editor, operands: &mut [Operand], clobbers: &[PhysReg])
         let is_named = own.place == Place::Named;
         let others = |register| {
             let earlier = order[..done].iter().map(|&other| &operands[other]);
-            earlier.filter(move |other| among(register, other.register.as_slice()))
+            earlier.filter(move |other| is_in(register, other))
         };
         let may_share = |other: &Operand| match (own.is_written(), other.is_written()) {
             (true, true) => false,
             (false, false) => is_named && other.place == Place::Named && own.argument == other.argument,
             _ => is_named || !own.is_exclusive && !other.is_exclusive,
         };
-        let usable = own.candidates.iter().copied().filter(|&register| {
+        let holds_value = is_named || own.place == Place::Register;
+        let upper = |low| upper_half(e, own.ty, low).filter(|_| holds_value);
+        let halves = |low| [low].into_iter().chain(upper(low));
+        let is_usable = |register| {
             (own.is_ignored || !is_reserved(e, register))
                 && (is_named || !among(register, &clobbers))
                 && others(register).all(may_share)
-        });
-        let cost = |&register: &PhysReg| {
+        };
+        let usable = own.candidates.iter().copied().filter(|&low| halves(low).all(is_usable));
+        let cost = |register| {
             (among(register, &of_frame), others(register).next().is_some(), among(register, &preserved))
         };
-        operands[number].register =
-            Some(usable.min_by_key(cost).ok_or_else(|| match own.candidates[..] {
+        let chosen =
+            usable.min_by_key(|&low| halves(low).map(cost).max()).ok_or_else(|| match own.candidates[..] {
                 [only] => {
                     let name = machine.tables.register(only).name;
                     format!("inline assembly with operand {number} in {name}, which is reserved or taken,")
                 }
                 _ => format!("inline assembly that leaves no register for operand {number}"),
-            })?);
+            })?;
+        let upper = upper(chosen);
+        (operands[number].register, operands[number].upper) = (Some(chosen), upper);
     }
     for number in 0..operands.len() {
         let Place::Tied(output) = operands[number].place else { continue };
-        let is_taken = |register| {
-            operands.iter().any(|other| !other.is_written() && among(register, other.register.as_slice()))
-        };
+        let is_taken = |register| operands.iter().any(|other| !other.is_written() && is_in(register, other));
+        let (ty, upper) = (operands[number].ty, operands[output].upper);
         let fits = |&register: &PhysReg| {
-            carrier(e, operands[number].ty, register, false).is_some() && !is_taken(register)
+            upper_half(e, ty, register) == upper
+                && (upper.is_some() || carrier(e, ty, register, false).is_some())
+                && !operands[output].registers().any(is_taken)
         };
         let fault = || {
             format!("inline assembly whose operand {number} cannot be in the register of operand {output}")
         };
         operands[number].register = Some(operands[output].register.filter(fits).ok_or_else(fault)?);
+        operands[number].upper = upper;
     }
     Ok(clobbers)
 }

@@ -4,6 +4,7 @@ use super::Planned;
 use super::constraints::{Operand, Place};
 use crate::context::editor::Editor;
 use crate::{Dialect, InlineOperand};
+use patsel_core::Op;
 use patsel_ir::InlineAssembly;
 
 pub(super) fn fill(
@@ -78,7 +79,10 @@ fn operand(
         None => (written, None),
     };
     let own = operands.get(number.parse::<usize>().ok()?)?;
-    let register = own.register.map(|register| e.subtarget.machine.tables.register(register).name);
+    let name_of = |register| e.subtarget.machine.tables.register(register).name;
+    let register = own.register.map(name_of);
+    let is_constant = |address| matches!(e.ir.op(address), Op::SYMBOL | Op::CONSTANT);
+    let wants_displacement = modifier.is_some_and(|it| dialect.displacement_modifiers.contains(it));
     let symbol;
     let operand = match own.place {
         Place::Number(number) => InlineOperand::Number(number),
@@ -89,16 +93,15 @@ fn operand(
                 + &if offset == 0 { String::new() } else { format!("{offset:+}") };
             InlineOperand::Symbol(&symbol)
         }
+        Place::Memory if wants_displacement && own.argument.is_some_and(is_constant) => return None,
         Place::Memory | Place::Temporary => InlineOperand::Memory(register?),
+        _ if let Some(upper) = own.upper => InlineOperand::Pair(register?, name_of(upper)),
         _ => InlineOperand::Register(register?, own.ty),
     };
     match (operand, modifier) {
         (InlineOperand::Number(number), Some('c' | 'a')) => Some(number.to_string()),
         (InlineOperand::Number(number), Some('n')) => Some(number.wrapping_neg().to_string()),
         (InlineOperand::Symbol(name), Some('c')) => Some(name.into()),
-        (InlineOperand::Register(name, _) | InlineOperand::Memory(name), Some('a')) => {
-            (dialect.operand)(InlineOperand::Memory(name), None, is_intel)
-        }
         _ => (dialect.operand)(operand, modifier, is_intel),
     }
 }
