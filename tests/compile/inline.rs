@@ -35,7 +35,8 @@ fn a_double_word_takes_a_pair_on_arm() {
         let folder = folder(&machine, "pairs");
         let module = folder.join("pairs.ll");
         machine.c_to_ir(&here("inline/pairs.c"), "-O2", &module);
-        let wanted = "300000001 1 500000007\n500000007 900000002 fffffffe00000006\n200000001 -1.5 800000004\n";
+        let wanted =
+            "300000001 1 500000007\n500000007 900000002 fffffffe00000006\n200000001 -1.5 800000004\n";
         for file in [machine.with_patsel(&module, &folder), machine.object(&module, &folder)] {
             assert_eq!(machine.run(&[file], &folder), wanted, "{}", machine.name);
         }

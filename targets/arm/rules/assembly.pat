@@ -19,6 +19,8 @@ def AsmClrex : Written<"clrex", [{ 0xf57ff01f }], [{ 0xf3bf8f2f }]>;
 def AsmLdrex : Written<"ldrex $rt, [$rn]", [{ 0xe19 rn rt 0xf9f }], [{ 0xe85 rn rt 0xf00 }], (ins GPR:$rt, GPR:$rn)>;
 def AsmStrex : Written<"strex $rd, $rt, [$rn]", [{ 0xe18 rn rd 0xf9 rt }], [{ 0xe84 rn rt rd 0x00 }],
                        (ins GPR:$rd, GPR:$rt, GPR:$rn)>;
+def AsmTeqImmediate : Written<"teq $rn, #$imm", [{ 0xe33 rn 0x00 imm }], [{ 0xf09 rn 0x0f imm }], (ins GPR:$rn, UImm<8>:$imm)>;
+def AsmTeq : Written<"teq $rn, $rm", [{ 0xe13 rn 0x000 rm }], [{ 0xea9 rn 0x0f0 rm }], (ins GPR:$rn, GPR:$rm)>;
 
 // An even register and the next.
 def word_pair : UImm<3> {

@@ -124,7 +124,9 @@ fn respell(mnemonic: &str, operands: &[&str], _: FeatureSet) -> Vec<String> {
     // The second register of a pair may be left out.
     if let ("ldrd" | "strd" | "ldrexd", [low]) | ("strexd", [_, low]) = (mnemonic, others) {
         let number = low.strip_prefix('r').and_then(|number| number.parse::<u8>().ok());
-        return Vec::from_iter(number.map(|it| with_last(mnemonic, format!("r{}, {last}", u32::from(it) + 1))));
+        return Vec::from_iter(
+            number.map(|it| with_last(mnemonic, format!("r{}, {last}", u32::from(it) + 1))),
+        );
     }
     let (Some(number), Some(_)) = (Dialect::number(last), others.first()) else {
         let base = last.strip_suffix(']').filter(|base| base.starts_with('[') && !base.contains(','));

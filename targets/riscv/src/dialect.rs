@@ -93,7 +93,9 @@ fn operand(operand: InlineOperand, modifier: Option<char>, _: bool) -> Option<St
         (InlineOperand::Number(0), Some('z')) => "zero".into(),
         (InlineOperand::Number(number), None | Some('z')) => number.to_string(),
         (InlineOperand::Register(name, _) | InlineOperand::Symbol(name), None | Some('z')) => name.into(),
-        (InlineOperand::Memory(base), None) | (InlineOperand::Register(base, _), Some('a')) => format!("0({base})"),
+        (InlineOperand::Memory(base), None) | (InlineOperand::Register(base, _), Some('a')) => {
+            format!("0({base})")
+        }
         _ => return None,
     })
 }

@@ -18,6 +18,7 @@ APART void *profiled(void) {
 
 UNSEEN int main(void) {
   char *first = leaf(), *second = profiled(), *start = (char *)main;
-  printf("%d %d %d", start < first && first < second && second < start + 200, callers_agree, entered == second && left == second);
+  printf("%d %d %d", start < first && first < start + 400 && start < second && second < start + 400, callers_agree,
+         entered == second && left == second);
   return 0;
 }

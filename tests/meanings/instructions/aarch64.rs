@@ -23,7 +23,11 @@ const NEOVERSE_N1: Bench = Bench {
         Exception { instruction: "BREAK", when: None, reason: "it waits for a debugger" },
         Exception { instruction: "ADRPgot*", when: None, reason: ONLY_IN_PAIRS },
         Exception { instruction: "LDRgot*", when: None, reason: ONLY_IN_PAIRS },
-        Exception { instruction: "XPACLRI", when: None, reason: "the system chooses the bits of a signature" },
+        Exception {
+            instruction: "XPACLRI",
+            when: None,
+            reason: "the system chooses the bits of a signature",
+        },
         thread_local("MOVZtprel"),
         thread_local("MOVKtprel"),
         thread_local("CallDescriptor"),

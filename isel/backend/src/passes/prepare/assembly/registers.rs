@@ -96,13 +96,17 @@ pub(super) fn assign(e: &Editor, operands: &mut [Operand], clobbers: &[PhysReg])
             (among(register, &of_frame), others(register).next().is_some(), among(register, &preserved))
         };
         let chosen =
-            usable.min_by_key(|&low| halves(low).map(cost).max()).ok_or_else(|| match own.candidates[..] {
-                [only] => {
-                    let name = machine.tables.register(only).name;
-                    format!("inline assembly with operand {number} in {name}, which is reserved or taken,")
-                }
-                _ => format!("inline assembly that leaves no register for operand {number}"),
-            })?;
+            usable.min_by_key(|&low| halves(low).map(cost).max()).ok_or_else(
+                || match own.candidates[..] {
+                    [only] => {
+                        let name = machine.tables.register(only).name;
+                        format!(
+                            "inline assembly with operand {number} in {name}, which is reserved or taken,"
+                        )
+                    }
+                    _ => format!("inline assembly that leaves no register for operand {number}"),
+                },
+            )?;
         let upper = upper(chosen);
         (operands[number].register, operands[number].upper) = (Some(chosen), upper);
     }
