@@ -188,7 +188,7 @@ pub struct Field {
 
 impl Field {
     /// In line, where the field is a constant, it comes to a few instructions.
-    #[inline]
+    #[inline(always)]
     pub fn place(&self, number: i64, bytes: &mut [u8]) -> bool {
         let end = self.slices.iter().map(|slice| slice.to + slice.width).max().unwrap_or(0);
         let Some(bytes) = bytes.get_mut(..end.div_ceil(8).into()) else { return false };

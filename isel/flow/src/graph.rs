@@ -5,10 +5,12 @@ pub trait Node: Copy + Eq {
 }
 
 impl Node for usize {
+    #[inline]
     fn index(self) -> usize {
         self
     }
 
+    #[inline]
     fn from_index(index: usize) -> usize {
         index
     }

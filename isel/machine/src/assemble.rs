@@ -1,6 +1,7 @@
 //! Encodes a final function, with each branch in the shortest form that reaches its block.
 
 use crate::inline_tables::InlineTable;
+use crate::remembered::{Key, Remembered};
 use crate::{Code, Encoder, Error, Fixup, Function, Inst, Machine, Opcode, Operand, Origin, Placement, Row};
 use std::ops::Range;
 
@@ -90,7 +91,7 @@ struct Assembler<'a> {
 #[doc(hidden)]
 impl Function {
     /// Encodes the final instructions.
-    pub fn assemble(&self, machine: &Machine) -> Result<Assembled, Error> {
+    pub fn assemble(&self, machine: &Machine, remembered: &mut Remembered) -> Result<Assembled, Error> {
         let encoder = Encoder::new(machine.tables, machine.features);
         let encoder = encoder.ok_or_else(|| Error("the target has no encodings".into()))?;
         // Few blocks have more than one branch.
@@ -117,7 +118,8 @@ impl Function {
             tables,
             written,
         };
-        assembler.encode_all()?;
+        remembered.serve(machine);
+        assembler.encode_all(remembered)?;
         for round in 0.. {
             if !assembler.relax(round >= PATIENT_ROUNDS)? {
                 break;
@@ -178,7 +180,7 @@ impl<'a> Assembler<'a> {
         Mark { bytes: self.fixed.bytes.len(), fixups: self.fixed.fixups.len(), branches: self.branches.len() }
     }
 
-    fn encode_all(&mut self) -> Result<(), Error> {
+    fn encode_all(&mut self, remembered: &mut Remembered) -> Result<(), Error> {
         let function = self.function;
         let mut events = function.unwinding.in_order();
         for &block in &function.layout {
@@ -205,17 +207,30 @@ impl<'a> Assembler<'a> {
                     self.fixed.bytes.extend_from_slice(&function.assemblies[number].bytes);
                     continue;
                 }
-                let at = self.mark();
-                let form = self.fixed.encode((self.machine, self.encoder), &function.code, insts, 0)?;
-                if self.fixed.fixups[at.fixups..]
-                    .iter()
-                    .any(|fixup| matches!(fixup.target, Operand::Block(_)))
-                {
-                    self.set_aside(insts, at, form);
-                }
+                self.encode(insts, remembered)?;
             }
         }
         events.pass(0, |_| self.events.push(self.mark()));
+        Ok(())
+    }
+
+    /// Encodes an instruction or a bundle, and sets it aside if it is a branch.
+    #[inline]
+    fn encode(&mut self, insts: &'a [Inst], remembered: &mut Remembered) -> Result<(), Error> {
+        let code = &self.function.code;
+        let key = if let &[inst] = insts { Key::of(inst.opcode, code.operands(inst)) } else { None };
+        if key.is_some_and(|key| remembered.append(key, &mut self.fixed.bytes)) {
+            return Ok(());
+        }
+        let at = self.mark();
+        let form = self.fixed.encode((self.machine, self.encoder), code, insts, 0)?;
+        match (key, &self.fixed.fixups[at.fixups..]) {
+            (Some(key), []) => remembered.keep(key, &self.fixed.bytes[at.bytes..]),
+            (_, fixups) if fixups.iter().any(|fixup| matches!(fixup.target, Operand::Block(_))) => {
+                self.set_aside(insts, at, form)
+            }
+            _ => {}
+        }
         Ok(())
     }
 

@@ -22,6 +22,7 @@ mod machine;
 mod optimize;
 mod pipeline;
 mod print;
+mod remembered;
 mod unwind;
 
 pub use assemble::Assembled;
@@ -33,4 +34,5 @@ pub use machine::{BranchProtection, Frame, FrameRules, JumpTableEntry, Machine, 
 pub use patsel_code::*;
 pub use pipeline::{Pipeline, Progress, Stage};
 pub use print::write_block_label;
+pub use remembered::Remembered;
 pub use unwind::{UnwindEvent, Unwinding};

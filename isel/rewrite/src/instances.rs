@@ -5,6 +5,9 @@
 
 use patsel_core::Type;
 
+/// A search through so few compiles to a handful of compares with constants.
+const FEW_ROWS: usize = 8;
+
 /// The types of the first row that starts with `key` and holds in `mode`. The rows are sorted by their keys.
 #[inline]
 pub fn find<const KEY: usize, const ROW: usize>(
@@ -13,9 +16,22 @@ pub fn find<const KEY: usize, const ROW: usize>(
     key: [Type; KEY],
 ) -> Option<[Type; ROW]> {
     let key = key.map(Type::to_bits);
-    let first = rows.partition_point(|row| row[..KEY] < key[..]);
-    let mut matching = rows[first..].iter().take_while(|row| row[..KEY] == key);
-    matching.find(|row| row[ROW - 1] >> mode & 1 != 0).map(|row| row.map(Type::from_bits))
+    let holds = |row: &&[u32; ROW]| row[..KEY] == key && row[ROW - 1] >> mode & 1 != 0;
+    let found = if rows.len() <= FEW_ROWS {
+        rows.iter().find(holds)
+    } else {
+        let wanted = prefix(&key);
+        let first = rows.partition_point(|row| prefix(&row[..KEY]) < wanted);
+        rows[first..].iter().take_while(|row| prefix(&row[..KEY]) == wanted).find(holds)
+    };
+    found.map(|row| row.map(Type::from_bits))
+}
+
+/// The first two columns of a key, as one number that sorts as they do.
+#[inline(always)]
+fn prefix(key: &[u32]) -> u64 {
+    let column = |place: usize| u64::from(key.get(place).copied().unwrap_or(0));
+    column(0) << 32 | column(1)
 }
 
 /// As [`find`], for a lane-wise rule: `key` may be vectors of one length, and then so are the types found.
@@ -60,6 +76,19 @@ mod tests {
         let third = |mode, ty| find(&ROWS, mode, [ty, Type::I1]).map(|types| types[2]);
         assert_eq!([third(0, Type::I8), third(1, Type::I8)], [Some(Type::I32), Some(Type::I64)]);
         assert_eq!([third(1, Type::I16), third(0, Type::I32)], [None, None]);
+    }
+
+    #[test]
+    fn a_long_table_gives_each_of_its_rows() {
+        let types = [Type::I8, Type::I16, Type::I32];
+        let keys = types.iter().flat_map(|&a| types.iter().flat_map(move |&b| types.map(|c| [a, b, c])));
+        let row = |[a, b, c]: [Type; 3]| [a.to_bits(), b.to_bits(), c.to_bits(), 0b01];
+        let mut rows: Vec<_> = keys.clone().filter(|key| key[2] != Type::I16).map(row).collect();
+        rows.sort_unstable();
+        for key in keys {
+            let found = |mode| find(&rows, mode, key).map(|[a, b, c, _]| [a, b, c]);
+            assert_eq!([found(0), found(1)], [(key[2] != Type::I16).then_some(key), None]);
+        }
     }
 
     #[test]

@@ -48,12 +48,13 @@ pub(super) struct Buffers {
     legalizer: Legalizer,
     selection: Selection,
     machine_passes: Pipeline,
+    pub encodings: machine::Remembered,
 }
 
 impl Buffers {
     pub fn new(combiner: Combiner) -> Self {
-        let (legalizer, selection, machine_passes) = Default::default();
-        Buffers { combiner, legalizer, selection, machine_passes }
+        let (legalizer, selection, machine_passes, encodings) = Default::default();
+        Buffers { combiner, legalizer, selection, machine_passes, encodings }
     }
 }
 

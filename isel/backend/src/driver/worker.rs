@@ -146,7 +146,7 @@ impl<'a> Worker<'a> {
         let mut body = match form {
             Form::Bytes => {
                 let units = inline::assemble(job.subtarget, code)?;
-                let mut body = Body::encoded(job.id, (machine, code, taken))
+                let mut body = Body::encoded(job.id, (machine, code, taken), &mut self.buffers.encodings)
                     .map_err(|error| Error::new(self.input.module()[job.id].offset, error.to_string()))?;
                 body.units = units;
                 body

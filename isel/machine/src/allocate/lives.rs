@@ -6,6 +6,7 @@ use super::points::{Point, Points, STEP};
 use crate::lists::{Lists, NONE, refill};
 use crate::optimize::{Effect, effect};
 use crate::{Error, Inst, InstInfo, Opcode, Operand, OperandInfo, PhysReg, Reg, Traits};
+use std::hint::select_unpredictable;
 
 /// Points at which a value is live.
 #[derive(Clone, Copy, Debug)]
@@ -100,7 +101,7 @@ pub(super) struct Lives {
     found_inputs: Vec<(u32, PhiInput)>,
     /// For each block, the value last found live in it, and up to where. Any point past its end means that end.
     reach: Vec<(u32, Point)>,
-    /// The blocks in which that value has been found.
+    /// Room for the blocks in which that value has been found, and for one more.
     reached: Vec<u32>,
 }
 
@@ -383,6 +384,7 @@ impl Lives {
 
     fn find_segments(&mut self, input: Input) -> Result<(), Error> {
         refill(&mut self.reach, input.flow.graph.len(), (NONE, 0));
+        self.reached.resize(input.flow.graph.len() + 1, 0);
         self.segments.clear();
         // Exact liveness takes blocks times values. Past this, a value is taken to live to the function's end.
         let mut budget = 16 * self.points.count() as usize + (1 << 17);
@@ -433,35 +435,32 @@ impl Lives {
     fn trace_back(&mut self, input: Input, value: u32) -> Result<usize, Error> {
         let born = self.values[value as usize].born;
         let home = self.points.block_at(born);
-        let (reach, blocks) = (&mut self.reach[..], &mut self.reached);
-        let mut extend = |blocks: &mut Vec<u32>, block: usize, end: Point| {
-            if reach[block].0 == value {
-                reach[block].1 = reach[block].1.max(end);
-            } else {
-                reach[block] = (value, end);
-                blocks.push(block as u32);
-            }
+        let (reach, blocks, mut count) = (&mut self.reach[..], &mut self.reached[..], 0);
+        // Whether a block is new is too close to chance for a branch.
+        let mut extend = |blocks: &mut [u32], count: &mut usize, block: usize, end: Point| {
+            let (last_value, last_end) = reach[block];
+            reach[block] = (value, end.max(select_unpredictable(last_value == value, last_end, 0)));
+            blocks[*count] = block as u32;
+            *count += usize::from(last_value != value);
         };
-        blocks.clear();
-        extend(blocks, home, born + 1);
+        extend(blocks, &mut count, home, born + 1);
         for used in &self.uses[value as usize] {
-            extend(blocks, self.points.block_at(used.start), used.end);
+            extend(blocks, &mut count, self.points.block_at(used.start), used.end);
         }
         let (mut next, mut edges, mut last) = (1, 0, home);
-        while let Some(&block) = blocks.get(next) {
+        while let Some(&block) = blocks[..count].get(next) {
             if (block as usize) < home {
                 return Err(Error::internal(format!("%{value} may be read before it is written")));
             }
             let sources = &input.flow.graph.predecessors[block as usize];
             for &source in sources {
-                if std::mem::replace(&mut reach[source as usize], (value, Point::MAX)).0 != value {
-                    blocks.push(source);
-                }
+                extend(blocks, &mut count, source as usize, Point::MAX);
             }
             edges += sources.len();
             (next, last) = (next + 1, last.max(block as usize));
         }
 
+        let blocks = &mut blocks[..count];
         let mut open = Segment { start: born, end: self.reach[home].1.min(self.points.end(home)) };
         let (segments, points) = (&mut self.segments, &self.points);
         let mut add = |block: usize, end: Point| {

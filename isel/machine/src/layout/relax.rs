@@ -6,6 +6,9 @@ use crate::{Block, Error, Function, Machine, Operand, Traits};
 
 pub(super) fn run(machine: &Machine, function: &mut Function, has_scratch: bool) -> Result<(), Stop> {
     let tables = machine.tables;
+    if !machine.has_short_branches {
+        return Ok(());
+    }
     let mut addresses = Vec::new();
     for round in 0.. {
         addresses.resize(function.blocks.len(), 0);

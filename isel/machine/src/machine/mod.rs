@@ -46,6 +46,8 @@ pub struct Machine {
     pub(crate) has_reties: bool,
     pub(crate) has_peepholes: bool,
     pub(crate) has_fusions: bool,
+    /// Whether some branch cannot reach across the largest function.
+    pub(crate) has_short_branches: bool,
 }
 
 /// A register class on one subtarget.
@@ -104,6 +106,7 @@ impl Machine {
                 .iter()
                 .flat_map(|info| info.peepholes)
                 .any(|it| (it.applies)(features)),
+            has_short_branches: tables.instructions.iter().any(|info| (1..32).contains(&info.branch_bits)),
             has_fusions: tables.instructions.iter().any(|info| !info.fusions.is_empty()),
             has_fixed_operands: tables.instructions.iter().any(|info| !info.fixed.is_empty()),
         };

@@ -1,5 +1,6 @@
 //! Makes one instruction of two that start from the same register, where a `Fuse` rule has one.
 
+use super::spans::Spans;
 use super::ties::fit;
 use crate::flow::Flow;
 use crate::lists::{NONE, refill};
@@ -19,8 +20,8 @@ pub(super) struct Fuser {
     latest: Vec<u32>,
     /// By the place of such a one: the one before it.
     earlier: Vec<u32>,
-    /// By register: the rank of its block, and the last place that reads it. Found only once a tie needs them.
-    lives: Vec<(u32, u32)>,
+    /// Found only once a tie needs them.
+    spans: Spans,
     /// The places of the instructions that are part of others now.
     gone: Vec<usize>,
     offered: Code,
@@ -34,7 +35,7 @@ impl Fuser {
         }
         refill(&mut self.latest, function.classes.len(), NONE);
         self.earlier.resize(function.code.insts.len(), NONE);
-        self.lives.clear();
+        self.spans.clear();
         self.gone.clear();
         for (rank, &block) in flow.graph.order.iter().enumerate() {
             let places = function.places(block);
@@ -118,40 +119,18 @@ impl Fuser {
         let tied =
             operands.iter().zip(info.operands).filter(|(_, info)| matches!(info, OperandInfo::TiedUse(..)));
         tied.filter_map(|(operand, _)| operand.used()).all(|reg| {
-            if self.lives.is_empty() {
-                self.find_lives(function, flow);
+            if self.spans.is_empty() {
+                self.spans.find(function, flow);
             }
-            let (home, last_read) = self.lives[reg.index()];
             let passed = &function.code.insts[places[kept]..places[1]];
             // A processor need not say what it stores, if that is the register which it steps.
             operands.iter().filter(|operand| operand.used() == Some(reg)).count() == 1
-                && last_read as usize == places[1]
-                && flow.loops.header(rank).is_none_or(|header| flow.loops.contains(header, home as usize))
+                && self.spans.ends_at(flow, reg, (rank, places[1]))
                 && !passed
                     .iter()
                     .skip(1)
                     .any(|&inst| function.code.operands(inst).contains(&Operand::Use(reg)))
         })
-    }
-
-    /// A phi reads where its predecessor ends.
-    fn find_lives(&mut self, function: &Function, flow: &Flow) {
-        refill(&mut self.lives, function.classes.len(), (0, 0));
-        for (rank, &block) in (0..).zip(&flow.graph.order) {
-            for place in function.places(block) {
-                let (inst, mut reader) = (function.code.insts[place], place);
-                for &operand in function.code.operands(inst) {
-                    match (operand, operand.reg().and_then(|reg| self.lives.get_mut(reg.index()))) {
-                        (Operand::Block(source), _) if inst.opcode == Opcode::PHI => {
-                            reader = function.places(source).end
-                        }
-                        (_, Some(life)) if operand.defined().is_some() => life.0 = rank,
-                        (_, Some(life)) => life.1 = life.1.max(reader as u32),
-                        _ => {}
-                    }
-                }
-            }
-        }
     }
 
     fn close_gaps(&mut self, function: &mut Function, flow: &Flow) {

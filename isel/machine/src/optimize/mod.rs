@@ -6,6 +6,7 @@ mod fixed;
 mod fuse;
 mod prune;
 mod simplify;
+mod spans;
 mod ties;
 
 pub(crate) use effects::{Effect, effect};

@@ -251,7 +251,10 @@ impl Simplifier<'_> {
             {
                 *reg = self.buffers.values[reg.index()].alias;
                 let is_constant = matches!(self.buffers.values[reg.index()].origin, Origin::Constant(_));
-                if matches!(wanted, Some(&OperandInfo::Use(class)) if !is_constant && fits(*reg, class)) {
+                if let Some(&(OperandInfo::Use(class) | OperandInfo::TiedUse(class, _))) = wanted
+                    && !is_constant
+                    && fits(*reg, class)
+                {
                     continue;
                 }
             } else if let Operand::Def(reg) = *operand
@@ -262,7 +265,12 @@ impl Simplifier<'_> {
                     evidence.note(machine.tables, Operand::Def(reg));
                     continue;
                 }
-            } else if let Operand::Imm(_) = operand {
+            } else if let Operand::Imm(_) | Operand::Block(_) = operand {
+                continue;
+            } else if let (Operand::Use(reg), Some(&OperandInfo::Use(class))) = (*operand, wanted)
+                && reg.as_physical().is_some_and(|register| machine.contains(class, register))
+            {
+                evidence.note(machine.tables, Operand::Use(reg));
                 continue;
             }
             evidence = self.fit_operand(index, info, place, evidence);
@@ -280,28 +288,35 @@ impl Simplifier<'_> {
     ) -> Evidence {
         use OperandInfo::{Def, EarlyDef, TiedUse, Use};
         let operand = self.function.code.operands[index];
+        // The operand is changed in place: one that is built in parts and then copied whole stalls the processor.
         let fitted = match (operand, info.operands.get(place)) {
-            (Operand::FixedUse(reg, fixed), _) if reg.is_virtual() => {
-                Operand::FixedUse(self.buffers.values[reg.index()].alias, fixed)
+            (Operand::FixedUse(reg, _), _) if reg.is_virtual() => {
+                Some(self.buffers.values[reg.index()].alias)
             }
             (Operand::FixedDef(reg, _), _) if reg.is_virtual() => {
                 self.buffers.values[reg.index()].block = self.block as u32;
-                operand
+                None
             }
-            (Operand::Use(reg), Some(&Use(class))) => Operand::Use(self.fit(reg, class, false)),
-            (Operand::Use(reg), Some(&TiedUse(class, _))) => Operand::Use(self.fit(reg, class, true)),
+            (Operand::Use(reg), Some(&Use(class))) => Some(self.fit(reg, class, false)),
+            (Operand::Use(reg), Some(&TiedUse(class, _))) => Some(self.fit(reg, class, true)),
             (Operand::Def(reg), Some(&(Def(class) | EarlyDef(class)))) if reg.is_virtual() => {
-                Operand::Def(self.fit_result(reg, class))
+                Some(self.fit_result(reg, class))
             }
             (Operand::Slot(..), Some(&(Use(class) | TiedUse(class, _))))
                 if info.address.is_none_or(|(base, _)| usize::from(base) != place) =>
             {
-                Operand::Use(self.address_of(operand, class))
+                self.function.code.operands[index] = Operand::Use(self.address_of(operand, class));
+                None
             }
-            _ => operand,
+            _ => None,
         };
-        self.function.code.operands[index] = fitted;
-        evidence.note(self.machine.tables, fitted);
+        let operand = &mut self.function.code.operands[index];
+        if let (Some(fitted), Operand::Def(reg) | Operand::Use(reg) | Operand::FixedUse(reg, _)) =
+            (fitted, &mut *operand)
+        {
+            *reg = fitted;
+        }
+        evidence.note(self.machine.tables, *operand);
         evidence
     }
 

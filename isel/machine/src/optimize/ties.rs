@@ -1,24 +1,17 @@
 //! An instruction that overwrites an input needs a copy of it, if that is read again. `Retie` rules offer ways round.
 
 use super::effects::are_read;
+use super::spans::Spans;
 use crate::flow::Flow;
 use crate::lists::refill;
 use crate::{Code, Function, Inst, Machine, Opcode, Operand, OperandInfo, Reg};
 
 #[derive(Default)]
 pub(super) struct Retier {
-    values: Vec<Value>,
+    spans: Spans,
+    /// By register: whether it is a phi, or takes over the register of one.
+    is_variable: Vec<bool>,
     offered: Code,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Value {
-    /// The rank of the block that defines it.
-    block: u32,
-    /// The last place that reads it. A phi does so where its predecessor ends.
-    last_read: u32,
-    /// Whether it is a phi, or takes over the register of one.
-    is_variable: bool,
 }
 
 /// What an instruction overwrites, best first.
@@ -39,20 +32,29 @@ impl Retier {
         if !machine.has_reties || !function.code.insts.iter().any(|inst| is_concerned(inst.opcode)) {
             return;
         }
-        self.find_lives(function, flow);
+        self.spans.find(function, flow);
+        refill(&mut self.is_variable, function.classes.len(), false);
         for (rank, &block) in flow.graph.order.iter().enumerate() {
             let places = function.places(block);
             for place in places.clone() {
                 let inst = function.code.insts[place];
                 if !is_concerned(inst.opcode) {
+                    if inst.opcode == Opcode::PHI
+                        && let Operand::Def(result) = function.code.operands(inst)[0]
+                    {
+                        self.is_variable[result.index()] = true;
+                    }
                     continue;
                 }
                 let info = machine.tables.info(inst.opcode);
                 let Some(result) = function.code.operands(inst)[0].defined() else { continue };
-                let judge = |values: &[Value], code: &Code, inst| {
-                    overwritten(values, flow, (rank, place), tied_input(machine, code, inst))
+                let judge = |code: &Code, inst| match tied_input(machine, code, inst) {
+                    None => Overwritten::Nothing,
+                    Some(tied) if !self.spans.ends_at(flow, tied, (rank, place)) => Overwritten::Live,
+                    Some(tied) if self.is_variable[tied.index()] => Overwritten::Variable,
+                    Some(_) => Overwritten::Dead,
                 };
-                let mut best = judge(&self.values, &function.code, inst);
+                let mut best = judge(&function.code, inst);
                 let following = &function.code.insts[place + 1..places.end];
                 if best != Overwritten::Variable
                     && !info.reties.is_empty()
@@ -63,8 +65,7 @@ impl Retier {
                         retie(&mut self.offered, machine.features, function.code.operands(inst));
                     }
                     for &other in &self.offered.insts {
-                        let (verdict, operands) =
-                            (judge(&self.values, &self.offered, other), self.offered.operands(other));
+                        let (verdict, operands) = (judge(&self.offered, other), self.offered.operands(other));
                         if verdict < best && fit(machine, function, other.opcode, operands) {
                             best = verdict;
                             function.code.insts[place] = function.code.remake(inst, other.opcode, operands);
@@ -72,29 +73,7 @@ impl Retier {
                     }
                 }
                 if best == Overwritten::Variable && result.is_virtual() {
-                    self.values[result.index()].is_variable = true;
-                }
-            }
-        }
-    }
-
-    fn find_lives(&mut self, function: &Function, flow: &Flow) {
-        refill(&mut self.values, function.classes.len(), Value::default());
-        let values = &mut self.values[..];
-        for (rank, &block) in (0..).zip(&flow.graph.order) {
-            for place in function.places(block) {
-                let inst = function.code.insts[place];
-                let (is_phi, mut reader) = (inst.opcode == Opcode::PHI, place as u32);
-                for operand in function.code.operands(inst) {
-                    // A physical register's number is past the table's end.
-                    if let Some(value) = operand.used().and_then(|reg| values.get_mut(reg.index())) {
-                        value.last_read = value.last_read.max(reader);
-                    } else if let Some(value) = operand.defined().and_then(|reg| values.get_mut(reg.index()))
-                    {
-                        (value.block, value.is_variable) = (rank, is_phi);
-                    } else if is_phi && let Operand::Block(source) = *operand {
-                        reader = function.places(source).end as u32;
-                    }
+                    self.is_variable[result.index()] = true;
                 }
             }
         }
@@ -103,25 +82,6 @@ impl Retier {
 
 fn tied_input(machine: &Machine, code: &Code, inst: Inst) -> Option<Reg> {
     code.operands(inst)[usize::from(machine.tie(inst.opcode)?.place)].used()
-}
-
-/// A read on another path is taken for a later one, which at worst costs a copy.
-fn overwritten(
-    values: &[Value],
-    flow: &Flow,
-    (rank, place): (usize, usize),
-    tied: Option<Reg>,
-) -> Overwritten {
-    let Some(tied) = tied else { return Overwritten::Nothing };
-    let is_dead = |value: &&Value| {
-        value.last_read as usize == place
-            && flow.loops.header(rank).is_none_or(|header| flow.loops.contains(header, value.block as usize))
-    };
-    match values.get(tied.index()).filter(is_dead) {
-        Some(value) if value.is_variable => Overwritten::Variable,
-        Some(_) => Overwritten::Dead,
-        None => Overwritten::Live,
-    }
 }
 
 /// Whether each register is of a class that its place takes.

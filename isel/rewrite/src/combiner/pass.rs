@@ -71,7 +71,7 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
         self.tables.equals.reset(operations.len());
         for (position, &value) in operations.iter().enumerate() {
             let state = if self.settings.is_settled(self.ir, value) { State::Idle } else { State::Queued };
-            *self.slot_mut(value) = Slot::listed(position, state);
+            self.slot_mut(value).list(position, state);
         }
         for &listed in operations {
             let mut next = Some(listed);

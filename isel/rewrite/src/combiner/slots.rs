@@ -30,8 +30,10 @@ pub struct Slot {
 }
 
 impl Slot {
-    pub fn listed(position: usize, state: State) -> Slot {
-        Slot { state, place: (position as u64) << 32, room: 32, ..Slot::default() }
+    /// Fills in a blank slot.
+    #[inline]
+    pub fn list(&mut self, position: usize, state: State) {
+        (self.state, self.place, self.room) = (state, (position as u64) << 32, 32);
     }
 
     /// Where the operation was listed, or the one that it was built for.

@@ -47,8 +47,8 @@ impl<H: Host<I, S>, I: Ir, S: Sink> Selector<'_, H, I, S> {
 
     /// Emits a call, a tail call, a return or an indirect branch.
     pub(super) fn transfer(&mut self, value: I::Value) {
-        let fixed: Few<_> = self.host.fixed_operands(value).collect();
-        let mut operands = Few::new();
+        let (mut fixed, mut operands) = (Few::new(), Few::new());
+        self.host.fixed_operands(value).for_each(|operand| fixed.push(operand));
         for &operand in &fixed {
             operands.push(match operand {
                 FixedOperand::Use(value, register) => Operand::FixedUse(self.register(value), register),

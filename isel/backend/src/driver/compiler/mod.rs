@@ -20,7 +20,6 @@ use crate::passes::emit::Names;
 use patsel_ir::{Function, GlobalId, Label, Module, Source, Types};
 use patsel_llvm::File;
 use patsel_machine::{self as machine, Machine};
-use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -256,8 +255,7 @@ impl<'a> Compiler<'a> {
             (done, findings)
         };
         let threads = if batches.len() > 1 { rayon::current_num_threads() } else { 1 };
-        let mut shares: Vec<_> =
-            if threads == 1 { vec![work()] } else { (0..threads).into_par_iter().map(|_| work()).collect() };
+        let mut shares = on_threads(threads, work);
         report.times =
             (0..Pass::ALL.len()).map(|pass| shares.iter().map(|(_, (times, _))| times[pass]).sum()).collect();
         shares.iter_mut().for_each(|(_, (_, recording))| report.recording.append(recording));
@@ -269,6 +267,19 @@ impl<'a> Compiler<'a> {
         };
         done.into_iter().map(deliver).collect()
     }
+}
+
+/// Runs `work` so many times at once. The caller's thread takes a share, since each other has a heap to fill.
+fn on_threads<T: Send>(threads: usize, work: impl Fn() -> T + Sync) -> Vec<T> {
+    if threads == 1 {
+        return vec![work()];
+    }
+    let mut others = Vec::from_iter((1..threads).map(|_| None));
+    let own = rayon::in_place_scope(|scope| {
+        others.iter_mut().for_each(|share| scope.spawn(|_| *share = Some(work())));
+        work()
+    });
+    others.into_iter().flatten().chain([own]).collect()
 }
 
 /// An error at the file's `target triple` or `target datalayout`.

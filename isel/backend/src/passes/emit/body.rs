@@ -3,7 +3,9 @@
 use super::Names;
 use crate::assembler::Unit;
 use patsel_ir::{GlobalId, Label};
-use patsel_machine::{Assembled, Block, Function, JumpTableEntry, LocalLabel, Machine, Row, Symbols};
+use patsel_machine::{
+    Assembled, Block, Function, JumpTableEntry, LocalLabel, Machine, Remembered, Row, Symbols,
+};
 use patsel_object::InstructionSet;
 
 /// What becomes of instructions.
@@ -69,8 +71,9 @@ impl Body {
     pub fn encoded(
         id: GlobalId,
         (machine, code, taken): (&Machine, &mut Function, Taken),
+        remembered: &mut Remembered,
     ) -> Result<Body, patsel_machine::Error> {
-        let mut assembled = code.assemble(machine)?;
+        let mut assembled = code.assemble(machine, remembered)?;
         let rows = std::mem::take(&mut assembled.rows);
         let offset = |block: Option<Block>| block.map_or(0, |block| assembled.blocks[block.index()]);
         let taken = taken.iter().map(|&(label, block)| (LocalLabel::Taken(label.0), offset(block))).collect();

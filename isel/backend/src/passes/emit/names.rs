@@ -10,7 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) struct Names {
     all: Vec<String>,
-    is_register_name: fn(&str) -> bool,
+    /// Whether each is written as it is, without quotes.
+    is_plain: Vec<bool>,
     /// The globals whose names cannot stand in some instructions, and whether in any.
     misread: FxHashMap<u32, bool>,
 }
@@ -69,7 +70,8 @@ impl Names {
             .filter(|(_, name)| (syntax.is_misread)(name, true))
             .map(|(id, name)| (id, (syntax.is_misread)(name, false)))
             .collect();
-        Ok(Names { all, is_register_name: syntax.is_register_name, misread })
+        let is_plain = all.iter().map(|name| is_bare(name) && !(syntax.is_register_name)(name)).collect();
+        Ok(Names { all, is_plain, misread })
     }
 
     /// Refuses code whose text would name a symbol that an assembler misreads.
@@ -109,9 +111,8 @@ impl Symbols for Names {
         match number.checked_sub(FIRST_LABEL) {
             Some(label) => LocalLabel::Taken(label).write(out),
             None => match self.global(GlobalId(number)) {
-                name if (self.is_register_name)(name) && is_bare(name) => {
-                    out.extend(format!("\"{name}\"").bytes())
-                }
+                name if self.is_plain[number as usize] => out.extend_from_slice(name.as_bytes()),
+                name if is_bare(name) => out.extend(format!("\"{name}\"").bytes()),
                 name => write_name(name, out),
             },
         }

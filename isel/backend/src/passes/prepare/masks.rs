@@ -9,6 +9,9 @@ const LEAST_LANES: u32 = 8;
 
 /// Leaves no access to such a mask, and no cast of a short one.
 pub(super) fn through_integers(e: &mut Editor) {
+    if !e.ir.types_of_values().any(|ty| is_held(e, ty)) {
+        return;
+    }
     for value in e.ir.instructions_of([Op::LOAD, Op::STORE, Op::BITCAST]) {
         let (op, ty, first) = (e.ir.op(value), e.ir.ty(value), e.ir.operand(value, 0));
         let is_short = |ty: Type| is_held(e, ty) && ty.lanes() < LEAST_LANES;

@@ -54,8 +54,11 @@ pub(super) fn place_static_allocas(e: &mut Editor) -> Result<()> {
 
 /// Whether the body moves the stack pointer, once the static objects are placed.
 pub(super) fn is_dynamic(ir: &Function) -> bool {
-    let moves = |value: Value| ir.op(value) == host::ALLOCA || ir.intrinsic(value) == Intrinsic::StackRestore;
-    ir.instructions_of([host::ALLOCA, host::INTRINSIC]).into_iter().any(moves)
+    let moves = |value: Value| match ir.op(value) {
+        host::INTRINSIC => ir.intrinsic(value) == Intrinsic::StackRestore,
+        op => op == host::ALLOCA,
+    };
+    ir.values().any(|value| moves(value) && ir.block_of(value).is_some())
 }
 
 /// Replaces an `alloca` with code that lowers the stack pointer, which may split its block. The new object lies above

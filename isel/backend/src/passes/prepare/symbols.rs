@@ -37,9 +37,9 @@ pub(super) fn locate(e: &mut Editor) -> Result<()> {
             .filter(|global| is_pic && is_local_code(global))
             .and_then(|_| e.subtarget.operation(TargetOp::LocalFunction));
         let is_quoted =
-            global.is_some_and(|global| global.linkage != Linkage::Private && !is_bare(&global.name));
+            || global.is_some_and(|global| global.linkage != Linkage::Private && !is_bare(&global.name));
         let is_called_within = || address.offset != 0 && e.ir.uses(value).any(|used| is_callee(e.ir, used));
-        let is_callable = e.subtarget.tuning.calls_quoted_names || !is_quoted && !is_called_within();
+        let is_callable = e.subtarget.tuning.calls_quoted_names || !is_quoted() && !is_called_within();
         let is_plain = model.is_none() && own_way.is_none() && !is_foreign;
         if is_plain && is_callable && address.offset.unsigned_abs() < far {
             continue;
