@@ -1,5 +1,5 @@
-// Accesses that must not be done in halves, though no register holds their type. The back end looks for these by
-// name, and a target that includes this file selects those that it has.
+// Accesses that a plain load or store cannot do, as when no register holds their type. The back end looks for these
+// by name, and a target that includes this file selects those that it has.
 
 #ifndef PATSEL_LOWERINGS_INDIVISIBLE
 #define PATSEL_LOWERINGS_INDIVISIBLE
