@@ -95,5 +95,5 @@ define i32 @main() {
   ret i32 %twice
 }
 "#;
-    assert_eq!(patsel(&["jit", "-"], text).status, 42);
+    assert_eq!(patsel(&["jit", "-"], text).status, Some(42));
 }
