@@ -3,6 +3,7 @@
 use crate::machines::{MACHINES, Machine};
 use crate::tools::{in_parallel, median, on_cores, peak_memory, run, seconds};
 use std::path::PathBuf;
+use std::process::Command;
 
 const ROUNDS: usize = 3;
 
@@ -24,6 +25,12 @@ pub fn on_one_core() {
             theirs / ours,
             unoptimised / ours,
         );
+        let to_object = |runs, mut command: Command| {
+            command.arg("--filetype=obj");
+            time(runs, command)
+        };
+        let round = |_| to_object(1, machine.llc("-O2", &ir)) / to_object(3, machine.patsel(&ir));
+        println!("        to an object file: {:.1} times as fast as llc -O2", median((0..ROUNDS).map(round).collect()));
         let (_, phases) = run(&mut on_cores(1, machine.patsel(&ir).arg("--time-passes")));
         phases.lines().for_each(|phase| println!("        {phase}"));
     }

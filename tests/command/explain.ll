@@ -20,11 +20,11 @@ define i64 @constants(i64 %a, ptr %p) {
   ret i64 %large
 }
 
-define i64 @load_before_store(ptr %p, ptr %q) {
-  %byte = load i8, ptr %p
+define i64 @load_before_store(ptr %p, ptr %q, i64 %a) {
+  %word = load i64, ptr %p
   store i8 0, ptr %q
-  %wide = sext i8 %byte to i64
-  ret i64 %wide
+  %rest = sub i64 %a, %word
+  ret i64 %rest
 }
 
 define i32 @shared(i32 %x, i32 %y, ptr %p) {

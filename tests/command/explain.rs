@@ -49,7 +49,7 @@ fn an_operation_that_its_user_absorbed() {
 
 #[test]
 fn a_load_that_a_store_may_overwrite() {
-    explains(26, "sext.LB", "--mattr=+m", &["cannot be folded", "no write between"]);
+    explains(26, "sub.SUB64rm", "--mtriple=x86_64", &["cannot be folded", "no write between"]);
 }
 
 #[test]

@@ -10,6 +10,9 @@ def IsKernel : SubtargetFeature<"kernel">;
 def IsShader : SubtargetFeature<"shader">;
 def HasEpilog : SubtargetFeature<"shader-epilog", [IsShader]>;  // the driver appends code that takes its results
 
+// All code finds globals by their distance. With this, those of other modules come from the global offset table.
+def IsPIC : SubtargetFeature<"pic">;
+
 // The module asks for this layout of the file, and not version 6.
 def IsCodeObjectV5 : SubtargetFeature<"code-object-v5">;
 

@@ -70,6 +70,17 @@ fn a_kernel_reads_a_table() {
 }
 
 #[test]
+fn a_table_of_another_module_is_found_through_the_linkers() {
+    let source = patsel::ir::Source::new("test.ll", TABLES.replace("protected ", "").into_bytes());
+    let mut options = crate::options("gfx900");
+    options.relocation_model = patsel::backend::RelocationModel::Pic;
+    let compiler = patsel::backend::Compiler::new(&source, &[&patsel_amdgpu::AmdGpu], &options).unwrap();
+    let assembly = String::from_utf8(compiler.assembly(&mut Default::default()).unwrap().concat()).unwrap();
+    assert!(assembly.contains("digits@gotpcrel32@lo+4") && !assembly.contains("digits@rel32"), "{assembly}");
+    crate::kernels::assert_loads_are_awaited(&assembly);
+}
+
+#[test]
 fn a_struct_lies_among_the_arguments_and_the_packet_comes_before_them() {
     let assembly = compile(TABLES, "gfx900").unwrap();
     let body =
