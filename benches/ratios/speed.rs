@@ -30,7 +30,10 @@ pub fn on_one_core() {
             time(runs, command)
         };
         let round = |_| to_object(1, machine.llc("-O2", &ir)) / to_object(3, machine.patsel(&ir));
-        println!("        to an object file: {:.1} times as fast as llc -O2", median((0..ROUNDS).map(round).collect()));
+        println!(
+            "        to an object file: {:.1} times as fast as llc -O2",
+            median((0..ROUNDS).map(round).collect())
+        );
         let (_, phases) = run(&mut on_cores(1, machine.patsel(&ir).arg("--time-passes")));
         phases.lines().for_each(|phase| println!("        {phase}"));
     }
