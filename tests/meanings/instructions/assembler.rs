@@ -115,8 +115,8 @@ impl Writer<'_> {
         // `Reach` is the least of any mode's, and the modes that reach further come first.
         let modes = self.isa.model.subtargets.modes.iter();
         let is_tightest = modes
-            .filter(|(_, mode)| !mode.condition.and(&instruction.condition).is_never())
-            .last()
+            .rev()
+            .find(|(_, mode)| !mode.condition.and(&instruction.condition).is_never())
             .is_some_and(|(mode, _)| mode == self.isa.mode);
         let mut line = |variant, distance, is_out_of_reach| {
             let operands = self.operands(instruction, variant);

@@ -224,8 +224,9 @@ impl Assigner<'_> {
             *place
         };
         for segment in segments {
-            for block in points.block_at(segment.start)..points.block_at(segment.end - 1) + 1 {
-                let (bounds, [above, below]) = ([points.start(block), points.end(block)], junction_of[block]);
+            let blocks = points.block_at(segment.start)..points.block_at(segment.end - 1) + 1;
+            for (block, &[above, below]) in blocks.clone().zip(&junction_of[blocks]) {
+                let bounds = [points.start(block), points.end(block)];
                 let (start, end) = (segment.start.max(bounds[0]), segment.end.min(bounds[1]));
                 let entry = (start == bounds[0]).then(|| touch(above, start));
                 let exit = (end == bounds[1]).then(|| touch(below, end - 1));
