@@ -9,8 +9,12 @@
 	.p2align	2
 	.type	promised,%function
 promised:
+	.fnstart
+	.set	.L$__aeabi_unwind_cpp_pr0, __aeabi_unwind_cpp_pr0
+	.set	.L$__aeabi_unwind_cpp_pr1, __aeabi_unwind_cpp_pr1
 	add r0, r0, r1
 	bx lr
+	.fnend
 	.size	promised, .-promised
 
 	.text
@@ -18,6 +22,7 @@ promised:
 	.p2align	2
 	.type	jump,%function
 jump:
+	.fnstart
 	movw r2, #:lower16:(.LCPI3_0)
 	movt r2, #:upper16:(.LCPI3_0)
 	vldr d0, [r2, #0]
@@ -25,6 +30,7 @@ jump:
 	mov r0, #1
 	mov r3, r1
 	b wide
+	.fnend
 	.size	jump, .-jump
 	.section	.rodata,"a",%progbits
 	.p2align	3
@@ -36,6 +42,9 @@ jump:
 	.p2align	2
 	.type	unnamed,%function
 unnamed:
+	.fnstart
+	.save	{r14}
+	.pad	#4
 	push {lr}
 	sub sp, sp, #4
 	vmov r2, r3, d0
@@ -43,6 +52,7 @@ unnamed:
 	bl list
 	add sp, sp, #4
 	pop {pc}
+	.fnend
 	.size	unnamed, .-unnamed
 
 	.text
@@ -50,9 +60,13 @@ unnamed:
 	.p2align	2
 	.type	through_memory,%function
 through_memory:
+	.fnstart
 	mov r1, r0
 	mov r0, #0
 	mov r2, #0
 	bx lr
+	.fnend
 	.size	through_memory, .-through_memory
+	.weak	__aeabi_unwind_cpp_pr0
+	.weak	__aeabi_unwind_cpp_pr1
 	.section	.note.GNU-stack,"",%progbits

@@ -9,6 +9,9 @@
 	.p2align	2
 	.type	shared_compare,%function
 shared_compare:
+	.fnstart
+	.set	.L$__aeabi_unwind_cpp_pr0, __aeabi_unwind_cpp_pr0
+	.set	.L$__aeabi_unwind_cpp_pr1, __aeabi_unwind_cpp_pr1
 	cmp r0, r1
 	movhs r0, #7
 	str r0, [r2, #0]
@@ -18,6 +21,7 @@ shared_compare:
 	bx lr
 .LBB0_2:
 	bx lr
+	.fnend
 	.size	shared_compare, .-shared_compare
 
 	.text
@@ -25,6 +29,8 @@ shared_compare:
 	.p2align	2
 	.type	clobbered,%function
 clobbered:
+	.fnstart
+	.save	{r4, r14}
 	push {r4, lr}
 	mov r12, r0
 	ldr r0, [sp, #8]
@@ -40,6 +46,7 @@ clobbered:
 	moveq r0, r2
 	moveq r1, r3
 	pop {r4, pc}
+	.fnend
 	.size	clobbered, .-clobbered
 
 	.text
@@ -47,10 +54,12 @@ clobbered:
 	.p2align	2
 	.type	argument_condition,%function
 argument_condition:
+	.fnstart
 	tst r0, #1
 	movne r2, r1
 	mov r0, r2
 	bx lr
+	.fnend
 	.size	argument_condition, .-argument_condition
 
 	.text
@@ -58,11 +67,13 @@ argument_condition:
 	.p2align	2
 	.type	long_compare,%function
 long_compare:
+	.fnstart
 	cmp r2, r0
 	sbcs r0, r3, r1
 	mov r0, #0
 	movlt r0, #1
 	bx lr
+	.fnend
 	.size	long_compare, .-long_compare
 
 	.text
@@ -70,11 +81,13 @@ long_compare:
 	.p2align	2
 	.type	float_compare,%function
 float_compare:
+	.fnstart
 	vcmp.f32 s4, #0
 	vmrs APSR_nzcv, fpscr
 	vmovlt.f64 d1, d0
 	vmov.f64 d0, d1
 	bx lr
+	.fnend
 	.size	float_compare, .-float_compare
 
 	.text
@@ -82,10 +95,14 @@ float_compare:
 	.p2align	2
 	.type	overflow,%function
 overflow:
+	.fnstart
 	mov r2, r0
 	add r0, r2, r1
 	cmn r2, r1
 	movvs r0, #0
 	bx lr
+	.fnend
 	.size	overflow, .-overflow
+	.weak	__aeabi_unwind_cpp_pr0
+	.weak	__aeabi_unwind_cpp_pr1
 	.section	.note.GNU-stack,"",%progbits

@@ -1,11 +1,12 @@
+	.amdhsa_code_object_version 6
 
 	.text
 	.globl	fill
 	.p2align	8
 	.type	fill,@function
 fill:
-	s_load_dwordx2 s[2:3], s[0:1], 0
-	s_load_dword s0, s[0:1], 2
+	s_load_dwordx2 s[4:5], s[2:3], 0
+	s_load_dword s0, s[2:3], 2
 	s_waitcnt lgkmcnt(0)
 	v_cmp_lt_u32 s[0:1], v0, s0
 	s_and_b64 vcc, exec, s[0:1]
@@ -14,8 +15,8 @@ fill:
 	v_ashrrev_i32 v1, 31, v0
 	v_lshlrev_b32 v3, 2, v0
 	v_alignbit_b32 v1, v1, v0, 30
-	v_add_i32 v0, vcc, v3, s2
-	v_mov_b32 v3, s3
+	v_add_i32 v0, vcc, v3, s4
+	v_mov_b32 v3, s5
 	v_addc_u32 v1, vcc, v1, v3, vcc
 	s_and_saveexec_b64 vcc, s[0:1]
 	flat_store_dword v[0:1], v2
@@ -27,12 +28,13 @@ fill:
 	.p2align	6
 	.amdhsa_kernel fill
 		.amdhsa_kernarg_size 12
+		.amdhsa_user_sgpr_dispatch_ptr 1
 		.amdhsa_user_sgpr_kernarg_segment_ptr 1
 		.amdhsa_system_sgpr_workgroup_id_x 1
 		.amdhsa_system_sgpr_workgroup_id_y 1
 		.amdhsa_system_sgpr_workgroup_id_z 1
 		.amdhsa_system_vgpr_workitem_id 2
-		.amdhsa_next_free_sgpr 5
+		.amdhsa_next_free_sgpr 7
 		.amdhsa_next_free_vgpr 4
 		.amdhsa_float_denorm_mode_32 3
 		.amdhsa_float_denorm_mode_16_64 3
@@ -79,7 +81,7 @@ amdhsa.kernels:
     .group_segment_fixed_size: 0
     .private_segment_fixed_size: 0
     .wavefront_size: 64
-    .sgpr_count: 9
+    .sgpr_count: 11
     .vgpr_count: 4
     .max_flat_workgroup_size: 1024
     .args:

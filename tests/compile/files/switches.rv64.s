@@ -5,6 +5,7 @@
 	.p2align	2
 	.type	table,@function
 table:
+	.cfi_startproc
 	addiw a0, a0, 1
 	li a1, 5
 	bgtu a0, a1, .LBB0_5
@@ -29,6 +30,7 @@ table:
 .LBB0_5:
 	mv a0, zero
 	ret
+	.cfi_endproc
 	.size	table, .-table
 	.section	.rodata,"a",@progbits
 	.p2align	2
@@ -45,6 +47,7 @@ table:
 	.p2align	2
 	.type	is_space,@function
 is_space:
+	.cfi_startproc
 	addiw a0, a0, 0
 	li a1, 32
 	bgt a0, a1, .LBB1_2
@@ -62,5 +65,6 @@ is_space:
 .LBB1_2:
 	mv a0, zero
 	ret
+	.cfi_endproc
 	.size	is_space, .-is_space
 	.section	.note.GNU-stack,"",@progbits

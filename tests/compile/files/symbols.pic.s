@@ -5,10 +5,15 @@
 	.p2align	2
 	.type	sum,@function
 sum:
+	.cfi_startproc
 	addi sp, sp, -32
+	.cfi_def_cfa_offset	32
 	sd ra, 24(sp)
 	sd s0, 16(sp)
 	sd s1, 8(sp)
+	.cfi_offset	1, -8
+	.cfi_offset	8, -16
+	.cfi_offset	9, -24
 	.option push
 	.option pic
 	la a0, foreign
@@ -25,7 +30,12 @@ sum:
 	ld s0, 16(sp)
 	ld s1, 8(sp)
 	addi sp, sp, 32
+	.cfi_def_cfa_offset	0
+	.cfi_restore	1
+	.cfi_restore	8
+	.cfi_restore	9
 	ret
+	.cfi_endproc
 	.size	sum, .-sum
 
 	.section	.bss,"aw",@nobits

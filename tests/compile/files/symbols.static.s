@@ -5,6 +5,7 @@
 	.p2align	2
 	.type	sum,@function
 sum:
+	.cfi_startproc
 	lui a0, %hi(foreign)
 	lw a0, %lo(foreign)(a0)
 	lui a1, %hi(near)
@@ -20,6 +21,7 @@ sum:
 	addw a0, a0, a1
 	addw a0, a0, a2
 	ret
+	.cfi_endproc
 	.size	sum, .-sum
 
 	.section	.bss,"aw",@nobits
