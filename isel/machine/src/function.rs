@@ -1,7 +1,10 @@
 //! A function of machine code.
 
 use crate::lists::copy_with_room;
-use crate::{Block, ClassId, Code, Handlers, InlineBlock, Inst, Reg, Sink, Slot, Symbol, Unwinding};
+use crate::{
+    Block, ClassId, Code, Handlers, InlineBlock, Inst, Opcode, Operand, Reg, Sink, Slot, Symbol, Tables,
+    Unwinding,
+};
 use std::ops::Range;
 
 /// A function: in SSA form with virtual registers when selected, and final once compiled.
@@ -221,6 +224,27 @@ impl Function {
     pub fn places(&self, block: Block) -> Range<usize> {
         let range = &self.blocks[block.index()].range;
         range.start as usize..range.end as usize
+    }
+
+    /// The place in [`Function::assemblies`] of an instruction that is inline assembly.
+    #[inline]
+    pub(crate) fn assembly_number(&self, inst: Inst) -> Option<usize> {
+        if inst.opcode != Opcode::ASSEMBLY {
+            return None;
+        }
+        match self.code.operands(inst).last() {
+            Some(&Operand::Imm(number)) => Some(number as usize),
+            _ => None,
+        }
+    }
+
+    /// The most bytes that one of its instructions assembles to.
+    #[inline]
+    pub fn size_of(&self, tables: &Tables, inst: Inst) -> u32 {
+        match self.assembly_number(inst) {
+            Some(number) => self.assemblies[number].size,
+            None => tables.info(inst.opcode).size.into(),
+        }
     }
 
     /// A new virtual register.
