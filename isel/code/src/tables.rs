@@ -405,6 +405,20 @@ pub enum OperandInfo {
     Label,
 }
 
+impl OperandInfo {
+    /// The class of its register, if it takes one.
+    #[inline]
+    #[doc(hidden)]
+    pub fn class(self) -> Option<ClassId> {
+        match self {
+            Self::Def(class) | Self::EarlyDef(class) | Self::Use(class) | Self::TiedUse(class, _) => {
+                Some(class)
+            }
+            Self::Imm(_) | Self::Label => None,
+        }
+    }
+}
+
 /// A kind of immediate.
 #[derive(Debug)]
 pub struct ImmInfo {

@@ -171,7 +171,7 @@ impl Matcher<'_> {
         };
         let readings = match self.info.operands[place] {
             OperandInfo::Imm(kind) => self.immediates(kind, at),
-            kind if let Some(class) = class_of(kind) => Vec::from_iter(self.register(class, names, at)),
+            kind if let Some(class) = kind.class() => Vec::from_iter(self.register(class, names, at)),
             _ => self.symbols(at),
         };
         // An operand may be printed twice.
@@ -288,8 +288,9 @@ impl Matcher<'_> {
             }
         }
         // A register that is not printed has no bits either.
-        let any =
-            |kind| self.assembler.tables.class(class_of(kind)?).registers.first().copied().map(Operand::read);
+        let any = |kind: OperandInfo| {
+            self.assembler.tables.class(kind.class()?).registers.first().copied().map(Operand::read)
+        };
         let operands =
             known.into_iter().zip(info.operands).map(|(operand, &kind)| operand.or_else(|| any(kind)));
         let Some(operands) = operands.collect::<Option<Vec<Operand>>>().filter(|_| fits) else { return };
@@ -304,15 +305,5 @@ impl Matcher<'_> {
             }
             first = number + 1;
         }
-    }
-}
-
-fn class_of(kind: OperandInfo) -> Option<ClassId> {
-    match kind {
-        OperandInfo::Def(class)
-        | OperandInfo::EarlyDef(class)
-        | OperandInfo::Use(class)
-        | OperandInfo::TiedUse(class, _) => Some(class),
-        _ => None,
     }
 }

@@ -1,6 +1,6 @@
 //! Bytes to instructions. A form's pieces are read back, and the result counts only if it encodes to the same bytes.
 
-use super::encoder::{Encoder, class_of};
+use super::encoder::Encoder;
 use super::modrm;
 use crate::forms::{ABSENT, Derived, Form, Layout, Test, UNNUMBERED, Values, Word, at, extend};
 use crate::{Opcode, Operand, OperandInfo};
@@ -64,7 +64,7 @@ impl Encoder {
 
     /// A register that has no bits is the first of its class.
     fn operand(&self, kind: OperandInfo, value: i64) -> Operand {
-        let Some(class) = class_of(kind) else { return Operand::Imm(value) };
+        let Some(class) = kind.class() else { return Operand::Imm(value) };
         let (members, numbers) = (self.tables.class(class).registers, self.encodings.numbers[class.index()]);
         let number = if value == ABSENT { UNNUMBERED.into() } else { value };
         let register = members.iter().find(|member| i64::from(numbers[member.index()]) == number);

@@ -137,7 +137,7 @@ impl Encoder {
                             << place;
                     0
                 }
-                _ if let Some(class) = class_of(*kind) => self.register_number(class, place, operand)?,
+                _ if let Some(class) = kind.class() => self.register_number(class, place, operand)?,
                 _ => return Err(Cause::Refused(place, operand)),
             };
         }
@@ -257,16 +257,5 @@ impl Placed<'_> {
             self.from_end &= self.from_end - 1;
         }
         (self.numbered.symbolic & !(self.served | self.numbered.blocks) == 0).then_some(())
-    }
-}
-
-#[inline]
-pub(super) fn class_of(kind: OperandInfo) -> Option<ClassId> {
-    match kind {
-        OperandInfo::Def(class)
-        | OperandInfo::EarlyDef(class)
-        | OperandInfo::Use(class)
-        | OperandInfo::TiedUse(class, _) => Some(class),
-        _ => None,
     }
 }
