@@ -302,10 +302,7 @@ impl Code {
     #[inline]
     pub fn make(&mut self, opcode: Opcode, operands: &[Operand]) -> Inst {
         let start = self.operands.len() as u32;
-        // For so few, this is faster than the call that copying a slice makes.
-        for &operand in operands {
-            self.operands.push(operand);
-        }
+        self.operands.extend_from_slice(operands);
         let end = self.operands.len() as u32;
         Inst { opcode, marks: Marks::default(), position: self.position, start, end }
     }

@@ -39,7 +39,6 @@ impl<'a, S: Sink> Emitter<'a, S> {
     pub fn emit(&mut self, opcode: Opcode, inputs: &[Operand]) -> Operand {
         let info = self.tables.info(opcode);
         self.has_pseudos |= info.is(Traits::PSEUDO);
-        let outputs = &info.operands[..info.operands.len() - inputs.len()];
         if inputs.iter().any(|input| matches!(input, Operand::Slot(..)))
             && let Some(result) = self.emit_with_address(opcode, inputs)
         {
@@ -47,7 +46,7 @@ impl<'a, S: Sink> Emitter<'a, S> {
         }
         let classes = self.function.classes();
         let first = classes.len();
-        for output in outputs {
+        for output in &info.operands[..info.operands.len() - inputs.len()] {
             if let OperandInfo::Def(class) | OperandInfo::EarlyDef(class) = *output {
                 classes.push(class);
             }

@@ -5,11 +5,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use crate::{Cond, Op, Type};
 
 /// What decides whether an operation can be selected, whatever its operands are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Shape {
     pub op: Op,
     /// [`Cond::FALSE`] unless it is a compare.
@@ -19,6 +20,15 @@ pub struct Shape {
     pub operand: Type,
 }
 
+impl Hash for Shape {
+    /// One number, since the legaliser looks up each instruction's.
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let [op, cond, result, operand] = self.to_numbers().map(u64::from);
+        state.write_u64((result << 32 | operand) ^ op << 12 ^ cond << 44);
+    }
+}
+
 impl Shape {
     /// The shape of a constant, a symbol or a frame slot.
     pub const fn leaf(op: Op, result: Type) -> Shape {
@@ -26,6 +36,7 @@ impl Shape {
     }
 
     /// As it is [packed](crate::packed).
+    #[inline]
     pub fn to_numbers(self) -> [u32; 4] {
         [self.op.index() as u32, self.cond.to_bits().into(), self.result.to_bits(), self.operand.to_bits()]
     }

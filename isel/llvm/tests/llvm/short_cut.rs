@@ -21,8 +21,22 @@ define void @f(ptr %0, i32 %1, i64 %2, i8 %3) {
   br label %15
 
 15:                                               ; preds = %13, %4
-  ret void
+  %16 = getelementptr inbounds i32, ptr %0, i64 %2
+  %17 = getelementptr ptr, ptr %16, i32 -2
+  %18 = ptrtoint ptr %17 to i64
+  %19 = trunc nuw i64 %18 to i32
+  %20 = sub nsw i32 0, %19
+  %21 = lshr exact i32 %20, 2
+  %22 = zext nneg i32 %21 to i64
+  %23 = or disjoint i64 %22, 1
+  %24 = icmp samesign ule i64 %23, %2
+  %25 = select i1 %24, i32 7, i32 %1
+  %26 = tail call fastcc noundef signext i8 @g(ptr noundef nonnull @g, i32 zeroext %25, i64 -5)
+  call void @g() #0
+  unreachable
 }
+declare i8 @g(ptr, i32, i64)
+attributes #0 = { cold }
 !0 = !{}
 !1 = !{!\"branch_weights\", i32 1, i32 9}
 ";

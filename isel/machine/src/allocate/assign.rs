@@ -3,7 +3,7 @@
 
 use super::Input;
 use super::evict::Holders;
-use super::lives::{Hint, Lives, Segment, Use, UseKind};
+use super::lives::{Hint, Lives, Noted, Segment, Use, UseKind};
 use super::occupancy::Occupancy;
 use super::points::{Point, STEP};
 use super::region::Regions;
@@ -57,6 +57,8 @@ pub(super) struct Pieces {
     pub whole: usize,
     pub segments: Vec<Segment>,
     pub uses: Vec<Use>,
+    /// By web: its places in `uses`.
+    whole_uses: Vec<Range<u32>>,
     pub occupancy: Occupancy,
     /// The reserved units, and those that the function would have to start saving.
     pub unopened: Units,
@@ -89,7 +91,7 @@ impl Pieces {
         self.list.clear();
         self.list.reserve(lives.values.len());
         copy_with_room(&mut self.segments, lives.segments.items());
-        copy_with_room(&mut self.uses, lives.uses.items());
+        self.gather_uses(lives, webs);
         self.hinted = Units::default();
         self.holders.reset(lives.points.count());
         self.queue.clear();
@@ -101,6 +103,29 @@ impl Pieces {
         let saved_anyway = machine.units_of(machine.roles.return_address.filter(|_| !lives.calls.is_empty()));
         self.unopened = machine.preserved.without(&saved_anyway).union(input.reserved);
         Assigner { input, lives, webs, pieces: self }.run()
+    }
+
+    /// Puts the uses of each web together, but for the moves between its own values on edges.
+    fn gather_uses(&mut self, lives: &Lives, webs: &Webs) {
+        refill(&mut self.whole_uses, lives.values.len(), 0..0);
+        let (places, web_of) = (&mut self.whole_uses[..], &webs.web_of[..]);
+        for (value, &web) in lives.values.iter().zip(web_of) {
+            places[web as usize].end += value.uses;
+        }
+        let mut total = 0;
+        for own in &mut *places {
+            total += std::mem::replace(own, total..total).end;
+        }
+        let Some(any) = lives.uses.first() else { return self.uses.clear() };
+        self.uses.reserve((lives.uses.len() * 3 / 2).saturating_sub(self.uses.len()));
+        self.uses.resize(lives.uses.len(), any.used);
+        let uses = &mut self.uses[..];
+        for &Noted { used, value, .. } in &lives.uses {
+            let web = web_of[value as usize];
+            let end = &mut places[web as usize].end;
+            uses[*end as usize] = used;
+            *end += u32::from(used.kind != UseKind::Edge || !webs.is_inner(web as usize, used.hint));
+        }
     }
 
     /// The places of the segments and the uses that were added since there were so many.
@@ -153,13 +178,18 @@ impl<'a> Assigner<'a> {
             else {
                 continue;
             };
-            let mut places = (lives.segments.range(web), lives.uses.range(web));
+            let uses = &self.pieces.whole_uses[web];
+            let mut places = (lives.segments.range(web), uses.start as usize..uses.end as usize);
+            let uses = &mut self.pieces.uses[places.1.clone()];
+            if !uses.is_sorted_by_key(|used| used.start) {
+                uses.sort_by_key(|used| used.start);
+            }
             let mut has_outer_hints = true;
             if webs.is_joined(web) {
-                let starts = (self.pieces.segments.len(), self.pieces.uses.len());
+                has_outer_hints =
+                    uses.iter().any(|used| used.hint != Hint::None && !webs.is_inner(web, used.hint));
+                places.0 = self.pieces.segments.len()..self.pieces.segments.len() + segments.len();
                 self.pieces.segments.extend_from_slice(segments);
-                has_outer_hints = self.gather_uses(web);
-                places = self.pieces.since(starts);
             }
             let block = lives.points.block_at(start);
             let is_local = start > lives.points.start(block) && end < lives.points.end(block);
@@ -171,23 +201,6 @@ impl<'a> Assigner<'a> {
             self.pieces.list[piece].has_hints &= has_outer_hints;
         }
         self.pieces.whole = self.pieces.list.len();
-    }
-
-    /// Appends the uses of a joined web, in order. Answers whether any has a hint that leads out of the web.
-    fn gather_uses(&mut self, web: usize) -> bool {
-        let (uses, mut has_outer_hints) = (&mut self.pieces.uses, false);
-        let first = uses.len();
-        for &value in self.webs.members(web) {
-            for used in &self.lives.uses[value as usize] {
-                let is_inner = matches!(used.hint, Hint::Same(other) if self.webs.web_of[other as usize] as usize == web);
-                has_outer_hints |= !is_inner && used.hint != Hint::None;
-                if !is_inner || used.kind != UseKind::Edge {
-                    uses.push(*used);
-                }
-            }
-        }
-        uses[first..].sort_by_key(|used| used.start);
-        has_outer_hints
     }
 
     /// Makes a piece of the segments and the uses in these places.

@@ -1,12 +1,11 @@
-//! Where each virtual register is live, and what each instruction asks of it.
+//! What each instruction asks of each virtual register.
 
 use super::Input;
 use super::occupancy::Occupancy;
 use super::points::{Point, Points, STEP};
 use crate::lists::{Lists, NONE, refill};
 use crate::optimize::{Effect, effect};
-use crate::{Error, Inst, InstInfo, Opcode, Operand, OperandInfo, PhysReg, Reg, Traits};
-use std::hint::select_unpredictable;
+use crate::{Inst, InstInfo, Opcode, Operand, OperandInfo, PhysReg, Reg, Traits};
 
 /// Points at which a value is live.
 #[derive(Clone, Copy, Debug)]
@@ -50,12 +49,19 @@ pub(super) enum Hint {
     PairOf(u32, u8),
 }
 
-/// A move at `point` that is saved if `value` has the register of `other`.
+/// A use of `value`, and the place of the one before it in [`Lives::uses`].
+#[derive(Clone, Copy)]
+pub(super) struct Noted {
+    pub used: Use,
+    pub value: u32,
+    pub earlier: u32,
+}
+
+/// A move that is saved if `value` has the register of `other`.
 #[derive(Clone, Copy)]
 pub(super) struct Affinity {
     pub value: u32,
     pub other: u32,
-    pub point: Point,
     pub weight: f32,
 }
 
@@ -77,6 +83,22 @@ pub(super) struct Value {
     pub place: u32,
     /// How many instructions make it from nothing, or 0 if it has to be kept.
     pub remade_by: u8,
+    /// How many uses it has, and the place of the last in [`Lives::uses`].
+    pub uses: u32,
+    pub last_use: u32,
+    /// Where those start and end.
+    pub extent: Segment,
+}
+
+impl Value {
+    const UNUSED: Value = Value {
+        born: NONE,
+        place: NONE,
+        remade_by: 0,
+        uses: 0,
+        last_use: NONE,
+        extent: Segment { start: NONE, end: 0 },
+    };
 }
 
 /// What a move is thought to cost against a load or a store, which it would otherwise be.
@@ -87,7 +109,8 @@ pub(super) struct Lives {
     pub points: Points,
     pub values: Vec<Value>,
     pub segments: Lists<Segment>,
-    pub uses: Lists<Use>,
+    /// In the order of their instructions.
+    pub uses: Vec<Noted>,
     pub moves: Vec<Affinity>,
     /// By the rank of the block that they come from, in the order of their targets.
     pub phi_inputs: Lists<PhiInput>,
@@ -97,12 +120,10 @@ pub(super) struct Lives {
     pub calls: Vec<(Point, f64)>,
     /// Whether values must not change places on edges: some edge cannot hold moves, or liveness is only a bound.
     pub has_rigid_edges: bool,
-    found_uses: Vec<(u32, Use)>,
+    /// In the order of their targets.
     found_inputs: Vec<(u32, PhiInput)>,
-    /// For each block, the value last found live in it, and up to where. Any point past its end means that end.
-    reach: Vec<(u32, Point)>,
-    /// Room for the blocks in which that value has been found, and for one more.
-    reached: Vec<u32>,
+    /// For each block, the phi last seen to name it: a switch may be named once for each of its cases.
+    named_by: Vec<u32>,
 }
 
 /// The operand of `inst` whose register the one in `place` is moved to beforehand, and to which half of it.
@@ -125,16 +146,16 @@ pub(super) fn moved_into(
 
 impl Lives {
     /// No callee-saved register is offered in the blocks of `fast_path`.
-    pub fn analyze(&mut self, input: Input, fast_path: &[usize]) -> Result<(), Error> {
+    pub fn find_uses(&mut self, input: Input, fast_path: &[usize]) {
         let Input { machine, function, flow, .. } = input;
         let graph = &flow.graph;
         self.points.number(input);
         self.fixed.reset(machine.words, self.points.count());
-        refill(&mut self.values, function.classes.len(), Value { born: NONE, place: NONE, remade_by: 0 });
+        refill(&mut self.values, function.classes.len(), Value::UNUSED);
         self.calls.clear();
         self.moves.clear();
-        self.found_uses.clear();
-        self.found_uses.reserve(function.code.insts.len() * 2);
+        self.uses.clear();
+        self.uses.reserve(function.code.insts.len() * 2);
         self.has_rigid_edges = function.jumps_to_addresses
             && (0..graph.len()).any(|rank| {
                 function.jumps_to_address(machine.tables, graph.order[rank])
@@ -143,15 +164,26 @@ impl Lives {
                         .any(|&target| graph.predecessors[target as usize].len() > 1)
             });
         self.collect_phi_inputs(input);
+        let inputs = std::mem::take(&mut self.found_inputs);
+        let mut ahead = inputs.iter().map(|(_, input)| input).peekable();
         for rank in 0..graph.len() {
+            while let Some(input) = ahead.next_if(|input| input.target as usize == rank) {
+                self.receive(input);
+            }
             self.visit_block(input, rank);
         }
+        self.found_inputs = inputs;
         for &rank in fast_path {
             let block = Segment { start: self.points.start(rank), end: self.points.end(rank) };
             self.fixed.take(machine.preserved.parts(), &[block]);
         }
-        self.uses.group(self.values.len(), &self.found_uses);
-        self.find_segments(input)
+    }
+
+    /// The uses of a value, the last first.
+    #[inline]
+    pub fn uses_of(&self, value: usize) -> impl Iterator<Item = &Use> + Clone {
+        let last = self.uses.get(self.values[value].last_use as usize);
+        std::iter::successors(last, |noted| self.uses.get(noted.earlier as usize)).map(|noted| &noted.used)
     }
 
     /// Whether a move can as well make the value as fetch it, so that it need not be live there.
@@ -170,13 +202,12 @@ impl Lives {
     fn collect_phi_inputs(&mut self, Input { function, flow, .. }: Input) {
         let graph = &flow.graph;
         self.found_inputs.clear();
-        // The phi last seen to name each block: a switch may be named once for each of its cases.
-        refill(&mut self.reach, graph.len(), (NONE, 0));
+        refill(&mut self.named_by, graph.len(), NONE);
         for (target, &block) in graph.order.iter().enumerate() {
             for (phi, result) in function.phis(block) {
                 for (source, value) in function.phi_inputs(phi) {
                     let Some(rank) = graph.predecessor(source, target) else { continue };
-                    if std::mem::replace(&mut self.reach[rank].0, result.index() as u32)
+                    if std::mem::replace(&mut self.named_by[rank], result.index() as u32)
                         != result.index() as u32
                     {
                         let frequency = function.edge_frequency(source, graph.successors[rank].len(), block);
@@ -193,71 +224,114 @@ impl Lives {
 
     #[inline(always)]
     fn add_use(&mut self, reg: Reg, (start, end): (Point, Point), weight: f32, kind: UseKind, hint: Hint) {
-        if let (Hint::Same(other), UseKind::Edge | UseKind::MoveFrom) = (hint, kind) {
-            self.moves.push(Affinity { value: reg.index() as u32, other, point: start, weight });
+        let value = &mut self.values[reg.index()];
+        value.uses += 1;
+        value.extent = Segment { start: start.min(value.extent.start), end: end.max(value.extent.end) };
+        let earlier = std::mem::replace(&mut value.last_use, self.uses.len() as u32);
+        self.uses.push(Noted {
+            used: Use { start, end, weight, kind, hint },
+            value: reg.index() as u32,
+            earlier,
+        });
+    }
+
+    /// Adds the use at which a move reads a value.
+    #[inline(always)]
+    fn add_move(&mut self, reg: Reg, span: (Point, Point), weight: f32, kind: UseKind, hint: Hint) {
+        if let Hint::Same(other) = hint {
+            self.moves.push(Affinity { value: reg.index() as u32, other, weight });
         }
-        self.found_uses.push((reg.index() as u32, Use { start, end, weight, kind, hint }));
+        self.add_use(reg, span, weight, kind, hint);
+    }
+
+    #[inline(always)]
+    fn define(&mut self, reg: Reg, born: Point, place: usize, remade_by: u8) {
+        let value = &mut self.values[reg.index()];
+        (value.born, value.place, value.remade_by) = (born, place as u32, remade_by);
+    }
+
+    /// Notes the end of a phi's move.
+    fn receive(&mut self, &PhiInput { target, result, value, frequency }: &PhiInput) {
+        let entry = self.points.start(target as usize);
+        let is_held = value.is_virtual() && !self.is_trivial(value);
+        let hint = if is_held { Hint::Same(value.index() as u32) } else { Hint::None };
+        self.add_use(result, (entry, entry + STEP), frequency * MOVE_WEIGHT, UseKind::Edge, hint);
     }
 
     fn visit_block(&mut self, input: Input, rank: usize) {
-        let (function, frequency) = (input.function, input.flow.frequency[rank]);
+        let (code, frequency) = (&input.function.code, input.flow.frequency[rank]);
+        let (places, body) = (input.function.places(input.flow.graph.order[rank]), self.points.body(rank));
         let (mut point, exit) = (self.points.start(rank), self.points.exit(rank));
-        for place in function.places(input.flow.graph.order[rank]) {
-            let inst = function.code.insts[place];
-            if inst.opcode == Opcode::PHI {
-                let result = function.code.operands(inst)[0].defined().expect("a phi has a result");
-                self.values[result.index()] = Value { born: point, place: place as u32, remade_by: 0 };
-            } else {
-                point = exit.min(point + STEP);
-                if !(input.machine.is_plain(inst.opcode) && self.visit_plain(input, place, point, frequency))
-                {
-                    self.visit(input, place, point, frequency);
+        for place in places.start..body.start {
+            let result = code.operands(code.insts[place])[0].defined().expect("a phi has a result");
+            self.define(result, point, place, 0);
+        }
+        for (place, &inst) in (body.start..).zip(&code.insts[body.start..places.end]) {
+            point = exit.min(point + STEP);
+            let operands = code.operands(inst);
+            if !input.machine.is_plain(inst.opcode) {
+                self.visit(input, place, point, frequency);
+                continue;
+            }
+            for (index, &operand) in operands.iter().enumerate().rev() {
+                match operand {
+                    Operand::Use(reg) if reg.is_virtual() => {
+                        self.add_use(reg, (point, point + 1), frequency, UseKind::Read, Hint::None);
+                    }
+                    Operand::Def(reg) if reg.is_virtual() => {
+                        self.define(
+                            reg,
+                            point + 1,
+                            place,
+                            if index == 0 { self.remake_cost(input, inst) } else { 0 },
+                        );
+                        self.add_use(reg, (point + 1, point + 2), frequency, UseKind::Write, Hint::None);
+                    }
+                    Operand::FixedUse(..) | Operand::FixedDef(..) => {
+                        self.visit_fixed(input, operand, place, point, frequency)
+                    }
+                    _ => {}
                 }
             }
         }
         for index in self.phi_inputs.range(rank) {
-            let PhiInput { target, result, value, frequency } = self.phi_inputs.items()[index];
-            let (weight, entry) = (frequency * MOVE_WEIGHT, self.points.start(target as usize));
-            let mut hint = Hint::None;
+            let PhiInput { result, value, frequency, .. } = self.phi_inputs.items()[index];
             if value.is_virtual() && !self.is_trivial(value) {
-                self.add_use(
-                    value,
-                    (exit, exit + STEP),
-                    weight,
-                    UseKind::Edge,
-                    Hint::Same(result.index() as u32),
-                );
-                hint = Hint::Same(value.index() as u32);
+                let (weight, other) = (frequency * MOVE_WEIGHT, result.index() as u32);
+                self.add_move(value, (exit, exit + STEP), weight, UseKind::Edge, Hint::Same(other));
             }
-            self.add_use(result, (entry, entry + STEP), weight, UseKind::Edge, hint);
         }
     }
 
-    /// Does for a plain instruction what [`Lives::visit`] would, unless it has fixed operands.
-    #[inline]
-    fn visit_plain(&mut self, input: Input, place: usize, point: Point, frequency: f32) -> bool {
-        let inst = input.function.code.insts[place];
-        let known = self.found_uses.len();
-        for (index, &operand) in input.function.code.operands(inst).iter().enumerate() {
-            match operand {
-                Operand::Use(reg) if reg.is_virtual() => {
-                    self.add_use(reg, (point, point + 1), frequency, UseKind::Read, Hint::None);
+    #[inline(never)]
+    fn visit_fixed(
+        &mut self,
+        Input { machine, .. }: Input,
+        operand: Operand,
+        place: usize,
+        point: Point,
+        frequency: f32,
+    ) {
+        let weight = frequency * MOVE_WEIGHT;
+        match operand {
+            Operand::FixedUse(reg, fixed) => {
+                self.fixed.take_at(machine.footprint(fixed).parts(), point);
+                if reg.is_virtual() && !self.is_trivial(reg) {
+                    self.add_use(reg, (point - 1, point), weight, UseKind::MoveFrom, Hint::Fixed(fixed));
                 }
-                Operand::Def(reg) if reg.is_virtual() => {
-                    let remade_by = if index == 0 { self.remake_cost(input, inst) } else { 0 };
-                    self.values[reg.index()] = Value { born: point + 1, place: place as u32, remade_by };
-                    self.add_use(reg, (point + 1, point + 2), frequency, UseKind::Write, Hint::None);
-                }
-                Operand::FixedUse(..) | Operand::FixedDef(..) => {
-                    self.found_uses.truncate(known);
-                    return false;
-                }
-                _ => {}
             }
+            Operand::FixedDef(reg, fixed) => {
+                self.fixed.take_at(machine.footprint(fixed).parts(), point + 1);
+                if reg.is_virtual() {
+                    self.define(reg, point + 2, place, 0);
+                    self.add_use(reg, (point + 2, point + STEP), weight, UseKind::MoveTo, Hint::Fixed(fixed));
+                }
+            }
+            _ => {}
         }
-        true
     }
 
+    /// Visits an instruction that is not plain.
     #[inline(never)]
     fn visit(&mut self, input: Input, place: usize, point: Point, frequency: f32) {
         let Input { machine, function, .. } = input;
@@ -285,7 +359,7 @@ impl Lives {
                                 .map_or((Hint::Same(to), Hint::Same(value)), |side| {
                                     (Hint::HalfOf(to, side), Hint::PairOf(value, side))
                                 });
-                            self.add_use(reg, before, moving, UseKind::MoveFrom, from_hint);
+                            self.add_move(reg, before, moving, UseKind::MoveFrom, from_hint);
                             let to = Reg::virtual_at(to as usize);
                             self.add_use(to, (point, point + 2), moving / 8.0, UseKind::Write, to_hint);
                         }
@@ -303,30 +377,13 @@ impl Lives {
                         || matches!(info.operands.get(index), Some(OperandInfo::EarlyDef(_)));
                     let span = if is_early { (point, point + 2) } else { writing };
                     let remade_by = if index == 0 { self.remake_cost(input, inst) } else { 0 };
-                    self.values[reg.index()] = Value { born: span.0, place: place as u32, remade_by };
+                    self.define(reg, span.0, place, remade_by);
                     let pair =
                         side_of(index).and_then(|side| Some(Hint::HalfOf(number(*operands.last()?)?, side)));
                     self.add_use(reg, span, frequency, UseKind::Write, pair.unwrap_or(Hint::None));
                 }
-                Operand::FixedUse(reg, fixed) => {
-                    self.fixed.take_at(machine.footprint(fixed).parts(), reading.0);
-                    if reg.is_virtual() && !self.is_trivial(reg) {
-                        self.add_use(reg, before, moving, UseKind::MoveFrom, Hint::Fixed(fixed));
-                    }
-                }
-                Operand::FixedDef(reg, fixed) => {
-                    self.fixed.take_at(machine.footprint(fixed).parts(), writing.0);
-                    if reg.is_virtual() {
-                        self.values[reg.index()] =
-                            Value { born: point + 2, place: place as u32, remade_by: 0 };
-                        self.add_use(
-                            reg,
-                            (point + 2, point + STEP),
-                            moving,
-                            UseKind::MoveTo,
-                            Hint::Fixed(fixed),
-                        );
-                    }
+                Operand::FixedUse(..) | Operand::FixedDef(..) => {
+                    self.visit_fixed(input, operand, place, point, frequency)
                 }
                 _ => {}
             }
@@ -380,105 +437,5 @@ impl Lives {
             },
         };
         if is_simple && effect(machine.tables, info, inst, operands) == Effect::Pure { cost } else { 0 }
-    }
-
-    fn find_segments(&mut self, input: Input) -> Result<(), Error> {
-        refill(&mut self.reach, input.flow.graph.len(), (NONE, 0));
-        self.reached.resize(input.flow.graph.len() + 1, 0);
-        self.segments.clear();
-        // Exact liveness takes blocks times values. Past this, a value is taken to live to the function's end.
-        let mut budget = 16 * self.points.count() as usize + (1 << 17);
-        for value in 0..self.values.len() {
-            if let Some((last, end)) = self.last_use(value)? {
-                let (born, value) = (self.values[value].born, value as u32);
-                if self.points.block_at(last) == self.points.block_at(born) {
-                    self.segments.push(Segment { start: born, end });
-                } else if budget == 0 {
-                    self.has_rigid_edges = true;
-                    self.segments.push(Segment { start: born, end: self.points.count() });
-                } else {
-                    budget = budget.saturating_sub(self.trace_back(input, value)?);
-                }
-            }
-            self.segments.close();
-        }
-        Ok(())
-    }
-
-    /// Puts a value's uses in order, and answers where the last starts and where all end, unless it need not live at all.
-    #[inline]
-    fn last_use(&mut self, value: usize) -> Result<Option<(Point, Point)>, Error> {
-        let (uses, made) = (self.uses.list_mut(value), &mut self.values[value]);
-        let (mut start, mut end, mut is_sorted) = (0, 0, true);
-        for used in &*uses {
-            (start, end, is_sorted) = (used.start, end.max(used.end), is_sorted & (start <= used.start));
-        }
-        if !is_sorted {
-            uses.sort_by_key(|used| used.start);
-        }
-        let (Some(first), Some(last)) = (uses.first(), uses.last()) else { return Ok(None) };
-        if first.start < made.born {
-            return Err(Error::internal(format!("%{value} is read before it is written")));
-        }
-        if last.kind == UseKind::MoveTo || last.kind == UseKind::Write && made.remade_by != 0 {
-            return Ok(None);
-        }
-        if made.remade_by == 2 && uses.iter().map(|used| used.weight).sum::<f32>() > 5.0 * first.weight {
-            // It was taken out of a loop, where one reload beats two instructions.
-            made.remade_by = 0;
-        }
-        Ok(Some((last.start, end)))
-    }
-
-    /// Walks from a value's reads back to its definition. Answers how many edges that took.
-    #[inline(never)]
-    fn trace_back(&mut self, input: Input, value: u32) -> Result<usize, Error> {
-        let born = self.values[value as usize].born;
-        let home = self.points.block_at(born);
-        let (reach, blocks, mut count) = (&mut self.reach[..], &mut self.reached[..], 0);
-        // Whether a block is new is too close to chance for a branch.
-        let mut extend = |blocks: &mut [u32], count: &mut usize, block: usize, end: Point| {
-            let (last_value, last_end) = reach[block];
-            reach[block] = (value, end.max(select_unpredictable(last_value == value, last_end, 0)));
-            blocks[*count] = block as u32;
-            *count += usize::from(last_value != value);
-        };
-        extend(blocks, &mut count, home, born + 1);
-        for used in &self.uses[value as usize] {
-            extend(blocks, &mut count, self.points.block_at(used.start), used.end);
-        }
-        let (mut next, mut edges, mut last) = (1, 0, home);
-        while let Some(&block) = blocks[..count].get(next) {
-            if (block as usize) < home {
-                return Err(Error::internal(format!("%{value} may be read before it is written")));
-            }
-            let sources = &input.flow.graph.predecessors[block as usize];
-            for &source in sources {
-                extend(blocks, &mut count, source as usize, Point::MAX);
-            }
-            edges += sources.len();
-            (next, last) = (next + 1, last.max(block as usize));
-        }
-
-        let blocks = &mut blocks[..count];
-        let mut open = Segment { start: born, end: self.reach[home].1.min(self.points.end(home)) };
-        let (segments, points) = (&mut self.segments, &self.points);
-        let mut add = |block: usize, end: Point| {
-            let start = points.start(block);
-            if start != open.end {
-                segments.push(open);
-                open.start = start;
-            }
-            open.end = end.min(points.end(block));
-        };
-        if blocks.len() * 8 > last - home {
-            let later = (home + 1..).zip(&self.reach[home + 1..=last]);
-            later.filter(|(_, reach)| reach.0 == value).for_each(|(block, reach)| add(block, reach.1));
-        } else {
-            blocks.sort_unstable();
-            blocks[1..].iter().for_each(|&block| add(block as usize, self.reach[block as usize].1));
-        }
-        self.segments.push(open);
-        Ok(edges)
     }
 }

@@ -12,6 +12,7 @@ mod placement;
 mod points;
 mod region;
 mod rewrite;
+mod segments;
 mod split;
 mod webs;
 
@@ -32,6 +33,7 @@ pub(crate) struct Input<'a> {
 #[derive(Default)]
 pub(crate) struct Allocator {
     lives: lives::Lives,
+    tracer: segments::Tracer,
     webs: webs::Webs,
     pieces: assign::Pieces,
     placement: placement::Placement,
@@ -44,10 +46,11 @@ impl Allocator {
 
     /// Makes `out` the same function with physical registers. The input stays, to be checked against or allocated again.
     pub fn run(&mut self, input: Input, check: bool, out: &mut Function) -> Result<(), Error> {
-        let Allocator { lives, webs, pieces, placement } = self;
+        let Allocator { lives, tracer, webs, pieces, placement } = self;
         out.start_from(input.function);
         let mut assign = |fast_path: &[usize]| {
-            lives.analyze(input, fast_path)?;
+            lives.find_uses(input, fast_path);
+            tracer.find_segments(&input.flow.graph, lives)?;
             webs.coalesce(input, lives);
             pieces.assign(input, lives, webs)
         };

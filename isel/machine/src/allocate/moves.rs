@@ -71,18 +71,28 @@ impl<'a> Mover<'a> {
             return Ok(());
         }
         (self.between, self.busy) = (between, *busy);
+        // Mostly, as before a call, each move writes a register that no later one names.
+        let (mut written, mut is_in_order) = (Units::default(), true);
         for step in moves.iter() {
-            for place in [step.to, step.from] {
-                if let Place::Register(register) = place {
-                    self.busy.insert(self.input.machine.footprint(register));
-                }
+            let footprint = |place| match place {
+                Place::Register(register) => Some(self.input.machine.footprint(register)),
+                _ => None,
+            };
+            let (to, from) = (footprint(step.to), footprint(step.from));
+            is_in_order &= to.is_some() && step.to != step.from;
+            for named in [from, to].into_iter().flatten() {
+                is_in_order &= !written.overlaps(named);
+                self.busy.insert(named);
             }
+            to.into_iter().for_each(|to| written.insert(to));
         }
-        moves.retain(|step| step.to != step.from);
-        match moves[..] {
-            [] => {}
-            [only] => self.transfer(only)?,
-            _ => self.order(moves)?,
+        if !is_in_order {
+            moves.retain(|step| step.to != step.from);
+        }
+        if is_in_order || moves.len() < 2 {
+            moves.iter().try_for_each(|&step| self.transfer(step))?;
+        } else {
+            self.order(moves)?;
         }
         moves.clear();
         Ok(())
@@ -94,19 +104,6 @@ impl<'a> Mover<'a> {
         moves.sort_by_key(|step| step.to);
         moves.dedup_by_key(|step| step.to);
         let to_registers = moves.partition_point(|step| matches!(step.to, Place::Register(_)));
-        // Mostly, as before a call, no move writes what a later one reads.
-        let mut written = Units::default();
-        let is_in_order = |step: &Move| {
-            let is_intact =
-                !matches!(step.from, Place::Register(from) if written.overlaps(machine.footprint(from)));
-            if let Place::Register(to) = step.to {
-                written.insert(machine.footprint(to));
-            }
-            is_intact
-        };
-        if to_registers == moves.len() && moves.iter().all(is_in_order) {
-            return moves.iter().try_for_each(|&step| self.transfer(step));
-        }
         let mut slot_readers: FxHashMap<Slot, u32> = FxHashMap::default();
         let mut unit_readers = SmallVec::<[u32; 128]>::from_elem(0, machine.words * 64);
         let units = |place| match place {

@@ -25,7 +25,7 @@ enum Home {
     /// It is there, or made again, wherever it has no span.
     Slot(Slot, ClassId),
     Remade,
-    /// It is never read.
+    /// No instruction reads it, and a move makes it again.
     Nowhere,
 }
 
@@ -70,6 +70,7 @@ impl Placement {
                 }
             }
         }
+        self.drop_orphans(input, lives);
         self.connect_phis(input, lives);
         self.place_stores(input, lives);
         self.moves.sort_by_key(|(site, _)| u64::from(site.point) << 32 | u64::from(site.target));
@@ -191,6 +192,24 @@ impl Placement {
                 }
             }
             self.spans.close();
+        }
+    }
+
+    /// A value that takes two instructions, and is not made in its place, does not need the first there either.
+    fn drop_orphans(&mut self, Input { function, .. }: Input, lives: &Lives) {
+        for (value, made) in lives.values.iter().enumerate().filter(|(_, made)| made.remade_by == 2) {
+            if self.register(Reg::virtual_at(value), made.born).is_some() {
+                continue;
+            }
+            let operands = function.code.operands(function.code.insts[made.place as usize]);
+            for part in operands.iter().filter_map(|operand| operand.used()).filter(|part| part.is_virtual())
+            {
+                let own = lives.values[part.index()];
+                if own.uses == 2 && own.extent.end / STEP == made.born / STEP && !self.is_split(part.index())
+                {
+                    self.homes[part.index()] = Home::Nowhere;
+                }
+            }
         }
     }
 

@@ -7,6 +7,7 @@
 
 use super::Input;
 use crate::Opcode;
+use std::ops::Range;
 
 pub(super) type Point = u32;
 
@@ -18,16 +19,20 @@ pub(super) struct Points {
     /// Where each block starts, and then where the last one ends.
     starts: Vec<Point>,
     block_at_position: Vec<u32>,
+    bodies: Vec<Range<u32>>,
 }
 
 impl Points {
     pub fn number(&mut self, Input { machine, function, flow, .. }: Input) {
         self.starts.clear();
+        self.bodies.clear();
         self.block_at_position.clear();
         self.block_at_position.reserve(function.code.insts.len() + 2 * flow.graph.len());
         for (rank, &block) in (0..).zip(&flow.graph.order) {
             let body = function.split_terminators(machine.tables, block).0;
             let phis = body.iter().take_while(|inst| inst.opcode == Opcode::PHI).count();
+            let first = function.blocks[block.index()].range.start;
+            self.bodies.push(first + phis as u32..first + body.len() as u32);
             self.starts.push(self.block_at_position.len() as Point * STEP);
             self.block_at_position.extend(std::iter::repeat_n(rank, body.len() - phis + 2));
         }
@@ -46,6 +51,13 @@ impl Points {
     #[inline]
     pub fn end(&self, block: usize) -> Point {
         self.starts[block + 1]
+    }
+
+    /// The places of a block's instructions between its phis and its terminators.
+    #[inline]
+    pub fn body(&self, block: usize) -> Range<usize> {
+        let Range { start, end } = self.bodies[block];
+        start as usize..end as usize
     }
 
     /// Where a block's terminators read their operands.

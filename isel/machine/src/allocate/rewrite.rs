@@ -22,8 +22,6 @@ struct Rewriter<'a> {
     /// The placement's moves that have not been reached.
     ahead: &'a [(Site, Move)],
     batch: Vec<Move>,
-    /// Remade values whose own instruction can go although they have a register: so did their one reader.
-    is_orphan: Vec<bool>,
     /// By rank: whether there are moves on some edge to the block.
     has_edge_moves: Vec<bool>,
     trace: Trace,
@@ -41,7 +39,7 @@ pub(super) fn run(
     // Each instruction keeps the places of its operands, so only its registers have to be written.
     copy_with_room(&mut out.code.operands, &input.function.code.operands);
     let mover = Mover::new(input, lives, pieces, out, check);
-    let (batch, is_orphan, trace) = Default::default();
+    let (batch, trace) = Default::default();
     let mut has_edge_moves = vec![false; input.flow.graph.len()];
     for (site, _) in placement.moves.iter().filter(|(site, _)| site.target != NONE) {
         has_edge_moves[site.target as usize] = true;
@@ -54,11 +52,9 @@ pub(super) fn run(
         mover,
         ahead: &placement.moves,
         batch,
-        is_orphan,
         has_edge_moves,
         trace,
     };
-    rewriter.find_orphans();
     for rank in 0..input.flow.graph.len() {
         rewriter.write_block(rank)?;
     }
@@ -66,35 +62,17 @@ pub(super) fn run(
 }
 
 impl<'a> Rewriter<'a> {
-    fn find_orphans(&mut self) {
-        let (lives, code) = (self.lives, &self.input.function.code);
-        self.is_orphan = vec![false; lives.values.len()];
-        for (value, made) in lives.values.iter().enumerate().filter(|(_, made)| made.remade_by == 2) {
-            if self.register(Reg::virtual_at(value), made.born).is_none() {
-                let parts = code
-                    .operands(code.insts[made.place as usize])
-                    .iter()
-                    .filter_map(|operand| operand.used());
-                for part in parts.filter(|part| part.is_virtual()) {
-                    let uses = &lives.uses[part.index()];
-                    let is_read_once = uses.len() == 2 && uses[1].start / STEP == made.born / STEP;
-                    self.is_orphan[part.index()] |= is_read_once;
-                }
-            }
-        }
-    }
-
     #[inline(always)]
     fn register(&self, value: Reg, point: Point) -> Option<PhysReg> {
         self.placement.register(value, point)
     }
 
     /// A move of `value` into a register, just before the instruction at `point`.
+    #[inline]
     fn add_fetch(&mut self, value: Reg, point: Point, to: Place) {
-        let is_orphan = value.is_virtual() && self.is_orphan[value.index()];
         let step = self.placement.fetch(self.input, self.lives, value, point - 1, to);
-        if step.from != to || is_orphan {
-            self.batch.push(if is_orphan { Move { from: Place::Remade(value), ..step } } else { step });
+        if step.from != to {
+            self.batch.push(step);
         }
     }
 
@@ -126,7 +104,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn write_block(&mut self, rank: usize) -> Result<(), Error> {
-        let Input { machine, function, flow, .. } = self.input;
+        let Input { function, flow, .. } = self.input;
         let (graph, points, block) = (&flow.graph, &self.lives.points, flow.graph.order[rank]);
         let start = self.mover.out.code.insts.len();
         if self.has_edge_moves[rank]
@@ -142,9 +120,10 @@ impl<'a> Rewriter<'a> {
         }
 
         let first_step = self.steps();
-        let (body, terminators) = function.split_terminators(machine.tables, block);
+        let body = points.body(rank);
+        let terminators = &function.code.insts[body.end..function.places(block).end];
         let mut point = points.start(rank) + STEP;
-        for &inst in body.iter().skip_while(|inst| inst.opcode == Opcode::PHI) {
+        for &inst in &function.code.insts[body] {
             if !self.write_plain(inst, point) {
                 self.write_inst(inst, point)?;
             }
@@ -188,11 +167,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn falls_through(&self, rank: usize) -> bool {
-        self.input
-            .function
-            .split_terminators(self.input.machine.tables, self.input.flow.graph.order[rank])
-            .1
-            .is_empty()
+        self.lives.points.body(rank).end == self.input.function.places(self.input.flow.graph.order[rank]).end
     }
 
     fn write_edge(&mut self, source: usize, moves: &[(Site, Move)]) -> Result<(), Error> {
@@ -302,7 +277,6 @@ impl<'a> Rewriter<'a> {
     fn assign_operands(&mut self, inst: Inst, point: Point) -> bool {
         self.mover.out.code.operands_mut(inst).iter_mut().all(|operand| {
             let (reg, point) = match operand {
-                Operand::Def(reg) if reg.is_virtual() && self.is_orphan[reg.index()] => return false,
                 Operand::Def(reg) => (reg, point + 1),
                 Operand::Use(reg) => (reg, point),
                 other => return other.reg().is_none(),
@@ -318,7 +292,7 @@ impl<'a> Rewriter<'a> {
             && result.is_virtual()
             && let made = self.lives.values[result.index()]
             && made.remade_by != 0
-            && (self.is_orphan[result.index()] || self.register(result, made.born).is_none())
+            && self.register(result, made.born).is_none()
         {
             self.flush(point)?;
             return self.flush(point + 2);

@@ -2,9 +2,9 @@
 //! once. A web shares one spill slot, and one register unless it is split.
 
 use super::Input;
-use super::lives::{Lives, Segment};
+use super::lives::{Hint, Lives, Segment};
 use crate::ClassId;
-use crate::lists::{Lists, NONE, Partition, refill};
+use crate::lists::{NONE, Partition, refill};
 
 /// The most segments that joining two webs may shift, which keeps huge phis from taking quadratic time.
 const MOST_SHIFTED: usize = 4096;
@@ -21,13 +21,11 @@ pub(super) struct Webs {
     joined: Vec<Vec<Segment>>,
     /// Lists that have served there, for their memory.
     spare: Vec<Vec<Segment>>,
-    /// By place in `joined`.
-    members: Lists<u32>,
-    /// Each value that has been joined: after its first point, and in the end after its web's place.
-    found_members: Vec<(u32, u32)>,
+    /// Each value that has been joined.
+    members: Vec<u32>,
     partition: Partition,
-    /// Each move as one number, which sorts without branches and with the hottest last. It ends in the two values.
-    moves: Vec<u128>,
+    /// Each move as one number, which sorts without branches and with the hottest first. It ends in the move's place.
+    turns: Vec<u64>,
 }
 
 impl Webs {
@@ -36,39 +34,36 @@ impl Webs {
         self.classes.clone_from(&input.function.classes);
         self.partition.reset(count);
         self.spare.extend(self.joined.drain(..).filter(|list| list.capacity() != 0));
-        self.found_members.clear();
+        self.members.clear();
         refill(&mut self.joined_at, count, NONE);
         // After a second return, a slot must still hold a value that seemed dead.
         if !input.function.needs.returns_twice {
-            let moves =
-                lives.moves.iter().filter(|step| step.point != lives.values[step.value as usize].born);
-            self.moves.extend(moves.map(|step| {
-                let parts = [step.weight.to_bits(), !step.point, step.value, step.other];
-                parts.into_iter().fold(0, |key, part| key << 32 | u128::from(part))
-            }));
-            self.moves.sort_unstable();
-            while let Some(key) = self.moves.pop() {
-                self.join(input, lives, [(key >> 32) as u32, key as u32]);
+            let mut turns = std::mem::take(&mut self.turns);
+            turns.extend(
+                (0..).zip(&lives.moves).map(|(place, step)| u64::from(!step.weight.to_bits()) << 32 | place),
+            );
+            turns.sort_unstable();
+            for step in turns.drain(..).map(|turn| lives.moves[turn as u32 as usize]) {
+                self.join(input, lives, [step.value, step.other]);
             }
+            self.turns = turns;
         }
         self.web_of.clear();
         self.web_of.extend(0..count as u32);
-        self.found_members.sort_unstable_by_key(|member| member.0);
-        for (key, value) in &mut self.found_members {
-            let web = self.partition.find(*value);
-            (self.web_of[*value as usize], *key) = (web, self.joined_at[web as usize]);
+        for &value in &self.members {
+            self.web_of[value as usize] = self.partition.find(value);
         }
-        self.members.group(self.joined.len(), &self.found_members);
-    }
-
-    /// The values of a web that is joined, in the order in which they are made.
-    pub fn members(&self, web: usize) -> &[u32] {
-        &self.members[self.joined_at[web] as usize]
     }
 
     #[inline]
     pub fn is_joined(&self, web: usize) -> bool {
         self.joined_at[web] != NONE
+    }
+
+    /// Whether a hint leads to a value of `web`.
+    #[inline]
+    pub fn is_inner(&self, web: usize, hint: Hint) -> bool {
+        matches!(hint, Hint::Same(other) if self.web_of[other as usize] as usize == web)
     }
 
     #[inline]
@@ -100,14 +95,14 @@ impl Webs {
             all.extend_from_slice(&lives.segments[large]);
             self.joined_at[large] = self.joined.len() as u32;
             self.joined.push(all);
-            self.found_members.push((lives.values[large].born, large as u32));
+            self.members.push(large as u32);
         }
         let few = self.joined.get_mut(self.joined_at[small] as usize).map(std::mem::take);
         let all = &mut self.joined[self.joined_at[large] as usize];
         few.as_deref().unwrap_or(&lives.segments[small]).iter().for_each(|&segment| insert(all, segment));
         match few {
             Some(list) => self.spare.push(list),
-            None => self.found_members.push((lives.values[small].born, small as u32)),
+            None => self.members.push(small as u32),
         }
         self.partition.join(large as u32, small as u32);
         self.classes[large] = class;

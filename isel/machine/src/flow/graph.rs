@@ -6,7 +6,7 @@ use crate::{Block, Function, Inst, Opcode, Operand, Reg, Symbol, Tables, Traits}
 /// The reachable blocks and their edges, without repeats.
 #[derive(Default)]
 pub(crate) struct Graph {
-    /// Reverse postorder.
+    /// Reverse postorder, but for the [dead ends](Graph::search).
     pub order: Vec<Block>,
     /// Each block's place in `order`, or [`NONE`].
     pub rank: Vec<u32>,
@@ -16,6 +16,7 @@ pub(crate) struct Graph {
     pub predecessors: Lists<u32>,
     pairs: Vec<(u32, u32)>,
     by_number: Lists<u32>,
+    ends: Vec<Block>,
 }
 
 impl Graph {
@@ -56,7 +57,8 @@ impl Graph {
         }
     }
 
-    /// Visits later blocks first, so that the order stays close to that of the source.
+    /// Visits later blocks first, so that the order stays close to that of the source. Blocks without successors go
+    /// last, where they do not cut holes in the lives of the values around them.
     fn search(&mut self, count: usize) {
         refill(&mut self.rank, count, NONE);
         self.order.clear();
@@ -73,10 +75,15 @@ impl Graph {
             *left -= 1;
             let target = self.by_number[*block as usize][*left as usize];
             if std::mem::replace(&mut self.rank[target as usize], 0) == NONE {
-                stack.push((target, self.by_number[target as usize].len() as u32));
+                match self.by_number[target as usize].len() {
+                    0 => self.ends.push(Block(target)),
+                    count => stack.push((target, count as u32)),
+                }
             }
         }
+        self.ends.sort_unstable();
         self.order.reverse();
+        self.order.append(&mut self.ends);
         for (rank, block) in (0..).zip(&self.order) {
             self.rank[block.index()] = rank;
         }

@@ -11,8 +11,9 @@ const TAKEN: f32 = 0.125;
 const COLD: f32 = 1.0 / 256.0;
 
 pub(super) fn order(machine: &Machine, function: &mut Function, graph: &Graph) {
-    // Each is its saving, its source and its target in one number, which sorts without branches.
-    let mut edges = Vec::with_capacity(graph.successors.items().len());
+    // A turn is a saving and the place of its edge in one number, which sorts without branches.
+    let count = graph.successors.items().len();
+    let (mut edges, mut turns) = (Vec::with_capacity(count), Vec::with_capacity(count));
     for (source, &block) in graph.order.iter().enumerate() {
         let (data, targets) = (&function.blocks[block.index()], &graph.successors[source]);
         let Some(next) = data.next else { continue };
@@ -31,16 +32,17 @@ pub(super) fn order(machine: &Machine, function: &mut Function, graph: &Graph) {
             // A loop that is tested at its bottom is best as it is.
             let is_bottom_test = targets.len() > 1 && goes_forward && target as usize <= source;
             if !is_bottom_test && (can_invert || graph.order[target as usize] == next) {
-                edges.push(u128::from(!saving.to_bits()) << 64 | (source as u128) << 32 | u128::from(target));
+                turns.push(u64::from(!saving.to_bits()) << 32 | edges.len() as u64);
+                edges.push((source as u32, target));
             }
         }
     }
-    edges.sort_unstable();
+    turns.sort_unstable();
 
     let (mut after, mut is_head) = (vec![NONE; graph.len()], vec![true; graph.len()]);
     let mut chains = Partition::default();
     chains.reset(graph.len());
-    for (source, target) in edges.into_iter().map(|edge| ((edge >> 32) as u32, edge as u32)) {
+    for (source, target) in turns.into_iter().map(|turn| edges[turn as u32 as usize]) {
         if after[source as usize] == NONE
             && is_head[target as usize]
             && chains.find(source) != chains.find(target)

@@ -234,7 +234,9 @@ impl<H: Host<I, S>, I: Ir, S: Sink> Selector<'_, H, I, S> {
         // The rule has emitted the mode as if it were an instruction.
         let code = self.emitter.function.code();
         let mode = code.insts.pop()?;
-        code.operands(mode)[1..].try_into().ok()
+        let parts = code.operands(mode)[1..].try_into().ok();
+        code.operands.truncate(mode.operand_range().start);
+        parts
     }
 
     /// The address of `symbol` under a relocation, or bare for 0.

@@ -6,6 +6,7 @@ use crate::convention::{Extent, Location, Place};
 use crate::{Argument, Assigner};
 use patsel_core::Type;
 use patsel_ir::{Abi, Aggregate, Convention, Parameter, PointerType, Signature, Types};
+use patsel_machine::PhysReg;
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 use std::hash::{Hash, Hasher};
@@ -75,6 +76,8 @@ pub(crate) struct CallLayout {
     pub arguments: Assignment,
     /// `None` if the result is written through a pointer.
     pub results: Option<Assignment>,
+    /// The register of each argument, if each goes to one just as it is, and nothing else is passed.
+    pub registers: Option<Vec<PhysReg>>,
 }
 
 impl CallLayout {
@@ -125,7 +128,18 @@ impl Placer<'_> {
         if arguments.assigner.stack_size > i32::MAX as u32 / 2 {
             return Err("passing this many bytes of arguments".into());
         }
-        Ok(CallLayout { arguments, results: is_in_registers.then_some(results) })
+        let register_of = |(index, parameter): (usize, &Parameter)| match arguments.parts_of(index) {
+            [part] if let [place] = arguments.places(part) => {
+                place.register().filter(|_| place.ty == parameter.ty && !parameter.ty.is_vector())
+            }
+            _ => None,
+        };
+        let is_plain = is_in_registers
+            && named.is_none()
+            && !arguments.has_copies()
+            && arguments.assigner.stack_size == 0;
+        let registers = is_plain.then(|| parameters.iter().enumerate().map(register_of).collect()).flatten();
+        Ok(CallLayout { arguments, results: is_in_registers.then_some(results), registers })
     }
 
     /// The numbers and vectors in a value of type `ty`, each with its offset in bytes.

@@ -18,17 +18,24 @@ pub(crate) fn is_lowered(e: &Editor, call: Value) -> bool {
     e.boundary.has_registers(call)
 }
 
-/// Builds the code for a call, and gives its result if it has one.
-pub(crate) fn lower_call(e: &mut Editor, call: Value) -> Result<Option<Value>> {
+/// Replaces a call with the code for it.
+pub(crate) fn lower_call(e: &mut Editor, call: Value) -> Result<()> {
     let attributes = e.ir.call(call).attributes;
     if attributes.contains(Attributes::MUST_TAIL) {
         return Err(e.unsupported("a musttail call that cannot be a jump"));
     }
     e.code.needs.returns_twice |= attributes.contains(Attributes::RETURNS_TWICE);
     let call_layout = layout_of(e, call)?;
+    if let Some(registers) = call_layout.registers.as_ref().filter(|_| e.ir.ty(call) == Type::VOID) {
+        ask_for_frame(e);
+        e.boundary.set_registers(call, registers);
+        return Ok(());
+    }
     let block = e.block_of(call);
     let invoke = e.ir.last(block).filter(|_| e.ir.invoked_call(block) == Some(call));
-    emit(e, e.ir.ty(call), &e.operands(call), &call_layout, invoke)
+    let result = emit(e, e.ir.ty(call), &e.operands(call), &call_layout, invoke)?;
+    e.supersede(call, result);
+    Ok(())
 }
 
 /// Calls a function of the run-time library.
@@ -119,27 +126,14 @@ fn emit(
     invoke: Option<Value>,
 ) -> Result<Option<Value>> {
     let room = call_layout.results.is_none().then(|| e.temporary(ty));
-    let mut outgoing = Outgoing::default();
-    outgoing.add_all(e, room.iter().chain(&operands[1..]), &call_layout.arguments)?;
-
-    let assigner = &call_layout.arguments.assigner;
-    let usual = Align::covering(e.subtarget.machine.roles.stack_align.into());
-    let align = usual.max(Align::covering(assigner.stack_align.into()));
-    e.code.needs.outgoing = e.code.needs.outgoing.max(usual.round_up(assigner.stack_size.into()) as u32);
-    if e.has(Attributes::FRAME_POINTER_IF_CALLS) && !e.code.needs.frame_pointer {
-        (e.code.needs.frame_pointer, e.code.needs.frame_pointer_is_for_calls) = (true, true);
-    }
-    let unaligned = (align > usual).then(|| align_stack(e, align)).transpose()?;
-    // The address of a slot is a constant, which would be shared across a move of the stack.
-    outgoing.store(e, align, |e| match e.code.needs.dynamic_stack {
-        true => Ok(e.read_register(e.stack_pointer()?)),
-        false => Ok(e.boundary.slot_address(e.ir, e.pointer, machine::Slot::OUTGOING)),
-    })?;
-    let call = outgoing.transfer(e, Op::CALL, operands[0]);
+    ask_for_frame(e);
+    let call = match &call_layout.registers {
+        Some(registers) => transfer(e, Op::CALL, operands, registers),
+        None => pass_and_call(e, room, operands, &call_layout.arguments)?,
+    };
     if let Some(invoke) = invoke {
         e.ir.set_operand(invoke, 0, call);
     }
-    unaligned.map(|before| e.set_stack_pointer(before)).transpose()?;
 
     match (&call_layout.results, room) {
         _ if ty == Type::VOID => Ok(None),
@@ -157,6 +151,45 @@ fn emit(
         }
         (None, room) => Ok(room.map(|room| e.load(ty, room, 0, e.natural(ty)))),
     }
+}
+
+fn ask_for_frame(e: &mut Editor) {
+    if e.has(Attributes::FRAME_POINTER_IF_CALLS) && !e.code.needs.frame_pointer {
+        (e.code.needs.frame_pointer, e.code.needs.frame_pointer_is_for_calls) = (true, true);
+    }
+}
+
+/// Puts the arguments in their places, and gives the call. `room` is for a result that comes in memory.
+fn pass_and_call(
+    e: &mut Editor,
+    room: Option<Value>,
+    operands: &[Value],
+    arguments: &Assignment,
+) -> Result<Value> {
+    let mut outgoing = Outgoing::default();
+    outgoing.add_all(e, room.iter().chain(&operands[1..]), arguments)?;
+
+    let usual = Align::covering(e.subtarget.machine.roles.stack_align.into());
+    let align = usual.max(Align::covering(arguments.assigner.stack_align.into()));
+    e.code.needs.outgoing =
+        e.code.needs.outgoing.max(usual.round_up(arguments.assigner.stack_size.into()) as u32);
+    let unaligned = (align > usual).then(|| align_stack(e, align)).transpose()?;
+    // The address of a slot is a constant, which would be shared across a move of the stack.
+    outgoing.store(e, align, |e| match e.code.needs.dynamic_stack {
+        true => Ok(e.read_register(e.stack_pointer()?)),
+        false => Ok(e.boundary.slot_address(e.ir, e.pointer, machine::Slot::OUTGOING)),
+    })?;
+    let call = outgoing.transfer(e, Op::CALL, operands[0]);
+    unaligned.map(|before| e.set_stack_pointer(before)).transpose()?;
+    Ok(call)
+}
+
+/// Builds the call itself, of a callee and what goes in each of `registers`.
+fn transfer(e: &mut Editor, op: Op, operands: &[Value], registers: &[PhysReg]) -> Value {
+    let call = e.build(op, Type::VOID, operands);
+    e.ir.set_call(call, Call::default(), &[]);
+    e.boundary.set_registers(call, registers);
+    call
 }
 
 /// Rounds the stack pointer down for a call whose arguments need that, and gives what it was.
@@ -296,10 +329,6 @@ impl Outgoing<'_> {
                 registers.push(register);
             }
         }
-        let call = e.build(op, Type::VOID, &operands);
-        let abis = SmallVec::<[Abi; 8]>::from_elem(Abi::default(), registers.len());
-        e.ir.set_call(call, Call::default(), &abis);
-        e.boundary.set_registers(call, &registers);
-        call
+        transfer(e, op, &operands, &registers)
     }
 }

@@ -72,16 +72,22 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     e.ir.clear_unreachable_blocks();
 
     // No early exit, which would cost more in mispredictions than it saves.
-    let is_unusual =
+    let may_be_unusual =
         |ty: Type| ty.is_vector() | ty.is_aggregate() | is_odd(ty) | (ty == Type::F80) | (ty == Type::F16);
-    let has_unusual_types = e.ir.types_of_values().fold(false, |any, ty| any | is_unusual(ty));
-    if has_unusual_types && e.ir.types_of_values().any(|ty| ty.is_vector() || ty.is_aggregate()) {
-        masks::through_integers(e);
+    let mut has_unusual_types = false;
+    if e.ir.types_of_values().fold(false, |any, ty| any | may_be_unusual(ty)) {
+        let is_held = |ty: Type| {
+            ty.is_vector() && ty.width() != 1 && !may_be_unusual(ty.lane()) && e.subtarget.holds(ty)
+        };
+        has_unusual_types = e.ir.types_of_values().any(|ty| may_be_unusual(ty) && !is_held(ty));
+        if has_unusual_types {
+            masks::through_integers(e);
+        }
         vectors::load_constants(e)?;
-        memory::keep_volatile_vectors_whole(e);
-        flatten::run(e)?;
     }
     if has_unusual_types {
+        memory::keep_volatile_vectors_whole(e);
+        flatten::run(e)?;
         half::run(e)?;
         extended::run(e)?;
     }
@@ -129,7 +135,7 @@ fn translate(e: &mut Editor, value: Value, entry: &Incoming, later: &mut Later) 
         host::VA_ARG => Some(stack::next_argument(e, value)?),
         host::INTRINSIC => intrinsics::lower(e, value, entry)?,
         host::SHUFFLE => Some(vectors::shuffle(e, value)),
-        Op::CALL if !calls::is_lowered(e, value) => calls::lower_call(e, value)?,
+        Op::CALL if !calls::is_lowered(e, value) => return calls::lower_call(e, value),
         Op::RET => return hooks::call_on_exit(e).and_then(|()| calls::lower_return(e, value, entry)),
         op => {
             match op {

@@ -45,16 +45,20 @@ impl Body<'_, '_> {
         if self.parser.peek() == b'[' {
             return Err(unsupported(self.parser.offset(), "an operand bundle"));
         }
-        let mut call = Call { convention, attributes, result, fixed_arguments };
+        Ok(Read::Instruction(self.create_call(ty, Call { convention, attributes, result, fixed_arguments })))
+    }
+
+    /// A call of the operands that have been gathered, in no block yet.
+    pub(super) fn create_call(&mut self, ty: Type, mut call: Call) -> Value {
         if let Some(Base::Global(id)) =
-            self.function.address(callee).filter(|to| to.offset == 0).map(|to| to.base)
+            self.function.address(self.scratch.operands[0]).filter(|to| to.offset == 0).map(|to| to.base)
             && let Some(header) = self.file.module[id].header()
         {
             self.inherit(header, ty, &mut call);
         }
         let value = self.function.create(Operation::new(Op::CALL, ty), &self.scratch.operands, self.start);
         self.function.set_call(value, call, &self.scratch.abis);
-        Ok(Read::Instruction(value))
+        value
     }
 
     fn arguments(&mut self, allows_metadata: bool) -> Result<()> {
@@ -124,6 +128,9 @@ impl Body<'_, '_> {
             (self.parser.at, self.parser.end) = place;
             return Ok(None);
         };
+        if let Some(&known) = self.scratch.intrinsics.get(name) {
+            return Ok(Some(known));
+        }
         let text = std::str::from_utf8(name).unwrap_or_default();
         let is_known =
             |op: &Op| *op != host::FOREIGN_CALL || self.file.names.reserved.contains(&Name::Text(name));
@@ -133,7 +140,10 @@ impl Body<'_, '_> {
             self.file.target_ops.iter().find(|known| known.name == record).map(|known| Meaning::Op(known.op))
         };
         let meaning = intrinsics::meaning(text).or_else(own).or_else(of_target);
-        meaning.map(Some).ok_or_else(|| unsupported(offset, format_args!("the intrinsic {}", shown(name))))
+        let meaning =
+            meaning.ok_or_else(|| unsupported(offset, format_args!("the intrinsic {}", shown(name))))?;
+        self.scratch.intrinsics.insert(name, meaning);
+        Ok(Some(meaning))
     }
 
     fn intrinsic_call(&mut self, meaning: Meaning, ty: Type, flags: Flags) -> Result<Read> {

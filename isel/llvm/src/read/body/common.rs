@@ -1,136 +1,16 @@
 //! A short cut for the commonest instructions, where they are spelled exactly as LLVM prints them.
 //!
-//! It reports no errors. Whatever it does not know, it leaves to the full reader, which starts the line again.
+//! It reports no errors. Whatever it does not know, or finds to have wrong types, it leaves to the full reader, which starts the line again.
 
 use super::Body;
+use super::line::Line;
 use crate::read::Name;
-use crate::read::tokens::short_number;
-use patsel_core::{Cond, Flags, Op, Type};
-use patsel_ir::{Access, Align, PointerType, Value, host};
+use patsel_core::{Flags, Op, Type};
+use patsel_ir::{Attributes, Base, Call, Convention, PointerType, Value, host};
 use patsel_rewrite::Operation;
-
-/// Enough bytes that no place which fits in a `u8` needs a test before a word is read there.
-const WINDOW: usize = 256 + 24;
 
 /// Where LLVM starts the comment after a label.
 const COMMENT_COLUMN: usize = 50;
-
-/// The source from the start of an instruction. None that is known here is nearly as long as the window.
-struct Line<'s> {
-    bytes: &'s [u8; WINDOW],
-    at: u8,
-}
-
-impl Line<'_> {
-    #[inline(always)]
-    fn peek<const N: usize>(&self) -> [u8; N] {
-        std::array::from_fn(|place| self.bytes[usize::from(self.at) + place])
-    }
-
-    #[inline(always)]
-    fn eat<const N: usize>(&mut self, text: &[u8; N]) -> bool {
-        let found = self.bytes[usize::from(self.at)..].starts_with(text);
-        if found {
-            self.at += N as u8;
-        }
-        found
-    }
-
-    #[inline(always)]
-    fn expect<const N: usize>(&mut self, text: &[u8; N]) -> Option<()> {
-        self.eat(text).then_some(())
-    }
-
-    #[inline(always)]
-    fn number(&mut self) -> Option<u32> {
-        let (number, length) = short_number(u64::from_le_bytes(self.peek()))?;
-        self.at += length as u8;
-        Some(number)
-    }
-
-    #[inline(always)]
-    fn signed(&mut self) -> Option<i64> {
-        let sign = if self.eat(b"-") { -1 } else { 1 };
-        Some(sign * i64::from(self.number()?))
-    }
-
-    /// The caller expects what must follow it.
-    #[inline(always)]
-    fn ty(&mut self) -> Option<Type> {
-        let (ty, length) = match &self.peek() {
-            b"ptr" => (Type::POINTER, 3),
-            b"i32" => (Type::I32, 3),
-            b"i64" => (Type::I64, 3),
-            b"i16" => (Type::I16, 3),
-            [b'i', b'8', _] => (Type::I8, 2),
-            [b'i', b'1', _] => (Type::I1, 2),
-            _ => return None,
-        };
-        self.at += length;
-        Some(ty)
-    }
-
-    #[inline(always)]
-    fn condition(&mut self) -> Option<Cond> {
-        let (cond, length) = match &self.peek() {
-            b"eq " => (Cond::EQ, 2),
-            b"ne " => (Cond::NE, 2),
-            b"ult" => (Cond::ULT, 3),
-            b"ugt" => (Cond::UGT, 3),
-            b"slt" => (Cond::SLT, 3),
-            b"sgt" => (Cond::SGT, 3),
-            _ => return None,
-        };
-        self.at += length;
-        Some(cond)
-    }
-
-    /// An operation on integers, with its flags and the blank after them.
-    #[inline(always)]
-    fn arithmetic(&mut self) -> Option<(Op, Flags)> {
-        let (op, length) = match &self.peek() {
-            b"add " => (Op::ADD, 3),
-            b"sub " => (Op::SUB, 3),
-            b"and " => (Op::AND, 3),
-            [b'o', b'r', b' ', _] => (Op::OR, 2),
-            b"shl " => (Op::SHL, 3),
-            b"lshr" => (Op::LSHR, 4),
-            b"zext" => (Op::ZEXT, 4),
-            b"sext" => (Op::SEXT, 4),
-            _ => return None,
-        };
-        self.at += length;
-        let mut flags = Flags::NONE;
-        if self.eat(b" nuw") {
-            flags |= Flags::NUW;
-        }
-        if self.eat(b" nsw") {
-            flags |= Flags::NSW;
-        }
-        self.expect(b" ").map(|()| (op, flags))
-    }
-
-    /// An alignment, and the metadata that mostly follows it.
-    #[inline(always)]
-    fn access(&mut self) -> Option<Access> {
-        self.expect(b", align ")?;
-        let [digit] = self.peek();
-        let align = Align::new(u64::from(digit.wrapping_sub(b'0'))).filter(|_| digit <= b'8')?;
-        self.at += 1;
-        if self.eat(b", !tbaa !") {
-            self.number()?;
-        }
-        Some(Access::plain(align))
-    }
-
-    /// The name of a block, and its place in the line.
-    #[inline(always)]
-    fn label(&mut self) -> Option<(u32, u8)> {
-        self.expect(b"label %")?;
-        let place = self.at - 1;
-        Some((self.number()?, place))
-    }
-}
 
 impl<'s> Body<'_, 's> {
     /// Passes a numbered label, and the comment that lists its predecessors.
@@ -148,16 +28,22 @@ impl<'s> Body<'_, 's> {
         Some(Name::Number(number))
     }
 
-    /// Reads and places an instruction up to its other metadata, and gives it with its name.
-    #[inline]
-    pub(super) fn common_instruction(&mut self) -> Option<(Option<Name<'s>>, Value)> {
-        let bytes = self.parser.source.get(self.parser.at..)?.first_chunk()?;
-        let line = &mut Line { bytes, at: 0 };
+    /// Reads and places an instruction up to its other metadata, and gives it with its number.
+    #[inline(always)]
+    pub(super) fn common_instruction(&mut self) -> Option<(Option<u32>, Value)> {
+        let line = &mut Line::new(self.parser.source, self.parser.at)?;
         if !line.eat(b"%") {
-            let value = if line.eat(b"br ") { self.common_branch(line) } else { self.common_store(line) };
+            let value = match line.peek() {
+                [b'b'] => self.common_branch(line),
+                [b's'] => self.common_store(line),
+                [b'u'] => line
+                    .expect(b"unreachable")
+                    .and_then(|()| self.place(line, Operation::new(host::UNREACHABLE, Type::VOID), [])),
+                _ => self.common_call(line.offset(), false),
+            };
             return Some((None, value?));
         }
-        let name = Name::Number(line.number()?);
+        let number = line.number()?;
         line.expect(b" = ")?;
         let value = if line.eat(b"load ") {
             self.common_load(line)
@@ -165,10 +51,14 @@ impl<'s> Body<'_, 's> {
             self.common_address(line)
         } else if line.eat(b"icmp ") {
             self.common_compare(line)
+        } else if line.eat(b"select i1 %") {
+            self.common_select(line)
+        } else if matches!(&line.peek(), b"call" | b"tail") {
+            self.common_call(line.offset(), true)
         } else {
             self.common_arithmetic(line)
         };
-        Some((Some(name), value?))
+        Some((Some(number), value?))
     }
 
     #[inline(always)]
@@ -193,56 +83,117 @@ impl<'s> Body<'_, 's> {
         Some(store)
     }
 
-    /// A pointer plus so many bytes.
+    /// A pointer plus so many numbers or pointers.
     #[inline(always)]
     fn common_address(&mut self, line: &mut Line) -> Option<Value> {
         line.eat(b"inbounds ");
         line.eat(b"nuw ");
-        line.expect(b"i8, ptr %")?;
+        let stride =
+            if line.eat(b"i8") { self.byte_stride } else { self.parser.types.size(line.ty()?) as i64 };
+        line.expect(b", ptr %")?;
         let base = self.known_local(line, Type::POINTER)?;
-        line.expect(b", i32 ").or_else(|| line.expect(b", i64 "))?;
-        let offset = line.signed()? * self.byte_stride;
-        let address = self.place(line, Operation::new(host::GEP, Type::POINTER), [base])?;
+        let ty = if line.eat(b", i64 ") { Type::I64 } else { line.expect(b", i32 ").map(|()| Type::I32)? };
+        let operation = Operation::new(host::GEP, Type::POINTER);
+        if line.eat(b"%") {
+            let index = self.known_local(line, ty)?;
+            let address = self.place(line, operation, [base, index])?;
+            self.function.set_numbers(address, &[0, stride]);
+            return Some(address);
+        }
+        let offset = line.signed()?.wrapping_mul(stride);
+        let address = self.place(line, operation, [base])?;
         self.function.set_numbers(address, &[offset]);
         Some(address)
     }
 
     #[inline(always)]
     fn common_compare(&mut self, line: &mut Line) -> Option<Value> {
-        let cond = line.condition()?;
+        let (flags, cond) = (line.flag(b"samesign ", Flags::SAMESIGN), line.condition()?);
         line.expect(b" ")?;
         let ty = line.ty()?;
         line.expect(b" %")?;
         let left = self.known_local(line, ty)?;
         line.expect(b",")?;
         let right = self.common_operand(line, ty)?;
-        self.place(line, Operation::new(Op::ICMP, Type::I1).with_cond(cond), [left, right])
+        self.place(line, Operation::new(Op::ICMP, Type::I1).with_flags(flags).with_cond(cond), [left, right])
+    }
+
+    #[inline(always)]
+    fn common_select(&mut self, line: &mut Line) -> Option<Value> {
+        let condition = self.known_local(line, Type::I1)?;
+        line.expect(b", ")?;
+        let ty = line.ty()?;
+        let first = self.common_operand(line, ty)?;
+        line.expect(b", ").filter(|()| line.ty() == Some(ty))?;
+        let second = self.common_operand(line, ty)?;
+        self.place(line, Operation::new(Op::SELECT, ty), [condition, first, second])
     }
 
     #[inline(always)]
     fn common_arithmetic(&mut self, line: &mut Line) -> Option<Value> {
         let ((op, flags), ty) = (line.arithmetic()?, line.ty()?);
-        line.expect(b" %")?;
-        let left = self.known_local(line, ty)?;
-        if matches!(op, Op::ZEXT | Op::SEXT) {
+        let left = self.common_operand(line, ty).filter(|_| ty.is_int() != (op == host::PTR_TO_INT))?;
+        if matches!(op, Op::ZEXT | Op::SEXT | Op::TRUNC | host::PTR_TO_INT) {
             line.expect(b" to ")?;
-            let wide = line.ty()?;
-            return self.place(line, Operation::new(op, wide).with_flags(flags), [left]);
+            let is_in_order =
+                |to: &Type| if op == Op::TRUNC { to.width() < ty.width() } else { to.width() > ty.width() };
+            let to = line.ty().filter(|to| to.is_int() && is_in_order(to))?;
+            return self.place(line, Operation::new(op, to).with_flags(flags), [left]);
         }
         line.expect(b",")?;
         let right = self.common_operand(line, ty)?;
         self.place(line, Operation::new(op, ty).with_flags(flags), [left, right])
     }
 
+    /// A direct call that starts at `offset`.
+    #[inline(never)]
+    fn common_call(&mut self, offset: usize, has_result: bool) -> Option<Value> {
+        let line = &mut Line::new(self.parser.source, offset)?;
+        let mut attributes = if line.eat(b"tail ") { Attributes::TAIL } else { Attributes::empty() };
+        line.expect(b"call")?;
+        let convention = if line.eat(b" fastcc") { Convention::Fast } else { Convention::C };
+        let result = line.abi();
+        line.expect(b" ")?;
+        let ty = if has_result { line.ty() } else { line.expect(b"void").map(|()| Type::VOID) }?;
+        line.expect(b" @")?;
+        let callee = self.known_global(line)?;
+        line.expect(b"(")?;
+        self.scratch.operands.clear();
+        self.scratch.operands.push(callee);
+        self.scratch.abis.clear();
+        while !line.eat(b")") {
+            *line = Line::new(self.parser.source, line.offset())?;
+            if !self.scratch.abis.is_empty() {
+                line.expect(b", ")?;
+            }
+            let (ty, abi) = (line.ty()?, line.abi());
+            let is_global = ty == Type::POINTER && line.eat(b" @");
+            let argument = if is_global { self.known_global(line) } else { self.common_operand(line, ty) }?;
+            self.scratch.operands.push(argument);
+            self.scratch.abis.push(abi);
+        }
+        if line.eat(b" #") {
+            let group = self.file.names.attribute_groups.get(&line.number()?)?;
+            attributes |= group.others.is_empty().then_some(group.flags)?;
+        }
+        self.end_line(line)?;
+        let call = self.create_call(ty, Call { convention, attributes, result, fixed_arguments: None });
+        self.function.move_to_end(call, self.block);
+        Some(call)
+    }
+
+    /// The address of a global, after its `@`.
+    fn known_global(&mut self, line: &mut Line<'s>) -> Option<Value> {
+        let id = *self.file.names.globals.get(&Name::Text(line.name()?))?;
+        Some(self.function.intern_symbol(Type::POINTER, Base::Global(id).into()))
+    }
+
     #[inline(always)]
     fn common_branch(&mut self, line: &mut Line) -> Option<Value> {
-        let exit = |body: &mut Self, (number, place): (u32, u8)| {
-            body.scratch.graph.add_exit(
-                body.block,
-                (Name::Number(number), body.start + u32::from(place)),
-                None,
-            );
+        let exit = |body: &mut Self, (number, offset)| {
+            body.scratch.graph.add_exit(body.block, (Name::Number(number), offset), None);
         };
+        line.expect(b"br ")?;
         if !line.eat(b"i1 %") {
             let target = line.label()?;
             let jump = self.place(line, Operation::new(Op::BR, Type::VOID), [])?;
@@ -278,7 +229,7 @@ impl<'s> Body<'_, 's> {
         Some(self.function.intern_constant(ty, number as u128))
     }
 
-    /// Makes the instruction, if the line ends here or goes on with metadata.
+    /// Makes the instruction, if its line ends.
     #[inline(always)]
     fn place<const N: usize>(
         &mut self,
@@ -286,13 +237,20 @@ impl<'s> Body<'_, 's> {
         operation: Operation,
         operands: [Value; N],
     ) -> Option<Value> {
-        let end = self.parser.at + usize::from(line.at);
+        self.end_line(line)?;
+        Some(self.function.append_in_line(self.block, operation, &operands, self.start))
+    }
+
+    /// Moves the parser on, if the line ends here or goes on with metadata.
+    #[inline(always)]
+    fn end_line(&mut self, line: &Line) -> Option<()> {
+        let end = line.offset();
         match line.peek() {
             [b'\n', b' ', b' ', b'%' | b'a'..=b'z'] => (self.parser.end, self.parser.at) = (end, end + 3),
             [b'\n', b'\n', b'0'..=b'9', _] => (self.parser.end, self.parser.at) = (end, end + 2),
             [b'\n', b'}', ..] | [b',', b' ', b'!', _] => self.parser.advance_to(end),
             _ => return None,
         }
-        Some(self.function.append_in_line(self.block, operation, &operands, self.start))
+        Some(())
     }
 }

@@ -63,7 +63,14 @@ fn flag(word: &[u8]) -> Option<Flags> {
         b"nneg" => Some(Flags::NNEG),
         b"samesign" => Some(Flags::SAMESIGN),
         b"fast" => Some(Flags::FAST),
-        _ => Flags::FAST.iter().find(|(_, name)| name.as_bytes() == word).map(|(flag, _)| flag),
+        b"reassoc" => Some(Flags::REASSOC),
+        b"nnan" => Some(Flags::NNAN),
+        b"ninf" => Some(Flags::NINF),
+        b"nsz" => Some(Flags::NSZ),
+        b"arcp" => Some(Flags::ARCP),
+        b"contract" => Some(Flags::CONTRACT),
+        b"afn" => Some(Flags::AFN),
+        _ => None,
     }
 }
 

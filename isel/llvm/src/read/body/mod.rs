@@ -6,6 +6,7 @@ mod control;
 mod exceptions;
 mod instructions;
 mod intrinsics;
+mod line;
 mod locals;
 mod memory;
 mod operands;
@@ -38,6 +39,9 @@ struct Scratch<'s> {
     graph: Graph<'s>,
     operands: Vec<Value>,
     abis: Vec<Abi>,
+    /// What the full reader has made. The short cut makes nothing whose types are wrong.
+    unchecked: Vec<Value>,
+    intrinsics: FxHashMap<&'s [u8], intrinsics::Meaning>,
     /// By the text that refers to a `!prof` node. A few nodes serve most branches of a module.
     weights: FxHashMap<&'s [u8], Vec<u32>>,
 }
@@ -48,7 +52,7 @@ impl<'m, 's> BodyReader<'m, 's> {
             file,
             types: Types::default(),
             scratch: Scratch::default(),
-            verifier: Verifier::default(),
+            verifier: Verifier::incremental(),
         }
     }
 
@@ -74,6 +78,7 @@ impl<'m, 's> BodyReader<'m, 's> {
         self.types.extend(&module.types);
         self.scratch.locals.reset(text.len());
         self.scratch.graph.clear();
+        self.scratch.unchecked.clear();
         let parser = Parser::new(&file.source.text, text, &file.names, &mut self.types);
         let scratch = &mut self.scratch;
         Body {
@@ -90,6 +95,9 @@ impl<'m, 's> BodyReader<'m, 's> {
         }
         .read(id)?;
         std::mem::swap(&mut self.types, &mut function.types);
+        for &value in self.scratch.unchecked.iter().filter(|&&value| function.block_of(value).is_some()) {
+            self.verifier.check_types(function, value)?;
+        }
         self.verifier.check_named(function, &|value| self.scratch.locals.describe(value))
     }
 }
@@ -174,10 +182,15 @@ impl<'s> Body<'_, 's> {
     fn statement(&mut self) -> Result<bool> {
         self.start = self.parser.offset();
         let common = if self.transcript.is_none() { self.common_instruction() } else { None };
-        let Some((name, value)) = common else { return self.any_statement() };
+        let Some((number, value)) = common else {
+            let first = self.function.value_count();
+            let is_last = self.any_statement()?;
+            self.scratch.unchecked.extend((first..self.function.value_count()).map(Value::from_index));
+            return Ok(is_last);
+        };
         let profile = self.attachments()?;
-        if name.is_some() {
-            self.define_value(name, value, self.start)?;
+        if let Some(number) = number {
+            self.define_value(Some(Name::Number(number)), value, self.start)?;
             return Ok(false);
         }
         self.weigh_exits(value, profile)
