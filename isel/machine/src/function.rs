@@ -183,7 +183,7 @@ impl Function {
     #[doc(hidden)]
     pub fn reserve(&mut self, values: usize) {
         self.code.insts.reserve(values);
-        self.code.operands.reserve(values * 5 / 2);
+        self.code.operands.reserve(values * 3);
         self.classes.reserve(values * 2 / 3);
     }
 

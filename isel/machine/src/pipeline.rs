@@ -36,6 +36,7 @@ pub struct Progress {
     flow: Flow,
     reservation: Reservation,
     allocated: Function,
+    has_scratch: bool,
 }
 
 type Observer<'a> = &'a mut dyn FnMut(Stage, &Function);
@@ -49,12 +50,27 @@ impl Pipeline {
         observe: Observer,
     ) -> Result<(), Error> {
         let progress = &mut Progress::default();
+        self.analyze(machine, function, progress, observe)?;
         self.optimize(machine, function, progress, observe)?;
         self.allocate(machine, function, progress, observe)?;
-        self.finish(machine, function, progress, observe)
+        self.build_frame(machine, function, progress, observe)?;
+        self.lay_out(machine, function, progress, observe)
     }
 
     /// The first step of [`run`](Pipeline::run). Other functions may take theirs before this one's next.
+    pub fn analyze(
+        &mut self,
+        machine: &Machine,
+        function: &mut Function,
+        progress: &mut Progress,
+        _: Observer,
+    ) -> Result<(), Error> {
+        crate::banks::assign(machine, function);
+        crate::counter::assign(machine, function);
+        crate::optimize::analyze(machine, function, &mut progress.flow)
+    }
+
+    /// The second step.
     pub fn optimize(
         &mut self,
         machine: &Machine,
@@ -62,21 +78,19 @@ impl Pipeline {
         progress: &mut Progress,
         observe: Observer,
     ) -> Result<(), Error> {
-        crate::banks::assign(machine, function);
-        crate::counter::assign(machine, function);
-        self.optimizer.run(machine, function, &mut progress.flow)?;
+        self.optimizer.run(machine, function, &progress.flow);
         progress.reservation = Reservation::new(machine, function);
         fix_operands(machine, function, &progress.reservation.units)?;
         observe(Stage::Optimize, function);
         Ok(())
     }
 
-    /// The second step.
+    /// The third.
     pub fn allocate(
         &mut self,
         machine: &Machine,
         function: &mut Function,
-        Progress { flow, reservation, allocated }: &mut Progress,
+        Progress { flow, reservation, allocated, .. }: &mut Progress,
         observe: Observer,
     ) -> Result<(), Error> {
         reservation.check_assembly(machine, function)?;
@@ -86,25 +100,34 @@ impl Pipeline {
         Ok(())
     }
 
-    /// The last step.
-    pub fn finish(
+    /// The fourth.
+    pub fn build_frame(
         &mut self,
         machine: &Machine,
         function: &mut Function,
         progress: &mut Progress,
         observe: Observer,
     ) -> Result<(), Error> {
-        while let Err(stop) = self.frame_and_lay_out(machine, progress, observe) {
-            match stop {
-                Stop::NeedsScratch if !progress.reservation.scratch => {
-                    progress.reservation.add_scratch(machine)
-                }
-                Stop::NeedsScratch => {
-                    return Err(Error("it is too large for a target without a scratch register".into()));
-                }
-                Stop::Failed(error) => return Err(error),
-            }
-            self.allocate(machine, function, progress, observe)?;
+        match frame::build(machine, &mut progress.allocated, &progress.reservation, &mut self.graph) {
+            Ok(has_scratch) => progress.has_scratch = has_scratch,
+            Err(stop) => return self.start_again(stop, machine, function, progress, observe),
+        }
+        observe(Stage::Frame, &progress.allocated);
+        Ok(())
+    }
+
+    /// The last.
+    pub fn lay_out(
+        &mut self,
+        machine: &Machine,
+        function: &mut Function,
+        progress: &mut Progress,
+        observe: Observer,
+    ) -> Result<(), Error> {
+        while let Err(stop) =
+            layout::run(machine, &mut progress.allocated, &mut self.graph, progress.has_scratch)
+        {
+            self.start_again(stop, machine, function, progress, observe)?;
         }
         progress.allocated.constants = std::mem::take(&mut function.constants);
         progress.allocated.handlers = std::mem::take(&mut function.handlers);
@@ -120,14 +143,23 @@ impl Pipeline {
         self.allocator.eviction_steps()
     }
 
-    fn frame_and_lay_out(
+    /// Allocates once more without the scratch register, and builds the frame, if that is what stopped a pass.
+    fn start_again(
         &mut self,
+        stop: Stop,
         machine: &Machine,
-        Progress { reservation, allocated, .. }: &mut Progress,
+        function: &mut Function,
+        progress: &mut Progress,
         observe: Observer,
-    ) -> Result<(), Stop> {
-        let has_scratch = frame::build(machine, allocated, reservation, &mut self.graph)?;
-        observe(Stage::Frame, allocated);
-        layout::run(machine, allocated, &mut self.graph, has_scratch)
+    ) -> Result<(), Error> {
+        match stop {
+            Stop::NeedsScratch if !progress.reservation.scratch => progress.reservation.add_scratch(machine),
+            Stop::NeedsScratch => {
+                return Err(Error("it is too large for a target without a scratch register".into()));
+            }
+            Stop::Failed(error) => return Err(error),
+        }
+        self.allocate(machine, function, progress, observe)?;
+        self.build_frame(machine, function, progress, observe)
     }
 }

@@ -37,6 +37,8 @@ pub(super) struct Logger<'a> {
     names: &'a Names,
     function: GlobalId,
     started: Option<Instant>,
+    /// The time of the earlier steps of the present pass.
+    unclaimed: Duration,
     /// Where each line of the source starts, if rules are traced.
     lines: Vec<u32>,
 }
@@ -58,6 +60,7 @@ impl<'a> Logger<'a> {
             names,
             function: GlobalId(0),
             started: None,
+            unclaimed: Duration::ZERO,
             lines,
         }
     }
@@ -67,10 +70,15 @@ impl<'a> Logger<'a> {
         self.started = self.options.time_passes.then(Instant::now);
     }
 
+    /// Ends a step. Its time goes to the next pass that ends.
+    pub fn pause(&mut self) {
+        self.unclaimed += self.started.take().map_or(Duration::ZERO, |started| started.elapsed());
+    }
+
     /// Ends a pass. `list` shows the code, if that was asked for.
     pub fn finished(&mut self, pass: Pass, list: impl FnOnce(&mut Vec<u8>)) {
         if let Some(started) = self.started {
-            self.times[pass as usize] += started.elapsed();
+            self.times[pass as usize] += started.elapsed() + std::mem::take(&mut self.unclaimed);
         }
         if self.options.print_after.contains(&pass) {
             self.log

@@ -14,8 +14,21 @@ use patsel_machine::{self as machine, Pipeline};
 use patsel_select::Selection;
 
 /// The functions of a batch all take one of these steps before any takes the next.
-pub(super) const PASSES: &[fn(&mut Run) -> Result<()>] =
-    &[read, prepare, combine, legalize, select, optimize, allocate, finish];
+pub(super) const STEPS: &[fn(&mut Run) -> Result<()>] = &[
+    read,
+    prepare,
+    combine,
+    reshape,
+    legalize,
+    recombine,
+    settle,
+    select,
+    |run| on_machine_code(run, Pipeline::analyze),
+    |run| on_machine_code(run, Pipeline::optimize),
+    |run| on_machine_code(run, Pipeline::allocate),
+    |run| on_machine_code(run, Pipeline::build_frame),
+    |run| on_machine_code(run, Pipeline::lay_out),
+];
 
 /// One function during one step.
 pub(super) struct Run<'r, 'a> {
@@ -35,6 +48,7 @@ pub(super) struct Progress {
     divergence: Divergence,
     /// The index of the first value that the combiner has not seen.
     first_uncombined: usize,
+    legalizer: Legalizer,
     /// The blocks whose address is taken, each with its code unless it is gone.
     pub labels: Vec<(Label, Option<machine::Block>)>,
     /// As [`patsel_ir::Function::locations`].
@@ -45,7 +59,6 @@ pub(super) struct Progress {
 /// What the passes keep from one function to the next, to spare allocations.
 pub(super) struct Buffers {
     combiner: Combiner,
-    legalizer: Legalizer,
     selection: Selection,
     machine_passes: Pipeline,
     pub encodings: machine::Remembered,
@@ -53,8 +66,8 @@ pub(super) struct Buffers {
 
 impl Buffers {
     pub fn new(combiner: Combiner) -> Self {
-        let (legalizer, selection, machine_passes, encodings) = Default::default();
-        Buffers { combiner, legalizer, selection, machine_passes, encodings }
+        let (selection, machine_passes, encodings) = Default::default();
+        Buffers { combiner, selection, machine_passes, encodings }
     }
 }
 
@@ -73,19 +86,30 @@ fn prepare(Run { editor: e, logger, .. }: &mut Run) -> Result<()> {
 fn combine(Run { editor: e, progress, buffers, logger, .. }: &mut Run) -> Result<()> {
     combine::before_legalization(e, &mut buffers.combiner, *logger)?;
     progress.first_uncombined = e.ir.value_count();
+    Ok(())
+}
+
+/// Changes loops and branches.
+fn reshape(Run { editor: e, logger, .. }: &mut Run) -> Result<()> {
     loops::run(e);
     branches::split_conditions(e);
     logger.after(Pass::Combine, e);
     Ok(())
 }
 
-/// Legalizes the function, and then whatever each later change to it makes.
-fn legalize(Run { editor: e, progress, buffers, logger, .. }: &mut Run) -> Result<()> {
-    let legalizer = &mut buffers.legalizer;
-    legalizer.run(e, *logger)?;
+fn legalize(Run { editor: e, progress, logger, .. }: &mut Run) -> Result<()> {
+    progress.legalizer.run(e, *logger)?;
     logger.after(Pass::Legalize, e);
+    Ok(())
+}
 
-    combine::after_legalization(e, &mut buffers.combiner, *logger, progress.first_uncombined)?;
+fn recombine(Run { editor: e, progress, buffers, logger, .. }: &mut Run) -> Result<()> {
+    combine::after_legalization(e, &mut buffers.combiner, *logger, progress.first_uncombined)
+}
+
+/// Legalizes whatever each of its changes makes.
+fn settle(Run { editor: e, progress, buffers, logger, .. }: &mut Run) -> Result<()> {
+    let legalizer = &mut progress.legalizer;
     settle::prune(e);
     legalizer.revisit(e, e.ir.value_count(), *logger)?;
     let first_settled = e.ir.value_count();
@@ -119,19 +143,6 @@ fn select(Run { id, is_long, editor: e, progress, buffers, logger, .. }: &mut Ru
     }
     logger.after_machine(Pass::Expand, &e.subtarget.machine, e.code);
     Ok(())
-}
-
-fn optimize(run: &mut Run) -> Result<()> {
-    on_machine_code(run, Pipeline::optimize)
-}
-
-fn allocate(run: &mut Run) -> Result<()> {
-    on_machine_code(run, Pipeline::allocate)
-}
-
-/// Builds the frame, and lays the blocks out.
-fn finish(run: &mut Run) -> Result<()> {
-    on_machine_code(run, Pipeline::finish)
 }
 
 type MachinePass = fn(

@@ -2,7 +2,7 @@
 
 use super::input::{Input, Reader};
 use super::logger::Logger;
-use super::pipeline::{Buffers, PASSES, Progress, Run};
+use super::pipeline::{Buffers, Progress, Run, STEPS};
 use super::recording::Recording;
 use crate::boundary::Boundary;
 use crate::context::calls::CallLayouts;
@@ -85,10 +85,11 @@ impl<'a> Worker<'a> {
             code.number = job.number;
         }
         let mut outcomes = vec![Ok(()); jobs.len()];
-        for pass in PASSES {
+        for step in STEPS {
             for ((job, draft), outcome) in jobs.iter().zip(&mut *drafts).zip(&mut outcomes) {
                 if outcome.is_ok() {
-                    *outcome = pass(&mut self.start(job, draft));
+                    *outcome = step(&mut self.start(job, draft));
+                    self.logger.pause();
                     if job.length > LONG {
                         (self.reader, *self.buffers) = (self.input.reader(), new_buffers(self.options));
                     }

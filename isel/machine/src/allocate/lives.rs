@@ -155,7 +155,7 @@ impl Lives {
         self.calls.clear();
         self.moves.clear();
         self.uses.clear();
-        self.uses.reserve(function.code.insts.len() * 2);
+        self.uses.reserve(function.code.insts.len() * 5 / 2);
         self.has_rigid_edges = function.jumps_to_addresses
             && (0..graph.len()).any(|rank| {
                 function.jumps_to_address(machine.tables, graph.order[rank])

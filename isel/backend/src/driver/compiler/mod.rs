@@ -42,9 +42,10 @@ pub struct Compiler<'a> {
     idle: Option<&'a Mutex<Vec<Workspace>>>,
 }
 
-/// How many bytes of source a thread compiles at a time, unless one function has more. More would push the
-/// functions' own data out of the cache.
-const BATCH_LENGTH: usize = 1 << 16;
+/// The bytes of source that a thread compiles at a time, unless one function has more: a share of the module, within
+/// these bounds. More would gain little, and cost memory.
+const BATCH_LENGTHS: (usize, usize) = (1 << 16, 1 << 18);
+const LEAST_BATCHES: usize = 16;
 /// What even an empty function counts for, since it has buffers of its own.
 const LEAST_LENGTH: usize = 1 << 11;
 
@@ -200,7 +201,9 @@ impl<'a> Compiler<'a> {
         functions.sort_by_cached_key(|&(id, _)| Reverse(length(id)));
         // A log or a recording follows one function at a time.
         let Options { trace, recording, print_after, .. } = self.options;
-        let most = if *trace || recording.is_some() || !print_after.is_empty() { 0 } else { BATCH_LENGTH };
+        let share = functions.iter().map(|&(id, _)| length(id)).sum::<usize>() / LEAST_BATCHES;
+        let is_followed = *trace || recording.is_some() || !print_after.is_empty();
+        let most = if is_followed { 0 } else { share.clamp(BATCH_LENGTHS.0, BATCH_LENGTHS.1) };
         let (mut batches, mut total) = (Vec::<Vec<Job>>::new(), 0);
         for (id, place) in functions {
             let (number, length) = (listing.first_number + id.0, length(id).max(LEAST_LENGTH));
@@ -238,7 +241,11 @@ impl<'a> Compiler<'a> {
                 if jobs.iter().all(|job| job.id.index() > first_fault.load(Ordering::Relaxed)) {
                     continue;
                 }
-                drafts.resize_with(drafts.len().max(jobs.len()), Draft::default);
+                if drafts.len() < jobs.len() {
+                    // The functions have grown shorter, so the buffers of the last ones are too large to keep.
+                    drafts.clear();
+                    drafts.resize_with(2 * jobs.len() - 1, Draft::default);
+                }
                 let outcomes = worker.compile(jobs, drafts);
                 for ((job, draft), outcome) in jobs.iter().zip(&mut *drafts).zip(outcomes) {
                     let outcome = outcome.and_then(|()| finish(&mut worker, job, draft));
