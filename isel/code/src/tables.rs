@@ -147,40 +147,17 @@ pub struct Fusion {
 
 /// An instruction.
 #[derive(Debug)]
-// What every pass reads comes first, in one line of the cache.
-#[repr(C, align(64))]
 pub struct InstInfo {
-    /// Its `outs`, then its `ins`. Flags are not operands.
-    pub operands: &'static [OperandInfo],
-    /// The flags that it reads, a bit for each.
-    pub flags_read: u32,
-    /// The flags that it writes.
-    pub flags_written: u32,
-    /// What else passes must know of it.
-    pub traits: Traits,
-    /// Unless 0, all bits of its first result but so many low ones are zero.
-    #[doc(hidden)]
-    pub result_bits: u16,
-    /// What it asks of its place in the code.
-    #[doc(hidden)]
-    pub placement: Placement,
-    /// The places of a base register and of the immediate byte offset that is added to it.
-    /// A frame slot may stand in any register's place, but only here does that cost no instruction.
-    pub address: Option<(u8, u8)>,
-    /// The most bytes that it assembles to.
-    pub size: u8,
-    /// The width of a branch's signed displacement in bytes; 0 if it reaches everywhere.
-    pub branch_bits: u8,
-    /// Whether that result is just those bits of its one input.
-    #[doc(hidden)]
-    pub is_zero_extension: bool,
-    /// Registers that it overwrites without naming them.
-    pub implicit_defs: &'static [PhysReg],
     /// The record's name.
     pub name: &'static str,
     /// Its assembly, without indentation or a final newline.
     #[doc(hidden)]
     pub assembly: &'static [Piece],
+    /// Its `outs`, then its `ins`. Flags are not operands.
+    pub operands: &'static [OperandInfo],
+    /// The places of a base register and of the immediate byte offset that is added to it.
+    /// A frame slot may stand in any register's place, but only here does that cost no instruction.
+    pub address: Option<(u8, u8)>,
     /// The operands that are always the same register, by their places.
     pub fixed: &'static [(u8, PhysReg)],
     /// The instructions that do the same with one of its registers in a spill slot.
@@ -192,11 +169,32 @@ pub struct InstInfo {
     /// The `Peephole` rules that end in it.
     #[doc(hidden)]
     pub peepholes: &'static [Peephole],
+    /// What it asks of its place in the code.
+    #[doc(hidden)]
+    pub placement: Placement,
     /// The `Fuse` rules that it is a part of.
     #[doc(hidden)]
     pub fusions: &'static [Fusion],
+    /// Unless 0, all bits of its first result but so many low ones are zero.
+    #[doc(hidden)]
+    pub result_bits: u16,
+    /// Whether that result is just those bits of its one input.
+    #[doc(hidden)]
+    pub is_zero_extension: bool,
+    /// The flags that it reads, a bit for each.
+    pub flags_read: u32,
+    /// The flags that it writes.
+    pub flags_written: u32,
     /// Registers that it reads without naming them.
     pub implicit_uses: &'static [PhysReg],
+    /// Registers that it overwrites without naming them.
+    pub implicit_defs: &'static [PhysReg],
+    /// The most bytes that it assembles to.
+    pub size: u8,
+    /// The width of a branch's signed displacement in bytes; 0 if it reaches everywhere.
+    pub branch_bits: u8,
+    /// What else passes must know of it.
+    pub traits: Traits,
 }
 
 impl InstInfo {

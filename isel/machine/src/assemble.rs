@@ -72,7 +72,6 @@ struct Assembler<'a> {
     function: &'a Function,
     machine: &'a Machine,
     encoder: Encoder,
-    remembered: &'a mut Remembered,
     /// All but the branches.
     fixed: Buffer,
     /// Each form of a branch that has been tried.
@@ -104,12 +103,10 @@ impl Function {
         let (rows, assemblies, tables) = Default::default();
         let blocks = vec![Mark::default(); self.blocks.len()];
         let events = Vec::with_capacity(self.unwinding.events.len());
-        remembered.serve(machine);
         let mut assembler = Assembler {
             function: self,
             machine,
             encoder,
-            remembered,
             fixed,
             forms,
             branches,
@@ -121,7 +118,8 @@ impl Function {
             tables,
             written,
         };
-        assembler.encode_all()?;
+        remembered.serve(machine);
+        assembler.encode_all(remembered)?;
         for round in 0.. {
             if !assembler.relax(round >= PATIENT_ROUNDS)? {
                 break;
@@ -149,32 +147,6 @@ impl Buffer {
     /// Appends the first form, from `first` on, that leaves to the file only what a relocation can fill in.
     #[inline(always)]
     fn encode(
-        &mut self,
-        (machine, encoder, remembered): (&Machine, Encoder, &mut Remembered),
-        code: &Code,
-        insts: &[Inst],
-        first: u8,
-    ) -> Result<u8, Error> {
-        let key = match *insts {
-            [inst] => {
-                let described = code.operands(inst).get(..machine.tables.info(inst.opcode).operands.len());
-                described.and_then(|operands| Key::of(inst.opcode, first, operands))
-            }
-            _ => None,
-        };
-        if let Some(form) = key.and_then(|key| remembered.append(key, &mut self.bytes, &mut self.fixups)) {
-            return Ok(form);
-        }
-        let (bytes, fixups) = (self.bytes.len(), self.fixups.len());
-        let form = self.encode_anew((machine, encoder), code, insts, first)?;
-        if let Some(key) = key {
-            remembered.keep(key, form, &self.bytes[bytes..], (&self.fixups[fixups..], bytes));
-        }
-        Ok(form)
-    }
-
-    #[inline(never)]
-    fn encode_anew(
         &mut self,
         (machine, encoder): (&Machine, Encoder),
         code: &Code,
@@ -208,7 +180,7 @@ impl<'a> Assembler<'a> {
         Mark { bytes: self.fixed.bytes.len(), fixups: self.fixed.fixups.len(), branches: self.branches.len() }
     }
 
-    fn encode_all(&mut self) -> Result<(), Error> {
+    fn encode_all(&mut self, remembered: &mut Remembered) -> Result<(), Error> {
         let function = self.function;
         let mut events = function.unwinding.in_order();
         for &block in &function.layout {
@@ -235,7 +207,7 @@ impl<'a> Assembler<'a> {
                     self.fixed.bytes.extend_from_slice(&function.assemblies[number].bytes);
                     continue;
                 }
-                self.encode(insts)?;
+                self.encode(insts, remembered)?;
             }
         }
         events.pass(0, |_| self.events.push(self.mark()));
@@ -243,17 +215,21 @@ impl<'a> Assembler<'a> {
     }
 
     /// Encodes an instruction or a bundle, and sets it aside if it is a branch.
-    #[inline(always)]
-    fn encode(&mut self, insts: &'a [Inst]) -> Result<(), Error> {
+    #[inline]
+    fn encode(&mut self, insts: &'a [Inst], remembered: &mut Remembered) -> Result<(), Error> {
+        let code = &self.function.code;
+        let key = if let &[inst] = insts { Key::of(inst.opcode, code.operands(inst)) } else { None };
+        if key.is_some_and(|key| remembered.append(key, &mut self.fixed.bytes)) {
+            return Ok(());
+        }
         let at = self.mark();
-        let form = self.fixed.encode(
-            (self.machine, self.encoder, self.remembered),
-            &self.function.code,
-            insts,
-            0,
-        )?;
-        if self.fixed.fixups[at.fixups..].iter().any(|fixup| matches!(fixup.target, Operand::Block(_))) {
-            self.set_aside(insts, at, form);
+        let form = self.fixed.encode((self.machine, self.encoder), code, insts, 0)?;
+        match (key, &self.fixed.fixups[at.fixups..]) {
+            (Some(key), []) => remembered.keep(key, &self.fixed.bytes[at.bytes..]),
+            (_, fixups) if fixups.iter().any(|fixup| matches!(fixup.target, Operand::Block(_))) => {
+                self.set_aside(insts, at, form)
+            }
+            _ => {}
         }
         Ok(())
     }
@@ -314,12 +290,7 @@ impl<'a> Assembler<'a> {
 
     fn branch(&mut self, insts: &'a [Inst], at: Mark, first: u8) -> Result<Branch<'a>, Error> {
         let (bytes, fixups) = (self.forms.bytes.len(), self.forms.fixups.len());
-        let form = self.forms.encode(
-            (self.machine, self.encoder, self.remembered),
-            &self.function.code,
-            insts,
-            first,
-        )?;
+        let form = self.forms.encode((self.machine, self.encoder), &self.function.code, insts, first)?;
         Ok(Branch {
             insts,
             at,

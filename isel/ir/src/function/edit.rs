@@ -62,18 +62,6 @@ impl Function {
 
     /// A new instruction at the end of `block`.
     pub fn append(&mut self, block: Block, operation: Operation, operands: &[Value], offset: u32) -> Value {
-        self.append_in_line(block, operation, operands, offset)
-    }
-
-    /// The same, for the few callers that are hot enough to deserve a copy of it.
-    #[inline(always)]
-    pub fn append_in_line(
-        &mut self,
-        block: Block,
-        operation: Operation,
-        operands: &[Value],
-        offset: u32,
-    ) -> Value {
         let value = self.create_in_line(operation, operands, offset);
         self.attach(value, block, self.blocks[block.index()].last, NONE);
         value

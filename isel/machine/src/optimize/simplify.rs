@@ -241,60 +241,41 @@ impl Simplifier<'_> {
     /// Puts aliases in place, notes the block of the results, and gives each operand a class that its place takes.
     #[inline]
     fn fit_operands(&mut self, inst: Inst, info: &InstInfo) -> Evidence {
-        let (mut evidence, mut first) = (Evidence::default(), 0);
-        while let Some(place) = self.next_misfit(inst, info, first, &mut evidence) {
-            evidence = self.fit_operand(inst.operand_range().start + place, info, place, evidence);
-            first = place + 1;
+        let (machine, mut evidence) = (self.machine, Evidence::default());
+        for (place, index) in inst.operand_range().enumerate() {
+            let (operand, wanted) = (&mut self.function.code.operands[index], info.operands.get(place));
+            let fits = |reg: Reg, class| machine.is_within(self.function.classes[reg.index()], class);
+            // Most operands fit as they are.
+            if let Operand::Use(reg) = operand
+                && reg.is_virtual()
+            {
+                *reg = self.buffers.values[reg.index()].alias;
+                let is_constant = matches!(self.buffers.values[reg.index()].origin, Origin::Constant(_));
+                if let Some(&(OperandInfo::Use(class) | OperandInfo::TiedUse(class, _))) = wanted
+                    && !is_constant
+                    && fits(*reg, class)
+                {
+                    continue;
+                }
+            } else if let Operand::Def(reg) = *operand
+                && reg.is_virtual()
+            {
+                self.buffers.values[reg.index()].block = self.block as u32;
+                if matches!(wanted, Some(&OperandInfo::Def(class)) if fits(reg, class)) {
+                    evidence.note(machine.tables, Operand::Def(reg));
+                    continue;
+                }
+            } else if let Operand::Imm(_) | Operand::Block(_) = operand {
+                continue;
+            } else if let (Operand::Use(reg), Some(&OperandInfo::Use(class))) = (*operand, wanted)
+                && reg.as_physical().is_some_and(|register| machine.contains(class, register))
+            {
+                evidence.note(machine.tables, Operand::Use(reg));
+                continue;
+            }
+            evidence = self.fit_operand(index, info, place, evidence);
         }
         evidence
-    }
-
-    /// Does that for the operands from place `first` on, up to one that does not plainly fit as it is.
-    #[inline(always)]
-    fn next_misfit(
-        &mut self,
-        inst: Inst,
-        info: &InstInfo,
-        first: usize,
-        evidence: &mut Evidence,
-    ) -> Option<usize> {
-        let (machine, values, classes) =
-            (self.machine, &mut self.buffers.values[..], &self.function.classes[..]);
-        let (operands, kinds, block) =
-            (self.function.code.operands_mut(inst), info.operands, self.block as u32);
-        let is_within = |reg: Reg, class| machine.is_within(classes[reg.index()], class);
-        (first..operands.len()).find(|&place| {
-            let operand = &mut operands[place];
-            let fits = match (&mut *operand, kinds.get(place)) {
-                (Operand::Use(reg), kind) if reg.is_virtual() => {
-                    *reg = values[reg.index()].alias;
-                    let is_constant = matches!(values[reg.index()].origin, Origin::Constant(_));
-                    let class = kind.and_then(|kind| kind.class());
-                    return class.is_some_and(|class| is_constant || !is_within(*reg, class));
-                }
-                (Operand::Def(reg), kind) if reg.is_virtual() => {
-                    values[reg.index()].block = block;
-                    kind.and_then(|kind| kind.class()).is_none_or(|class| is_within(*reg, class))
-                }
-                (Operand::Imm(_) | Operand::Block(_), _) => return false,
-                (Operand::Use(reg), Some(&OperandInfo::Use(class))) => {
-                    reg.as_physical().is_some_and(|register| machine.contains(class, register))
-                }
-                (Operand::FixedUse(reg, _), _) if reg.is_virtual() => {
-                    *reg = values[reg.index()].alias;
-                    true
-                }
-                (Operand::FixedDef(reg, _), _) if reg.is_virtual() => {
-                    values[reg.index()].block = block;
-                    true
-                }
-                (other, _) => matches!(other, Operand::Symbol { .. }),
-            };
-            if fits {
-                evidence.note(machine.tables, *operand);
-            }
-            !fits
-        })
     }
 
     #[inline(never)]
@@ -309,6 +290,13 @@ impl Simplifier<'_> {
         let operand = self.function.code.operands[index];
         // The operand is changed in place: one that is built in parts and then copied whole stalls the processor.
         let fitted = match (operand, info.operands.get(place)) {
+            (Operand::FixedUse(reg, _), _) if reg.is_virtual() => {
+                Some(self.buffers.values[reg.index()].alias)
+            }
+            (Operand::FixedDef(reg, _), _) if reg.is_virtual() => {
+                self.buffers.values[reg.index()].block = self.block as u32;
+                None
+            }
             (Operand::Use(reg), Some(&Use(class))) => Some(self.fit(reg, class, false)),
             (Operand::Use(reg), Some(&TiedUse(class, _))) => Some(self.fit(reg, class, true)),
             (Operand::Def(reg), Some(&(Def(class) | EarlyDef(class)))) if reg.is_virtual() => {
@@ -323,7 +311,9 @@ impl Simplifier<'_> {
             _ => None,
         };
         let operand = &mut self.function.code.operands[index];
-        if let (Some(fitted), Operand::Def(reg) | Operand::Use(reg)) = (fitted, &mut *operand) {
+        if let (Some(fitted), Operand::Def(reg) | Operand::Use(reg) | Operand::FixedUse(reg, _)) =
+            (fitted, &mut *operand)
+        {
             *reg = fitted;
         }
         evidence.note(self.machine.tables, *operand);

@@ -212,14 +212,14 @@ impl<'s> Body<'_, 's> {
     }
 
     /// A value after its `%`.
-    #[inline(always)]
+    #[inline(never)]
     fn known_local(&self, line: &mut Line, ty: Type) -> Option<Value> {
         let value = self.scratch.locals.numbered_value(line.number()?.into())?;
         (self.function.ty(value) == ty).then_some(value)
     }
 
     /// A blank, and a value or a number.
-    #[inline(always)]
+    #[inline(never)]
     fn common_operand(&mut self, line: &mut Line, ty: Type) -> Option<Value> {
         if line.eat(b" %") {
             return self.known_local(line, ty);
@@ -238,11 +238,11 @@ impl<'s> Body<'_, 's> {
         operands: [Value; N],
     ) -> Option<Value> {
         self.end_line(line)?;
-        Some(self.function.append_in_line(self.block, operation, &operands, self.start))
+        Some(self.function.append(self.block, operation, &operands, self.start))
     }
 
     /// Moves the parser on, if the line ends here or goes on with metadata.
-    #[inline(always)]
+    #[inline(never)]
     fn end_line(&mut self, line: &Line) -> Option<()> {
         let end = line.offset();
         match line.peek() {
