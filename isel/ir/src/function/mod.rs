@@ -289,7 +289,8 @@ impl Function {
     /// The user of each of [`Function::uses`].
     #[inline]
     pub fn users(&self, value: Value) -> impl Iterator<Item = Value> {
-        self.uses(value).map(|used| used.user)
+        let first = self.links.get(self.node(value).first_use as usize);
+        std::iter::successors(first, |link| self.links.get(link.next as usize)).map(|link| link.user)
     }
 
     /// The block of an instruction; `None` for an argument, a constant or a removed instruction.

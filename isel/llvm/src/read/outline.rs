@@ -1,6 +1,7 @@
 //! The first pass: where each definition is and what it is called, so that any may refer to a later one.
 
-use super::{Name, Names, Parser};
+use super::tokens::shown;
+use super::{Name, Names, Parser, unsupported};
 use patsel_ir::{Error, GlobalId, Label, Result, Source, Types};
 use std::ops::Range;
 
@@ -104,6 +105,14 @@ impl<'s> Scanner<'_, 's> {
         }
         if sigil == b'$' {
             self.parser.expect_word("comdat")?;
+            if let kind @ (b"exactmatch" | b"largest" | b"nodeduplicate" | b"samesize") =
+                self.parser.peek_word()
+            {
+                return Err(unsupported(
+                    self.parser.offset(),
+                    format_args!("a comdat of the kind {}", shown(kind)),
+                ));
+            }
             return self.parser.expect_word("any");
         }
         let end = self.skip_rest()?;

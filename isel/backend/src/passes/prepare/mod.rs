@@ -71,18 +71,11 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
     later.switches.into_iter().for_each(|switch| switches::lower(e, switch));
     e.ir.clear_unreachable_blocks();
 
-    // No early exit, which would cost more in mispredictions than it saves.
-    let may_be_unusual =
-        |ty: Type| ty.is_vector() | ty.is_aggregate() | is_odd(ty) | (ty == Type::F80) | (ty == Type::F16);
-    let mut has_unusual_types = false;
-    if e.ir.types_of_values().fold(false, |any, ty| any | may_be_unusual(ty)) {
-        let is_held = |ty: Type| {
-            ty.is_vector() && ty.width() != 1 && !may_be_unusual(ty.lane()) && e.subtarget.holds(ty)
-        };
-        has_unusual_types = e.ir.types_of_values().any(|ty| may_be_unusual(ty) && !is_held(ty));
-        if has_unusual_types {
-            masks::through_integers(e);
-        }
+    let (has_vectors, has_unusual_types) = survey_types(e);
+    if has_unusual_types {
+        masks::through_integers(e);
+    }
+    if has_vectors {
         vectors::load_constants(e)?;
     }
     if has_unusual_types {
@@ -96,6 +89,17 @@ pub(crate) fn run(e: &mut Editor, tracer: &mut dyn Tracer) -> Result<()> {
         memory::make_regular(e, access);
     }
     if has_unusual_types { widen::run(e, tracer) } else { Ok(()) }
+}
+
+/// Whether the function has vectors, and whether it has any type that needs a pass of its own.
+fn survey_types(e: &Editor) -> (bool, bool) {
+    let is_unusual = |ty: Type| ty.is_aggregate() | is_odd(ty) | (ty == Type::F80) | (ty == Type::F16);
+    // No early exit, which would cost more in mispredictions than it saves.
+    let (has_vectors, has_others) = (e.ir.types_of_values())
+        .fold((false, false), |(vectors, others), ty| (vectors | ty.is_vector(), others | is_unusual(ty)));
+    let is_held = |ty: Type| !matches!(ty.lane(), Type::I1 | Type::F16) && e.subtarget.holds(ty);
+    let has_unheld = has_vectors && e.ir.types_of_values().any(|ty| ty.is_vector() && !is_held(ty));
+    (has_vectors, has_others || has_unheld)
 }
 
 /// Instructions that add blocks, which a walk over the blocks cannot do.
