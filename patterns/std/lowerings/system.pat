@@ -15,7 +15,8 @@ let isLaneWise = false in {
   def tls_index : LinkerOp;       // any other: what __tls_get_addr takes in order to find it
   def thread_pointer : Op<(iPTR), [{ 0 }]>;  // where no register is kept for it
 
-  // Sequentially consistent. Without these the back end loops on compare_swap, and without that it calls __sync_*.
+  // Sequentially consistent, unless the target sets `Tuning::relaxed_updates` to have fences put around the updates.
+  // Without these the back end loops on compare_swap, and without that it calls __sync_*.
   def fence : Op<(isVoid), [{ () }]>;
   class AtomicOp<dag signature, code update> : Op<signature, [{ Update; Old }]> {
     code Old = [{ load(address, width(a)) }];
