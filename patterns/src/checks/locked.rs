@@ -59,7 +59,7 @@ impl<'a> Locked<'a> {
                 .help(REFRESH)
             });
         let outdated = with(Some(Standing::Outdated)).next().map(|rule| {
-            rule.warning("the lock file was written by patsel 0.1, and its proofs have lapsed".to_owned(), "")
+            rule.warning("the lock file has an outdated format, and its proofs have lapsed".to_owned(), "")
                 .note("the rules that it names, such as this one, are accepted and sampled, even if they have changed")
                 .help(format!("to upgrade it, {REFRESH}"))
         });

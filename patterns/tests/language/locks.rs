@@ -88,7 +88,7 @@ fn a_trusted_rule_needs_its_reason_and_is_still_sampled() {
 fn a_lock_of_the_first_release_admits_rules_by_name() {
     let lock = "# A comment\r\n000102030405060708090a0b0c0d0e0f r\r\n";
     let rule = |name, result| format!("def {name} : Combine<(or $x, $x), (value {result})>;");
-    let outdated = "warning: the lock file was written by patsel 0.1, and its proofs have lapsed";
+    let outdated = "warning: the lock file has an outdated format, and its proofs have lapsed";
     assert_eq!(under(lock, &rule("r", "$x")), [outdated]);
     assert_eq!(under(lock, &rule("r", "0")), ["error: rule `r` is wrong: it changes the result"]);
     assert_eq!(under(lock, &rule("s", "$x")), ["error: rule `s` is not in the lock file"]);
