@@ -3,11 +3,16 @@
 #![cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 #![allow(unsafe_code)]
 
-use patsel_backend::{Compiler, Image, Options, Report, Target, process_symbol};
-use patsel_ir::Source;
+use patsel::backend::{Compiler, Image, Options, Report, Target, process_symbol};
+use patsel::ir::Source;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-const TARGETS: &[&dyn Target] = &[&patsel_x86::X86, &patsel_aarch64::AArch64];
+const TARGETS: &[&dyn Target] = &[
+    #[cfg(target_arch = "x86_64")]
+    &patsel_x86::X86,
+    #[cfg(target_arch = "aarch64")]
+    &patsel_aarch64::AArch64,
+];
 
 fn try_load(text: &str, own: &[(&str, usize)]) -> Result<Image, String> {
     let (source, options) = (Source::new("test.ll", text), Options::for_host(TARGETS).unwrap());
@@ -161,7 +166,8 @@ fn what_cannot_run_here_is_refused_by_name() {
     let error = Options::for_host(&[]).unwrap_err().to_string();
     assert_eq!(error, format!("the JIT has no target for {}", std::env::consts::ARCH));
 
-    let (source, options) = (Source::new("test.ll", "target triple = \"x86_64\""), Options::default());
+    let text = format!("target triple = \"{}\"", std::env::consts::ARCH);
+    let (source, options) = (Source::new("test.ll", text), Options::default());
     let loaded = Compiler::new(&source, TARGETS, &options).unwrap().load(&|_| None, &mut Report::default());
     assert!(loaded.unwrap_err().to_string().contains("Options::for_host"));
 }
