@@ -6,6 +6,7 @@
 mod calls;
 mod code;
 mod control;
+mod heap;
 mod operations;
 mod unwinding;
 
