@@ -1,13 +1,17 @@
 //! Compiles and runs each program with both JITs in turns, and prints a table. Arguments choose programs by name.
+//! With `--memory` it looks for leaks instead.
 //!
 //! Times are the processor's, over all threads and with the kernel's share, so that other work disturbs them little.
 
+mod memory;
 mod ours;
 mod programs;
 mod theirs;
 mod tree;
 
 use programs::Program;
+use std::error::Error;
+use theirs::Cranelift;
 
 const ROUNDS: usize = 9;
 /// For about how many seconds one round compiles.
@@ -57,27 +61,58 @@ fn geometric_mean(all: &[f64]) -> f64 {
     (all.iter().map(|ratio| ratio.ln()).sum::<f64>() / all.len() as f64).exp()
 }
 
-fn main() {
-    let (mut ours, mut theirs) = (patsel_jit::Jit::new().unwrap(), theirs::Cranelift::new());
-    let (mut speedups, mut slowdowns, wanted) =
-        (Vec::new(), Vec::new(), Vec::from_iter(std::env::args().skip(1)));
-    println!("| program | patsel, µs | Cranelift, µs | times as fast | run time, against Cranelift's code |");
-    println!("|---|---|---|---|---|");
+fn compare(wanted: &[String]) {
+    let mut ours = patsel_jit::Jit::new().unwrap();
+    let (mut unverified, mut default) =
+        (Cranelift::new(&[("enable_verifier", "false")]), Cranelift::new(&[]));
+    let (mut speedups, mut default_speedups, mut slowdowns) = (Vec::new(), Vec::new(), Vec::new());
+    println!(
+        "| program | patsel, µs | Cranelift, verifier off, µs | times as fast | run time, against Cranelift's code \
+         | Cranelift's defaults, verifier on, µs | times as fast as with the verifier on |"
+    );
+    println!("|---|---|---|---|---|---|---|");
     for program in programs::all() {
         if !wanted.is_empty() && !wanted.iter().any(|word| program.name.contains(word)) {
             continue;
         }
-        let rounds = Vec::from_iter(
-            (0..ROUNDS).map(|_| [measure(&mut ours, &program), measure(&mut theirs, &program)]),
+        let rounds = Vec::from_iter((0..ROUNDS).map(|_| {
+            [
+                measure(&mut ours, &program),
+                measure(&mut unverified, &program),
+                measure(&mut default, &program),
+            ]
+        }));
+        assert!(
+            rounds.iter().all(|[a, b, c]| a.2 == b.2 && a.2 == c.2),
+            "{}: the results differ",
+            program.name
         );
-        assert!(rounds.iter().all(|[a, b]| a.2 == b.2), "{}: the results differ", program.name);
-        let compiling = [0, 1].map(|side| 1e6 * median(rounds.iter().map(|round| round[side].0).collect()));
-        let running = program.n.map(|_| median(rounds.iter().map(|[a, b]| a.1 / b.1).collect()));
-        let (speedup, shown) =
-            (compiling[1] / compiling[0], running.map_or(String::new(), |ratio| format!("{ratio:.2}")));
-        println!("| {} | {:.0} | {:.0} | {speedup:.1} | {shown} |", program.name, compiling[0], compiling[1]);
+        let [our_time, their_time, default_time] =
+            [0, 1, 2].map(|side| 1e6 * median(rounds.iter().map(|round| round[side].0).collect()));
+        let (speedup, default_speedup) = (their_time / our_time, default_time / our_time);
+        let running = program.n.map(|_| median(rounds.iter().map(|[a, b, _]| a.1 / b.1).collect()));
+        let shown = running.map_or(String::new(), |ratio| format!("{ratio:.2}"));
+        println!(
+            "| {} | {our_time:.0} | {their_time:.0} | {speedup:.1} | {shown} | {default_time:.0} | {default_speedup:.1} |",
+            program.name
+        );
         speedups.push(speedup);
+        default_speedups.push(default_speedup);
         slowdowns.extend(running);
     }
-    println!("| geometric mean | | | {:.1} | {:.2} |", geometric_mean(&speedups), geometric_mean(&slowdowns));
+    let [speedup, slowdown, default_speedup] =
+        [speedups, slowdowns, default_speedups].map(|all| geometric_mean(&all));
+    println!("| geometric mean | | | {speedup:.1} | {slowdown:.2} | | {default_speedup:.1} |");
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    match &Vec::from_iter(std::env::args().skip(1))[..] {
+        [flag] if flag == "--memory" => memory::watch(1_000_000)?,
+        [flag, cycles] if flag == "--memory" => memory::watch(cycles.parse()?)?,
+        words if words.iter().any(|word| word.starts_with('-')) => {
+            return Err("give the names of programs, or `--memory [CYCLES]`".into());
+        }
+        wanted => compare(wanted),
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! From the tree to callable code, through Cranelift. Its verifier is off, and it keeps its buffers between compiles.
+//! From the tree to callable code, through Cranelift. It keeps its buffers between compiles.
 
 use crate::tree::{self, Cell, Expr, Node, Operator, Statement};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
@@ -26,10 +26,11 @@ impl Drop for Code {
 }
 
 impl Cranelift {
-    pub fn new() -> Cranelift {
+    /// At `opt_level=speed`, with `changes` to the other settings' defaults.
+    pub fn new(changes: &[(&str, &str)]) -> Cranelift {
         let mut flags = settings::builder();
         flags.set("opt_level", "speed").unwrap();
-        flags.set("enable_verifier", "false").unwrap();
+        changes.iter().for_each(|(name, value)| flags.set(name, value).unwrap());
         let isa = cranelift_native::builder().unwrap().finish(settings::Flags::new(flags)).unwrap();
         Cranelift {
             isa,
