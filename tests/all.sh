@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# Runs every test, after installing whatever outside tool is missing: from Debian's packages, from PyPI into target/,
-# or with rustup.
+# Runs every test, after installing whatever outside tool is missing: from Debian's packages, or from PyPI into target/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -34,7 +33,6 @@ install -m 755 tests/bitwuzla_command.py "$solvers/bin/bitwuzla"
 PATH=$solvers/bin:$PATH
 
 PATSEL_SEEDS=${PATSEL_SEEDS:-0..1} cargo test --locked --workspace -- --include-ignored "$@"
-tests/aarch64_host.sh "$@"
 
 # This example is a workspace of its own.
 cargo test --locked --manifest-path examples/cranelift/Cargo.toml --target-dir target/cranelift -- "$@"

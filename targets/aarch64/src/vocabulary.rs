@@ -40,7 +40,8 @@ pub fn all() -> Vocabulary {
         perfmon poe2 pops predres prfm-slc-target rand ras* rcpc* rdm rme sb sel2 sha2 sha3 sm4 sme* spe* ssbs \
         ssve-* sve* tev the tlb* tracev8.4 trbe uaops vh wfxt xs *-fusion addr-lsl-slow-14 aggressive-* \
         alternate-sextload-cvt-f32-pattern alu-lsl-fast ascend-store-address avoid-ldapur balance-fp-ops \
-        disable-* enable-select-opt exynos-cheap-as-move fuse-* *-aligned-only max-interleave-factor-4 no-* \
+        disable-* enable-select-opt exynos-cheap-as-move fuse-* *-aligned-only max-interleave-factor-4 \
+        no-bti-at-return-twice no-neg-immediates no-sve-fp-ld1r no-zcz-fp* \
         predictable-select-expensive slow-* store-pair-suppress use-* zcm-* zcz-*";
     all.refused_features = "\
         call-saved-x* fix-cortex-a53-835769 harden-sls-* reserve-lr-for-ra reserve-x1 reserve-x2 reserve-x3 \

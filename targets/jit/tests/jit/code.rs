@@ -139,8 +139,8 @@ fn images_of_any_size_outlive_their_neighbours() {
 
 #[test]
 fn options_are_honoured_or_refused() {
-    let error = Jit::with_options(|options| options.features = "+nonesuch".into()).unwrap_err();
-    assert_eq!(error.to_string(), "unknown feature `nonesuch`");
+    let error = Jit::with_options(|options| options.features = "+no-such".into()).unwrap_err();
+    assert_eq!(error.to_string(), "unknown feature `no-such`");
     let assembly = |jit: &Jit| {
         let mut module = jit.module();
         define(&mut module, &[], Void, |b, _| b.ret(None));
