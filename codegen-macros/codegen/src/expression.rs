@@ -7,9 +7,8 @@
 mod operand;
 
 use patsel_meaning::{Binary, Expr, I256, Input, Kind, Node, Range, Unary};
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
 
+use crate::code::{Code, Ident, code, format_code};
 pub use operand::Operand;
 use operand::{Machine, Shape, runtime};
 
@@ -19,40 +18,40 @@ const ALL: u32 = u32::MAX;
 /// Compiles expressions whose inputs come from one place.
 pub struct Compiler<'a> {
     input: &'a mut dyn FnMut(Input) -> Operand,
-    exit: TokenStream,
+    exit: Code,
     locals: Vec<Operand>,
 }
 
 impl<'a> Compiler<'a> {
     /// `exit` is an expression that does not return, and runs where there is no value. The code of
     /// inputs must not use variables named `local0`, `local1` and so on.
-    pub fn new(input: &'a mut dyn FnMut(Input) -> Operand, exit: TokenStream) -> Self {
+    pub fn new(input: &'a mut dyn FnMut(Input) -> Operand, exit: Code) -> Self {
         Compiler { input, exit, locals: Vec::new() }
     }
 
     /// A condition, as a `bool`.
-    pub fn condition(&mut self, expr: &Expr) -> TokenStream {
-        self.root(expr, ALL, |value| value.tokens)
+    pub fn condition(&mut self, expr: &Expr) -> Code {
+        self.root(expr, ALL, |value| value.code)
     }
 
     /// An integer or condition, as a `u128` of which the low `width` bits are right.
-    pub fn bits(&mut self, expr: &Expr, width: u32) -> TokenStream {
+    pub fn bits(&mut self, expr: &Expr, width: u32) -> Code {
         self.root(expr, width, |value| value.to_u128())
     }
 
     /// The low 64 bits of an integer, as an `i64`.
-    pub fn signed(&mut self, expr: &Expr) -> TokenStream {
+    pub fn signed(&mut self, expr: &Expr) -> Code {
         self.root(expr, 64, |value| value.cast(Machine::I64))
     }
 
     /// A tuple, with each element as [`Self::bits`] gives it.
-    pub fn elements(&mut self, expr: &Expr, width: u32) -> TokenStream {
+    pub fn elements(&mut self, expr: &Expr, width: u32) -> Code {
         self.root(expr, width, |value| value.map_elements(|_, element| element.to_u128()))
     }
 
-    fn root(&mut self, expr: &Expr, used: u32, finish: fn(Operand) -> TokenStream) -> TokenStream {
+    fn root(&mut self, expr: &Expr, used: u32, finish: fn(Operand) -> Code) -> Code {
         if expr.is_meaning_only() {
-            return quote!(::core::compile_error!(
+            return code!(::core::compile_error!(
                 "vectors, memory, jumps and floats may be used only in meanings"
             ));
         }
@@ -63,7 +62,7 @@ impl<'a> Compiler<'a> {
     fn value(&mut self, node: &Node, used: u32) -> Operand {
         match (node.kind, &node.operands[..]) {
             (Kind::Int(value), _) => Operand::literal(value),
-            (Kind::Bool(value), _) => Operand::new(quote!(#value), Shape::Bool),
+            (Kind::Bool(value), _) => Operand::new(code!(#value), Shape::Bool),
             (Kind::Input(input), _) => (self.input)(input),
             (Kind::Local(slot), _) => self.locals[slot as usize].clone(),
             (Kind::Unary(op), [a]) => {
@@ -78,8 +77,8 @@ impl<'a> Compiler<'a> {
             (Kind::Block, [statements @ .., result]) => self.block(statements, result, used),
             (Kind::Tuple, elements) => {
                 let values = elements.iter().map(|element| self.value(element, used));
-                let (tokens, shapes): (Vec<_>, _) = values.map(|value| (value.tokens, value.shape)).unzip();
-                Operand::new(quote!((#(#tokens,)*)), Shape::Tuple(shapes))
+                let (code, shapes): (Vec<_>, _) = values.map(|value| (value.code, value.shape)).unzip();
+                Operand::new(code!((#(#code,)*)), Shape::Tuple(shapes))
             }
             (Kind::Element(index), [tuple]) => self.value(tuple, used).element(index as usize),
             _ => unreachable!("only meanings hold the other kinds"),
@@ -87,31 +86,31 @@ impl<'a> Compiler<'a> {
     }
 
     fn conditional(&mut self, condition: &Node, then: &Node, otherwise: &Node, used: u32) -> Operand {
-        let condition = self.value(condition, ALL).tokens;
+        let condition = self.value(condition, ALL).code;
         let (a, b) = (self.value(then, used), self.value(otherwise, used));
         let shape = a.shape.join(&b.shape);
         let (a, b) = (a.reshape(&shape), b.reshape(&shape));
-        let tokens = match (then.kind, otherwise.kind) {
-            (_, Kind::Bool(false)) => quote!((#condition && #a)),
-            (Kind::Bool(true), _) => quote!((#condition || #b)),
-            _ => quote!((if #condition { #a } else { #b })),
+        let code = match (then.kind, otherwise.kind) {
+            (_, Kind::Bool(false)) => code!((#condition && #a)),
+            (Kind::Bool(true), _) => code!((#condition || #b)),
+            _ => code!((if #condition { #a } else { #b })),
         };
-        Operand::new(tokens, shape)
+        Operand::new(code, shape)
     }
 
     fn block(&mut self, statements: &[Node], result: &Node, used: u32) -> Operand {
-        let (outer, mut lets) = (self.locals.len(), TokenStream::new());
+        let (outer, mut lets) = (self.locals.len(), Code::default());
         for statement in statements {
-            let (mut local, name) = (self.value(statement, ALL), format_ident!("local{}", self.locals.len()));
+            let (mut local, name) = (self.value(statement, ALL), format_code!("local{}", self.locals.len()));
             if local.literal.is_none() {
-                let value = std::mem::replace(&mut local.tokens, quote!(#name));
-                lets.extend(quote!(let #name = #value;));
+                let value = std::mem::replace(&mut local.code, code!(#name));
+                lets.append(code!(let #name = #value;));
             }
             self.locals.push(local);
         }
-        let Operand { tokens, shape, .. } = self.value(result, used);
+        let Operand { code, shape, .. } = self.value(result, used);
         self.locals.truncate(outer);
-        Operand::new(quote!(({ #lets #tokens })), shape)
+        Operand::new(code!(({ #lets #code })), shape)
     }
 
     /// Compiles each operand for the bits of it that the result needs.
@@ -138,28 +137,28 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn or_exit(&self, option: TokenStream) -> TokenStream {
+    fn or_exit(&self, option: Code) -> Code {
         let exit = &self.exit;
-        quote!((match #option { Some(it) => it, None => #exit }))
+        code!((match #option { Some(it) => it, None => #exit }))
     }
 
     /// `value`, after an exit unless it is from `least` to `greatest`.
     fn require(&self, value: Operand, least: I256, greatest: I256) -> Operand {
         let ((machine, range), exit) = (value.integer(), &self.exit);
         let (low, high) = range.bounds().expect("code has a machine type");
-        let (tokens, lower, upper) = (&value.tokens, machine.literal(least), machine.literal(greatest));
+        let (code, lower, upper) = (&value.code, machine.literal(least), machine.literal(greatest));
         let Some(allowed) = range.intersect(&Range::new(least, greatest)) else {
             let stand_in = Operand::literal(least);
-            let tokens = &stand_in.tokens;
-            return Operand::new(quote!((if true { #exit } else { #tokens })), stand_in.shape);
+            let code = &stand_in.code;
+            return Operand::new(code!((if true { #exit } else { #code })), stand_in.shape);
         };
         let test = match (low < least, high > greatest) {
             (false, false) => return value,
-            (true, false) => quote!(it >= #lower),
-            (false, true) => quote!(it <= #upper),
-            (true, true) => quote!(it >= #lower && it <= #upper),
+            (true, false) => code!(it >= #lower),
+            (false, true) => code!(it <= #upper),
+            (true, true) => code!(it >= #lower && it <= #upper),
         };
-        Operand::new(quote!((match #tokens { it if #test => it, _ => #exit })), Shape::Int(machine, allowed))
+        Operand::new(code!((match #code { it if #test => it, _ => #exit })), Shape::Int(machine, allowed))
     }
 
     fn unary(&self, op: Unary, a: Operand, used: u32) -> Operand {
@@ -171,37 +170,37 @@ impl<'a> Compiler<'a> {
             Unary::Popcount => self.require(a, I256::ZERO, I256::MAX),
             _ => a,
         };
-        let (tokens, range) = (&a.tokens, || Range::unary(op, &a.range()));
+        let (code, range) = (&a.code, || Range::unary(op, &a.range()));
         match op {
-            Unary::Not => Operand::new(quote!((!#tokens)), Shape::Bool),
-            Unary::ToInt => Operand::primitive(a.tokens, Range::BOOL),
+            Unary::Not => Operand::new(code!((!#code)), Shape::Bool),
+            Unary::ToInt => Operand::primitive(a.code, Range::BOOL),
             Unary::Complement => {
                 let (machine, range) = wrapping(range(), used);
                 let a = a.cast(machine);
-                Operand::new(quote!((!#a)), Shape::Int(machine, range))
+                Operand::new(code!((!#a)), Shape::Int(machine, range))
             }
             Unary::Abs if !a.range().may_be_negative() => a,
             Unary::Abs => {
                 let machine = Machine::holding(&range().union(&a.range()));
                 let a = a.cast(machine);
-                Operand::new(self.or_exit(quote!(#a.checked_abs())), Shape::Int(machine, clip(range())))
+                Operand::new(self.or_exit(code!(#a.checked_abs())), Shape::Int(machine, clip(range())))
             }
             Unary::IsPowerOfTwo => {
                 let zero = a.integer().0.literal(I256::ZERO);
-                Operand::new(quote!(({ let it = #tokens; it > #zero && it.count_ones() == 1 })), Shape::Bool)
+                Operand::new(code!(({ let it = #code; it > #zero && it.count_ones() == 1 })), Shape::Bool)
             }
             Unary::Log2 => {
                 let top = a.integer().0.describe().1 - 1;
-                Operand::primitive(quote!((#top - #tokens.leading_zeros())), range())
+                Operand::primitive(code!((#top - #code.leading_zeros())), range())
             }
-            Unary::Popcount => Operand::primitive(quote!(#tokens.count_ones()), range()),
+            Unary::Popcount => Operand::primitive(code!(#code.count_ones()), range()),
         }
     }
 
     fn binary(&self, op: Binary, a: Operand, b: Operand, used: u32) -> Operand {
         if a.shape == Shape::Bool {
-            let (a, symbol, b) = (a.tokens, symbol(op), b.tokens);
-            return Operand::new(quote!((#a #symbol #b)), Shape::Bool);
+            let (a, symbol, b) = (a.code, symbol(op), b.code);
+            return Operand::new(code!((#a #symbol #b)), Shape::Bool);
         }
         if let Some(Ok(value)) =
             a.literal.zip(b.literal).filter(|_| !op.is_test()).map(|(a, b)| op.apply(a, b))
@@ -217,18 +216,18 @@ impl<'a> Compiler<'a> {
             Binary::Equal | Binary::Less => {
                 let machine = Machine::holding(&both);
                 let (a, symbol, b) = (a.cast(machine), symbol(op), b.cast(machine));
-                Operand::new(quote!((#a #symbol #b)), Shape::Bool)
+                Operand::new(code!((#a #symbol #b)), Shape::Bool)
             }
             Binary::Min | Binary::Max => {
                 let (machine, method) = (Machine::holding(&both), method("", op));
                 let (a, b) = (a.cast(machine), b.cast(machine));
-                Operand::new(quote!(#a.#method(#b)), Shape::Int(machine, range))
+                Operand::new(code!(#a.#method(#b)), Shape::Int(machine, range))
             }
             Binary::Div | Binary::Rem => {
                 let quotient = Range::binary(Binary::Div, &a.range(), &b.range());
                 let (machine, method) = (Machine::holding(&both.union(&quotient)), method("checked_", op));
                 let (a, b) = (a.cast(machine), b.cast(machine));
-                Operand::new(self.or_exit(quote!(#a.#method(#b))), Shape::Int(machine, clip(range)))
+                Operand::new(self.or_exit(code!(#a.#method(#b))), Shape::Int(machine, clip(range)))
             }
             Binary::Shr => {
                 let amount = if Range::unsigned(8).contains(&b.range()) {
@@ -236,18 +235,18 @@ impl<'a> Compiler<'a> {
                 } else {
                     self.binary(Binary::Min, b, Operand::literal(I256::new(255)), ALL)
                 };
-                let (tokens, machine, amount) = (&a.tokens, a.integer().0, small(&amount));
+                let (code, machine, amount) = (&a.code, a.integer().0, small(&amount));
                 let shifted = if machine == Machine::I256 {
-                    quote!((#tokens >> #amount))
+                    code!((#code >> #amount))
                 } else {
-                    quote!(#tokens.unbounded_shr(#amount))
+                    code!(#code.unbounded_shr(#amount))
                 };
                 Operand::new(shifted, Shape::Int(machine, range))
             }
             _ if takes_width(op) => {
                 let (runtime, function, a, width) =
                     (runtime(), method("", op), a.cast(Machine::U128), small(&b));
-                let call = quote!(#runtime::#function(#a, #width));
+                let call = code!(#runtime::#function(#a, #width));
                 Operand::primitive(if op == Binary::SwapBytes { self.or_exit(call) } else { call }, range)
             }
             _ => self.modular(op, &a, &b, range, used),
@@ -259,20 +258,20 @@ impl<'a> Compiler<'a> {
         let ((machine, range), runtime) = (wrapping(exact, used), runtime());
         let may_overflow = machine == Machine::I256 && exact.bounds().is_none();
         let (a, b) = (a.cast(machine), if op == Binary::Shl { small(b) } else { b.cast(machine) });
-        let tokens = match op {
+        let code = match op {
             Binary::And | Binary::Or | Binary::Xor => {
                 let symbol = symbol(op);
-                quote!((#a #symbol #b))
+                code!((#a #symbol #b))
             }
-            Binary::Shl if may_overflow => self.or_exit(quote!(#runtime::checked_shl(#a, #b))),
-            Binary::Shl if machine == Machine::I256 => quote!((#a << #b)),
-            Binary::Shl => quote!(#a.unbounded_shl(#b)),
+            Binary::Shl if may_overflow => self.or_exit(code!(#runtime::checked_shl(#a, #b))),
+            Binary::Shl if machine == Machine::I256 => code!((#a << #b)),
+            Binary::Shl => code!(#a.unbounded_shl(#b)),
             _ => {
                 let method = method(if may_overflow { "checked_" } else { "wrapping_" }, op);
-                if may_overflow { self.or_exit(quote!(#a.#method(#b))) } else { quote!(#a.#method(#b)) }
+                if may_overflow { self.or_exit(code!(#a.#method(#b))) } else { code!(#a.#method(#b)) }
             }
         };
-        Operand::new(tokens, Shape::Int(machine, range))
+        Operand::new(code, Shape::Int(machine, range))
     }
 }
 
@@ -291,16 +290,16 @@ fn clip(range: Range) -> Range {
 }
 
 /// An amount or a width, as a `u32`.
-fn small(value: &Operand) -> TokenStream {
+fn small(value: &Operand) -> Code {
     match value.literal.map(I256::as_u32) {
-        Some(literal) => quote!(#literal),
+        Some(literal) => code!(#literal),
         None => {
-            let tokens = if value.integer().0 == Machine::I256 {
+            let code = if value.integer().0 == Machine::I256 {
                 value.cast(Machine::I64)
             } else {
-                value.tokens.clone()
+                value.code.clone()
             };
-            quote!((#tokens as u32))
+            code!((#code as u32))
         }
     }
 }
@@ -309,22 +308,22 @@ fn takes_width(op: Binary) -> bool {
     op.limits().is_some() && !matches!(op, Binary::Shl | Binary::Shr)
 }
 
-fn symbol(op: Binary) -> TokenStream {
+fn symbol(op: Binary) -> Code {
     match op {
-        Binary::And => quote!(&),
-        Binary::Or => quote!(|),
-        Binary::Xor => quote!(^),
-        Binary::Less => quote!(<),
-        _ => quote!(==),
+        Binary::And => code!(&),
+        Binary::Or => code!(|),
+        Binary::Xor => code!(^),
+        Binary::Less => code!(<),
+        _ => code!(==),
     }
 }
 
-fn method(prefix: &str, op: Binary) -> proc_macro2::Ident {
+fn method(prefix: &str, op: Binary) -> Ident {
     match op {
-        Binary::TrailingZeros => format_ident!("trailing_zeros"),
-        Binary::LeadingZeros => format_ident!("leading_zeros"),
-        Binary::ReverseBits => format_ident!("reverse_bits"),
-        Binary::SwapBytes => format_ident!("swap_bytes"),
-        _ => format_ident!("{prefix}{}", format!("{op:?}").to_lowercase()),
+        Binary::TrailingZeros => format_code!("trailing_zeros"),
+        Binary::LeadingZeros => format_code!("leading_zeros"),
+        Binary::ReverseBits => format_code!("reverse_bits"),
+        Binary::SwapBytes => format_code!("swap_bytes"),
+        _ => format_code!("{prefix}{}", format!("{op:?}").to_lowercase()),
     }
 }

@@ -2,74 +2,56 @@
 
 use patsel_meaning::{Expr, Fact, Input};
 use patsel_patterns::model::{NodeKind, Operation, Rule, RuleKind};
-use proc_macro2::TokenStream;
-use quote::quote;
 
+use crate::code::{Code, code};
 use crate::generator::{Generator, number};
 use crate::target::Files;
 use crate::{fold, hooks, rewrite, target};
 
-/// `runtime` is the crate that the code runs on.
-pub fn items(generator: &Generator, runtime: &TokenStream, files: &Files) -> TokenStream {
+/// What is in the generated module.
+pub fn items(generator: &Generator, files: &Files) -> Code {
     let combines = rewrite::functions(generator, RuleKind::Combine, "combine");
     let rule_set = rule_set(generator);
     let target = generator.program.target.as_ref().map(|target| target::items(generator, target, files));
-    let required = generator.program.target.as_ref().map(|target| match target.is_standalone {
-        true => quote!(#runtime::__require_select!();),
-        false => quote!(#runtime::__require_backend!();),
-    });
     let (operations, hooks, rules) =
         (declared_operations(generator), hooks::declaration(generator), rule_table(generator));
     let shared = generator.shared_items();
-    quote! {
-        #required
+    code! {
+        /// The rules of the `.pat` file.
+        #[derive(Clone, Copy, Debug, Default)]
+        pub struct Rules;
 
-        #[allow(unused_imports)]
-        pub use generated_rules::*;
-
-        #[allow(
-            unused, nonstandard_style, unreachable_pub, unreachable_code, unused_qualifications, trivial_numeric_casts,
-            irrefutable_let_patterns, unused_comparisons, clippy::all, clippy::pedantic, clippy::nursery
-        )]
-        mod generated_rules {
-            use #runtime::__private::*;
-
-            /// The rules of the `.pat` file.
-            #[derive(Clone, Copy, Debug, Default)]
-            pub struct Rules;
-
-            #operations
-            #hooks
-            #rule_set
-            #target
-            #combines
-            #rules
-            #shared
-        }
+        #operations
+        #hooks
+        #rule_set
+        #target
+        #combines
+        #rules
+        #shared
     }
 }
 
-fn declared_operations(generator: &Generator) -> TokenStream {
+fn declared_operations(generator: &Generator) -> Code {
     let constants = generator.names.operations.iter().map(|(&op, name)| {
         let operation = generator.program.operation(op);
         let (doc, index) =
             (format!(" Declared at {}.", generator.position(operation.span)), number(op.index()));
-        quote!(#[doc = #doc] pub const #name: super::Op = super::Op::from_index(#index);)
+        code!(#[doc = #doc] pub const #name: super::Op = super::Op::from_index(#index);)
     });
-    quote! {
+    code! {
         /// The operations that the `.pat` file declares.
         pub mod op { #(#constants)* }
     }
 }
 
-fn rule_table(generator: &Generator) -> TokenStream {
+fn rule_table(generator: &Generator) -> Code {
     let rules = generator.program.rules.values().iter().map(|rule| {
         let (name, kind, group) =
             (&rule.name, format!("{:?}", rule.kind), rule.group.as_deref().unwrap_or_default());
         let (position, reads_demanded) = (generator.position(rule.origin.span), reads_demanded(rule));
-        quote!(RuleInfo::new(#name, #kind, #group, #position, #reads_demanded))
+        code!(RuleInfo::new(#name, #kind, #group, #position, #reads_demanded))
     });
-    quote!(static RULES: &[RuleInfo] = &[#(#rules),*];)
+    code!(static RULES: &[RuleInfo] = &[#(#rules),*];)
 }
 
 fn reads_demanded(rule: &Rule) -> bool {
@@ -85,11 +67,11 @@ fn reads_demanded(rule: &Rule) -> bool {
         })
 }
 
-fn rule_set(generator: &Generator) -> TokenStream {
+fn rule_set(generator: &Generator) -> Code {
     let is_among = |chosen: fn(&Operation) -> bool| {
         let operations = generator.program.operations.iter().filter(|(_, operation)| chosen(operation));
-        let ops: Vec<TokenStream> = operations.map(|(op, _)| generator.op(op)).collect();
-        if ops.is_empty() { quote!(false) } else { quote!(matches!(op, #(#ops)|*)) }
+        let ops: Vec<Code> = operations.map(|(op, _)| generator.op(op)).collect();
+        if ops.is_empty() { code!(false) } else { code!(matches!(op, #(#ops)|*)) }
     };
     let (is_commutable, is_pure) =
         (is_among(|operation| operation.is_commutable), is_among(Operation::is_pure));
@@ -105,11 +87,10 @@ fn rule_set(generator: &Generator) -> TokenStream {
     let program = generator.program;
     let has_pair_rules = program.rules.values().iter().any(|rule| rule.two_results(program).is_some());
     let bound = hooks::bound(generator);
-    let rewrite = quote!(Rewrite<I::Value>);
-    let names =
-        [quote!(combine), quote!(widen), quote!(known_bits), quote!(sign_bits), quote!(demanded_bits)];
-    let answers = [rewrite.clone(), rewrite, quote!(KnownBits), quote!(u32), quote!(Demands)];
-    quote! {
+    let rewrite = code!(Rewrite<I::Value>);
+    let names = [code!(combine), code!(widen), code!(known_bits), code!(sign_bits), code!(demanded_bits)];
+    let answers = [rewrite.clone(), rewrite, code!(KnownBits), code!(u32), code!(Demands)];
+    code! {
         impl<I: Ir> RuleSet<I> for Rules #bound {
             const RULES: &'static [RuleInfo] = RULES;
             const HAS_PAIR_RULES: bool = #has_pair_rules;

@@ -3,19 +3,18 @@
 use patsel_core::{Op, Type};
 use patsel_meaning::{Expr, Fact, I256, Input};
 use patsel_patterns::model::Operation;
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
 
+use crate::code::{Code, code, format_code};
 use crate::expression::{Compiler, Operand};
 use crate::generator::{self, Generator};
 use crate::scope::largest;
 
 /// The function `fold`, and one for each operation that it can fold.
-pub fn functions(generator: &Generator) -> TokenStream {
+pub fn functions(generator: &Generator) -> Code {
     let foldable = generator.program.operations.iter().filter(|(_, operation)| is_foldable(operation));
     let (arms, functions): (Vec<_>, Vec<_>) =
         foldable.map(|(op, operation)| function(generator, op, operation)).unzip();
-    quote! {
+    code! {
         #[inline]
         fn fold(operation: Operation, operands: &[(Type, u128)]) -> Option<u128> {
             let is_number = |ty: Type| ty.width() != 0 && ty != Type::F80;
@@ -46,7 +45,7 @@ fn has_code(expr: &Expr) -> bool {
 }
 
 /// The body of `may_trap`. Each test runs until it needs more than constants and widths.
-pub fn may_trap(generator: &Generator) -> TokenStream {
+pub fn may_trap(generator: &Generator) -> Code {
     let trapping = generator.program.operations.iter().filter(|(_, operation)| operation.may_trap());
     let arms = trapping.map(|(op, operation)| {
         let op = generator.op(op);
@@ -54,38 +53,36 @@ pub fn may_trap(generator: &Generator) -> TokenStream {
         let is_simple = |input: &Input| matches!(input, Input::Value(of) | Input::Width(of) if is_operand(of));
         let traps = &operation.traps;
         if !operation.is_lane_wise || !has_code(traps) || !traps.inputs().iter().all(is_simple) {
-            return quote!(#op => true,);
+            return code!(#op => true,);
         }
         let mut input = |input: Input| {
             let index = generator::number(input.binding().unwrap_or_default());
             if let Input::Width(_) = input {
-                return Operand::int(quote!(ir.ty(ir.operand(value, #index)).width()), I256::ONE, Type::MAX_WIDTH.into());
+                return Operand::int(code!(ir.ty(ir.operand(value, #index)).width()), I256::ONE, Type::MAX_WIDTH.into());
             }
-            let bits = quote!((match constant_operand(ir, value, #index) { Some(bits) => bits, None => return true }));
+            let bits = code!((match constant_operand(ir, value, #index) { Some(bits) => bits, None => return true }));
             Operand::int(bits, I256::ZERO, largest(Type::MAX_WIDTH))
         };
-        let test = Compiler::new(&mut input, quote!(return true)).condition(traps);
-        quote!(#op => #test,)
+        let test = Compiler::new(&mut input, code!(return true)).condition(traps);
+        code!(#op => #test,)
     });
-    quote!(match ir.op(value) { #(#arms)* _ => false })
+    code!(match ir.op(value) { #(#arms)* _ => false })
 }
 
-fn function(generator: &Generator, op: Op, operation: &Operation) -> (TokenStream, TokenStream) {
+fn function(generator: &Generator, op: Op, operation: &Operation) -> (Code, Code) {
     let mut input = |input| operand(operation, input);
-    let mut compiler = Compiler::new(&mut input, quote!(return None));
+    let mut compiler = Compiler::new(&mut input, code!(return None));
     let (undefined, bits) =
         (compiler.condition(&operation.undefined), compiler.bits(&operation.semantics, Type::MAX_WIDTH));
     let traps = operation.may_trap().then(|| compiler.condition(&operation.traps)).into_iter();
 
-    let (name, op) = (format_ident!("fold_{}", op.index()), generator.op(op));
+    let (name, op) = (format_code!("fold_{}", op.index()), generator.op(op));
     let places = 0..operation.signature.operands.len();
-    let (types, constants) = (
-        places.clone().map(|place| format_ident!("t{place}")),
-        places.map(|place| format_ident!("c{place}")),
-    );
-    let guard = (!operation.is_lane_wise).then(|| quote!(if is_scalar));
+    let (types, constants) =
+        (places.clone().map(|place| format_code!("t{place}")), places.map(|place| format_code!("c{place}")));
+    let guard = (!operation.is_lane_wise).then(|| code!(if is_scalar));
     let doc = format!(" `{}`, at {}", operation.name, generator.position(operation.span));
-    let function = quote! {
+    let function = code! {
         #[doc = #doc]
         #[inline]
         fn #name(operation: Operation, operands: &[(Type, u128)]) -> Option<u128> {
@@ -93,32 +90,32 @@ fn function(generator: &Generator, op: Op, operation: &Operation) -> (TokenStrea
             if #undefined #(|| #traps)* { None } else { Some(#bits) }
         }
     };
-    (quote!(#op #guard => #name(operation, operands)), function)
+    (code!(#op #guard => #name(operation, operands)), function)
 }
 
 fn operand(operation: &Operation, input: Input) -> Operand {
     match input {
         Input::Value(binding) if binding == operation.condition_binding() => {
-            Operand::int(quote!(operation.cond.to_bits()), I256::ZERO, 31.into())
+            Operand::int(code!(operation.cond.to_bits()), I256::ZERO, 31.into())
         }
         Input::Value(binding) => {
-            let name = format_ident!("c{binding}");
-            Operand::int(quote!(#name), I256::ZERO, largest(Type::MAX_WIDTH))
+            let name = format_code!("c{binding}");
+            Operand::int(code!(#name), I256::ZERO, largest(Type::MAX_WIDTH))
         }
         Input::Width(binding) if binding == operation.condition_binding() => {
-            Operand::int(quote!(8), 8.into(), 8.into())
+            Operand::int(code!(8), 8.into(), 8.into())
         }
         Input::Width(binding) => {
-            let name = format_ident!("t{binding}");
-            let ty = if binding == operation.result_binding() { quote!(operation.ty) } else { quote!(#name) };
-            Operand::int(quote!(#ty.width()), I256::ONE, Type::MAX_WIDTH.into())
+            let name = format_code!("t{binding}");
+            let ty = if binding == operation.result_binding() { code!(operation.ty) } else { code!(#name) };
+            Operand::int(code!(#ty.width()), I256::ONE, Type::MAX_WIDTH.into())
         }
         Input::Fact(Fact::Has(flags), binding) if binding == operation.result_binding() => {
             let flags = generator::flags(flags);
-            Operand::bool(quote!(operation.flags.contains(#flags)))
+            Operand::bool(code!(operation.flags.contains(#flags)))
         }
         // A constant is not poison and has no flags.
-        Input::Fact(..) => Operand::bool(quote!(false)),
-        Input::Lanes(_) | Input::Parameter(_) => Operand::int(quote!(1), I256::ONE, I256::ONE),
+        Input::Fact(..) => Operand::bool(code!(false)),
+        Input::Lanes(_) | Input::Parameter(_) => Operand::int(code!(1), I256::ONE, I256::ONE),
     }
 }

@@ -6,9 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use patsel_core::{Cond, FeatureSet, Flags, Op, Type};
 use patsel_patterns::model::{Condition, ModeSet, Program, RuleId};
 use patsel_tablegen::{Sources, Span};
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
 
+use crate::code::{Code, Ident, code, format_code};
 use crate::names::Names;
 
 pub struct Generator<'a> {
@@ -32,37 +31,42 @@ pub enum Reader {
 }
 
 /// Puts `items` in a module that changes no names. rustc keeps the machine code of each module that is unchanged.
-pub fn apart(name: &str, items: TokenStream) -> TokenStream {
-    let name = format_ident!("{name}");
-    quote! {
+pub fn apart(name: &str, items: Code) -> Code {
+    let name = format_code!("{name}");
+    code! {
         use self::#name::*;
         mod #name { use super::*; #items }
     }
 }
 
 /// A number whose type its place decides.
-pub fn number(value: impl TryInto<u128>) -> Literal {
-    Literal::u128_unsuffixed(value.try_into().unwrap_or(u128::MAX))
+pub fn number(value: impl TryInto<u128>) -> Code {
+    format_code!("{}", value.try_into().unwrap_or(u128::MAX))
 }
 
-pub fn cond(cond: Cond) -> TokenStream {
-    let name = format_ident!("{}", cond.name().to_uppercase());
-    quote!(Cond::#name)
+/// A [`number`] that may be negative.
+pub fn signed_number(value: impl Into<i128>) -> Code {
+    format_code!("{}", value.into())
 }
 
-pub fn flags(flags: Flags) -> TokenStream {
-    let names = flags.iter().map(|(_, name)| format_ident!("{}", name.to_uppercase()));
-    if flags.is_empty() { quote!(Flags::NONE) } else { quote!(#(Flags::#names)|*) }
+pub fn cond(cond: Cond) -> Code {
+    let name = format_code!("{}", cond.name().to_uppercase());
+    code!(Cond::#name)
 }
 
-pub fn feature_set(features: FeatureSet) -> TokenStream {
+pub fn flags(flags: Flags) -> Code {
+    let names = flags.iter().map(|(_, name)| format_code!("{}", name.to_uppercase()));
+    if flags.is_empty() { code!(Flags::NONE) } else { code!(#(Flags::#names)|*) }
+}
+
+pub fn feature_set(features: FeatureSet) -> Code {
     let bits = number(features.to_bits());
-    quote!(FeatureSet::from_bits(#bits))
+    code!(FeatureSet::from_bits(#bits))
 }
 
-pub fn rule_id(rule: RuleId) -> TokenStream {
+pub fn rule_id(rule: RuleId) -> Code {
     let number = number(rule.0);
-    quote!(RuleId(#number))
+    code!(RuleId(#number))
 }
 
 impl<'a> Generator<'a> {
@@ -77,25 +81,25 @@ impl<'a> Generator<'a> {
     }
 
     /// A constant, so it is also a pattern.
-    pub fn op(&self, op: Op) -> TokenStream {
+    pub fn op(&self, op: Op) -> Code {
         match op.name() {
-            Some(_) if op == Op::CONSTANT => quote!(Op::CONSTANT),
+            Some(_) if op == Op::CONSTANT => code!(Op::CONSTANT),
             Some(name) => {
-                let name = format_ident!("{}", name.to_uppercase());
-                quote!(Op::#name)
+                let name = format_code!("{}", name.to_uppercase());
+                code!(Op::#name)
             }
             None => {
                 let name = &self.names.operations[&op];
-                quote!(op::#name)
+                code!(op::#name)
             }
         }
     }
 
     /// A constant, so it is also a pattern.
-    pub fn ty(&self, ty: Type) -> TokenStream {
+    pub fn ty(&self, ty: Type) -> Code {
         self.types.borrow_mut().insert(ty);
-        let name = format_ident!("{ty}", ty = ty.to_string());
-        quote!(ty::#name)
+        let name = format_code!("{ty}", ty = ty.to_string());
+        code!(ty::#name)
     }
 
     /// The number of `condition` among all that the code tests.
@@ -110,17 +114,17 @@ impl<'a> Generator<'a> {
 
     /// A function from features to whether `condition` holds.
     pub fn condition(&self, condition: &Condition) -> Ident {
-        format_ident!("condition_{}", self.condition_number(condition))
+        format_code!("condition_{}", self.condition_number(condition))
     }
 
     /// Every function that [`Generator::condition`] has named so far, by number.
     pub fn conditions(&self) -> Vec<Ident> {
-        (0..self.conditions.borrow().len()).map(|number| format_ident!("condition_{number}")).collect()
+        (0..self.conditions.borrow().len()).map(|number| format_code!("condition_{number}")).collect()
     }
 
     /// A static with these rows, in the form that `instances::find` takes. It is named after the first rule to use it.
     pub fn instance_table(&self, rule: RuleId, row_length: usize, rows: Vec<u32>) -> Ident {
-        let name = || format_ident!("types_of_{}", self.names.rules[rule]);
+        let name = || format_code!("types_of_{}", self.names.rules[rule]);
         self.instance_tables.borrow_mut().entry((row_length, rows)).or_insert_with(name).clone()
     }
 
@@ -129,32 +133,32 @@ impl<'a> Generator<'a> {
     }
 
     /// The number of the mode that holds with `features`.
-    pub fn mode(&self, features: &TokenStream) -> TokenStream {
-        if self.program.subtargets.modes.len() > 1 { quote!(mode(#features)) } else { quote!(0u32) }
+    pub fn mode(&self, features: &Code) -> Code {
+        if self.program.subtargets.modes.len() > 1 { code!(mode(#features)) } else { code!(0u32) }
     }
 
     /// The one of `values` that belongs to the mode that holds with `features`.
-    pub fn by_mode(&self, features: &TokenStream, values: &[TokenStream]) -> TokenStream {
+    pub fn by_mode(&self, features: &Code, values: &[Code]) -> Code {
         let mode = self.mode(features);
-        quote!([#(#values),*][#mode as usize])
+        code!([#(#values),*][#mode as usize])
     }
 
     /// The items that the code so far refers to.
-    pub fn shared_items(&self) -> TokenStream {
+    pub fn shared_items(&self) -> Code {
         let modes = self.program.subtargets.modes.values();
         let tests: Vec<Ident> =
             modes[..modes.len() - 1].iter().map(|mode| self.condition(&mode.condition)).collect();
         let (numbers, last) = ((0..tests.len()).map(number), number(tests.len()));
 
         let types = self.types.borrow();
-        let type_names = types.iter().map(|ty| format_ident!("{}", ty.to_string()));
+        let type_names = types.iter().map(|ty| format_code!("{}", ty.to_string()));
         let type_bits = types.iter().map(|ty| number(ty.to_bits()));
         let conditions = self.conditions.borrow();
         let conditions = conditions.iter().map(|(condition, number)| self.condition_item(condition, *number));
         let tables = self.instance_tables.borrow();
         let tables = tables.iter().map(|((length, cells), name)| instance_table_item(*length, cells, name));
         let tables = apart("instance_tables", tables.collect());
-        quote! {
+        code! {
             mod ty { #(pub const #type_names: super::Type = super::Type::from_bits(#type_bits);)* }
 
             #[inline]
@@ -168,7 +172,7 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn condition_item(&self, condition: &Condition, number: usize) -> TokenStream {
+    fn condition_item(&self, condition: &Condition, number: usize) -> Code {
         let features = self.program.subtargets.features.values();
         let mut words = Vec::new();
         let mut cases = Vec::new();
@@ -178,11 +182,11 @@ impl<'a> Generator<'a> {
             words.push(present.chain(absent).collect::<Vec<_>>().join(" and "));
             let (tested, wanted) =
                 (self::number((case.present | case.absent).to_bits()), self::number(case.present.to_bits()));
-            cases.push(quote!(features.to_bits() & #tested == #wanted));
+            cases.push(code!(features.to_bits() & #tested == #wanted));
         }
-        let (name, doc) = (format_ident!("condition_{number}"), format!(" {}", words.join(", or ")));
-        let holds = if cases.is_empty() { quote!(false) } else { quote!(#(#cases)||*) };
-        quote! {
+        let (name, doc) = (format_code!("condition_{number}"), format!(" {}", words.join(", or ")));
+        let holds = if cases.is_empty() { code!(false) } else { code!(#(#cases)||*) };
+        code! {
             #[doc = #doc]
             #[inline]
             fn #name(features: FeatureSet) -> bool { #holds }
@@ -190,9 +194,7 @@ impl<'a> Generator<'a> {
     }
 }
 
-fn instance_table_item(row_length: usize, cells: &[u32], name: &Ident) -> TokenStream {
-    // Some tables have thousands of rows, and text is lexed far faster than tokens are made one by one.
+fn instance_table_item(row_length: usize, cells: &[u32], name: &Ident) -> Code {
     let rows: Vec<&[u32]> = cells.chunks(row_length).collect();
-    let text = format!("pub static {name}: [[u32; {row_length}]; {}] = {rows:?};", rows.len());
-    text.parse().expect("an array of numbers is Rust")
+    format_code!("pub static {name}: [[u32; {row_length}]; {}] = {rows:?};", rows.len())
 }

@@ -6,6 +6,8 @@
 //! named after their rules and are passed their numbers, and they call no macro, whose expansions rustc numbers.
 
 #[doc(hidden)]
+pub mod code;
+#[doc(hidden)]
 pub mod expression;
 mod file;
 mod fold;
@@ -18,7 +20,9 @@ mod scope;
 mod target;
 mod tree;
 
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use patsel_patterns::lock::Lock;
 use patsel_patterns::model::Program;
@@ -57,10 +61,10 @@ pub fn expand(request: &Request) -> TokenStream {
         Root::File(path) => sources.open(request.base.join(path)),
         Root::BuiltIn(name) => Ok(sources.add_text("<macro>", format!("include {name:?}\n"))),
     };
-    let checked = root.clone().map_err(Diagnostics::from).and_then(|root| load(request, &mut sources, root));
+    let checked =
+        root.clone().map_err(Diagnostics::from).and_then(|root| compile(request, &mut sources, root));
     match checked {
-        Ok((program, warnings)) => {
-            let code = generate(&program, &sources, &request.base, &request.runtime, Reader::Compiler);
+        Ok((code, warnings)) => {
             let warnings = messages::warnings(&warnings, &sources);
             // Naming each file that was read is what makes cargo build again when one changes.
             let lock = request.lock.as_ref().map(|lock| request.base.join(lock));
@@ -74,16 +78,26 @@ pub fn expand(request: &Request) -> TokenStream {
     }
 }
 
-/// The checked rules, and the warnings.
-fn load(
+/// The code of the checked rules, and the warnings.
+fn compile(
     request: &Request,
     sources: &mut Sources,
     root: FileId,
-) -> Result<(Program, Diagnostics), Diagnostics> {
+) -> Result<(TokenStream, Diagnostics), Diagnostics> {
     let program = patsel_patterns::load(sources, root)?;
     let lock = request.lock.as_ref().map(|lock| read_lock(&request.base, lock)).transpose()?;
     let options = checks::Options { built_in: matches!(request.root, Root::BuiltIn(_)), lock };
-    checks::run(&program, &options).map(|warnings| (program, warnings))
+    let check = || checks::run(&program, &options);
+    // Much of the checks uses one core, so the code is written meanwhile.
+    let (code, checked) = thread::scope(|scope| {
+        let checker = thread::Builder::new().stack_size(checks::STACK_BYTES).spawn_scoped(scope, check);
+        let code = generate(&program, sources, &request.base, &request.runtime, Reader::Compiler);
+        match checker {
+            Ok(checker) => (code, checker.join().unwrap_or_else(|panic| resume_unwind(panic))),
+            Err(_) => (code, check()),
+        }
+    });
+    Ok((code, checked?))
 }
 
 fn read_lock(base: &Path, path: &Path) -> Result<Lock, Diagnostic> {
@@ -106,5 +120,30 @@ pub fn generate(
         read: sources.disk_files().map(|path| (shown(path), path.to_owned())).collect(),
         include_dirs: sources.include_dirs().iter().map(|folder| shown(folder)).collect(),
     };
-    file::items(&generator::Generator::new(program, sources, reader), runtime, &files)
+    let items = file::items(&generator::Generator::new(program, sources, reader), &files);
+    module(program, runtime, items.to_tokens())
+}
+
+/// This much is made as tokens, since `runtime` may start with `$crate`, which has no text.
+fn module(program: &Program, runtime: &TokenStream, items: TokenStream) -> TokenStream {
+    let required = program.target.as_ref().map(|target| match target.is_standalone {
+        true => quote!(#runtime::__require_select!();),
+        false => quote!(#runtime::__require_backend!();),
+    });
+    quote! {
+        #required
+
+        #[allow(unused_imports)]
+        pub use generated_rules::*;
+
+        #[allow(
+            unused, nonstandard_style, unreachable_pub, unreachable_code, unused_qualifications, trivial_numeric_casts,
+            irrefutable_let_patterns, unused_comparisons, clippy::all, clippy::pedantic, clippy::nursery
+        )]
+        mod generated_rules {
+            use #runtime::__private::*;
+
+            #items
+        }
+    }
 }

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use patsel_tablegen::{Diagnostic, Diagnostics, Records, Sources};
+use patsel_tablegen::{Diagnostic, Diagnostics, Record, Records, Sources};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
@@ -38,8 +38,8 @@ pub fn errors(errors: &Diagnostics, sources: &Sources, records: &Records) -> Tok
     let texts = errors.iter().filter(|error| error.is_error()).map(|error| text(error, sources));
     let errors = quote!(#(::core::compile_error!(#texts);)*);
     let modules = MODULES.map(|(module, class)| {
-        let names: BTreeSet<_> =
-            records.derived_from(class).map(|record| identifier(record.name())).collect();
+        let name = |record: &Record| format_ident!("{}", identifier(record.name()).as_str());
+        let names: BTreeSet<_> = records.derived_from(class).map(name).collect();
         let module = format_ident!("{module}");
         match names.is_empty() {
             true => quote!(pub use self::failed::#module;),

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use patsel_core::Op;
 use patsel_patterns::model::{ClassId, FeatureId, InstructionId, Program, RegisterId, RuleId, Table};
-use proc_macro2::{Ident, Span};
+
+use crate::code::Ident;
 
 const KEYWORDS: &str = "_ Self abstract as async await become box break const continue crate do dyn else enum \
     extern false final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self \
@@ -48,7 +49,7 @@ impl Names {
 
 /// `name`, with `_` for what an identifier cannot hold, and after a keyword.
 pub fn identifier(name: &str) -> Ident {
-    Ident::new(&spelling(name), Span::call_site())
+    Ident::from(spelling(name))
 }
 
 fn spelling(name: &str) -> String {
@@ -69,7 +70,7 @@ pub fn distinct(names: impl Iterator<Item = impl AsRef<str>>) -> impl Iterator<I
         while !taken.insert(text.clone()) {
             text.push('_');
         }
-        Ident::new(&text, Span::call_site())
+        Ident::from(text)
     })
 }
 

@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use patsel_core::Op;
 use patsel_patterns::matcher::{Binding, Decision, Key, Matcher, Order, Test};
 use patsel_patterns::model::{BindingId, Id, NodeId, NodeKind, RuleId, RuleKind};
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
 
-use crate::generator::{self, Generator, apart, number};
+use crate::code::{Code, Ident, code, format_code};
+use crate::generator::{self, Generator, apart, number, signed_number};
 use crate::scope::{Scope, number_name, value_name};
 
 /// How many rules one function tries, at most. rustc's time grows with the square of a function's length.
@@ -23,27 +22,27 @@ pub struct Family<'a> {
     /// Whether these are the rules with `both`, whose root is an array of two values.
     pub takes_pair: bool,
     /// What a rule gives when it applies; nothing for one that only says so.
-    pub answer: Option<TokenStream>,
+    pub answer: Option<Code>,
     /// Writes what a rule does once its guards hold.
-    pub body: fn(&mut Scope) -> TokenStream,
+    pub body: fn(&mut Scope) -> Code,
 }
 
 impl Family<'_> {
     /// The function `name`, which tries all the family's rules in order on a value, and the functions that it calls.
-    pub fn functions(&self, name: &str) -> TokenStream {
+    pub fn functions(&self, name: &str) -> Code {
         let program = self.generator.program;
         let rules = program
             .rules_of(self.kind)
             .filter(|(_, rule)| rule.two_results(program).is_some() == self.takes_pair);
         let rules: Vec<RuleId> = rules.map(|(id, _)| id).collect();
-        let (matcher, rules) = self.matcher_and_rules(&format_ident!("{name}"), &rules);
+        let (matcher, rules) = self.matcher_and_rules(&format_code!("{name}"), &rules);
         [apart(&format!("{name}_matcher"), matcher), apart(&format!("{name}_rules"), rules)]
             .into_iter()
             .collect()
     }
 
     /// The function `name`, which tries `rules`, with its parts; and the functions of the rules.
-    pub fn matcher_and_rules(&self, name: &Ident, rules: &[RuleId]) -> (TokenStream, TokenStream) {
+    pub fn matcher_and_rules(&self, name: &Ident, rules: &[RuleId]) -> (Code, Code) {
         let mut writer = Writer {
             family: self,
             name,
@@ -51,14 +50,13 @@ impl Family<'_> {
             parameters: BTreeMap::new(),
             in_scope: vec![Matcher::ROOT],
             outlined: 0,
-            items: TokenStream::new(),
+            items: Code::default(),
         };
-        let rules: TokenStream = rules.iter().map(|&rule| writer.rule_function(rule)).collect();
+        let rules: Code = rules.iter().map(|&rule| writer.rule_function(rule)).collect();
         let steps = writer.steps(&writer.matcher.steps, !self.is_planned());
         let (root, ty, no_match) = (variable(Matcher::ROOT), self.root_type(), self.no_match());
-        let (entry, items) =
-            (self.function(name, quote!(#root: #ty), quote!(#steps #no_match)), writer.items);
-        (quote!(#entry #items), rules)
+        let (entry, items) = (self.function(name, code!(#root: #ty), code!(#steps #no_match)), writer.items);
+        (code!(#entry #items), rules)
     }
 
     /// Whether the caller has chosen the rule and its instance.
@@ -66,38 +64,37 @@ impl Family<'_> {
         self.kind == RuleKind::Lower
     }
 
-    fn root_type(&self) -> TokenStream {
-        if self.takes_pair { quote!([I::Value; 2]) } else { quote!(I::Value) }
+    fn root_type(&self) -> Code {
+        if self.takes_pair { code!([I::Value; 2]) } else { code!(I::Value) }
     }
 
-    fn no_match(&self) -> TokenStream {
-        if self.answer.is_some() { quote!(None) } else { quote!(false) }
+    fn no_match(&self) -> Code {
+        if self.answer.is_some() { code!(None) } else { code!(false) }
     }
 
-    fn function(&self, name: &Ident, parameters: TokenStream, body: TokenStream) -> TokenStream {
-        let result = self.answer.as_ref().map_or(quote!(bool), |answer| quote!(Option<#answer>));
-        let choice = self.is_planned().then(|| quote!(rule: RuleId, instance: u32,));
+    fn function(&self, name: &Ident, parameters: Code, body: Code) -> Code {
+        let result = self.answer.as_ref().map_or(code!(bool), |answer| code!(Option<#answer>));
+        let choice = self.is_planned().then(|| code!(rule: RuleId, instance: u32,));
         let head = match self.kind {
             RuleKind::AddressPat | RuleKind::Pat => {
-                quote!(<I: Ir, H: Host<I, S>, S: Sink>(cx: &mut Selector<'_, H, I, S>, #parameters))
+                code!(<I: Ir, H: Host<I, S>, S: Sink>(cx: &mut Selector<'_, H, I, S>, #parameters))
             }
-            _ => quote!(<I: Ir, C: Context<I> + ?Sized>(cx: &mut C, #choice #parameters)),
+            _ => code!(<I: Ir, C: Context<I> + ?Sized>(cx: &mut C, #choice #parameters)),
         };
         let hooks = crate::hooks::bound(self.generator);
-        quote!(pub(super) fn #name #head -> #result #hooks { #body })
+        code!(pub(super) fn #name #head -> #result #hooks { #body })
     }
 
     /// Calls a function of the family, and returns its answer if it has one.
-    fn attempt(&self, name: &Ident, rule: Option<RuleId>, arguments: &[Ident]) -> TokenStream {
-        let types = if self.kind.selects() { quote!(::<I, H, S>) } else { quote!(::<I, C>) };
-        let rule =
-            if self.is_planned() { Some(quote!(rule, instance)) } else { rule.map(generator::rule_id) };
+    fn attempt(&self, name: &Ident, rule: Option<RuleId>, arguments: &[Ident]) -> Code {
+        let types = if self.kind.selects() { code!(::<I, H, S>) } else { code!(::<I, C>) };
+        let rule = if self.is_planned() { Some(code!(rule, instance)) } else { rule.map(generator::rule_id) };
         let rule = rule.iter();
-        let call = quote!(#name #types(cx, #(#rule,)* #(#arguments),*));
+        let call = code!(#name #types(cx, #(#rule,)* #(#arguments),*));
         if self.answer.is_some() {
-            quote!(if let answer @ Some(_) = #call { return answer; })
+            code!(if let answer @ Some(_) = #call { return answer; })
         } else {
-            quote!(if #call { return true; })
+            code!(if #call { return true; })
         }
     }
 }
@@ -138,11 +135,11 @@ fn short_runs<T>(items: &[T], tries: impl Fn(&T) -> usize) -> Vec<&[T]> {
 }
 
 fn variable(binding: BindingId) -> Ident {
-    format_ident!("b{}", binding.0)
+    format_code!("b{}", binding.0)
 }
 
 fn exchange_variable(binding: BindingId) -> Ident {
-    format_ident!("exchange{}", binding.0)
+    format_code!("exchange{}", binding.0)
 }
 
 struct Writer<'a> {
@@ -154,19 +151,19 @@ struct Writer<'a> {
     /// The bindings that have a variable at this point.
     in_scope: Vec<BindingId>,
     outlined: usize,
-    items: TokenStream,
+    items: Code,
 }
 
 impl<'a> Writer<'a> {
-    fn rule_function(&mut self, id: RuleId) -> TokenStream {
+    fn rule_function(&mut self, id: RuleId) -> Code {
         let (family, no_match) = (self.family, self.family.no_match());
-        let mut scope = Scope::new(family.generator, id, quote!(return #no_match));
+        let mut scope = Scope::new(family.generator, id, code!(return #no_match));
         let (guards, body) = (scope.guards(), (family.body)(&mut scope));
         let instance = scope.instance();
         let numbers = scope.numbers_read().iter().map(|&node| number_name(node));
         let constants = scope.numbers_read().iter().map(|&node| value_name(node));
         let known = scope.known_bits_read();
-        let body = quote! {
+        let body = code! {
             #instance
             #(let #numbers = cx.ir().constant(#constants);)*
             #known
@@ -177,23 +174,20 @@ impl<'a> Writer<'a> {
 
         let nodes = scope.values_used();
         let parameters = nodes.iter().map(|&node| {
-            let ty = if scope.rule.nodes[node].kind == NodeKind::AnyCond {
-                quote!(Cond)
-            } else {
-                quote!(I::Value)
-            };
+            let ty =
+                if scope.rule.nodes[node].kind == NodeKind::AnyCond { code!(Cond) } else { code!(I::Value) };
             let name = value_name(node);
-            quote!(#name: #ty)
+            code!(#name: #ty)
         });
         let (name, rule) =
-            (&family.generator.names.rules[id], (!family.is_planned()).then(|| quote!(rule: RuleId,)));
-        let (doc, function) = (scope.doc(), family.function(name, quote!(#rule #(#parameters),*), body));
+            (&family.generator.names.rules[id], (!family.is_planned()).then(|| code!(rule: RuleId,)));
+        let (doc, function) = (scope.doc(), family.function(name, code!(#rule #(#parameters),*), body));
         self.parameters.insert(id, nodes);
-        quote!(#doc #function)
+        code!(#doc #function)
     }
 
     /// With `by_operation`, each arm of a switch on an operation is a function.
-    fn steps(&mut self, steps: &'a [Decision], by_operation: bool) -> TokenStream {
+    fn steps(&mut self, steps: &'a [Decision], by_operation: bool) -> Code {
         let runs = short_runs(steps, |step| if by_operation { 0 } else { tries(std::slice::from_ref(step)) });
         if runs.len() > 1 {
             return runs
@@ -202,7 +196,7 @@ impl<'a> Writer<'a> {
                 .collect();
         }
         let outer = self.in_scope.len();
-        let mut code = TokenStream::new();
+        let mut code = Code::default();
         for step in steps {
             self.step(step, by_operation, &mut code);
         }
@@ -210,11 +204,11 @@ impl<'a> Writer<'a> {
         code
     }
 
-    fn step(&mut self, step: &'a Decision, by_operation: bool, code: &mut TokenStream) {
+    fn step(&mut self, step: &'a Decision, by_operation: bool, code: &mut Code) {
         for binding in self.bindings_of(step) {
             self.declare(binding, code);
         }
-        code.extend(match step {
+        code.append(match step {
             Decision::Switch { on, arms } if arms.len() > 1 || by_operation => {
                 self.switch(*on, arms, by_operation)
             }
@@ -222,7 +216,7 @@ impl<'a> Writer<'a> {
             Decision::Switch { .. } | Decision::If { .. } => self.conjunction(step),
             Decision::BothOrders { of, then } => {
                 let (exchange, then) = (exchange_variable(*of), self.steps(then, false));
-                quote!(for #exchange in 0..2usize { #then })
+                code!(for #exchange in 0..2usize { #then })
             }
             Decision::Try { rule, .. } => {
                 let arguments: Vec<Ident> = self.bindings_of(step).into_iter().map(variable).collect();
@@ -231,11 +225,11 @@ impl<'a> Writer<'a> {
         });
     }
 
-    fn switch(&mut self, on: BindingId, arms: &'a [(Key, Vec<Decision>)], by_operation: bool) -> TokenStream {
+    fn switch(&mut self, on: BindingId, arms: &'a [(Key, Vec<Decision>)], by_operation: bool) -> Code {
         let runs = short_runs(arms, |(_, steps)| if by_operation { 0 } else { tries(steps) });
-        let (is_split, mut code) = (runs.len() > 1, TokenStream::new());
+        let (is_split, mut code) = (runs.len() > 1, Code::default());
         for run in if is_split { runs } else { arms.chunks(1).collect() } {
-            let keys: Vec<TokenStream> = run.iter().map(|(key, _)| self.key(*key)).collect();
+            let keys: Vec<Code> = run.iter().map(|(key, _)| self.key(*key)).collect();
             let arm = match run {
                 [(Key::Op(op), steps)] if by_operation => {
                     self.outline(op.name().unwrap_or("declared"), |writer| writer.steps(steps, false))
@@ -244,33 +238,33 @@ impl<'a> Writer<'a> {
                 _ => self.outline("part", |writer| writer.switch(on, run, false)),
             };
             let guard = self.may_fold(on, run[0].0).filter(|_| !is_split).into_iter();
-            code.extend(quote!(#(#keys)|* #(if #guard)* => { #arm }));
+            code.append(code!(#(#keys)|* #(if #guard)* => { #arm }));
         }
         let subject = self.subject(on, arms[0].0);
-        quote!(match #subject { #code _ => {} })
+        code!(match #subject { #code _ => {} })
     }
 
     /// Puts what `write` gives in a function that takes the variables in scope, and calls it.
-    fn outline(&mut self, label: &str, write: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+    fn outline(&mut self, label: &str, write: impl FnOnce(&mut Self) -> Code) -> Code {
         self.outlined += 1;
-        let name = format_ident!("{}{}_{label}", self.name, self.outlined);
+        let name = format_code!("{}{}_{label}", self.name, self.outlined);
         let variables: Vec<Ident> = self.in_scope.iter().copied().map(variable).collect();
         let (code, no_match) = (write(self), self.family.no_match());
         let types = self.in_scope.iter().map(|&binding| match self.matcher.bindings[binding] {
             Binding::Root => self.family.root_type(),
-            Binding::Cond { .. } => quote!(Cond),
-            _ => quote!(I::Value),
+            Binding::Cond { .. } => code!(Cond),
+            _ => code!(I::Value),
         });
-        self.items.extend(self.family.function(
+        self.items.append(self.family.function(
             &name,
-            quote!(#(#variables: #types),*),
-            quote!(#code #no_match),
+            code!(#(#variables: #types),*),
+            code!(#code #no_match),
         ));
         self.family.attempt(&name, None, &variables)
     }
 
     /// One `if` for a test, and for all the single tests inside it that need no new variable.
-    fn conjunction(&mut self, first: &'a Decision) -> TokenStream {
+    fn conjunction(&mut self, first: &'a Decision) -> Code {
         let (mut tests, mut inside) = (Vec::new(), std::slice::from_ref(first));
         for (step, then) in chain(first) {
             if !self.bindings_of(step).iter().all(|binding| self.in_scope.contains(binding)) {
@@ -280,34 +274,34 @@ impl<'a> Writer<'a> {
             inside = then;
         }
         let then = self.steps(inside, false);
-        quote!(if #(#tests)&&* { #then })
+        code!(if #(#tests)&&* { #then })
     }
 
     /// A block that is left as soon as a test of the chain fails.
-    fn early_exits(&mut self, first: &'a Decision) -> TokenStream {
-        let (outer, mut code, mut inside) = (self.in_scope.len(), TokenStream::new(), &[][..]);
+    fn early_exits(&mut self, first: &'a Decision) -> Code {
+        let (outer, mut code, mut inside) = (self.in_scope.len(), Code::default(), &[][..]);
         for (step, then) in chain(first) {
             for binding in self.bindings_of(step) {
                 self.declare(binding, &mut code);
             }
             let condition = self.condition(step);
-            code.extend(quote!(if !(#condition) { break 'tests; }));
+            code.append(code!(if !(#condition) { break 'tests; }));
             inside = then;
         }
         let then = self.steps(inside, false);
         self.in_scope.truncate(outer);
-        quote!('tests: { #code #then })
+        code!('tests: { #code #then })
     }
 
     /// What a step of a [`chain`] asks.
-    fn condition(&self, step: &Decision) -> TokenStream {
+    fn condition(&self, step: &Decision) -> Code {
         match step {
             Decision::If { test, .. } => self.test(test),
             Decision::Switch { on, arms } => {
                 let key = arms[0].0;
                 let (subject, wanted) = (self.subject(*on, key), self.key(key));
                 let may_fold = self.may_fold(*on, key).into_iter();
-                quote!(#subject == #wanted #(&& #may_fold)*)
+                code!(#subject == #wanted #(&& #may_fold)*)
             }
             Decision::BothOrders { .. } | Decision::Try { .. } => unreachable!("a chain has only tests"),
         }
@@ -323,94 +317,94 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn declare(&mut self, id: BindingId, code: &mut TokenStream) {
+    fn declare(&mut self, id: BindingId, code: &mut Code) {
         let binding = self.matcher.bindings[id];
         let Some(of) = binding.parent().filter(|_| !self.in_scope.contains(&id)) else { return };
         self.declare(of, code);
         self.in_scope.push(id);
         let (name, parent, exchange) = (variable(id), variable(of), exchange_variable(of));
         let value = match binding {
-            Binding::Root => quote!(#parent),
+            Binding::Root => code!(#parent),
             Binding::Operand { of: Matcher::ROOT, index } if self.family.takes_pair => {
-                quote!(#parent[#index])
+                code!(#parent[#index])
             }
             Binding::Operand { index, .. } | Binding::EitherOperand { index, .. } => {
-                let exchange = matches!(binding, Binding::EitherOperand { .. }).then(|| quote!(^ #exchange));
+                let exchange = matches!(binding, Binding::EitherOperand { .. }).then(|| code!(^ #exchange));
                 let index = number(index);
-                quote!(cx.ir().operand(#parent, #index #exchange))
+                code!(cx.ir().operand(#parent, #index #exchange))
             }
-            Binding::Cond { order: Order::Straight, .. } => quote!(cx.ir().cond(#parent)),
-            Binding::Cond { order: Order::Exchanged, .. } => quote!(cx.ir().cond(#parent).swapped()),
+            Binding::Cond { order: Order::Straight, .. } => code!(cx.ir().cond(#parent)),
+            Binding::Cond { order: Order::Exchanged, .. } => code!(cx.ir().cond(#parent).swapped()),
             Binding::Cond { order: Order::Either, .. } => {
-                quote!(if #exchange == 0 { cx.ir().cond(#parent) } else { cx.ir().cond(#parent).swapped() })
+                code!(if #exchange == 0 { cx.ir().cond(#parent) } else { cx.ir().cond(#parent).swapped() })
             }
         };
-        code.extend(quote!(let #name = #value;));
+        code.append(code!(let #name = #value;));
     }
 
     /// A `Pat` takes an instruction below its root only if the selector may move that work to the root.
-    fn may_fold(&self, binding: BindingId, key: Key) -> Option<TokenStream> {
+    fn may_fold(&self, binding: BindingId, key: Key) -> Option<Code> {
         let is_instruction =
             matches!(key, Key::Op(op) if !matches!(op, Op::CONSTANT | Op::SYMBOL | Op::FRAME_SLOT));
         let value = variable(binding);
         (self.family.kind.selects() && binding != Matcher::ROOT && is_instruction)
-            .then(|| quote!(cx.may_fold(#value)))
+            .then(|| code!(cx.may_fold(#value)))
     }
 
-    fn key(&self, key: Key) -> TokenStream {
+    fn key(&self, key: Key) -> Code {
         match key {
             Key::Op(op) => self.family.generator.op(op),
             Key::Cond(cond) => generator::cond(cond),
             Key::Type(ty) => self.family.generator.ty(ty),
             Key::Bits(bits) => {
                 let bits = number(bits);
-                quote!(#bits)
+                code!(#bits)
             }
         }
     }
 
-    fn test(&self, test: &Test) -> TokenStream {
+    fn test(&self, test: &Test) -> Code {
         let generator = self.family.generator;
         let mut variables = test.bindings().map(variable);
         let (first, second) = (variables.next(), variables.next());
         match test {
             Test::TypeAmong { types, by_lane, .. } => {
                 let (types, lane) =
-                    (types.iter().map(|&ty| generator.ty(ty)), by_lane.then(|| quote!(.lane())));
-                quote!(match cx.ir().ty(#first) #lane { #(#types)|* => true, _ => false })
+                    (types.iter().map(|&ty| generator.ty(ty)), by_lane.then(|| code!(.lane())));
+                code!(match cx.ir().ty(#first) #lane { #(#types)|* => true, _ => false })
             }
             Test::Negative(_, value) => {
-                let value = Literal::i128_unsuffixed(*value);
-                quote!(is_negative_literal(cx.ir(), #first, #value))
+                let value = signed_number(*value);
+                code!(is_negative_literal(cx.ir(), #first, #value))
             }
-            Test::Equal(..) => quote!(#first == #second),
+            Test::Equal(..) => code!(#first == #second),
             Test::Flags(_, flags) => {
                 let flags = generator::flags(*flags);
-                quote!(cx.ir().flags(#first).contains(#flags))
+                code!(cx.ir().flags(#first).contains(#flags))
             }
-            Test::OneUse(_) => quote!(cx.ir().has_one_use(#first)),
+            Test::OneUse(_) => code!(cx.ir().has_one_use(#first)),
             Test::Subtarget(condition) => {
                 let holds = generator.condition(condition);
-                quote!(#holds(cx.features()))
+                code!(#holds(cx.features()))
             }
         }
     }
 
     /// What a binding has of the kind of `key`.
-    fn subject(&self, binding: BindingId, key: Key) -> TokenStream {
+    fn subject(&self, binding: BindingId, key: Key) -> Code {
         let (generator, value) = (self.family.generator, variable(binding));
         match key {
             Key::Op(both) if binding == Matcher::ROOT && self.family.takes_pair => generator.op(both),
             Key::Op(_) => match generator.program.phi().filter(|_| self.family.kind == RuleKind::Combine) {
                 Some(phi) => {
                     let phi = generator.op(phi);
-                    quote!((if cx.phi_block(#value).is_some() { #phi } else { cx.ir().op(#value) }))
+                    code!((if cx.phi_block(#value).is_some() { #phi } else { cx.ir().op(#value) }))
                 }
-                None => quote!(cx.ir().op(#value)),
+                None => code!(cx.ir().op(#value)),
             },
-            Key::Cond(_) => quote!(#value),
-            Key::Type(_) => quote!(cx.ir().ty(#value)),
-            Key::Bits(_) => quote!(cx.ir().constant(#value)),
+            Key::Cond(_) => code!(#value),
+            Key::Type(_) => code!(cx.ir().ty(#value)),
+            Key::Bits(_) => code!(cx.ir().constant(#value)),
         }
     }
 }

@@ -24,6 +24,9 @@ pub use survivors::Survivors;
 /// Of each check. A mistake in a shared fragment or meaning can make hundreds.
 const MAX_ERRORS: usize = 20;
 
+/// What a thread that runs checks needs.
+pub const STACK_BYTES: usize = 16 << 20;
+
 const VOUCH: &str = "say why it is right with `let Trusted = \"...\";`";
 
 #[derive(Debug, Default)]

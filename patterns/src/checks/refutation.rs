@@ -7,7 +7,7 @@ use patsel_meaning::Unsupported;
 use patsel_tablegen::Diagnostic;
 use rustc_hash::FxHashSet;
 
-use super::{Options, constants, cycles};
+use super::{Options, STACK_BYTES, constants, cycles};
 use crate::model::{NodeKind, Program, Rule, RuleKind};
 use crate::obligations::{Lanes, Obligation, Subject};
 use crate::sampling::{Sampler, Witness};
@@ -18,7 +18,6 @@ const RULE_EFFORT: usize = 1_000_000;
 /// Where no sample has passed a rule's guards, at one instance and at all of them. It is spent before accusing.
 const INSTANCE_PATIENCE: usize = 100_000;
 const RULE_PATIENCE: usize = 20_000_000;
-const STACK_BYTES: usize = 16 << 20;
 const MEND: &str = "`patsel prove --fix` looks for a guard or a flag that mends it";
 
 /// One way in which a rule fires.

@@ -1,13 +1,14 @@
 //! Pieces of generated code, with their machine types and ranges.
 
 use patsel_meaning::{I256, Range};
-use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+
+use crate::code::{Code, code, format_code};
+use crate::generator::number;
 
 /// Rust code for an input or a part of an expression. The code can stand before a `.` or any operator.
 #[derive(Clone)]
 pub struct Operand {
-    pub(super) tokens: TokenStream,
+    pub(super) code: Code,
     pub(super) shape: Shape,
     /// The value of an integer that is known now, and so can be written at any type.
     pub(super) literal: Option<I256>,
@@ -29,8 +30,8 @@ pub(super) enum Machine {
     I256,
 }
 
-pub(super) fn runtime() -> TokenStream {
-    quote!(arithmetic)
+pub(super) fn runtime() -> Code {
+    code!(arithmetic)
 }
 
 impl Machine {
@@ -58,47 +59,48 @@ impl Machine {
         }
     }
 
-    pub(super) fn literal(self, value: I256) -> TokenStream {
+    pub(super) fn literal(self, value: I256) -> Code {
         let (runtime, (high, low)) = (runtime(), value.into_words());
-        let (literal, is_negative) = match self {
-            Machine::I64 => (Literal::i64_suffixed(low as i64), (low as i64) < 0),
-            Machine::U64 => (Literal::u64_suffixed(low as u64), false),
-            Machine::I128 => (Literal::i128_suffixed(low), low < 0),
-            Machine::U128 => (Literal::u128_suffixed(low as u128), false),
-            Machine::I256 => return quote!(#runtime::I256::from_words(#high, #low)),
-        };
-        if is_negative { quote!((#literal)) } else { quote!(#literal) }
+        match self {
+            Machine::I64 if (low as i64) < 0 => format_code!("({}i64)", low as i64),
+            Machine::I64 => format_code!("{}i64", low as i64),
+            Machine::U64 => format_code!("{}u64", low as u64),
+            Machine::I128 if low < 0 => code!((#low)),
+            Machine::I128 => code!(#low),
+            Machine::U128 => format_code!("{}u128", low as u128),
+            Machine::I256 => code!(#runtime::I256::from_words(#high, #low)),
+        }
     }
 }
 
 impl Operand {
     /// Code of any primitive integer type, whose value is from `low` to `high`.
-    pub fn int(tokens: TokenStream, low: I256, high: I256) -> Operand {
+    pub fn int(code: Code, low: I256, high: I256) -> Operand {
         if low == high {
             Operand::literal(low)
         } else {
-            Operand::primitive(quote!((#tokens)), Range::new(low, high))
+            Operand::primitive(code!((#code)), Range::new(low, high))
         }
     }
 
     /// Code of type `bool`.
-    pub fn bool(tokens: TokenStream) -> Operand {
-        Operand::new(quote!((#tokens)), Shape::Bool)
+    pub fn bool(code: Code) -> Operand {
+        Operand::new(code!((#code)), Shape::Bool)
     }
 
-    pub(super) fn new(tokens: TokenStream, shape: Shape) -> Operand {
-        Operand { tokens, shape, literal: None }
+    pub(super) fn new(code: Code, shape: Shape) -> Operand {
+        Operand { code, shape, literal: None }
     }
 
     pub(super) fn literal(value: I256) -> Operand {
         let range = Range::point(value);
         let machine = Machine::holding(&range);
-        Operand { tokens: machine.literal(value), shape: Shape::Int(machine, range), literal: Some(value) }
+        Operand { code: machine.literal(value), shape: Shape::Int(machine, range), literal: Some(value) }
     }
 
-    pub(super) fn primitive(tokens: TokenStream, range: Range) -> Operand {
+    pub(super) fn primitive(code: Code, range: Range) -> Operand {
         let machine = Machine::holding(&range);
-        Operand::new(cast_primitive(tokens, machine), Shape::Int(machine, range))
+        Operand::new(cast_primitive(code, machine), Shape::Int(machine, range))
     }
 
     pub(super) fn integer(&self) -> (Machine, Range) {
@@ -111,55 +113,55 @@ impl Operand {
     }
 
     /// The value as `to`; or its low bits, if it does not fit.
-    pub(super) fn cast(&self, to: Machine) -> TokenStream {
-        let tokens = &self.tokens;
+    pub(super) fn cast(&self, to: Machine) -> Code {
+        let code = &self.code;
         match (self.literal, self.integer().0) {
             (Some(value), _) => to.literal(value),
-            (_, from) if from == to => tokens.clone(),
+            (_, from) if from == to => code.clone(),
             (_, Machine::I256) => {
-                let method = format_ident!("as_{}", to.describe().0);
-                quote!(#tokens.#method())
+                let method = format_code!("as_{}", to.describe().0);
+                code!(#code.#method())
             }
-            _ => cast_primitive(tokens.clone(), to),
+            _ => cast_primitive(code.clone(), to),
         }
     }
 
     pub(super) fn element(&self, index: usize) -> Operand {
         let Shape::Tuple(shapes) = &self.shape else { unreachable!("types were checked") };
-        let (tuple, field) = (&self.tokens, Literal::usize_unsuffixed(index));
-        Operand::new(quote!((#tuple.#field)), shapes[index].clone())
+        let (tuple, field) = (&self.code, number(index));
+        Operand::new(code!((#tuple.#field)), shapes[index].clone())
     }
 
     /// Applies `convert` to each element of a tuple.
-    pub(super) fn map_elements(&self, convert: impl Fn(usize, Operand) -> TokenStream) -> TokenStream {
+    pub(super) fn map_elements(&self, convert: impl Fn(usize, Operand) -> Code) -> Code {
         let Shape::Tuple(shapes) = &self.shape else { unreachable!("types were checked") };
-        let (tuple, it) = (&self.tokens, Operand::new(quote!(it), self.shape.clone()));
+        let (tuple, it) = (&self.code, Operand::new(code!(it), self.shape.clone()));
         let elements = (0..shapes.len()).map(|index| convert(index, it.element(index)));
-        quote!(({ let it = #tuple; (#(#elements,)*) }))
+        code!(({ let it = #tuple; (#(#elements,)*) }))
     }
 
-    pub(super) fn reshape(&self, shape: &Shape) -> TokenStream {
+    pub(super) fn reshape(&self, shape: &Shape) -> Code {
         match shape {
             Shape::Int(machine, _) => self.cast(*machine),
             Shape::Tuple(shapes) if *shape != self.shape => {
                 self.map_elements(|index, element| element.reshape(&shapes[index]))
             }
-            _ => self.tokens.clone(),
+            _ => self.code.clone(),
         }
     }
 
-    pub(super) fn to_u128(&self) -> TokenStream {
+    pub(super) fn to_u128(&self) -> Code {
         if self.shape == Shape::Bool {
-            cast_primitive(self.tokens.clone(), Machine::U128)
+            cast_primitive(self.code.clone(), Machine::U128)
         } else {
             self.cast(Machine::U128)
         }
     }
 }
 
-fn cast_primitive(tokens: TokenStream, to: Machine) -> TokenStream {
-    let (runtime, name) = (runtime(), format_ident!("{}", to.describe().0));
-    if to == Machine::I256 { quote!(#runtime::I256::from(#tokens)) } else { quote!((#tokens as #name)) }
+fn cast_primitive(code: Code, to: Machine) -> Code {
+    let (runtime, name) = (runtime(), format_code!("{}", to.describe().0));
+    if to == Machine::I256 { code!(#runtime::I256::from(#code)) } else { code!((#code as #name)) }
 }
 
 impl Shape {

@@ -6,9 +6,8 @@ use patsel_core::packed;
 use patsel_core::plan::{self, LegalizeAction};
 use patsel_patterns::coverage::{Alternative, Coverage};
 use patsel_patterns::model::{RuleId, RuleKind};
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
 
+use crate::code::{Code, code, format_code};
 use crate::generator::{Generator, apart, number};
 use crate::{hooks, rewrite};
 
@@ -52,18 +51,18 @@ pub fn pack(generator: &Generator, coverage: &Coverage, alternatives: &[&Alterna
 }
 
 /// The function `lower`. The planner chooses the rule, so each has a matcher of its own.
-pub fn lowerings(generator: &Generator, alternatives: &[&Alternative]) -> TokenStream {
+pub fn lowerings(generator: &Generator, alternatives: &[&Alternative]) -> Code {
     let named = alternatives.iter().filter_map(|alternative| {
         if let LegalizeAction::Lower { rule, .. } = alternative.action { Some(rule) } else { None }
     });
     let rules: BTreeSet<RuleId> = named.collect();
     let family = rewrite::family(generator, RuleKind::Lower);
     let names: Vec<_> =
-        rules.iter().map(|rule| format_ident!("match_{}", generator.names.rules[*rule])).collect();
+        rules.iter().map(|rule| format_code!("match_{}", generator.names.rules[*rule])).collect();
     let functions = rules.iter().zip(&names).map(|(&rule, name)| family.matcher_and_rules(name, &[rule]));
     let functions = apart("lowerings", functions.flat_map(<[_; 2]>::from).collect());
     let (numbers, hooks) = (rules.iter().map(|rule| number(rule.0)), hooks::bound(generator));
-    quote! {
+    code! {
         fn lower<I: Ir>(cx: &mut dyn Context<I>, value: I::Value, rule: RuleId, instance: u32) -> Option<I::Value> #hooks {
             match rule.0 { #(#numbers => #names::<I, _>(cx, rule, instance, value),)* _ => None }
         }

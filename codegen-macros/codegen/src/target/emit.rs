@@ -7,15 +7,14 @@ use std::collections::BTreeSet;
 
 use patsel_core::Op;
 use patsel_patterns::model::{ClassId, Instruction, InstructionId, NodeId, NodeKind, OperandKind};
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
 
-use crate::generator::number;
+use crate::code::{Code, Ident, code, format_code};
+use crate::generator::{number, signed_number};
 use crate::scope::Scope;
 
 /// The machine operand of a node.
 pub fn operand_name(node: NodeId) -> Ident {
-    format_ident!("r{}", node.0)
+    format_code!("r{}", node.0)
 }
 
 /// The place of an operand among those that the machine code has, which flags are not.
@@ -30,25 +29,25 @@ pub fn machine_place(instruction: &Instruction, operand: usize) -> usize {
 pub trait Stage {
     /// An operand for a node of the left side, or for one of the right that depends only on those.
     /// `kind` is what its place takes, if that is known.
-    fn leaf(&self, scope: &mut Scope, node: NodeId, kind: Option<OperandKind>) -> TokenStream;
+    fn leaf(&self, scope: &mut Scope, node: NodeId, kind: Option<OperandKind>) -> Code;
 
     /// Emits a node, and gives its first output. Until allocation, each output is a new register.
-    fn instruction(&self, scope: &mut Scope, id: InstructionId, inputs: &[TokenStream]) -> TokenStream {
+    fn instruction(&self, scope: &mut Scope, id: InstructionId, inputs: &[Code]) -> Code {
         let (emitter, opcode) = (self.emitter(), &scope.generator.names.instructions[id]);
-        quote!(#emitter.emit(opcode::#opcode, &[#(#inputs),*]))
+        code!(#emitter.emit(opcode::#opcode, &[#(#inputs),*]))
     }
 
     /// The `Emitter`, while registers are virtual.
-    fn emitter(&self) -> Option<TokenStream>;
+    fn emitter(&self) -> Option<Code>;
 }
 
 pub struct RightSide<'a, 'b> {
     pub scope: &'a mut Scope<'b>,
     stage: &'a dyn Stage,
     named: BTreeSet<NodeId>,
-    pub computed: TokenStream,
-    leaves: TokenStream,
-    instructions: TokenStream,
+    pub computed: Code,
+    leaves: Code,
+    instructions: Code,
 }
 
 impl<'a, 'b> RightSide<'a, 'b> {
@@ -58,7 +57,7 @@ impl<'a, 'b> RightSide<'a, 'b> {
         for (id, node) in side.scope.rule.right() {
             match &node.kind {
                 NodeKind::Instruction { instruction, inputs } => side.instruction(id, *instruction, inputs),
-                NodeKind::Computed(_) => side.computed.extend(side.scope.define_constant(id)),
+                NodeKind::Computed(_) => side.computed.append(side.scope.define_constant(id)),
                 _ => {}
             }
         }
@@ -66,9 +65,9 @@ impl<'a, 'b> RightSide<'a, 'b> {
     }
 
     /// The code that emits. It comes after [`RightSide::computed`].
-    pub fn emitted(&self) -> TokenStream {
+    pub fn emitted(&self) -> Code {
         let (leaves, instructions) = (&self.leaves, &self.instructions);
-        quote!(#leaves #instructions)
+        code!(#leaves #instructions)
     }
 
     fn instruction(&mut self, id: NodeId, instruction: InstructionId, inputs: &[NodeId]) {
@@ -86,43 +85,43 @@ impl<'a, 'b> RightSide<'a, 'b> {
                         .contains(&at) =>
                 {
                     let (parts, part) = (operand_name(pointer), number(at - address.first));
-                    operands.push(quote!(#parts[#part]));
+                    operands.push(code!(#parts[#part]));
                 }
                 _ if matches!(place.kind, OperandKind::Flags(_)) => {}
                 _ => operands.push(self.operand(input, Some(place.kind))),
             }
         }
         let (name, emit) = (operand_name(id), self.stage.instruction(self.scope, instruction, &operands));
-        self.instructions.extend(quote!(let #name = #emit;));
+        self.instructions.append(code!(let #name = #emit;));
         self.named.insert(id);
     }
 
     /// Selects the parts of `pointer`, which nothing else in the rule reads, and gives the first.
-    fn address(&mut self, mode: InstructionId, pointer: NodeId) -> TokenStream {
+    fn address(&mut self, mode: InstructionId, pointer: NodeId) -> Code {
         let (parts, value) = (operand_name(pointer), self.scope.value(pointer));
         let select = super::select::address_function(mode);
-        self.leaves.extend(quote!(let #parts = #select(cx, #value);));
-        quote!(#parts[0])
+        self.leaves.append(code!(let #parts = #select(cx, #value);));
+        code!(#parts[0])
     }
 
     /// The operand for `node`, in a place that takes `kind`.
-    pub fn operand(&mut self, id: NodeId, kind: Option<OperandKind>) -> TokenStream {
+    pub fn operand(&mut self, id: NodeId, kind: Option<OperandKind>) -> Code {
         let (rule, name) = (self.scope.rule, operand_name(id));
         let (node, is_right) = (&rule.nodes[id], !rule.is_left(id));
         let is_register = matches!(kind, None | Some(OperandKind::Register(_)));
         if is_register && self.named.contains(&id) {
-            return quote!(#name);
+            return code!(#name);
         }
         let (code, is_leaf) = match &node.kind {
             NodeKind::Register(register) => return self.scope.register(*register),
             &NodeKind::Literal(literal) if is_right && !is_register => {
-                let literal = Literal::i64_unsuffixed(literal as i64);
-                return quote!(Operand::Imm(#literal));
+                let literal = signed_number(literal as i64);
+                return code!(Operand::Imm(#literal));
             }
             NodeKind::Immediate(expr) => {
-                let (name, value) = (format_ident!("i{}_", id.0), self.scope.signed(expr));
-                self.computed.extend(quote!(let #name = Operand::Imm(#value);));
-                return quote!(#name);
+                let (name, value) = (format_code!("i{}_", id.0), self.scope.signed(expr));
+                self.computed.append(code!(let #name = Operand::Imm(#value);));
+                return code!(#name);
             }
             NodeKind::Sequence(steps) if let Some(&last) = steps.last() => return self.operand(last, kind),
             &NodeKind::Output { of, index } => (self.output(of, index), false),
@@ -134,14 +133,14 @@ impl<'a, 'b> RightSide<'a, 'b> {
             }
             _ if is_register => (self.stage.leaf(self.scope, id, kind), true),
             _ => {
-                let (name, code) = (format_ident!("i{}_", id.0), self.stage.leaf(self.scope, id, kind));
-                self.leaves.extend(quote!(let #name = #code;));
-                return quote!(#name);
+                let (name, code) = (format_code!("i{}_", id.0), self.stage.leaf(self.scope, id, kind));
+                self.leaves.append(code!(let #name = #code;));
+                return code!(#name);
             }
         };
-        if is_leaf { &mut self.leaves } else { &mut self.instructions }.extend(quote!(let #name = #code;));
+        if is_leaf { &mut self.leaves } else { &mut self.instructions }.append(code!(let #name = #code;));
         self.named.insert(id);
-        quote!(#name)
+        code!(#name)
     }
 
     /// Whether the node is a register already, and not IR that is still to be given one.
@@ -156,7 +155,7 @@ impl<'a, 'b> RightSide<'a, 'b> {
         }
     }
 
-    fn output(&mut self, of: NodeId, index: usize) -> TokenStream {
+    fn output(&mut self, of: NodeId, index: usize) -> Code {
         let (generator, node) = (self.scope.generator, &self.scope.rule.nodes[of]);
         let (Some(emitter), &NodeKind::Instruction { instruction, .. }) = (self.stage.emitter(), &node.kind)
         else {
@@ -166,29 +165,29 @@ impl<'a, 'b> RightSide<'a, 'b> {
             operand_name(of),
             number(machine_place(&generator.program.machine.instructions[instruction], index)),
         );
-        quote!(#emitter.output(#first, #place))
+        code!(#emitter.output(#first, #place))
     }
 
-    fn pair(&mut self, id: NodeId, halves: &[NodeId], kind: Option<OperandKind>) -> TokenStream {
+    fn pair(&mut self, id: NodeId, halves: &[NodeId], kind: Option<OperandKind>) -> Code {
         let taken = if let Some(OperandKind::Register(class)) = kind { Some(class) } else { None };
         let node = &self.scope.rule.nodes[id];
         let (Some(emitter), Some(class)) = (self.stage.emitter(), node.class.or(taken)) else {
             unreachable!("a pair in a register's place has a class, and comes before allocation");
         };
         let (class, halves) = (self.class(class), halves.iter().map(|&half| self.operand(half, None)));
-        let halves: Vec<TokenStream> = halves.collect();
-        quote!(#emitter.pair(#class, #(#halves),*))
+        let halves: Vec<Code> = halves.collect();
+        code!(#emitter.pair(#class, #(#halves),*))
     }
 
-    fn half(&mut self, id: NodeId, whole: NodeId, is_high: bool) -> TokenStream {
+    fn half(&mut self, id: NodeId, whole: NodeId, is_high: bool) -> Code {
         let (nodes, classes) = (&self.scope.rule.nodes, &self.scope.generator.program.machine.classes);
         let class = nodes[id].class.or_else(|| classes[nodes[whole].class?].halves).expect("it has halves");
         let (emitter, class, whole) = (self.stage.emitter(), self.class(class), self.operand(whole, None));
-        quote!(#emitter.half(#class, #whole, #is_high))
+        code!(#emitter.half(#class, #whole, #is_high))
     }
 
-    fn class(&self, class: ClassId) -> TokenStream {
+    fn class(&self, class: ClassId) -> Code {
         let name = &self.scope.generator.names.classes[class];
-        quote!(class::#name)
+        code!(class::#name)
     }
 }

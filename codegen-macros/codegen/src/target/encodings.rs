@@ -1,6 +1,6 @@
 //! The tables that the encoder and the decoder interpret.
 //!
-//! Forms share their layouts, and all but expressions is written as text, which is lexed faster than tokens are made.
+//! Forms share their layouts.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -11,10 +11,9 @@ use patsel_patterns::model::encoding::{
     ones,
 };
 use patsel_patterns::model::{FixupId, Id, ImmediateId, Instruction, ModeId, OperandKind, ParameterId};
-use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
 
 use super::emit::machine_place;
+use crate::code::{Code, code, format_code};
 use crate::expression::{Compiler, Operand};
 use crate::generator::{Generator, apart, number};
 use crate::scope::parameter;
@@ -23,8 +22,8 @@ use crate::scope::parameter;
 const ZERO: usize = Form::CAPACITY;
 
 /// The field of `Tables`, and the items that it refers to.
-pub fn items(generator: &Generator) -> (TokenStream, TokenStream) {
-    let Some(encodings) = &generator.program.encodings else { return (quote!(None), TokenStream::new()) };
+pub fn items(generator: &Generator) -> (Code, Code) {
+    let Some(encodings) = &generator.program.encodings else { return (code!(None), Code::default()) };
     let (layouts, kinds, functions) = Default::default();
     let mut writer = Writer { generator, encodings, layouts, kinds, functions };
     let instructions = generator.program.machine.instructions.iter();
@@ -40,18 +39,15 @@ pub fn items(generator: &Generator) -> (TokenStream, TokenStream) {
     for (index, layout) in writer.layouts.in_order() {
         text += &format!("static LAYOUT_{index}: Layout = {layout};");
     }
-    let mut items = parse(&text);
-    items.extend(decodings(generator, encodings));
-    items.extend(
-        writer.kinds.in_order().map(|(index, (fixup, field))| fixup_kind(encodings, index, fixup, &field)),
-    );
-    items.extend(
-        writer
-            .functions
-            .in_order()
-            .map(|(index, (expr, bindings))| function(generator, index, &expr, &bindings)),
-    );
-    (quote!(Some(&ENCODINGS)), apart("encodings", items))
+    let mut items = Code::from(text);
+    items.append(Code::from_iter(decodings(generator, encodings)));
+    for (index, (fixup, field)) in writer.kinds.in_order() {
+        items.append(fixup_kind(encodings, index, fixup, &field));
+    }
+    for (index, (expr, bindings)) in writer.functions.in_order() {
+        items.append(function(generator, index, &expr, &bindings));
+    }
+    (code!(Some(&ENCODINGS)), apart("encodings", items))
 }
 
 /// Distinct things, numbered as they came.
@@ -87,10 +83,6 @@ struct Writer<'a> {
 
 fn list(items: impl IntoIterator<Item = String>) -> String {
     format!("&[{}]", Vec::from_iter(items).join(","))
-}
-
-fn parse(text: &str) -> TokenStream {
-    text.parse().expect("the tables are Rust")
 }
 
 impl Writer<'_> {
@@ -258,17 +250,17 @@ fn register_numbers(generator: &Generator, encodings: &Encodings) -> String {
         for &member in &class.members {
             numbers[member.index()] = encodings.numbers[member].unwrap_or(UNNUMBERED);
         }
-        Literal::byte_string(&numbers).to_string()
+        Code::bytes(&numbers).to_string()
     }))
 }
 
-fn unsigned(tokens: TokenStream, width: u32) -> Operand {
-    let mask = Literal::u64_suffixed(ones(width));
-    Operand::int(quote!((#tokens as u64 & #mask)), I256::ZERO, ones(width).into())
+fn unsigned(value: Code, width: u32) -> Operand {
+    let mask = ones(width);
+    Operand::int(code!((#value as u64 & #mask)), I256::ZERO, ones(width).into())
 }
 
 fn constant(number: u32) -> Operand {
-    Operand::int(TokenStream::new(), number.into(), number.into())
+    Operand::int(Code::default(), number.into(), number.into())
 }
 
 /// The modes that have a decoding of their own for an immediate: only the first, unless it depends on the mode.
@@ -282,70 +274,70 @@ fn decoding_modes(
     Vec::from_iter(generator.program.subtargets.modes.ids().take(count)).into_iter()
 }
 
-fn decodings<'a>(generator: &'a Generator, encodings: &'a Encodings) -> impl Iterator<Item = TokenStream> {
+fn decodings<'a>(generator: &'a Generator, encodings: &'a Encodings) -> impl Iterator<Item = Code> {
     let in_modes = |&id: &ImmediateId| decoding_modes(generator, encodings, id).map(move |mode| (id, mode));
     let all: Vec<_> = encodings.decodings.keys().flat_map(in_modes).collect();
     all.into_iter().map(|(id, mode)| {
         let decoding = &encodings.decodings[&id];
         let mut input = |input| match input {
-            Input::Value(_) => unsigned(quote!(field), decoding.field_width),
+            Input::Value(_) => unsigned(code!(field), decoding.field_width),
             Input::Parameter(own) => {
                 let value = generator.program.subtargets.parameters[ParameterId(own)].values[mode].into();
-                Operand::int(TokenStream::new(), value, value)
+                Operand::int(Code::default(), value, value)
             }
             _ => constant(decoding.field_width),
         };
-        let decoded = Compiler::new(&mut input, quote!(return None)).signed(&decoding.number);
+        let decoded = Compiler::new(&mut input, code!(return None)).signed(&decoding.number);
         let (field_width, width) =
             (number(decoding.field_width), number(generator.program.machine.immediates[id].width));
-        let name = format_ident!("DECODING_{}_{}", id.0, mode.0);
-        quote!(static #name: Decoding = Decoding::new(#field_width, #width, |field| Some(#decoded));)
+        let name = format_code!("DECODING_{}_{}", id.0, mode.0);
+        code!(static #name: Decoding = Decoding::new(#field_width, #width, |field| Some(#decoded));)
     })
 }
 
-fn function(generator: &Generator, index: usize, expr: &Expr, bindings: &[(usize, u32)]) -> TokenStream {
+fn function(generator: &Generator, index: usize, expr: &Expr, bindings: &[(usize, u32)]) -> Code {
     let mut input = |input| match input {
         Input::Value(at) => {
             let (place, width) = bindings[at as usize];
-            unsigned(quote!(values[#place]), width)
+            unsigned(code!(values[#place]), width)
         }
         Input::Width(at) => constant(bindings[at as usize].1),
-        Input::Parameter(id) => parameter(generator, &quote!(features), id),
+        Input::Parameter(id) => parameter(generator, &code!(features), id),
         Input::Lanes(_) | Input::Fact(..) => constant(1),
     };
     let (name, value) =
-        (format_ident!("compute_{index}"), Compiler::new(&mut input, quote!(return None)).signed(expr));
-    quote!(fn #name(values: &Values, features: FeatureSet) -> Option<i64> { Some(#value) })
+        (format_code!("compute_{index}"), Compiler::new(&mut input, code!(return None)).signed(expr));
+    code!(fn #name(values: &Values, features: FeatureSet) -> Option<i64> { Some(#value) })
 }
 
-fn fixup_kind(encodings: &Encodings, index: usize, id: FixupId, field: &FixupField) -> TokenStream {
+fn fixup_kind(encodings: &Encodings, index: usize, id: FixupId, field: &FixupField) -> Code {
     let fixup = &encodings.fixups[id];
     let mut input = |input| match input {
-        Input::Value(_) => Operand::int(quote!(value), i64::MIN.into(), i64::MAX.into()),
+        Input::Value(_) => Operand::int(code!(value), i64::MIN.into(), i64::MAX.into()),
         _ => constant(64),
     };
-    let [operand, addend] = [&fixup.value, &fixup.addend]
-        .map(|expr| Compiler::new(&mut input, quote!(return false)).signed(expr));
+    let [operand, addend] =
+        [&fixup.value, &fixup.addend].map(|expr| Compiler::new(&mut input, code!(return false)).signed(expr));
     let referent = match fixup.referent {
-        Referent::Symbol | Referent::Literal => quote!(Symbol),
-        Referent::Callee => quote!(Callee),
-        Referent::GotEntry => quote!(GotEntry),
-        Referent::ThreadLocal => quote!(ThreadLocal),
+        Referent::Symbol | Referent::Literal => code!(Symbol),
+        Referent::Callee => code!(Callee),
+        Referent::GotEntry => code!(GotEntry),
+        Referent::ThreadLocal => code!(ThreadLocal),
     };
     let origin = match fixup.origin {
-        FixupOrigin::Absolute => quote!(Absolute),
-        FixupOrigin::Place | FixupOrigin::End => quote!(Place),
-        FixupOrigin::Page => quote!(Page),
-        FixupOrigin::Previous => quote!(Previous),
+        FixupOrigin::Absolute => code!(Absolute),
+        FixupOrigin::Place | FixupOrigin::End => code!(Place),
+        FixupOrigin::Page => code!(Page),
+        FixupOrigin::Previous => code!(Previous),
     };
     // One that only marks an instruction takes any number.
     let placed = if field.slices.is_empty() { u64::MAX } else { field.placed };
     let (slices, kept) = (list(field.slices.iter().map(|it| slice(it, 0, 0))), placed.ilog2() + 1);
     let (is_signed, zeros) = (field.is_signed, ones(kept) & !placed);
-    let field = parse(&format!("Field{{slices:{slices},kept:{kept},is_signed:{is_signed},zeros:{zeros}}}"));
-    let (name, record, elf) = (format_ident!("FIXUP_{index}"), &fixup.name, fixup.elf);
+    let field = format_code!("Field{{slices:{slices},kept:{kept},is_signed:{is_signed},zeros:{zeros}}}");
+    let (name, record, elf) = (format_code!("FIXUP_{index}"), &fixup.name, fixup.elf);
     let data_size = fixup.data_size;
-    quote! {
+    code! {
         static #name: FixupKind = FixupKind {
             name: #record,
             referent: Referent::#referent,

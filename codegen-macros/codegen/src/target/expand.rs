@@ -3,21 +3,20 @@
 use std::collections::BTreeMap;
 
 use patsel_patterns::model::{InstructionId, NodeId, NodeKind, OperandKind, RuleId, RuleKind};
-use proc_macro2::{Literal, TokenStream};
-use quote::quote;
 
 use super::emit::{RightSide, Stage, machine_place};
-use crate::generator::{Generator, number, rule_id};
+use crate::code::{Code, code};
+use crate::generator::{Generator, number, rule_id, signed_number};
 use crate::scope::{Scope, number_name, value_name};
 use crate::{hooks, names};
 
 /// The body of `Patterns::expand`, and the functions that it calls.
-pub fn functions(generator: &Generator) -> (TokenStream, TokenStream) {
+pub fn functions(generator: &Generator) -> (Code, Code) {
     let hooks = hooks::path(generator);
-    let mut arms = attempts(generator, RuleKind::Expand, &quote!(cx), &quote!(cx.features()));
+    let mut arms = attempts(generator, RuleKind::Expand, &code!(cx), &code!(cx.features()));
     for (id, pseudo) in generator.program.machine.instructions.iter() {
         if let Some(hook) = pseudo.hook.as_deref().map(names::identifier) {
-            arms.entry(id).or_default().extend(quote!(#hooks::#hook(cx, opcode, operands); return true;));
+            arms.entry(id).or_default().append(code!(#hooks::#hook(cx, opcode, operands); return true;));
         }
     }
     let dispatch = dispatch(generator, &arms);
@@ -29,24 +28,24 @@ pub fn functions(generator: &Generator) -> (TokenStream, TokenStream) {
 pub fn attempts(
     generator: &Generator,
     kind: RuleKind,
-    context: &TokenStream,
-    features: &TokenStream,
-) -> BTreeMap<InstructionId, TokenStream> {
-    let mut arms = BTreeMap::<InstructionId, TokenStream>::new();
+    context: &Code,
+    features: &Code,
+) -> BTreeMap<InstructionId, Code> {
+    let mut arms = BTreeMap::<InstructionId, Code>::new();
     for (id, rule) in generator.program.rules_of(kind) {
         if let NodeKind::Instruction { instruction, .. } = rule.nodes[rule.root].kind {
             let (holds, name) = (generator.condition(&rule.condition), &generator.names.rules[id]);
             arms.entry(instruction)
                 .or_default()
-                .extend(quote!(if #holds(#features) && #name(#context, operands) { return true; }));
+                .append(code!(if #holds(#features) && #name(#context, operands) { return true; }));
         }
     }
     arms
 }
 
-pub fn dispatch(generator: &Generator, arms: &BTreeMap<InstructionId, TokenStream>) -> TokenStream {
+pub fn dispatch(generator: &Generator, arms: &BTreeMap<InstructionId, Code>) -> Code {
     let (opcodes, arms) = (arms.keys().map(|&id| &generator.names.instructions[id]), arms.values());
-    quote! {
+    code! {
         match opcode { #(opcode::#opcodes => { #arms })* _ => {} }
         false
     }
@@ -54,7 +53,7 @@ pub fn dispatch(generator: &Generator, arms: &BTreeMap<InstructionId, TokenStrea
 
 /// Matches the left side against `operands`, which are those of each of its instructions in turn.
 /// It is written after the rest of the body, which says what it needs.
-pub fn left_side(scope: &mut Scope) -> TokenStream {
+pub fn left_side(scope: &mut Scope) -> Code {
     let (rule, generator) = (scope.rule, scope.generator);
     let (mut code, exit) = (scope.instance(), &scope.exit);
     let (mut inputs, mut first) = (Vec::new(), 0);
@@ -74,20 +73,20 @@ pub fn left_side(scope: &mut Scope) -> TokenStream {
             _ => 0,
         };
         let required = match rule.nodes[id].kind {
-            _ if inputs[..input].iter().any(|((earlier, _), _)| *earlier == id) => Some(quote!(#name)),
+            _ if inputs[..input].iter().any(|((earlier, _), _)| *earlier == id) => Some(code!(#name)),
             NodeKind::Literal(literal) if mask != 0 => {
-                let literal = Literal::i64_unsuffixed(literal as i64);
-                Some(quote!(Operand::Imm(#literal)))
+                let literal = signed_number(literal as i64);
+                Some(code!(Operand::Imm(#literal)))
             }
             NodeKind::Register(register) => Some(scope.register(register)),
             _ => None,
         };
-        code.extend(required.map(|required| quote!(if operands[#place] != #required { #exit; })));
-        code.extend(quote!(let #name = operands[#place];));
+        code.append(required.map(|required| code!(if operands[#place] != #required { #exit; })));
+        code.append(code!(let #name = operands[#place];));
         if scope.numbers_read().contains(&id) {
             let (bits, mask) = (number_name(id), number(mask));
-            code.extend(
-                quote!(let Operand::Imm(#bits) = #name else { #exit }; let #bits = #bits as u128 & #mask;),
+            code.append(
+                code!(let Operand::Imm(#bits) = #name else { #exit }; let #bits = #bits as u128 & #mask;),
             );
         }
     }
@@ -95,18 +94,18 @@ pub fn left_side(scope: &mut Scope) -> TokenStream {
 }
 
 /// An operand of the instruction that matched.
-pub fn matched_operand(scope: &mut Scope, node: NodeId) -> TokenStream {
+pub fn matched_operand(scope: &mut Scope, node: NodeId) -> Code {
     match scope.rule.nodes[node].kind {
         NodeKind::Relocated { relocation, symbol } => {
             let (symbol, relocation) = (scope.value(symbol), Scope::relocation(relocation));
-            quote!(relocated(#symbol, #relocation))
+            code!(relocated(#symbol, #relocation))
         }
         _ => scope.value(node),
     }
 }
 
-fn rule_function(generator: &Generator, id: RuleId) -> TokenStream {
-    let mut scope = Scope::new(generator, id, quote!(return false));
+fn rule_function(generator: &Generator, id: RuleId) -> Code {
+    let mut scope = Scope::new(generator, id, code!(return false));
     let (rule, guards) = (scope.rule, scope.guards());
     let result = rule.result();
     let results =
@@ -120,14 +119,14 @@ fn rule_function(generator: &Generator, id: RuleId) -> TokenStream {
     let mut side = RightSide::new(&mut scope, &Expansion);
     let registers =
         outputs.iter().zip(results).filter(|(output, _)| !matches!(output.kind, OperandKind::Flags(_)));
-    let results: Vec<TokenStream> =
+    let results: Vec<Code> =
         registers.map(|(output, &result)| side.operand(result, Some(output.kind))).collect();
     let places = (0..results.len()).map(number);
-    let define = if results.len() == 1 { quote!(define) } else { quote!(copy) };
+    let define = std::iter::repeat(if results.len() == 1 { code!(define) } else { code!(copy) });
     let (computed, emitted) = (side.computed.clone(), side.emitted());
 
     let (left, doc, name, id) = (left_side(&mut scope), scope.doc(), &generator.names.rules[id], rule_id(id));
-    quote! {
+    code! {
         #doc
         fn #name<S: Sink>(cx: &mut Emitter<'_, S>, operands: &[Operand]) -> bool {
             #left
@@ -144,11 +143,11 @@ fn rule_function(generator: &Generator, id: RuleId) -> TokenStream {
 struct Expansion;
 
 impl Stage for Expansion {
-    fn leaf(&self, scope: &mut Scope, node: NodeId, _: Option<OperandKind>) -> TokenStream {
+    fn leaf(&self, scope: &mut Scope, node: NodeId, _: Option<OperandKind>) -> Code {
         matched_operand(scope, node)
     }
 
-    fn emitter(&self) -> Option<TokenStream> {
-        Some(quote!(cx))
+    fn emitter(&self) -> Option<Code> {
+        Some(code!(cx))
     }
 }

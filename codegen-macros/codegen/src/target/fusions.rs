@@ -1,20 +1,19 @@
 //! `Fuse` rules: a function for each, and an entry in the tables of both its parts.
 
 use patsel_patterns::model::{InstructionId, NodeId, OperandKind, RuleId, RuleKind};
-use proc_macro2::TokenStream;
-use quote::quote;
 
 use super::emit::{RightSide, Stage, machine_place};
 use super::expand;
+use crate::code::{Code, code};
 use crate::generator::{Generator, number};
 use crate::scope::Scope;
 
-pub fn functions(generator: &Generator) -> TokenStream {
+pub fn functions(generator: &Generator) -> Code {
     generator.program.rules_of(RuleKind::Fuse).map(|(id, _)| function(generator, id)).collect()
 }
 
 /// The `Fusion`s that `instruction` is a part of.
-pub fn entries(generator: &Generator, instruction: InstructionId) -> Vec<TokenStream> {
+pub fn entries(generator: &Generator, instruction: InstructionId) -> Vec<Code> {
     let mut entries = Vec::new();
     for (id, rule) in generator.program.rules_of(RuleKind::Fuse) {
         let parts: Vec<InstructionId> = rule.matched().map(|(_, part, _)| part).collect();
@@ -22,14 +21,14 @@ pub fn entries(generator: &Generator, instruction: InstructionId) -> Vec<TokenSt
             let (partner, apply) =
                 (&generator.names.instructions[parts[1 - own]], &generator.names.rules[id]);
             let is_first = own == 0;
-            entries.push(quote!(Fusion { partner: opcode::#partner, is_first: #is_first, apply: #apply }));
+            entries.push(code!(Fusion { partner: opcode::#partner, is_first: #is_first, apply: #apply }));
         }
     }
     entries
 }
 
-fn function(generator: &Generator, id: RuleId) -> TokenStream {
-    let mut scope = Scope::new(generator, id, quote!(return false));
+fn function(generator: &Generator, id: RuleId) -> Code {
+    let mut scope = Scope::new(generator, id, code!(return false));
     let (rule, guards) = (scope.rule, scope.guards());
     let (mut stage, mut first) = (Fused { results: Vec::new() }, 0);
     for (_, part, _) in rule.matched() {
@@ -41,7 +40,7 @@ fn function(generator: &Generator, id: RuleId) -> TokenStream {
     let (computed, emitted) = (side.computed.clone(), side.emitted());
     let (left, doc, name) = (expand::left_side(&mut scope), scope.doc(), &generator.names.rules[id]);
     let holds = generator.condition(&rule.condition);
-    quote! {
+    code! {
         #doc
         fn #name(code: &mut Code, features: FeatureSet, operands: &[Operand]) -> bool {
             let true = #holds(features) else { return false };
@@ -56,17 +55,17 @@ struct Fused {
 }
 
 impl Stage for Fused {
-    fn leaf(&self, scope: &mut Scope, node: NodeId, _: Option<OperandKind>) -> TokenStream {
+    fn leaf(&self, scope: &mut Scope, node: NodeId, _: Option<OperandKind>) -> Code {
         expand::matched_operand(scope, node)
     }
 
-    fn instruction(&self, scope: &mut Scope, id: InstructionId, inputs: &[TokenStream]) -> TokenStream {
+    fn instruction(&self, scope: &mut Scope, id: InstructionId, inputs: &[Code]) -> Code {
         let (opcode, results) =
             (&scope.generator.names.instructions[id], self.results.iter().copied().map(number));
-        quote!(code.push(opcode::#opcode, &[#(operands[#results],)* #(#inputs),*]))
+        code!(code.push(opcode::#opcode, &[#(operands[#results],)* #(#inputs),*]))
     }
 
-    fn emitter(&self) -> Option<TokenStream> {
+    fn emitter(&self) -> Option<Code> {
         None
     }
 }

@@ -5,16 +5,15 @@ use std::collections::BTreeSet;
 use patsel_patterns::model::{
     ClassId, Immediate, Instruction, InstructionId, NodeId, NodeKind, OperandKind, Program, Rule,
 };
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
 
+use crate::code::{Code, Ident, code, format_code};
 use crate::generator::{Generator, number};
 use crate::names::distinct;
 
 struct Variant {
     name: String,
     doc: String,
-    opcode: TokenStream,
+    opcode: Code,
     fields: Vec<(String, Field)>,
     /// Whether a calling convention or a jump table adds operands.
     has_fixed: bool,
@@ -22,10 +21,10 @@ struct Variant {
 
 enum Field {
     /// With its `Access` and its `Constraint`.
-    Def(TokenStream, TokenStream),
-    Use(TokenStream),
+    Def(Code, Code),
+    Use(Code),
     /// A register or a frame slot.
-    Base(TokenStream),
+    Base(Code),
     /// Of this integer type.
     Number(Ident),
     Block,
@@ -33,7 +32,7 @@ enum Field {
     Other,
 }
 
-pub fn items(generator: &Generator) -> TokenStream {
+pub fn items(generator: &Generator) -> Code {
     let symbolic = symbolic_places(generator.program);
     let records = generator.program.machine.instructions.iter();
     let records = records.filter(|(_, record)| !record.is_pseudo && !record.has_post_isel_hook);
@@ -42,11 +41,11 @@ pub fn items(generator: &Generator) -> TokenStream {
 
     let names: Vec<Ident> = distinct(variants.iter().map(|variant| &variant.name)).collect();
     let parts: Vec<Parts> = variants.iter().zip(&names).map(|(variant, name)| variant.parts(name)).collect();
-    let column = |part: fn(&Parts) -> &TokenStream| parts.iter().map(part).collect::<Vec<_>>();
+    let column = |part: fn(&Parts) -> &Code| parts.iter().map(part).collect::<Vec<_>>();
     let (declarations, constructors) = (column(|of| &of.declaration), column(|of| &of.constructor));
     let (listings, visits) = (column(|of| &of.listing), column(|of| &of.visit));
     let opcodes = variants.iter().map(|variant| &variant.opcode);
-    quote! {
+    code! {
         /// An instruction, with a field for each operand but flags. Pseudos are expanded, and are not among them.
         #[derive(Clone, Debug, PartialEq, Eq, Hash)]
         #[allow(missing_docs)]
@@ -83,15 +82,15 @@ pub fn items(generator: &Generator) -> TokenStream {
 /// The engine's instructions that can come out of this target's rules.
 fn engine_variants(program: &Program) -> Vec<Variant> {
     let variant = |name: &str, opcode, doc: &str, inputs: &[&str]| {
-        let any = || quote!(Constraint::Any);
+        let any = || code!(Constraint::Any);
         let input = |&name: &&str| {
             (name.to_owned(), if name == "slot" { Field::Base(any()) } else { Field::Use(any()) })
         };
-        let output = (!inputs.is_empty()).then(|| ("to".to_owned(), Field::Def(quote!(Def), any())));
+        let output = (!inputs.is_empty()).then(|| ("to".to_owned(), Field::Def(code!(Def), any())));
         let fields = output.into_iter().chain(inputs.iter().map(input)).collect();
-        let opcode = format_ident!("{opcode}");
+        let opcode = format_code!("{opcode}");
         let (name, doc) = (name.to_owned(), doc.to_owned());
-        Variant { name, doc, opcode: quote!(Opcode::#opcode), fields, has_fixed: inputs.is_empty() }
+        Variant { name, doc, opcode: code!(Opcode::#opcode), fields, has_fixed: inputs.is_empty() }
     };
     let mut variants = vec![
         variant("Copy", "COPY", "A copy, perhaps between classes or from a hard-wired register.", &["from"]),
@@ -125,19 +124,19 @@ fn variant(generator: &Generator, id: InstructionId, record: &Instruction, symbo
             OperandKind::Flags(_) => return None,
             OperandKind::Register(_) if let Some(register) = operand.fixed => {
                 let name = &generator.names.registers[register];
-                let fixed = quote!(Constraint::Fixed(reg::#name));
-                if place < record.output_count { Field::Def(quote!(Def), fixed) } else { Field::Use(fixed) }
+                let fixed = code!(Constraint::Fixed(reg::#name));
+                if place < record.output_count { Field::Def(code!(Def), fixed) } else { Field::Use(fixed) }
             }
             OperandKind::Register(class) if place < record.output_count => {
                 let access =
-                    if record.early_clobbers.contains(&place) { quote!(EarlyDef) } else { quote!(Def) };
+                    if record.early_clobbers.contains(&place) { code!(EarlyDef) } else { code!(Def) };
                 let tied = record.tied.iter().find(|(output, _)| *output == place);
                 let tied = tied.map(|&(_, input)| number((0..input).filter(is_visited_first).count()));
                 // Where the class has one member, the use is held to it too.
                 let tied = tied.filter(|_| generator.program.machine.classes[class].members.len() != 1);
                 Field::Def(
                     access,
-                    tied.map_or_else(|| constraint(generator, class), |to| quote!(Constraint::Tied(#to))),
+                    tied.map_or_else(|| constraint(generator, class), |to| code!(Constraint::Tied(#to))),
                 )
             }
             OperandKind::Register(class) if is_base(place) => Field::Base(constraint(generator, class)),
@@ -156,25 +155,25 @@ fn variant(generator: &Generator, id: InstructionId, record: &Instruction, symbo
     Variant {
         name: record.name.clone(),
         doc: format!("The record `{opcode}`."),
-        opcode: quote!(opcode::#opcode),
+        opcode: code!(opcode::#opcode),
         fields: fields.collect(),
         has_fixed: record.is_call || record.is_return || record.effects.jumps && !has_block,
     }
 }
 
-fn constraint(generator: &Generator, class: ClassId) -> TokenStream {
+fn constraint(generator: &Generator, class: ClassId) -> Code {
     if let [only] = generator.program.machine.classes[class].members[..] {
         let name = &generator.names.registers[only];
-        return quote!(Constraint::Fixed(reg::#name));
+        return code!(Constraint::Fixed(reg::#name));
     }
     let name = &generator.names.classes[class];
-    quote!(Constraint::Class(class::#name))
+    code!(Constraint::Class(class::#name))
 }
 
 /// The narrowest type that holds every value.
 fn integer(immediate: &Immediate) -> Ident {
     let sign = if immediate.is_signed { "i" } else { "u" };
-    format_ident!("{sign}{}", immediate.width.next_power_of_two().clamp(8, 64))
+    format_code!("{sign}{}", immediate.width.next_power_of_two().clamp(8, 64))
 }
 
 type Places = BTreeSet<(InstructionId, usize)>;
@@ -218,10 +217,10 @@ fn symbolic_places(program: &Program) -> Places {
 
 /// A variant's declaration, and its arm in `from_operands`, `operands` and `visit_registers`.
 struct Parts {
-    declaration: TokenStream,
-    constructor: TokenStream,
-    listing: TokenStream,
-    visit: TokenStream,
+    declaration: Code,
+    constructor: Code,
+    listing: Code,
+    visit: Code,
 }
 
 impl Variant {
@@ -230,7 +229,7 @@ impl Variant {
             distinct(self.fields.iter().map(|(name, _)| name.as_str()).chain(["fixed"])).collect();
         let (fixed_name, names) = names.split_last().expect("`fixed` is among them");
         // A record's operand may be named like anything in scope, so the arms use names of their own.
-        let locals: Vec<Ident> = (0..names.len()).map(|place| format_ident!("o{place}")).collect();
+        let locals: Vec<Ident> = (0..names.len()).map(|place| format_code!("o{place}")).collect();
         let fixed: Vec<&Ident> = self.has_fixed.then_some(fixed_name).into_iter().collect();
         let fields = || self.fields.iter().map(|(_, field)| field).zip(&locals);
 
@@ -243,66 +242,66 @@ impl Variant {
             fields().partition(|(field, _)| matches!(field, Field::Base(_)));
         let visits = others.iter().chain(&bases).map(|(field, local)| field.visit(local));
 
-        let bound = quote!(Inst::#name { #(#names: #locals,)* #(#fixed: rest)* });
-        let when_fixed = |code: TokenStream| self.has_fixed.then_some(code);
-        let (rest, chained) = (when_fixed(quote!(ref rest @ ..)), when_fixed(quote!(&rest[..])));
-        let visit_rest = when_fixed(quote!(visit_fixed(rest, &mut visit);));
+        let bound = code!(Inst::#name { #(#names: #locals,)* #(#fixed: rest)* });
+        let when_fixed = |code: Code| self.has_fixed.then_some(code);
+        let (rest, chained) = (when_fixed(code!(ref rest @ ..)), when_fixed(code!(&rest[..])));
+        let visit_rest = when_fixed(code!(visit_fixed(rest, &mut visit);));
         let (doc, opcode) = (format!(" {}", self.doc), &self.opcode);
         Parts {
-            declaration: quote!(#[doc = #doc] #name { #(#names: #types,)* #(#fixed: ::std::vec::Vec<Operand>)* }),
-            constructor: quote! {
+            declaration: code!(#[doc = #doc] #name { #(#names: #types,)* #(#fixed: ::std::vec::Vec<Operand>)* }),
+            constructor: code! {
                 (#opcode, &[#(#patterns,)* #rest]) => Some(Inst::#name { #(#names: #values,)* #(#fixed: rest.to_vec())* })
             },
-            listing: quote!(#bound => [&[#(#operands),*] as &[Operand], #chained].concat()),
-            visit: quote!(#bound => { #(#visits)* #visit_rest }),
+            listing: code!(#bound => [&[#(#operands),*] as &[Operand], #chained].concat()),
+            visit: code!(#bound => { #(#visits)* #visit_rest }),
         }
     }
 }
 
 impl Field {
-    fn ty(&self) -> TokenStream {
+    fn ty(&self) -> Code {
         match self {
-            Field::Def(..) | Field::Use(_) => quote!(Reg),
-            Field::Base(_) => quote!(Base),
-            Field::Number(ty) => quote!(#ty),
-            Field::Block => quote!(Block),
-            Field::Other => quote!(Operand),
+            Field::Def(..) | Field::Use(_) => code!(Reg),
+            Field::Base(_) => code!(Base),
+            Field::Number(ty) => code!(#ty),
+            Field::Block => code!(Block),
+            Field::Other => code!(Operand),
         }
     }
 
     /// The pattern of its operand, and the field's value from what that binds.
-    fn matched(&self, local: &Ident) -> (TokenStream, TokenStream) {
+    fn matched(&self, local: &Ident) -> (Code, Code) {
         match self {
-            Field::Def(..) => (quote!(Operand::Def(#local)), quote!(#local)),
-            Field::Use(_) => (quote!(Operand::Use(#local)), quote!(#local)),
-            Field::Base(_) => (quote!(#local), quote!(Base::of(#local)?)),
+            Field::Def(..) => (code!(Operand::Def(#local)), code!(#local)),
+            Field::Use(_) => (code!(Operand::Use(#local)), code!(#local)),
+            Field::Base(_) => (code!(#local), code!(Base::of(#local)?)),
             // An operand holds 64 unsigned bits as a negative number.
-            Field::Number(ty) if ty == "u64" => (quote!(Operand::Imm(#local)), quote!(#local as u64)),
-            Field::Number(ty) => (quote!(Operand::Imm(#local)), quote!(#ty::try_from(#local).ok()?)),
-            Field::Block => (quote!(Operand::Block(#local)), quote!(#local)),
-            Field::Other => (quote!(#local), quote!(#local)),
+            Field::Number(ty) if ty.as_str() == "u64" => (code!(Operand::Imm(#local)), code!(#local as u64)),
+            Field::Number(ty) => (code!(Operand::Imm(#local)), code!(#ty::try_from(#local).ok()?)),
+            Field::Block => (code!(Operand::Block(#local)), code!(#local)),
+            Field::Other => (code!(#local), code!(#local)),
         }
     }
 
-    fn operand(&self, local: &Ident) -> TokenStream {
+    fn operand(&self, local: &Ident) -> Code {
         match self {
-            Field::Def(..) => quote!(Operand::Def(*#local)),
-            Field::Use(_) => quote!(Operand::Use(*#local)),
-            Field::Base(_) => quote!(Operand::from(*#local)),
-            Field::Number(_) => quote!(Operand::Imm(*#local as i64)),
-            Field::Block => quote!(Operand::Block(*#local)),
-            Field::Other => quote!(*#local),
+            Field::Def(..) => code!(Operand::Def(*#local)),
+            Field::Use(_) => code!(Operand::Use(*#local)),
+            Field::Base(_) => code!(Operand::from(*#local)),
+            Field::Number(_) => code!(Operand::Imm(*#local as i64)),
+            Field::Block => code!(Operand::Block(*#local)),
+            Field::Other => code!(*#local),
         }
     }
 
-    fn visit(&self, local: &Ident) -> TokenStream {
+    fn visit(&self, local: &Ident) -> Code {
         match self {
-            Field::Def(access, constraint) => quote!(visit(#local, Access::#access, #constraint);),
-            Field::Use(constraint) => quote!(visit(#local, Access::Use, #constraint);),
+            Field::Def(access, constraint) => code!(visit(#local, Access::#access, #constraint);),
+            Field::Use(constraint) => code!(visit(#local, Access::Use, #constraint);),
             Field::Base(constraint) => {
-                quote!(if let Base::Reg(base) = #local { visit(base, Access::Use, #constraint); })
+                code!(if let Base::Reg(base) = #local { visit(base, Access::Use, #constraint); })
             }
-            Field::Number(_) | Field::Block | Field::Other => TokenStream::new(),
+            Field::Number(_) | Field::Block | Field::Other => Code::default(),
         }
     }
 }

@@ -1,31 +1,30 @@
 //! What an instruction's description says of the final code: its peepholes, and its placement.
 
 use patsel_patterns::model::{FlagsId, InstructionId, OperandKind, Peephole, PeepholeOperand, Placement};
-use proc_macro2::TokenStream;
-use quote::quote;
 
 use super::emit::machine_place;
+use crate::code::{Code, code};
 use crate::generator::{Generator, number};
 
 /// Those fields of `InstInfo` that differ from a plain instruction's.
-pub fn fields(generator: &Generator, id: InstructionId) -> impl Iterator<Item = TokenStream> + use<> {
+pub fn fields(generator: &Generator, id: InstructionId) -> impl Iterator<Item = Code> + use<> {
     let machine = &generator.program.machine;
     let own = machine.peepholes.iter().filter(|peephole| peephole.last == id);
-    let own: Vec<TokenStream> = own.map(|own| peephole(generator, own)).collect();
+    let own: Vec<Code> = own.map(|own| peephole(generator, own)).collect();
     let placement = machine.placements.get(&id).map(|placement| match *placement {
         Placement::Aligned { bytes, padding } => {
             let padding = &generator.names.instructions[padding];
-            quote!(placement: Placement::Aligned { bytes: #bytes, padding: opcode::#padding })
+            code!(placement: Placement::Aligned { bytes: #bytes, padding: opcode::#padding })
         }
         Placement::BeforeTable { operand, entry_size, scale } => {
             let place = number(machine_place(&machine.instructions[id], operand));
-            quote!(placement: Placement::BeforeTable { place: #place, entry_size: #entry_size, scale: #scale })
+            code!(placement: Placement::BeforeTable { place: #place, entry_size: #entry_size, scale: #scale })
         }
     });
-    placement.into_iter().chain((!own.is_empty()).then(|| quote!(peepholes: &[#(#own),*])))
+    placement.into_iter().chain((!own.is_empty()).then(|| code!(peepholes: &[#(#own),*])))
 }
 
-fn peephole(generator: &Generator, peephole: &Peephole) -> TokenStream {
+fn peephole(generator: &Generator, peephole: &Peephole) -> Code {
     let (machine, names) = (&generator.program.machine, &generator.names.instructions);
     let (first, last) =
         (peephole.first.map(|id| &machine.instructions[id]), &machine.instructions[peephole.last]);
@@ -41,9 +40,9 @@ fn peephole(generator: &Generator, peephole: &Peephole) -> TokenStream {
             && last.outputs().iter().all(|output| output.kind != OperandKind::Flags(flags))
     };
     let spoiled: u32 = machine.flags.ids().take(32).filter(is_spoiled).map(|flags| 1 << flags.0).sum();
-    let first = peephole.first.map(|id| &names[id]).map_or(quote!(None), |name| quote!(Some(opcode::#name)));
+    let first = peephole.first.map(|id| &names[id]).map_or(code!(None), |name| code!(Some(opcode::#name)));
     let (applies, opcode) = (generator.condition(&peephole.condition), &names[peephole.instruction]);
-    quote! {
+    code! {
         Peephole { applies: #applies, first: #first, opcode: opcode::#opcode, operands: &[#(#operands),*], spoiled_flags: #spoiled }
     }
 }

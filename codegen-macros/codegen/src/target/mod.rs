@@ -17,10 +17,9 @@ use std::path::PathBuf;
 use patsel_core::{FeatureSet, Type};
 use patsel_patterns::coverage::Coverage;
 use patsel_patterns::model::{Extension, Id, ModeId, Operation, RuleKind, Signature, Slot, Table, Target};
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::quote;
 
-use crate::generator::{Generator, feature_set, number};
+use crate::code::{Code, Ident, code};
+use crate::generator::{Generator, feature_set, number, signed_number};
 use crate::{hooks, names};
 
 /// The sources on the disk, which a target embeds for the simulator and for `explain`.
@@ -30,7 +29,7 @@ pub struct Files {
     pub include_dirs: Vec<String>,
 }
 
-pub fn items(generator: &Generator, target: &Target, files: &Files) -> TokenStream {
+pub fn items(generator: &Generator, target: &Target, files: &Files) -> Code {
     let coverage = Coverage::of(generator.program);
     let alternatives = coverage::usable_ways(&coverage);
     let parts = [
@@ -42,41 +41,35 @@ pub fn items(generator: &Generator, target: &Target, files: &Files) -> TokenStre
         patterns(generator, files),
         if target.is_standalone { instructions::items(generator) } else { description(generator) },
     ];
-    quote!(#(#parts)*)
+    code!(#(#parts)*)
 }
 
-fn constants(generator: &Generator, target: &Target) -> TokenStream {
-    fn module<I: Id>(
-        names: &Table<I, Ident>,
-        ty: TokenStream,
-        value: impl Fn(usize) -> TokenStream,
-    ) -> TokenStream {
+fn constants(generator: &Generator, target: &Target) -> Code {
+    fn module<I: Id>(names: &Table<I, Ident>, ty: Code, value: impl Fn(usize) -> Code) -> Code {
         let constants = names.values().iter().enumerate().map(|(index, name)| {
             let value = value(index);
-            quote!(pub const #name: super::#ty = super::#value;)
+            code!(pub const #name: super::#ty = super::#value;)
         });
         constants.collect()
     }
-    let numbered = |ty: TokenStream| {
+    let numbered = |ty: Code| {
         move |index| {
             let index = number(index);
-            quote!(#ty(#index))
+            code!(#ty(#index))
         }
     };
     let names = &generator.names;
-    let opcodes = module(&names.instructions, quote!(Opcode), numbered(quote!(Opcode)));
-    let registers = module(&names.registers, quote!(PhysReg), numbered(quote!(PhysReg)));
-    let classes = module(&names.classes, quote!(ClassId), numbered(quote!(ClassId)));
-    let features =
-        module(&names.features, quote!(FeatureSet), |index| feature_set(FeatureSet::single(index)));
+    let opcodes = module(&names.instructions, code!(Opcode), numbered(code!(Opcode)));
+    let registers = module(&names.registers, code!(PhysReg), numbered(code!(PhysReg)));
+    let classes = module(&names.classes, code!(ClassId), numbered(code!(ClassId)));
+    let features = module(&names.features, code!(FeatureSet), |index| feature_set(FeatureSet::single(index)));
     let instructions = generator.program.machine.instructions.values();
     let fields = target.instruction_fields.iter().enumerate().map(|(field, name)| {
-        let values =
-            instructions.iter().map(|instruction| Literal::i64_unsuffixed(instruction.fields[field]));
+        let values = instructions.iter().map(|instruction| signed_number(instruction.fields[field]));
         let name = names::identifier(name);
-        quote!(pub static #name: &[i64] = &[#(#values),*];)
+        code!(pub static #name: &[i64] = &[#(#values),*];)
     });
-    quote! {
+    code! {
         /// The instructions.
         #[allow(missing_docs)]
         pub mod opcode { #opcodes }
@@ -99,16 +92,16 @@ fn constants(generator: &Generator, target: &Target) -> TokenStream {
     }
 }
 
-fn patterns(generator: &Generator, files: &Files) -> TokenStream {
+fn patterns(generator: &Generator, files: &Files) -> Code {
     let include_dirs = &files.include_dirs;
     let sources = files.read.iter().map(|(name, path)| {
-        let path = path.to_string_lossy();
-        quote!((#name, ::core::include_bytes!(#path)))
+        let path = &*path.to_string_lossy();
+        code!((#name, ::core::include_bytes!(#path)))
     });
     let (parameter, sink) =
-        hooks::sink(generator).map_or((Some(quote!(S: Sink)), quote!(S)), |sink| (None, sink));
+        hooks::sink(generator).map_or((Some(code!(S: Sink)), code!(S)), |sink| (None, sink));
     let (bound, (expand, expansions)) = (hooks::bound(generator), expand::functions(generator));
-    quote! {
+    code! {
         impl<I: Ir, #parameter> Patterns<I, #sink> for Rules #bound {
             const TARGET: &'static TargetInfo = &TARGET;
             const SOURCES: &'static [(&'static str, &'static [u8])] = &[#(#sources),*];
@@ -129,47 +122,47 @@ fn patterns(generator: &Generator, files: &Files) -> TokenStream {
 }
 
 /// The rules, compiled for the bundled back end.
-fn description(generator: &Generator) -> TokenStream {
+fn description(generator: &Generator) -> Code {
     let combines =
-        generator.program.rules_of(RuleKind::Combine).next().map(|_| quote!(ExtraRules::of::<Rules>()));
+        generator.program.rules_of(RuleKind::Combine).next().map(|_| code!(ExtraRules::of::<Rules>()));
     let combines = tables::optional(combines);
-    quote! {
+    code! {
         /// The target, for the back end.
         pub static DESCRIPTION: Description = Description::of::<Rules>(#combines);
     }
 }
 
-fn info(generator: &Generator, target: &Target, coverage: &[u8]) -> TokenStream {
+fn info(generator: &Generator, target: &Target, coverage: &[u8]) -> Code {
     let program = generator.program;
     let features = program.subtargets.features.values().iter().map(|feature| {
         let (name, implied) = (&feature.attribute, feature_set(feature.implied));
-        quote!(Feature { name: #name, implied: #implied })
+        code!(Feature { name: #name, implied: #implied })
     });
     let processors = program.subtargets.processors.iter().map(|processor| {
         let (name, features) = (&processor.name, feature_set(processor.features));
-        quote!(Processor { name: #name, features: #features })
+        code!(Processor { name: #name, features: #features })
     });
     let conditions = generator.conditions();
     let modes = program.subtargets.modes.ids().map(|id| mode(generator, target, id));
     let has_class =
         program.machine.classes.values().iter().map(|class| generator.condition(&class.condition));
     let constant_registers = program.machine.registers.iter().filter_map(|(id, register)| {
-        let (name, value) = (&generator.names.registers[id], Literal::i64_unsuffixed(register.constant?));
-        Some(quote!((reg::#name, #value)))
+        let (name, value) = (&generator.names.registers[id], signed_number(register.constant?));
+        Some(code!((reg::#name, #value)))
     });
     let operations = generator.names.operations.keys().map(|&op| {
         let operation = program.operation(op);
         let (op, name, is_pure) = (generator.op(op), &operation.name, operation.is_pure());
         let symbol = tables::optional(operation.libcall.as_ref().map(|call| &call.symbol));
         let signature = fixed_signature(operation).unwrap_or_default().into_iter().map(|ty| generator.ty(ty));
-        quote!(DeclaredOp { op: #op, name: #name, symbol: #symbol, signature: &[#(#signature),*], is_pure: #is_pure })
+        code!(DeclaredOp { op: #op, name: #name, symbol: #symbol, signature: &[#(#signature),*], is_pure: #is_pure })
     });
     let trapping = program.operations.iter().filter(|(_, operation)| operation.may_trap());
     let trapping = trapping.map(|(op, _)| generator.op(op));
-    let (name, coverage) = (&target.name, Literal::byte_string(coverage));
+    let (name, coverage) = (&target.name, Code::bytes(coverage));
     // A released target may have a `TARGET` of its own.
-    let visibility = target.is_standalone.then(|| quote!(pub));
-    quote! {
+    let visibility = target.is_standalone.then(|| code!(pub));
+    code! {
         /// All that the `.pat` file says of the target.
         #visibility static TARGET: TargetInfo = TargetInfo {
             name: #name,
@@ -202,20 +195,20 @@ fn fixed_signature(operation: &Operation) -> Option<Vec<Type>> {
         .filter(|_| (operation.is_pure() || operation.is_void()) && conditions.is_empty())
 }
 
-fn mode(generator: &Generator, target: &Target, id: ModeId) -> TokenStream {
+fn mode(generator: &Generator, target: &Target, id: ModeId) -> Code {
     let mode = &generator.program.subtargets.modes[id];
     let homes = generator.program.machine.classes.iter().flat_map(|(class, record)| {
         record.types[id].iter().map(move |&(ty, extension)| {
             let (ty, class) = (generator.ty(ty), &generator.names.classes[class]);
             let upper_bits = match extension {
-                Extension::Unknown => quote!(Unknown),
-                Extension::Zero => quote!(Zero),
-                Extension::Sign => quote!(Sign),
+                Extension::Unknown => code!(Unknown),
+                Extension::Zero => code!(Zero),
+                Extension::Sign => code!(Sign),
             };
-            quote!(Home { ty: #ty, class: class::#class, upper_bits: UpperBits::#upper_bits })
+            code!(Home { ty: #ty, class: class::#class, upper_bits: UpperBits::#upper_bits })
         })
     });
     let (name, holds, pointer) =
         (&mode.name, generator.condition(&mode.condition), generator.ty(target.pointer[id]));
-    quote!(Mode { name: #name, holds: #holds, pointer: #pointer, homes: &[#(#homes),*] })
+    code!(Mode { name: #name, holds: #holds, pointer: #pointer, homes: &[#(#homes),*] })
 }

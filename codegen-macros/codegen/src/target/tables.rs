@@ -7,21 +7,20 @@ use patsel_patterns::model::{
     self, AddressOperand, AsmPiece, FoldedOperand, Id, Immediate, Instruction, InstructionId, MemoryForm,
     NodeKind, OperandKind, Part, PartDefault, RegisterClass, RegisterId, Rule, RuleKind,
 };
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{ToTokens, format_ident, quote};
 
 use super::emit::machine_place;
 use super::physical;
+use crate::code::{Code, Ident, ToCode, code, format_code};
 use crate::expression::{Compiler, Operand};
-use crate::generator::{Generator, number};
+use crate::generator::{Generator, number, signed_number};
 use crate::scope::{largest, parameter};
 
-pub fn optional(value: Option<impl ToTokens>) -> TokenStream {
-    value.map_or(quote!(None), |value| quote!(Some(#value)))
+pub fn optional(value: Option<impl ToCode>) -> Code {
+    value.map_or(code!(None), |value| code!(Some(#value)))
 }
 
 /// The static `TABLES`, and all that it refers to.
-pub fn items(generator: &Generator) -> TokenStream {
+pub fn items(generator: &Generator) -> Code {
     let machine = &generator.program.machine;
     let registers = registers(generator);
     let classes = machine.classes.values().iter().map(|record| class(generator, record));
@@ -37,7 +36,7 @@ pub fn items(generator: &Generator) -> TokenStream {
     let fusions = super::fusions::functions(generator);
     let banks = super::banks::table(generator);
     let (encodings, forms) = super::encodings::items(generator);
-    quote! {
+    code! {
         /// The target's registers and instructions.
         pub static TABLES: Tables = Tables {
             registers: &[#(#registers),*],
@@ -58,12 +57,12 @@ pub fn items(generator: &Generator) -> TokenStream {
     }
 }
 
-fn register_list(generator: &Generator, registers: &[RegisterId]) -> TokenStream {
+fn register_list(generator: &Generator, registers: &[RegisterId]) -> Code {
     let names = registers.iter().map(|&register| &generator.names.registers[register]);
-    quote!([#(reg::#names),*])
+    code!([#(reg::#names),*])
 }
 
-fn registers(generator: &Generator) -> Vec<TokenStream> {
+fn registers(generator: &Generator) -> Vec<Code> {
     let (mut units, mut next_unit) = (Vec::<Vec<usize>>::new(), 0..);
     let registers = generator.program.machine.registers.values().iter().map(|register| {
         let own: Vec<usize> = match register.halves {
@@ -72,55 +71,55 @@ fn registers(generator: &Generator) -> Vec<TokenStream> {
         };
         let (name, numbers, is_constant) = (&register.asm_name, own.iter().copied().map(number), register.constant.is_some());
         let halves = optional(register.halves.map(|halves| register_list(generator, &halves)));
-        let info = quote!(RegisterInfo { name: #name, units: &[#(#numbers),*], halves: #halves, is_constant: #is_constant });
+        let info = code!(RegisterInfo { name: #name, units: &[#(#numbers),*], halves: #halves, is_constant: #is_constant });
         units.push(own);
         info
     });
     registers.collect()
 }
 
-fn class(generator: &Generator, class: &RegisterClass) -> TokenStream {
+fn class(generator: &Generator, class: &RegisterClass) -> Code {
     let layouts = generator.program.subtargets.modes.ids().map(|mode| {
         let size = class.types[mode].first().map_or(0, |(ty, _)| ty.size().div_ceil(8));
         let (size, alignment) = (number(size), number(class.alignment[mode]));
-        quote!((#size, #alignment))
+        code!((#size, #alignment))
     });
-    let layout = generator.by_mode(&quote!(features), &layouts.collect::<Vec<_>>());
+    let layout = generator.by_mode(&code!(features), &layouts.collect::<Vec<_>>());
     let (name, members) = (&class.name, register_list(generator, &class.members));
     let half =
-        optional(class.halves.map(|half| &generator.names.classes[half]).map(|half| quote!(class::#half)));
-    quote!(ClassInfo { name: #name, registers: &#members, spill_layout: |features| #layout, half: #half })
+        optional(class.halves.map(|half| &generator.names.classes[half]).map(|half| code!(class::#half)));
+    code!(ClassInfo { name: #name, registers: &#members, spill_layout: |features| #layout, half: #half })
 }
 
-fn immediate(generator: &Generator, index: usize, immediate: &Immediate) -> TokenStream {
+fn immediate(generator: &Generator, index: usize, immediate: &Immediate) -> Code {
     let (range, width) = (immediate.range(), immediate.width);
     let mut tests = Vec::new();
     if width < 64 {
-        let [least, most] = [range.start(), range.end()].map(|bound| Literal::i64_unsuffixed(*bound as i64));
-        tests.push(quote!(#least <= value && value <= #most));
+        let [least, most] = [range.start(), range.end()].map(|bound| signed_number(*bound as i64));
+        tests.push(code!(#least <= value && value <= #most));
     }
-    let mask = Literal::u64_suffixed(largest(width.min(64)).as_u64());
+    let mask = largest(width.min(64)).as_u64();
     let mut input = |input| match input {
-        Input::Value(_) => Operand::int(quote!(value as u64 & #mask), I256::ZERO, largest(width.min(64))),
-        Input::Width(_) => Operand::int(TokenStream::new(), width.into(), width.into()),
-        Input::Parameter(number) => parameter(generator, &quote!(features), number),
-        Input::Fact(fact, _) if fact.is_bool() => Operand::bool(quote!(false)),
-        Input::Lanes(_) | Input::Fact(..) => Operand::int(TokenStream::new(), I256::ONE, I256::ONE),
+        Input::Value(_) => Operand::int(code!(value as u64 & #mask), I256::ZERO, largest(width.min(64))),
+        Input::Width(_) => Operand::int(Code::default(), width.into(), width.into()),
+        Input::Parameter(number) => parameter(generator, &code!(features), number),
+        Input::Fact(fact, _) if fact.is_bool() => Operand::bool(code!(false)),
+        Input::Lanes(_) | Input::Fact(..) => Operand::int(Code::default(), I256::ONE, I256::ONE),
     };
     tests.extend(
-        immediate.valid.iter().map(|valid| Compiler::new(&mut input, quote!(return false)).condition(valid)),
+        immediate.valid.iter().map(|valid| Compiler::new(&mut input, code!(return false)).condition(valid)),
     );
     let format = match &immediate.names[..] {
         [] if let Some(printed) = &immediate.printed => {
-            let number = Compiler::new(&mut input, quote!(return)).signed(printed);
-            quote!(Custom(|value, features, out| out.extend_from_slice(i64::to_string(&(#number)).as_bytes())))
+            let number = Compiler::new(&mut input, code!(return)).signed(printed);
+            code!(Custom(|value, features, out| out.extend_from_slice(i64::to_string(&(#number)).as_bytes())))
         }
-        [] if immediate.is_hex => quote!(Hex),
-        [] => quote!(Signed),
-        names => quote!(Names(&[#(#names),*])),
+        [] if immediate.is_hex => code!(Hex),
+        [] => code!(Signed),
+        names => code!(Names(&[#(#names),*])),
     };
-    let (name, doc) = (format_ident!("IMMEDIATE_{index}"), format!(" `{}`", immediate.name));
-    quote! {
+    let (name, doc) = (format_code!("IMMEDIATE_{index}"), format!(" `{}`", immediate.name));
+    code! {
         #[doc = #doc]
         static #name: ImmInfo = ImmInfo { fits: |value, features| true #(&& #tests)*, format: ImmFormat::#format };
     }
@@ -129,10 +128,10 @@ fn immediate(generator: &Generator, index: usize, immediate: &Immediate) -> Toke
 /// The static that has the names of a sub-register. No other has a record's name in hexadecimal.
 fn part_static(part: &Part) -> Ident {
     let name = part.name.bytes().fold("PART_".to_owned(), |name, byte| format!("{name}{byte:02X}"));
-    format_ident!("{name}")
+    format_code!("{name}")
 }
 
-fn part_names(generator: &Generator) -> TokenStream {
+fn part_names(generator: &Generator) -> Code {
     let machine = &generator.program.machine;
     let operands = machine.instructions.values().iter().flat_map(|instruction| &instruction.operands);
     let parts: BTreeMap<_, _> =
@@ -140,53 +139,53 @@ fn part_names(generator: &Generator) -> TokenStream {
     let statics = parts.into_values().filter_map(|operand| {
         let name = part_static(operand.part.as_ref()?);
         let names = machine.registers.ids().map(|register| machine.name_of(operand, register));
-        Some(quote!(static #name: &[&str] = &[#(#names),*];))
+        Some(code!(static #name: &[&str] = &[#(#names),*];))
     });
     statics.collect()
 }
 
-pub fn part_default(generator: &Generator, default: PartDefault) -> TokenStream {
+pub fn part_default(generator: &Generator, default: PartDefault) -> Code {
     match default {
         PartDefault::Register(register) => {
             let name = &generator.names.registers[register];
-            quote!(Operand::read(reg::#name))
+            code!(Operand::read(reg::#name))
         }
         PartDefault::Number(number) => {
-            let number = Literal::i64_unsuffixed(number);
-            quote!(Operand::Imm(#number))
+            let number = signed_number(number);
+            code!(Operand::Imm(#number))
         }
     }
 }
 
-fn spellings(generator: &Generator) -> TokenStream {
+fn spellings(generator: &Generator) -> Code {
     let statics = generator.program.machine.instructions.iter().filter_map(|(id, record)| {
         let spellings = record.address_mode.as_ref()?.spellings.iter().map(|spelling| {
             let omitted = spelling.omitted.iter().map(|&(part, default)| {
                 let (part, default) = (number(part), part_default(generator, default));
-                quote!((#part, #default))
+                code!((#part, #default))
             });
             let text = spelling.text.iter().map(|text| piece(text, record.inputs(), |part| part));
-            quote!(Spelling { omitted: &[#(#omitted),*], text: &[#(#text),*] })
+            code!(Spelling { omitted: &[#(#omitted),*], text: &[#(#text),*] })
         });
-        let name = format_ident!("SPELLINGS_{}", id.0);
-        Some(quote!(static #name: &[Spelling] = &[#(#spellings),*];))
+        let name = format_code!("SPELLINGS_{}", id.0);
+        Some(code!(static #name: &[Spelling] = &[#(#spellings),*];))
     });
     statics.collect()
 }
 
-fn piece(piece: &AsmPiece, operands: &[model::Operand], place: impl Fn(usize) -> usize) -> TokenStream {
+fn piece(piece: &AsmPiece, operands: &[model::Operand], place: impl Fn(usize) -> usize) -> Code {
     match *piece {
-        AsmPiece::Text(ref text) => quote!(Piece::Text(#text)),
+        AsmPiece::Text(ref text) => code!(Piece::Text(#text)),
         AsmPiece::Operand(operand) => {
             match (number(place(operand)), operands[operand].part.as_deref().map(part_static)) {
-                (place, Some(names)) => quote!(Piece::Part(#place, #names)),
-                (place, None) => quote!(Piece::Operand(#place)),
+                (place, Some(names)) => code!(Piece::Part(#place, #names)),
+                (place, None) => code!(Piece::Operand(#place)),
             }
         }
     }
 }
 
-fn memory_form(generator: &Generator, form: &MemoryForm) -> TokenStream {
+fn memory_form(generator: &Generator, form: &MemoryForm) -> Code {
     let [from, to] = [form.original, form.instruction].map(|id| &generator.program.machine.instructions[id]);
     let place = |operand| number(machine_place(from, operand));
     let operands = to
@@ -197,87 +196,87 @@ fn memory_form(generator: &Generator, form: &MemoryForm) -> TokenStream {
     let operands = operands.map(|(_, source)| match *source {
         FoldedOperand::Same(operand) => {
             let place = place(operand);
-            quote!(FoldedOperand::Same(#place))
+            code!(FoldedOperand::Same(#place))
         }
-        FoldedOperand::Slot => quote!(FoldedOperand::Slot),
+        FoldedOperand::Slot => code!(FoldedOperand::Slot),
         FoldedOperand::Default(default) => {
             let default = part_default(generator, default);
-            quote!(FoldedOperand::Default(#default))
+            code!(FoldedOperand::Default(#default))
         }
     });
     let (opcode, applies) =
         (&generator.names.instructions[form.instruction], generator.condition(&to.condition));
     let [input, output] = [form.input, form.output].map(|operand| optional(operand.map(place)));
-    quote!(MemoryForm { opcode: opcode::#opcode, applies: #applies, input: #input, output: #output, operands: &[#(#operands),*] })
+    code!(MemoryForm { opcode: opcode::#opcode, applies: #applies, input: #input, output: #output, operands: &[#(#operands),*] })
 }
 
-fn instruction(generator: &Generator, id: InstructionId, instruction: &Instruction) -> TokenStream {
+fn instruction(generator: &Generator, id: InstructionId, instruction: &Instruction) -> Code {
     let place = |operand| number(machine_place(instruction, operand));
     let assembly = instruction.asm.iter();
     let assembly =
         assembly.map(|text| piece(text, &instruction.operands, |at| machine_place(instruction, at)));
-    let mut assembly: Vec<TokenStream> = assembly.collect();
+    let mut assembly: Vec<Code> = assembly.collect();
     if let Some(AddressOperand { mode, first, text: Some(text), .. }) = &instruction.address {
-        let (first, spellings) = (place(*first), format_ident!("SPELLINGS_{}", mode.0));
-        assembly.splice(text.clone(), [quote!(Piece::Address(#first, #spellings))]);
+        let (first, spellings) = (place(*first), format_code!("SPELLINGS_{}", mode.0));
+        assembly.splice(text.clone(), [code!(Piece::Address(#first, #spellings))]);
     }
     let operands = (0..instruction.operands.len()).filter_map(|index| operand(generator, instruction, index));
 
     // Only what differs from a plain instruction is written.
     let mut fields = Vec::new();
     if let Some((base, offset)) = instruction.base_offset.map(|(base, offset)| (place(base), place(offset))) {
-        fields.push(quote!(address: Some((#base, #offset))));
+        fields.push(code!(address: Some((#base, #offset))));
     }
     let fixed = instruction.operands.iter().enumerate().filter_map(|(at, operand)| {
         let (place, name) = (place(at), &generator.names.registers[operand.fixed?]);
-        Some(quote!((#place, reg::#name)))
+        Some(code!((#place, reg::#name)))
     });
-    let fixed: Vec<TokenStream> = fixed.collect();
+    let fixed: Vec<Code> = fixed.collect();
     if !fixed.is_empty() {
-        fields.push(quote!(fixed: &[#(#fixed),*]));
+        fields.push(code!(fixed: &[#(#fixed),*]));
     }
     let forms = generator.program.machine.memory_forms.iter().filter(|form| form.original == id);
-    let forms: Vec<TokenStream> = forms.map(|form| memory_form(generator, form)).collect();
+    let forms: Vec<Code> = forms.map(|form| memory_form(generator, form)).collect();
     if !forms.is_empty() {
-        fields.push(quote!(memory_forms: &[#(#forms),*]));
+        fields.push(code!(memory_forms: &[#(#forms),*]));
     }
     let is_own = |rule: &Rule| matches!(rule.nodes[rule.root].kind, NodeKind::Instruction { instruction, .. } if instruction == id);
     let reties = generator.program.rules_of(RuleKind::Retie).filter(|(_, rule)| is_own(rule));
     let reties: Vec<_> = reties.map(|(rule, _)| &generator.names.rules[rule]).collect();
     if !reties.is_empty() {
-        fields.push(quote!(reties: &[#(#reties),*]));
+        fields.push(code!(reties: &[#(#reties),*]));
     }
     fields.extend(super::layout::fields(generator, id));
     let fusions = super::fusions::entries(generator, id);
     if !fusions.is_empty() {
-        fields.push(quote!(fusions: &[#(#fusions),*]));
+        fields.push(code!(fusions: &[#(#fusions),*]));
     }
     if let Some((bits, is_extension)) = instruction.low_result() {
         let bits = number(bits);
-        fields.push(quote!(result_bits: #bits, is_zero_extension: #is_extension));
+        fields.push(code!(result_bits: #bits, is_zero_extension: #is_extension));
     }
     let flags = generator.program.machine.flags.ids().take(32);
     let reads = |flags: &_| instruction.inputs().iter().any(|input| input.kind == OperandKind::Flags(*flags));
     let read: u32 = flags.clone().filter(reads).map(|flags| 1 << flags.0).sum();
     let written: u32 = flags.filter(|&flags| instruction.writes(flags)).map(|flags| 1 << flags.0).sum();
     if (read, written) != (0, 0) {
-        fields.push(quote!(flags_read: #read, flags_written: #written));
+        fields.push(code!(flags_read: #read, flags_written: #written));
     }
     if !instruction.uses.is_empty() || !instruction.defs.is_empty() {
         let (uses, defs) =
             (register_list(generator, &instruction.uses), register_list(generator, &instruction.defs));
-        fields.push(quote!(implicit_uses: &#uses, implicit_defs: &#defs));
+        fields.push(code!(implicit_uses: &#uses, implicit_defs: &#defs));
     }
     fields.extend(
         instruction
             .reach
             .and_then(u32::checked_ilog2)
             .map(|log| number(log + 1))
-            .map(|bits| quote!(branch_bits: #bits)),
+            .map(|bits| code!(branch_bits: #bits)),
     );
     let (name, size, traits) =
         (&instruction.name, number(instruction.size), traits(instruction, (read, written) != (0, 0)));
-    quote! {
+    code! {
         InstInfo {
             name: #name,
             assembly: &[#(#assembly),*],
@@ -290,30 +289,30 @@ fn instruction(generator: &Generator, id: InstructionId, instruction: &Instructi
     }
 }
 
-fn operand(generator: &Generator, instruction: &Instruction, index: usize) -> Option<TokenStream> {
+fn operand(generator: &Generator, instruction: &Instruction, index: usize) -> Option<Code> {
     Some(match instruction.operands[index].kind {
         OperandKind::Flags(_) => return None,
-        OperandKind::Symbol | OperandKind::Block => quote!(OperandInfo::Label),
+        OperandKind::Symbol | OperandKind::Block => code!(OperandInfo::Label),
         OperandKind::Immediate(immediate) => {
-            let name = format_ident!("IMMEDIATE_{}", immediate.0);
-            quote!(OperandInfo::Imm(&#name))
+            let name = format_code!("IMMEDIATE_{}", immediate.0);
+            code!(OperandInfo::Imm(&#name))
         }
         OperandKind::Register(class) => {
             let class = &generator.names.classes[class];
             let tied = instruction.tied.iter().find(|(_, input)| *input == index);
             match tied.map(|&(output, _)| number(machine_place(instruction, output))) {
-                Some(output) => quote!(OperandInfo::TiedUse(class::#class, #output)),
-                None if index >= instruction.output_count => quote!(OperandInfo::Use(class::#class)),
+                Some(output) => code!(OperandInfo::TiedUse(class::#class, #output)),
+                None if index >= instruction.output_count => code!(OperandInfo::Use(class::#class)),
                 None if instruction.early_clobbers.contains(&index) => {
-                    quote!(OperandInfo::EarlyDef(class::#class))
+                    code!(OperandInfo::EarlyDef(class::#class))
                 }
-                None => quote!(OperandInfo::Def(class::#class)),
+                None => code!(OperandInfo::Def(class::#class)),
             }
         }
     })
 }
 
-fn traits(instruction: &Instruction, touches_flags: bool) -> TokenStream {
+fn traits(instruction: &Instruction, touches_flags: bool) -> Code {
     /// About what a reload costs.
     const CHEAP: u32 = 2;
     let Instruction { effects, is_call, is_return, .. } = *instruction;
@@ -339,9 +338,9 @@ fn traits(instruction: &Instruction, touches_flags: bool) -> TokenStream {
     if names.is_empty() && is_alone && instruction.output_count == 1 && instruction.cost <= CHEAP {
         names.push("REMATERIALIZABLE");
     }
-    let mut names = names.into_iter().map(|name| format_ident!("{name}"));
-    let first = names.next().unwrap_or_else(|| format_ident!("NONE"));
-    quote!(Traits::#first #(.with(Traits::#names))*)
+    let mut names = names.into_iter().map(|name| format_code!("{name}"));
+    let first = names.next().unwrap_or_else(|| format_code!("NONE"));
+    code!(Traits::#first #(.with(Traits::#names))*)
 }
 
 fn always_jumps(node: &Node) -> bool {
@@ -353,7 +352,7 @@ fn always_jumps(node: &Node) -> bool {
 }
 
 /// The instruction of the rule for `br`. A target that has none yet keeps the generic jump, and compiles nothing.
-fn jump(generator: &Generator) -> TokenStream {
+fn jump(generator: &Generator) -> Code {
     let name = generator.program.jump().map(|(_, jump)| &generator.names.instructions[jump]);
-    name.map_or(quote!(Opcode::JUMP), |name| quote!(opcode::#name))
+    name.map_or(code!(Opcode::JUMP), |name| code!(opcode::#name))
 }

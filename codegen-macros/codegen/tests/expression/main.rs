@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use patsel_codegen::code::Code;
 use patsel_codegen::expression::{Compiler, Operand};
 use patsel_meaning::{Failure, I256, Input, mask};
 use proc_macro2::TokenStream;
@@ -21,12 +22,12 @@ fn case(random: &mut Random, depth: u32) -> TokenStream {
         let index = input.binding().unwrap() as usize;
         match input {
             Input::Value(_) => {
-                Operand::int(quote!(values[#index]), I256::ZERO, mask(widest[index]).as_i256())
+                Operand::int(format!("values[{index}]").into(), I256::ZERO, mask(widest[index]).as_i256())
             }
-            _ => Operand::int(quote!(widths[#index]), I256::ONE, widest[index].into()),
+            _ => Operand::int(format!("widths[{index}]").into(), I256::ONE, widest[index].into()),
         }
     };
-    let code = Compiler::new(&mut input, quote!(return None)).bits(&expr, used);
+    let code = Compiler::new(&mut input, Code::from("return None".to_owned())).bits(&expr, used).to_tokens();
     let rows = (0..10).filter_map(|_| {
         let widths = widest.map(|width| random.pick(&[width, width, width.div_ceil(2)]));
         let sample @ Sample { values: [a, b, c], widths: [x, y, z] } = random.sample(widths);
