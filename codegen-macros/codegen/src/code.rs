@@ -11,7 +11,7 @@ use proc_macro2::TokenStream;
 pub(crate) use patsel_template::code;
 
 /// Whole tokens, with their brackets balanced.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Code(String);
 
 /// Code that is one identifier.

@@ -62,7 +62,7 @@ impl<'a> Compiler<'a> {
     fn value(&mut self, node: &Node, used: u32) -> Operand {
         match (node.kind, &node.operands[..]) {
             (Kind::Int(value), _) => Operand::literal(value),
-            (Kind::Bool(value), _) => Operand::new(code!(#value), Shape::Bool),
+            (Kind::Bool(value), _) => Operand::known(value),
             (Kind::Input(input), _) => (self.input)(input),
             (Kind::Local(slot), _) => self.locals[slot as usize].clone(),
             (Kind::Unary(op), [a]) => {
@@ -86,7 +86,10 @@ impl<'a> Compiler<'a> {
     }
 
     fn conditional(&mut self, condition: &Node, then: &Node, otherwise: &Node, used: u32) -> Operand {
-        let condition = self.value(condition, ALL).code;
+        let Operand { code: condition, literal, .. } = self.value(condition, ALL);
+        if let Some(holds) = literal {
+            return self.value(if holds != I256::ZERO { then } else { otherwise }, used);
+        }
         let (a, b) = (self.value(then, used), self.value(otherwise, used));
         let shape = a.shape.join(&b.shape);
         let (a, b) = (a.reshape(&shape), b.reshape(&shape));
@@ -202,10 +205,8 @@ impl<'a> Compiler<'a> {
             let (a, symbol, b) = (a.code, symbol(op), b.code);
             return Operand::new(code!((#a #symbol #b)), Shape::Bool);
         }
-        if let Some(Ok(value)) =
-            a.literal.zip(b.literal).filter(|_| !op.is_test()).map(|(a, b)| op.apply(a, b))
-        {
-            return Operand::literal(value);
+        if let Some(Ok(value)) = a.literal.zip(b.literal).map(|(a, b)| op.apply(a, b)) {
+            return if op.is_test() { Operand::known(value != I256::ZERO) } else { Operand::literal(value) };
         }
         let b = match op.limits() {
             Some((least, greatest)) => self.require(b, least, greatest),

@@ -16,6 +16,7 @@ pub struct Generator<'a> {
     pub names: Names,
     pub reader: Reader,
     types: RefCell<BTreeSet<Type>>,
+    numbered_rules: RefCell<BTreeSet<RuleId>>,
     conditions: RefCell<BTreeMap<Condition, usize>>,
     /// By the length of a row, and the rows.
     instance_tables: RefCell<BTreeMap<(usize, Vec<u32>), Ident>>,
@@ -64,15 +65,26 @@ pub fn feature_set(features: FeatureSet) -> Code {
     code!(FeatureSet::from_bits(#bits))
 }
 
-pub fn rule_id(rule: RuleId) -> Code {
-    let number = number(rule.0);
-    code!(RuleId(#number))
-}
-
 impl<'a> Generator<'a> {
     pub fn new(program: &'a Program, sources: &'a Sources, reader: Reader) -> Generator<'a> {
-        let (types, conditions, instance_tables) = Default::default();
-        Generator { program, sources, names: Names::of(program), reader, types, conditions, instance_tables }
+        let (types, numbered_rules, conditions, instance_tables) = Default::default();
+        Generator {
+            program,
+            sources,
+            names: Names::of(program),
+            reader,
+            types,
+            numbered_rules,
+            conditions,
+            instance_tables,
+        }
+    }
+
+    /// A call, since an edit of one rule changes the numbers of many.
+    pub fn rule_id(&self, rule: RuleId) -> Code {
+        self.numbered_rules.borrow_mut().insert(rule);
+        let name = &self.names.rules[rule];
+        code!(id::#name())
     }
 
     pub fn position(&self, span: Span) -> String {
@@ -150,6 +162,9 @@ impl<'a> Generator<'a> {
             modes[..modes.len() - 1].iter().map(|mode| self.condition(&mode.condition)).collect();
         let (numbers, last) = ((0..tests.len()).map(number), number(tests.len()));
 
+        let rules = self.numbered_rules.borrow();
+        let rule_names = rules.iter().map(|&rule| &self.names.rules[rule]);
+        let rule_numbers = rules.iter().map(|rule| number(rule.0));
         let types = self.types.borrow();
         let type_names = types.iter().map(|ty| format_code!("{}", ty.to_string()));
         let type_bits = types.iter().map(|ty| number(ty.to_bits()));
@@ -159,6 +174,10 @@ impl<'a> Generator<'a> {
         let tables = tables.iter().map(|((length, cells), name)| instance_table_item(*length, cells, name));
         let tables = apart("instance_tables", tables.collect());
         code! {
+            mod id {
+                use super::RuleId;
+                #(#[inline] pub(super) fn #rule_names() -> RuleId { RuleId(#rule_numbers) })*
+            }
             mod ty { #(pub const #type_names: super::Type = super::Type::from_bits(#type_bits);)* }
 
             #[inline]

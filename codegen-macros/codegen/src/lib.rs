@@ -3,7 +3,8 @@
 //! [`expand`] is the whole of the `rules!` macro. [`generate`] is its last step.
 //!
 //! An edit of one rule changes the code of few others, so that rustc keeps most of its work. Hence functions are
-//! named after their rules and are passed their numbers, and they call no macro, whose expansions rustc numbers.
+//! named after their rules and get their numbers from other functions, and they call no macro, whose
+//! expansions rustc numbers.
 
 #[doc(hidden)]
 pub mod code;

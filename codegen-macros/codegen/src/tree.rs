@@ -1,6 +1,7 @@
 //! A decision tree as nested `match` and `if`, with a function for each root operation and for each rule.
 
 use std::collections::BTreeMap;
+use std::mem::{replace, take};
 
 use patsel_core::Op;
 use patsel_patterns::matcher::{Binding, Decision, Key, Matcher, Order, Test};
@@ -14,6 +15,8 @@ use crate::scope::{Scope, number_name, value_name};
 const MOST_TRIES: usize = 256;
 /// More tests in a row are not nested, since all that reads Rust recurses into each level.
 const MOST_NESTED: usize = 24;
+/// An operation with more tries has a module, so that an edit compiles no other's matcher. Each module costs its imports.
+const MOST_UNSEPARATED: usize = 32;
 
 /// What all the functions for one kind of rule have in common.
 pub struct Family<'a> {
@@ -35,28 +38,52 @@ impl Family<'_> {
             .rules_of(self.kind)
             .filter(|(_, rule)| rule.two_results(program).is_some() == self.takes_pair);
         let rules: Vec<RuleId> = rules.map(|(id, _)| id).collect();
-        let (matcher, rules) = self.matcher_and_rules(&format_code!("{name}"), &rules);
-        [apart(&format!("{name}_matcher"), matcher), apart(&format!("{name}_rules"), rules)]
-            .into_iter()
-            .collect()
+        self.modules(name, [(format_code!("{name}"), rules)])
     }
 
-    /// The function `name`, which tries `rules`, with its parts; and the functions of the rules.
-    pub fn matcher_and_rules(&self, name: &Ident, rules: &[RuleId]) -> (Code, Code) {
+    /// For each of `matchers`, a function of that name that tries those rules. The modules are named after `stem`.
+    ///
+    /// The rules' functions share the parameters of one `impl`, since rustc spends more on those than on a short body.
+    pub fn modules(&self, stem: &str, matchers: impl IntoIterator<Item = (Ident, Vec<RuleId>)>) -> Code {
+        let (owner, mut code, mut functions) =
+            (format_code!("Rules_{stem}"), Code::default(), BTreeMap::new());
+        for (name, rules) in matchers {
+            code.append(self.matcher(&name, &owner, &rules, &mut functions));
+        }
+        let ((parameters, types), hooks) = (self.generics(), crate::hooks::bound(self.generator));
+        let functions = functions.values();
+        let rules = code! {
+            pub(super) struct #owner<#parameters>(::core::marker::PhantomData<dyn Fn(&I, #(&#types),*)>);
+            impl<#parameters> #owner<I, #(#types),*> #hooks { #(#functions)* }
+        };
+        Code::from_iter([apart(&format!("{stem}_matcher"), code), apart(&format!("{stem}_rules"), rules)])
+    }
+
+    /// Adds the rules to `functions`. They are sorted by name, so that moving one does not change the `impl`.
+    fn matcher(
+        &self,
+        name: &Ident,
+        owner: &Ident,
+        rules: &[RuleId],
+        functions: &mut BTreeMap<Ident, Code>,
+    ) -> Code {
         let mut writer = Writer {
             family: self,
-            name,
+            name: name.clone(),
+            owner,
             matcher: &Matcher::build(self.generator.program, rules.iter().copied()),
             parameters: BTreeMap::new(),
             in_scope: vec![Matcher::ROOT],
-            outlined: 0,
+            outlined: BTreeMap::new(),
             items: Code::default(),
         };
-        let rules: Code = rules.iter().map(|&rule| writer.rule_function(rule)).collect();
+        for &rule in rules {
+            functions.insert(self.generator.names.rules[rule].clone(), writer.rule_function(rule));
+        }
         let steps = writer.steps(&writer.matcher.steps, !self.is_planned());
         let (root, ty, no_match) = (variable(Matcher::ROOT), self.root_type(), self.no_match());
         let (entry, items) = (self.function(name, code!(#root: #ty), code!(#steps #no_match)), writer.items);
-        (code!(#entry #items), rules)
+        code!(#entry #items)
     }
 
     /// Whether the caller has chosen the rule and its instance.
@@ -72,25 +99,43 @@ impl Family<'_> {
         if self.answer.is_some() { code!(None) } else { code!(false) }
     }
 
-    fn function(&self, name: &Ident, parameters: Code, body: Code) -> Code {
-        let result = self.answer.as_ref().map_or(code!(bool), |answer| code!(Option<#answer>));
+    /// The type parameters with their bounds, and the names of those after `I`.
+    fn generics(&self) -> (Code, Vec<Code>) {
+        if self.kind.selects() {
+            (code!(I: Ir, H: Host<I, S>, S: Sink), vec![code!(H), code!(S)])
+        } else {
+            (code!(I: Ir, C: Context<I> + ?Sized), vec![code!(C)])
+        }
+    }
+
+    /// All the parameters of a function that has these of its own, and its result.
+    fn signature(&self, parameters: Code) -> Code {
+        let result = self.answer.as_ref().map_or_else(|| code!(bool), |answer| code!(Option<#answer>));
+        let context = if self.kind.selects() { code!(Selector<'_, H, I, S>) } else { code!(C) };
         let choice = self.is_planned().then(|| code!(rule: RuleId, instance: u32,));
-        let head = match self.kind {
-            RuleKind::AddressPat | RuleKind::Pat => {
-                code!(<I: Ir, H: Host<I, S>, S: Sink>(cx: &mut Selector<'_, H, I, S>, #parameters))
-            }
-            _ => code!(<I: Ir, C: Context<I> + ?Sized>(cx: &mut C, #choice #parameters)),
-        };
+        code!((cx: &mut #context, #choice #parameters) -> #result)
+    }
+
+    fn function(&self, name: &Ident, parameters: Code, body: Code) -> Code {
+        let (generics, signature) = (self.generics().0, self.signature(parameters));
         let hooks = crate::hooks::bound(self.generator);
-        code!(pub(super) fn #name #head -> #result #hooks { #body })
+        code!(pub(super) fn #name<#generics> #signature #hooks { #body })
+    }
+
+    /// The type arguments of a call. A `Selector` implies them.
+    fn type_arguments(&self) -> Option<Code> {
+        (!self.kind.selects()).then(|| code!(::<I, C>))
     }
 
     /// Calls a function of the family, and returns its answer if it has one.
-    fn attempt(&self, name: &Ident, rule: Option<RuleId>, arguments: &[Ident]) -> Code {
-        let types = if self.kind.selects() { code!(::<I, H, S>) } else { code!(::<I, C>) };
-        let rule = if self.is_planned() { Some(code!(rule, instance)) } else { rule.map(generator::rule_id) };
+    fn attempt(&self, function: Code, rule: Option<RuleId>, arguments: &[Ident]) -> Code {
+        let rule = if self.is_planned() {
+            Some(code!(rule, instance))
+        } else {
+            rule.map(|rule| self.generator.rule_id(rule))
+        };
         let rule = rule.iter();
-        let call = code!(#name #types(cx, #(#rule,)* #(#arguments),*));
+        let call = code!(#function(cx, #(#rule,)* #(#arguments),*));
         if self.answer.is_some() {
             code!(if let answer @ Some(_) = #call { return answer; })
         } else {
@@ -144,13 +189,17 @@ fn exchange_variable(binding: BindingId) -> Ident {
 
 struct Writer<'a> {
     family: &'a Family<'a>,
-    name: &'a Ident,
+    /// What the names of outlined functions start with.
+    name: Ident,
+    /// The type that has the rules' functions.
+    owner: &'a Ident,
     matcher: &'a Matcher,
     /// The nodes that each rule's function takes.
     parameters: BTreeMap<RuleId, Vec<NodeId>>,
     /// The bindings that have a variable at this point.
     in_scope: Vec<BindingId>,
-    outlined: usize,
+    /// How many functions have been given each name.
+    outlined: BTreeMap<Ident, usize>,
     items: Code,
 }
 
@@ -181,19 +230,16 @@ impl<'a> Writer<'a> {
         });
         let (name, rule) =
             (&family.generator.names.rules[id], (!family.is_planned()).then(|| code!(rule: RuleId,)));
-        let (doc, function) = (scope.doc(), family.function(name, code!(#rule #(#parameters),*), body));
+        let (doc, signature) = (scope.doc(), family.signature(code!(#rule #(#parameters),*)));
         self.parameters.insert(id, nodes);
-        code!(#doc #function)
+        code!(#doc pub(super) fn #name #signature { #body })
     }
 
     /// With `by_operation`, each arm of a switch on an operation is a function.
     fn steps(&mut self, steps: &'a [Decision], by_operation: bool) -> Code {
         let runs = short_runs(steps, |step| if by_operation { 0 } else { tries(std::slice::from_ref(step)) });
         if runs.len() > 1 {
-            return runs
-                .into_iter()
-                .map(|run| self.outline("part", |writer| writer.steps(run, false)))
-                .collect();
+            return runs.into_iter().map(|run| self.outline(|writer| writer.steps(run, false))).collect();
         }
         let outer = self.in_scope.len();
         let mut code = Code::default();
@@ -220,7 +266,9 @@ impl<'a> Writer<'a> {
             }
             Decision::Try { rule, .. } => {
                 let arguments: Vec<Ident> = self.bindings_of(step).into_iter().map(variable).collect();
-                self.family.attempt(&self.family.generator.names.rules[*rule], Some(*rule), &arguments)
+                let (owner, types) = (self.owner, self.family.type_arguments());
+                let name = &self.family.generator.names.rules[*rule];
+                self.family.attempt(code!(#owner #types::#name), Some(*rule), &arguments)
             }
         });
     }
@@ -231,11 +279,9 @@ impl<'a> Writer<'a> {
         for run in if is_split { runs } else { arms.chunks(1).collect() } {
             let keys: Vec<Code> = run.iter().map(|(key, _)| self.key(*key)).collect();
             let arm = match run {
-                [(Key::Op(op), steps)] if by_operation => {
-                    self.outline(op.name().unwrap_or("declared"), |writer| writer.steps(steps, false))
-                }
+                [(Key::Op(op), steps)] if by_operation => self.operation(*op, steps),
                 [(_, steps)] if !is_split => self.steps(steps, false),
-                _ => self.outline("part", |writer| writer.switch(on, run, false)),
+                _ => self.outline(|writer| writer.switch(on, run, false)),
             };
             let guard = self.may_fold(on, run[0].0).filter(|_| !is_split).into_iter();
             code.append(code!(#(#keys)|* #(if #guard)* => { #arm }));
@@ -244,10 +290,31 @@ impl<'a> Writer<'a> {
         code!(match #subject { #code _ => {} })
     }
 
+    /// Outlines the `steps` for one root operation. Nothing in them is named after its place among the others.
+    fn operation(&mut self, op: Op, steps: &'a [Decision]) -> Code {
+        let name = self.fresh_name(op.name().unwrap_or("declared"));
+        let (outer, others) = (replace(&mut self.name, name.clone()), take(&mut self.items));
+        let call = self.outline_as(&name, |writer| writer.steps(steps, false));
+        let own = replace(&mut self.items, others);
+        self.items.append(if tries(steps) > MOST_UNSEPARATED { apart(name.as_str(), own) } else { own });
+        self.name = outer;
+        call
+    }
+
+    fn fresh_name(&mut self, label: &str) -> Ident {
+        let name = format_code!("{}_{label}", self.name);
+        let count = self.outlined.entry(name.clone()).or_default();
+        *count += 1;
+        format_code!("{name}_{count}")
+    }
+
+    fn outline(&mut self, write: impl FnOnce(&mut Self) -> Code) -> Code {
+        let name = self.fresh_name("part");
+        self.outline_as(&name, write)
+    }
+
     /// Puts what `write` gives in a function that takes the variables in scope, and calls it.
-    fn outline(&mut self, label: &str, write: impl FnOnce(&mut Self) -> Code) -> Code {
-        self.outlined += 1;
-        let name = format_code!("{}{}_{label}", self.name, self.outlined);
+    fn outline_as(&mut self, name: &Ident, write: impl FnOnce(&mut Self) -> Code) -> Code {
         let variables: Vec<Ident> = self.in_scope.iter().copied().map(variable).collect();
         let (code, no_match) = (write(self), self.family.no_match());
         let types = self.in_scope.iter().map(|&binding| match self.matcher.bindings[binding] {
@@ -255,12 +322,9 @@ impl<'a> Writer<'a> {
             Binding::Cond { .. } => code!(Cond),
             _ => code!(I::Value),
         });
-        self.items.append(self.family.function(
-            &name,
-            code!(#(#variables: #types),*),
-            code!(#code #no_match),
-        ));
-        self.family.attempt(&name, None, &variables)
+        self.items.append(self.family.function(name, code!(#(#variables: #types),*), code!(#code #no_match)));
+        let types = self.family.type_arguments();
+        self.family.attempt(code!(#name #types), None, &variables)
     }
 
     /// One `if` for a test, and for all the single tests inside it that need no new variable.
@@ -395,13 +459,15 @@ impl<'a> Writer<'a> {
         let (generator, value) = (self.family.generator, variable(binding));
         match key {
             Key::Op(both) if binding == Matcher::ROOT && self.family.takes_pair => generator.op(both),
-            Key::Op(_) => match generator.program.phi().filter(|_| self.family.kind == RuleKind::Combine) {
-                Some(phi) => {
-                    let phi = generator.op(phi);
-                    code!((if cx.phi_block(#value).is_some() { #phi } else { cx.ir().op(#value) }))
+            Key::Op(_) => {
+                match (self.family.kind == RuleKind::Combine).then(|| generator.program.phi()).flatten() {
+                    Some(phi) => {
+                        let phi = generator.op(phi);
+                        code!((if cx.phi_block(#value).is_some() { #phi } else { cx.ir().op(#value) }))
+                    }
+                    None => code!(cx.ir().op(#value)),
                 }
-                None => code!(cx.ir().op(#value)),
-            },
+            }
             Key::Cond(_) => code!(#value),
             Key::Type(_) => code!(cx.ir().ty(#value)),
             Key::Bits(_) => code!(cx.ir().constant(#value)),

@@ -10,7 +10,7 @@ use crate::generator::number;
 pub struct Operand {
     pub(super) code: Code,
     pub(super) shape: Shape,
-    /// The value of an integer that is known now, and so can be written at any type.
+    /// The value of a condition or an integer that is known now. An integer can then be written at any type.
     pub(super) literal: Option<I256>,
 }
 
@@ -96,6 +96,10 @@ impl Operand {
         let range = Range::point(value);
         let machine = Machine::holding(&range);
         Operand { code: machine.literal(value), shape: Shape::Int(machine, range), literal: Some(value) }
+    }
+
+    pub(super) fn known(holds: bool) -> Operand {
+        Operand { code: code!(#holds), shape: Shape::Bool, literal: Some(holds.into()) }
     }
 
     pub(super) fn primitive(code: Code, range: Range) -> Operand {

@@ -8,7 +8,7 @@ use patsel_patterns::coverage::{Alternative, Coverage};
 use patsel_patterns::model::{RuleId, RuleKind};
 
 use crate::code::{Code, code, format_code};
-use crate::generator::{Generator, apart, number};
+use crate::generator::{Generator, number};
 use crate::{hooks, rewrite};
 
 /// Leaves out the alternatives that need what no subtarget can compile, as many shared lowerings do.
@@ -59,8 +59,8 @@ pub fn lowerings(generator: &Generator, alternatives: &[&Alternative]) -> Code {
     let family = rewrite::family(generator, RuleKind::Lower);
     let names: Vec<_> =
         rules.iter().map(|rule| format_code!("match_{}", generator.names.rules[*rule])).collect();
-    let functions = rules.iter().zip(&names).map(|(&rule, name)| family.matcher_and_rules(name, &[rule]));
-    let functions = apart("lowerings", functions.flat_map(<[_; 2]>::from).collect());
+    let matchers = names.iter().cloned().zip(rules.iter().map(|&rule| vec![rule]));
+    let functions = family.modules("lower", matchers);
     let (numbers, hooks) = (rules.iter().map(|rule| number(rule.0)), hooks::bound(generator));
     code! {
         fn lower<I: Ir>(cx: &mut dyn Context<I>, value: I::Value, rule: RuleId, instance: u32) -> Option<I::Value> #hooks {

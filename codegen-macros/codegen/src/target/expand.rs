@@ -6,7 +6,7 @@ use patsel_patterns::model::{InstructionId, NodeId, NodeKind, OperandKind, RuleI
 
 use super::emit::{RightSide, Stage, machine_place};
 use crate::code::{Code, code};
-use crate::generator::{Generator, number, rule_id, signed_number};
+use crate::generator::{Generator, number, signed_number};
 use crate::scope::{Scope, number_name, value_name};
 use crate::{hooks, names};
 
@@ -125,7 +125,8 @@ fn rule_function(generator: &Generator, id: RuleId) -> Code {
     let define = std::iter::repeat(if results.len() == 1 { code!(define) } else { code!(copy) });
     let (computed, emitted) = (side.computed.clone(), side.emitted());
 
-    let (left, doc, name, id) = (left_side(&mut scope), scope.doc(), &generator.names.rules[id], rule_id(id));
+    let (left, doc, name, id) =
+        (left_side(&mut scope), scope.doc(), &generator.names.rules[id], generator.rule_id(id));
     code! {
         #doc
         fn #name<S: Sink>(cx: &mut Emitter<'_, S>, operands: &[Operand]) -> bool {

@@ -1,5 +1,7 @@
 //! `Fuse` rules: a function for each, and an entry in the tables of both its parts.
 
+use std::collections::BTreeMap;
+
 use patsel_patterns::model::{InstructionId, NodeId, OperandKind, RuleId, RuleKind};
 
 use super::emit::{RightSide, Stage, machine_place};
@@ -12,16 +14,19 @@ pub fn functions(generator: &Generator) -> Code {
     generator.program.rules_of(RuleKind::Fuse).map(|(id, _)| function(generator, id)).collect()
 }
 
-/// The `Fusion`s that `instruction` is a part of.
-pub fn entries(generator: &Generator, instruction: InstructionId) -> Vec<Code> {
-    let mut entries = Vec::new();
+/// The `Fusion`s that each instruction is a part of.
+pub fn entries(generator: &Generator) -> BTreeMap<InstructionId, Vec<Code>> {
+    let mut entries = BTreeMap::<_, Vec<Code>>::new();
     for (id, rule) in generator.program.rules_of(RuleKind::Fuse) {
         let parts: Vec<InstructionId> = rule.matched().map(|(_, part, _)| part).collect();
-        for own in (0..2).filter(|&own| parts[own] == instruction) {
+        for own in 0..2 {
             let (partner, apply) =
                 (&generator.names.instructions[parts[1 - own]], &generator.names.rules[id]);
             let is_first = own == 0;
-            entries.push(code!(Fusion { partner: opcode::#partner, is_first: #is_first, apply: #apply }));
+            entries
+                .entry(parts[own])
+                .or_default()
+                .push(code!(Fusion { partner: opcode::#partner, is_first: #is_first, apply: #apply }));
         }
     }
     entries

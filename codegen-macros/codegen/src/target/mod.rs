@@ -176,8 +176,11 @@ fn info(generator: &Generator, target: &Target, coverage: &[u8]) -> Code {
             operations: &[#(#operations),*],
             trapping: &[#(#trapping),*],
             conditions: &[#(#conditions),*],
-            coverage: #coverage,
+            coverage: COVERAGE,
         };
+
+        // It holds rules' numbers, so it changes with most edits.
+        static COVERAGE: &[u8] = #coverage;
     }
 }
 

@@ -6,7 +6,7 @@ use patsel_patterns::model::{InstructionId, NodeId, NodeKind, OperandKind, Rule,
 
 use super::emit::{RightSide, Stage};
 use crate::code::{Code, Ident, code, format_code};
-use crate::generator::{Generator, apart, number};
+use crate::generator::{Generator, number};
 use crate::scope::{Scope, number_name};
 use crate::tree::Family;
 
@@ -19,19 +19,15 @@ pub fn functions(generator: &Generator) -> Code {
         let rules =
             program.rules_of(RuleKind::AddressPat).filter(|(_, rule)| rule.address_mode() == Some(id));
         let (name, try_rules) = (address_function(id), format_code!("try_address_{}", id.0));
-        let (matcher, rules) = family(RuleKind::AddressPat)
-            .matcher_and_rules(&try_rules, &rules.map(|(id, _)| id).collect::<Vec<_>>());
+        let matcher = (try_rules.clone(), rules.map(|(id, _)| id).collect());
+        items.append(family(RuleKind::AddressPat).modules(name.as_str(), [matcher]));
         let defaults = mode.defaults.iter().map(|&default| super::tables::part_default(generator, default));
         let (count, hooks) = (number(record.inputs().len()), crate::hooks::bound(generator));
-        items.append(apart(
-            &format!("{name}_rules"),
-            code! {
-                pub(super) fn #name<I: Ir, H: Host<I, S>, S: Sink>(cx: &mut Selector<'_, H, I, S>, value: I::Value) -> [Operand; #count] #hooks {
-                    match cx.address(value, #try_rules::<I, H, S>) { Some(parts) => parts, None => [cx.read(value), #(#defaults),*] }
-                }
-                #matcher #rules
-            },
-        ));
+        items.append(code! {
+            fn #name<I: Ir, H: Host<I, S>, S: Sink>(cx: &mut Selector<'_, H, I, S>, value: I::Value) -> [Operand; #count] #hooks {
+                match cx.address(value, #try_rules::<I, H, S>) { Some(parts) => parts, None => [cx.read(value), #(#defaults),*] }
+            }
+        });
     }
     items
 }

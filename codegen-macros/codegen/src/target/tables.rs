@@ -24,7 +24,11 @@ pub fn items(generator: &Generator) -> Code {
     let machine = &generator.program.machine;
     let registers = registers(generator);
     let classes = machine.classes.values().iter().map(|record| class(generator, record));
-    let instructions = machine.instructions.iter().map(|(id, record)| instruction(generator, id, record));
+    let mut fusions = super::fusions::entries(generator);
+    let instructions = machine
+        .instructions
+        .iter()
+        .map(move |(id, record)| instruction(generator, id, record, fusions.remove(&id)));
     let immediates = machine.immediates.iter().map(|(id, record)| immediate(generator, id.index(), record));
     let (before, after): (Vec<_>, Vec<_>) =
         machine.relocations.values().iter().map(|record| record.syntax.clone()).unzip();
@@ -210,7 +214,12 @@ fn memory_form(generator: &Generator, form: &MemoryForm) -> Code {
     code!(MemoryForm { opcode: opcode::#opcode, applies: #applies, input: #input, output: #output, operands: &[#(#operands),*] })
 }
 
-fn instruction(generator: &Generator, id: InstructionId, instruction: &Instruction) -> Code {
+fn instruction(
+    generator: &Generator,
+    id: InstructionId,
+    instruction: &Instruction,
+    fusions: Option<Vec<Code>>,
+) -> Code {
     let place = |operand| number(machine_place(instruction, operand));
     let assembly = instruction.asm.iter();
     let assembly =
@@ -247,8 +256,7 @@ fn instruction(generator: &Generator, id: InstructionId, instruction: &Instructi
         fields.push(code!(reties: &[#(#reties),*]));
     }
     fields.extend(super::layout::fields(generator, id));
-    let fusions = super::fusions::entries(generator, id);
-    if !fusions.is_empty() {
+    if let Some(fusions) = fusions {
         fields.push(code!(fusions: &[#(#fusions),*]));
     }
     if let Some((bits, is_extension)) = instruction.low_result() {

@@ -19,6 +19,7 @@ use patsel_tablegen::Record;
 
 use super::fields::error;
 use super::{Context, Result};
+use crate::checks::on_all_cores;
 use crate::model::{NodeKind, Program, Rule, RuleKind};
 use draft::{Choices, Draft};
 use finish::Finished;
@@ -44,11 +45,11 @@ const KINDS: [(&str, RuleKind); 12] = [
 pub(super) fn declare(cx: &mut Context) {
     let mut rules = Vec::new();
     let mut names = order::Names::default();
+    let records: Vec<&Record> = cx.records.derived_from("Rule").collect();
+    let read = |record: &&Record| (!examples::is_example(cx, record)).then(|| forms(cx, record));
+    let mut all_forms = on_all_cores(&records, read).into_iter();
     cx.visit_each("Rule", |cx, record| {
-        if examples::is_example(cx, record) {
-            return Ok(());
-        }
-        let mut forms = forms(cx, record)?;
+        let Some(mut forms) = all_forms.next().flatten().transpose()? else { return Ok(()) };
         names.give(cx, record, &mut forms);
         rules.append(&mut forms);
         Ok(())
