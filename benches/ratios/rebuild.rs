@@ -9,7 +9,8 @@ pub fn measure() {
     let root = scratch("repository");
     mirror(repository(), &root);
     largest_target(&root);
-    outside_crate(&root);
+    outside_crate(&root, "wren", "[profile.dev]\ndebug = false\n", "as the tutorial sets it up");
+    outside_crate(&root, "wren-default", "", "with cargo's default profile");
 }
 
 fn largest_target(root: &Path) {
@@ -47,13 +48,13 @@ fn largest_target(root: &Path) {
     println!("  {seconds:.1} s in the unoptimised macro of {}, checks included", name(largest));
 }
 
-/// The tutorial's crate, with cargo's default profile.
-fn outside_crate(root: &Path) {
-    let folder = scratch("wren");
+/// The tutorial's crate, outside the workspace.
+fn outside_crate(root: &Path, folder: &str, profile: &str, description: &str) {
+    let folder = scratch(folder);
     mirror(&root.join("examples/wren/src"), &folder.join("src"));
     let dependency = r#"patsel = { path = "../repository/isel", features = ["command"] }"#;
     let manifest = format!(
-        "[package]\nname = \"wren\"\nedition = \"2024\"\n[dependencies]\n{dependency}\n[workspace]\n"
+        "[package]\nname = \"wren\"\nedition = \"2024\"\n[dependencies]\n{dependency}\n[workspace]\n{profile}"
     );
     fs::write(folder.join("Cargo.toml"), manifest).unwrap();
     fs::copy(root.join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
@@ -63,7 +64,7 @@ fn outside_crate(root: &Path) {
 
     let edited = folder.join("src/wren.pat");
     let (seconds, _) = with_insertion(&edited, first_pattern(&edited).unwrap(), EDIT, || run(&mut build));
-    println!("  {seconds:.1} s after an edit of one rule of the tutorial's target, in a crate of its own");
+    println!("  {seconds:.1} s after an edit of one rule of the tutorial's target, {description}");
 }
 
 /// Moves a rule in the order of trial, and so changes the generated matcher.

@@ -1,8 +1,8 @@
 //! Leaves out the library's rules that are wrong under an IR's own meanings.
 
-use crate::checks::on_all_cores;
 use crate::model::{Program, Rule};
 use crate::obligations::{Lanes, Obligation, Subject};
+use crate::parallel::on_all_cores;
 use crate::sampling::Sampler;
 
 /// In steps of the evaluator, for each instance. Nobody has read these rules with the new meanings in mind, so they

@@ -11,12 +11,14 @@ pub mod lock;
 pub mod matcher;
 pub mod model;
 pub mod obligations;
+mod parallel;
 pub mod sampling;
 mod validate;
 
 use patsel_tablegen::{Diagnostic, Diagnostics, FileId, Records, Sources};
 
 use model::Program;
+pub use parallel::STACK_BYTES;
 
 /// The files that `include` finds anywhere, by name.
 pub const BUILT_IN_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in_files.rs"));

@@ -91,7 +91,8 @@ fn compile(
     let check = || checks::run(&program, &options);
     // Much of the checks uses one core, so the code is written meanwhile.
     let (code, checked) = thread::scope(|scope| {
-        let checker = thread::Builder::new().stack_size(checks::STACK_BYTES).spawn_scoped(scope, check);
+        let checker =
+            thread::Builder::new().stack_size(patsel_patterns::STACK_BYTES).spawn_scoped(scope, check);
         let code = generate(&program, sources, &request.base, &request.runtime, Reader::Compiler);
         match checker {
             Ok(checker) => (code, checker.join().unwrap_or_else(|panic| resume_unwind(panic))),

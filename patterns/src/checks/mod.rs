@@ -17,15 +17,11 @@ use patsel_tablegen::{Diagnostic, Diagnostics};
 use crate::lock::Lock;
 use crate::model::{Program, Rule};
 pub use library::against_library;
-pub(crate) use refutation::on_all_cores;
 pub use refutation::refutes;
 pub use survivors::Survivors;
 
 /// Of each check. A mistake in a shared fragment or meaning can make hundreds.
 const MAX_ERRORS: usize = 20;
-
-/// What a thread that runs checks needs.
-pub const STACK_BYTES: usize = 16 << 20;
 
 const VOUCH: &str = "say why it is right with `let Trusted = \"...\";`";
 

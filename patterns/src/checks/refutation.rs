@@ -1,15 +1,13 @@
 //! Runs each rule on samples, at each of its types.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
-
 use patsel_meaning::Unsupported;
 use patsel_tablegen::Diagnostic;
 use rustc_hash::FxHashSet;
 
-use super::{Options, STACK_BYTES, constants, cycles};
+use super::{Options, constants, cycles};
 use crate::model::{NodeKind, Program, Rule, RuleKind};
 use crate::obligations::{Lanes, Obligation, Subject};
+use crate::parallel::on_all_cores;
 use crate::sampling::{Sampler, Witness};
 
 /// Effort is in steps of the evaluator, of which an unoptimised build takes some thirty million a second.
@@ -191,27 +189,4 @@ fn untested(rule: &Rule) -> Diagnostic {
         error.note("nor do its `Examples`")
     };
     error.help("`patsel prove` decides whether the guard can hold, and finds such inputs if it can")
-}
-
-/// Maps `items` in order.
-pub(crate) fn on_all_cores<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        places.map_while(|place| Some((place, map(items.get(place)?)))).collect::<Vec<_>>()
-    };
-    // Each thread reserves address space for its own heap, which a limit on memory counts.
-    let helpers =
-        thread::available_parallelism().map_or(1, usize::from).min(items.len()).min(8).saturating_sub(1);
-    let mut results = thread::scope(|scope| {
-        let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
-        let helpers: Vec<_> = (0..helpers).filter_map(start).collect();
-        let mut results = work();
-        for helper in helpers {
-            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        results
-    });
-    results.sort_unstable_by_key(|(place, _)| *place);
-    results.into_iter().map(|(_, result)| result).collect()
 }

@@ -19,8 +19,8 @@ use patsel_tablegen::Record;
 
 use super::fields::error;
 use super::{Context, Result};
-use crate::checks::on_all_cores;
 use crate::model::{NodeKind, Program, Rule, RuleKind};
+use crate::parallel::on_all_cores;
 use draft::{Choices, Draft};
 use finish::Finished;
 
