@@ -23,7 +23,10 @@ chain:
 	cmn w0, #3
 	ccmp x1, #7, #0, lt
 	csel x2, x0, x2, eq
-	tbnz x2, #6, .LBB2_2
+	tbz x2, #6, .LBB2_3
+	mov x0, x2
+	ret
+.LBB2_3:
 	stp x29, x30, [sp, #-16]!
 	.cfi_def_cfa_offset	16
 	.cfi_offset	30, -8
@@ -36,7 +39,6 @@ chain:
 	mrs x1, tpidr_el0
 	str w2, [x1, x0]
 	ldp x29, x30, [sp], #16
-.LBB2_2:
 	.cfi_def_cfa_offset	0
 	.cfi_restore	30
 	.cfi_restore	29
