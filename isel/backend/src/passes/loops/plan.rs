@@ -4,6 +4,7 @@ use super::sum::{Sum, constant_of};
 use super::survey::{Node, NodeSet, Site, Stream, Survey};
 use crate::Tuning;
 use crate::context::editor::Editor;
+use crate::context::target_op::TargetOp;
 use patsel_core::{Op, Type};
 use patsel_ir::Value;
 use smallvec::{SmallVec, smallvec};
@@ -94,7 +95,11 @@ struct Prices<'a> {
 impl<'a> Prices<'a> {
     fn new(e: &'a Editor, survey: &'a Survey) -> Self {
         let (tuning, register) = (&e.subtarget.tuning, if survey.has_calls { 3 } else { 1 });
-        let is_counted = e.subtarget.machine.roles.loop_counter.is_some() && !survey.has_calls;
+        // A target may name a counter that only some of its processors have.
+        let is_counted = e.subtarget.machine.roles.loop_counter.is_some()
+            && !survey.has_calls
+            && survey.exit.is_some()
+            && e.target_op(TargetOp::LoopEnd, Type::I32, Type::I32).is_some();
         let (nodes, streams) = Default::default();
         let mut prices = Prices { e, tuning, survey, nodes, streams, register, is_counted };
         prices.nodes = survey.nodes.iter().map(|node| prices.of_node(node)).collect();
@@ -131,7 +136,10 @@ impl<'a> Prices<'a> {
     fn steps_itself(&self, stream: &Stream) -> bool {
         let (site, step) = (stream.leader(), self.survey.leader(stream).step.as_constant());
         let reach = self.tuning.post_increment_reach.into();
-        site.is_regular && site.access.is_some() && step.is_some_and(|step| step.unsigned_abs() < reach)
+        stream.is_led_by_last()
+            && site.is_regular
+            && site.access.is_some()
+            && step.is_some_and(|step| step.unsigned_abs() < reach)
     }
 
     /// The nodes that a site needs in registers, which are not those that an addressing mode takes in.

@@ -6,15 +6,26 @@ use patsel_core::{Cond, Flags, Op, Type};
 use patsel_ir::Value;
 use patsel_ir::analysis::Flow;
 use patsel_rewrite::Operation;
+use smallvec::SmallVec;
 
 /// A cheaper remainder takes fewer instructions than the counter does.
 const LEAST_COST: u32 = 24;
+/// Each costs a walk over its users.
+const MOST_COUNTERS: usize = 2;
 
 pub(super) fn count(e: &mut Editor, flow: &Flow, simple: SimpleLoop) {
-    let is_plain = |each: &Induction| {
-        e.ir.constant_bits(each.start) == Some(0) && e.ir.constant_bits(each.step) == Some(1)
-    };
-    let Some(Induction { phi, next, .. }) = simple.inductions(e.ir).find(is_plain) else { return };
+    let by_one = simple.inductions(e.ir).filter(|each| e.ir.constant_bits(each.step) == Some(1));
+    for induction in by_one.take(MOST_COUNTERS).collect::<SmallVec<[_; MOST_COUNTERS]>>() {
+        count_with(e, flow, simple, induction);
+    }
+}
+
+fn count_with(
+    e: &mut Editor,
+    flow: &Flow,
+    simple: SimpleLoop,
+    Induction { phi, start, next, .. }: Induction,
+) {
     let cuts = e.ir.users(phi).filter(|&user| e.ir.op(user) == Op::TRUNC);
     let is_candidate = |&user: &Value| matches!(e.ir.op(user), Op::UREM | Op::SREM);
     let candidates: Values =
@@ -23,7 +34,9 @@ pub(super) fn count(e: &mut Editor, flow: &Flow, simple: SimpleLoop) {
         let &[counter, divisor] = e.ir.operands(remainder) else { continue };
         let (block, is_signed) = (e.block_of(remainder), e.ir.op(remainder) == Op::SREM);
         let never_wraps = |value| e.ir.flags(value).contains(if is_signed { Flags::NSW } else { Flags::NUW });
-        if never_wraps(next)
+        let starts_round = e.ir.constant_bits(start) == Some(0) || start == divisor && !is_signed;
+        if starts_round
+            && never_wraps(next)
             && (counter == phi || e.ir.op(counter) == Op::TRUNC && never_wraps(counter))
             && simple.is_invariant(e.ir, divisor)
             && (simple.contains(block) && flow.dominators.dominates(block, simple.latch))

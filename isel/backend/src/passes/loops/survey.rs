@@ -45,12 +45,30 @@ pub(super) struct Stream {
     pub sites: Vec<Site>,
     /// The least and the greatest of their constants.
     range: (i64, i64),
+    /// The place of the leader among the sites.
+    leader: usize,
 }
 
 impl Stream {
-    /// The site whose value the register holds. Being the last, it can also step the register.
+    /// The site whose value the register holds.
     pub fn leader(&self) -> &Site {
-        &self.sites[self.sites.len() - 1]
+        &self.sites[self.leader]
+    }
+
+    /// Only the last site can also step the register.
+    pub fn is_led_by_last(&self) -> bool {
+        self.leader == self.sites.len() - 1
+    }
+
+    /// The last site leads, unless several others lie `reach` or more below it. Offsets reach further up than down.
+    fn choose_leader(&mut self, nodes: &[Node], reach: u64) {
+        let constant = |site: &Site| nodes[site.node].sum.constant;
+        let last = self.sites.len() - 1;
+        let own = constant(&self.sites[last]);
+        let is_far = |site: &&Site| constant(site) < own && own.abs_diff(constant(site)) >= reach;
+        let is_awkward = reach != 0 && self.sites.iter().filter(is_far).count() > 2;
+        let lowest = self.sites.iter().rposition(|site| is_awkward && constant(site) == self.range.0);
+        self.leader = lowest.unwrap_or(last);
     }
 }
 
@@ -140,6 +158,9 @@ impl<'a> Survey<'a> {
         for induction in &self.inductions {
             self.nodes[place_of(places, induction.next)?].uses_seen += 1;
         }
+        for stream in &mut self.streams {
+            stream.choose_leader(&self.nodes, e.subtarget.tuning.post_increment_reach.into());
+        }
         let pinned = self.nodes.iter().filter(|node| node.uses_seen < ir.use_count(node.value));
         self.pinned = pinned.fold(0, |all, node| all | node.needs);
         Some(())
@@ -197,7 +218,11 @@ impl<'a> Survey<'a> {
                 stream.range = widened(stream.range);
                 stream.sites.push(site);
             }
-            None => self.streams.push(Stream { sites: vec![site], range: (sum.constant, sum.constant) }),
+            None => self.streams.push(Stream {
+                sites: vec![site],
+                range: (sum.constant, sum.constant),
+                leader: 0,
+            }),
         }
         (self.streams.len() <= MOST_STREAMS).then_some(())
     }
@@ -219,6 +244,9 @@ impl<'a> Survey<'a> {
             op @ (Op::ADD | Op::OR | Op::SUB) => {
                 let (left, right, sign) = (part(0)?, part(1)?, if op == Op::SUB { -1 } else { 1 });
                 Some((left.0.plus(&right.0, sign, ty), left.1.plus(&right.1, sign, ty)))
+            }
+            Op::XOR if constant_of(ir, ir.operand(value, 1)) == Some(-1) => {
+                Some((Sum::number(-1).plus(&node(0)?.sum, -1, ty), node(0)?.step.times(-1, ty)))
             }
             _ if let Some(factor) = multiplier(ir, value) => Some(scaled(node(0)?, factor)),
             Op::MUL => {
