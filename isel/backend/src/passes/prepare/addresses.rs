@@ -68,13 +68,14 @@ fn is_only_accessed(e: &Editor, address: Value) -> bool {
 /// Moves constants from the base and the indices to `offset`, so that neighbouring accesses share the rest.
 fn gather_constants(e: &mut Editor, operands: &mut [Value], strides: &[i64], offset: &mut i64) {
     let reach = 1i64 << (e.subtarget.tuning.offset_bits.clamp(1, 32) - 1);
+    let keeps_base = *offset == 0 && is_ready_to_index(e, operands, strides);
     let mut absorb = |amount: Option<i64>| {
         let sum =
             amount.and_then(|amount| offset.checked_add(amount)).filter(|sum| (-reach..reach).contains(sum));
         sum.map(|sum| *offset = sum).is_some()
     };
     let (base, inner) = e.base_and_offset(operands[0]);
-    if absorb(Some(inner)) {
+    if !keeps_base && absorb(Some(inner)) {
         operands[0] = base;
     }
     if let Some(address) = e.ir.address(operands[0]).filter(|_| !strides.is_empty())
@@ -92,4 +93,14 @@ fn gather_constants(e: &mut Editor, operands: &mut [Value], strides: &[i64], off
             *index = e.ir.operand(*index, 0);
         }
     }
+}
+
+/// Whether the base comes from an earlier block, and an access could add the index to it but no offset besides.
+fn is_ready_to_index(e: &Editor, operands: &[Value], strides: &[i64]) -> bool {
+    let (&[base, index], &[stride @ (1 | 2 | 4 | 8)]) = (operands, strides) else { return false };
+    let tuning = &e.subtarget.tuning;
+    !tuning.offset_with_index
+        && e.ir.op(index) != Op::ADD
+        && e.ir.block_of(base) != e.ir.block_of(e.cursor)
+        && (tuning.takes_index)(Type::int(8 * stride as u32), stride.trailing_zeros())
 }
