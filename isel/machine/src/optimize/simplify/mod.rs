@@ -78,6 +78,8 @@ struct Simplifier<'a> {
     stretches: u32,
     /// The instruction whose flags are still in place, if it can be repeated.
     flags_from: Option<Inst>,
+    /// Two such, of which the second reads the first's flags. Only `flags_from` has set them since.
+    flags_chain: Option<[Inst; 2]>,
 }
 
 pub(super) fn run<'a>(
@@ -97,8 +99,17 @@ pub(super) fn run<'a>(
     refill(&mut buffers.last_stretch, flow.graph.len(), NONE);
     refill(&mut buffers.last_flags, flow.graph.len(), 0);
     refill(&mut buffers.taken, flow.graph.len(), 0);
-    let mut simplifier =
-        Simplifier { machine, function, flow, buffers, block: 0, stretch: 0, stretches: 0, flags_from: None };
+    let mut simplifier = Simplifier {
+        machine,
+        function,
+        flow,
+        buffers,
+        block: 0,
+        stretch: 0,
+        stretches: 0,
+        flags_from: None,
+        flags_chain: None,
+    };
     for rank in 0..flow.graph.len() {
         simplifier.visit_block(rank);
     }
@@ -136,7 +147,7 @@ impl Value {
 
 impl Simplifier<'_> {
     fn visit_block(&mut self, rank: usize) {
-        (self.block, self.flags_from) = (rank, None);
+        (self.block, self.flags_from, self.flags_chain) = (rank, None, None);
         match self.flow.graph.predecessors[rank] {
             [only] => self.stretch = self.buffers.last_stretch[only as usize],
             _ => self.start_stretch(),

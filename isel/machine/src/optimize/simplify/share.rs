@@ -27,14 +27,40 @@ impl Simplifier<'_> {
         }
         let is_physical = |operand: &Operand| operand.used().is_some_and(|reg| !reg.is_virtual());
         let can_repeat = effect == Effect::Removable
-            && info.flags_read == 0
             && !info.is(Traits::LOAD)
             && info.implicit_uses.is_empty()
             && !self.function.code.operands(inst).iter().any(is_physical);
+        if can_repeat && info.flags_read != 0 {
+            return self.repeats_chain(inst, info);
+        }
         if can_repeat && self.flags_from.is_some_and(|earlier| self.reuse(earlier, inst)) {
             return true;
         }
+        if !can_repeat || self.flags_from.is_some() {
+            self.flags_chain = None;
+        }
         self.flags_from = can_repeat.then_some(inst);
+        false
+    }
+
+    /// The same for the second half of a compare of two words, which takes the first half away with it.
+    #[inline(never)]
+    fn repeats_chain(&mut self, inst: Inst, info: &InstInfo) -> bool {
+        let is_bare_compare = |first: &Inst| {
+            self.buffers.out.last().is_some_and(|last| last.operand_range() == first.operand_range())
+                && info.flags_read & !self.machine.tables.info(first.opcode).flags_written == 0
+                && self.function.code.operands(*first).iter().all(|operand| operand.defined().is_none())
+        };
+        let chain = self.flags_from.take().filter(is_bare_compare).map(|first| [first, inst]);
+        if let (Some([first, second]), Some([again, _])) = (self.flags_chain, chain)
+            && self.reuse(first, again)
+            && self.reuse(second, inst)
+        {
+            self.buffers.out.pop();
+            self.buffers.findings.effects.pop();
+            return true;
+        }
+        self.flags_chain = chain;
         false
     }
 
