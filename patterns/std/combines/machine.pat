@@ -24,6 +24,11 @@ let Types = [i32, i64, i128] in {
   def pair_of_own_halves : Combine<(pair (low_half $x), (high_half $x)), (value $x)>;
 }
 
+// What was loaded in pieces is stored in pieces.
+let When = [{ n >= width(result) }] in def : Combine<(trunc (or $x, (shl $y, imm:$n))), (trunc $x)>;
+let When = [{ known_max(x) >> n == 0 && n <= known_leading_zeros(y) }] in
+def : Combine<(lshr (or $x, (shl $y, imm:$n)), imm:$n), (value $y)>;
+
 // Carries and high products of halves that turn out to be small.
 foreach Overflow = [uadd_overflow, usub_overflow, sadd_overflow, ssub_overflow] in
 def Overflow#_with_zero : Combine<(Overflow $x, 0), (value 0)>;

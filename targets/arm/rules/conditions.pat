@@ -34,9 +34,11 @@ defvar OtherWordCompares = [
 // After a subtraction with carry the zero flag speaks of the high halves only, which rules out `gt` and `le`.
 // Those match with their operands exchanged.
 class LongOrder<CondCode p, int cc> : Form<(icmp p, (i64 SplitA), SplitB), (ops cc, (SBCSrr (CMPrr $a0, $b0), $a1, $b1))>;
+class LongBound<CondCode p, int cc> : Form<(icmp p, (i64 SplitA), modified:$c), (ops cc, (SBCSri (CMPri $a0, $c), $a1, 0))>;
 class LongEquality<CondCode p, int cc> : Form<(icmp p, (i64 SplitA), SplitB), (ops cc, (IF_CMPrr EQ, (CMPrr $a0, $b0), $a1, $b1))>;
 defvar LongCompares = [
   LongOrder<ult, LO>, LongOrder<uge, HS>, LongOrder<slt, LT>, LongOrder<sge, GE>,
+  LongBound<ult, LO>, LongBound<slt, LT>,
   LongEquality<eq, EQ>, LongEquality<ne, NE>,
 ];
 

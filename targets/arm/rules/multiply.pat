@@ -17,6 +17,13 @@ let Cost = 2 in {
   let Predicates = [HasDSP] in
   def SMMUL : Binary<"smmul", [{ signed(rn) * signed(rm) >> 32 }]>,
       Encodes<[{ 0xe75 rd 0xf rm 0x1 rn }], [{ 0xfb5 rn 0xf rd 0x0 rm }]>;
+  let Predicates = [HasDSP] in {
+    def SMULBB : Binary<"smulbb", [{ signed(rn, 16) * signed(rm, 16) }]>,
+        Encodes<[{ 0xe16 rd 0x0 rm 0x8 rn }], [{ 0xfb1 rn 0xf rd 0x0 rm }]>;
+    def SMLABB : Instruction<(outs GPR:$rd), (ins GPR:$rn, GPR:$rm, GPR:$ra), "smlabb $rd, $rn, $rm, $ra",
+                             [{ ra + signed(rn, 16) * signed(rm, 16) }]>,
+        Encodes<[{ 0xe10 rd ra rm 0x8 rn }], [{ 0xfb1 rn ra rd 0x0 rm }]>;
+  }
   def UMULL : Long<"umull", 0b1000, 0b1010, [{ rn * rm }]>;
   def SMULL : Long<"smull", 0b1100, 0b1000, [{ signed(rn) * signed(rm) }]>;
   let Constraints = "$low = $a0, $high = $a1" in {
@@ -31,6 +38,14 @@ def : Pat<(sub $c, (one_use (mul $a, $b))), (MLS $a, $b, $c)>;
 def : Pat<(mulhs i32:$a, $b), (SMMUL $a, $b)>;
 def : Pat<(mulhs i32:$a, $b), (output 1, (SMULL $a, $b))>;
 def : Pat<(mulhu i32:$a, $b), (output 1, (UMULL $a, $b))>;
+
+// Half words need no extending.
+def SignedHalfWord : ComplexPattern<[
+  Form<(i32 (sext i16:$h)), (ops $h)>,
+  Form<(i32 imm:$c), (ops [{ c & 0xffff }]), [{ fits_signed(signed(c), 16) }]>,
+]>;
+def : Pat<(mul (sext i16:$a), (SignedHalfWord $b)), (SMULBB $a, $b)>;
+def : Pat<(add (one_use (mul (sext i16:$a), (SignedHalfWord $b))), $c), (SMLABB $a, $b, $c)>;
 
 // One more or less than a power of two.
 let When = [{ c > 2 && is_power_of_two(c - 1) }] in def : Pat<(mul i32:$a, imm:$c), (ADDrs $a, $a, LSL, [{ log2(c) }])>;

@@ -99,6 +99,13 @@ def low_mask : ImmLeaf<[{ imm >= 2048 && is_power_of_two(imm + 1) }]>;
 let Types = Comparable, When = [{ n + popcount(mask) < width(a) }] in
 def : Pat<(and (one_use (lshr $a, imm:$n)), low_mask:$mask),
           (Field $a, [{ XLEN - n - popcount(mask) }], [{ XLEN - popcount(mask) }])>;
+// A field that indexes a table is masked where the scaling would put it.
+let When = [{ scale < n && n < width(a) && scale < 11 && mask << scale < 2048 && mask <= ones(a) >> n }] in
+foreach Index = [(one_use (and (one_use (lshr $a, imm:$n)), imm:$mask)),
+                 (one_use (zext (one_use (and (one_use (lshr i32:$a, imm:$n)), imm:$mask))))] in
+def : Pat<(XLenVT (shl Index, imm:$scale)), (ANDI (SRLI $a, [{ n - scale }]), [{ mask << scale }])> {
+  let AddedComplexity = 8;
+}
 // A narrower mask is better left a constant, which can leave a loop.
 let When = [{ popcount(mask) >= 32 }] in
 def : Pat<(and i64:$a, low_mask:$mask), (Field $a, [{ 64 - popcount(mask) }], [{ 64 - popcount(mask) }])>;
@@ -107,7 +114,8 @@ let When = [{ n < width(a) && width(a) >= 16 }] in
 def : Pat<(lshr (one_use (zext $a)), imm:$n), (Field $a, Above, [{ Above + n }])>;
 let When = [{ n < width(a) && width(a) >= 8 && width(a) < 32 }] in
 def : Pat<(ashr (one_use (sext $a)), imm:$n), (SignedField $a, Above, [{ Above + n }])>;
-let When = [{ n <= 32 }] in {
+let When = [{ n >= 32 }] in def : Pat<(i64 (shl (zext (i32 (Low32 $a))), shamt:$n)), (SLLI $a, $n)>;
+let When = [{ n < 32 }] in {
   def : Pat<(i64 (shl (one_use (zext (i32 (Low32 $a)))), imm:$n)), (Field $a, 32, [{ 32 - n }])>;
   def : Pat<(shl (one_use (and i64:$a, 0xffffffff)), imm:$n), (Field $a, 32, [{ 32 - n }])>;
 }
@@ -122,6 +130,7 @@ def : Pat<(i32 (trunc (one_use (lshr i64:$a, 32)))), (SRAI $a, 32)>;
 
 def : Pat<(zext i1:$a), (value $a)> { let Types = [XLenVT, i8, i16, i32]; }
 def : Pat<(sext i1:$a), (SUB X0, $a)>;
+def : Pat<(sext (one_use (icmp sgt, (sext i16:$a), -1))), (ADDI (SLTI (SLLI $a, Above), 0), -1)>;
 def : Pat<(zext i8:$a), (ANDI $a, 255)>;
 def : Pat<(zext i16:$a), (Field $a, Above, Above)>;
 foreach Narrow = [i8, i16] in def : Pat<(sext Narrow:$a), (SignedField $a, Above, Above)>;

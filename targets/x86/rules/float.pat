@@ -24,6 +24,11 @@ multiclass FloatBinary<Flavour f, Precision p, Op op, string stem, string byte, 
   def : Pat<(op p.Type:$a, $b), (!cast<Instruction>(NAME # "rr") $a, $b)>;
   def : Pat<(op p.Type:$a, (load $p)), (!cast<Instruction>(NAME # "rm") $a, $p)>;
 }
+// The operands may be exchanged, since that only changes which NaN comes out.
+multiclass SymmetricBinary<Flavour f, Precision p, Op op, string stem, string byte, code semantics>
+    : FloatBinary<f, p, op, stem, byte, semantics> {
+  let AddedComplexity = -1 in def : Pat<(op (load $p), p.Type:$a), (!cast<Instruction>(NAME # "rm") $a, $p)>;
+}
 
 def is_ordered : Fn<(ops $a, $b), [{ !float_is_nan(a) && !float_is_nan(b) }]>;
 def is_less : Fn<(ops $a, $b), [{ is_ordered(a, b) && float_rank(a) < float_rank(b) }]>;
@@ -64,8 +69,8 @@ foreach f = Flavours in {
     def : Pat<(p.Type (load $p)), (Flavoured<f, "MOV" # p.S # "rm">.I $p)>;
     def : Pat<(store p.Type:$b, $p), (Flavoured<f, "MOV" # p.S # "mr">.I $p, $b)>;
 
-    defm f.V#ADD#p.S : FloatBinary<f, p, fadd, "add", "0x58", [{ float_add(a, y) }]>;
-    defm f.V#MUL#p.S : FloatBinary<f, p, fmul, "mul", "0x59", [{ float_mul(a, y) }]>;
+    defm f.V#ADD#p.S : SymmetricBinary<f, p, fadd, "add", "0x58", [{ float_add(a, y) }]>;
+    defm f.V#MUL#p.S : SymmetricBinary<f, p, fmul, "mul", "0x59", [{ float_mul(a, y) }]>;
     defm f.V#SUB#p.S : FloatBinary<f, p, fsub, "sub", "0x5c", [{ float_sub(a, y) }]>;
     defm f.V#DIV#p.S : FloatBinary<f, p, fdiv, "div", "0x5e", [{ float_div(a, y) }]>;
 
