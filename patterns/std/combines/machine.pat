@@ -26,8 +26,8 @@ let Types = [i32, i64, i128] in {
 
 // What was loaded in pieces is stored in pieces.
 let When = [{ n >= width(result) }] in def : Combine<(trunc (or $x, (shl $y, imm:$n))), (trunc $x)>;
-let When = [{ known_max(x) >> n == 0 && n <= known_leading_zeros(y) }] in
-def : Combine<(lshr (or $x, (shl $y, imm:$n)), imm:$n), (value $y)>;
+let When = [{ n >= width(x) && n + width(y) <= width(result) }] in
+def : Combine<(lshr (or (zext $x), (shl (zext $y):$high, imm:$n)), imm:$n), (value $high)>;
 
 // Carries and high products of halves that turn out to be small.
 foreach Overflow = [uadd_overflow, usub_overflow, sadd_overflow, ssub_overflow] in
