@@ -30,10 +30,13 @@ const RULES: [Shape; 2] =
 
 const ROUNDS: usize = 9;
 
-pub fn measure() {
+pub fn of_modules() {
     for shape in MODULES {
         compare(shape, "ll", "compile", |ir| MACHINES[0].patsel(ir));
     }
+}
+
+pub fn of_rules() {
     // Together these are the work of the macro.
     for (shape, subcommand) in RULES.into_iter().flat_map(|shape| [(shape, "check"), (shape, "expand")]) {
         compare(shape, "pat", subcommand, |rules| {

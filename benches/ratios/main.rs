@@ -10,12 +10,13 @@ mod tools;
 
 use std::process::ExitCode;
 
-const PARTS: [(&str, fn()); 6] = [
+const PARTS: [(&str, fn()); 7] = [
     ("speed", speed::on_one_core),
     ("threads", speed::on_two_cores),
     ("memory", speed::memory),
     ("quality", quality::measure),
-    ("growth", growth::measure),
+    ("growth", growth::of_modules),
+    ("rules", growth::of_rules),
     ("rebuild", rebuild::measure),
 ];
 
