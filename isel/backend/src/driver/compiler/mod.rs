@@ -42,12 +42,17 @@ pub struct Compiler<'a> {
     idle: Option<&'a Mutex<Vec<Workspace>>>,
 }
 
-/// The bytes of source that a thread compiles at a time, unless one function has more: a share of the module, within
-/// these bounds. More would gain little, and cost memory.
-const BATCH_LENGTHS: (usize, usize) = (1 << 16, 1 << 18);
-const LEAST_BATCHES: usize = 16;
 /// What even an empty function counts for, since it has buffers of its own.
 const LEAST_LENGTH: usize = 1 << 11;
+
+/// The bytes of source that a thread compiles at a time, unless one function has more.
+fn batch_length(module_length: usize) -> usize {
+    const LEAST: usize = 1 << 16;
+    // For all threads together. More would gain little, and cost memory.
+    let in_memory = (module_length / 16).min(1 << 18);
+    // Asking for the number of threads starts them, which a small module is spared.
+    if in_memory <= LEAST { LEAST } else { (in_memory / rayon::current_num_threads()).max(LEAST) }
+}
 
 /// Functions of one module.
 struct Listing<'b> {
@@ -201,9 +206,9 @@ impl<'a> Compiler<'a> {
         functions.sort_by_cached_key(|&(id, _)| Reverse(length(id)));
         // A log or a recording follows one function at a time.
         let Options { trace, recording, print_after, .. } = self.options;
-        let share = functions.iter().map(|&(id, _)| length(id)).sum::<usize>() / LEAST_BATCHES;
+        let module_length = functions.iter().map(|&(id, _)| length(id)).sum();
         let is_followed = *trace || recording.is_some() || !print_after.is_empty();
-        let most = if is_followed { 0 } else { share.clamp(BATCH_LENGTHS.0, BATCH_LENGTHS.1) };
+        let most = if is_followed { 0 } else { batch_length(module_length) };
         let (mut batches, mut total) = (Vec::<Vec<Job>>::new(), 0);
         for (id, place) in functions {
             let (number, length) = (listing.first_number + id.0, length(id).max(LEAST_LENGTH));
