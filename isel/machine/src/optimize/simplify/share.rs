@@ -139,7 +139,8 @@ impl Simplifier<'_> {
         let entry = hash as usize & (self.buffers.seen.len() - 1);
         if let Some(seen) = self.buffers.seen[entry].filter(|seen| is_free && seen.inst.opcode == inst.opcode)
         {
-            let is_near = self.buffers.out.len() - (seen.place as usize) < SHARING_DISTANCE;
+            // Dropping a repeated chain shortens `out`, so a place may lie past its end.
+            let is_near = self.buffers.out.len() < seen.place as usize + SHARING_DISTANCE;
             let pays = match left {
                 Some(header) if seen.block as usize == self.flow.dominators.parent(header).unwrap_or(0) => {
                     true
