@@ -18,6 +18,7 @@ mod validate;
 use patsel_tablegen::{Diagnostic, Diagnostics, FileId, Records, Sources};
 
 use model::Program;
+#[doc(hidden)]
 pub use parallel::STACK_BYTES;
 
 /// The files that `include` finds anywhere, by name.

@@ -57,7 +57,8 @@ impl Pipeline {
         self.lay_out(machine, function, progress, observe)
     }
 
-    /// The first step of [`run`](Pipeline::run). Other functions may take theirs before this one's next.
+    /// Chooses banks and loop counters, and finds the flow. This and the next four are the steps of
+    /// [`run`](Pipeline::run), with one signature, so that a batch of functions can take each in turn.
     pub fn analyze(
         &mut self,
         machine: &Machine,
@@ -70,7 +71,7 @@ impl Pipeline {
         crate::optimize::analyze(machine, function, &mut progress.flow)
     }
 
-    /// The second step.
+    /// Reaches [`Stage::Optimize`].
     pub fn optimize(
         &mut self,
         machine: &Machine,
@@ -85,7 +86,7 @@ impl Pipeline {
         Ok(())
     }
 
-    /// The third.
+    /// Reaches [`Stage::Allocate`].
     pub fn allocate(
         &mut self,
         machine: &Machine,
@@ -100,7 +101,7 @@ impl Pipeline {
         Ok(())
     }
 
-    /// The fourth.
+    /// Reaches [`Stage::Frame`].
     pub fn build_frame(
         &mut self,
         machine: &Machine,
@@ -116,7 +117,7 @@ impl Pipeline {
         Ok(())
     }
 
-    /// The last.
+    /// Reaches [`Stage::Layout`], and leaves the final code in `function`.
     pub fn lay_out(
         &mut self,
         machine: &Machine,

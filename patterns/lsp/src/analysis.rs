@@ -146,6 +146,8 @@ impl Analysis {
 
 /// Starts a thread with a stack that the limits on rules are sure to fit.
 pub fn spawn(work: impl FnOnce() + Send + 'static) {
-    const STACK_BYTES: usize = 16 << 20;
-    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).expect("a thread can be started");
+    std::thread::Builder::new()
+        .stack_size(patsel_patterns::STACK_BYTES)
+        .spawn(work)
+        .expect("a thread can be started");
 }

@@ -34,6 +34,7 @@ fn count_with(
         let &[counter, divisor] = e.ir.operands(remainder) else { continue };
         let (block, is_signed) = (e.block_of(remainder), e.ir.op(remainder) == Op::SREM);
         let never_wraps = |value| e.ir.flags(value).contains(if is_signed { Flags::NSW } else { Flags::NUW });
+        // Either way the first remainder is 0.
         let starts_round = e.ir.constant_bits(start) == Some(0) || start == divisor && !is_signed;
         if starts_round
             && never_wraps(next)
