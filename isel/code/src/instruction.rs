@@ -322,7 +322,7 @@ impl Code {
     }
 
     /// Gives the instruction at `index` one more operand.
-    #[inline]
+    #[inline(always)]
     pub fn append_operand(&mut self, index: usize, operand: Operand) {
         if self.insts[index].end as usize != self.operands.len() {
             self.insts[index] = self.duplicate(self.insts[index]);

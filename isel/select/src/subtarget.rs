@@ -21,6 +21,8 @@ pub struct Subtarget {
     mode: usize,
     /// For each rule, whether it may fire.
     enabled: Vec<bool>,
+    /// Those of scalar integers are by their widths, since most questions are about them.
+    integer_homes: Vec<Option<Home>>,
     homes: Vec<Home>,
 }
 
@@ -65,9 +67,20 @@ impl Subtarget {
         let (place, mode) = target.modes.iter().enumerate().find(|(_, mode)| (mode.holds)(features))?;
         let homes = mode.homes.iter().filter(|home| target.has_class[home.class.index()](features));
         let homes: Vec<Home> = homes.copied().collect();
+        let home_of = |ty| homes.iter().find(|home| home.ty == ty).copied();
+        let integer_homes = (1..=Type::MAX_WIDTH).map(Type::int).map(home_of).collect();
         let enabled: Vec<bool> = target.rules.iter().map(is_enabled).collect();
         let plan = Plan::default();
-        Some(Subtarget { target, features, pointer: mode.pointer, plan, mode: place, enabled, homes })
+        Some(Subtarget {
+            target,
+            features,
+            pointer: mode.pointer,
+            plan,
+            mode: place,
+            enabled,
+            integer_homes,
+            homes,
+        })
     }
 
     /// An instruction as its record spells it. See [`Tables::assembly`](patsel_code::Tables::assembly).
@@ -85,7 +98,10 @@ impl Subtarget {
     #[doc(hidden)]
     #[inline]
     pub fn home(&self, ty: Type) -> Option<Home> {
-        self.homes.iter().find(|home| home.ty == ty).copied()
+        match self.integer_homes.get(ty.to_bits().wrapping_sub(Type::I1.to_bits()) as usize) {
+            Some(&home) => home,
+            None => self.homes.iter().find(|home| home.ty == ty).copied(),
+        }
     }
 
     /// How a value of type `ty` lies in registers: whole, as the bits of a soft float, or split in halves.

@@ -291,6 +291,7 @@ impl Editor<'_> {
         }
     }
 
+    #[inline(always)]
     pub fn shape(&self, value: Value) -> Shape {
         crate::select::shape_of(self.ir, value)
     }

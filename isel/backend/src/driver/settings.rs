@@ -77,7 +77,7 @@ impl Settings {
             let [cpu, features] =
                 [&header.cpu, &header.features].map(|text| text.as_deref().filter(|_| is_native));
             let implied = platform.target.features_of(&header.signature);
-            // Functions of one attribute group share these strings, which are long.
+            // Functions mostly share these strings, which are long.
             let key = (cpu.map(str::as_ptr), features.map(str::as_ptr), implied);
             if let Some(&place) = known.get(&key) {
                 functions.push((id, place));

@@ -85,16 +85,19 @@ impl<'a> Worker<'a> {
             code.number = job.number;
         }
         let mut outcomes = vec![Ok(()); jobs.len()];
+        let mut batch = Vec::from_iter(jobs.iter().zip(drafts).zip(&mut outcomes));
         for step in STEPS {
-            for ((job, draft), outcome) in jobs.iter().zip(&mut *drafts).zip(&mut outcomes) {
+            for ((job, draft), outcome) in &mut batch {
                 if outcome.is_ok() {
-                    *outcome = step(&mut self.start(job, draft));
+                    **outcome = step(&mut self.start(job, draft));
                     self.logger.pause();
                     if job.length > LONG {
                         (self.reader, *self.buffers) = (self.input.reader(), new_buffers(self.options));
                     }
                 }
             }
+            // The last ones are still in the cache.
+            batch.reverse();
         }
         outcomes
     }

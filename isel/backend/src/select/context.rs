@@ -10,7 +10,7 @@ use patsel_library::Rules;
 use patsel_rewrite::{Build, Context, Facts, KnownBits, Operation, RuleId};
 use patsel_select::Subtarget;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn shape_of(ir: &Function, value: Value) -> Shape {
     let operand = ir.operands(value).first().map_or(Type::VOID, |&first| ir.ty(first));
     Shape { op: ir.op(value), cond: ir.cond(value), result: ir.ty(value), operand }
@@ -45,6 +45,8 @@ pub(crate) struct RuleContext<'a> {
     pub ir: &'a mut Function,
     pub boundary: &'a Boundary,
     pub tracer: &'a mut dyn Tracer,
+    /// What the tracer answers, which is asked for each instruction.
+    pub is_listening: bool,
     /// What rules build just before, unless that is their root.
     pub place: Option<Value>,
     /// Whether a `Widen` rule whose pattern matches may fire.
@@ -72,6 +74,7 @@ impl<'a> RuleContext<'a> {
             subtarget,
             ir,
             boundary,
+            is_listening: tracer.is_listening(),
             tracer,
             place,
             is_enabled,

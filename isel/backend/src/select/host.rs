@@ -110,7 +110,7 @@ impl<'b> Host<Function, machine::Function> for RuleContext<'b> {
         self.flow.map_or(0, |flow| flow.loops.depth(to_ir(block)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_volatile(&self, instruction: Value) -> bool {
         !host::is_arithmetic(self.ir.op(instruction)) && self.ir.access(instruction).volatile
     }
@@ -205,10 +205,17 @@ impl<'b> Host<Function, machine::Function> for RuleContext<'b> {
 
     #[inline]
     fn fired(&mut self, rule: &RuleInfo, value: Option<Value>) {
-        if let Some(value) = value.filter(|_| self.tracer.is_listening()) {
-            let user = self.ir.users(value).next().filter(|_| self.ir.block_of(value).is_none());
-            self.tracer.fired(rule, Some(value), self.ir.offset(user.unwrap_or(value)));
+        if let Some(value) = value.filter(|_| self.is_listening) {
+            self.record_firing(rule, value);
         }
+    }
+}
+
+impl RuleContext<'_> {
+    #[cold]
+    fn record_firing(&mut self, rule: &RuleInfo, value: Value) {
+        let user = self.ir.users(value).next().filter(|_| self.ir.block_of(value).is_none());
+        self.tracer.fired(rule, Some(value), self.ir.offset(user.unwrap_or(value)));
     }
 }
 

@@ -118,7 +118,7 @@ impl Edit for Function {
         Some(self.insert_before(beside, Operation::new(host::PHI, ty), &inputs))
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_removable(&self, value: Value) -> bool {
         !self.has_effect(value)
     }

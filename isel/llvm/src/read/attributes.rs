@@ -32,6 +32,18 @@ impl FunctionAttributes {
         self.others.extend_from_slice(&group.others);
     }
 
+    /// Takes the processor and the features from `last` where they are equal, and else leaves its own there.
+    /// Most groups repeat them, and a back end knows a subtarget by where they are.
+    pub fn share_subtarget(&mut self, last: &mut FunctionAttributes) {
+        for (own, last) in [(&mut self.cpu, &mut last.cpu), (&mut self.features, &mut last.features)] {
+            if own == last {
+                own.clone_from(last);
+            } else if own.is_some() {
+                last.clone_from(own);
+            }
+        }
+    }
+
     /// Adds `"key"="value"`, as it is written.
     fn add_string(&mut self, key: &[u8], value: &[u8], offset: u32) {
         let text = |written| String::from_utf8_lossy(&unescape(written)).into_owned();

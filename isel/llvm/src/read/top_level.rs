@@ -26,8 +26,10 @@ pub(super) fn read<'s>(
     let text = &source.text[..];
     let mut types = Types::new(data_layout(&outline, options)?);
     read_named_types(text, &outline.types, &mut names, &mut types)?;
+    let mut last = FunctionAttributes::default();
     for (number, range) in outline.attribute_groups {
-        let group = Parser::new(text, range, &names, &mut types).attribute_group_body()?;
+        let mut group = Parser::new(text, range, &names, &mut types).attribute_group_body()?;
+        group.share_subtarget(&mut last);
         names.attribute_groups.insert(number, group);
     }
 

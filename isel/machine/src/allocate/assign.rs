@@ -204,7 +204,7 @@ impl<'a> Assigner<'a> {
     }
 
     /// Makes a piece of the segments and the uses in these places.
-    #[inline]
+    #[inline(always)]
     pub fn new_piece(&mut self, web: u32, places: (Range<usize>, Range<usize>), stage: Stage) -> usize {
         let (segments, uses) = (&self.pieces.segments[places.0.clone()], &self.pieces.uses[places.1.clone()]);
         let size: u32 = segments.iter().map(|segment| segment.end - segment.start).sum();
@@ -341,7 +341,7 @@ impl<'a> Assigner<'a> {
         class.order.iter().copied().find(|&register| !busy.overlaps(self.input.machine.footprint(register)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, piece: usize) -> Result<(), Error> {
         let (class, pieces) = (self.class(piece), &*self.pieces);
         let [(word, wanted)] = class.words[..] else {
@@ -450,7 +450,7 @@ impl<'a> Assigner<'a> {
         best.map(|vote| vote.0).or_else(|| self.pieces.latest[web].filter(is_free))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn give(&mut self, piece: usize, register: PhysReg) {
         let (pieces, footprint) = (&mut *self.pieces, self.input.machine.footprint(register));
         pieces.list[piece].register = Some(register);

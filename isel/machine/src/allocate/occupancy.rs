@@ -168,7 +168,7 @@ impl Plane {
     }
 
     /// `busy`, and what is taken in any of `segments`.
-    #[inline]
+    #[inline(always)]
     pub fn busy_in(&self, segments: &[Segment], mut busy: u64) -> u64 {
         for segment in segments {
             busy = self.add_busy(segment.start, segment.end, busy);

@@ -2,56 +2,75 @@
 
 use super::jumps::invert_last;
 use crate::error::Stop;
-use crate::{Block, Error, Function, Machine, Operand, Traits};
+use crate::{Block, Error, Function, Machine, Operand, Tables, Traits};
 
 pub(super) fn run(machine: &Machine, function: &mut Function, has_scratch: bool) -> Result<(), Stop> {
     let tables = machine.tables;
     if !machine.has_short_branches {
         return Ok(());
     }
-    let mut addresses = Vec::new();
+    let (mut addresses, mut branches) = (Vec::new(), Vec::new());
     for round in 0.. {
-        addresses.resize(function.blocks.len(), 0);
-        let (mut size, mut shortest) = (0i64, u8::MAX);
-        for &block in &function.layout {
-            addresses[block.index()] = size;
-            for &inst in function.insts(block) {
-                size += i64::from(function.size_of(tables, inst));
-                shortest = shortest.min(tables.info(inst.opcode).branch_bits.wrapping_sub(1));
-            }
-            size += function.table_after(tables, block).map_or(0, |table| table.size() as i64);
-        }
-        if shortest > 60 || size + SLACK < 1 << shortest {
-            break;
-        }
-
+        measure(tables, function, &mut addresses, &mut branches);
         // Each round may push other branches out of range. Allowing for that ever more keeps rounds few.
         let growth = 8 + (round / 2).min(24);
-        let layout = std::mem::take(&mut function.layout);
-        let mut changed = false;
+        branches.retain(|branch| {
+            let distance = (addresses[branch.target.index()] - branch.end).abs();
+            distance * growth / 8 + SLACK >= branch.reach
+        });
+        if branches.is_empty() {
+            break;
+        }
+        branches.dedup_by_key(|branch| branch.block);
+
+        let (layout, mut far) = (std::mem::take(&mut function.layout), branches.iter().peekable());
         for (index, &block) in layout.iter().enumerate() {
             function.layout.push(block);
-            let mut address = addresses[block.index()];
-            let far = function.insts(block).iter().position(|&inst| {
-                let info = tables.info(inst.opcode);
-                address += i64::from(function.size_of(tables, inst));
-                info.branch_bits != 0
-                    && info.is(Traits::BRANCH)
-                    && function.branch_target(inst).is_some_and(|target| {
-                        let distance = (addresses[target.index()] - address).abs();
-                        distance * growth / 8 + SLACK >= 1 << (info.branch_bits - 1).min(60)
-                    })
-            });
-            if let Some(far) = far {
-                lengthen(machine, function, (block, far), layout.get(index + 1).copied(), has_scratch)?;
-                changed = true;
+            if let Some(far) = far.next_if(|branch| branch.block == block) {
+                lengthen(machine, function, (block, far.place), layout.get(index + 1).copied(), has_scratch)?;
             }
-        }
-        if !changed {
-            break;
         }
     }
     Ok(())
+}
+
+/// A direct branch that does not reach everywhere.
+struct Branch {
+    block: Block,
+    /// Among its block's instructions.
+    place: usize,
+    /// The address after it.
+    end: i64,
+    target: Block,
+    reach: i64,
+}
+
+/// Finds the address of each block, and lists the branches that the function may be too large for.
+fn measure(tables: &Tables, function: &Function, addresses: &mut Vec<i64>, branches: &mut Vec<Branch>) {
+    addresses.resize(function.blocks.len(), 0);
+    branches.clear();
+    let mut end = 0;
+    for &block in &function.layout {
+        addresses[block.index()] = end;
+        for (place, &inst) in function.insts(block).iter().enumerate() {
+            end += i64::from(function.size_of(tables, inst));
+            let info = tables.info(inst.opcode);
+            if info.branch_bits != 0
+                && info.is(Traits::BRANCH)
+                && let Some(target) = function.branch_target(inst)
+            {
+                branches.push(Branch {
+                    block,
+                    place,
+                    end,
+                    target,
+                    reach: 1 << (info.branch_bits - 1).min(60),
+                });
+            }
+        }
+        end += function.table_after(tables, block).map_or(0, |table| table.size() as i64);
+    }
+    branches.retain(|branch| end + SLACK >= branch.reach);
 }
 
 /// Covers where in an instruction or a packet a displacement counts from.

@@ -27,9 +27,8 @@ enum Overwritten {
 impl Retier {
     /// The code must be in the order of its blocks' ranks.
     pub fn run(&mut self, machine: &Machine, function: &mut Function, flow: &Flow) {
-        let is_concerned =
-            |opcode| !machine.tables.info(opcode).reties.is_empty() || machine.tie(opcode).is_some();
-        if !machine.has_reties || !function.code.insts.iter().any(|inst| is_concerned(inst.opcode)) {
+        let has_reties = |opcode| !machine.tables.info(opcode).reties.is_empty();
+        if !machine.has_reties || !function.code.insts.iter().any(|inst| has_reties(inst.opcode)) {
             return;
         }
         self.spans.find(function, flow);
@@ -38,7 +37,7 @@ impl Retier {
             let places = function.places(block);
             for place in places.clone() {
                 let inst = function.code.insts[place];
-                if !is_concerned(inst.opcode) {
+                if !has_reties(inst.opcode) && machine.tie(inst.opcode).is_none() {
                     if inst.opcode == Opcode::PHI
                         && let Operand::Def(result) = function.code.operands(inst)[0]
                     {

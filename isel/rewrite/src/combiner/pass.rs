@@ -175,6 +175,7 @@ impl<'a, I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'a, I, R, S> {
     }
 
     /// Something that agrees with `value` on the `demanded` bits.
+    #[inline(always)]
     fn rewrite(&mut self, value: I::Value, known: KnownBits, demanded: u128) -> Option<I::Value> {
         let ty = self.ir.ty(value);
         if ty.is_int() && demanded & !(known.zeros | known.ones) == 0 && !R::may_trap(self.ir, value) {

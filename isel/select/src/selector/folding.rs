@@ -28,7 +28,7 @@ impl<H: Host<I, S>, I: Ir, S: Sink> Selector<'_, H, I, S> {
     }
 
     /// Whether an instruction must be selected once, in its place.
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_effect(&self, instruction: I::Value) -> bool {
         self.host.has_effect(instruction)
             || self.emitter.subtarget.target.trapping.contains(&self.host.ir().op(instruction))

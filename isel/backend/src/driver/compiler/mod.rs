@@ -48,10 +48,11 @@ const LEAST_LENGTH: usize = 1 << 11;
 /// The bytes of source that a thread compiles at a time, unless one function has more.
 fn batch_length(module_length: usize) -> usize {
     const LEAST: usize = 1 << 16;
-    // For all threads together. More would gain little, and cost memory.
-    let in_memory = (module_length / 16).min(1 << 18);
+    // More would gain little, and cost memory.
+    let alone = (module_length / 12).min(1 << 19);
+    // Each further thread has a heap of its own, so together they take less than one does alone.
     // Asking for the number of threads starts them, which a small module is spared.
-    if in_memory <= LEAST { LEAST } else { (in_memory / rayon::current_num_threads()).max(LEAST) }
+    if alone <= LEAST { LEAST } else { (alone / rayon::current_num_threads().pow(2)).max(LEAST) }
 }
 
 /// Functions of one module.

@@ -145,6 +145,7 @@ impl Legalizer {
 }
 
 /// Whether an instruction can stay as it is, whatever its operands are.
+#[inline(always)]
 fn is_plainly_legal(e: &Editor, value: Value) -> bool {
     let shape = e.shape(value);
     match shape.op {
