@@ -5,7 +5,7 @@ use crate::prototype::Prototype;
 use crate::symbol::{Declaration, Owner};
 use crate::{Body, Data, Error, Function, Signature, Symbol};
 use patsel_backend::{self as backend, Backend, Compiler, Report};
-use patsel_ir::{self as ir, Definition, Global, GlobalId, Header};
+use patsel_ir::{self as ir, Definition, Global, GlobalId, Hardening, Header};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -89,8 +89,10 @@ impl Module {
             self.undefined(function.0.symbol).map_err(|message| site.error(&function.0.name, message))?;
         lines.attach(&mut self.ir.debug, &mut self.ir.globals[id.index()], &mut ir);
         ir.shift_offsets(self.add_sites(id, sites));
-        let header =
-            Header { signature: ir.signature.clone(), personality, has_body: true, ..Header::default() };
+        // A Rust program counts on the guard page below each of its stacks.
+        let hardening = Hardening { probes_stack: self.backend.is_in_memory(), ..Hardening::default() };
+        let signature = ir.signature.clone();
+        let header = Header { signature, personality, hardening, has_body: true, ..Header::default() };
         self.ir.globals[id.index()].definition = Definition::Function(header);
         self.bodies.insert(id, ir);
         Ok(())

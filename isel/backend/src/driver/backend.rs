@@ -72,6 +72,10 @@ impl Backend {
         self.0.options.relocation_model != RelocationModel::Static
     }
 
+    pub fn is_in_memory(&self) -> bool {
+        self.0.options.in_memory
+    }
+
     /// Whether one register holds a value of type `ty`.
     pub fn holds(&self, ty: Type) -> bool {
         self.0.subtarget.holds(ty)

@@ -8,6 +8,7 @@ mod code;
 mod control;
 mod heap;
 mod operations;
+mod stack;
 mod unwinding;
 
 use patsel_jit::{Builder, CType, Code, Function, Jit, Linkage, Module, Signature, Value};

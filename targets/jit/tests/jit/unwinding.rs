@@ -21,7 +21,7 @@ fn import(module: &mut Module, name: &str, parameters: &[CType], result: CType) 
 
 #[test]
 fn a_panic_passes_through_code_that_takes_the_place_of_other_code() {
-    for size in [8, 800, 80] {
+    for size in [8, 800, 80, 9_000, 200_000] {
         let mut module = JIT.module();
         let function = define(&mut module, &[I64], I64, |b, p| {
             let slot = b.stack_slot(size, 8);
