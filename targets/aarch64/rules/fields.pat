@@ -142,7 +142,6 @@ def : Pat<(zext i8:$a), (ANDWri $a, 0xff)>;
 def : Pat<(zext i16:$a), (ANDWri $a, 0xffff)>;
 def : Pat<(zext i32:$a), (MOVW $a)>;
 def : Pat<(sext i1:$a), (SUBXrr XZR, $a)>;
-def : Pat<(sext (one_use (icmp sgt, (sext i16:$a), -1))), (SBFMX (MVNX $a), 15, 15)>;
 def : Pat<(sext i8:$a), (SXTB $a)>;
 def : Pat<(sext i16:$a), (SXTH $a)>;
 def : Pat<(sext i32:$a), (SXTW $a)>;

@@ -43,7 +43,6 @@ def BFC : Instruction<(outs GPR:$rd), (ins GPR:$rn, uimm5:$low, field_size:$size
 def : Pat<(trunc GPR:$a), (value $a)> { let Types = [i1, i8, i16, i32]; }
 def : Pat<(zext i1:$a), (ANDri $a, 1)>;
 def : Pat<(sext i1:$a), (SBFX $a, 0, 1)>;
-def : Pat<(sext (one_use (icmp sgt, i32:$a, -1))), (MVNs $a, ASR, 31)>;
 
 def low_mask : ImmLeaf<[{ imm != 0 && imm != ones(imm) && is_power_of_two(imm + 1) }]>;
 def : Pat<(and i32:$a, low_mask:$mask), (UBFX $a, 0, [{ popcount(mask) }])>;

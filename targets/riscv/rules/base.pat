@@ -130,7 +130,6 @@ def : Pat<(i32 (trunc (one_use (lshr i64:$a, 32)))), (SRAI $a, 32)>;
 
 def : Pat<(zext i1:$a), (value $a)> { let Types = [XLenVT, i8, i16, i32]; }
 def : Pat<(sext i1:$a), (SUB X0, $a)>;
-def : Pat<(sext (one_use (icmp sgt, (sext i16:$a), -1))), (ADDI (SLTI (SLLI $a, Above), 0), -1)>;
 def : Pat<(zext i8:$a), (ANDI $a, 255)>;
 def : Pat<(zext i16:$a), (Field $a, Above, Above)>;
 foreach Narrow = [i8, i16] in def : Pat<(sext Narrow:$a), (SignedField $a, Above, Above)>;

@@ -137,8 +137,8 @@ half_products:
 clamp:
 	.fnstart
 	uxth r1, r0
-	sxth r2, r0
-	mvn r2, r2, asr #31
+	sbfx r2, r0, #15, #1
+	mvns r2, r2
 	cmp r1, #255
 	it hi
 	movhi r0, r2

@@ -27,8 +27,9 @@ clamp:
 	.cfi_startproc
 	slli a1, a0, 48
 	srli a2, a1, 48
-	slti a1, a1, 0
-	addi a1, a1, -1
+	srai a1, a1, 48
+	srliw a1, a1, 15
+	xori a1, a1, -1
 	li a3, 255
 	bleu a2, a3, 1f
 	mv a0, a1
