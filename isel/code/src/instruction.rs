@@ -288,7 +288,7 @@ impl Code {
     }
 
     /// Appends an instruction that writes the virtual registers with the numbers `results`.
-    #[inline]
+    #[inline(always)]
     pub fn push_results(&mut self, opcode: Opcode, results: Range<usize>, inputs: &[Operand]) {
         let start = self.operands.len() as u32;
         for number in results {
@@ -299,7 +299,7 @@ impl Code {
     }
 
     /// Makes an instruction without placing it.
-    #[inline]
+    #[inline(always)]
     pub fn make(&mut self, opcode: Opcode, operands: &[Operand]) -> Inst {
         let start = self.operands.len() as u32;
         self.operands.extend_from_slice(operands);

@@ -37,6 +37,18 @@ impl<'a, S: Sink> Emitter<'a, S> {
     /// Appends an instruction with a new register for each output, and gives the first of those.
     /// Flags are neither inputs nor outputs here. With no output, what it gives means nothing.
     pub fn emit(&mut self, opcode: Opcode, inputs: &[Operand]) -> Operand {
+        self.emit_in_line(opcode, inputs)
+    }
+
+    /// The same for generated code. With a known number of inputs it has no loop over them.
+    #[doc(hidden)]
+    #[inline(never)]
+    pub fn emit_array<const N: usize>(&mut self, opcode: Opcode, inputs: &[Operand; N]) -> Operand {
+        self.emit_in_line(opcode, inputs)
+    }
+
+    #[inline(always)]
+    fn emit_in_line(&mut self, opcode: Opcode, inputs: &[Operand]) -> Operand {
         let info = self.tables.info(opcode);
         self.has_pseudos |= info.is(Traits::PSEUDO);
         if inputs.iter().any(|input| matches!(input, Operand::Slot(..)))
@@ -135,6 +147,7 @@ impl<'a, S: Sink> Emitter<'a, S> {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn define_new(&mut self, opcode: Opcode, class: ClassId, inputs: &[Operand]) -> Operand {
         let reg = self.new_reg(class);
         let mut operands = [Operand::Def(reg); 3];

@@ -34,7 +34,7 @@ pub trait Stage {
     /// Emits a node, and gives its first output. Until allocation, each output is a new register.
     fn instruction(&self, scope: &mut Scope, id: InstructionId, inputs: &[Code]) -> Code {
         let (emitter, opcode) = (self.emitter(), &scope.generator.names.instructions[id]);
-        code!(#emitter.emit(opcode::#opcode, &[#(#inputs),*]))
+        code!(#emitter.emit_array(opcode::#opcode, &[#(#inputs),*]))
     }
 
     /// The `Emitter`, while registers are virtual.

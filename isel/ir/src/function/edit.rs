@@ -67,6 +67,20 @@ impl Function {
         value
     }
 
+    /// The same, with no loop over the operands.
+    #[inline(never)]
+    pub fn append_array<const N: usize>(
+        &mut self,
+        block: Block,
+        operation: Operation,
+        operands: [Value; N],
+        offset: u32,
+    ) -> Value {
+        let value = self.create_in_line(operation, &operands, offset);
+        self.attach(value, block, self.blocks[block.index()].last, NONE);
+        value
+    }
+
     /// A new last parameter. [`Function::signature`] stays as it is.
     pub fn add_argument(&mut self, ty: Type, offset: u32) -> Value {
         let value = self.create(Operation::new(host::ARGUMENT, ty), &[], offset);

@@ -75,7 +75,7 @@ impl Occupancy {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take_at(&mut self, units: impl Iterator<Item = (usize, u64)>, point: Point) {
         for (word, bits) in units {
             let (plane, point) = (&mut self.planes[word], point as usize);

@@ -42,8 +42,8 @@ pub struct Compiler<'a> {
     idle: Option<&'a Mutex<Vec<Workspace>>>,
 }
 
-/// What even an empty function counts for, since it has buffers of its own.
-const LEAST_LENGTH: usize = 1 << 11;
+/// The most functions in a batch, since even an empty one has buffers of its own.
+const MOST_JOBS: usize = 48;
 
 /// The bytes of source that a thread compiles at a time, unless one function has more.
 fn batch_length(module_length: usize) -> usize {
@@ -212,11 +212,11 @@ impl<'a> Compiler<'a> {
         let most = if is_followed { 0 } else { batch_length(module_length) };
         let (mut batches, mut total) = (Vec::<Vec<Job>>::new(), 0);
         for (id, place) in functions {
-            let (number, length) = (listing.first_number + id.0, length(id).max(LEAST_LENGTH));
+            let (number, length) = (listing.first_number + id.0, length(id));
             let job = Job { id, number, length, subtarget: &self.subtargets[place] };
             total += length;
             match batches.last_mut() {
-                Some(batch) if total <= most => batch.push(job),
+                Some(batch) if total <= most && batch.len() < MOST_JOBS => batch.push(job),
                 _ => {
                     batches.push(vec![job]);
                     total = length;
@@ -250,7 +250,7 @@ impl<'a> Compiler<'a> {
                 if drafts.len() < jobs.len() {
                     // The functions have grown shorter, so the buffers of the last ones are too large to keep.
                     drafts.clear();
-                    drafts.resize_with(2 * jobs.len() - 1, Draft::default);
+                    drafts.resize_with((2 * jobs.len() - 1).min(MOST_JOBS), Draft::default);
                 }
                 let outcomes = worker.compile(jobs, drafts);
                 for ((job, draft), outcome) in jobs.iter().zip(&mut *drafts).zip(outcomes) {
