@@ -53,10 +53,13 @@ impl<T: Copy> Lists<T> {
         }
     }
 
-    /// Starts anew, for lists that come in the order of their keys.
-    pub fn clear(&mut self) {
-        refill(&mut self.starts, 1, 0);
+    /// Starts anew, for about so many short lists that come in the order of their keys.
+    pub fn start(&mut self, keys: usize) {
+        self.starts.clear();
+        self.starts.reserve(keys + 1);
+        self.starts.push(0);
         self.items.clear();
+        self.items.reserve(2 * keys);
     }
 
     /// Adds to the list that is open.

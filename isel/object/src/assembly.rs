@@ -189,9 +189,11 @@ pub fn write_string(bytes: &[u8], out: &mut Vec<u8>) {
 
 /// Whether every assembler takes `name` without quotes.
 pub fn is_bare(name: &str) -> bool {
-    let is_plain = |letter: u8| letter.is_ascii_alphanumeric() || matches!(letter, b'_' | b'.' | b'$');
+    let is_plain = |letter: u8| letter.is_ascii_alphanumeric() | matches!(letter, b'_' | b'.' | b'$');
     let first = name.strip_prefix('.').unwrap_or(name).bytes().next();
-    first.is_some_and(|first| first != b'$' && !first.is_ascii_digit()) && name.bytes().all(is_plain)
+    // Nearly every name is plain throughout, so it is quicker not to stop early.
+    first.is_some_and(|first| first != b'$' && !first.is_ascii_digit())
+        && name.bytes().fold(true, |all, letter| all & is_plain(letter))
 }
 
 /// Appends `name`, in quotes if it needs them.

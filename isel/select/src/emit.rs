@@ -111,10 +111,12 @@ impl<'a, S: Sink> Emitter<'a, S> {
             && classes[from.index()] == classes[to.index()]
             && let code = self.function.code()
             && let Some(&last) = code.insts.last()
-            && let Some(written) =
-                code.operands_mut(last).iter_mut().find(|operand| **operand == Operand::Def(from))
+            && let Some(Operand::Def(written)) = code
+                .operands_mut(last)
+                .iter_mut()
+                .find(|operand| matches!(operand, Operand::Def(reg) if *reg == from))
         {
-            *written = output;
+            *written = to;
             self.function.classes().pop();
         } else {
             self.copy(output, value);

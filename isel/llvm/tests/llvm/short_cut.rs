@@ -32,6 +32,10 @@ define void @f(ptr %0, i32 %1, i64 %2, i8 %3) {
   %24 = icmp samesign ule i64 %23, %2
   %25 = select i1 %24, i32 7, i32 %1
   %26 = tail call fastcc noundef signext i8 @g(ptr noundef nonnull @g, i32 zeroext %25, i64 -5)
+  %27 = and i64 %2, -999999999999999999
+  %28 = add i32 %1, 4294967297
+  %29 = getelementptr i32, ptr %0, i32 2147483647
+  %30 = getelementptr i8, ptr %29, i32 4294967295
   call void @g() #0
   unreachable
 }

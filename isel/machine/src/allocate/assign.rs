@@ -120,10 +120,10 @@ impl Pieces {
         self.uses.reserve((lives.uses.len() * 3 / 2).saturating_sub(self.uses.len()));
         self.uses.resize(lives.uses.len(), any.used);
         let uses = &mut self.uses[..];
-        for &Noted { used, value, .. } in &lives.uses {
-            let web = web_of[value as usize];
+        for Noted { used, value, .. } in &lives.uses {
+            let web = web_of[*value as usize];
             let end = &mut places[web as usize].end;
-            uses[*end as usize] = used;
+            uses[*end as usize] = *used;
             *end += u32::from(used.kind != UseKind::Edge || !webs.is_inner(web as usize, used.hint));
         }
     }

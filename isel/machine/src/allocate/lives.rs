@@ -303,7 +303,7 @@ impl Lives {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn visit_fixed(
         &mut self,
         Input { machine, .. }: Input,

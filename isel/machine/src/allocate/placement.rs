@@ -176,7 +176,7 @@ impl Placement {
         for piece in pieces.list[..pieces.whole].iter().filter(|piece| piece.register.is_none()) {
             self.web_spans.list_mut(piece.web as usize).sort_unstable_by_key(|span| span.start);
         }
-        self.spans.clear();
+        self.spans.start(0);
         for (value, &web) in webs.web_of.iter().enumerate() {
             if self.is_split(value) {
                 let mut ahead = &self.web_spans[web as usize];

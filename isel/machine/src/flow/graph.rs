@@ -33,7 +33,7 @@ impl Graph {
         let count = function.blocks.len();
         let (last_source, targets) = (&mut self.rank, &mut self.by_number);
         refill(last_source, count, NONE);
-        targets.clear();
+        targets.start(count);
         for source in 0..count as u32 {
             function.for_each_successor(tables, Block(source), |target| {
                 if std::mem::replace(&mut last_source[target.index()], source) != source {
@@ -48,7 +48,7 @@ impl Graph {
         }
         self.search(count);
 
-        self.successors.clear();
+        self.successors.start(count);
         for block in &self.order {
             for &target in &self.by_number[block.index()] {
                 self.successors.push(self.rank[target as usize]);
@@ -62,8 +62,10 @@ impl Graph {
     fn search(&mut self, count: usize) {
         refill(&mut self.rank, count, NONE);
         self.order.clear();
+        self.order.reserve(count);
         let stack = &mut self.pairs;
         stack.clear();
+        stack.reserve(2 * count);
         stack.push((0, self.by_number[0].len() as u32));
         self.rank[0] = 0;
         while let Some((block, left)) = stack.last_mut() {

@@ -3,6 +3,7 @@
 use super::Reservation;
 use crate::machine::Units;
 use crate::{Block, Error, Frame, Function, Machine, Operand, PhysReg, Reg, Slot, Traits};
+use std::hint::select_unpredictable;
 
 pub(super) struct Shape {
     pub frame: Frame,
@@ -24,6 +25,9 @@ impl Shape {
     pub fn new(machine: &Machine, function: &Function, reservation: &Reservation) -> Result<Shape, Error> {
         let (roles, needs) = (&machine.roles, &function.needs);
         let mut written = Units::default();
+        // One more takes what the other operands would say, which spares the walk its branches.
+        let spare = machine.tables.registers.len();
+        let mut is_written = vec![false; spare + 1];
         let mut is_used = vec![false; function.slots.len()];
         let (mut has_calls, mut referrers) = (false, Vec::new());
         for block in (0..function.blocks.len() as u32).map(Block) {
@@ -36,15 +40,17 @@ impl Shape {
                         .for_each(|&register| written.insert(machine.footprint(register)));
                 }
                 for &operand in function.code.operands(inst) {
-                    if let Some(register) = operand.defined().and_then(Reg::as_physical) {
-                        written.insert(machine.footprint(register));
-                    } else if let Operand::Slot(slot, _) = operand {
+                    let register = operand.reg().and_then(Reg::as_physical).map_or(spare, PhysReg::index);
+                    is_written[select_unpredictable(operand.defined().is_some(), register, spare)] = true;
+                    if let Operand::Slot(slot, _) = operand {
                         referrers.extend((referrers.last() != Some(&block)).then_some(block));
                         is_used.get_mut(slot.index()).into_iter().for_each(|is_used| *is_used = true);
                     }
                 }
             }
         }
+        let registers = (0..spare as u16).map(PhysReg).filter(|register| is_written[register.index()]);
+        written = written.union(&machine.units_of(registers));
         if !referrers.is_empty() && roles.stack_pointer.is_none() {
             return Err(Error("it needs a stack, which the target does not have".into()));
         }

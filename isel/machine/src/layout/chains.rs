@@ -59,5 +59,6 @@ pub(super) fn order(machine: &Machine, function: &mut Function, graph: &Graph) {
         |head| chain(head).all(|rank| function.blocks[graph.order[rank as usize].index()].frequency < COLD);
     let mut heads: Vec<u32> = (0..graph.len() as u32).filter(|&rank| is_head[rank as usize]).collect();
     heads[1..].sort_by_cached_key(|&head| (is_cold(head), chain(head).min()));
+    function.layout.reserve(graph.len());
     function.layout.extend(heads.into_iter().flat_map(chain).map(|rank| graph.order[rank as usize]));
 }

@@ -68,7 +68,7 @@ impl Gap {
 impl Texts {
     pub fn new(tables: &Tables) -> Texts {
         let mut instructions = Lists::default();
-        instructions.clear();
+        instructions.start(tables.instructions.len());
         for info in tables.instructions {
             let mut pieces = info.assembly.iter().peekable();
             while let Some(piece) = pieces.next() {

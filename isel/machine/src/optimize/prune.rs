@@ -64,7 +64,7 @@ impl Pruner {
             let phis = kept.iter().rev().take_while(|inst| inst.opcode == Opcode::PHI).count();
             let (rest, phis) = kept.split_at(kept.len() - phis);
             for part in [phis, &self.sunk_by_block[rank], rest] {
-                part.iter().rev().for_each(|&inst| function.code.insts.push(inst));
+                function.code.insts.extend(part.iter().rev());
             }
             function.set_block(block, start);
         }

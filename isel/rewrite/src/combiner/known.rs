@@ -11,7 +11,7 @@ const MAX_DEPTH: u32 = 8;
 const MAX_PHI_INPUTS: usize = 4;
 
 impl<I: Edit, R: RuleSet<I>, S: Settings<I>> Pass<'_, I, R, S> {
-    #[inline]
+    #[inline(always)]
     pub fn find_known_bits(&mut self, value: I::Value) -> KnownBits {
         let slot = self.slot(value);
         if slot.has_facts {

@@ -78,7 +78,7 @@ impl<H: Host<I, S>, I: Ir, S: Sink> Selector<'_, H, I, S> {
     }
 
     /// One of the registers of `value`. What only regroups the registers of other values is looked through.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read_part(&mut self, value: I::Value, index: u32) -> Operand {
         if is_looked_through(self.host.ir().op(value)) {
             return self.read_through(value, index);

@@ -100,7 +100,8 @@ impl<'s> Body<'_, 's> {
             self.function.set_numbers(address, &[0, stride]);
             return Some(address);
         }
-        let offset = line.signed()?.wrapping_mul(stride);
+        let index = line.signed().filter(|&index| ty == Type::I64 || i32::try_from(index).is_ok())?;
+        let offset = index.wrapping_mul(stride);
         let address = self.place(line, operation, [base])?;
         self.function.set_numbers(address, &[offset]);
         Some(address)
@@ -242,7 +243,7 @@ impl<'s> Body<'_, 's> {
     }
 
     /// Moves the parser on, if the line ends here or goes on with metadata.
-    #[inline(never)]
+    #[inline(always)]
     fn end_line(&mut self, line: &Line) -> Option<()> {
         let end = line.offset();
         match line.peek() {

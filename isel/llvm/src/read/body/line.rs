@@ -58,7 +58,17 @@ impl<'s> Line<'s> {
     #[inline(always)]
     pub fn signed(&mut self) -> Option<i64> {
         let sign = if self.eat(b"-") { -1 } else { 1 };
-        Some(sign * i64::from(self.number()?))
+        Some(sign * self.number().map(i64::from).or_else(|| self.long_number())?)
+    }
+
+    /// A number of up to 18 digits, such as a mask.
+    #[inline(never)]
+    fn long_number(&mut self) -> Option<i64> {
+        let bytes: [u8; 19] = self.peek();
+        let length = bytes.iter().position(|byte| !byte.is_ascii_digit()).filter(|&length| length > 0)?;
+        self.at += length as u8;
+        let number = bytes[..length].iter().fold(0, |number, digit| 10 * number + i64::from(digit - b'0'));
+        (!is_in_name(bytes[length])).then_some(number)
     }
 
     /// The caller expects what must follow it.

@@ -35,6 +35,12 @@ impl Simplifier<'_> {
                 }
             } else if let Operand::Imm(_) | Operand::Block(_) = operand {
                 continue;
+            } else if let Operand::FixedUse(reg, _) = operand
+                && reg.is_virtual()
+            {
+                *reg = self.buffers.values[reg.index()].alias;
+                evidence.note(machine.tables, *operand);
+                continue;
             } else if let (Operand::Use(reg), Some(&OperandInfo::Use(class))) = (*operand, wanted)
                 && reg.as_physical().is_some_and(|register| machine.contains(class, register))
             {
@@ -58,9 +64,6 @@ impl Simplifier<'_> {
         let operand = self.function.code.operands[index];
         // The operand is changed in place: one that is built in parts and then copied whole stalls the processor.
         let fitted = match (operand, info.operands.get(place)) {
-            (Operand::FixedUse(reg, _), _) if reg.is_virtual() => {
-                Some(self.buffers.values[reg.index()].alias)
-            }
             (Operand::FixedDef(reg, _), _) if reg.is_virtual() => {
                 self.buffers.values[reg.index()].block = self.block as u32;
                 None
@@ -79,9 +82,7 @@ impl Simplifier<'_> {
             _ => None,
         };
         let operand = &mut self.function.code.operands[index];
-        if let (Some(fitted), Operand::Def(reg) | Operand::Use(reg) | Operand::FixedUse(reg, _)) =
-            (fitted, &mut *operand)
-        {
+        if let (Some(fitted), Operand::Def(reg) | Operand::Use(reg)) = (fitted, &mut *operand) {
             *reg = fitted;
         }
         evidence.note(self.machine.tables, *operand);
