@@ -129,7 +129,11 @@ foreach size = [W, X] in {
     def MOV#size : Unary<size, "mov", [{ rn }], [{ sf 0101010 000 rn 000000 11111 rd }]>;
     def MVN#size : Unary<size, "mvn", [{ !rn }], [{ sf 0101010 001 rn 000000 11111 rd }]>;
   }
-  let Types = size.Types in def : Pat<(not $a), (At<"MVN", size>.I $a)>;
+  defvar Shifted = ShiftedOperand<size, true>;
+  let Types = size.Types in {
+    def : Pat<(not $a), (At<"MVN", size>.I $a)>;
+    def : Pat<(not (Shifted $x, $how, $n)), (!cast<Instruction>("ORN" # size # "rs") XZR, $x, $how, $n)>;
+  }
 }
 def : Pat<(not i1:$a), (EORWri $a, 1)>;
 def : Pat<(and i1:$a, (not $b)), (BICWrr $a, $b)>;
