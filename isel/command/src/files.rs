@@ -4,7 +4,7 @@ use crate::failure::{Failure, Outcome};
 use patsel_ir::Source;
 use same_file::Handle;
 use std::fs::{self, File};
-use std::io::{self, IoSlice, Read, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 pub fn is_standard_stream(path: &Path) -> bool {
@@ -78,7 +78,12 @@ pub fn print(bytes: &[u8]) -> Outcome {
 
 /// Writes `parts` one after another. A regular file is replaced in one step, or not at all.
 pub fn write(path: &Path, parts: &[impl AsRef<[u8]>]) -> Outcome {
-    let fill = |output: &mut dyn Write| write_together(output, parts);
+    let fill = |output: &mut dyn Write| {
+        // A file system takes a few large writes in half the time of many small ones.
+        let mut output = io::BufWriter::with_capacity(1 << 20, output);
+        parts.iter().try_for_each(|part| output.write_all(part.as_ref()))?;
+        output.flush()
+    };
     let (name, written) = if is_standard_stream(path) {
         ("standard output".to_owned(), fill(&mut io::stdout().lock()))
     } else {
@@ -91,22 +96,6 @@ pub fn write(path: &Path, parts: &[impl AsRef<[u8]>]) -> Outcome {
         }
         _ => Ok(()),
     }
-}
-
-/// A file system takes a few large writes in half the time of many small ones.
-fn write_together(output: &mut dyn Write, parts: &[impl AsRef<[u8]>]) -> io::Result<()> {
-    let mut slices = Vec::from_iter(parts.iter().map(|part| IoSlice::new(part.as_ref())));
-    slices.retain(|slice| !slice.is_empty());
-    let mut left = &mut slices[..];
-    while !left.is_empty() {
-        match output.write_vectored(left) {
-            Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
-            Ok(count) => IoSlice::advance_slices(&mut left, count),
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
-        }
-    }
-    output.flush()
 }
 
 fn replace(path: &Path, fill: impl Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

@@ -21,7 +21,7 @@ pub struct Subtarget {
     mode: usize,
     /// For each rule, whether it may fire.
     enabled: Vec<bool>,
-    /// Those of scalar integers are by their widths, since most questions are about them.
+    /// The home of each scalar integer from `i1` up, which spares most questions a search of `homes`.
     integer_homes: Vec<Option<Home>>,
     homes: Vec<Home>,
 }

@@ -15,7 +15,7 @@ let When = [{ width(x) < 32 }] in
 def extend_before_abs : Combine<(zext (one_use (abs $x))), (abs (sext $x))>;
 def extend_before_add : Combine<(zext (one_use (i16 (add (zext i8:$x), (zext i8:$y))))), (add (zext $x), (zext $y))>;
 
-// A mask of whether the sign is clear needs no compare. That of a vector gives such a mask by itself.
+// A mask of whether the sign is clear needs no compare. Vectors keep theirs, which gives the mask in one step.
 defvar clear_sign = (sext (one_use (icmp sgt, $x, -1)));
 let When = [{ lanes(x) == 1 }] in {
   def spread_clear_sign : Combine<clear_sign, (xor (ashr $x, [{ width(x) - 1 }]), -1)>;

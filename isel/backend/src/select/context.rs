@@ -45,7 +45,7 @@ pub(crate) struct RuleContext<'a> {
     pub ir: &'a mut Function,
     pub boundary: &'a Boundary,
     pub tracer: &'a mut dyn Tracer,
-    /// What the tracer answers, which is asked for each instruction.
+    /// [`Tracer::is_listening`], kept to spare each instruction a dynamic call.
     pub is_listening: bool,
     /// What rules build just before, unless that is their root.
     pub place: Option<Value>,

@@ -60,23 +60,16 @@ impl Function {
         value
     }
 
-    /// A new instruction at the end of `block`.
-    pub fn append(&mut self, block: Block, operation: Operation, operands: &[Value], offset: u32) -> Value {
-        let value = self.create_in_line(operation, operands, offset);
-        self.attach(value, block, self.blocks[block.index()].last, NONE);
-        value
-    }
-
-    /// The same, with no loop over the operands.
+    /// A new instruction at the end of `block`. An array of operands takes no loop.
     #[inline(never)]
-    pub fn append_array<const N: usize>(
+    pub fn append(
         &mut self,
         block: Block,
         operation: Operation,
-        operands: [Value; N],
+        operands: &(impl AsRef<[Value]> + ?Sized),
         offset: u32,
     ) -> Value {
-        let value = self.create_in_line(operation, &operands, offset);
+        let value = self.create_in_line(operation, operands.as_ref(), offset);
         self.attach(value, block, self.blocks[block.index()].last, NONE);
         value
     }

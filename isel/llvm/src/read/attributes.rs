@@ -32,8 +32,8 @@ impl FunctionAttributes {
         self.others.extend_from_slice(&group.others);
     }
 
-    /// Takes the processor and the features from `last` where they are equal, and else leaves its own there.
-    /// Most groups repeat them, and a back end knows a subtarget by where they are.
+    /// Makes its processor and features the same strings as `last`'s where they are equal, and else notes them in `last`.
+    /// Most groups repeat them, and the back end configures a subtarget once for each address of such a string.
     pub fn share_subtarget(&mut self, last: &mut FunctionAttributes) {
         for (own, last) in [(&mut self.cpu, &mut last.cpu), (&mut self.features, &mut last.features)] {
             if own == last {

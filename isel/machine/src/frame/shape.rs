@@ -25,7 +25,7 @@ impl Shape {
     pub fn new(machine: &Machine, function: &Function, reservation: &Reservation) -> Result<Shape, Error> {
         let (roles, needs) = (&machine.roles, &function.needs);
         let mut written = Units::default();
-        // One more takes what the other operands would say, which spares the walk its branches.
+        // By register. Operands that write none mark a spare last entry, which takes no branch.
         let spare = machine.tables.registers.len();
         let mut is_written = vec![false; spare + 1];
         let mut is_used = vec![false; function.slots.len()];

@@ -50,7 +50,7 @@ fn batch_length(module_length: usize) -> usize {
     const LEAST: usize = 1 << 16;
     // More would gain little, and cost memory.
     let alone = (module_length / 12).min(1 << 19);
-    // Each further thread has a heap of its own, so together they take less than one does alone.
+    // Each further thread has a heap of its own, so the sum of their batches shrinks as they grow in number.
     // Asking for the number of threads starts them, which a small module is spared.
     if alone <= LEAST { LEAST } else { (alone / rayon::current_num_threads().pow(2)).max(LEAST) }
 }

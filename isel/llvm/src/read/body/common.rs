@@ -239,7 +239,7 @@ impl<'s> Body<'_, 's> {
         operands: [Value; N],
     ) -> Option<Value> {
         self.end_line(line)?;
-        Some(self.function.append_array(self.block, operation, operands, self.start))
+        Some(self.function.append(self.block, operation, &operands, self.start))
     }
 
     /// Moves the parser on, if the line ends here or goes on with metadata.
